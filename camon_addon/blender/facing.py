@@ -1,0 +1,76 @@
+"""Which way a subject faces on each frame."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from ..geometry.arrays import UP, Floats, length
+from ..geometry.rotations import body_axes, nearest_rotation
+from .members import Rig
+from .skinning import rig_matrix
+
+AXES = {
+    f"{sign}_{name}": factor * np.eye(3)[axis]
+    for axis, name in enumerate("XYZ")
+    for sign, factor in (("POS", 1), ("NEG", -1))
+}
+
+
+class Facing:
+    def __init__(self, root: Any, rig: Rig | None, bone: str, forward: str) -> None:
+        self._root, self._rig, self._bone, self._forward = root, rig, bone, forward
+        self._roots: list[Floats | None] = []
+        self._carriers: list[Floats] = []
+        self._poses: list[Floats] = []
+        self.loads: Counter[str] = Counter()
+
+    def record(self, depsgraph: Any, largest_part: Floats) -> None:
+        """`largest_part` is the matrix that stands in where there is no rig."""
+        self._roots.append(self._root and np.array(self._root.evaluated_get(depsgraph).matrix_world, dtype=float))
+        self._carriers.append(rig_matrix(self._rig, depsgraph) if self._rig else largest_part)
+        if self._rig:
+            self._poses.append(_pose_matrices(self._rig.armature.evaluated_get(depsgraph).pose.bones))
+
+    def axes(self) -> Floats:
+        frames = _unscaled(np.array(self._carriers))
+        # The rest pose's space, as the root sees it. A root that only groups its parts says nothing.
+        rest = np.eye(3)
+        if self._root is not None:
+            roots = _unscaled(np.array(self._roots))
+            if np.ptp(roots, axis=0).max() > 1e-4 or np.ptp(frames, axis=0).max() < 1e-4:
+                rest, frames = frames[0].T @ roots[0], roots
+        forward = AXES[self._forward]
+        if self._forward == "NEG_Y" and np.median(frames[:, 2, 1]) > 0.9:  # imported from a Y-up format
+            forward = AXES["POS_Z"]
+        up = AXES["POS_Y"] if forward[2] else UP
+        turned = rest.T @ self._turn_from_rest() @ rest if self._rig else np.eye(3)
+        return body_axes(frames @ turned @ forward, frames @ up)
+
+    def _turn_from_rest(self) -> Floats:
+        """The rotation that most of the body shares, so that swinging limbs do not count."""
+        assert self._rig
+        armature = self._rig.armature
+        names = [bone.name for bone in armature.pose.bones]
+        loads = np.array([name == self._bone if self._bone else self.loads[name] for name in names], dtype=float)
+        if not loads.any():
+            return np.eye(3)
+        used = np.flatnonzero(loads)
+        rests = np.array([armature.data.bones[names[index]].matrix_local for index in used], dtype=float)
+        turns = _unscaled(np.array([pose[used] for pose in self._poses])) @ rests[:, :3, :3].transpose(0, 2, 1)
+        mean, weights = np.eye(3), np.broadcast_to(loads[used], turns.shape[:2])
+        for _ in range(3):
+            mean = nearest_rotation(np.einsum("tb,tbij->tij", weights, turns))
+            weights = loads[used] / (0.05 + ((turns - mean[:, None]) ** 2).sum(axis=(2, 3)))
+        return mean
+
+
+def _pose_matrices(bones: Any) -> Floats:
+    values = np.empty((len(bones), 4, 4), dtype=np.float32)
+    bones.foreach_get("matrix", values.ravel())
+    return values.transpose(0, 2, 1)
+
+
+def _unscaled(matrices: Floats) -> Floats:
+    linear = matrices[..., :3, :3]
+    return linear / np.maximum(length(np.swapaxes(linear, -1, -2)), 1e-12)[..., None, :]

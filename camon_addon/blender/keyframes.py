@@ -1,0 +1,133 @@
+"""Writing keys without ever losing the artist's own."""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..geometry.curves import Keys
+from .animation import active_curves, channelbag
+from .formats import stamp
+
+
+@contextmanager
+def keys_written(block: Any, keys_by_path: dict[str, Keys], first: int, last: int) -> Iterator[str | None]:
+    """Replace the keys in a frame range, and yield the spare action's name if one was needed.
+
+    If the block of the `with` statement fails, the animation is as it was.
+    """
+    had_animation = block.animation_data is not None
+    animation = block.animation_data or block.animation_data_create()
+    original, slot = animation.action, animation.action_slot
+    slot_name = slot and slot.identifier
+    displaces = original is not None and _displaces_foreign_keys(block, keys_by_path, first, last)
+    # The work is done on a copy, which takes the original's place only at the very end.
+    draft = original.copy() if original else bpy.data.actions.new(f"{block.name}Action")
+    shared = original is not None and (not original.is_editable or (slot is not None and len(slot.users()) > 1))
+    try:
+        _assign(animation, draft, slot_name)
+        _write(block, keys_by_path, first, last)
+        yield _spare_name(original) if displaces and not shared else None
+    except BaseException:
+        _assign(animation, original, slot_name)
+        bpy.data.actions.remove(draft)
+        if not had_animation:
+            block.animation_data_clear()
+        raise
+    if original is not None and not shared:
+        _succeed(original, draft, keep_spare=displaces)
+
+
+def _assign(animation: Any, action: Any, slot_name: str | None) -> None:
+    animation.action = action
+    if slot_name:
+        animation.action_slot = action.slots[slot_name]
+
+
+def _spare_name(action: Any) -> str:
+    stem = action.name.encode()[:50].decode(errors="ignore")
+    names = (f"{stem} Spare {number}".removesuffix(" 1") for number in range(1, len(bpy.data.actions) + 2))
+    return next(name for name in names if name not in bpy.data.actions)
+
+
+def _succeed(original: Any, draft: Any, keep_spare: bool) -> None:
+    name, draft.use_fake_user = original.name, original.use_fake_user
+    original.user_remap(draft)
+    if keep_spare:
+        original.name, original.use_fake_user = _spare_name(original), True
+    else:
+        bpy.data.actions.remove(original)
+    draft.name = name
+
+
+def _checksum(curve: Any, key: Any) -> str:
+    shape = struct.pack("<6f", *key.co, *key.handle_left, *key.handle_right)
+    return f"{zlib.crc32(f'{curve.data_path}{curve.array_index}{key.interpolation}'.encode() + shape):08x}"
+
+
+def _displaces_foreign_keys(block: Any, keys_by_path: dict[str, Keys], first: int, last: int) -> bool:
+    ours = set(block.animation_data.action.camon.written_keys.split())
+    return any(
+        first <= key.co.x <= last and _checksum(curve, key) not in ours
+        for curve in active_curves(block)
+        if curve.data_path in keys_by_path
+        for key in curve.keyframe_points
+    )
+
+
+def _write(block: Any, keys_by_path: dict[str, Keys], first: int, last: int) -> None:
+    action = block.animation_data.action
+    ours = set(action.camon.written_keys.split())
+    for path, keys in keys_by_path.items():
+        curves = [_ensure_curve(block, path, index) for index in range(keys.values.shape[1])]
+        if path == "rotation_euler":
+            keys = _wound_like(curves, keys, first, last)
+        for channel, curve in enumerate(curves):
+            before = {key.co.x: _checksum(curve, key) for key in curve.keyframe_points}
+            ours_before = {frame for frame, checksum in before.items() if checksum in ours}
+            _replace_keys(curve, keys, channel, first, last)
+            ours -= set(before.values())
+            own_keys = (key for key in curve.keyframe_points if first <= key.co.x <= last or key.co.x in ours_before)
+            ours |= {_checksum(curve, key) for key in own_keys}
+    stamp(action.camon).written_keys = " ".join(sorted(ours))
+
+
+def _ensure_curve(block: Any, path: str, index: int) -> Any:
+    curve = block.animation_data.action.fcurve_ensure_for_datablock(block, path, index=index)
+    if curve.group is None and isinstance(block, bpy.types.Object):
+        groups = channelbag(block.animation_data).groups
+        curve.group = groups.get("Object Transforms") or groups.new("Object Transforms")
+    return curve
+
+
+def _wound_like(curves: list[Any], keys: Keys, first: int, last: int) -> Keys:
+    """Add whole turns, so that the camera does not spin on its way from the keys next to the range."""
+    turns = np.zeros(len(curves))
+    for channel, curve in enumerate(curves):
+        earlier = [key.co.y - keys.values[0, channel] for key in curve.keyframe_points if key.co.x < first]
+        later = [key.co.y - keys.values[-1, channel] for key in curve.keyframe_points if key.co.x > last]
+        turns[channel] = round((earlier[-1:] + later + [0])[0] / (2 * np.pi))
+    return replace(keys, values=keys.values + 2 * np.pi * turns)
+
+
+def _replace_keys(curve: Any, keys: Keys, channel: int, first: int, last: int) -> None:
+    points = curve.keyframe_points
+    for index in reversed(range(len(points))):
+        if first <= points[index].co.x <= last:
+            points.remove(points[index], fast=True)
+    kept = len(points)
+    points.add(len(keys.times))
+    thirds = np.pad(np.diff(keys.times), 1, constant_values=1) / 3
+    for index, (time, value, slope) in enumerate(zip(keys.times, keys.values.T[channel], keys.slopes.T[channel], strict=True)):
+        key, frame, back, ahead = points[kept + index], first + time, thirds[index], thirds[index + 1]
+        key.interpolation = "CONSTANT" if keys.held[index] else "BEZIER"
+        key.handle_left_type = key.handle_right_type = "ALIGNED"
+        key.co = frame, value
+        key.handle_left, key.handle_right = (frame - back, value - back * slope), (frame + ahead, value + ahead * slope)
+        key.select_control_point = key.select_left_handle = key.select_right_handle = False
+    curve.update()

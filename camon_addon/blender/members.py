@@ -1,0 +1,68 @@
+"""Which objects make up a subject, and which rig poses them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+
+class Rig(NamedTuple):
+    armature: Any
+    instancers: tuple[Any, ...]  # outermost first, where the armature is inside a collection instance
+
+
+def with_attached(roots: Iterable[Any], objects: Iterable[Any]) -> set[Any]:
+    """The roots with all that they carry: by parenting, an Armature modifier, or Child Of."""
+    carried = defaultdict(list)
+    for obj in objects:
+        for carrier in _carriers(obj):
+            carried[carrier].append(obj)
+    members, waiting = set(), list(roots)
+    while waiting:
+        if (obj := waiting.pop()) not in members:
+            members.add(obj)
+            waiting += carried[obj]
+    return members
+
+
+def _carriers(obj: Any) -> Iterator[Any]:
+    yield obj.parent
+    yield from (modifier.object for modifier in obj.modifiers if modifier.type == "ARMATURE")
+    yield from (constraint.target for constraint in _child_of(obj))
+
+
+def _child_of(obj: Any) -> list[Any]:
+    return [constraint for constraint in obj.constraints if constraint.type == "CHILD_OF" and constraint.enabled]
+
+
+def carrying_bone(obj: Any, armature: Any) -> str:
+    """The bone that carries the whole object, if one does."""
+    while obj:
+        if obj.parent == armature and obj.parent_type == "BONE":
+            return obj.parent_bone
+        for constraint in _child_of(obj):
+            if constraint.target == armature:
+                return constraint.subtarget
+        obj = obj.parent
+    return ""
+
+
+def instanced_collection(obj: Any) -> Any:
+    return obj.instance_collection if obj.instance_type == "COLLECTION" else None
+
+
+def main_rig(members: Iterable[Any], bone: str = "") -> Rig | None:
+    """The armature that has the bone, or else the one that deforms the most."""
+    rigs = list(_rigs(members, ()))
+    deforming = [rig for rig, skins in rigs if skins]
+    candidates = [rig for rig, _ in rigs if not bone or bone in rig.armature.data.bones]
+    return max(candidates, key=lambda rig: (deforming.count(rig), len(rig.armature.data.bones)), default=None)
+
+
+def _rigs(objects: Iterable[Any], instancers: tuple[Any, ...]) -> Iterator[tuple[Rig, bool]]:
+    for obj in sorted(objects, key=lambda member: member.name_full):
+        if obj.type == "ARMATURE":
+            yield Rig(obj, instancers), False
+        elif armature := obj.find_armature():
+            yield Rig(armature, instancers), True
+        elif collection := instanced_collection(obj):
+            yield from _rigs(collection.all_objects, (*instancers, obj))

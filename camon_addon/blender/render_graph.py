@@ -1,0 +1,139 @@
+"""Access to the scene as it would render.
+
+Only a render engine is handed the render's dependency graph. So a small engine "renders" a scratch copy of
+the scene, which leaves the user's frame, settings and last render alone. Persistent data keeps the graph alive
+from one slice of work to the next.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+import bpy
+
+from ..errors import CamOnError
+from ..progress import Progress, Work
+from .animation import unkeyed_poses_kept
+
+SLICE_SECONDS = 0.1
+RENDER_HANDLERS = ("init", "pre", "post", "stats", "write", "cancel", "complete")
+
+
+class _Reader(bpy.types.RenderEngine):
+    bl_idname = "CAMON_READER"
+    bl_label = "CamOn Scene Reader"
+    bl_use_postprocess = False
+    task: Any = None
+
+    def render(self, depsgraph: Any) -> None:
+        type(self).task(self, depsgraph)
+
+
+class RenderGraph:
+    def __init__(self, scene: Any) -> None:
+        self.scene = scene
+
+    def visit(self, frames: Sequence[int], visitor: Callable[[Any], object]) -> Work[None]:
+        """Call the visitor with the evaluated graph at each frame in turn."""
+        done = 0
+
+        def visit_some(engine: Any, depsgraph: Any) -> None:
+            nonlocal done
+            deadline = time.monotonic() + SLICE_SECONDS
+            while True:
+                engine.frame_set(frames[done], 0)
+                visitor(depsgraph)
+                done += 1
+                if done == len(frames) or time.monotonic() > deadline:
+                    return
+
+        while done < len(frames):
+            yield Progress(done / len(frames), "Reading the scene")
+            self._run(visit_some)
+
+    def _run(self, task: Callable[[Any, Any], None]) -> None:
+        outcome: list[BaseException | None] = []
+
+        def guarded(engine: Any, depsgraph: Any) -> None:
+            try:
+                task(engine, depsgraph)
+                outcome.append(None)
+            except BaseException as error:  # Blender would print it and carry on
+                outcome.append(error)
+
+        _Reader.task = guarded
+        try:
+            with _render_handlers_detached():
+                bpy.ops.render.render(scene=self.scene.name)
+        finally:
+            _Reader.task = None
+        if not outcome:
+            raise CamOnError("Blender would not evaluate the scene for rendering. Check that it renders with F12.")
+        if outcome[0] is not None:
+            raise outcome[0]
+
+
+@contextmanager
+def render_graph(scene: Any, view_layer: Any, camera: Any) -> Iterator[RenderGraph]:
+    """The scratch scene's camera is a twin of `camera` with no transform of its own: it shows the parent's."""
+    if bpy.app.is_job_running("RENDER") or _Reader.is_registered:
+        raise CamOnError("A render or another solve is running. Wait for it to finish, or stop it with Esc.")
+    with ExitStack() as cleanup:
+        cleanup.enter_context(unkeyed_poses_kept())
+        if not _render_results():
+            cleanup.callback(lambda: bpy.data.batch_remove(_render_results()))
+        bpy.utils.register_class(_Reader)
+        cleanup.callback(bpy.utils.unregister_class, _Reader)
+        twin = camera.copy()
+        cleanup.callback(_remove, bpy.data.objects, twin)
+        scratch = scene.copy()
+        cleanup.callback(_remove, bpy.data.scenes, scratch)
+        _strip_transform(twin)
+        _prepare(scratch, view_layer.name, twin)
+        yield RenderGraph(scratch)
+
+
+def _strip_transform(twin: Any) -> None:
+    twin.animation_data_clear()
+    twin.location = twin.delta_location = twin.rotation_euler = twin.delta_rotation_euler = (0, 0, 0)
+    twin.scale = twin.delta_scale = (1, 1, 1)
+    twin.rotation_mode, twin.rotation_euler = "XYZ", (0, 0, 0)
+    twin.hide_render = False
+
+
+def _prepare(scratch: Any, layer_name: str, camera: Any) -> None:
+    scratch.name = ".CamOn"
+    scratch.collection.objects.link(camera)
+    scratch.timeline_markers.clear()
+    scratch.camera = camera
+    for layer in scratch.view_layers:
+        layer.use, layer.use_grease_pencil = layer.name == layer_name, False
+    render = scratch.render
+    render.engine, render.use_persistent_data = _Reader.bl_idname, True
+    render.resolution_x, render.resolution_y, render.resolution_percentage = 4, 4, 100
+    for option in ("compositing", "sequencer", "freestyle", "multiview", "border", "stamp", "single_layer"):
+        setattr(render, f"use_{option}", False)
+
+
+def _render_results() -> list[Any]:
+    return [image for image in bpy.data.images if image.type == "RENDER_RESULT"]
+
+
+def _remove(blocks: Any, block: Any) -> None:
+    with suppress(ReferenceError):  # another file was opened meanwhile
+        blocks.remove(block)
+
+
+@contextmanager
+def _render_handlers_detached() -> Iterator[None]:
+    """Other add-ons save images or send messages after a render, and this is none."""
+    lists = [getattr(bpy.app.handlers, f"render_{event}") for event in RENDER_HANDLERS]
+    saved = [list(handlers) for handlers in lists]
+    for handlers in lists:
+        handlers.clear()
+    try:
+        yield
+    finally:
+        for handlers, functions in zip(lists, saved, strict=True):
+            handlers.extend(functions)

@@ -1,0 +1,144 @@
+"""Shots described by arguments, as the command, the API and the operator take them."""
+
+import importlib.util
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+
+from ..errors import CamOnError, unknown_name
+from ..progress import Work
+from ..shots.report import Report
+from . import store
+from .properties import SOLVERS
+
+VIEWS = {"front": 0, "left": 90, "behind": 180, "right": -90}
+NAMED_VIEW_ELEVATION = 10
+GREATEST_INT, GREATEST_FRAME = 2**31 - 1, 1_048_574
+
+Pair = str | Sequence[float]
+
+
+@dataclass(frozen=True)
+class Request:
+    subjects: Sequence[Any]
+    size: float | None = None
+    view: Pair | None = None
+    at: Pair | None = None
+    solver: str | None = None
+    frames: Sequence[int] | None = None
+    seed: int | None = None
+
+
+def solve_stored(shot: Any, view_layer: Any) -> Work[Report]:
+    missing = [name for name in ("scipy", "networkx") if importlib.util.find_spec(name) is None]
+    if missing:
+        raise CamOnError(
+            f"CamOn needs {' and '.join(missing)}. Install the zip for your platform, which has them inside, "
+            "or your distribution's Python packages."
+        )
+    from .job import solve_shot  # scipy takes seconds to import, so not before it is needed
+
+    return (yield from solve_shot(shot, view_layer))
+
+
+def solve_request(scene: Any, view_layer: Any, request: Request, replaceable: bool = True) -> Work[Report]:
+    """Store a new shot and solve it. It replaces earlier replaceable shots of the same camera and range."""
+    with new_shot(scene, request) as shot:
+        shot.from_arguments = replaceable
+        report = yield from solve_stored(shot, view_layer)
+    same = (shot.camera, store.frame_range(shot))
+    shots = scene.camon.shots
+    for index in reversed(range(len(shots) - 1)):
+        if shots[index].from_arguments and (shots[index].camera, store.frame_range(shots[index])) == same:
+            name = shots[index].name
+            store.remove_shot(scene, index)
+            shots[-1].name = name
+    return report
+
+
+@contextmanager
+def new_shot(scene: Any, request: Request) -> Iterator[Any]:
+    """If the block fails, the shot is taken away again."""
+    active = scene.camon.active_shot
+    shot = store.add_shot(scene)
+    try:
+        _fill(shot, request)
+        yield shot
+    except BaseException:
+        with suppress(ReferenceError):
+            store.remove_shot(scene, len(scene.camon.shots) - 1)
+            scene.camon.active_shot = active
+        raise
+
+
+def set_search(shot: Any, solver: str | None, seed: int | None) -> None:
+    names = [item[0].lower() for item in SOLVERS]
+    if solver is not None and solver.lower() not in names:
+        raise CamOnError(f"There is no solver {solver!r}. Choose one of: {', '.join(names)}.")
+    if seed is not None and not 0 <= seed <= GREATEST_INT:
+        raise CamOnError(f"The seed {seed} is out of range. Give a whole number from 0 to {GREATEST_INT}.")
+    if solver is not None:
+        shot.solver = solver.upper()
+    if seed is not None:
+        shot.seed = seed
+
+
+def _fill(shot: Any, request: Request) -> None:
+    set_search(shot, request.solver, request.seed)
+    if request.frames is not None:
+        if len(request.frames) != 2 or any(abs(frame) > GREATEST_FRAME for frame in request.frames):
+            raise CamOnError(f"The frames {request.frames} are no range. Give two numbers within ±{GREATEST_FRAME}.")
+        shot.use_range, shot.frame_start, shot.frame_end = True, *map(int, request.frames)
+    for target in request.subjects:
+        subject = store.add_subject(shot, *_find(shot.id_data, target))
+        if request.size is not None:
+            if not 0.01 <= request.size <= 10:
+                raise CamOnError(f"The size {request.size} is out of range. Give a share of the frame from 0.01 to 10.")
+            subject.size = request.size
+        if request.view is not None:
+            subject.use_view, subject.azimuth, subject.elevation = True, *map(math.radians, _view(request.view))
+        if request.at is not None:
+            subject.use_position, subject.position = True, _position(request.at)
+
+
+def _find(scene: Any, target: Any) -> tuple[Any, str]:
+    """An object, a collection, or "object:bone"."""
+    if isinstance(target, bpy.types.Object | bpy.types.Collection):
+        return target, ""
+    if not isinstance(target, str):
+        raise CamOnError(f"{target!r} cannot be a subject. Give an object, a collection, or the name of one.")
+    collections = {collection.name: collection for collection in scene.collection.children_recursive}
+    if found := scene.objects.get(target) or collections.get(target):
+        return found, ""
+    for colon in (index for index, character in enumerate(target) if character == ":"):
+        if found := scene.objects.get(target[:colon]):
+            return found, target[colon + 1 :]
+    raise unknown_name("object or collection", target, [*scene.objects.keys(), *collections])
+
+
+def _view(view: Pair) -> tuple[float, float]:
+    if isinstance(view, str) and view.strip().lower() in VIEWS:
+        return VIEWS[view.strip().lower()], NAMED_VIEW_ELEVATION
+    angles = _numbers(view)
+    if angles is None or abs(angles[1]) > 90:
+        raise CamOnError(f"The view {view!r} is unknown. Give {', '.join(VIEWS)}, or degrees as AZ,EL with EL in ±90.")
+    return angles
+
+
+def _position(at: Pair) -> tuple[float, float]:
+    position = _numbers(at)
+    if position is None or not all(0 <= value <= 1 for value in position):
+        raise CamOnError(f"The position {at!r} is not in the frame. Give X,Y from 0 to 1, such as 0.33,0.55.")
+    return position
+
+
+def _numbers(pair: Pair) -> tuple[float, float] | None:
+    try:
+        first, second = map(float, pair.split(",") if isinstance(pair, str) else pair)
+    except (TypeError, ValueError):
+        return None
+    return (first, second) if math.isfinite(first + second) else None

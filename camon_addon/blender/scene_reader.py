@@ -1,0 +1,191 @@
+"""Sorting a scene's surfaces into subjects, movers and still scenery."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..geometry.arrays import Bools, Floats
+from ..geometry.meshes import Mesh, overlap, transform_bounds
+from ..geometry.mover_track import MoverTrack
+from ..geometry.obstacles import NO_SUBJECT, Obstacle, Placed, still_chunks
+from ..progress import Progress, Work
+from .members import with_attached
+from .subject_track import SubjectTrack
+from .surfaces import MeshReader, Surface, is_fog, may_instance, rendered_surfaces, surface_of
+
+
+class _Share:
+    """Some of a surface's triangles, and where they go."""
+
+    def __init__(self, mesh: Mesh, mask: Bools, subject: int | None = None, mover: MoverTrack | None = None) -> None:
+        self.subject, self.mover = subject, mover
+        self._used = None if mask.all() else np.unique(mesh.triangles[mask])
+        self._triangles = mesh.triangles if mask.all() else mesh.subset(mask).triangles
+
+    def of(self, mesh: Mesh) -> Mesh:
+        return mesh if self._used is None else Mesh(mesh.vertices[self._used], self._triangles)
+
+
+@dataclass
+class _Watched:
+    """A surface that is followed through the shot."""
+
+    name: str
+    deforms: bool
+    matrix: Floats
+    reader: MeshReader = field(default_factory=MeshReader)
+    mesh: Mesh | None = None
+    shares: list[_Share] = field(default_factory=list)
+    movers: dict[int, MoverTrack] = field(default_factory=dict)
+
+
+class SceneReader:
+    def __init__(self, shot: Any, camera: Any, view_layer: Any, frame_count: int, fps: float) -> None:
+        scene = shot.id_data
+        self.subjects = [SubjectTrack(settings, scene) for settings in shot.subjects]
+        self._frame_count, self._fps, self._frame = frame_count, fps, 0
+        self._members = set().union(*(subject.members for subject in self.subjects))
+        # What rides on the camera goes wherever the solver sends it.
+        self._riders = with_attached([camera], scene.objects)
+        self._ignored = _ruled(shot, "IGNORE") | _only_in_reflections(view_layer)
+        self._see_through = _ruled(shot, "SEE_THROUGH")
+        self._changing: set[Any] = set()
+        self._reshaping: set[Any] = set()
+        self._watched: dict[tuple[Any, ...], _Watched | None] = {}
+        self._resting: list[_Watched] = []  # parts of subjects that never change
+        self._direct: list[Any] | None = None
+        self._hidden: list[bool] = []
+        self._still: dict[bool, list[Placed]] = {True: [], False: []}
+
+    def record(self, depsgraph: Any, shot: Any) -> None:
+        """Take in the next frame. `shot` holds the settings as they are animated on it."""
+        if self._frame == 0:
+            self._note_changes(depsgraph)
+            resting = rendered_surfaces(depsgraph, self._members - self._changing)
+            self._resting = self._update(resting, depsgraph)
+        parts: list[list[Placed]] = [[] for _ in self.subjects]
+        for watched in self._resting + self._update(self._changing_surfaces(depsgraph), depsgraph):
+            assert watched.mesh
+            for share in watched.shares:
+                if share.subject is not None:
+                    parts[share.subject].append(Placed(watched.name, share.of(watched.mesh), watched.matrix))
+                if share.mover:
+                    share.mover.record(self._frame, share.of(watched.mesh), watched.matrix)
+        for subject, own_parts, settings in zip(self.subjects, parts, shot.subjects, strict=True):
+            subject.record(depsgraph, own_parts, settings)
+        self._frame += 1
+
+    def read_scenery(self, depsgraph: Any, reach: Floats) -> None:
+        """Take in the still surfaces that touch one of the boxes. The others' meshes are never read."""
+        boxes: dict[int, Floats] = {}
+        meshes: dict[int, Mesh] = {}
+        for surface in rendered_surfaces(depsgraph):
+            if surface.owner in self._changing or surface.owner in self._members or self._is_ignored(surface):
+                continue
+            data = surface.evaluated.data.as_pointer()
+            if data not in boxes:
+                corners = np.array(surface.evaluated.bound_box, dtype=float)
+                boxes[data] = np.array([corners.min(axis=0), corners.max(axis=0)])
+            if overlap(transform_bounds(surface.matrix, boxes[data]), reach).any() and not is_fog(surface.evaluated):
+                if data not in meshes:
+                    meshes[data] = MeshReader().read(surface.evaluated)
+                self._still[self._is_opaque(surface)].append(Placed(surface.owner.name, meshes[data], surface.matrix))
+
+    def obstacles(self, reach: Floats) -> Work[list[Obstacle]]:
+        whole = np.array([reach[:, 0].min(axis=0), reach[:, 1].max(axis=0)])
+        found = []
+        for track in (track for watched in self._watched.values() if watched for track in watched.movers.values()):
+            yield Progress(0, "Collecting obstacles")
+            if still := track.as_still():
+                self._still[track.opaque].append(still)
+            elif mover := track.as_mover():
+                found.append(mover)
+        for opaque, placed in self._still.items():
+            for chunk in still_chunks([item for item in placed if len(item.mesh.triangles)], whole, opaque):
+                yield Progress(1, "Collecting obstacles")
+                found.append(chunk)
+        return found
+
+    def _note_changes(self, depsgraph: Any) -> None:
+        """Whatever depends on time is updated by every change of frame, so one frame tells."""
+        for update in depsgraph.updates:
+            if isinstance(update.id, bpy.types.Object):
+                self._changing.add(update.id.original)
+                if update.is_updated_geometry:
+                    self._reshaping.add(update.id.original)
+        surfaces = rendered_surfaces(depsgraph)
+        self._changing |= {surface.owner for surface in surfaces if surface.evaluated.original in self._changing}
+        self._changing -= self._riders | (self._ignored - self._members)
+        self._instancing = any(map(may_instance, self._changing))
+        self._meshes = [obj for obj in self._changing if obj.type == "MESH"]
+
+    def _changing_surfaces(self, depsgraph: Any) -> Iterator[Surface]:
+        """Walking the whole graph is slow in a large scene, so plain meshes are fetched directly."""
+        hidden = [obj.evaluated_get(depsgraph).hide_render for obj in self._meshes]
+        if self._direct is not None and hidden == self._hidden and not self._instancing:
+            yield from (surface_of(owner, depsgraph) for owner in self._direct)
+            return
+        self._direct, self._hidden = [], hidden
+        for surface in rendered_surfaces(depsgraph, self._changing):
+            self._direct.append(surface.owner)
+            yield surface
+
+    def _update(self, surfaces: Iterator[Surface], depsgraph: Any) -> list[_Watched]:
+        shown = []
+        read: dict[int, Mesh] = {}  # instances share their meshes
+        for surface in surfaces:
+            if surface.key not in self._watched:
+                deforms = surface.evaluated.original in self._reshaping
+                skipped = surface.owner in self._riders or is_fog(surface.evaluated)
+                skipped = skipped or (surface.owner not in self._members and self._is_ignored(surface))
+                self._watched[surface.key] = None if skipped else _Watched(surface.owner.name, deforms, surface.matrix)
+            if (watched := self._watched[surface.key]) is None:
+                continue
+            watched.matrix = surface.matrix
+            if watched.mesh is None or watched.deforms:
+                data = surface.evaluated.data.as_pointer()
+                mesh = read[data] = read.get(data) or watched.reader.read(surface.evaluated)
+                if watched.mesh is None or mesh.triangles is not watched.mesh.triangles:
+                    watched.shares = self._share_out(surface, watched, mesh, depsgraph) if len(mesh.triangles) else []
+                watched.mesh = mesh
+            shown.append(watched)
+        return shown
+
+    def _share_out(self, surface: Surface, watched: _Watched, mesh: Mesh, depsgraph: Any) -> list[_Share]:
+        def mover(subject: int) -> MoverTrack:
+            if subject not in watched.movers:
+                opaque = self._is_opaque(surface)
+                watched.movers[subject] = MoverTrack(watched.name, opaque, subject, self._frame_count, self._fps)
+            return watched.movers[subject]
+
+        claims = np.array([subject.claim(surface, mesh, depsgraph) for subject in self.subjects])
+        claimants = np.flatnonzero(claims.any(axis=1)).tolist()
+        # A surface that two subjects share, as a face and its body do, would hide each from itself.
+        hides_others = len(claimants) == 1 and len(self.subjects) > 1
+        shares = [_Share(mesh, claims[index], index, mover(index) if hides_others else None) for index in claimants]
+        rest = ~claims.any(axis=0)
+        if rest.any() and not self._is_ignored(surface):
+            shares.append(_Share(mesh, rest, mover=mover(NO_SUBJECT)))
+        return shares
+
+    def _is_ignored(self, surface: Surface) -> bool:
+        return surface.owner in self._riders or _is_among(surface, self._ignored)
+
+    def _is_opaque(self, surface: Surface) -> bool:
+        return not _is_among(surface, self._see_through)
+
+
+def _is_among(surface: Surface, objects: set[Any]) -> bool:
+    return surface.owner in objects or surface.evaluated.original in objects
+
+
+def _ruled(shot: Any, mode: str) -> set[Any]:
+    rules = [rule for rule in shot.obstacle_rules if rule.collection and rule.mode == mode]
+    return {obj for rule in rules for obj in rule.collection.all_objects}
+
+
+def _only_in_reflections(view_layer: Any) -> set[Any]:
+    return {obj for obj in view_layer.objects if obj and obj.indirect_only_get(view_layer=view_layer)}

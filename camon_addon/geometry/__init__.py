@@ -1,0 +1,1 @@
+"""Rays, lenses, curves and rotations, on arrays alone."""

@@ -1,0 +1,52 @@
+"""Array types and the small vector helpers that every module needs."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[Any]
+Ints = NDArray[Any]
+Bools = NDArray[Any]
+
+TINY = 1e-12
+UP = np.array([0.0, 0.0, 1.0])
+
+
+def length(vectors: Floats) -> Floats:
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(length(vectors), TINY)[..., None]
+
+
+def limit_length(vectors: Floats, greatest: Floats | float) -> Floats:
+    return vectors * np.minimum(1.0, greatest / np.maximum(length(vectors), TINY))[..., None]
+
+
+def transform(matrices: Floats, points: Floats) -> Floats:
+    """Apply a 4×4 matrix to points (n, 3), or matrices (t, 4, 4) to points (t, n, 3)."""
+    return points @ np.swapaxes(matrices[..., :3, :3], -1, -2) + matrices[..., None, :3, 3]
+
+
+def interpolate(at: Floats, known: Floats, values: Floats) -> Floats:
+    """Piecewise linear interpolation of the rows of `values`."""
+    return np.stack([np.interp(at, known, column) for column in values.T], axis=-1)
+
+
+def runs(mask: Bools) -> list[tuple[int, int]]:
+    """The first and last index of each run of true values."""
+    edges = np.flatnonzero(np.diff(np.concatenate([[False], mask, [False]])))
+    return [(int(first), int(after) - 1) for first, after in edges.reshape(-1, 2)]
+
+
+def pieces(count: int, breaks: Ints | tuple[int, ...]) -> list[Ints]:
+    """The indices 0 to count − 1, split before each break."""
+    return np.split(np.arange(count), np.asarray(breaks, dtype=int))
+
+
+def hold_nearest(valid: Bools) -> Ints:
+    """For each index, the last valid index at or before it, or else the first valid one."""
+    latest = np.maximum.accumulate(np.where(valid, np.arange(len(valid)), -1))
+    return np.where(latest < 0, np.argmax(valid), latest)

@@ -1,0 +1,64 @@
+"""Few Bézier keys that stay true to a value sampled on every frame."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.interpolate import CubicHermiteSpline, CubicSpline, make_lsq_spline
+
+from .arrays import Bools, Floats, length, pieces
+
+FRAMES_PER_KEY = 5
+
+
+@dataclass(frozen=True)
+class Keys:
+    """Keys for the channels of one property. With handles a third of the way to each neighbour, Blender's
+    Bézier segments are exactly the Hermite segments that these slopes define."""
+
+    times: Floats
+    values: Floats  # (keys, channels)
+    slopes: Floats
+    held: Bools  # the value stays until the next key
+
+    def at_frames(self, count: int) -> Floats:
+        if len(self.times) == 1:
+            return np.repeat(self.values, count, axis=0)
+        # Held spans contain no whole frame, so they need no special case.
+        return CubicHermiteSpline(self.times, self.values, self.slopes)(np.arange(count))
+
+
+def fit_keys(samples: Floats, cuts: tuple[int, ...], fine: float, coarse: float) -> Keys:
+    """Keys within `fine` of the samples if one key in `FRAMES_PER_KEY` allows it, and always within `coarse`."""
+    parts = []
+    for frames in pieces(len(samples), cuts):
+        times, values, slopes = _fit_piece(samples[frames], fine, coarse, cut_keys=2 if cuts else 0)
+        if frames[0] > 0:  # stepping half a frame early keeps the cut out of both frames' motion blur
+            parts[-1][3][-1] = True
+            parts.append((np.array([frames[0] - 0.5]), values[:1], 0 * slopes[:1], np.ones(1, dtype=bool)))
+        parts.append((times + frames[0], values, slopes, np.zeros(len(times), dtype=bool)))
+    return Keys(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+
+def _fit_piece(samples: Floats, fine: float, coarse: float, cut_keys: int) -> tuple[Floats, Floats, Floats]:
+    """A least-squares spline, whose acceleration is continuous, with knots added where it errs most."""
+    last = len(samples) - 1
+    if length(samples - samples[0]).max() <= fine:
+        times = np.unique([0.0, last])
+        return times, np.repeat(samples[:1], len(times), axis=0), np.zeros((len(times), samples.shape[1]))
+    between = np.linspace(0, last, 3 * last + 1)  # keeps the fit determined even with a key on every frame
+    dense = CubicSpline(np.arange(last + 1), samples)(between)
+    budget = len(samples) // FRAMES_PER_KEY - cut_keys
+    times = np.array([0, last])
+    while True:
+        spline = make_lsq_spline(between, dense, np.pad(times, 3, mode="edge").astype(float), method="norm-eq")
+        errors = np.maximum.reduceat(length(spline(between) - dense), 3 * times[:-1])
+        errors[np.diff(times) < 2] = 0
+        room = budget - len(times)
+        if errors.max() <= (fine if room > 0 else coarse):
+            return times.astype(float), spline(times), spline(times, nu=1)
+        padded = np.pad(errors, 1)
+        worst = np.flatnonzero((errors >= padded[:-2]) & (errors >= padded[2:]))
+        worst = worst[errors[worst] > max(fine if room > 0 else coarse, errors.max() / 3)]
+        if room > 0:
+            worst = worst[np.argsort(-errors[worst], kind="stable")[:room]]
+        times = np.union1d(times, (times[worst] + times[worst + 1]) // 2)

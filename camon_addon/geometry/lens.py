@@ -1,0 +1,67 @@
+"""Perspective projection for many cameras at once.
+
+Screen coordinates run from 0 to 1, from the bottom left. Cameras come as arrays (t, n, ...): n cameras at each
+of t frames.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import TINY, Bools, Floats, Ints, unit
+
+
+class Projection(NamedTuple):
+    """Each array is (t, points, n)."""
+
+    x: Floats
+    y: Floats
+    depth: Floats
+
+    def bounds(self) -> tuple[Floats, Floats]:
+        """The lower left and upper right corners (t, n, 2) of the points on screen."""
+        low = np.stack([self.x.min(axis=1), self.y.min(axis=1)], axis=-1)
+        return low, np.stack([self.x.max(axis=1), self.y.max(axis=1)], axis=-1)
+
+
+@dataclass(frozen=True)
+class Lens:
+    """A camera's lens on every frame of a shot."""
+
+    zoom: Floats  # (frames, 2): screen units per unit of tangent
+    centre: Floats  # (frames, 2): where the optical axis meets the screen
+    near: Floats
+    far: Floats
+
+    @classmethod
+    def from_matrices(cls, projections: Floats, near: Floats, far: Floats) -> "Lens":
+        return cls(projections[:, [0, 1], [0, 1]] / 2, (1 - projections[:, :2, 2]) / 2, near, far)
+
+    def project(self, frames: Ints, eyes: Floats, rotations: Floats, points: Floats) -> Projection:
+        """Project points (t, p, 3) through cameras at eyes (t, n, 3) with rotations (t, n, 3, 3)."""
+        anchor = points[:, :1]  # relative coordinates keep their precision far from the origin
+        local_eyes = np.einsum("tnd,tnda->atn", eyes - anchor, rotations)
+        axes = np.ascontiguousarray(rotations.transpose(3, 0, 2, 1))
+        x, y, z = (points - anchor) @ axes - local_eyes[:, :, None]
+        nearness = 1 / np.maximum(-z, 0.1 * self.near[frames, None, None] + TINY)
+        zoom, centre = self.zoom[frames].T[..., None, None], self.centre[frames].T[..., None, None]
+        return Projection(x * nearness * zoom[0] + centre[0], y * nearness * zoom[1] + centre[1], -z)
+
+    def in_frame(self, frames: Ints, seen: Projection) -> Bools:
+        inside = (seen.x >= 0) & (seen.x <= 1) & (seen.y >= 0) & (seen.y <= 1)
+        return inside & (seen.depth >= self.near[frames, None, None]) & (seen.depth <= self.far[frames, None, None])
+
+    def aim(self, frames: Ints, towards: Floats, screen: Floats) -> Floats:
+        """Yaw and pitch (t, n, 2) of level cameras that put the directions `towards` at `screen` (t, 2)."""
+        right, up = ((screen - self.centre[frames]) / self.zoom[frames]).T[..., None]
+        x, y, z = np.moveaxis(unit(towards), -1, 0)
+        rise = z * np.sqrt((1 + right**2 + up**2) / (1 + up**2))
+        pitch = (np.arcsin(rise.clip(-1, 1)) - np.arctan(up)).clip(-np.pi / 2, np.pi / 2)
+        yaw = np.arctan2(-x, y) + np.arctan2(right, np.cos(pitch) - up * np.sin(pitch))
+        return np.stack([yaw, pitch], axis=-1)
+
+    def near_corner(self) -> Floats:
+        """How far the near plane's corners reach from the eye."""
+        tangents = (0.5 + np.abs(self.centre - 0.5)) / self.zoom
+        return self.near * np.sqrt(1 + (tangents**2).sum(axis=1))

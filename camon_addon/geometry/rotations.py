@@ -1,0 +1,88 @@
+"""Level camera orientations, directions as angles, and rotations as continuous channels."""
+
+import warnings
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from .arrays import UP, Floats, hold_nearest, length, unit
+
+
+def wrap(angles: Floats) -> Floats:
+    return (angles + np.pi) % (2 * np.pi) - np.pi
+
+
+def level_rotation(angles: Floats) -> Floats:
+    """Camera rotations (..., 3, 3) without roll. Yaw and pitch (..., 2) of zero look along +Y."""
+    (cos_yaw, cos_pitch), (sin_yaw, sin_pitch) = np.moveaxis(np.cos(angles), -1, 0), np.moveaxis(np.sin(angles), -1, 0)
+    rows = [
+        *(cos_yaw, sin_yaw * sin_pitch, sin_yaw * cos_pitch),
+        *(sin_yaw, -cos_yaw * sin_pitch, -cos_yaw * cos_pitch),
+        *(np.zeros_like(cos_yaw), cos_pitch, -sin_pitch),
+    ]
+    return np.stack(rows, axis=-1).reshape(*angles.shape[:-1], 3, 3)
+
+
+def direction_of(azimuth: Floats, elevation: Floats) -> Floats:
+    """Azimuth 0 is -Y, a body's front; a quarter turn is +X, its left."""
+    flat = np.cos(elevation)
+    return np.stack(np.broadcast_arrays(np.sin(azimuth) * flat, -np.cos(azimuth) * flat, np.sin(elevation)), axis=-1)
+
+
+def angles_of(directions: Floats) -> tuple[Floats, Floats]:
+    """The inverse of `direction_of`."""
+    x, y, z = np.moveaxis(directions, -1, 0)
+    return np.arctan2(x, -y), np.arctan2(z, np.hypot(x, y))
+
+
+def across(directions: Floats) -> tuple[Floats, Floats]:
+    """Two unit vectors square to each direction: a level one, and one that points upwards."""
+    side = np.cross(directions, UP)
+    side = unit(np.where(length(side)[..., None] > 1e-6 * length(directions)[..., None], side, [1.0, 0.0, 0.0]))
+    return side, unit(np.cross(side, directions))
+
+
+def body_axes(forward: Floats, up: Floats) -> Floats:
+    """Rotations (t, 3, 3) whose Z is `up` and whose -Y leans towards `forward`."""
+    up = unit(np.where(length(up)[:, None] > 0, up, UP))
+    left = np.cross(up, unit(forward))
+    defined = length(left) > 0.05
+    left = left[hold_nearest(defined)] if defined.any() else across(up)[0]
+    back = unit(np.cross(up, left))
+    return np.stack([np.cross(back, up), back, up], axis=-1)
+
+
+def nearest_rotation(matrices: Floats) -> Floats:
+    left, _, right = np.linalg.svd(matrices)
+    left[..., 2] *= np.sign(np.linalg.det(left @ right))[..., None]
+    return left @ right
+
+
+def to_channels(rotations: Floats, mode: str) -> Floats:
+    """Rotations (t, 3, 3) as the values of one of Blender's rotation modes, without flips."""
+    turns = Rotation.from_matrix(rotations)
+    if mode not in ("QUATERNION", "AXIS_ANGLE"):
+        return _continuous_eulers(turns, mode)
+    quaternions = turns.as_quat(canonical=True, scalar_first=True)
+    quaternions[1:] *= np.cumprod(np.where((quaternions[1:] * quaternions[:-1]).sum(axis=1) < 0, -1, 1))[:, None]
+    if mode == "QUATERNION":
+        return quaternions
+    return np.column_stack([2 * np.arccos(quaternions[:, 0].clip(-1, 1)), unit(quaternions[:, 1:])])
+
+
+def from_channels(values: Floats, mode: str) -> Floats:
+    if mode == "QUATERNION":
+        return Rotation.from_quat(values, scalar_first=True).as_matrix()
+    if mode == "AXIS_ANGLE":
+        return Rotation.from_rotvec(values[:, :1] * unit(values[:, 1:])).as_matrix()
+    return Rotation.from_euler(mode.lower(), values[:, ["XYZ".index(axis) for axis in mode]]).as_matrix()
+
+
+def _continuous_eulers(turns: Rotation, order: str) -> Floats:
+    with warnings.catch_warnings(action="ignore"):  # at gimbal lock the angles are still right, only not unique
+        angles = turns.as_euler(order.lower())
+    twins = angles * [1, -1, 1] + np.pi
+    swaps = length(wrap(twins[1:] - angles[:-1])) < length(wrap(angles[1:] - angles[:-1]))
+    use_twin = np.concatenate([[0], np.cumsum(swaps) % 2]).astype(bool)
+    angles = np.unwrap(np.where(use_twin[:, None], twins, angles), axis=0)
+    return angles[:, [order.index(axis) for axis in "XYZ"]]

@@ -1,0 +1,169 @@
+"""Batched questions about obstacles: what blocks a line, and how near is the nearest surface.
+
+Every query takes frame indices (t,) and points (t, ..., 3), each row at its own frame.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from .arrays import TINY, Bools, Floats, Ints, length, transform
+from .meshes import Mesh, overlap, transform_bounds
+from .obstacles import NO_SUBJECT, Obstacle
+from .rays import Caster
+
+Tree = TypeVar("Tree")
+CACHED_MOVER_TRIANGLES = 1_500_000  # beyond this, poses of deforming movers are rebuilt when needed
+
+
+class Hits(NamedTuple):
+    names: np.ndarray  # "" where nothing was hit
+    from_behind: Bools
+
+
+class _Trees(Generic[Tree]):
+    def __init__(self, build: Callable[[Mesh], Tree]) -> None:
+        self._build = build
+        self._built: dict[Mesh, Tree] = {}
+        self._room = CACHED_MOVER_TRIANGLES
+
+    def of(self, obstacle: Obstacle, mesh: Mesh) -> Tree:
+        if mesh in self._built:
+            return self._built[mesh]
+        tree = self._build(mesh)
+        if len(obstacle.meshes) > 1:
+            self._room -= len(mesh.triangles)
+        if len(obstacle.meshes) == 1 or self._room >= 0:
+            self._built[mesh] = tree
+        return tree
+
+
+class World:
+    def __init__(self, obstacles: Sequence[Obstacle], frame_count: int, caster: Caster) -> None:
+        self.caster = caster
+        self.rays_cast = 0
+        self.ray_seconds = 0.0
+        self._obstacles = sorted(obstacles, key=lambda obstacle: obstacle.moves)
+        self._ray_trees, self._point_trees = _Trees(caster.ray_tree), _Trees(caster.point_tree)
+        self._inverses = [np.linalg.inv(obstacle.matrices) for obstacle in self._obstacles]
+        self._opaque = np.array([obstacle.opaque for obstacle in self._obstacles], dtype=bool)
+        self._subject = np.array([obstacle.subject for obstacle in self._obstacles], dtype=int)
+        self._still_bounds = np.reshape([_bounds(o) for o in self._obstacles if not o.moves], (-1, 1, 2, 3))
+        self._mover_bounds = np.reshape([_bounds(o) for o in self._obstacles if o.moves], (-1, frame_count, 2, 3))
+
+    def hidden(self, frames: Ints, eyes: Floats, points: Floats, reach: Floats, subject: int) -> Bools:
+        """Whether something opaque, other than the subject itself, lies on the fraction `reach` of each line."""
+        return self._blocked(self._opaque & (self._subject != subject), frames, frames, eyes, points, reach)
+
+    def collides(self, frames: Ints, starts: Floats, ends: Floats, end_frames: Ints | None = None) -> Bools:
+        """Whether each move meets something solid. With `end_frames`, movers count by their relative motion."""
+        later = frames if end_frames is None else end_frames
+        return self._blocked(self._subject == NO_SUBJECT, frames, later, starts, ends, np.ones(1))
+
+    def first_hits(self, frames: Ints, starts: Floats, ends: Floats, subject: int | None = None) -> Hits:
+        """The first thing that hides `subject` on each line, or without a subject the first solid thing."""
+        wanted = self._subject == NO_SUBJECT if subject is None else self._opaque & (self._subject != subject)
+        shape = np.broadcast_shapes(starts.shape, ends.shape)[:-1]
+        nearest, hits = np.ones(shape), Hits(np.full(shape, "", dtype=object), np.zeros(shape, dtype=bool))
+        for index, mesh, rows in self._near(wanted, frames, frames, _boxes(starts, ends)):
+            obstacle = self._obstacles[index]
+            origins, spans, reach = self._local_rays(index, frames, frames, rows, starts, ends, nearest)
+            began = time.perf_counter()
+            triangles, fractions = self._ray_trees.of(obstacle, mesh).first_hit(origins, spans, reach)
+            self._count(len(reach), began)
+            met = np.flatnonzero(triangles >= 0)
+            row, *rest = np.unravel_index(met, (len(rows), *shape[1:]))
+            at = (rows[row], *rest)
+            owners = 0 if obstacle.name_of_triangle is None else obstacle.name_of_triangle[triangles[met]]
+            nearest[at] = fractions[met]
+            hits.names[at] = np.array(obstacle.names, dtype=object)[owners]
+            hits.from_behind[at] = (mesh.normals(triangles[met]) * spans[met]).sum(axis=1) > 0
+        return hits
+
+    def nearest(self, frames: Ints, points: Floats, radius: float) -> tuple[Floats, Floats]:
+        """Distance and offset from the nearest solid surface to each point (t, n, 3); inf and 0 beyond `radius`."""
+        gaps, offsets = np.full(points.shape[:-1], np.inf), np.zeros(points.shape)
+        boxes = _boxes(points, points) + np.array([[-radius], [radius]])
+        for index, mesh, rows in self._near(self._subject == NO_SUBJECT, frames, frames, boxes):
+            obstacle = self._obstacles[index]
+            at = frames[rows] if obstacle.moves else np.zeros(1, int)
+            inverses = self._inverses[index][at]
+            local = transform(inverses, points[rows])
+            local_radius = radius * float(length(inverses[:, :3, :3]).max())
+            close = ((local >= mesh.bounds[0] - local_radius) & (local <= mesh.bounds[1] + local_radius)).all(axis=-1)
+            if not close.any():
+                continue
+            surface = np.full(local.shape, np.nan)
+            surface[close] = self._point_trees.of(obstacle, mesh).nearest(local[close], local_radius)
+            offset = points[rows] - transform(obstacle.matrices[at], surface)
+            gap = length(offset)
+            nearer = gap < np.minimum(gaps[rows], radius)
+            gaps[rows] = np.where(nearer, gap, gaps[rows])
+            offsets[rows] = np.where(nearer[..., None], offset, offsets[rows])
+        return gaps, offsets
+
+    def _blocked(self, wanted: Bools, frames: Ints, later: Ints, starts: Floats, ends: Floats, reach: Floats) -> Bools:
+        blocked = np.zeros(np.broadcast_shapes(starts.shape, ends.shape)[:-1], dtype=bool)
+        if not blocked.size:
+            return blocked
+        reach = np.broadcast_to(reach.astype(np.float32), blocked.shape)
+        for index, mesh, rows in self._near(wanted, frames, later, _boxes(starts, ends)):
+            rays = self._local_rays(index, frames, later, rows, starts, ends, reach)
+            began = time.perf_counter()
+            met = self._ray_trees.of(self._obstacles[index], mesh).blocked(*rays)
+            self._count(len(met), began)
+            blocked[rows] |= met.reshape(len(rows), *blocked.shape[1:])
+        return blocked
+
+    def _near(self, wanted: Bools, frames: Ints, later: Ints, boxes: Floats) -> Iterator[tuple[int, Mesh, Ints]]:
+        """Each obstacle's index and mesh, with the rows whose boxes touch it."""
+        touching = overlap(self._still_bounds, boxes)
+        if len(self._mover_bounds):
+            swept = self._mover_bounds[:, frames]
+            if later is not frames:
+                after = self._mover_bounds[:, later]
+                swept[:, :, 0] = np.minimum(swept[:, :, 0], after[:, :, 0])
+                swept[:, :, 1] = np.maximum(swept[:, :, 1], after[:, :, 1])
+            touching = np.concatenate([touching, overlap(swept, boxes)])
+        for index in np.flatnonzero(wanted & touching.any(axis=1)):
+            obstacle, rows = self._obstacles[index], np.flatnonzero(touching[index])
+            if not obstacle.moves:
+                yield int(index), obstacle.meshes[0], rows
+                continue
+            poses = obstacle.mesh_at[later[rows]]
+            for pose in np.unique(poses[poses >= 0]):
+                yield int(index), obstacle.meshes[pose], rows[poses == pose]
+
+    def _local_rays(
+        self, index: int, frames: Ints, later: Ints, rows: Ints, starts: Floats, ends: Floats, reach: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        """Starts and ends are transformed before they are broadcast against each other, which is far cheaper."""
+        origins = self._to_local(index, frames[rows], starts[rows])
+        spans = self._to_local(index, later[rows], ends[rows]) - origins
+        origins = np.ascontiguousarray(np.broadcast_to(origins, spans.shape))
+        return origins.reshape(-1, 3), spans.reshape(-1, 3), reach[rows].astype(np.float32, copy=False).ravel()
+
+    def _to_local(self, index: int, frames: Ints, points: Floats) -> Floats:
+        inverses = self._inverses[index]
+        if self._obstacles[index].moves:
+            local = transform(inverses[frames], points.reshape(len(points), -1, 3))
+        else:
+            local = transform(inverses[0], points.reshape(-1, 3))
+        return local.astype(np.float32).reshape(points.shape)
+
+    def _count(self, rays: int, began: float) -> None:
+        self.rays_cast += rays
+        self.ray_seconds += time.perf_counter() - began
+
+
+def _bounds(obstacle: Obstacle) -> Floats:
+    local = np.array([mesh.bounds for mesh in obstacle.meshes])[obstacle.mesh_at]
+    return transform_bounds(obstacle.matrices, local) + np.array([[-TINY], [TINY]])
+
+
+def _boxes(starts: Floats, ends: Floats) -> Floats:
+    both = np.concatenate([points.reshape(len(points), -1, 3).transpose(0, 2, 1) for points in (starts, ends)], axis=2)
+    both = np.ascontiguousarray(both)
+    return np.stack([both.min(axis=2), both.max(axis=2)], axis=1)

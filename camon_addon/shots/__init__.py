@@ -1,0 +1,1 @@
+"""Goals, solvers and the quality report, on arrays alone."""

@@ -1,0 +1,61 @@
+"""From a path in the world to keys on a camera that may have a parent, and back to check them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..geometry.arrays import Floats, length, transform
+from ..geometry.curves import Keys, fit_keys
+from ..geometry.rotations import from_channels, level_rotation, nearest_rotation, to_channels
+from .guide import Guide
+from .model import Trajectory
+
+FINE_DISTANCE = 0.0015  # camera distances
+COARSE_DISTANCE = 0.3  # clearances
+FINE_ANGLE = np.radians(0.06)
+COARSE_ANGLE = np.radians(1.0)
+
+
+@dataclass(frozen=True)
+class Mount:
+    """What lies between a camera's own channels and the world."""
+
+    parents: Floats  # (frames, 4, 4), from the space of its location channels
+    delta_rotation: Floats
+    rotation_mode: str
+
+    @property
+    def rotations(self) -> Floats:
+        return nearest_rotation(self.parents[:, :3, :3]) @ self.delta_rotation
+
+
+@dataclass(frozen=True)
+class CameraKeys:
+    """Times count from the shot's first frame."""
+
+    location: Keys
+    rotation: Keys
+    focus: Keys
+
+    def poses(self, mount: Mount) -> tuple[Floats, Floats]:
+        """The eyes and rotations that Blender will compute from these keys."""
+        count = len(mount.parents)
+        eyes = transform(mount.parents, self.location.at_frames(count)[:, None])[:, 0]
+        return eyes, mount.rotations @ from_channels(self.rotation.at_frames(count), mount.rotation_mode)
+
+
+def make_keys(trajectory: Trajectory, mount: Mount, guide: Guide) -> CameraKeys:
+    rotations = level_rotation(trajectory.angles)
+    locations = transform(np.linalg.inv(mount.parents), trajectory.eyes[:, None])[:, 0]
+    turns = to_channels(mount.rotations.transpose(0, 2, 1) @ rotations, mount.rotation_mode)
+    depths = np.einsum("td,td->t", trajectory.eyes - guide.centre, rotations[..., 2]).clip(min=0)
+
+    stretch = float(length(mount.parents[:, :3, 0]).max())
+    coarse = COARSE_DISTANCE * min(guide.clearance, 0.1 * guide.scale)
+    fine = min(FINE_DISTANCE * guide.scale, coarse / 4)
+    per_radian = 0.5 if mount.rotation_mode == "QUATERNION" else 1.0
+    return CameraKeys(
+        location=fit_keys(locations, trajectory.cuts, fine / stretch, coarse / stretch),
+        rotation=fit_keys(turns, trajectory.cuts, FINE_ANGLE * per_radian, COARSE_ANGLE * per_radian),
+        focus=fit_keys(depths[:, None], trajectory.cuts, 0.015 * guide.scale, 0.05 * guide.scale),
+    )

@@ -1,0 +1,157 @@
+"""What the subjects and goals imply before any obstacle is known: where to look, from how far, how briskly.
+
+Solvers measure length in units of `distance` and time in units of 1 / `pace`, so that one set of constants
+serves a mouse and a spaceship.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d, median_filter
+
+from ..geometry.arrays import TINY, Floats, hold_nearest, length, pieces, unit
+from ..geometry.rotations import direction_of
+from .model import Shot, Subject
+
+NOMINAL_SIZE = 0.4  # keeps the camera at a sensible distance while the size goal is off
+EYE_LEVEL = 0.8  # of the way from the centre to the top
+CALM_SPEED = 1.2  # camera distances a second; faster subjects raise the pace
+CALM_ORBIT = 0.5  # radians a second that the view goal may turn without raising the pace
+CALM_TURN_RATE = np.radians(60)
+LEAD_ROOM = 0.1  # of the frame, at full speed
+REACH = 2.0  # camera distances from the path, beyond which scenery is ignored
+
+
+@dataclass(frozen=True)
+class Guide:
+    masses: Floats  # (subjects, frames), summing to 1: each subject's say in where the camera looks
+    centre: Floats
+    screen: Floats  # where the centre belongs in the frame
+    radii: Floats  # (subjects,)
+    distances: Floats  # (subjects, frames): where each has its wanted size
+    distance: Floats  # the same for all together
+    eye_height: Floats  # above the centre
+    view: Floats  # the weighted sum of the wanted directions towards the camera
+    lead: Floats  # room to leave ahead, as a world vector in frame units
+    teleports: tuple[int, ...]
+    pace: float
+    top_speed: float
+    top_turn_rate: float
+    clearance: float
+
+    @property
+    def scale(self) -> float:
+        return float(np.median(self.distance))
+
+
+def make_guide(shot: Shot) -> Guide:
+    subjects = shot.subjects
+    radii = np.array([_radius(subject) for subject in subjects])
+    masses = _masses(subjects, radii)
+    centres = np.array([subject.centre for subject in subjects])
+    centre = np.einsum("st,std->td", masses, centres)
+    radius = float(masses.mean(axis=1) @ radii)
+    teleports = _teleports(centres, masses, radius)
+
+    def smooth(values: Floats, seconds: float) -> Floats:
+        parts = pieces(shot.frame_count, teleports)
+        return np.concatenate([gaussian_filter1d(values[part], seconds * shot.fps, 0, mode="nearest") for part in parts])
+
+    def rate(values: Floats) -> Floats:
+        parts = pieces(shot.frame_count, teleports)
+        steps = [np.gradient(values[part], axis=0) if len(part) > 1 else 0 * values[part] for part in parts]
+        return np.concatenate(steps) * shot.fps
+
+    extents = np.array([smooth(_extents(subject), 1.0) for subject in subjects])
+    distances = np.array([_distance_for_size(shot, *pair) for pair in zip(subjects, extents, strict=True)])
+    spread = ((length(centres - centre) + extents[..., 0] / 2) * (masses > 0.01)).max(axis=0)
+    fits_all = smooth(spread, 0.5) * shot.lens.zoom[:, 0] / 0.45 * ((masses > 0.01).sum(axis=0) > 1)
+    distance = np.maximum((masses * distances).sum(axis=0), fits_all)
+
+    view = np.sum([subject.importance(subject.view)[:, None] * wanted_view(subject) for subject in subjects], axis=0)
+    orbit = length(smooth(np.cross(unit(view), rate(unit(view))), 0.7))
+    velocity = smooth(np.einsum("st,std->td", masses, np.array([rate(path) for path in centres])), 0.25)
+    speed = length(velocity)
+    pace = float(max(1, np.percentile(speed / distance, 95) / CALM_SPEED, np.percentile(orbit, 90) / CALM_ORBIT))
+    haste = (speed / (2 * radius) - 1.2).clip(0, 2) / 2
+    scale, motion = float(np.median(distance)), shot.motion
+    # The near plane must not cut into walls, unless it is so large that no shot would be left.
+    least_clearance = min(float(shot.lens.near_corner().max()), 0.2 * scale)
+    dolly = length(rate(distance[:, None])).max()
+    return Guide(
+        masses=masses,
+        centre=centre,
+        screen=np.einsum("st,std->td", masses, np.array([_place_in_frame(subject) for subject in subjects])),
+        radii=radii,
+        distances=distances,
+        distance=distance,
+        eye_height=EYE_LEVEL * (masses * extents[..., 2]).sum(axis=0),
+        view=view,
+        lead=LEAD_ROOM * haste[:, None] * unit(velocity),
+        teleports=teleports,
+        pace=pace,
+        top_speed=motion.top_speed or float(1.5 * speed.max() + dolly + scale * max(1, 1.5 * orbit.max())),
+        top_turn_rate=motion.top_turn_rate or float(CALM_TURN_RATE * pace),
+        clearance=motion.clearance or max(0.3 * radius, least_clearance),
+    )
+
+
+def reach_boxes(shot: Shot, guide: Guide) -> Floats:
+    """Boxes (n, 2, 3) that hold every place the camera may take, and its lines of sight."""
+    margin = REACH * guide.distance + 2 * guide.clearance
+    travel = length(np.diff(guide.centre, axis=0)) * shot.fps
+    if len(travel) and np.percentile(travel, 95) > guide.top_speed:  # it may fall any distance behind
+        return np.array([[guide.centre.min(axis=0) - margin.max(), guide.centre.max(axis=0) + margin.max()]])
+    low = np.min([guide.centre - margin[:, None], *(subject.outline.min(axis=1) for subject in shot.subjects)], axis=0)
+    high = np.max([guide.centre + margin[:, None], *(subject.outline.max(axis=1) for subject in shot.subjects)], axis=0)
+    starts = np.arange(0, shot.frame_count, max(1, shot.frame_count // 32))
+    return np.stack([np.minimum.reduceat(low, starts), np.maximum.reduceat(high, starts)], axis=1)
+
+
+def wanted_view(subject: Subject) -> Floats:
+    """The world direction from the subject to the camera that its view goal asks for."""
+    return np.einsum("tij,tj->ti", subject.axes, direction_of(*subject.view.wanted.T))
+
+
+def wanted_size(subject: Subject) -> Floats:
+    return np.where(subject.size.weight > 0, subject.size.wanted, NOMINAL_SIZE)
+
+
+def wanted_in_sight(subject: Subject) -> Floats:
+    return np.where(subject.visibility.weight > 0, subject.visibility.wanted, 1.0)
+
+
+def _radius(subject: Subject) -> float:
+    return float(np.median(length(np.ptp(subject.outline, axis=1))[subject.present])) / 2
+
+
+def _masses(subjects: tuple[Subject, ...], radii: Floats) -> Floats:
+    """Weight times radius, as in the paper. A subject that should be hidden has a say only when it is alone."""
+    says = [subject.weight * subject.present * (wanted_in_sight(subject) + 1e-4) for subject in subjects]
+    masses = np.array(says) * radii[:, None]
+    anyone = masses.sum(axis=0) > 0
+    masses = masses[:, hold_nearest(anyone)] if anyone.any() else np.ones_like(masses)
+    return masses / masses.sum(axis=0)
+
+
+def _teleports(centres: Floats, masses: Floats, radius: float) -> tuple[int, ...]:
+    """Frames on which the subjects arrive by a step longer than their bodies and far longer than their pace."""
+    steps = (length(np.diff(centres, axis=1)) * masses[:, 1:]).sum(axis=0)
+    usual = median_filter(steps, size=7, mode="mirror") if len(steps) else steps
+    return tuple(int(step) + 1 for step in np.flatnonzero(steps > 2 * radius + 5 * usual))
+
+
+def _extents(subject: Subject) -> Floats:
+    """Width, height, and the height of the top above the centre, on each frame."""
+    offsets = subject.outline - subject.centre[:, None]
+    sides = np.ptp(offsets @ subject.axes, axis=1)
+    return np.column_stack([sides[:, :2].mean(axis=1), np.ptp(offsets[..., 2], axis=1), offsets[..., 2].max(axis=1)])
+
+
+def _distance_for_size(shot: Shot, subject: Subject, extents: Floats) -> Floats:
+    depth = (extents[:, :2] * shot.lens.zoom).max(axis=1) / wanted_size(subject)
+    return np.maximum(depth + 0.3 * extents[:, 0], 1.2 * shot.lens.near + extents[:, 0] / 2) + TINY
+
+
+def _place_in_frame(subject: Subject) -> Floats:
+    return 0.5 + (subject.position.wanted - 0.5) * np.minimum(1, 10 * subject.position.weight)[:, None]

@@ -1,0 +1,153 @@
+"""The reactive solver's ideal camera: a particle in a potential field, rescued by a global search."""
+
+import numpy as np
+
+from ..geometry.arrays import TINY, UP, Floats, length, limit_length, unit
+from ..geometry.rotations import across, level_rotation
+from .costs import FULLY_VISIBLE, intrusion
+from .evolution import evolve
+from .goals import Stage, score
+from .guide import wanted_size, wanted_view
+
+SAMPLES = 16
+GAIN = 5.0  # of the net force, a second
+STENCIL = 0.12  # of the distance: how far the field feels the slope of visibility
+SLACK = 0.04  # of the distance: a pull this weak is limbs moving, not the subject
+STUCK_BELOW = 0.5
+SEARCH_PAUSE = 0.3  # seconds after a search that found nothing better
+
+
+class IdealCamera:
+    def __init__(self, stage: Stage, eye: Floats, rng: np.random.Generator) -> None:
+        self.eye = eye
+        self.sight = 1.0
+        self._stage, self._rng = stage, rng
+        self._followed = np.ones(len(stage.shot.subjects), dtype=bool)
+        self._next_search = 0
+        self._look = stage.guide.centre[0]
+        self._weights = np.array([s.importance(s.visibility) for s in stage.shot.subjects])
+        self._views = np.array([wanted_view(subject) for subject in stage.shot.subjects])
+        self._sizes = np.array([wanted_size(subject) for subject in stage.shot.subjects])
+
+    def step(self, frame: int) -> bool:
+        """Move on by one frame. True if a global search relocated the camera."""
+        stage, parts = self._stage, self._stage.shot.reactive
+        self._track(frame)
+        before = self.eye
+        if parts.potential_field:
+            move = self._force(frame) * min(1, GAIN * stage.guide.pace / stage.shot.fps)
+            move = limit_length(move, stage.guide.top_speed / stage.shot.fps)
+        else:
+            move = np.zeros(3)
+        self.eye, _ = slide(stage, frame, before, before + move)
+        self.sight = float(self.fitness(frame, self.eye[None])[0])
+        at_rest = length(self.eye - before) * stage.shot.fps < 0.02 * stage.guide.distance[frame]
+        wanted = self.sight < parts.frame_coherence - 1e-6 or (at_rest and self.sight < STUCK_BELOW)
+        return parts.global_search and wanted and frame >= self._next_search and self.search(frame)
+
+    def search(self, frame: int) -> bool:
+        stage = self._stage
+        followed, self._followed = self._followed, np.ones_like(self._followed)
+        current = float(self.fitness(frame, self.eye[None])[0])
+        centre, size = stage.guide.centre[frame], stage.guide.distance[frame]
+        eye, found = evolve(lambda eyes: self._search_fitness(frame, eyes), centre, size, self.eye, self._rng)
+        if found <= current:
+            self._followed = followed
+            self._next_search = frame + round(SEARCH_PAUSE * stage.shot.fps)
+            return False
+        self.eye, self.sight = eye, found
+        self._drop_unseen(frame)
+        return True
+
+    def aim(self, frame: int, eyes: Floats) -> Floats:
+        """Yaw and pitch (n, 2) towards the weighted look-at point."""
+        frames = np.array([frame])
+        return self._stage.shot.lens.aim(frames, (self._look - eyes)[None], self._stage.guide.screen[frames])[0]
+
+    def fitness(self, frame: int, eyes: Floats) -> Floats:
+        """The visibility goals of the subjects that are followed, for cameras (n, 3)."""
+        weights = self._weights[:, frame] * self._followed
+        if not weights.any():
+            return np.ones(len(eyes))
+        scores = []
+        for index in np.flatnonzero(weights):
+            wanted = self._stage.shot.subjects[index].visibility.wanted[frame]
+            scores.append(score("visibility", wanted, self._seen(index, frame, eyes)))
+        return np.average(scores, axis=0, weights=weights[weights > 0])
+
+    def _seen(self, index: int, frame: int, eyes: Floats) -> Floats:
+        cropped = self._sizes[index, frame] > FULLY_VISIBLE
+        rotations = None if cropped else level_rotation(self.aim(frame, eyes))[None]
+        return self._stage.visibility(index, np.array([frame]), eyes[None], rotations, slice(SAMPLES))[0]
+
+    def _search_fitness(self, frame: int, eyes: Floats) -> Floats:
+        stage, frames = self._stage, np.array([frame])
+        fits = length(eyes - stage.guide.centre[frame]) < 1.8 * stage.guide.distance[frame]
+        if stage.shot.motion.avoid_obstacles:
+            fits &= np.isinf(stage.world.nearest(frames, eyes[None], stage.guide.clearance)[0][0])
+            fits &= ~stage.world.first_hits(frames, eyes[None], stage.guide.centre[frames, None]).from_behind[0]
+        return np.where(fits, self.fitness(frame, eyes), -1.0)
+
+    def _drop_unseen(self, frame: int) -> None:
+        """Subjects that even the global search cannot see are ignored until the next search."""
+        subjects = self._stage.shot.subjects
+        seen = np.array([self._seen(index, frame, self.eye[None])[0] > 0 for index in range(len(subjects))])
+        if seen.any():
+            self._followed = seen | np.array([subject.visibility.wanted[frame] == 0 for subject in subjects])
+            self._track(frame)
+
+    def _track(self, frame: int) -> None:
+        guide = self._stage.guide
+        masses = guide.masses[:, frame] * (self._followed + TINY)
+        middles = [subject.outline[frame].mean(axis=0) for subject in self._stage.shot.subjects]
+        gap = np.average(middles, axis=0, weights=masses) - self._look
+        self._look = self._look + gap - limit_length(gap, 0.5 * SLACK * guide.distance[frame])
+
+    def _force(self, frame: int) -> Floats:
+        """The weighted sum of each goal's pull towards the places that satisfy it."""
+        stage, guide, frames = self._stage, self._stage.guide, np.array([frame])
+        rotations = level_rotation(self.aim(frame, self.eye[None]))[None]
+        force, escape, total = np.zeros(3), np.zeros(3), TINY
+        for index, subject in enumerate(stage.shot.subjects):
+            outwards = self.eye - subject.centre[frame]
+            escape += unit(outwards) * intrusion(stage, index, frames, self.eye[None, None])[0, 0]
+            if not self._followed[index]:
+                continue
+            low, high = stage.bounds(index, frames, self.eye[None, None], rotations)
+            size_weight = max(subject.importance(subject.size)[frame], 0.1 * guide.masses[index, frame])
+            ratio = min(2.0, (high - low).max() / self._sizes[index, frame])
+            view_weight = subject.importance(subject.view)[frame]
+            force += size_weight * outwards * (ratio - 1)
+            force += view_weight * (self._views[index, frame] * length(outwards) - outwards)
+            total = total + size_weight + view_weight
+        force /= total
+        if not guide.view[frame].any():
+            force += 0.3 * UP * (guide.centre[frame, 2] + guide.eye_height[frame] - self.eye[2])
+        force -= limit_length(force, 0.5 * SLACK * guide.distance[frame])
+        return force + 3 * escape + self._towards_sight(frame)
+
+    def _towards_sight(self, frame: int) -> Floats:
+        outwards = self.eye - self._look
+        axes = np.array([*across(outwards), unit(outwards)])
+        reach = STENCIL * length(outwards)
+        sight = self.fitness(frame, self.eye + reach * np.concatenate([axes, -axes]))
+        weight = min(3.0, self._weights[:, frame].max())
+        return 3 * weight * reach * (sight[:3] - sight[3:]) @ axes
+
+
+def slide(stage: Stage, frame: int, start: Floats, end: Floats) -> tuple[Floats, bool]:
+    """Where a move from the frame before ends once obstacles repel it, and whether it could be made at all."""
+    if not stage.shot.motion.avoid_obstacles:
+        return end, True
+    world, clearance = stage.world, stage.guide.clearance
+    now, then = np.array([frame]), np.array([max(frame - 1, 0)])
+    for share in (1, 0.5, 0):
+        eye = start + share * (end - start)
+        for _ in range(2):
+            gaps, offsets = world.nearest(now, eye[None, None], clearance)
+            if np.isinf(gaps[0, 0]):
+                break
+            eye = eye + unit(offsets[0, 0]) * (clearance - gaps[0, 0]) * 0.7
+        if not world.collides(then, start[None], eye[None], now)[0]:
+            return eye, True
+    return start, False

@@ -1,0 +1,84 @@
+"""The paper's system: on each frame an ideal camera is optimised, and a real camera follows it."""
+
+import numpy as np
+
+from ..geometry.arrays import Floats, length, limit_length, unit
+from ..geometry.rotations import wrap
+from ..progress import Progress, Work
+from .goals import Stage
+from .ideal_camera import IdealCamera, slide
+from .model import Trajectory
+from .roadmap import find_path
+from .viewpoints import ViewpointSearch
+
+LAG_SECONDS = 0.05  # of the real camera's velocity, at medium smoothness
+JUMP_PAUSE = 0.5  # seconds
+
+
+def solve_reactive(stage: Stage) -> Work[Trajectory]:
+    shot, parts = stage.shot, stage.shot.reactive
+    rng = np.random.default_rng(shot.seed)
+    ideal = IdealCamera(stage, _opening(stage, 0), rng)
+    real = _RealCamera(stage, ideal, rng)
+    eyes, angles, cuts = [], [], []
+    for frame in range(shot.frame_count):
+        if frame % 10 == 0:
+            yield Progress(frame / shot.frame_count, "Following the subject")
+        if frame in stage.guide.teleports:
+            ideal.eye = _opening(stage, frame)
+        relocated = ideal.step(frame)
+        jump = frame == 0 or frame in stage.guide.teleports or (relocated and not parts.roadmap)
+        jump = jump or not real.follow(frame)
+        if not jump and (not cuts or frame - cuts[-1] >= JUMP_PAUSE * shot.fps):
+            jump = ideal.fitness(frame, real.eye[None])[0] < parts.jump_below <= ideal.sight
+        if jump:
+            real.jump(frame)
+            cuts += [frame] if frame else []
+        eyes.append(real.eye)
+        angles.append(real.angles)
+    return Trajectory(np.array(eyes), np.array(angles), tuple(cuts))
+
+
+def _opening(stage: Stage, frame: int) -> Floats:
+    """Not the camera's own place, or solving twice would give two results."""
+    search = ViewpointSearch(stage)
+    found, _ = search.assess(frame, search.around(frame))
+    return found.eyes[found.costs.argmin()]
+
+
+class _RealCamera:
+    def __init__(self, stage: Stage, ideal: IdealCamera, rng: np.random.Generator) -> None:
+        self._stage, self._ideal, self._rng = stage, ideal, rng
+        lag = LAG_SECONDS * 4 ** (2 * stage.shot.motion.smoothness - 1) / stage.guide.pace
+        # Together these two damp the chase critically.
+        self._response = 1 - np.exp(-1 / (lag * stage.shot.fps))
+        self._pull = min(1.0, 0.5 * self._response)
+        self.jump(0)
+
+    def jump(self, frame: int) -> None:
+        self.eye, self.angles = self._ideal.eye, self._ideal.aim(frame, self._ideal.eye[None])[0]
+        self._move, self._turn, self._path = np.zeros(3), np.zeros(2), np.empty((0, 3))
+
+    def follow(self, frame: int) -> bool:
+        """Move along the shortest path to the ideal camera. False if there is none."""
+        stage, goal = self._stage, self._ideal.eye
+        if not stage.shot.motion.avoid_obstacles:
+            path = goal[None]
+        elif stage.shot.reactive.roadmap:
+            path = find_path(stage, frame, self.eye, goal, self._path, self._rng)
+        else:
+            path = None if stage.world.collides(np.array([frame]), self.eye[None], goal[None])[0] else goal[None]
+        if path is None:
+            return False
+        self._path = path
+        remaining = length(np.diff(path, axis=0, prepend=self.eye[None])).sum()
+        stride = min(remaining * self._pull, stage.guide.top_speed / stage.shot.fps)
+        move = self._move + self._response * (stride * unit(path[0] - self.eye) - self._move)
+        eye, made = slide(stage, frame, self.eye, self.eye + move)
+        self._move, self.eye = eye - self.eye, eye
+
+        error = wrap(self._ideal.aim(frame, eye[None])[0] - self.angles)
+        turn = limit_length(error * self._pull, stage.guide.top_turn_rate / stage.shot.fps)
+        self._turn = self._turn + self._response * (turn - self._turn)
+        self.angles = self.angles + self._turn
+        return made

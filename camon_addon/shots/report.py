@@ -1,0 +1,49 @@
+"""The quality report as plain data. Part of the public API, so it imports nothing heavy."""
+
+from dataclasses import dataclass
+
+REPORT_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Frames on which the shot falls short."""
+
+    first: int
+    last: int
+    kind: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{frames_label(self.first, self.last)}: {self.cause}"
+
+
+@dataclass(frozen=True)
+class GoalScore:
+    subject: str
+    goal: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Report:
+    first_frame: int
+    last_frame: int
+    solver: str
+    ray_caster: str
+    visibility: float
+    fitness: float
+    scores: tuple[GoalScore, ...]
+    weak_stretches: tuple[Stretch, ...]
+    cuts: tuple[int, ...]
+    wall_crossings: int
+    least_clearance: float | None
+    keys_per_channel: int
+    notes: tuple[str, ...]
+    path: tuple[tuple[float, float, float], ...]
+    frame_visibility: tuple[float, ...]
+    frame_quality: tuple[float, ...]
+
+
+def frames_label(first: int, last: int) -> str:
+    return f"frame {first}" if first == last else f"frames {first}–{last}"

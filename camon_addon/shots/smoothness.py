@@ -1,0 +1,56 @@
+"""The cost of motion itself, over states (t, 5): position in camera distances, yaw and pitch."""
+
+import numpy as np
+from scipy import sparse
+
+from ..geometry.arrays import TINY, Floats, length
+from .goals import Stage
+
+# The weights of speed, acceleration and jerk, squared.
+TRAVEL = (0.03, 1.6, 0.06)
+TURN = (0.03, 1.0, 0.02)
+OVER_LIMIT = 3000.0
+LIMIT_MARGIN = 0.97  # a penalty is always exceeded a little
+
+
+class Smoothness:
+    def __init__(self, stage: Stage, times: Floats, scale: float, nearness: Floats) -> None:
+        """`times` are in units of the pace; `nearness` is `scale` over the wanted distance at each."""
+        guide, count = stage.guide, len(times)
+        inertia = 2 ** (3 * (stage.shot.motion.smoothness - 0.5))
+        derivative, blocks = sparse.identity(count, format="csr"), []
+        for order in range(min(3, count - 1)):
+            size = count - order
+            spacing = (times[order + 1 :] - times[: -order - 1]) / (order + 1)
+            difference = sparse.eye(size - 1, size, 1) - sparse.eye(size - 1, size)
+            derivative = sparse.diags(1 / spacing) @ difference @ derivative
+            travel = sparse.diags(nearness[: size - 1] * np.sqrt(TRAVEL[order])) @ derivative
+            both = sparse.kron(travel, np.diag([1.0, 1, 1, 0, 0])) + sparse.kron(
+                np.sqrt(TURN[order]) * derivative, np.diag([0.0, 0, 0, 1, 1])
+            )
+            blocks.append(both * inertia ** (order + 1))
+        self._operator = sparse.csr_matrix(sparse.vstack(blocks))
+        self._hessian = sparse.csr_matrix(self._operator.T @ self._operator)
+        limits = LIMIT_MARGIN * np.array([guide.top_speed / scale, guide.top_turn_rate]) / guide.pace
+        self._longest = np.diff(times)[:, None] * limits
+
+    def cost(self, states: Floats) -> float:
+        return float(((self._operator @ states.ravel()) ** 2).sum() + (self._excess(states) ** 2).sum())
+
+    def linearise(self, states: Floats) -> tuple[sparse.spmatrix, Floats]:
+        """Half the Hessian, by Gauss and Newton, and half the gradient."""
+        hessian, gradient = self._hessian, self._hessian @ states.ravel()
+        excess = self._excess(states)
+        step, kind = np.nonzero(excess)
+        if len(step):
+            moves = np.diff(states, axis=0)[step] * np.array([[1, 1, 1, 0, 0], [0, 0, 0, 1, 1]])[kind]
+            slopes = moves * (np.sqrt(OVER_LIMIT) / (length(moves) * self._longest[step, kind]))[:, None]
+            entries = (np.repeat(np.arange(len(step)), 10), (5 * step[:, None] + np.arange(10)).ravel())
+            jacobian = sparse.csr_matrix((np.hstack([-slopes, slopes]).ravel(), entries), (len(step), states.size))
+            hessian, gradient = hessian + jacobian.T @ jacobian, gradient + jacobian.T @ excess[step, kind]
+        return hessian, gradient
+
+    def _excess(self, states: Floats) -> Floats:
+        moves = np.diff(states, axis=0)
+        lengths = np.column_stack([length(moves[:, :3]), length(moves[:, 3:])])
+        return np.sqrt(OVER_LIMIT) * np.maximum(lengths / (self._longest + TINY) - 1, 0)
