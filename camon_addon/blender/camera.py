@@ -11,6 +11,7 @@ from ..geometry.rotations import from_channels, nearest_rotation
 from ..shots.channels import Mount
 from .animation import active_curves, animated_paths
 from .formats import check_group
+from .matrices import to_array
 
 FOCUS_PATH = "dof.focus_distance"
 DELTA_PATHS = {"delta_location", "delta_rotation_euler", "delta_rotation_quaternion"}
@@ -33,7 +34,9 @@ def check_camera(camera: Any, scene: Any, use_focus: bool) -> None:
         raise CamOnError(f"{name} is not a perspective camera. Set its lens type to Perspective, or pick another.")
     for constraint in camera.constraints:
         if constraint.enabled and (constraint.influence > 0 or constraint.path_from_id("influence") in _moved(camera)):
-            raise CamOnError(f"{name} has the constraint {constraint.name!r}, which overrides keys. Disable or remove it.")
+            raise CamOnError(
+                f"{name} has the constraint {constraint.name!r}, which overrides keys. Disable or remove it."
+            )
     if _moved(camera) & DELTA_PATHS:
         raise CamOnError(f"{name} has animated delta transforms. Remove that animation, or pick another camera.")
     if min(camera.scale[axis] * camera.delta_scale[axis] for axis in range(3)) <= 0:
@@ -64,7 +67,9 @@ def _check_keyable(block: Any, name: str, paths: set[str]) -> None:
         return
     blended = animation.action_blend_type != "REPLACE" or animation.action_influence < 1
     if animation.use_tweak_mode or blended or any(track.is_solo for track in animation.nla_tracks):
-        raise CamOnError(f"{name} is blended in the NLA. Leave tweak mode and solo, and set its action to Replace at 1.")
+        raise CamOnError(
+            f"{name} is blended in the NLA. Leave tweak mode and solo, and set its action to Replace at 1."
+        )
     if animation.action:
         check_group(animation.action.camon)
     for curve in active_curves(block):
@@ -89,8 +94,8 @@ class CameraTrack:
 
     def record(self, depsgraph: Any, twin: Any) -> None:
         evaluated = twin.evaluated_get(depsgraph)
-        projection = np.array(evaluated.calc_matrix_camera(depsgraph, **self._output), dtype=float)
-        parent = np.array(evaluated.matrix_world, dtype=float)
+        projection = to_array(evaluated.calc_matrix_camera(depsgraph, **self._output))
+        parent = to_array(evaluated.matrix_world)
         self._frames.append((parent, projection, evaluated.data.clip_start, evaluated.data.clip_end))
 
     def lens(self) -> Lens:
@@ -105,7 +110,9 @@ class CameraTrack:
             correction = np.eye(4)
             correction[:3, :3] = np.linalg.pinv(parents[0, :3, :3]) @ nearest_rotation(parents[0, :3, :3])
             parents = parents @ correction
-            placing = (curve for curve in active_curves(camera) if curve.data_path in ("location", rotation_path(camera)))
+            placing = (
+                curve for curve in active_curves(camera) if curve.data_path in ("location", rotation_path(camera))
+            )
             keyed_elsewhere = any(not first <= key.co.x <= last for curve in placing for key in curve.keyframe_points)
             if keyed_elsewhere or not _keeps_angles(parents):
                 raise CamOnError(

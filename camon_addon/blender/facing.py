@@ -7,6 +7,7 @@ import numpy as np
 
 from ..geometry.arrays import UP, Floats, length
 from ..geometry.rotations import body_axes, nearest_rotation
+from .matrices import to_array
 from .members import Rig
 from .skinning import rig_matrix
 
@@ -27,7 +28,7 @@ class Facing:
 
     def record(self, depsgraph: Any, largest_part: Floats) -> None:
         """`largest_part` is the matrix that stands in where there is no rig."""
-        self._roots.append(self._root and np.array(self._root.evaluated_get(depsgraph).matrix_world, dtype=float))
+        self._roots.append(self._root and to_array(self._root.evaluated_get(depsgraph).matrix_world))
         self._carriers.append(rig_matrix(self._rig, depsgraph) if self._rig else largest_part)
         if self._rig:
             self._poses.append(_pose_matrices(self._rig.armature.evaluated_get(depsgraph).pose.bones))

@@ -1,7 +1,7 @@
 """Solving a stored shot: snapshot, pure computation, one write. The button, the command and the API all come here."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -77,13 +77,11 @@ def _write(shot: Any, camera: Any, snapshot: Snapshot, keys: CameraKeys, report:
         notes.append("The camera's parent inverse now cancels its parent's uneven scale.")
     if bpy.app.autoexec_fail:
         notes.append("This file's scripts are off, so drivers that need Python did not run.")
-    writes = [(camera, {"location": keys.location, rotation_path(camera): keys.rotation})]
+    writes = {camera: {"location": keys.location, rotation_path(camera): keys.rotation}}
     if shot.use_focus:
-        writes.append((camera.data, {FOCUS_PATH: keys.focus}))
-    with ExitStack() as transaction:
-        for block, keys_by_path in writes:
-            if spare := transaction.enter_context(keys_written(block, keys_by_path, first, last)):
-                notes.append(f"Your own keys were in the way. They are kept in the action {spare!r}.")
+        writes[camera.data] = {FOCUS_PATH: keys.focus}
+    with keys_written(writes, first, last) as spares:
+        notes += [f"Your own keys were in the way. They are kept in the action {spare!r}." for spare in spares]
         report = replace(report, notes=tuple(notes))
         store_report(shot, report)
     if snapshot.parent_correction is not None:

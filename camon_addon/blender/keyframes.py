@@ -3,7 +3,7 @@
 import struct
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -16,31 +16,36 @@ from .formats import stamp
 
 
 @contextmanager
-def keys_written(block: Any, keys_by_path: dict[str, Keys], first: int, last: int) -> Iterator[str | None]:
-    """Replace the keys in a frame range, and yield the spare action's name if one was needed.
+def keys_written(writes: dict[Any, dict[str, Keys]], first: int, last: int) -> Iterator[list[str]]:
+    """Replace the keys of some data-blocks in a frame range, and yield the names of the spare actions needed.
 
-    If the block of the `with` statement fails, the animation is as it was.
+    The work is done on copies, which take the originals' places only if the `with` block succeeds.
     """
-    had_animation = block.animation_data is not None
-    animation = block.animation_data or block.animation_data_create()
-    original, slot = animation.action, animation.action_slot
-    slot_name = slot and slot.identifier
-    displaces = original is not None and _displaces_foreign_keys(block, keys_by_path, first, last)
-    # The work is done on a copy, which takes the original's place only at the very end.
-    draft = original.copy() if original else bpy.data.actions.new(f"{block.name}Action")
-    shared = original is not None and (not original.is_editable or (slot is not None and len(slot.users()) > 1))
-    try:
-        _assign(animation, draft, slot_name)
-        _write(block, keys_by_path, first, last)
-        yield _spare_name(original) if displaces and not shared else None
-    except BaseException:
-        _assign(animation, original, slot_name)
-        bpy.data.actions.remove(draft)
-        if not had_animation:
-            block.animation_data_clear()
-        raise
-    if original is not None and not shared:
-        _succeed(original, draft, keep_spare=displaces)
+    drafts: dict[Any, Any] = {}  # an object and its data may use two slots of one action
+    displaced = []
+    with ExitStack() as undo:
+        for block, keys_by_path in writes.items():
+            if block.animation_data is None:
+                block.animation_data_create()
+                undo.callback(block.animation_data_clear)
+            animation = block.animation_data
+            original, slot = animation.action, animation.action_slot
+            # Where the original is not ours to replace, it stays behind whole and needs no spare.
+            replaceable = original and original.is_editable and not (slot and len(slot.users()) > 1)
+            if replaceable and _displaces_foreign_keys(block, keys_by_path, first, last):
+                displaced.append(original)
+            if (draft := drafts.get(original)) is None:
+                draft = original.copy() if original else bpy.data.actions.new(f"{block.name}Action")
+                undo.callback(bpy.data.actions.remove, draft)
+            if replaceable:
+                drafts[original] = draft
+            undo.callback(_assign, animation, original, slot and slot.identifier)
+            _assign(animation, draft, slot and slot.identifier)
+            _write(block, keys_by_path, first, last)
+        yield [_spare_name(original) for original in dict.fromkeys(displaced)]
+        undo.pop_all()
+    for original, draft in drafts.items():
+        _succeed(original, draft, keep_spare=original in displaced)
 
 
 def _assign(animation: Any, action: Any, slot_name: str | None) -> None:
@@ -123,7 +128,9 @@ def _replace_keys(curve: Any, keys: Keys, channel: int, first: int, last: int) -
     kept = len(points)
     points.add(len(keys.times))
     thirds = np.pad(np.diff(keys.times), 1, constant_values=1) / 3
-    for index, (time, value, slope) in enumerate(zip(keys.times, keys.values.T[channel], keys.slopes.T[channel], strict=True)):
+    for index, (time, value, slope) in enumerate(
+        zip(keys.times, keys.values.T[channel], keys.slopes.T[channel], strict=True)
+    ):
         key, frame, back, ahead = points[kept + index], first + time, thirds[index], thirds[index + 1]
         key.interpolation = "CONSTANT" if keys.held[index] else "BEZIER"
         key.handle_left_type = key.handle_right_type = "ALIGNED"

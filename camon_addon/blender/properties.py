@@ -90,7 +90,10 @@ class CamOnSubject(Versioned, PropertyGroup):
 
     use_view: _switch("View Angle", "Control which side the subject is seen from")
     azimuth: FloatProperty(
-        name="Around", description="0° is the subject's front, 90° its left and 180° its back", subtype="ANGLE", step=100
+        name="Around",
+        description="0° is the subject's front, 90° its left and 180° its back",
+        subtype="ANGLE",
+        step=100,
     )
     elevation: FloatProperty(
         name="Above",
@@ -139,7 +142,7 @@ class CamOnShot(Versioned, PropertyGroup):
         type=bpy.types.Object,
         name="Camera",
         description="The camera to animate. When empty, the scene's camera, or a new one",
-        poll=lambda _shot, candidate: candidate.type == "CAMERA",
+        poll=lambda _shot, candidate: getattr(candidate, "type", "") == "CAMERA",
     )
     use_range: _switch("Own Range", "Solve these frames instead of the scene's range")
     frame_start: IntProperty(name="Start", description="First frame of the shot", default=1, options=FIXED)
@@ -184,7 +187,9 @@ class CamOnShot(Versioned, PropertyGroup):
     jump_below: _share("Jump Below", "Jump to the ideal camera when less than this is visible", 0.05, options=FIXED)
 
     from_arguments: BoolProperty(
-        name="From Arguments", description="Made by a command or a script, whose next run replaces it", options={"HIDDEN"}
+        name="From Arguments",
+        description="Made by a command or a script, whose next run replaces it",
+        options={"HIDDEN"},
     )
     result: PointerProperty(type=CamOnResult, name="Result", description="What the last solve achieved")
 

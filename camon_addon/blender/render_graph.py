@@ -77,7 +77,7 @@ class RenderGraph:
 @contextmanager
 def render_graph(scene: Any, view_layer: Any, camera: Any) -> Iterator[RenderGraph]:
     """The scratch scene's camera is a twin of `camera` with no transform of its own: it shows the parent's."""
-    if bpy.app.is_job_running("RENDER") or _Reader.is_registered:
+    if bpy.app.is_job_running("RENDER") or getattr(_Reader, "is_registered", False):
         raise CamOnError("A render or another solve is running. Wait for it to finish, or stop it with Esc.")
     with ExitStack() as cleanup:
         cleanup.enter_context(unkeyed_poses_kept())

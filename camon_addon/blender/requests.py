@@ -45,6 +45,18 @@ def solve_stored(shot: Any, view_layer: Any) -> Work[Report]:
     return (yield from solve_shot(shot, view_layer))
 
 
+def solve_with_subjects(shot: Any, view_layer: Any, subjects: Sequence[Any]) -> Work[Report]:
+    """Fill a stored shot that has no subjects yet, and solve it."""
+    try:
+        for subject in subjects:
+            store.add_subject(shot, subject)
+        return (yield from solve_stored(shot, view_layer))
+    except BaseException:
+        with suppress(ReferenceError):
+            shot.subjects.clear()
+        raise
+
+
 def solve_request(scene: Any, view_layer: Any, request: Request, replaceable: bool = True) -> Work[Report]:
     """Store a new shot and solve it. It replaces earlier replaceable shots of the same camera and range."""
     with new_shot(scene, request) as shot:

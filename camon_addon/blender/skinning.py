@@ -7,6 +7,7 @@ import numpy as np
 
 from ..geometry.arrays import Bools, Floats, length, transform
 from ..geometry.meshes import Mesh
+from .matrices import to_array
 from .members import Rig, carrying_bone
 from .surfaces import Surface, mesh_data
 
@@ -19,8 +20,8 @@ def rig_matrix(rig: Rig, depsgraph: Any) -> Floats:
     for instancer in rig.instancers:
         offset = np.eye(4)
         offset[:3, 3] = -np.array(instancer.instance_collection.instance_offset)
-        matrix = matrix @ np.array(instancer.evaluated_get(depsgraph).matrix_world, dtype=float) @ offset
-    return matrix @ np.array(rig.armature.evaluated_get(depsgraph).matrix_world, dtype=float)
+        matrix = matrix @ to_array(instancer.evaluated_get(depsgraph).matrix_world) @ offset
+    return matrix @ to_array(rig.armature.evaluated_get(depsgraph).matrix_world)
 
 
 def bone_loads(rig: Rig, surface: Surface, mesh: Mesh) -> Counter[str]:
@@ -69,4 +70,6 @@ class BoneRegion:
     def _near_bone(self, surface: Surface, mesh: Mesh, depsgraph: Any) -> Bools:
         bone = self._rig.armature.evaluated_get(depsgraph).pose.bones[self._bone]
         head, tail = transform(rig_matrix(self._rig, depsgraph), np.array([bone.head, bone.tail], dtype=float))
-        return length(transform(surface.matrix, mesh.vertices) - (head + tail) / 2) < CONTROL_REACH * length(tail - head)
+        return length(transform(surface.matrix, mesh.vertices) - (head + tail) / 2) < CONTROL_REACH * length(
+            tail - head
+        )

@@ -43,11 +43,11 @@ def take_snapshot(settings: Any, camera: Any, view_layer: Any, fit_clipping: boo
             camera_track.record(depsgraph, graph.scene.camera)
 
         yield from portion(graph.visit(frames, record), 0, 0.9)
-        subjects = tuple(track.finish(first, last) for track in reader.subjects)
-        if not any(subject.weight.any() for subject in subjects):
-            raise CamOnError("Every subject has a weight of zero. Give one of them a weight.")
+        subjects = _weighed([track.finish(first, last) for track in reader.subjects])
         lens = _clipped_for(subjects, camera_track.lens()) if fit_clipping else camera_track.lens()
-        shot = Shot(first, fps, subjects, lens, _motion(settings), settings.solver.lower(), _parts(settings), settings.seed)
+        shot = Shot(
+            first, fps, subjects, lens, _motion(settings), settings.solver.lower(), _parts(settings), settings.seed
+        )
         guide = make_guide(shot)
         reach = reach_boxes(shot, guide)
         yield from portion(graph.visit([last], lambda depsgraph: reader.read_scenery(depsgraph, reach)), 0.9, 0.95)
@@ -62,6 +62,14 @@ def _checked_range(settings: Any) -> tuple[int, int]:
     if last - first >= LONGEST_SHOT:
         raise CamOnError(f"The frame range {first}–{last} is over {LONGEST_SHOT:,} frames long. Split it into shots.")
     return first, last
+
+
+def _weighed(subjects: list[Subject]) -> tuple[Subject, ...]:
+    """Subjects' weights only compare them with each other."""
+    greatest = max(subject.weight.max() for subject in subjects)
+    if greatest == 0:
+        raise CamOnError("Every subject has a weight of zero. Give one of them a weight.")
+    return tuple(replace(subject, weight=subject.weight / greatest) for subject in subjects)
 
 
 def _clipped_for(subjects: tuple[Subject, ...], lens: Lens) -> Lens:

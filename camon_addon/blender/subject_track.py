@@ -16,7 +16,7 @@ from .store import lineage, subject_bone, subject_name, subject_target
 from .surfaces import Surface
 
 SAMPLES = 128
-OUTLINE_VERTICES = 4000
+OUTLINE_VERTICES = 1000
 
 
 class SubjectTrack:
@@ -88,7 +88,7 @@ class SubjectTrack:
         # One vertex in each cell of a grid keeps sparse limbs as well as a dense face.
         if len(on_faces) > OUTLINE_VERTICES:
             places = body.vertices[on_faces]
-            cells = ((places - body.bounds[0]) / np.ptp(body.bounds, axis=0).max() * 63).astype(int) @ [1, 64, 4096]
+            cells = ((places - body.bounds[0]) / np.ptp(body.bounds, axis=0).max() * 39).astype(int) @ [1, 40, 1600]
             on_faces = on_faces[np.unique(cells, return_index=True)[1]]
         self._tracked = on_faces
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..geometry.arrays import Floats
 from ..geometry.meshes import Mesh
+from .matrices import to_array
 
 GEOMETRY_TYPES = ("MESH", "POINTCLOUD", "CURVE", "CURVES", "SURFACE", "FONT", "META", "VOLUME", "GREASEPENCIL")
 OCTAHEDRON = Mesh(
@@ -36,12 +37,12 @@ def rendered_surfaces(depsgraph: Any, owners: set[Any] | None = None) -> Iterato
         if not (instance.show_self and holder.visible_camera and evaluated.visible_camera):
             continue
         key = (owner, evaluated.original, *instance.persistent_id) if instance.is_instance else (owner,)
-        yield Surface(key, owner, evaluated, np.array(instance.matrix_world, dtype=float))
+        yield Surface(key, owner, evaluated, to_array(instance.matrix_world))
 
 
 def surface_of(owner: Any, depsgraph: Any) -> Surface:
     evaluated = owner.evaluated_get(depsgraph)
-    return Surface((owner,), owner, evaluated, np.array(evaluated.matrix_world, dtype=float))
+    return Surface((owner,), owner, evaluated, to_array(evaluated.matrix_world))
 
 
 def may_instance(obj: Any) -> bool:

@@ -18,7 +18,7 @@ def length(vectors: Floats) -> Floats:
 
 
 def unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(length(vectors), TINY)[..., None]
+    return vectors / np.maximum(length(vectors), 1e-30)[..., None]
 
 
 def limit_length(vectors: Floats, greatest: Floats | float) -> Floats:
@@ -27,7 +27,8 @@ def limit_length(vectors: Floats, greatest: Floats | float) -> Floats:
 
 def transform(matrices: Floats, points: Floats) -> Floats:
     """Apply a 4×4 matrix to points (n, 3), or matrices (t, 4, 4) to points (t, n, 3)."""
-    return points @ np.swapaxes(matrices[..., :3, :3], -1, -2) + matrices[..., None, :3, 3]
+    # Coordinates outermost, so that numpy's inner loops are long.
+    return (matrices[..., :3, :3] @ points.swapaxes(-1, -2) + matrices[..., :3, 3:]).swapaxes(-1, -2)
 
 
 def interpolate(at: Floats, known: Floats, values: Floats) -> Floats:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline, CubicSpline, make_lsq_spline
+from scipy.ndimage import maximum_filter1d
 
 from .arrays import Bools, Floats, length, pieces
 
@@ -52,7 +53,9 @@ def _fit_piece(samples: Floats, fine: float, coarse: float, cut_keys: int) -> tu
     while True:
         spline = make_lsq_spline(between, dense, np.pad(times, 3, mode="edge").astype(float), method="norm-eq")
         errors = np.maximum.reduceat(length(spline(between) - dense), 3 * times[:-1])
-        errors[np.diff(times) < 2] = 0
+        splittable = np.diff(times) > 1
+        # A span of one frame errs only because a longer one nearby bends it.
+        errors = np.maximum(errors, maximum_filter1d(errors * ~splittable, 9)) * splittable
         room = budget - len(times)
         if errors.max() <= (fine if room > 0 else coarse):
             return times.astype(float), spline(times), spline(times, nu=1)

@@ -13,7 +13,7 @@ from .arrays import TINY, Bools, Floats, Ints, unit
 
 
 class Projection(NamedTuple):
-    """Each array is (t, points, n)."""
+    """Each array is (points, t, n)."""
 
     x: Floats
     y: Floats
@@ -21,8 +21,8 @@ class Projection(NamedTuple):
 
     def bounds(self) -> tuple[Floats, Floats]:
         """The lower left and upper right corners (t, n, 2) of the points on screen."""
-        low = np.stack([self.x.min(axis=1), self.y.min(axis=1)], axis=-1)
-        return low, np.stack([self.x.max(axis=1), self.y.max(axis=1)], axis=-1)
+        low = np.stack([self.x.min(axis=0), self.y.min(axis=0)], axis=-1)
+        return low, np.stack([self.x.max(axis=0), self.y.max(axis=0)], axis=-1)
 
 
 @dataclass(frozen=True)
@@ -41,16 +41,24 @@ class Lens:
     def project(self, frames: Ints, eyes: Floats, rotations: Floats, points: Floats) -> Projection:
         """Project points (t, p, 3) through cameras at eyes (t, n, 3) with rotations (t, n, 3, 3)."""
         anchor = points[:, :1]  # relative coordinates keep their precision far from the origin
-        local_eyes = np.einsum("tnd,tnda->atn", eyes - anchor, rotations)
-        axes = np.ascontiguousarray(rotations.transpose(3, 0, 2, 1))
-        x, y, z = (points - anchor) @ axes - local_eyes[:, :, None]
-        nearness = 1 / np.maximum(-z, 0.1 * self.near[frames, None, None] + TINY)
-        zoom, centre = self.zoom[frames].T[..., None, None], self.centre[frames].T[..., None, None]
-        return Projection(x * nearness * zoom[0] + centre[0], y * nearness * zoom[1] + centre[1], -z)
+        axes = np.empty((3, len(frames), 4, eyes.shape[1]))
+        axes[:, :, :3] = rotations.transpose(3, 0, 2, 1)
+        axes[:, :, 3] = np.einsum("tnd,tnda->atn", anchor - eyes, rotations)
+        axes[2] *= -1
+        axes[:2] = axes[:2] * self.zoom[frames].T[..., None, None] + axes[2] * self.centre[frames].T[..., None, None]
+        # One product and two divisions in place, with the points outermost: this is the solvers' inner loop.
+        clip = np.empty((3, points.shape[1], *eyes.shape[:2]))
+        homogeneous = np.concatenate([points - anchor, np.ones_like(points[..., :1])], axis=-1)
+        np.matmul(homogeneous, axes, out=clip.transpose(0, 2, 1, 3))
+        np.maximum(clip[2], 0.1 * self.near[frames].min() + TINY, out=clip[2])
+        clip[:2] /= clip[2]
+        return Projection(*clip)
 
     def in_frame(self, frames: Ints, seen: Projection) -> Bools:
+        """An array (t, n, points)."""
         inside = (seen.x >= 0) & (seen.x <= 1) & (seen.y >= 0) & (seen.y <= 1)
-        return inside & (seen.depth >= self.near[frames, None, None]) & (seen.depth <= self.far[frames, None, None])
+        inside &= (seen.depth >= self.near[frames, None]) & (seen.depth <= self.far[frames, None])
+        return inside.transpose(1, 2, 0)
 
     def aim(self, frames: Ints, towards: Floats, screen: Floats) -> Floats:
         """Yaw and pitch (t, n, 2) of level cameras that put the directions `towards` at `screen` (t, 2)."""

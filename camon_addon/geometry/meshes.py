@@ -61,7 +61,8 @@ OUTLINE_DIRECTIONS = _outline_directions()
 
 def outline(vertices: Floats) -> Floats:
     """The farthest vertex in each of `OUTLINE_DIRECTIONS`: enough to measure a silhouette's bounds."""
-    return vertices[(OUTLINE_DIRECTIONS @ vertices.T).argmax(axis=1)]
+    offsets = (vertices.T - vertices[0, :, None]).astype(np.float32)
+    return vertices[(OUTLINE_DIRECTIONS.astype(np.float32) @ offsets).argmax(axis=1)]
 
 
 def sample_surface(mesh: Mesh, count: int) -> tuple[Ints, Floats]:

@@ -1,8 +1,9 @@
 """What a ray caster must do, and the fast one."""
 
+import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -37,20 +38,21 @@ class Embree:
     """Builds trees that share one device. Raises ImportError where no wheel fits."""
 
     def __init__(self) -> None:
-        from embreex import rtcore
-
-        self._device = rtcore.EmbreeDevice()
+        self._device = _embreex("rtcore").EmbreeDevice()
 
     def __call__(self, mesh: Mesh) -> RayTree:
         return _EmbreeTree(self._device, mesh)
 
 
+def _embreex(module: str) -> Any:
+    return importlib.import_module(f"embreex.{module}")
+
+
 class _EmbreeTree:
     def __init__(self, device: object, mesh: Mesh) -> None:
-        from embreex import mesh_construction, rtcore_scene
-
-        self._scene = rtcore_scene.EmbreeScene(device, robust=True)  # no ray slips between two triangles
-        mesh_construction.TriangleMesh(self._scene, mesh.vertices.astype(np.float32), mesh.triangles.astype(np.int32))
+        self._scene = _embreex("rtcore_scene").EmbreeScene(device, robust=True)  # no ray slips between two triangles
+        arrays = mesh.vertices.astype(np.float32, order="C"), mesh.triangles.astype(np.int32, order="C")
+        _embreex("mesh_construction").TriangleMesh(self._scene, *arrays)
 
     def blocked(self, starts: Floats, spans: Floats, reach: Floats) -> Bools:
         return self._scene.run(starts, spans, dists=reach, query="OCCLUDED") != -1

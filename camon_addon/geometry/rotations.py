@@ -37,9 +37,15 @@ def angles_of(directions: Floats) -> tuple[Floats, Floats]:
 
 def across(directions: Floats) -> tuple[Floats, Floats]:
     """Two unit vectors square to each direction: a level one, and one that points upwards."""
-    side = np.cross(directions, UP)
-    side = unit(np.where(length(side)[..., None] > 1e-6 * length(directions)[..., None], side, [1.0, 0.0, 0.0]))
-    return side, unit(np.cross(side, directions))
+    x, y, z = directions[..., 0], directions[..., 1], directions[..., 2]
+    y = np.where((x == 0) & (y == 0), 1e-6 * np.abs(z) + 1e-9, y)
+    return unit(np.stack([y, -x, 0 * x], axis=-1)), unit(np.stack([-x * z, -y * z, x * x + y * y], axis=-1))
+
+
+def tube_round(directions: Floats) -> Floats:
+    """Four unit offsets (n, 4, 3) that give a line along each direction some thickness."""
+    side, up = across(directions)
+    return np.stack([side, -side, up, -up], axis=1)
 
 
 def body_axes(forward: Floats, up: Floats) -> Floats:

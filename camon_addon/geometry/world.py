@@ -151,7 +151,7 @@ class World:
             local = transform(inverses[frames], points.reshape(len(points), -1, 3))
         else:
             local = transform(inverses[0], points.reshape(-1, 3))
-        return local.astype(np.float32).reshape(points.shape)
+        return local.astype(np.float32, order="C").reshape(points.shape)
 
     def _count(self, rays: int, began: float) -> None:
         self.rays_cast += rays

@@ -50,7 +50,8 @@ def goal_table(stage: Stage, take: Take) -> tuple[list[tuple[str, str]], Floats,
         for goal in GOAL_NAMES
         if subject.importance(getattr(subject, goal)).any()
     ]
-    weights, scores = (np.reshape([row[part] for row in rows], (-1, stage.shot.frame_count)) for part in (1, 2))
+    shape = (len(rows), stage.shot.frame_count)
+    weights, scores = np.reshape([row[1] for row in rows], shape), np.reshape([row[2] for row in rows], shape)
     return [row[0] for row in rows], weights, scores
 
 

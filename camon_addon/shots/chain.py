@@ -6,22 +6,27 @@ from typing import NamedTuple
 import numpy as np
 
 from ..geometry.arrays import TINY, Bools, Floats, Ints, length, limit_length, runs, unit
-from ..geometry.rotations import across
+from ..geometry.rotations import tube_round
 from ..progress import Progress, Work, portion
+from . import costs
 from .goals import Stage
 from .viewpoints import Viewpoints, ViewpointSearch
 
-KNOT_SECONDS = 0.25
+KNOT_SECONDS = 0.3
 # Each multiplies the square of a rate of change.
 TRAVEL = 0.4
 ORBIT = 1.5
 DOLLY = 1.5
 OVER_TURN_RATE = 20.0
 GRAZE = 4.0  # for a move that passes a surface closely
+WIPE = 2 * costs.SIGHT  # even a brief loss of the subject is noticed
 CUT = 40.0
 BLIND_SECONDS = 0.75  # for this long without a view, a chain counts as having no path
+BEAM = 250  # viewpoints kept at each knot
 CARRIED = 16
-RETRIES = 6
+PROMISING = 380  # viewpoints whose best move is tested with rays
+RETRIED = 80
+RETRIES = 4
 
 
 class Chain(NamedTuple):
@@ -33,7 +38,7 @@ class Chain(NamedTuple):
 
 @dataclass(frozen=True)
 class _Layer:
-    """The viewpoints that can be reached at one knot, each with its cheapest way there."""
+    """The viewpoints that can be reached at one knot, best first, each with its cheapest way there."""
 
     frame: int
     eyes: Floats
@@ -61,26 +66,26 @@ def _knots(stage: Stage) -> Ints:
 def _search(stage: Stage, may_cut: bool) -> Work[Chain]:
     search, knots = ViewpointSearch(stage), _knots(stage)
     rng = np.random.default_rng(stage.shot.seed)
-    duration = KNOT_SECONDS * min(1, stage.shot.frame_count / len(knots) / stage.shot.fps * 4 * stage.guide.pace)
+    duration = stage.guide.pace * stage.shot.frame_count / stage.shot.fps / len(knots)
     layers: list[_Layer] = []
     for frame in knots.tolist():
         yield Progress(len(layers) / len(knots), "Searching for viewpoints")
         before = layers[-1] if layers else None
         eyes = search.around(frame)
         if before is not None and frame not in stage.guide.teleports:
-            found, _ = search.assess(frame, np.concatenate([eyes, _carry(stage, before, frame, rng)]))
-            arrival, previous = _arrive(stage, before, frame, found)
+            found = search.assess(frame, np.concatenate([eyes, _carry(stage, before, frame, rng)]))
+            arrival, previous = _arrive(stage, before, frame, found, duration)
             cut_allowed = may_cut or not np.isfinite(arrival).any()
         else:
-            found, _ = search.assess(frame, eyes)
+            found = search.assess(frame, eyes)
             arrival, previous, cut_allowed = np.full(len(found.eyes), np.inf), np.zeros(len(found.eyes), int), True
         by_cut = np.zeros(len(arrival), dtype=bool)
         if cut_allowed:
-            best, total = (0, 0.0) if before is None else (before.totals.argmin(), before.totals.min() + CUT)
+            total = 0.0 if before is None else before.totals[0] + CUT
             by_cut = total < arrival
-            arrival, previous = np.where(by_cut, total, arrival), np.where(by_cut, best, previous)
-        kept = np.isfinite(arrival)
+            arrival, previous = np.where(by_cut, total, arrival), np.where(by_cut, 0, previous)
         totals = arrival + found.costs * duration
+        kept = np.argsort(totals, kind="stable")[: min(BEAM, np.isfinite(totals).sum())]
         layers.append(_Layer(frame, found.eyes[kept], totals[kept], found.blind[kept], previous[kept], by_cut[kept]))
     return _trace(layers)
 
@@ -88,7 +93,7 @@ def _search(stage: Stage, may_cut: bool) -> Work[Chain]:
 def _carry(stage: Stage, before: _Layer, frame: int, rng: np.random.Generator) -> Floats:
     """Random steps from the best viewpoints so far: these go on where the lattice is out of reach or walled off."""
     guide = stage.guide
-    eyes = before.eyes[np.argsort(before.totals, kind="stable")[:CARRIED]]
+    eyes = before.eyes[:CARRIED]
     stride = 0.97 * guide.top_speed * (frame - before.frame) / stage.shot.fps
     follow = guide.centre[frame] - guide.centre[before.frame]
     offset = guide.centre[frame] - eyes
@@ -98,30 +103,49 @@ def _carry(stage: Stage, before: _Layer, frame: int, rng: np.random.Generator) -
     return (eyes + limit_length(steps, stride)).reshape(-1, 3)
 
 
-def _arrive(stage: Stage, before: _Layer, frame: int, found: Viewpoints) -> tuple[Floats, Ints]:
-    """The least total with which each viewpoint can be reached, and from where."""
+def _arrive(stage: Stage, before: _Layer, frame: int, found: Viewpoints, duration: float) -> tuple[Floats, Ints]:
+    """The least total with which each viewpoint can be reached, and from where.
+
+    Rays are spent on each promising viewpoint's best move, and on a few more only if that one is hindered.
+    """
     totals, steps = _move_costs(stage, before, frame, found.eyes)
-    rows = np.arange(len(totals))
     previous = totals.argmin(axis=1)
-    arrival = totals[rows, previous].astype(float)
-    if stage.shot.motion.avoid_obstacles:
-        now, then = np.array([frame]), np.array([before.frame])
-        # Rays are spent on each viewpoint's best move alone, and on a few more only if that one is blocked.
-        stopped = stage.world.collides(then, before.eyes[None, previous], found.eyes[None], now)[0]
-        stopped = np.flatnonzero(stopped & np.isfinite(arrival))
-        if len(stopped):
-            count = min(RETRIES, len(before.eyes))
-            others = np.hstack([np.argpartition(by[stopped], count - 1)[:, :count] for by in (totals, steps)])
-            blocked = stage.world.collides(then, before.eyes[None, others], found.eyes[None, stopped, None], now)[0]
-            options = np.where(blocked, np.inf, totals[stopped[:, None], others])
-            previous[stopped] = others[np.arange(len(stopped)), options.argmin(axis=1)]
-            arrival[stopped] = options.min(axis=1)
-        starts = before.eyes[previous]
-        side, up = across(found.eyes - starts)
-        tube = 0.6 * stage.guide.clearance * np.stack([side, -side, up, -up], axis=1)
-        grazes = stage.world.collides(then, (starts[:, None] + tube)[None], (found.eyes[:, None] + tube)[None], now)
-        arrival += GRAZE * grazes[0].sum(axis=1) ** 2 / 4
-    return arrival + before.totals.min(), previous
+    hoped = totals[np.arange(len(totals)), previous].astype(float)
+    tried = np.argsort(hoped + found.costs * duration, kind="stable")[: min(PROMISING, np.isfinite(hoped).sum())]
+
+    def with_hindrance(targets: Ints, sources: Ints) -> Floats:
+        moves = before.eyes[sources], found.eyes[targets]
+        return totals[targets, sources] + _hindrance(stage, before.frame, frame, *moves, duration)
+
+    arrival = np.full(len(totals), np.inf)
+    arrival[tried] = with_hindrance(tried, previous[tried])
+    hindered = tried[arrival[tried] > hoped[tried] + 0.5][:RETRIED]
+    if len(hindered):
+        count = min(RETRIES, len(before.eyes))
+        others = np.hstack([np.argpartition(by[hindered], count - 1)[:, :count] for by in (totals, steps)])
+        options = with_hindrance(np.repeat(hindered, 2 * count), others.ravel()).reshape(others.shape)
+        better = options.min(axis=1) < arrival[hindered]
+        previous[hindered[better]] = others[better, options[better].argmin(axis=1)]
+        arrival[hindered[better]] = options[better].min(axis=1)
+    return arrival + before.totals[0], previous
+
+
+def _hindrance(stage: Stage, first: int, last: int, starts: Floats, ends: Floats, duration: float) -> Floats:
+    """What the scenery adds to the cost of each move: without bound if it is in the way."""
+    cost, free = np.zeros(len(starts)), np.ones(len(starts), dtype=bool)
+    if stage.shot.motion.avoid_obstacles and len(starts):
+        then, now = np.array([first]), np.array([last])
+        free = ~stage.world.collides(then, starts[None], ends[None], now)[0]
+        starts, ends = starts[free], ends[free]
+        tube = 0.6 * stage.guide.clearance * tube_round(ends - starts)
+        grazes = stage.world.collides(then, (starts[:, None] + tube)[None], (ends[:, None] + tube)[None], now)
+        cost[free] = GRAZE * grazes[0].sum(axis=1) ** 2 / 4
+    # A pillar's shadow can pass between two knots that both have a clear view.
+    between = np.unique(np.linspace(first, last, 5).round().astype(int))[1:-1]
+    if len(between) and len(starts):
+        eyes = starts + ((between - first) / (last - first))[:, None, None] * (ends - starts)
+        cost[free] += WIPE * duration * (costs.sight_error(stage, between, eyes, 2) ** 2).mean(axis=0)
+    return np.where(free, cost, np.inf)
 
 
 def _move_costs(stage: Stage, before: _Layer, frame: int, eyes: Floats) -> tuple[Floats, Floats]:
@@ -130,26 +154,31 @@ def _move_costs(stage: Stage, before: _Layer, frame: int, eyes: Floats) -> tuple
     seconds, scale = (frame - before.frame) / stage.shot.fps, guide.distance[frame]
     old, new = before.eyes - guide.centre[before.frame], eyes - guide.centre[frame]
     steps = _squared_distances(new / scale, (before.eyes - guide.centre[frame]) / scale)
-    turns = _squared_distances(unit(new), unit(old))
-    dollies = _squared_distances(*(np.log(length(offsets) / scale + TINY)[:, None] for offsets in (new, old)))
-    over = np.maximum(turns - np.float32((guide.top_turn_rate * seconds) ** 2), 0)
-    calm = 4 ** (stage.shot.motion.smoothness - 0.5)
-    totals = TRAVEL * steps + ORBIT * turns + DOLLY * dollies + OVER_TURN_RATE * over
-    totals *= np.float32(calm / (seconds * guide.pace))
-    totals += (before.totals - before.totals.min()).astype(np.float32)
-    totals[steps > (guide.top_speed * seconds / scale) ** 2 + 1e-6] = np.inf
+    weight = 4 ** (stage.shot.motion.smoothness - 0.5) / (seconds * guide.pace)
+
+    def features(offsets: Floats, places: Floats) -> Floats:
+        dolly = np.sqrt(DOLLY) * np.log(length(offsets) / scale + TINY)
+        travel = np.sqrt(TRAVEL) * (places - guide.centre[frame]) / guide.stride[frame]
+        return np.sqrt(weight) * np.column_stack([travel, np.sqrt(ORBIT) * unit(offsets), dolly])
+
+    totals = _squared_distances(features(new, eyes), features(old, before.eyes), before.totals - before.totals[0])
+    steepness = np.sqrt(weight * OVER_TURN_RATE)
+    allowed = (steepness * guide.top_turn_rate * seconds) ** 2
+    over = _squared_distances(steepness * unit(new), steepness * unit(old), -allowed)
+    totals += np.maximum(over, 0, out=over)
+    np.putmask(totals, steps > np.float32((guide.top_speed * seconds / scale) ** 2 + 1e-6), np.inf)
     return totals, steps
 
 
-def _squared_distances(first: Floats, second: Floats) -> Floats:
-    """All pairs in one matrix product."""
+def _squared_distances(first: Floats, second: Floats, plus: Floats | float = 0.0) -> Floats:
+    """All pairs, plus a term for each of the second, in one matrix product."""
     left = np.column_stack([first, (first**2).sum(axis=1), np.ones(len(first))])
-    right = np.column_stack([-2 * second, np.ones(len(second)), (second**2).sum(axis=1)])
+    right = np.column_stack([-2 * second, np.ones(len(second)), (second**2).sum(axis=1) + plus])
     return left.astype(np.float32) @ right.astype(np.float32).T
 
 
 def _trace(layers: list[_Layer]) -> Chain:
-    picks = [int(layers[-1].totals.argmin())]
+    picks = [0]
     for layer in layers[:0:-1]:
         picks.append(int(layer.previous[picks[-1]]))
     picked = list(zip(layers, reversed(picks), strict=True))

@@ -9,7 +9,7 @@ from .goals import Stage
 from .guide import wanted_in_sight, wanted_size, wanted_view
 
 # Each multiplies the square of its error.
-SIGHT = 80.0  # share of the surface
+SIGHT = 120.0  # share of the surface
 SIZE = 5.0  # logarithm of the ratio to the wanted size
 VIEW = 5.0  # radians
 POSITION = 60.0  # frame units
@@ -34,7 +34,7 @@ def framing_residuals(stage: Stage, frames: Ints, eyes: Floats, angles: Floats) 
     middle, placed = np.zeros((*eyes.shape[:2], 2)), np.zeros(len(frames))
     for index, subject in enumerate(stage.shot.subjects):
         low, high = stage.bounds(index, frames, eyes, rotations)
-        place, size = (low + high) / 2, wanted_size(subject)[frames, None]
+        place, size = 0.5 + 2 * np.arcsinh((low + high - 1) / 4), wanted_size(subject)[frames, None]
         middle += guide.masses[index, frames, None, None] * place
         placed += subject.importance(subject.position)[frames]
 
@@ -50,7 +50,7 @@ def framing_residuals(stage: Stage, frames: Ints, eyes: Floats, angles: Floats) 
         margin = np.minimum(FRAME_MARGIN, (1 - size) / 2 - 0.3 * (size - 0.9).clip(min=0))[..., None]
         overflow = np.maximum(margin - low, 0) + np.maximum(high - 1 + margin, 0)
         in_frame_weight = subject.importance(subject.visibility) * wanted_in_sight(subject) ** 4
-        add(OUT_OF_FRAME * in_frame_weight[frames], _soften(overflow, 0.03))
+        add(OUT_OF_FRAME * in_frame_weight[frames], _soften(np.arcsinh(overflow), 0.03))
         add(KEEP_OUT * subject.present[frames], intrusion(stage, index, frames, eyes) / distance)
 
     lead = np.einsum("td,tnd->tn", guide.lead[frames], rotations[..., 0])

@@ -52,10 +52,7 @@ def _stretches(stage: Stage, weak: Bools, least_seconds: float = 0) -> Iterator[
 
 def _motion_faults(stage: Stage, take: Take) -> Iterator[tuple[Ints, str, str]]:
     for cut in take.cuts:
-        if cut in stage.guide.teleports:
-            cause = "the subject teleports"
-        else:
-            cause = "no path keeps the subject in sight"
+        cause = "the subject teleports" if cut in stage.guide.teleports else "no path keeps the subject in sight"
         yield np.array([cut]), "cut", f"cut, because {cause}"
     for frames in _stretches(stage, take.crossed):
         name = _solid_between(stage, frames, take.eyes[frames - 1], take.eyes[frames])
@@ -86,10 +83,10 @@ def _why_unseen(stage: Stage, take: Take, index: int, frames: Ints) -> str:
     exposed = stage.exposed[index][frames]
     blocked = exposed & ~stage.unblocked(index, frames, eyes, slice(None))[:, 0]
     seen = lens.project(frames, eyes, take.rotations[frames, None], points)
-    outside = exposed & ~lens.in_frame(frames, seen)[..., 0]
+    outside = exposed & ~lens.in_frame(frames, seen)[:, 0]
     if blocked.sum() >= outside.sum():
         return f"behind {_commonest(stage.world.first_hits(frames, eyes, points, index).names[blocked]) or 'scenery'}"
-    if (seen.depth[..., 0] > lens.far[frames, None]).any():
+    if (seen.depth > lens.far[frames, None]).any():
         return "beyond the camera's Clip End"
     cropped_on_purpose = (subject.size.wanted * (subject.size.weight > 0))[frames].mean() > 0.95
     return "" if cropped_on_purpose else "partly out of frame"
@@ -108,7 +105,9 @@ def _why_wrong_size(stage: Stage, take: Take, index: int, frames: Ints) -> str:
 
 def _why_off_angle(stage: Stage, take: Take, index: int, frames: Ints) -> str:
     subject = stage.shot.subjects[index]
-    cosines = (direction_of(*take.measured[index]["view"][frames].T) * direction_of(*subject.view.wanted[frames].T)).sum(1)
+    cosines = (
+        direction_of(*take.measured[index]["view"][frames].T) * direction_of(*subject.view.wanted[frames].T)
+    ).sum(1)
     if cosines.mean() > 0.95:  # straight above or below, where azimuth means nothing
         return ""
     wanted = subject.centre[frames] + wanted_view(subject)[frames] * stage.guide.distances[index, frames, None]

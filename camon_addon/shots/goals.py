@@ -52,7 +52,7 @@ class Stage:
         shown = self.unblocked(index, frames, eyes, samples)
         if rotations is not None:
             lens, points = self.shot.lens, self.shot.subjects[index].points[frames, samples]
-            shown &= lens.in_frame(frames, lens.project(frames, eyes, rotations, points)).transpose(0, 2, 1)
+            shown &= lens.in_frame(frames, lens.project(frames, eyes, rotations, points))
         counted = shown | self.exposed[index][frames, None, samples]
         return np.count_nonzero(shown, axis=-1) / np.maximum(np.count_nonzero(counted, axis=-1), 1)
 

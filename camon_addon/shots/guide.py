@@ -16,7 +16,7 @@ from .model import Shot, Subject
 NOMINAL_SIZE = 0.4  # keeps the camera at a sensible distance while the size goal is off
 EYE_LEVEL = 0.8  # of the way from the centre to the top
 CALM_SPEED = 1.2  # camera distances a second; faster subjects raise the pace
-CALM_ORBIT = 0.5  # radians a second that the view goal may turn without raising the pace
+CALM_ORBIT = 0.7  # radians a second that the view goal may turn without raising the pace
 CALM_TURN_RATE = np.radians(60)
 LEAD_ROOM = 0.1  # of the frame, at full speed
 REACH = 2.0  # camera distances from the path, beyond which scenery is ignored
@@ -30,6 +30,7 @@ class Guide:
     radii: Floats  # (subjects,)
     distances: Floats  # (subjects, frames): where each has its wanted size
     distance: Floats  # the same for all together
+    stride: Floats  # what counts as a long way for the camera; a long lens does not make it proportionally longer
     eye_height: Floats  # above the centre
     view: Floats  # the weighted sum of the wanted directions towards the camera
     lead: Floats  # room to leave ahead, as a world vector in frame units
@@ -55,7 +56,9 @@ def make_guide(shot: Shot) -> Guide:
 
     def smooth(values: Floats, seconds: float) -> Floats:
         parts = pieces(shot.frame_count, teleports)
-        return np.concatenate([gaussian_filter1d(values[part], seconds * shot.fps, 0, mode="nearest") for part in parts])
+        return np.concatenate(
+            [gaussian_filter1d(values[part], seconds * shot.fps, 0, mode="nearest") for part in parts]
+        )
 
     def rate(values: Floats) -> Floats:
         parts = pieces(shot.frame_count, teleports)
@@ -68,11 +71,14 @@ def make_guide(shot: Shot) -> Guide:
     fits_all = smooth(spread, 0.5) * shot.lens.zoom[:, 0] / 0.45 * ((masses > 0.01).sum(axis=0) > 1)
     distance = np.maximum((masses * distances).sum(axis=0), fits_all)
 
+    stride = np.minimum(distance, distance**0.35 * np.maximum(4 * radius, fits_all) ** 0.65)
+
     view = np.sum([subject.importance(subject.view)[:, None] * wanted_view(subject) for subject in subjects], axis=0)
     orbit = length(smooth(np.cross(unit(view), rate(unit(view))), 0.7))
     velocity = smooth(np.einsum("st,std->td", masses, np.array([rate(path) for path in centres])), 0.25)
     speed = length(velocity)
-    pace = float(max(1, np.percentile(speed / distance, 95) / CALM_SPEED, np.percentile(orbit, 90) / CALM_ORBIT))
+    fastest_orbit = np.percentile(orbit, 90)
+    pace = float(max(1, np.percentile(speed / stride, 95) / CALM_SPEED, fastest_orbit / CALM_ORBIT))
     haste = (speed / (2 * radius) - 1.2).clip(0, 2) / 2
     scale, motion = float(np.median(distance)), shot.motion
     # The near plane must not cut into walls, unless it is so large that no shot would be left.
@@ -85,12 +91,13 @@ def make_guide(shot: Shot) -> Guide:
         radii=radii,
         distances=distances,
         distance=distance,
+        stride=stride,
         eye_height=EYE_LEVEL * (masses * extents[..., 2]).sum(axis=0),
         view=view,
         lead=LEAD_ROOM * haste[:, None] * unit(velocity),
         teleports=teleports,
         pace=pace,
-        top_speed=motion.top_speed or float(1.5 * speed.max() + dolly + scale * max(1, 1.5 * orbit.max())),
+        top_speed=motion.top_speed or float(1.5 * speed.max() + dolly + max(stride.max(), 1.3 * scale * fastest_orbit)),
         top_turn_rate=motion.top_turn_rate or float(CALM_TURN_RATE * pace),
         clearance=motion.clearance or max(0.3 * radius, least_clearance),
     )

@@ -1,13 +1,15 @@
 """The reactive solver's ideal camera: a particle in a potential field, rescued by a global search."""
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from ..geometry.arrays import TINY, UP, Floats, length, limit_length, unit
 from ..geometry.rotations import across, level_rotation
-from .costs import FULLY_VISIBLE, intrusion
+from .costs import intrusion
 from .evolution import evolve
 from .goals import Stage, score
 from .guide import wanted_size, wanted_view
+from .model import Subject
 
 SAMPLES = 16
 GAIN = 5.0  # of the net force, a second
@@ -24,7 +26,8 @@ class IdealCamera:
         self._stage, self._rng = stage, rng
         self._followed = np.ones(len(stage.shot.subjects), dtype=bool)
         self._next_search = 0
-        self._look = stage.guide.centre[0]
+        self._look, self._towards_sight = stage.guide.centre[0], np.zeros(3)
+        self._middles = np.array([_steady_middle(subject, stage.shot.fps) for subject in stage.shot.subjects])
         self._weights = np.array([s.importance(s.visibility) for s in stage.shot.subjects])
         self._views = np.array([wanted_view(subject) for subject in stage.shot.subjects])
         self._sizes = np.array([wanted_size(subject) for subject in stage.shot.subjects])
@@ -40,24 +43,23 @@ class IdealCamera:
         else:
             move = np.zeros(3)
         self.eye, _ = slide(stage, frame, before, before + move)
-        self.sight = float(self.fitness(frame, self.eye[None])[0])
+        self._feel(frame)
         at_rest = length(self.eye - before) * stage.shot.fps < 0.02 * stage.guide.distance[frame]
         wanted = self.sight < parts.frame_coherence - 1e-6 or (at_rest and self.sight < STUCK_BELOW)
         return parts.global_search and wanted and frame >= self._next_search and self.search(frame)
 
     def search(self, frame: int) -> bool:
         stage = self._stage
-        followed, self._followed = self._followed, np.ones_like(self._followed)
+        self._followed = np.ones_like(self._followed)
         current = float(self.fitness(frame, self.eye[None])[0])
         centre, size = stage.guide.centre[frame], stage.guide.distance[frame]
         eye, found = evolve(lambda eyes: self._search_fitness(frame, eyes), centre, size, self.eye, self._rng)
-        if found <= current:
-            self._followed = followed
+        if found > current:
+            self.eye, self.sight, self._towards_sight = eye, found, np.zeros(3)
+        else:
             self._next_search = frame + round(SEARCH_PAUSE * stage.shot.fps)
-            return False
-        self.eye, self.sight = eye, found
         self._drop_unseen(frame)
-        return True
+        return found > current
 
     def aim(self, frame: int, eyes: Floats) -> Floats:
         """Yaw and pitch (n, 2) towards the weighted look-at point."""
@@ -73,16 +75,17 @@ class IdealCamera:
         for index in np.flatnonzero(weights):
             wanted = self._stage.shot.subjects[index].visibility.wanted[frame]
             scores.append(score("visibility", wanted, self._seen(index, frame, eyes)))
-        return np.average(scores, axis=0, weights=weights[weights > 0])
+        return weights[weights > 0] @ np.array(scores) / weights.sum()
 
     def _seen(self, index: int, frame: int, eyes: Floats) -> Floats:
-        cropped = self._sizes[index, frame] > FULLY_VISIBLE
-        rotations = None if cropped else level_rotation(self.aim(frame, eyes))[None]
+        alone = len(self._followed) == 1  # then the camera aims straight at it, and size decides what fits
+        rotations = None if alone else level_rotation(self.aim(frame, eyes))[None]
         return self._stage.visibility(index, np.array([frame]), eyes[None], rotations, slice(SAMPLES))[0]
 
     def _search_fitness(self, frame: int, eyes: Floats) -> Floats:
         stage, frames = self._stage, np.array([frame])
-        fits = length(eyes - stage.guide.centre[frame]) < 1.8 * stage.guide.distance[frame]
+        away = length(eyes - stage.guide.centre[frame]) / stage.guide.distance[frame]
+        fits = (away > 0.35) & (away < 1.8)
         if stage.shot.motion.avoid_obstacles:
             fits &= np.isinf(stage.world.nearest(frames, eyes[None], stage.guide.clearance)[0][0])
             fits &= ~stage.world.first_hits(frames, eyes[None], stage.guide.centre[frames, None]).from_behind[0]
@@ -99,8 +102,7 @@ class IdealCamera:
     def _track(self, frame: int) -> None:
         guide = self._stage.guide
         masses = guide.masses[:, frame] * (self._followed + TINY)
-        middles = [subject.outline[frame].mean(axis=0) for subject in self._stage.shot.subjects]
-        gap = np.average(middles, axis=0, weights=masses) - self._look
+        gap = masses @ self._middles[:, frame] / masses.sum() - self._look
         self._look = self._look + gap - limit_length(gap, 0.5 * SLACK * guide.distance[frame])
 
     def _force(self, frame: int) -> Floats:
@@ -124,15 +126,21 @@ class IdealCamera:
         if not guide.view[frame].any():
             force += 0.3 * UP * (guide.centre[frame, 2] + guide.eye_height[frame] - self.eye[2])
         force -= limit_length(force, 0.5 * SLACK * guide.distance[frame])
-        return force + 3 * escape + self._towards_sight(frame)
+        return force + 3 * escape + self._towards_sight
 
-    def _towards_sight(self, frame: int) -> Floats:
+    def _feel(self, frame: int) -> None:
+        """Measure visibility here and its slope, which pulls on the next frame."""
         outwards = self.eye - self._look
-        axes = np.array([*across(outwards), unit(outwards)])
-        reach = STENCIL * length(outwards)
-        sight = self.fitness(frame, self.eye + reach * np.concatenate([axes, -axes]))
-        weight = min(3.0, self._weights[:, frame].max())
-        return 3 * weight * reach * (sight[:3] - sight[3:]) @ axes
+        steps = STENCIL * length(outwards) * np.array([*across(outwards), unit(outwards)])
+        sight = self.fitness(frame, self.eye + np.concatenate([steps, -steps, np.zeros((1, 3))]))
+        self.sight = float(sight[-1])
+        self._towards_sight = 3 * min(3.0, self._weights[:, frame].max()) * (sight[:3] - sight[3:6]) @ steps
+
+
+def _steady_middle(subject: Subject, fps: float) -> Floats:
+    """The centre of the bounds, without the swing of the limbs."""
+    offset = (subject.outline.min(axis=1) + subject.outline.max(axis=1)) / 2 - subject.centre
+    return subject.centre + gaussian_filter1d(offset, 0.7 * fps, axis=0)
 
 
 def slide(stage: Stage, frame: int, start: Floats, end: Floats) -> tuple[Floats, bool]:

@@ -9,17 +9,20 @@ from scipy import sparse
 from scipy.linalg import solveh_banded
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
-from ..geometry.arrays import TINY, Floats, Ints, length
+from ..geometry.arrays import Floats, Ints, length
 from ..progress import Progress, Work
 from . import costs
 from .goals import Stage
 from .smoothness import Smoothness
 from .surroundings import SightProfile, Walls
 
-PROBE_STEPS = (0.07, 0.07, 0.06, 0.06, 0.05, 0.05, 0.04, 0.04, 0.035, 0.03, 0.03, 0.03)  # of the distance, by round
-STEPS_A_ROUND = 4
+PROBE_STEPS = (0.07, 0.07, 0.06, 0.05, 0.05, 0.04, 0.04, 0.03, 0.03, 0.03)  # of the distance, by round
+STEPS_A_ROUND = 3
 WALL = 150.0  # multiplies the squared depth, in clearances
-ANCHOR = 1.0  # holds a round near what it probed
+ANCHOR = 0.3  # holds a round near what it probed, more firmly each round
+ANCHOR_GROWTH = 1.5
+UNPROBED = 10.0  # for straying beyond the probes
+DAMPING = 0.1
 TRIPOD_ALLOWANCE = 0.02  # cost that a camera may add by not moving at all
 BANDS = 16  # jerk couples a value with the same one three samples on
 
@@ -39,6 +42,7 @@ def refine(stage: Stage, frames: Ints, eyes: Floats) -> Work[tuple[Floats, Float
             yield Progress((index + 0.5) / len(PROBE_STEPS), "Smoothing the move")
             target = descent.step(target)
         states = descent.advance(states, target)
+        descent.tighten(states)
     states = descent.prefer_tripod(states)
     return descent.eyes(states), states[:, 3:]
 
@@ -50,9 +54,10 @@ class _Descent:
         self._stage, self._frames = stage, frames
         self.origin, self.scale = eyes.mean(axis=0), stage.guide.scale
         times = frames * stage.guide.pace / stage.shot.fps
-        self._smoothness = Smoothness(stage, times, self.scale, self.scale / stage.guide.distance[frames])
+        self._smoothness = Smoothness(stage, times, self.scale, self.scale / stage.guide.stride[frames])
         self._walls: Walls | None = None
-        self._damping = 1.0
+        self._anchor = ANCHOR
+        self._curvature = np.zeros((len(frames), 5))
 
     def eyes(self, states: Floats) -> Floats:
         return self.origin + self.scale * states[..., :3]
@@ -61,32 +66,49 @@ class _Descent:
         eyes = self.eyes(states)
         self._profile = SightProfile.probe(self._stage, self._frames, eyes, probe_step)
         if self._stage.shot.motion.avoid_obstacles:
-            walls = Walls.probe(self._stage, self._frames, eyes)
-            self._walls = walls.with_those_of(self._walls or walls)
-        self._damping = min(self._damping, 1.0)
+            walls = Walls.probe(self._stage, self._frames, eyes, between=True)
+            self._walls = walls.including(self._walls, np.ones(len(eyes), dtype=bool)) if self._walls else walls
+
+    def tighten(self, states: Floats) -> None:
+        self._anchor *= ANCHOR_GROWTH
+        self._smoothness.stiffen_if_over(states)
 
     def step(self, states: Floats) -> Floats:
         nudge = 1e-5
-        residuals = self._residuals(states[:, None] + nudge * np.eye(6, 5, -1))
-        jacobians = (residuals[:, 1:] - residuals[:, :1]) / nudge
+        residuals, near = self._residuals(states[:, None] + nudge * np.eye(6, 5, -1))
+        here, jacobians = residuals[:, 0], (residuals[:, 1:] - residuals[:, :1]) / nudge
         hessian, gradient = self._smoothness.linearise(states)
-        gradient = gradient + np.einsum("tvr,tr->tv", jacobians, residuals[:, 0]).ravel()
+        gradient = gradient + np.einsum("tvr,tr->tv", jacobians, here).ravel()
         bands = _banded(hessian, jacobians @ jacobians.transpose(0, 2, 1))
-        before = self._smoothness.cost(states) + (residuals[:, 0] ** 2).sum()
-        for _ in range(6):
+        before = self._smoothness.cost(states) + (here**2).sum()
+        self._curvature *= 0.5
+        for attempt in range(6):
             damped = bands.copy()
-            damped[0] += self._damping + 1e-12 * bands[0]
-            trial = states - solveh_banded(damped, gradient, lower=True, overwrite_ab=True).reshape(states.shape)
-            if self._cost(trial) < before:
-                self._damping = max(self._damping / 3, 0.1)
-                return trial
-            self._damping *= 6
+            damped[0] += DAMPING + self._curvature.ravel() + 1e-12 * bands[0]
+            move = -solveh_banded(damped, gradient, lower=True, overwrite_ab=True).reshape(states.shape)
+            move *= 0.3 ** max(0, attempt - 1)
+            found = self._residuals((states + move)[:, None])[0][:, 0]
+            self._learn_curvature(found**2 - (here + np.einsum("tv,tvr->tr", move, jacobians)) ** 2, move, near)
+            if self._smoothness.cost(states + move) + (found**2).sum() < before:
+                self._learn_walls(states + move)
+                return states + move
         return states
 
+    def _learn_curvature(self, surprises: Floats, move: Floats, near: slice) -> None:
+        """Damp only the samples that did worse than predicted, so that one awkward spot does not stall the shot."""
+        of_surroundings, of_framing = surprises[:, near].sum(axis=1), surprises[:, : near.start].sum(axis=1)
+        self._curvature[:, :3] += (of_surroundings.clip(min=0) / (length(move[:, :3]) ** 2 + 1e-7))[:, None]
+        self._curvature += (of_framing.clip(min=0) / (length(move) ** 2 + 1e-7))[:, None]
+
+    def _learn_walls(self, states: Floats) -> None:
+        if self._walls:
+            eyes = self.eyes(states)
+            same_side = ~self._stage.world.collides(self._frames, self._profile.origins, eyes)
+            self._walls = self._walls.including(Walls.probe(self._stage, self._frames, eyes), same_side)
+
     def advance(self, states: Floats, target: Floats) -> Floats:
-        """Go as far towards the target as the probes can vouch for, and never through a surface."""
-        start = self.eyes(states)
-        share = np.minimum(1, 1.5 * self._profile.trusted / (length(self.eyes(target) - start) + TINY))
+        """Go as far towards the target as can be done without passing through a surface."""
+        start, share = self.eyes(states), np.ones(len(states))
         for attempt in range(8):
             # A share that varies smoothly along the path leaves no kink.
             eased = gaussian_filter1d(minimum_filter1d(share, 13), 2.0, radius=6)
@@ -115,18 +137,21 @@ class _Descent:
         return (world.collides(frames, old, new) & ~already) | np.pad(newly, (0, 1)) | np.pad(newly, (1, 0))
 
     def _cost(self, states: Floats) -> float:
-        return self._smoothness.cost(states) + float((self._residuals(states[:, None]) ** 2).sum())
+        return self._smoothness.cost(states) + float((self._residuals(states[:, None])[0] ** 2).sum())
 
-    def _residuals(self, states: Floats) -> Floats:
+    def _residuals(self, states: Floats) -> tuple[Floats, slice]:
+        """All residuals (t, n, terms), and where among them those of the probed surroundings are."""
         eyes, profile = self.eyes(states), self._profile
+        strayed = eyes - profile.origins[:, None]
         terms = [
             costs.framing_residuals(self._stage, self._frames, eyes, states[..., 3:]),
             np.sqrt(costs.SIGHT) * profile.at(eyes),
-            np.sqrt(ANCHOR) * (eyes - profile.origins[:, None]) / self.scale,
+            np.sqrt(self._anchor) * strayed / self.scale,
+            np.sqrt(UNPROBED) * np.maximum(length(strayed) / profile.trusted[:, None] - 1, 0)[..., None],
         ]
         if self._walls:
             terms.append(np.sqrt(WALL) * self._walls.depth(eyes) / self._stage.guide.clearance)
-        return np.concatenate(terms, axis=-1)
+        return np.concatenate(terms, axis=-1), slice(terms[0].shape[-1], None)
 
 
 def _banded(hessian: sparse.spmatrix, blocks: Floats) -> Floats:

@@ -15,7 +15,7 @@ LIMIT_MARGIN = 0.97  # a penalty is always exceeded a little
 
 class Smoothness:
     def __init__(self, stage: Stage, times: Floats, scale: float, nearness: Floats) -> None:
-        """`times` are in units of the pace; `nearness` is `scale` over the wanted distance at each."""
+        """`times` are in units of the pace; `nearness` is `scale` over the stride at each."""
         guide, count = stage.guide, len(times)
         inertia = 2 ** (3 * (stage.shot.motion.smoothness - 0.5))
         derivative, blocks = sparse.identity(count, format="csr"), []
@@ -33,6 +33,12 @@ class Smoothness:
         self._hessian = sparse.csr_matrix(self._operator.T @ self._operator)
         limits = LIMIT_MARGIN * np.array([guide.top_speed / scale, guide.top_turn_rate]) / guide.pace
         self._longest = np.diff(times)[:, None] * limits
+        self._stiffness = np.sqrt(OVER_LIMIT)
+
+    def stiffen_if_over(self, states: Floats) -> None:
+        """However hard the goals pull, the penalty grows until the limits hold."""
+        if self._excess(states).max() / self._stiffness > 1 / LIMIT_MARGIN - 1:
+            self._stiffness *= 2.5
 
     def cost(self, states: Floats) -> float:
         return float(((self._operator @ states.ravel()) ** 2).sum() + (self._excess(states) ** 2).sum())
@@ -44,7 +50,7 @@ class Smoothness:
         step, kind = np.nonzero(excess)
         if len(step):
             moves = np.diff(states, axis=0)[step] * np.array([[1, 1, 1, 0, 0], [0, 0, 0, 1, 1]])[kind]
-            slopes = moves * (np.sqrt(OVER_LIMIT) / (length(moves) * self._longest[step, kind]))[:, None]
+            slopes = moves * (self._stiffness / (length(moves) * self._longest[step, kind]))[:, None]
             entries = (np.repeat(np.arange(len(step)), 10), (5 * step[:, None] + np.arange(10)).ravel())
             jacobian = sparse.csr_matrix((np.hstack([-slopes, slopes]).ravel(), entries), (len(step), states.size))
             hessian, gradient = hessian + jacobian.T @ jacobian, gradient + jacobian.T @ excess[step, kind]
@@ -53,4 +59,4 @@ class Smoothness:
     def _excess(self, states: Floats) -> Floats:
         moves = np.diff(states, axis=0)
         lengths = np.column_stack([length(moves[:, :3]), length(moves[:, 3:])])
-        return np.sqrt(OVER_LIMIT) * np.maximum(lengths / (self._longest + TINY) - 1, 0)
+        return self._stiffness * np.maximum(lengths / (self._longest + TINY) - 1, 0)

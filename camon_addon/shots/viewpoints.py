@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry.arrays import UP, Bools, Floats, Ints, interpolate, length, pieces, unit
+from ..geometry.arrays import UP, Bools, Floats, interpolate, length, pieces, unit
 from ..geometry.rotations import angles_of, direction_of
 from . import costs
 from .goals import Stage
@@ -46,10 +46,10 @@ class ViewpointSearch:
     def around(self, frame: int) -> Floats:
         return np.concatenate([self._lattice(frame), self._trail(frame)])
 
-    def assess(self, frame: int, eyes: Floats) -> tuple[Viewpoints, Ints]:
-        """The viewpoints that have room for the camera, and their indices in `eyes`."""
+    def assess(self, frame: int, eyes: Floats) -> Viewpoints:
+        """The viewpoints that have room for the camera."""
         stage, frames = self._stage, np.array([frame])
-        kept, tightness = np.arange(len(eyes)), np.zeros(len(eyes))
+        tightness = np.zeros(len(eyes))
         if stage.shot.motion.avoid_obstacles:
             gaps = stage.world.nearest(frames, eyes[None], stage.guide.clearance)[0][0] / stage.guide.clearance
             kept = np.flatnonzero(gaps >= min(NO_ROOM, np.percentile(gaps.clip(max=1), 90)))
@@ -64,7 +64,7 @@ class ViewpointSearch:
             + FRONT_BIAS * (1 - unit(eyes - stage.guide.centre[frame]) @ front)
             + BURIED * self._buried(frame, eyes)
         )
-        return Viewpoints(eyes, cost, error > 0.5 * self._most_error(frame)), kept
+        return Viewpoints(eyes, cost, error > 0.5 * self._most_error(frame))
 
     def _most_error(self, frame: int) -> float:
         return float(np.sqrt(sum(s.importance(s.visibility)[frame] for s in self._stage.shot.subjects)))

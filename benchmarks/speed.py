@@ -1,0 +1,77 @@
+"""Time and memory of reading, solving and keying, with Embree and with Blender's own ray caster beside it."""
+
+import multiprocessing
+import os
+import resource
+import sys
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from common import print_table, scene_folder
+
+SCENES = ("forest", "building", "city", "traffic", "dungeon", "town")
+
+
+class Run(NamedTuple):
+    seconds: float
+    plays: float
+    rays: int
+    ray_seconds: float
+    megabytes: float
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def measure(path: Path, caster: str, solver: str) -> Run:
+    """Runs in a process of its own, so that the peak of memory is this run's."""
+    os.environ["CAMON_RAY_CASTER"] = caster
+    from camon_addon import api
+    from camon_addon.blender.blend_files import open_blend
+
+    open_blend(path)
+    blenders_own = peak_megabytes()
+    from camon_addon.blender import job
+
+    stages: list[Any] = []
+    make_stage = job.stage_of
+    job.stage_of = lambda snapshot: stages.append(make_stage(snapshot)) or stages[-1]
+    began = time.perf_counter()
+    report = api.solve_camera("Hero", size=0.5, solver=solver)
+    seconds, world = time.perf_counter() - began, stages[0].world
+    assert report.ray_caster == caster
+    plays = len(report.path) / stages[0].shot.fps
+    return Run(seconds, plays, world.rays_cast, world.ray_seconds, peak_megabytes() - blenders_own)
+
+
+def isolated(*arguments: Any) -> Run:
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(measure, arguments)
+
+
+def main() -> None:
+    folder, rows = scene_folder(__doc__), []
+    for name in SCENES:
+        path = folder / f"{name}.blend"
+        embree, fallback = isolated(path, "embree", "hybrid"), isolated(path, "mathutils", "hybrid")
+        reactive = isolated(path, "embree", "reactive")
+        rows.append(
+            [
+                name,
+                f"{embree.seconds:.1f} s, {embree.plays / embree.seconds:.0f}×",
+                f"{embree.megabytes:.0f} MB",
+                f"{embree.rays / 1e6:.1f} M",
+                f"{embree.ray_seconds / embree.seconds:.0%}",
+                f"{fallback.seconds:.1f} s",
+                f"{fallback.ray_seconds / fallback.seconds:.0%}",
+                f"{reactive.seconds:.1f} s, {reactive.plays / reactive.seconds:.0f}×",
+            ]
+        )
+    header = ["Scene", "Hybrid, Embree", "Memory", "Rays", "In rays", "Hybrid, fallback", "In rays", "Reactive, Embree"]
+    print_table("Time, and how many times faster than the shot plays", header, rows)
+
+
+if __name__ == "__main__":
+    main()

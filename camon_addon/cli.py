@@ -1,0 +1,79 @@
+"""The `camon` command's arguments and exit status."""
+
+import argparse
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from .errors import CamOnError
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"camon: {message}. See '{self.prog} --help'.\n")
+
+
+def _frames(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*(-?\d+)\s*[-–]\s*(-?\d+)\s*", text)
+    if not match:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a range such as 1-250")
+    return int(match[1]), int(match[2])
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="camon", description="Automatic camera moves for Blender.", allow_abbrev=False)
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    solve = commands.add_parser("solve", help="solve a camera move in a .blend file", allow_abbrev=False)
+    solve.add_argument("file", type=Path, metavar="FILE.blend")
+    solve.add_argument(
+        "--subject",
+        action="append",
+        metavar="NAME",
+        help="an object, a collection or OBJECT:BONE; may be repeated; without it, the stored shots are solved",
+    )
+    solve.add_argument("--size", type=float, help="share of the frame that the subject fills (default 0.5)")
+    solve.add_argument("--view", metavar="front|behind|left|right|AZ,EL", help="the side to film from, or degrees")
+    solve.add_argument("--at", metavar="X,Y", help="position in the frame, from 0,0 at the bottom left to 1,1")
+    solve.add_argument("--solver", metavar="hybrid|reactive", help="default hybrid")
+    solve.add_argument("--frames", type=_frames, metavar="A-B", help="default: the scene's range")
+    solve.add_argument("--seed", type=int, metavar="N", help="default 0")
+    solve.add_argument("--out", type=Path, required=True, metavar="OUT.blend")
+    solve.add_argument("--report", type=Path, metavar="R.json", help="write the quality report")
+    solve.add_argument("--overwrite", action="store_true", help="allow --out to be the input file")
+    solve.add_argument("--run-scripts", action="store_true", help="run the file's scripts and Python drivers")
+
+    demo = commands.add_parser("demo", help="build a scene, solve it, and draw the result", allow_abbrev=False)
+    demo.add_argument("--out", type=Path, required=True, metavar="DIR")
+    return parser
+
+
+def _with_negative_values_attached(arguments: Sequence[str]) -> list[str]:
+    """argparse takes the value in `--view -45,10` for an option."""
+    joined: list[str] = []
+    for argument in arguments:
+        if joined and joined[-1] in ("--view", "--at", "--frames") and re.match(r"-[\d.]", argument):
+            joined[-1] += f"={argument}"
+        else:
+            joined.append(argument)
+    return joined
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(_with_negative_values_attached(sys.argv[1:] if arguments is None else arguments))
+    try:
+        from . import commands  # loads Blender, which --help need not wait for
+    except ImportError as error:
+        print(f"camon: Blender's module does not load ({error}). Install the libraries in the README.", file=sys.stderr)
+        return 1
+    try:
+        getattr(commands, options.command)(options)
+    except CamOnError as error:
+        print(f"camon: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("camon: interrupted.", file=sys.stderr)
+        return 130
+    return 0

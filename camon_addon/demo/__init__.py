@@ -1,0 +1,1 @@
+"""The scenes and pictures of `camon demo`."""

@@ -1,0 +1,34 @@
+"""Conditions that several operators share. Each says why a button is greyed out."""
+
+from typing import Any
+
+from ..camon_addon.blender import formats, store
+from ..camon_addon.errors import CamOnError
+from .long_running import LongRunning
+
+
+def require(operator: Any, condition: object, reason: str) -> bool:
+    if not condition:
+        operator.poll_message_set(reason)
+    return bool(condition)
+
+
+def can_edit(operator: Any, context: Any) -> bool:
+    try:
+        formats.check_scene(context.scene)
+    except CamOnError as error:
+        return require(operator, False, str(error))
+    return require(operator, LongRunning.running is None, "Wait for the solve to finish, or press Esc")
+
+
+def has_shot(operator: Any, context: Any) -> bool:
+    return can_edit(operator, context) and require(operator, store.active_shot(context.scene), "There is no shot yet")
+
+
+def has_subject(operator: Any, context: Any) -> bool:
+    subject = store.active_subject(store.active_shot(context.scene))
+    return has_shot(operator, context) and require(operator, subject, "The shot has no subject yet")
+
+
+def selected_characters(context: Any) -> list[Any]:
+    return store.characters_among(context.view_layer.objects.selected)

@@ -1,0 +1,67 @@
+"""What all panels share."""
+
+import textwrap
+from typing import Any
+
+import bpy
+
+from ..camon_addon.blender import formats, store
+
+CHARACTER_WIDTH = 6.3  # pixels at the interface's default scale, a little on the wide side
+MARGINS = 75
+
+
+class Sidebar(bpy.types.Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "CamOn"
+
+
+class ShotPanel(Sidebar):
+    """A sub-panel about the active shot."""
+
+    bl_parent_id = "CAMON_PT_solve"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return store.active_shot(context.scene) is not None and not formats.is_too_new(context.scene)
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        self.draw_shot(context, layout, store.active_shot(context.scene))
+
+    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
+        raise NotImplementedError
+
+
+class ItemList(bpy.types.UIList):
+    def draw_item(  # pyright: ignore[reportIncompatibleMethodOverride]
+        self, context: Any, layout: Any, data: Any, item: Any, icon: int, active_data: Any, active_property: str
+    ) -> None:
+        self.draw_row(layout, item)
+
+    def draw_row(self, layout: Any, item: Any) -> None:
+        raise NotImplementedError
+
+
+def wrapped(context: Any, text: str) -> list[str]:
+    """Blender clips long labels instead of wrapping them."""
+    scale = context.preferences.system.ui_scale or 1
+    return textwrap.wrap(text, max(16, int((context.region.width / scale - MARGINS) / CHARACTER_WIDTH)))
+
+
+def paragraph(context: Any, layout: Any, text: str, icon: str = "INFO") -> None:
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for index, line in enumerate(wrapped(context, text)):
+        column.label(text=line, icon="BLANK1" if index else icon, translate=False)
+
+
+def list_with_buttons(layout: Any, list_type: str, owner: Any, items: str, active: str, operator: str) -> None:
+    row = layout.row()
+    row.template_list(list_type, "", owner, items, owner, active, rows=2)
+    buttons = row.column(align=True)
+    buttons.operator(f"{operator}_add", icon="ADD", text="")
+    buttons.operator(f"{operator}_remove", icon="REMOVE", text="")

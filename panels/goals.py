@@ -1,0 +1,74 @@
+"""The subjects of a shot, and the goals of each."""
+
+import math
+from typing import Any
+
+from ..camon_addon.blender import store
+from ..camon_addon.blender.members import main_rig
+from ..operators.editing import GRID_LINES
+from .base import ItemList, ShotPanel, list_with_buttons
+
+
+class CAMON_UL_subjects(ItemList):
+    def draw_row(self, layout: Any, item: Any) -> None:
+        icon = "OUTLINER_COLLECTION" if item.kind == "COLLECTION" else "BONE_DATA" if item.bone else "OBJECT_DATA"
+        layout.label(text=store.subject_name(item), icon=icon, translate=False)
+
+
+class CAMON_PT_subjects(ShotPanel):
+    bl_label = "Subjects"
+
+    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
+        list_with_buttons(layout, "CAMON_UL_subjects", shot, "subjects", "active_subject", "camon.subject")
+        subject = store.active_subject(shot)
+        if subject is None:
+            return
+        layout.use_property_decorate = True
+        layout.prop(subject, "kind")
+        layout.prop(subject, "collection" if subject.kind == "COLLECTION" else "object")
+        if subject.kind == "OBJECT" and subject.object:
+            if rig := main_rig([subject.object, *subject.object.children_recursive]):
+                layout.prop_search(subject, "bone", rig.armature.data, "bones")
+            elif subject.bone:
+                layout.prop(subject, "bone")
+        layout.prop(subject, "forward")
+        layout.prop(subject, "weight")
+
+
+class CAMON_PT_goals(ShotPanel):
+    bl_label = "Goals"
+    bl_options = set()
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and len(store.active_shot(context.scene).subjects) > 0
+
+    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
+        subject = store.active_subject(shot)
+        if len(shot.subjects) > 1:
+            layout.label(text=f"For {store.subject_name(subject)}", translate=False)
+        goals = {"visibility": ["visibility"], "size": ["size"], "view": ["azimuth", "elevation"], "position": []}
+        for goal, values in goals.items():
+            header, body = layout.panel(f"camon_goal_{goal}", default_closed=goal != "size")
+            header.use_property_split = False
+            header.prop(subject, f"use_{goal}")
+            if body is None:
+                continue
+            body.active, body.use_property_decorate = getattr(subject, f"use_{goal}"), True
+            if goal == "position":
+                _draw_position(body, subject)
+            for name in (*values, f"{goal}_weight"):
+                body.prop(subject, name)
+
+
+def _draw_position(layout: Any, subject: Any) -> None:
+    grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
+    for row in (2, 1, 0):
+        for column in range(3):
+            here = math.dist(subject.position, (GRID_LINES[column], GRID_LINES[row])) < 0.005
+            button = grid.operator("camon.position_pick", text=" ", icon="DOT", depress=here)
+            button.column, button.row = column, row
+    layout.prop(subject, "position")
+
+
+CLASSES = (CAMON_UL_subjects, CAMON_PT_subjects, CAMON_PT_goals)

@@ -1,0 +1,58 @@
+"""The solved path in the viewport, coloured by quality."""
+
+from typing import Any
+
+import bpy
+import gpu
+from gpu_extras.batch import batch_for_shader
+
+from ..camon_addon.blender import store
+from ..camon_addon.blender.results import stored_report
+from ..camon_addon.shots.report import Report
+
+LINE_WIDTH = 3
+WEAK, GOOD = 0.5, 0.95  # the qualities drawn in pure red and pure green
+
+_handlers: list[Any] = []
+_batches: dict[str, Any] = {}
+
+
+def colour_of(quality: float) -> tuple[float, float, float, float]:
+    share = min(1.0, max(0.0, (quality - WEAK) / (GOOD - WEAK)))
+    return min(1.0, 2.1 - 2 * share), min(0.9, 0.1 + 1.6 * share), 0.1, 1.0
+
+
+def segments(report: Report) -> list[tuple[int, int]]:
+    """Pairs of path indices. No line crosses a cut."""
+    return [(index - 1, index) for index in range(1, len(report.path)) if report.first_frame + index not in report.cuts]
+
+
+def _draw() -> None:
+    context: Any = bpy.context
+    shot = store.active_shot(context.scene)
+    wanted = context.scene.camon.show_path and context.space_data.overlay.show_overlays
+    if not (shot and wanted) or context.region_data.view_perspective == "CAMERA":
+        return
+    report = stored_report(shot)
+    if report is None or len(report.path) < 2:
+        return
+    shader: Any = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
+    if shot.result.digest not in _batches:
+        content: Any = {"pos": report.path, "color": [colour_of(quality) for quality in report.frame_quality]}
+        _batches.clear()
+        _batches[shot.result.digest] = batch_for_shader(shader, "LINES", content, indices=segments(report))
+    shader.bind()
+    shader.uniform_float("viewportSize", (context.region.width, context.region.height))
+    shader.uniform_float("lineWidth", LINE_WIDTH * context.preferences.system.pixel_size)
+    gpu.state.blend_set("ALPHA")
+    _batches[shot.result.digest].draw(shader)
+    gpu.state.blend_set("NONE")
+
+
+def register() -> None:
+    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
+
+
+def unregister() -> None:
+    bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
+    _batches.clear()

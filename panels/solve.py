@@ -1,0 +1,38 @@
+"""The main panel: the button, and its progress."""
+
+from typing import Any
+
+from ..camon_addon.blender import formats, store
+from ..operators.long_running import LongRunning
+from ..operators.polls import selected_characters
+from .base import Sidebar, paragraph
+
+
+class CAMON_PT_solve(Sidebar):
+    bl_label = "Solve Camera"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        if formats.is_too_new(context.scene):
+            paragraph(context, layout, formats.TOO_NEW, "ERROR")
+            return
+        row = layout.row()
+        row.scale_y = 1.6
+        if progress := LongRunning.running:
+            row.progress(factor=progress.fraction, text=progress.stage)
+            layout.label(text="Esc cancels", icon="CANCEL")
+            return
+        row.operator("camon.solve_camera", icon="VIEW_CAMERA")
+        shot = store.active_shot(context.scene)
+        names = [store.subject_name(subject) for subject in shot.subjects] if shot else []
+        names = names or [obj.name for obj in selected_characters(context)]
+        if names:
+            more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+            paragraph(context, layout, f"Films {', '.join(names[:3])}{more}", "OUTLINER_OB_ARMATURE")
+        else:
+            paragraph(context, layout, "Select the character to film.")
+        if shot is None:
+            layout.operator("camon.shot_add", text="Set Goals First", icon="PREFERENCES")
+
+
+CLASSES = (CAMON_PT_solve,)

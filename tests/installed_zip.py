@@ -1,0 +1,59 @@
+"""Install a zip and press its buttons, in a Python that has bpy and nothing else.
+
+Usage: python installed_zip.py ZIP, with BLENDER_USER_RESOURCES naming a scratch folder.
+"""
+
+import importlib
+import importlib.util
+import sys
+
+import bpy
+
+MODULE = "bl_ext.user_default.camon"
+
+
+def walk_behind_a_wall():
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.mesh.primitive_plane_add(size=50)
+    bpy.ops.mesh.primitive_cube_add(location=(0, -2, 2), scale=(1, 0.2, 2))
+    bpy.ops.mesh.primitive_cylinder_add(radius=0.25, depth=1.8)
+    bpy.context.scene.frame_end = 72
+    for frame, x in ((1, -2), (72, 2)):
+        bpy.context.object.location = (x, 0, 0.9)
+        bpy.context.object.keyframe_insert("location", frame=frame)
+
+
+def main(archive):
+    assert importlib.util.find_spec("scipy") is None, "this check needs an environment with bpy alone"
+    bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
+    assert MODULE in bpy.context.preferences.addons
+    assert "scipy" not in sys.modules
+    walk_behind_a_wall()
+    if "no-wheels" in archive:
+        try:
+            bpy.ops.camon.solve_camera()
+        except RuntimeError as error:
+            assert "needs scipy and networkx" in str(error)
+        else:
+            raise AssertionError("solved without scipy")
+        return
+    assert bpy.ops.camon.solve_camera() == {"FINISHED"}
+    assert bpy.context.scene.camera.animation_data.action
+    bpy.ops.camon.position_pick(column=0, row=1)
+    shot = bpy.context.scene.camon.shots[0]
+    for shot.solver in ("HYBRID", "REACTIVE"):
+        report = importlib.import_module(f"{MODULE}.camon_addon.api").solve_shot(shot)
+        assert (report.ray_caster, report.wall_crossings) == ("embree", 0)
+        assert report.visibility > 0.9
+    bpy.ops.preferences.addon_disable(module=MODULE)
+    assert not hasattr(bpy.context.scene, "camon")
+    bpy.ops.preferences.addon_enable(module=MODULE)
+    assert len(bpy.context.scene.camon.shots) == 1
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1])
+    finally:
+        importlib.import_module("addon_utils").disable(MODULE)  # bpy 4.5 hangs at exit while classes are registered
+    print(f"Blender {bpy.app.version_string} ran {sys.argv[1]}")

@@ -1,0 +1,91 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import bpy
+import pytest
+import scenes
+from matplotlib.image import imread
+from watch import watch
+
+from camon_addon.cli import main
+
+
+@pytest.fixture
+def folder(scene, tmp_path, monkeypatch):
+    hero, _ = scenes.stage()
+    scenes.add_object("Marker", None)
+    scenes.follow(hero, [(0, 0), (1, 0)], speed=1)
+    text = bpy.data.texts.new("trap.py")
+    text.from_string("open('ran', 'w').close()")
+    text.use_module = True
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "in.blend"), compress=False)
+    (tmp_path / "cut.blend").write_bytes((tmp_path / "in.blend").read_bytes()[:3000])
+    (tmp_path / "text.blend").write_text("not a scene")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_solve_writes_the_file_and_a_report_and_runs_no_scripts(folder):
+    original = Path("in.blend").read_bytes()
+    arguments = "solve in.blend --subject Hero --size 0.4 --view -90,10 --at 0.4,0.5 --frames 1-31 --seed 3"
+    assert main([*arguments.split(), "--out", "new/shöt 1.blend", "--report", "r.json"]) == 0
+    report = json.loads(Path("r.json").read_text(encoding="utf-8"))
+    assert report["visibility"] == pytest.approx(1)
+    assert [score["goal"] for score in report["shots"][0]["scores"]] == ["visibility", "size", "view", "position"]
+    assert Path("in.blend").read_bytes() == original
+    assert not Path("ran").exists()
+    assert [path.name for path in Path("new").iterdir()] == ["shöt 1.blend"]
+
+    assert main(["solve", "new/shöt 1.blend", "--out", "again.blend"]) == 0
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "again.blend"), use_scripts=False)
+    assert watch(bpy.data.objects["Hero"]).sizes == pytest.approx(0.4, abs=0.03)
+
+
+def test_overwriting_and_scripts_on_request(folder):
+    assert main(["solve", "in.blend", "--subject", "Hero", "--out", "in.blend", "--overwrite", "--run-scripts"]) == 0
+    assert Path("ran").exists()
+    assert main(["solve", "in.blend", "--out", "out.blend"]) == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("missing.blend --subject Hero", "no file 'missing.blend'"),
+        ("cut.blend --subject Hero", "damaged"),
+        ("text.blend --subject Hero", "damaged"),
+        ("in.blend --subject hreo", "Did you mean 'Hero'?"),
+        ("in.blend --subject Hero:head", "has no armature"),
+        ("in.blend --subject Marker", "'Marker' has no geometry"),
+        ("in.blend --subject Hero --frames 20-10", "20–10 is empty"),
+        ("in.blend --subject Hero --frames 1-900000", "Split it"),
+        ("in.blend --subject Hero --size nan", "size nan is out of range"),
+        ("in.blend --subject Hero --view up", "view 'up' is unknown"),
+        ("in.blend --subject Hero --at 2,0", "not in the frame"),
+        ("in.blend --subject Hero --solver best", "no solver 'best'"),
+        ("in.blend --subject Hero --seed -1", "seed -1"),
+        ("in.blend", "no stored shots"),
+        ("in.blend --size 0.3", "Add --subject"),
+        ("in.blend --subject Hero --out ./in.blend", "is the input file"),
+        ("in.blend --subject Hero --report in.blend", "would overwrite"),
+        ("in.blend --subject Hero --out in.blend/out.blend", "not a writable folder"),
+    ],
+)
+def test_bad_input_gets_one_line(folder, capfd, arguments, message):
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    capfd.readouterr()
+    assert main(["solve", "--out", "out.blend", *arguments.split()]) == 1
+    lines = capfd.readouterr().err.splitlines()
+    assert len(lines) == 1
+    assert message in lines[0]
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_demo_as_a_real_process(tmp_path):
+    command = Path(sys.executable).with_name("camon")
+    subprocess.run([command, "demo", "--out", tmp_path / "demo"], check=True, timeout=240)
+    assert (tmp_path / "demo" / "shot.blend").exists()
+    red, green, _, _ = imread(tmp_path / "demo" / "contact_sheet.png").T
+    assert (red > green + 0.3).mean() > 0.003  # the hero's coat
+    assert imread(tmp_path / "demo" / "quality.png").std() > 0.05

@@ -1,0 +1,101 @@
+"""Build and validate the extension's zips: one for each platform with wheels inside, and one without wheels."""
+
+import argparse
+import importlib.util
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+from camon_addon.errors import CamOnError
+from camon_addon.files import check_writable, replacing
+
+ROOT = Path(__file__).resolve().parent.parent
+CONTENTS = ("blender_manifest.toml", "__init__.py", "LICENSE", "operators", "panels", "camon_addon")
+COMMAND_LINE_ONLY = ("cli.py", "commands.py", "demo")
+BUNDLED = ("scipy", "networkx", "embreex")
+PYTHONS = ("3.11", "3.13")
+# pip also accepts wheels for macOS versions older than the one named.
+PLATFORM_TAGS = {
+    "linux-x64": ("manylinux_2_28_x86_64", "manylinux_2_27_x86_64", "manylinux2014_x86_64"),
+    "windows-x64": ("win_amd64",),
+    "windows-arm64": ("win_arm64",),
+    "macos-arm64": ("macosx_13_0_arm64",),
+    "macos-x64": ("macosx_13_0_x86_64",),
+}
+WITHOUT_EMBREE = ("windows-arm64",)
+NO_WHEELS = "no-wheels"
+
+
+def run(*command: str | Path) -> None:
+    done = subprocess.run([sys.executable, *command], capture_output=True, text=True)
+    if done.returncode:
+        raise CamOnError(f"{' '.join(map(str, command[:3]))} failed:\n{done.stdout}{done.stderr}")
+
+
+def packager() -> Path:
+    """Blender's own, which the bpy module ships."""
+    spec = importlib.util.find_spec("bpy")
+    if spec is None or spec.origin is None:
+        raise CamOnError("The bpy module is missing. Run this with 'uv run'.")
+    return next(Path(spec.origin).parent.glob("*/scripts/addons_core/bl_pkg/cli/blender_ext.py"))
+
+
+def fetch_wheels(platform: str, folder: Path) -> list[str]:
+    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    pins = [dependency.partition(";")[0] for dependency in dependencies if dependency.startswith(BUNDLED)]
+    pins = [pin for pin in pins if not (pin.startswith("embreex") and platform in WITHOUT_EMBREE)]
+    tags = [f"--platform={tag}" for tag in PLATFORM_TAGS[platform]]
+    for python in PYTHONS:
+        # Without dependencies: a second numpy would break other add-ons.
+        options = ["--no-deps", "--only-binary=:all:", f"--python-version={python}", "--dest", folder]
+        run("-m", "pip", "download", *options, *tags, *pins)
+    return sorted(f"./wheels/{wheel.name}" for wheel in folder.iterdir())
+
+
+def build(platform: str, out: Path) -> Path:
+    manifest = (ROOT / "blender_manifest.toml").read_text()
+    target = out / f"camon-{tomllib.loads(manifest)['version']}-{platform}.zip"
+    check_writable(target)
+    with tempfile.TemporaryDirectory() as scratch:
+        source = Path(scratch)
+        skipped = shutil.ignore_patterns("__pycache__", *COMMAND_LINE_ONLY)
+        for name in CONTENTS:
+            if (ROOT / name).is_dir():
+                shutil.copytree(ROOT / name, source / name, ignore=skipped)
+            else:
+                shutil.copy(ROOT / name, source / name)
+        if platform != NO_WHEELS:
+            wheels = fetch_wheels(platform, source / "wheels")
+            manifest += f"platforms = {json.dumps([platform])}\nwheels = {json.dumps(wheels, indent=2)}\n"
+            (source / "blender_manifest.toml").write_text(manifest)
+        with replacing(target) as draft:
+            run(packager(), "build", "--source-dir", source, "--output-filepath", draft)
+            run(packager(), "validate", draft)
+    return target
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    parser.add_argument(
+        "--platform",
+        action="append",
+        choices=[*PLATFORM_TAGS, NO_WHEELS],
+        help="may be repeated; default all. The zip without wheels is always built",
+    )
+    options = parser.parse_args()
+    try:
+        for platform in dict.fromkeys([*(options.platform or PLATFORM_TAGS), NO_WHEELS]):
+            print(f"Built and validated {build(platform, options.out)}", flush=True)
+    except CamOnError as error:
+        print(f"build_extension: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
