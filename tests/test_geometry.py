@@ -35,7 +35,7 @@ def test_s2_projection_agrees_with_blender(scene, fit, output):
     pose, points = np.array(camera.matrix_world, dtype=float), np.random.default_rng(0).uniform(-2, 2, (1, 20, 3))
     ours = track.lens().project(FIRST, pose[None, None, :3, 3], pose[None, None, :3, :3], points)
     blenders = [world_to_camera_view(scene, camera, Vector(point))[:] for point in points[0]]
-    assert np.array(ours)[..., 0, 0].T == pytest.approx(np.array(blenders), abs=1e-3)
+    assert pytest.approx(np.array(blenders), abs=1e-3) == np.array(ours)[..., 0, 0].T
 
 
 @given(seeds)

@@ -91,7 +91,8 @@ def test_s10_the_file_plays_without_the_add_on(walk, tmp_path):
         "import bpy, numpy, os\n"
         "bpy.ops.wm.open_mainfile(filepath=os.path.abspath('shot.blend'), use_scripts=False)\n"
         "scene = bpy.context.scene\n"
-        f"numpy.save('poses', [scene.frame_set(f + 1) or scene.camera.matrix_world.copy() for f in range({len(poses)})])"
+        f"poses = [scene.frame_set(f + 1) or scene.camera.matrix_world.copy() for f in range({len(poses)})]\n"
+        "numpy.save('poses', poses)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, timeout=120)
     assert np.load(tmp_path / "poses.npy") == pytest.approx(poses, abs=1e-6)

@@ -12,9 +12,10 @@ from .guide import wanted_size, wanted_view
 from .model import Subject
 
 SAMPLES = 16
-GAIN = 5.0  # of the net force, a second
+GAIN = 10.0  # of the net force, a second
 STENCIL = 0.12  # of the distance: how far the field feels the slope of visibility
 SLACK = 0.04  # of the distance: a pull this weak is limbs moving, not the subject
+FITS = 0.92  # of the frame
 STUCK_BELOW = 0.5
 SEARCH_PAUSE = 0.3  # seconds after a search that found nothing better
 
@@ -26,6 +27,7 @@ class IdealCamera:
         self._stage, self._rng = stage, rng
         self._followed = np.ones(len(stage.shot.subjects), dtype=bool)
         self._next_search = 0
+        self._bias = np.zeros(2)  # perspective shifts the bounds on screen away from the look-at point
         self._look, self._towards_sight = stage.guide.centre[0], np.zeros(3)
         self._middles = np.array([_steady_middle(subject, stage.shot.fps) for subject in stage.shot.subjects])
         self._weights = np.array([s.importance(s.visibility) for s in stage.shot.subjects])
@@ -64,7 +66,9 @@ class IdealCamera:
     def aim(self, frame: int, eyes: Floats) -> Floats:
         """Yaw and pitch (n, 2) towards the weighted look-at point."""
         frames = np.array([frame])
-        return self._stage.shot.lens.aim(frames, (self._look - eyes)[None], self._stage.guide.screen[frames])[0]
+        return self._stage.shot.lens.aim(
+            frames, (self._look - eyes)[None], self._stage.guide.screen[frames] - self._bias
+        )[0]
 
     def fitness(self, frame: int, eyes: Floats) -> Floats:
         """The visibility goals of the subjects that are followed, for cameras (n, 3)."""
@@ -117,7 +121,12 @@ class IdealCamera:
                 continue
             low, high = stage.bounds(index, frames, self.eye[None, None], rotations)
             size_weight = max(subject.importance(subject.size)[frame], 0.1 * guide.masses[index, frame])
+            if self._followed.sum() == 1:
+                miss = ((low + high)[0, 0] / 2 - guide.screen[frame]).clip(-0.1, 0.1)
+                self._bias = (self._bias + (miss - miss.clip(-0.01, 0.01)) * 3 / stage.shot.fps).clip(-0.1, 0.1)
             ratio = min(2.0, (high - low).max() / self._sizes[index, frame])
+            if self._weights[index, frame] and self._sizes[index, frame] < 1:  # visibility repels from a crop
+                escape += outwards * min(1.0, max(0.0, (high - low).max() - FITS))
             view_weight = subject.importance(subject.view)[frame]
             force += size_weight * outwards * (ratio - 1)
             force += view_weight * (self._views[index, frame] * length(outwards) - outwards)
@@ -126,7 +135,7 @@ class IdealCamera:
         if not guide.view[frame].any():
             force += 0.3 * UP * (guide.centre[frame, 2] + guide.eye_height[frame] - self.eye[2])
         force -= limit_length(force, 0.5 * SLACK * guide.distance[frame])
-        return force + 3 * escape + self._towards_sight
+        return force + 2 * escape + self._towards_sight
 
     def _feel(self, frame: int) -> None:
         """Measure visibility here and its slope, which pulls on the next frame."""
@@ -134,7 +143,7 @@ class IdealCamera:
         steps = STENCIL * length(outwards) * np.array([*across(outwards), unit(outwards)])
         sight = self.fitness(frame, self.eye + np.concatenate([steps, -steps, np.zeros((1, 3))]))
         self.sight = float(sight[-1])
-        self._towards_sight = 3 * min(3.0, self._weights[:, frame].max()) * (sight[:3] - sight[3:6]) @ steps
+        self._towards_sight = 1.5 * min(3.0, self._weights[:, frame].max()) * (sight[:3] - sight[3:6]) @ steps
 
 
 def _steady_middle(subject: Subject, fps: float) -> Floats:
