@@ -10,7 +10,6 @@ from spring_arm import spring_arm
 
 from camon_addon import api
 from camon_addon.blender.blend_files import open_blend
-from camon_addon.blender.job import stage_of
 from camon_addon.blender.snapshot import take_snapshot
 from camon_addon.geometry.arrays import Floats, length
 from camon_addon.progress import drain
@@ -50,7 +49,7 @@ def solver_figures(path: Path, settings: dict[str, Any]) -> tuple[float, float, 
 
 def spring_arm_figures(path: Path) -> tuple[float, float, int]:
     shot = papers_shot(path)
-    stage = stage_of(drain(take_snapshot(shot, shot.id_data.camera, bpy.context.view_layer)))
+    stage = drain(take_snapshot(shot, shot.id_data.camera, bpy.context.view_layer)).stage()
     take = drain(assess.measure_take(stage, *spring_arm(stage), cuts=()))
     _, weights, scores = assess.goal_table(stage, take)
     return assess.mean_visibility(stage, take)[0], assess.fitness(weights, scores), jumps(take.eyes, [])

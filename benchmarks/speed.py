@@ -33,11 +33,11 @@ def measure(path: Path, caster: str, solver: str) -> Run:
 
     open_blend(path)
     blenders_own = peak_megabytes()
-    from camon_addon.blender import job
+    from camon_addon.blender import job, sequence  # noqa: F401 - imports are not timed
 
     stages: list[Any] = []
-    make_stage = job.stage_of
-    job.stage_of = lambda snapshot: stages.append(make_stage(snapshot)) or stages[-1]
+    solve = job.solve
+    job.solve = lambda stage, mount: stages.append(stage) or solve(stage, mount)
     began = time.perf_counter()
     report = api.solve_camera("Hero", size=0.5, solver=solver)
     seconds, world = time.perf_counter() - began, stages[0].world

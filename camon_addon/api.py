@@ -9,9 +9,9 @@ import bpy
 from .blender import properties, requests
 from .errors import CamOnError
 from .progress import Progress, drain
-from .shots.report import Report
+from .shots.report import Outcome, Report
 
-__all__ = ["CamOnError", "Report", "add_shot", "solve_camera", "solve_shot"]
+__all__ = ["CamOnError", "Outcome", "Report", "add_shot", "solve_all", "solve_camera", "solve_shot"]
 
 ProgressCallback = Callable[[Progress], object]
 
@@ -23,30 +23,41 @@ if not properties.is_registered():
 def solve_camera(
     subject: Any,
     *,
-    size: float = 0.5,
+    size: float | None = None,
     view: str | Sequence[float] | None = None,
     at: Sequence[float] | None = None,
     solver: str = "hybrid",
     frames: Sequence[int] | None = None,
     seed: int = 0,
+    motion: str | None = None,
+    preset: str | None = None,
     scene: Any = None,
     on_progress: ProgressCallback | None = None,
 ) -> Report:
     """Animate the scene's camera to film a subject, or a list of subjects, and store the shot."""
     scene = scene or bpy.context.scene
-    request = requests.Request(_as_list(subject), size, view, at, solver, frames, seed)
+    request = requests.Request(_as_list(subject), size, view, at, solver, frames, seed, motion, preset)
     return drain(requests.solve_request(scene, _view_layer(scene), request), on_progress)
 
 
-def add_shot(subject: Any, *, scene: Any = None) -> Any:
-    """Store a shot with default settings, to be changed through its properties and passed to `solve_shot`."""
-    with requests.new_shot(scene or bpy.context.scene, requests.Request(_as_list(subject))) as shot:
+def add_shot(subject: Any, *, preset: str | None = None, frames: Sequence[int] | None = None, scene: Any = None) -> Any:
+    """Store a shot, to be changed through its properties and then solved."""
+    request = requests.Request(_as_list(subject), frames=frames, preset=preset)
+    with requests.new_shot(scene or bpy.context.scene, request) as shot:
         return shot
 
 
-def solve_shot(shot: Any, *, on_progress: ProgressCallback | None = None) -> Report:
-    """Solve one of `scene.camon.shots`."""
-    return drain(requests.solve_stored(shot, _view_layer(shot.id_data)), on_progress)
+def solve_shot(
+    shot: Any, *, frames: tuple[int, int] | None = None, on_progress: ProgressCallback | None = None
+) -> Report:
+    """Solve one of `scene.camon.shots`; with `frames`, only that part of it."""
+    return drain(requests.solve_stored(shot, _view_layer(shot.id_data), frames), on_progress)
+
+
+def solve_all(*, scene: Any = None, on_progress: ProgressCallback | None = None) -> list[Outcome]:
+    """Solve every shot that is not locked, and bind the cameras to markers."""
+    scene = scene or bpy.context.scene
+    return drain(requests.heavy("sequence").solve_all(scene, _view_layer(scene)), on_progress)
 
 
 def _as_list(subject: Any) -> list[Any]:

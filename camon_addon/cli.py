@@ -37,7 +37,9 @@ def _parser() -> argparse.ArgumentParser:
     solve.add_argument("--size", type=float, help="share of the frame that the subject fills (default 0.5)")
     solve.add_argument("--view", metavar="front|behind|left|right|AZ,EL", help="the side to film from, or degrees")
     solve.add_argument("--at", metavar="X,Y", help="position in the frame, from 0,0 at the bottom left to 1,1")
-    solve.add_argument("--solver", metavar="hybrid|reactive", help="default hybrid")
+    solve.add_argument("--solver", metavar="hybrid|reactive|pareto|follow", help="default hybrid")
+    solve.add_argument("--motion", metavar="free|static|pan|dolly|orbit", help="default free, or the preset's")
+    solve.add_argument("--preset", metavar="NAME", help="a kind of shot such as close-up, or a follow profile")
     solve.add_argument("--frames", type=_frames, metavar="A-B", help="default: the scene's range")
     solve.add_argument("--seed", type=int, metavar="N", help="default 0")
     solve.add_argument("--out", type=Path, required=True, metavar="OUT.blend")
@@ -69,11 +71,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"camon: Blender's module does not load ({error}). Install the libraries in the README.", file=sys.stderr)
         return 1
     try:
-        getattr(commands, options.command)(options)
+        return getattr(commands, options.command)(options)
     except CamOnError as error:
         print(f"camon: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("camon: interrupted.", file=sys.stderr)
         return 130
-    return 0

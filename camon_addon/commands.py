@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,40 +13,54 @@ import bpy
 from tqdm import tqdm
 
 from . import api
-from .blender import formats, requests
+from .blender import formats, requests, store
 from .blender.blend_files import open_blend, save_blend
 from .errors import CamOnError
 from .files import check_writable, replacing
 from .progress import Progress
-from .shots.report import REPORT_FORMAT, Report, frames_label
+from .shots.report import REPORT_FORMAT, Outcome, frames_label
+
+SHOT_FLAGS = ("size", "view", "at", "frames", "motion", "preset")
 
 
-def solve(options: Namespace) -> None:
+def solve(options: Namespace) -> int:
     _check_outputs(options)
     open_blend(options.file, options.run_scripts)
-    reports = [_solve_subjects(options)] if options.subject else _solve_stored(options)
-    save_blend(options.out)
-    if options.report:
-        _write_reports(options.report, reports)
-    for report in reports:
-        _print_report(report)
-    print(f"Wrote {options.out}")
+    outcomes = [_solve_subjects(options)] if options.subject else _solve_stored(options)
+    failed = [outcome for outcome in outcomes if outcome.error]
+    if any(outcome.report for outcome in outcomes) or not failed:
+        save_blend(options.out)
+        if options.report:
+            _write_reports(options.report, outcomes)
+        _print_outcomes(outcomes)
+        print(f"Wrote {options.out}")
+    for outcome in failed:
+        print(f"camon: {outcome.error}", file=sys.stderr)
+    return 1 if failed else 0
 
 
-def demo(options: Namespace) -> None:
-    from .demo import courtyard, pictures
+def demo(options: Namespace) -> int:
+    from .demo import courtyard, meeting, pictures
 
-    blend, sheet, plot = (options.out / name for name in ("shot.blend", "contact_sheet.png", "quality.png"))
-    check_writable(blend)
-    hero = courtyard.build()
+    check_writable(options.out / "shot.blend")
     with _progress_bar() as show:
-        report = api.solve_camera(hero, view=(25, 12), on_progress=show)
-    save_blend(blend)
-    pictures.write_quality_plot(report, plot)
+        report = api.solve_camera(courtyard.build(), view=(25, 12), on_progress=show)
+    _print_outcomes([Outcome("Shot", report, None)])
+    save_blend(options.out / "shot.blend")
+    pictures.write_quality_plot(report, options.out / "quality.png")
     with _progress_bar() as show:
-        pictures.write_contact_sheet(bpy.context.scene, sheet, show)
-    _print_report(report)
-    print(f"Wrote {blend}, {sheet} and {plot}")
+        pictures.write_contact_sheet(bpy.context.scene, options.out / "contact_sheet.png", show)
+    meeting.build()
+    with _progress_bar() as show:
+        outcomes = api.solve_all(on_progress=show)
+    if errors := [outcome.error for outcome in outcomes if outcome.error]:
+        raise CamOnError(errors[0])
+    _print_outcomes(outcomes)
+    save_blend(options.out / "sequence.blend")
+    with _progress_bar() as show:
+        pictures.write_contact_sheet(bpy.context.scene, options.out / "sequence.png", show)
+    print(f"Wrote shot.blend, contact_sheet.png, quality.png, sequence.blend and sequence.png in {options.out}")
+    return 0
 
 
 def _check_outputs(options: Namespace) -> None:
@@ -64,26 +79,25 @@ def _same_file(first: Path, second: Path) -> bool:
     return first.samefile(second) if first.exists() and second.exists() else first.resolve() == second.resolve()
 
 
-def _solve_subjects(options: Namespace) -> Report:
-    given = {name: getattr(options, name) for name in ("size", "view", "at", "solver", "frames", "seed")}
+def _solve_subjects(options: Namespace) -> Outcome:
+    given = {name: value for name in (*SHOT_FLAGS, "solver", "seed") if (value := getattr(options, name)) is not None}
     with _progress_bar() as show:
-        return api.solve_camera(options.subject, on_progress=show, **{k: v for k, v in given.items() if v is not None})
+        report = api.solve_camera(options.subject, on_progress=show, **given)
+    return Outcome(store.active_shot(bpy.context.scene).name, report, None)
 
 
-def _solve_stored(options: Namespace) -> list[Report]:
+def _solve_stored(options: Namespace) -> list[Outcome]:
     scene: Any = bpy.context.scene
     formats.check_scene(scene)
-    for flag in ("size", "view", "at", "frames"):
+    for flag in SHOT_FLAGS:
         if getattr(options, flag) is not None:
             raise CamOnError(f"--{flag} describes a new shot. Add --subject NAME, or leave it out.")
     if not scene.camon.shots:
         raise CamOnError(f"{str(options.file)!r} has no stored shots. Name what to film with --subject NAME.")
-    reports = []
-    for shot in scene.camon.shots:
+    for shot in (shot for shot in scene.camon.shots if not shot.locked):
         requests.set_search(shot, options.solver, options.seed)
-        with _progress_bar() as show:
-            reports.append(api.solve_shot(shot, on_progress=show))
-    return reports
+    with _progress_bar() as show:
+        return api.solve_all(on_progress=show)
 
 
 @contextmanager
@@ -98,23 +112,28 @@ def _progress_bar() -> Iterator[api.ProgressCallback]:
         yield show
 
 
-def _print_report(report: Report) -> None:
-    scores = ", ".join(f"{score.subject} {score.goal} {score.score:.2f}" for score in report.scores)
-    print(
-        f"Solved {frames_label(report.first_frame, report.last_frame)}: visibility {report.visibility:.3f} ({scores})"
-    )
-    for stretch in report.weak_stretches:
-        print(f"  Warning: {stretch}")
-    for note in report.notes:
-        print(f"  Note: {note}")
+def _print_outcomes(outcomes: list[Outcome]) -> None:
+    for outcome in outcomes:
+        if (report := outcome.report) is None:
+            print(f"{outcome.shot}: {'failed' if outcome.error else 'locked'}, left as it was")
+            continue
+        scores = ", ".join(f"{score.subject} {score.goal} {score.score:.2f}" for score in report.scores)
+        frames = frames_label(report.first_frame, report.last_frame)
+        print(f"{outcome.shot}, {frames}: visibility {report.visibility:.3f} ({scores})")
+        for stretch in report.weak_stretches:
+            print(f"  Warning: {stretch}")
+        for note in report.notes:
+            print(f"  Note: {note}")
 
 
-def _write_reports(path: Path, reports: list[Report]) -> None:
-    lengths = [len(report.path) for report in reports]
+def _write_reports(path: Path, outcomes: list[Outcome]) -> None:
+    solved = [(outcome.shot, outcome.report) for outcome in outcomes if outcome.report]
+    frame_count = sum(len(report.path) for _, report in solved)
     document = {
         "format_version": REPORT_FORMAT,
-        "visibility": sum(report.visibility * len(report.path) for report in reports) / sum(lengths),
-        "shots": [dataclasses.asdict(report) for report in reports],
+        "visibility": sum(r.visibility * len(r.path) for _, r in solved) / frame_count if solved else None,
+        "shots": [{"name": name, **dataclasses.asdict(report)} for name, report in solved],
+        "errors": [outcome.error for outcome in outcomes if outcome.error],
     }
     with replacing(path) as draft:
         draft.write_text(json.dumps(document, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")

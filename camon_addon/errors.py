@@ -8,11 +8,11 @@ class CamOnError(Exception):
     """Bad input. The message is one line that names the cause and the cure."""
 
 
-def unknown_name(kind: str, name: str, known: Iterable[str]) -> CamOnError:
+def unknown_name(
+    kind: str, name: str, known: Iterable[str], cure: str = "Check the name in Blender's Outliner."
+) -> CamOnError:
     by_folded = {candidate.casefold(): candidate for candidate in known}
     near = difflib.get_close_matches(name.casefold(), by_folded, n=3, cutoff=0.5)
     if near:
         cure = f"Did you mean {' or '.join(repr(by_folded[match]) for match in near)}?"
-    else:
-        cure = "Check the name in Blender's Outliner."
     return CamOnError(f"There is no {kind} named {name!r}. {cure}")

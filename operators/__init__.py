@@ -2,16 +2,20 @@
 
 import bpy
 
-from . import editing, solve
+from ..camon_addon.blender.presets import BUNDLED
+from . import directing, editing, live_session, presets, solve
 
-CLASSES = (*solve.CLASSES, *editing.CLASSES)
+CLASSES = (*solve.CLASSES, *editing.CLASSES, *directing.CLASSES, *presets.CLASSES)
 
 
 def register() -> None:
     for operator in CLASSES:
         bpy.utils.register_class(operator)
+    bpy.utils.register_preset_path(str(BUNDLED))
 
 
 def unregister() -> None:
+    live_session.stop_live()
+    bpy.utils.unregister_preset_path(str(BUNDLED))
     for operator in reversed(CLASSES):
         bpy.utils.unregister_class(operator)

@@ -2,47 +2,54 @@
 
 from typing import Any
 
-import bpy
 from bpy.props import IntProperty
 
 from ..camon_addon.blender import formats, store
+from ..camon_addon.blender.shot_cameras import add_shots_from_markers
+from ..camon_addon.errors import CamOnError
 from . import polls
+from .base import Edit
 
 GRID_LINES = (1 / 3, 1 / 2, 2 / 3)
 
 
-class _Edit(bpy.types.Operator):
-    bl_options = {"UNDO", "INTERNAL"}
-    condition: Any = staticmethod(polls.has_shot)
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return cls.condition(cls, context)
-
-    def execute(self, context: Any) -> Any:
-        self.edit(context, store.active_shot(context.scene))
-        if context.area:
-            context.area.tag_redraw()
-        return {"FINISHED"}
-
-    def edit(self, context: Any, shot: Any) -> None:
-        raise NotImplementedError
-
-
-class CAMON_OT_shot_add(_Edit):
-    """Add a shot of the selected objects, to adjust before solving"""
+class CAMON_OT_shot_add(Edit):
+    """Add a shot of the selected objects after the others, or from the playhead if they fill the scene"""
 
     bl_idname = "camon.shot_add"
     bl_label = "Add Shot"
     condition = staticmethod(polls.can_edit)
 
     def edit(self, context: Any, shot: Any) -> None:
-        added = store.add_shot(context.scene)
-        for character in polls.selected_characters(context):
+        characters = polls.selected_characters(context) or _cast_of(shot)
+        added = store.add_following_shot(context.scene)
+        for character in characters:
             store.add_subject(added, character)
+        if len(characters) > 1:
+            store.frame_as_group(added)
 
 
-class CAMON_OT_shot_remove(_Edit):
+def _cast_of(shot: Any) -> list[Any]:
+    return list(filter(None, map(store.subject_target, shot.subjects))) if shot else []
+
+
+class CAMON_OT_shots_from_markers(Edit):
+    """Add a shot of the selected objects from each timeline marker to the next"""
+
+    bl_idname = "camon.shots_from_markers"
+    bl_label = "Shots from Markers"
+
+    @staticmethod
+    def condition(operator: Any, context: Any) -> bool:
+        has_markers = len(context.scene.timeline_markers)
+        return polls.can_edit(operator, context) and polls.require(operator, has_markers, "Add timeline markers first")
+
+    def edit(self, context: Any, shot: Any) -> None:
+        if not add_shots_from_markers(context.scene, polls.selected_characters(context) or _cast_of(shot)):
+            raise CamOnError("A shot already starts at every marker in the scene's range. Add more markers.")
+
+
+class CAMON_OT_shot_remove(Edit):
     """Remove the shot's settings. The camera keeps its keys"""
 
     bl_idname = "camon.shot_remove"
@@ -52,7 +59,7 @@ class CAMON_OT_shot_remove(_Edit):
         store.remove_shot(context.scene, store.index_of(shot))
 
 
-class CAMON_OT_subject_add(_Edit):
+class CAMON_OT_subject_add(Edit):
     """Add the selected objects as subjects, or an empty subject to fill in"""
 
     bl_idname = "camon.subject_add"
@@ -64,7 +71,7 @@ class CAMON_OT_subject_add(_Edit):
             store.add_subject(shot, character)
 
 
-class CAMON_OT_subject_remove(_Edit):
+class CAMON_OT_subject_remove(Edit):
     """Remove the subject and its goals from the shot"""
 
     bl_idname = "camon.subject_remove"
@@ -75,7 +82,18 @@ class CAMON_OT_subject_remove(_Edit):
         store.remove_subject(shot, min(shot.active_subject, len(shot.subjects) - 1))
 
 
-class CAMON_OT_position_pick(_Edit):
+class CAMON_OT_subject_make_main(Edit):
+    """Move the subject to the top. Presets and reverses are about the first subject"""
+
+    bl_idname = "camon.subject_make_main"
+    bl_label = "Make Main Subject"
+    condition = staticmethod(polls.has_subject)
+
+    def edit(self, context: Any, shot: Any) -> None:
+        store.make_main_subject(shot, min(shot.active_subject, len(shot.subjects) - 1))
+
+
+class CAMON_OT_position_pick(Edit):
     """Put the subject at this point of the frame's thirds and centre lines"""
 
     bl_idname = "camon.position_pick"
@@ -90,7 +108,7 @@ class CAMON_OT_position_pick(_Edit):
         subject.use_position, subject.position = True, (GRID_LINES[self.column], GRID_LINES[self.row])
 
 
-class CAMON_OT_obstacle_rule_add(_Edit):
+class CAMON_OT_obstacle_rule_add(Edit):
     """Mark a collection as ignored, or as see-through but solid"""
 
     bl_idname = "camon.obstacle_rule_add"
@@ -100,7 +118,7 @@ class CAMON_OT_obstacle_rule_add(_Edit):
         formats.stamp(shot.obstacle_rules.add())
 
 
-class CAMON_OT_obstacle_rule_remove(_Edit):
+class CAMON_OT_obstacle_rule_remove(Edit):
     """Treat the collection as an ordinary obstacle again"""
 
     bl_idname = "camon.obstacle_rule_remove"
@@ -113,7 +131,7 @@ class CAMON_OT_obstacle_rule_remove(_Edit):
             shot.obstacle_rules.remove(self.index)
 
 
-class CAMON_OT_go_to_frame(_Edit):
+class CAMON_OT_go_to_frame(Edit):
     """Go to these frames"""
 
     bl_idname = "camon.go_to_frame"
@@ -127,7 +145,9 @@ class CAMON_OT_go_to_frame(_Edit):
 
 CLASSES = (
     CAMON_OT_shot_add,
+    CAMON_OT_shots_from_markers,
     CAMON_OT_shot_remove,
+    CAMON_OT_subject_make_main,
     CAMON_OT_subject_add,
     CAMON_OT_subject_remove,
     CAMON_OT_position_pick,

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..camon_addon.errors import CamOnError
 from ..camon_addon.progress import Progress, Work, drain
+from .live_session import stop_live
 
 SLICE_SECONDS = 0.08
 NAVIGATION = ("MIDDLEMOUSE", "MOUSEMOVE", "INBETWEEN_MOUSEMOVE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "NDOF", "NUMPAD")
@@ -24,6 +25,7 @@ class LongRunning:
         raise NotImplementedError
 
     def execute(self, context: Any) -> Any:
+        stop_live()
         try:
             result = drain(self.work(context))
         except Exception as error:
@@ -32,6 +34,7 @@ class LongRunning:
         return {"FINISHED"}
 
     def invoke(self, context: Any, event: Any) -> Any:
+        stop_live()
         try:
             self._work = self.work(context)
         except CamOnError as error:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..camon_addon.blender import formats, store
+from ..camon_addon.blender.shot_cameras import existing_camera
 from ..camon_addon.errors import CamOnError
 from .long_running import LongRunning
 
@@ -30,5 +31,14 @@ def has_subject(operator: Any, context: Any) -> bool:
     return has_shot(operator, context) and require(operator, subject, "The shot has no subject yet")
 
 
+def has_camera(operator: Any, context: Any) -> bool:
+    if not has_shot(operator, context):
+        return False
+    camera = existing_camera(store.active_shot(context.scene))
+    return require(operator, camera and camera.is_editable, "The shot needs a camera: pick one, or solve it once")
+
+
 def selected_characters(context: Any) -> list[Any]:
-    return store.characters_among(context.view_layer.objects.selected)
+    """The active object's first."""
+    objects = context.view_layer.objects
+    return store.characters_among(sorted(objects.selected, key=lambda obj: obj != objects.active))

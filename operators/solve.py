@@ -1,4 +1,4 @@
-"""The Solve Camera button."""
+"""The buttons that solve."""
 
 from typing import Any
 
@@ -13,23 +13,38 @@ from . import polls
 from .long_running import LongRunning
 
 FOR_SCRIPTS: Any = {"HIDDEN", "SKIP_SAVE"}
-ARGUMENTS = ("size", "view", "at", "solver", "frames", "seed")
+ARGUMENTS = ("size", "view", "at", "solver", "frames", "seed", "motion", "preset")
 
 
-class CAMON_OT_solve_camera(LongRunning, bpy.types.Operator):
+class _Solving(LongRunning, bpy.types.Operator):
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return polls.has_subject(cls, context)
+
+    def finished(self, result: Any) -> None:
+        summary = f"Solved: the subject is {result.visibility:.1%} visible."
+        if result.weak_stretches:
+            summary += f" Weak stretches: {len(result.weak_stretches)}, first {result.weak_stretches[0]}."
+        self.report({"WARNING" if result.weak_stretches else "INFO"}, " ".join([summary, *result.notes]))
+
+
+class CAMON_OT_solve_camera(_Solving):
     """Animate the camera so that it keeps the subject framed and in sight, and stays clear of walls"""
 
     bl_idname = "camon.solve_camera"
     bl_label = "Solve Camera"
-    bl_options = {"UNDO"}
 
     subject: StringProperty(name="Subject", description="An object, a collection, or object:bone", options=FOR_SCRIPTS)
     size: FloatProperty(name="Size", description="Share of the frame to fill", default=0.5, options=FOR_SCRIPTS)
     view: StringProperty(name="View", description="front, behind, left, right, or AZ,EL", options=FOR_SCRIPTS)
     at: FloatVectorProperty(name="At", description="Position in the frame", size=2, options=FOR_SCRIPTS)
-    solver: StringProperty(name="Solver", description="hybrid or reactive", options=FOR_SCRIPTS)
+    solver: StringProperty(name="Solver", description="hybrid, reactive, pareto or follow", options=FOR_SCRIPTS)
     frames: IntVectorProperty(name="Frames", description="First and last frame", size=2, options=FOR_SCRIPTS)
     seed: IntProperty(name="Seed", description="The same seed gives the same move", options=FOR_SCRIPTS)
+    motion: StringProperty(name="Motion", description="free, static, pan, dolly or orbit", options=FOR_SCRIPTS)
+    preset: StringProperty(name="Preset", description="A preset's name, such as close-up", options=FOR_SCRIPTS)
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -49,11 +64,68 @@ class CAMON_OT_solve_camera(LongRunning, bpy.types.Operator):
         request = requests.Request(subjects, **given)
         return requests.solve_request(scene, view_layer, request, replaceable=bool(self.subject or given))
 
-    def finished(self, result: Report) -> None:
-        summary = f"Solved: the subject is {result.visibility:.1%} visible."
-        if result.weak_stretches:
-            summary += f" Weak stretches: {len(result.weak_stretches)}, first {result.weak_stretches[0]}."
-        self.report({"WARNING" if result.weak_stretches else "INFO"}, " ".join([summary, *result.notes]))
+
+class CAMON_OT_solve_all(_Solving):
+    """Solve every shot that is not locked, and bind their cameras to markers"""
+
+    bl_idname = "camon.solve_all"
+    bl_label = "Solve All"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return polls.has_shot(cls, context)
+
+    def work(self, context: Any) -> Work[Any]:
+        return requests.heavy("sequence").solve_all(context.scene, context.view_layer)
+
+    def finished(self, result: Any) -> None:
+        errors = [outcome.error for outcome in result if outcome.error]
+        summary = f"Solved {sum(bool(outcome.report) for outcome in result)} of {len(result)} shots."
+        self.report({"WARNING" if errors else "INFO"}, " ".join([summary, *errors]))
 
 
-CLASSES = (CAMON_OT_solve_camera,)
+class CAMON_OT_solve_part(_Solving):
+    """Solve only these frames again, and join them smoothly to the rest"""
+
+    bl_idname = "camon.solve_part"
+    bl_label = "Solve These Frames"
+
+    def work(self, context: Any) -> Work[Report]:
+        shot = store.active_shot(context.scene)
+        return requests.solve_stored(shot, context.view_layer, (shot.part_start, shot.part_end))
+
+
+class CAMON_OT_find_alternatives(_Solving):
+    """Look for several good answers to this shot that really differ"""
+
+    bl_idname = "camon.find_alternatives"
+    bl_label = "Find Alternatives"
+
+    def work(self, context: Any) -> Work[Any]:
+        return requests.heavy("choices").offer_alternatives(store.active_shot(context.scene), context.view_layer)
+
+    def finished(self, result: Any) -> None:
+        self.report({"INFO"}, f"Found {len(result)} alternatives.")
+
+
+class CAMON_OT_apply_alternative(_Solving):
+    """Solve the shot this way. Later solves keep to it until you remove its pins"""
+
+    bl_idname = "camon.apply_alternative"
+    bl_label = "Use This Alternative"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    index: IntProperty(name="Index", description="Position among the alternatives", min=0)
+
+    def work(self, context: Any) -> Work[Report]:
+        shot = store.active_shot(context.scene)
+        return requests.heavy("choices").apply_alternative(shot, context.view_layer, self.index)
+
+
+CLASSES = (
+    CAMON_OT_solve_camera,
+    CAMON_OT_solve_all,
+    CAMON_OT_solve_part,
+    CAMON_OT_find_alternatives,
+    CAMON_OT_apply_alternative,
+)

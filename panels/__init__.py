@@ -2,18 +2,25 @@
 
 import bpy
 
-from . import goals, path_overlay, result, settings, solve
+from . import alternatives, directing, follow, goals, outdated, path_overlay, result, settings, shot_list, solve
 
-CLASSES = (*solve.CLASSES, *result.CLASSES, *goals.CLASSES, *settings.CLASSES)
+# In the order in which they stand in the sidebar.
+CLASSES = (
+    *(*solve.CLASSES, *shot_list.CLASSES, *result.CLASSES, *goals.CLASSES, *alternatives.CLASSES),
+    *(*directing.CLASSES, *follow.CLASSES, *settings.CLASSES),
+)
 
 
 def register() -> None:
     for panel in CLASSES:
         bpy.utils.register_class(panel)
     path_overlay.register()
+    outdated.register()
 
 
 def unregister() -> None:
+    alternatives.forget_thumbnails()
+    outdated.unregister()
     path_overlay.unregister()
     for panel in reversed(CLASSES):
         bpy.utils.unregister_class(panel)

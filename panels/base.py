@@ -1,6 +1,7 @@
 """What all panels share."""
 
 import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -9,6 +10,13 @@ from ..camon_addon.blender import formats, store
 
 CHARACTER_WIDTH = 6.3  # pixels at the interface's default scale, a little on the wide side
 MARGINS = 75
+GOAL_LABELS = {
+    "visibility": "Visibility",
+    "size": "Size",
+    "view": "View Angle",
+    "position": "Position",
+    "group": "Group",
+}
 
 
 class Sidebar(bpy.types.Panel):
@@ -59,9 +67,37 @@ def paragraph(context: Any, layout: Any, text: str, icon: str = "INFO") -> None:
         column.label(text=line, icon="BLANK1" if index else icon, translate=False)
 
 
-def list_with_buttons(layout: Any, list_type: str, owner: Any, items: str, active: str, operator: str) -> None:
+def list_with_buttons(layout: Any, list_type: str, owner: Any, items: str, active: str, operator: str) -> Any:
     row = layout.row()
-    row.template_list(list_type, "", owner, items, owner, active, rows=2)
+    row.template_list(list_type, "", owner, items, owner, active, rows=3)
     buttons = row.column(align=True)
     buttons.operator(f"{operator}_add", icon="ADD", text="")
     buttons.operator(f"{operator}_remove", icon="REMOVE", text="")
+    return buttons
+
+
+def optional_value(layout: Any, owner: Any, name: str, label: str, otherwise: str = "Automatic") -> None:
+    """A checkbox, and beside it the value or what happens without one."""
+    row = layout.row(heading=label)
+    row.prop(owner, f"use_{name}", text="")
+    if getattr(owner, f"use_{name}"):
+        row.prop(owner, name, text="")
+    else:
+        row.label(text=otherwise)
+
+
+def preset_row(layout: Any, menu: str, operator: str, text: str) -> None:
+    row = layout.row(align=True)
+    row.menu(menu, text=text, icon="PRESET")
+    row.operator(operator, text="", icon="ADD")
+    row.operator(operator, text="", icon="REMOVE").remove_active = True
+
+
+def score_bars(layout: Any, scores: Sequence[Sequence[Any]]) -> None:
+    """Of (subject, goal, score) triples."""
+    column, subjects = layout.column(align=True), list(dict.fromkeys(subject for subject, _, _ in scores))
+    for subject in subjects:
+        if len(subjects) > 1:
+            column.label(text=subject, translate=False)
+        for goal, score in ((goal, score) for name, goal, score in scores if name == subject):
+            column.progress(factor=score, text=f"{GOAL_LABELS[goal]} {score:.0%}")

@@ -6,7 +6,7 @@ from typing import Any
 from ..camon_addon.blender import store
 from ..camon_addon.blender.members import main_rig
 from ..operators.editing import GRID_LINES
-from .base import ItemList, ShotPanel, list_with_buttons
+from .base import ItemList, ShotPanel, list_with_buttons, preset_row
 
 
 class CAMON_UL_subjects(ItemList):
@@ -19,7 +19,8 @@ class CAMON_PT_subjects(ShotPanel):
     bl_label = "Subjects"
 
     def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
-        list_with_buttons(layout, "CAMON_UL_subjects", shot, "subjects", "active_subject", "camon.subject")
+        buttons = list_with_buttons(layout, "CAMON_UL_subjects", shot, "subjects", "active_subject", "camon.subject")
+        buttons.operator("camon.subject_make_main", text="", icon="TRIA_UP_BAR")
         subject = store.active_subject(shot)
         if subject is None:
             return
@@ -31,6 +32,8 @@ class CAMON_PT_subjects(ShotPanel):
                 layout.prop_search(subject, "bone", rig.armature.data, "bones")
             elif subject.bone:
                 layout.prop(subject, "bone")
+        if not store.subject_bone(subject):
+            layout.prop(subject, "part")
         layout.prop(subject, "forward")
         layout.prop(subject, "weight")
 
@@ -45,7 +48,10 @@ class CAMON_PT_goals(ShotPanel):
 
     def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
         subject = store.active_subject(shot)
-        if len(shot.subjects) > 1:
+        preset_row(layout, "CAMON_MT_shot_presets", "camon.shot_preset_add", "Kind of Shot")
+        layout.operator("camon.match_view", icon="VIEW_CAMERA")
+        if len(shot.subjects) > 1 or shot.use_group:
+            _draw_group(layout, shot)
             layout.label(text=f"For {store.subject_name(subject)}", translate=False)
         goals = {"visibility": ["visibility"], "size": ["size"], "view": ["azimuth", "elevation"], "position": []}
         for goal, values in goals.items():
@@ -59,6 +65,19 @@ class CAMON_PT_goals(ShotPanel):
                 _draw_position(body, subject)
             for name in (*values, f"{goal}_weight"):
                 body.prop(subject, name)
+        row = layout.row()
+        row.use_property_split = False
+        row.prop(shot, "may_mirror")
+
+
+def _draw_group(layout: Any, shot: Any) -> None:
+    header, body = layout.panel("camon_goal_group", default_closed=True)
+    header.use_property_split = False
+    header.prop(shot, "use_group")
+    if body:
+        body.active, body.use_property_decorate = shot.use_group, True
+        body.prop(shot, "group_size")
+        body.prop(shot, "group_weight")
 
 
 def _draw_position(layout: Any, subject: Any) -> None:
@@ -69,6 +88,7 @@ def _draw_position(layout: Any, subject: Any) -> None:
             button = grid.operator("camon.position_pick", text=" ", icon="DOT", depress=here)
             button.column, button.row = column, row
     layout.prop(subject, "position")
+    layout.prop(subject, "anchor")
 
 
 CLASSES = (CAMON_UL_subjects, CAMON_PT_subjects, CAMON_PT_goals)

@@ -1,13 +1,13 @@
 """What the last solve achieved."""
 
+from dataclasses import astuple
 from typing import Any
 
 from ..camon_addon.blender import store
 from ..camon_addon.blender.results import stored_report
 from ..camon_addon.shots.report import Report
-from .base import ShotPanel, paragraph, wrapped
+from .base import ShotPanel, paragraph, score_bars, wrapped
 
-GOAL_LABELS = {"visibility": "Visibility", "size": "Size in Frame", "view": "View Angle", "position": "Position"}
 SHOWN_AT_ONCE = 5
 
 
@@ -24,21 +24,11 @@ class CAMON_PT_result(ShotPanel):
         assert report
         layout.use_property_split = False
         layout.progress(factor=report.visibility, text=f"Mean Visibility {report.visibility:.1%}")
-        _draw_scores(layout, report)
+        score_bars(layout, [astuple(score) for score in report.scores])
         _draw_stretches(context, layout, report)
         for note in report.notes:
             paragraph(context, layout, note)
         layout.prop(context.scene.camon, "show_path")
-
-
-def _draw_scores(layout: Any, report: Report) -> None:
-    subjects = list(dict.fromkeys(score.subject for score in report.scores))
-    column = layout.column(align=True)
-    for subject in subjects:
-        column.label(text=f"Goals of {subject}", translate=False)
-        for score in report.scores:
-            if score.subject == subject:
-                column.progress(factor=score.score, text=f"{GOAL_LABELS[score.goal]} {score.score:.0%}")
 
 
 def _draw_stretches(context: Any, layout: Any, report: Report) -> None:

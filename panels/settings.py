@@ -2,37 +2,37 @@
 
 from typing import Any
 
-from ..camon_addon.blender import store
-from .base import ItemList, ShotPanel, list_with_buttons
-
-
-class CAMON_UL_shots(ItemList):
-    def draw_row(self, layout: Any, item: Any) -> None:
-        layout.prop(item, "name", text="", emboss=False, icon="CAMERA_DATA")
-        layout.label(text="{}–{}".format(*store.frame_range(item)))
-
-
-class CAMON_PT_shot(ShotPanel):
-    bl_label = "Camera and Range"
-
-    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
-        list_with_buttons(layout, "CAMON_UL_shots", context.scene.camon, "shots", "active_shot", "camon.shot")
-        layout.prop(shot, "camera")
-        layout.prop(shot, "use_focus")
-        layout.prop(shot, "use_range")
-        column = layout.column(align=True)
-        column.active = shot.use_range
-        column.prop(shot, "frame_start")
-        column.prop(shot, "frame_end")
+from .base import ShotPanel, optional_value
 
 
 class CAMON_PT_motion(ShotPanel):
-    bl_label = "Motion"
+    bl_label = "Camera and Motion"
 
     def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
+        layout.prop(shot, "camera")
+        optional_value(layout, shot, "lens", "Lens", "Camera's Own")
+        layout.prop(shot, "use_zoom")
+        if shot.use_zoom:
+            column = layout.column(align=True)
+            column.prop(shot, "lens_min")
+            column.prop(shot, "lens_max")
+        layout.prop(shot, "use_focus")
+        layout.separator()
+        layout.prop(shot, "motion")
+        for name in {"ORBIT": ["orbit_angle"], "CURVE": ["curve", "end_to_end"]}.get(shot.motion, []):
+            layout.prop(shot, name)
         layout.prop(shot, "smoothness")
-        _automatic_or_set(layout, shot, "top_speed", "Top Speed")
-        _automatic_or_set(layout, shot, "top_turn_rate", "Top Turn/s")
+        optional_value(layout, shot, "top_speed", "Top Speed")
+        optional_value(layout, shot, "top_turn_rate", "Top Turn/s")
+
+
+class CAMON_PT_limits(ShotPanel):
+    bl_label = "Limits"
+
+    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
+        optional_value(layout, shot, "min_height", "Lowest", "None")
+        optional_value(layout, shot, "max_height", "Highest", "None")
+        _draw_rules(layout, shot.volume_limits, "volume", "camon.volume_limit")
 
 
 class CAMON_PT_obstacles(ShotPanel):
@@ -40,15 +40,8 @@ class CAMON_PT_obstacles(ShotPanel):
 
     def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
         layout.prop(shot, "avoid_obstacles", text="Avoid")
-        _automatic_or_set(layout, shot, "clearance", "Clearance")
-        for index, rule in enumerate(shot.obstacle_rules):
-            column = layout.column(align=True)
-            column.use_property_split = False
-            row = column.row(align=True)
-            row.prop(rule, "collection", text="")
-            row.operator("camon.obstacle_rule_remove", text="", icon="REMOVE").index = index
-            column.row(align=True).prop(rule, "mode", expand=True)
-        layout.operator("camon.obstacle_rule_add", icon="ADD")
+        optional_value(layout, shot, "clearance", "Clearance")
+        _draw_rules(layout, shot.obstacle_rules, "collection", "camon.obstacle_rule")
 
 
 class CAMON_PT_advanced(ShotPanel):
@@ -64,15 +57,19 @@ class CAMON_PT_advanced(ShotPanel):
                 parts.prop(shot, name)
             layout.prop(shot, "frame_coherence")
             layout.prop(shot, "jump_below")
+        if shot.solver == "PARETO" and shot.motion == "STATIC":
+            layout.prop(shot, "static_pick")
 
 
-def _automatic_or_set(layout: Any, shot: Any, name: str, label: str) -> None:
-    row = layout.row(heading=label)
-    row.prop(shot, f"use_{name}", text="")
-    if getattr(shot, f"use_{name}"):
-        row.prop(shot, name, text="")
-    else:
-        row.label(text="Automatic")
+def _draw_rules(layout: Any, rules: Any, pointer: str, operator: str) -> None:
+    for index, rule in enumerate(rules):
+        column = layout.column(align=True)
+        column.use_property_split = False
+        row = column.row(align=True)
+        row.prop(rule, pointer, text="")
+        row.operator(f"{operator}_remove", text="", icon="REMOVE").index = index
+        column.row(align=True).prop(rule, "mode", expand=True)
+    layout.operator(f"{operator}_add", icon="ADD")
 
 
-CLASSES = (CAMON_UL_shots, CAMON_PT_shot, CAMON_PT_motion, CAMON_PT_obstacles, CAMON_PT_advanced)
+CLASSES = (CAMON_PT_motion, CAMON_PT_limits, CAMON_PT_obstacles, CAMON_PT_advanced)

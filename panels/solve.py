@@ -23,6 +23,8 @@ class CAMON_PT_solve(Sidebar):
             layout.label(text="Esc cancels", icon="CANCEL")
             return
         row.operator("camon.solve_camera", icon="VIEW_CAMERA")
+        if len(context.scene.camon.shots) > 1:
+            layout.operator("camon.solve_all", icon="SEQUENCE")
         shot = store.active_shot(context.scene)
         names = [store.subject_name(subject) for subject in shot.subjects] if shot else []
         names = names or [obj.name for obj in selected_characters(context)]
@@ -33,6 +35,8 @@ class CAMON_PT_solve(Sidebar):
             paragraph(context, layout, "Select the character to film.")
         if shot is None:
             layout.operator("camon.shot_add", text="Set Goals First", icon="PREFERENCES")
+            if context.scene.timeline_markers:
+                layout.operator("camon.shots_from_markers", icon="MARKER_HLT")
 
 
 CLASSES = (CAMON_PT_solve,)

@@ -46,7 +46,7 @@ def test_aim_puts_a_point_where_it_is_wanted(seed):
         np.array([[[*Euler((0, 0, seed)).to_matrix().col[0][:2], rng.uniform(-0.5, 0.5)]]]),
         rng.random((1, 2)),
     )
-    rotation = level_rotation(lens.aim(FIRST, point, wanted))
+    rotation = level_rotation(lens.aim(FIRST, point, wanted[None]))
     seen = lens.project(FIRST, np.zeros((1, 1, 3)), rotation, point)
     assert [seen.x.item(), seen.y.item()] == pytest.approx(wanted[0], abs=1e-6)
     assert rotation[0, 0, 2, 0] == 0
@@ -94,7 +94,8 @@ def test_both_casters_agree_however_scenery_is_chunked(monkeypatch):
     assert chunked.caster.name == "embree"
     assert 0.2 < whole.collides(FIRST, starts, ends).mean() < 0.9
     assert (whole.collides(FIRST, starts, ends) == chunked.collides(FIRST, starts, ends)).all()
-    assert (whole.first_hits(FIRST, starts, ends)[1] == chunked.first_hits(FIRST, starts, ends)[1]).all()
+    first, second = (world.first_hits(FIRST, starts, ends) for world in (whole, chunked))
+    assert np.array(first[1:]) == pytest.approx(np.array(second[1:]), abs=1e-4)
     assert whole.nearest(FIRST, starts, 1)[0] == pytest.approx(chunked.nearest(FIRST, starts, 1)[0], abs=1e-5)
 
 

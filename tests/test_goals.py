@@ -69,9 +69,9 @@ def test_several_subjects_are_all_shown_and_weight_counts(scene):
     hero, _ = scenes.stage()
     friend = scenes.hero((0, 2.5, 0), "Friend")
     shot = api.add_shot([hero, friend])
-    shot.subjects[1].weight = 4
+    shot.subjects[1].weight, shot.use_group = 4, False
     for subject in shot.subjects:
-        subject.use_view, subject.elevation = True, 0
+        subject.use_size, subject.use_view, subject.elevation = True, True, 0
     report = api.solve_shot(shot)
     first, second = watch(hero), watch(friend)
     assert report.visibility > 0.98

@@ -168,7 +168,7 @@ def test_a_failure_while_writing_leaves_the_scene_as_it_was(walk, monkeypatch):
     hero, camera = walk
     scenes.animate(camera, "location", {7: (1, 2, 3)})
     before = inventory()
-    monkeypatch.setattr(job, "store_report", lambda *_: 1 / 0)
+    monkeypatch.setattr(job, "report_fields", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         api.solve_camera(hero)
     assert inventory() == before

@@ -8,7 +8,6 @@ from watch import causes, watch
 
 from camon_addon import api
 from camon_addon.blender import formats
-from camon_addon.blender.job import stage_of
 from camon_addon.blender.snapshot import take_snapshot
 from camon_addon.progress import drain
 
@@ -22,7 +21,7 @@ def screen():
 def effect(shot=None, frame=1):
     """Whether the line from the front is (hidden, solid)."""
     shot = shot or api.add_shot("Hero")
-    world = stage_of(drain(take_snapshot(shot, bpy.context.scene.camera, bpy.context.view_layer))).world
+    world = drain(take_snapshot(shot, bpy.context.scene.camera, bpy.context.view_layer)).stage().world
     frames = np.array([frame - 1])
     return world.hidden(frames, EYE, CHEST, np.ones(1), 0).item(), world.collides(frames, EYE, CHEST).item()
 

@@ -1,5 +1,6 @@
 """The user's camera: whether it can take keys, and its lens and parent on each frame."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..geometry.rotations import from_channels, nearest_rotation
 from ..shots.channels import Mount
 from .animation import active_curves, animated_paths
 from .formats import check_group
+from .layer import is_layer_constraint
 from .matrices import to_array
 
 FOCUS_PATH = "dof.focus_distance"
@@ -23,7 +25,7 @@ def rotation_path(camera: Any) -> str:
     )
 
 
-def check_camera(camera: Any, scene: Any, use_focus: bool) -> None:
+def check_camera(camera: Any, scene: Any, use_focus: bool, use_lens: bool) -> None:
     """Refuse whatever would make the camera show something other than what is solved."""
     name = f"Camera {camera.name!r}"
     if camera.type != "CAMERA":
@@ -32,7 +34,7 @@ def check_camera(camera: Any, scene: Any, use_focus: bool) -> None:
         raise CamOnError(f"{name} is no longer in the scene. Pick another camera for the shot, or clear the field.")
     if camera.data.type != "PERSP":
         raise CamOnError(f"{name} is not a perspective camera. Set its lens type to Perspective, or pick another.")
-    for constraint in camera.constraints:
+    for constraint in (constraint for constraint in camera.constraints if not is_layer_constraint(constraint)):
         if constraint.enabled and (constraint.influence > 0 or constraint.path_from_id("influence") in _moved(camera)):
             raise CamOnError(
                 f"{name} has the constraint {constraint.name!r}, which overrides keys. Disable or remove it."
@@ -42,6 +44,8 @@ def check_camera(camera: Any, scene: Any, use_focus: bool) -> None:
     if min(camera.scale[axis] * camera.delta_scale[axis] for axis in range(3)) <= 0:
         raise CamOnError(f"{name} has a zero or negative scale. Clear its scale with Alt+S.")
     _check_keyable(camera, name, {"location", rotation_path(camera)})
+    if use_lens:
+        _check_keyable(camera.data, f"{name}'s lens data", {"lens"})
     if use_focus:
         _check_keyable(camera.data, f"{name}'s lens data", {FOCUS_PATH})
         if target := camera.data.dof.focus_object:
@@ -90,21 +94,32 @@ class CameraTrack:
             "scale_x": render.pixel_aspect_x,
             "scale_y": render.pixel_aspect_y,
         }
-        self._frames: list[tuple[Floats, Floats, float, float]] = []
+        self._frames: list[tuple[Floats, Floats, float, float, float]] = []
 
     def record(self, depsgraph: Any, twin: Any) -> None:
         evaluated = twin.evaluated_get(depsgraph)
         projection = to_array(evaluated.calc_matrix_camera(depsgraph, **self._output))
         parent = to_array(evaluated.matrix_world)
-        self._frames.append((parent, projection, evaluated.data.clip_start, evaluated.data.clip_end))
+        self._frames.append(
+            (parent, projection, evaluated.data.clip_start, evaluated.data.clip_end, evaluated.data.lens)
+        )
 
-    def lens(self) -> Lens:
-        _, projections, near, far = map(np.array, zip(*self._frames, strict=True))
-        return Lens.from_matrices(projections, near, far)
+    def lens(self, focal_length: float | None = None) -> Lens:
+        """The camera's own, or what it would be at another focal length."""
+        _, projections, near, far, own = map(np.array, zip(*self._frames, strict=True))
+        lens = Lens.from_matrices(projections, near, far)
+        return replace(lens, zoom=lens.zoom * (focal_length / own)[:, None]) if focal_length else lens
+
+    def matrices(self) -> Floats:
+        return np.array([frame[0] for frame in self._frames])
+
+    def poses(self) -> tuple[Floats, Floats]:
+        """Eyes and rotations."""
+        return self.matrices()[:, :3, 3], nearest_rotation(self.matrices()[:, :3, :3])
 
     def mount(self, first: int, last: int) -> tuple[Mount, Floats | None]:
         """The mount, and the factor for the parent inverse that it needs if the parent would skew the view."""
-        camera, parents = self._camera, np.array([frame[0] for frame in self._frames])
+        camera, parents = self._camera, self.matrices()
         correction = None
         if not _keeps_angles(parents):
             correction = np.eye(4)

@@ -33,6 +33,12 @@ class Facing:
         if self._rig:
             self._poses.append(_pose_matrices(self._rig.armature.evaluated_get(depsgraph).pose.bones))
 
+    def axes_now(self, depsgraph: Any, largest_part: Floats) -> Floats:
+        """For a live camera: forgets the frames before."""
+        self._roots, self._carriers, self._poses = [], [], []
+        self.record(depsgraph, largest_part)
+        return self.axes()[0]
+
     def axes(self) -> Floats:
         frames = _unscaled(np.array(self._carriers))
         # The rest pose's space, as the root sees it. A root that only groups its parts says nothing.

@@ -16,7 +16,8 @@ def stamp(group: Any) -> Any:
 def is_too_new(scene: Any) -> bool:
     groups = [scene.camon]
     for shot in scene.camon.shots:
-        groups += [shot, shot.result, *shot.subjects, *shot.obstacle_rules]
+        groups += [shot, shot.result, shot.start, shot.end, shot.follow]
+        groups += [*shot.subjects, *shot.obstacle_rules, *shot.pins, *shot.volume_limits]
     return any(group.format_version > FORMAT_VERSION for group in groups)
 
 

@@ -2,10 +2,9 @@
 
 import struct
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -15,37 +14,53 @@ from .animation import active_curves, channelbag
 from .formats import stamp
 
 
-@contextmanager
-def keys_written(writes: dict[Any, dict[str, Keys]], first: int, last: int) -> Iterator[list[str]]:
-    """Replace the keys of some data-blocks in a frame range, and yield the names of the spare actions needed.
+class Span(NamedTuple):
+    first: int
+    last: int
+    joins_before: bool = False  # the new keys carry on the curve that leads into the range
+    joins_after: bool = False
 
-    The work is done on copies, which take the originals' places only if the `with` block succeeds.
-    """
-    drafts: dict[Any, Any] = {}  # an object and its data may use two slots of one action
-    displaced = []
-    with ExitStack() as undo:
-        for block, keys_by_path in writes.items():
-            if block.animation_data is None:
-                block.animation_data_create()
-                undo.callback(block.animation_data_clear)
-            animation = block.animation_data
-            original, slot = animation.action, animation.action_slot
-            # Where the original is not ours to replace, it stays behind whole and needs no spare.
-            replaceable = original and original.is_editable and not (slot and len(slot.users()) > 1)
-            if replaceable and _displaces_foreign_keys(block, keys_by_path, first, last):
-                displaced.append(original)
-            if (draft := drafts.get(original)) is None:
-                draft = original.copy() if original else bpy.data.actions.new(f"{block.name}Action")
-                undo.callback(bpy.data.actions.remove, draft)
-            if replaceable:
-                drafts[original] = draft
-            undo.callback(_assign, animation, original, slot and slot.identifier)
-            _assign(animation, draft, slot and slot.identifier)
-            _write(block, keys_by_path, first, last)
-        yield [_spare_name(original) for original in dict.fromkeys(displaced)]
-        undo.pop_all()
-    for original, draft in drafts.items():
-        _succeed(original, draft, keep_spare=original in displaced)
+
+class KeyWriter:
+    """Works on copies of the actions, which take the originals' places only on `commit`."""
+
+    def __init__(self, undo: ExitStack) -> None:
+        self._undo = undo
+        self._drafts: dict[Any, Any] = {}  # by original; an object and its data may use two slots of one action
+        self._own: set[Any] = set()
+        self._displaced: set[Any] = set()
+
+    def write(self, block: Any, keys_by_path: dict[str, Keys], span: Span) -> str | None:
+        """Replace the keys in a frame range. Returns the spare action's name if the artist's keys were in the way."""
+        animation: Any = block.animation_data
+        if animation is None:
+            animation = block.animation_data_create()
+            self._undo.callback(block.animation_data_clear)
+        if animation.action not in self._own:
+            self._start_draft(block, animation)
+        original = next((old for old, draft in self._drafts.items() if draft == animation.action), None)
+        displaces = original is not None and _displaces_foreign_keys(block, keys_by_path, span.first, span.last)
+        _write(block, keys_by_path, span)
+        if displaces:
+            self._displaced.add(original)
+        return _spare_name(original) if displaces else None
+
+    def commit(self) -> None:
+        for original, draft in self._drafts.items():
+            _succeed(original, draft, keep_spare=original in self._displaced)
+
+    def _start_draft(self, block: Any, animation: Any) -> None:
+        original, slot = animation.action, animation.action_slot
+        # Where the original is not ours to replace, it stays behind whole and needs no spare.
+        replaceable = original and original.is_editable and not (slot and len(slot.users()) > 1)
+        if (draft := self._drafts.get(original)) is None:
+            draft = original.copy() if original else bpy.data.actions.new(f"{block.name}Action")
+            self._undo.callback(bpy.data.actions.remove, draft)
+        if replaceable:
+            self._drafts[original] = draft
+        self._own.add(draft)
+        self._undo.callback(_assign, animation, original, slot and slot.identifier)
+        _assign(animation, draft, slot and slot.identifier)
 
 
 def _assign(animation: Any, action: Any, slot_name: str | None) -> None:
@@ -85,17 +100,22 @@ def _displaces_foreign_keys(block: Any, keys_by_path: dict[str, Keys], first: in
     )
 
 
-def _write(block: Any, keys_by_path: dict[str, Keys], first: int, last: int) -> None:
+def _write(block: Any, keys_by_path: dict[str, Keys], span: Span) -> None:
+    first, last = span.first, span.last
     action = block.animation_data.action
     ours = set(action.camon.written_keys.split())
     for path, keys in keys_by_path.items():
         curves = [_ensure_curve(block, path, index) for index in range(keys.values.shape[1])]
         if path == "rotation_euler":
             keys = _wound_like(curves, keys, first, last)
+        elif path == "rotation_quaternion" and curves[0].keyframe_points:
+            side = np.sign(keys.values[0] @ [curve.evaluate(first - 1) for curve in curves]) or 1
+            keys = replace(keys, values=side * keys.values, slopes=side * keys.slopes)
         for channel, curve in enumerate(curves):
             before = {key.co.x: _checksum(curve, key) for key in curve.keyframe_points}
             ours_before = {frame for frame, checksum in before.items() if checksum in ours}
             _replace_keys(curve, keys, channel, first, last)
+            _mend_joins(curve, span, list(before))
             ours -= set(before.values())
             own_keys = (key for key in curve.keyframe_points if first <= key.co.x <= last or key.co.x in ours_before)
             ours |= {_checksum(curve, key) for key in own_keys}
@@ -137,4 +157,20 @@ def _replace_keys(curve: Any, keys: Keys, channel: int, first: int, last: int) -
         key.co = frame, value
         key.handle_left, key.handle_right = (frame - back, value - back * slope), (frame + ahead, value + ahead * slope)
         key.select_control_point = key.select_left_handle = key.select_right_handle = False
+    curve.update()
+
+
+def _mend_joins(curve: Any, span: Span, old_frames: list[float]) -> None:
+    """The keys next to the range have new neighbours. Scaling their handles keeps the curve outside as it was."""
+    points = curve.keyframe_points
+    inside = [index for index, key in enumerate(points) if span.first <= key.co.x <= span.last]
+    for joins, edge, way in ((span.joins_before, inside[0], -1), (span.joins_after, inside[-1], 1)):
+        if not (joins and 0 <= edge + way < len(points)):
+            continue
+        ours, theirs = points[edge], points[edge + way]
+        gap = abs(theirs.co.x - ours.co.x)
+        old_gap = min((apart for frame in old_frames if (apart := way * (theirs.co.x - frame)) > 0), default=gap)
+        outward, inward = ("handle_left", "handle_right")[::-way]
+        setattr(ours, outward, ours.co + (getattr(ours, outward) - ours.co) * gap)
+        setattr(theirs, inward, theirs.co + (getattr(theirs, inward) - theirs.co) * (gap / old_gap))
     curve.update()

@@ -15,6 +15,7 @@ import bpy
 from ..errors import CamOnError
 from ..progress import Progress, Work
 from .animation import unkeyed_poses_kept
+from .layer import is_layer_constraint
 
 SLICE_SECONDS = 0.1
 RENDER_HANDLERS = ("init", "pre", "post", "stats", "write", "cancel", "complete")
@@ -31,11 +32,44 @@ class _Reader(bpy.types.RenderEngine):
 
 
 class RenderGraph:
-    def __init__(self, scene: Any) -> None:
-        self.scene = scene
+    def __init__(self, scene: Any, cleanup: ExitStack) -> None:
+        self.scene, self._cleanup = scene, cleanup
+
+    def twin(self, camera: Any, posed: bool) -> Any:
+        """A copy of a camera without its layer. Unless `posed`, it has no transform either, and shows the parent's."""
+        twin = self._temporary(camera.copy())
+        twin.hide_render = False
+        for constraint in list(twin.constraints):
+            if not posed or is_layer_constraint(constraint):
+                twin.constraints.remove(constraint)
+        if not posed:
+            twin.animation_data_clear()
+            twin.rotation_mode = "XYZ"
+            twin.location = twin.delta_location = twin.rotation_euler = twin.delta_rotation_euler = (0, 0, 0)
+            twin.scale = twin.delta_scale = (1, 1, 1)
+        return twin
+
+    def stand_in(self, obj: Any) -> Any:
+        """An empty that goes wherever the object does, even one that does not render."""
+        empty = self._temporary(bpy.data.objects.new(".CamOn", None))
+        empty.constraints.new("COPY_TRANSFORMS").target = obj
+        return empty
+
+    def _temporary(self, obj: Any) -> Any:
+        self._cleanup.callback(_remove, bpy.data.objects, obj)
+        self.scene.collection.objects.link(obj)
+        return obj
+
+    def _ensure_camera(self) -> None:
+        """Blender renders nothing without one."""
+        if self.scene.camera is None:
+            data = bpy.data.cameras.new(".CamOn")
+            self._cleanup.callback(_remove, bpy.data.cameras, data)
+            self.scene.camera = self._temporary(bpy.data.objects.new(".CamOn", data))
 
     def visit(self, frames: Sequence[int], visitor: Callable[[Any], object]) -> Work[None]:
         """Call the visitor with the evaluated graph at each frame in turn."""
+        self._ensure_camera()
         done = 0
 
         def visit_some(engine: Any, depsgraph: Any) -> None:
@@ -75,8 +109,7 @@ class RenderGraph:
 
 
 @contextmanager
-def render_graph(scene: Any, view_layer: Any, camera: Any) -> Iterator[RenderGraph]:
-    """The scratch scene's camera is a twin of `camera` with no transform of its own: it shows the parent's."""
+def render_graph(scene: Any, view_layer: Any) -> Iterator[RenderGraph]:
     if bpy.app.is_job_running("RENDER") or getattr(_Reader, "is_registered", False):
         raise CamOnError("A render or another solve is running. Wait for it to finish, or stop it with Esc.")
     with ExitStack() as cleanup:
@@ -85,28 +118,15 @@ def render_graph(scene: Any, view_layer: Any, camera: Any) -> Iterator[RenderGra
             cleanup.callback(lambda: bpy.data.batch_remove(_render_results()))
         bpy.utils.register_class(_Reader)
         cleanup.callback(bpy.utils.unregister_class, _Reader)
-        twin = camera.copy()
-        cleanup.callback(_remove, bpy.data.objects, twin)
         scratch = scene.copy()
         cleanup.callback(_remove, bpy.data.scenes, scratch)
-        _strip_transform(twin)
-        _prepare(scratch, view_layer.name, twin)
-        yield RenderGraph(scratch)
+        _prepare(scratch, view_layer.name)
+        yield RenderGraph(scratch, cleanup)
 
 
-def _strip_transform(twin: Any) -> None:
-    twin.animation_data_clear()
-    twin.location = twin.delta_location = twin.rotation_euler = twin.delta_rotation_euler = (0, 0, 0)
-    twin.scale = twin.delta_scale = (1, 1, 1)
-    twin.rotation_mode, twin.rotation_euler = "XYZ", (0, 0, 0)
-    twin.hide_render = False
-
-
-def _prepare(scratch: Any, layer_name: str, camera: Any) -> None:
+def _prepare(scratch: Any, layer_name: str) -> None:
     scratch.name = ".CamOn"
-    scratch.collection.objects.link(camera)
     scratch.timeline_markers.clear()
-    scratch.camera = camera
     for layer in scratch.view_layers:
         layer.use, layer.use_grease_pencil = layer.name == layer_name, False
     render = scratch.render

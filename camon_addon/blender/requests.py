@@ -13,7 +13,8 @@ from ..errors import CamOnError, unknown_name
 from ..progress import Work
 from ..shots.report import Report
 from . import store
-from .properties import SOLVERS
+from .presets import apply_preset, find_preset
+from .properties.shot import MOTIONS, SOLVERS
 
 VIEWS = {"front": 0, "left": 90, "behind": 180, "right": -90}
 NAMED_VIEW_ELEVATION = 10
@@ -31,18 +32,23 @@ class Request:
     solver: str | None = None
     frames: Sequence[int] | None = None
     seed: int | None = None
+    motion: str | None = None
+    preset: str | None = None
 
 
-def solve_stored(shot: Any, view_layer: Any) -> Work[Report]:
+def heavy(module: str) -> Any:
+    """A neighbouring module that needs scipy, which takes seconds to import and may be missing."""
     missing = [name for name in ("scipy", "networkx") if importlib.util.find_spec(name) is None]
     if missing:
         raise CamOnError(
             f"CamOn needs {' and '.join(missing)}. Install the zip for your platform, which has them inside, "
             "or your distribution's Python packages."
         )
-    from .job import solve_shot  # scipy takes seconds to import, so not before it is needed
+    return importlib.import_module(f".{module}", __package__)
 
-    return (yield from solve_shot(shot, view_layer))
+
+def solve_stored(shot: Any, view_layer: Any, part: tuple[int, int] | None = None) -> Work[Report]:
+    return (yield from heavy("sequence").solve_one(shot, view_layer, part))
 
 
 def solve_with_subjects(shot: Any, view_layer: Any, subjects: Sequence[Any]) -> Work[Report]:
@@ -88,15 +94,19 @@ def new_shot(scene: Any, request: Request) -> Iterator[Any]:
 
 
 def set_search(shot: Any, solver: str | None, seed: int | None) -> None:
-    names = [item[0].lower() for item in SOLVERS]
-    if solver is not None and solver.lower() not in names:
-        raise CamOnError(f"There is no solver {solver!r}. Choose one of: {', '.join(names)}.")
     if seed is not None and not 0 <= seed <= GREATEST_INT:
         raise CamOnError(f"The seed {seed} is out of range. Give a whole number from 0 to {GREATEST_INT}.")
     if solver is not None:
-        shot.solver = solver.upper()
+        shot.solver = _one_of("solver", solver, SOLVERS)
     if seed is not None:
         shot.seed = seed
+
+
+def _one_of(kind: str, name: str, items: Sequence[Any]) -> str:
+    identifiers = [item[0] for item in items]
+    if name.upper() not in identifiers:
+        raise CamOnError(f"There is no {kind} {name!r}. Choose one of: {', '.join(identifiers).lower()}.")
+    return name.upper()
 
 
 def _fill(shot: Any, request: Request) -> None:
@@ -106,11 +116,25 @@ def _fill(shot: Any, request: Request) -> None:
             raise CamOnError(f"The frames {request.frames} are no range. Give two numbers within ±{GREATEST_FRAME}.")
         shot.use_range, shot.frame_start, shot.frame_end = True, *map(int, request.frames)
     for target in request.subjects:
-        subject = store.add_subject(shot, *_find(shot.id_data, target))
+        store.add_subject(shot, *_find(shot.id_data, target))
+    if request.preset is not None:
+        apply_preset(shot, find_preset(request.preset))
+        if request.motion is None and shot.solver in ("REACTIVE", "FOLLOW"):
+            shot.motion = "FREE"
+    elif len(shot.subjects) > 1 and request.size is None:
+        store.frame_as_group(shot)
+    if request.motion is not None:
+        shot.motion = _one_of("motion", request.motion, MOTIONS)
+    shot.may_mirror = shot.may_mirror and request.view is None and request.at is None
+    for index, subject in enumerate(shot.subjects):
+        if index and request.preset is not None:
+            break
         if request.size is not None:
             if not 0.01 <= request.size <= 10:
                 raise CamOnError(f"The size {request.size} is out of range. Give a share of the frame from 0.01 to 10.")
-            subject.size = request.size
+            subject.use_size, subject.size = True, request.size
+        if index:  # two subjects cannot have one place, and rarely face one way
+            continue
         if request.view is not None:
             subject.use_view, subject.azimuth, subject.elevation = True, *map(math.radians, _view(request.view))
         if request.at is not None:

@@ -2,6 +2,7 @@
 
 import base64
 import dataclasses
+import functools
 import hashlib
 import json
 import zlib
@@ -14,10 +15,18 @@ _decoded: dict[str, Report] = {}  # panels and the overlay ask on every redraw
 CACHED_REPORTS = 64
 
 
-def store_report(shot: Any, report: Report) -> None:
-    packed = zlib.compress(json.dumps(dataclasses.asdict(report)).encode())
-    result = formats.stamp(shot.result)
-    result.report, result.digest = base64.b64encode(packed).decode(), hashlib.sha256(packed).hexdigest()
+def pack(document: Any) -> str:
+    return base64.b64encode(zlib.compress(json.dumps(document).encode())).decode()
+
+
+def unpack(text: str) -> Any:
+    return json.loads(zlib.decompress(base64.b64decode(text)))
+
+
+def report_fields(report: Report) -> dict[str, str]:
+    """The values of a shot's `result` that hold this report."""
+    packed = pack(dataclasses.asdict(report))
+    return {"report": packed, "digest": hashlib.sha256(packed.encode()).hexdigest(), "error": ""}
 
 
 def stored_report(shot: Any) -> Report | None:
@@ -35,9 +44,22 @@ def stored_report(shot: Any) -> Report | None:
 
 
 def _decode(text: str) -> Report:
-    fields: dict[str, Any] = json.loads(zlib.decompress(base64.b64decode(text)))
+    fields: dict[str, Any] = unpack(text)
     fields["scores"] = [GoalScore(**item) for item in fields["scores"]]
     fields["weak_stretches"] = [Stretch(**item) for item in fields["weak_stretches"]]
     fields["path"] = [tuple(point) for point in fields["path"]]
     fields.update({name: tuple(value) for name, value in fields.items() if isinstance(value, list)})
     return Report(**fields)
+
+
+def stored_alternatives(shot: Any) -> list[dict[str, Any]]:
+    """Each has `poses` (frame, location, rotation), `scores` (subject, goal, score) and `pixels`."""
+    return _decode_alternatives(shot.result.alternatives)
+
+
+@functools.lru_cache(maxsize=8)
+def _decode_alternatives(text: str) -> list[dict[str, Any]]:
+    try:
+        return unpack(text) if text else []
+    except (ValueError, zlib.error):
+        return []

@@ -13,7 +13,8 @@ from ..geometry.mover_track import MoverTrack
 from ..geometry.obstacles import NO_SUBJECT, Obstacle, Placed, still_chunks
 from ..progress import Progress, Work
 from .members import with_attached
-from .subject_track import SubjectTrack
+from .store import helper_objects
+from .subject_track import Casting, SubjectTrack
 from .surfaces import MeshReader, Surface, is_fog, may_instance, rendered_surfaces, surface_of
 
 
@@ -42,16 +43,43 @@ class _Watched:
     movers: dict[int, MoverTrack] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Exceptions:
+    """Objects that are not ordinary obstacles."""
+
+    camera: Any = None
+    ignored: frozenset[Any] = frozenset()
+    see_through: frozenset[Any] = frozenset()
+
+    @classmethod
+    def of(cls, shot: Any, camera: Any) -> "Exceptions":
+        def ruled(mode: str) -> frozenset[Any]:
+            rules = [rule for rule in shot.obstacle_rules if rule.collection and rule.mode == mode]
+            return frozenset(obj for rule in rules for obj in rule.collection.all_objects)
+
+        return cls(camera, ruled("IGNORE") | helper_objects(shot.id_data), ruled("SEE_THROUGH"))
+
+
 class SceneReader:
-    def __init__(self, shot: Any, camera: Any, view_layer: Any, frame_count: int, fps: float) -> None:
-        scene = shot.id_data
-        self.subjects = [SubjectTrack(settings, scene) for settings in shot.subjects]
-        self._frame_count, self._fps, self._frame = frame_count, fps, 0
+    def __init__(
+        self,
+        view_layer: Any,
+        castings: list[Casting],
+        frame_count: int,
+        exceptions: Exceptions | None,
+        draws: bool = False,
+    ) -> None:
+        """Without `exceptions` only the subjects are read. With `draws`, a lone subject's mesh is kept too."""
+        scene = view_layer.id_data
+        self.subjects = [SubjectTrack(casting, scene) for casting in castings]
+        self._frame_count, self._fps, self._frame = frame_count, scene.render.fps / scene.render.fps_base, 0
         self._members = set().union(*(subject.members for subject in self.subjects))
+        self._keeps_subjects = exceptions is not None and (draws or len(castings) > 1)
+        exceptions = exceptions or Exceptions(ignored=frozenset(scene.objects))
         # What rides on the camera goes wherever the solver sends it.
-        self._riders = with_attached([camera], scene.objects)
-        self._ignored = _ruled(shot, "IGNORE") | _only_in_reflections(view_layer)
-        self._see_through = _ruled(shot, "SEE_THROUGH")
+        self._riders = with_attached([exceptions.camera], scene.objects) if exceptions.camera else set()
+        self._ignored = _only_in_reflections(view_layer) | exceptions.ignored
+        self._see_through = set(exceptions.see_through)
         self._changing: set[Any] = set()
         self._reshaping: set[Any] = set()
         self._watched: dict[tuple[Any, ...], _Watched | None] = {}
@@ -60,8 +88,8 @@ class SceneReader:
         self._hidden: list[bool] = []
         self._still: dict[bool, list[Placed]] = {True: [], False: []}
 
-    def record(self, depsgraph: Any, shot: Any) -> None:
-        """Take in the next frame. `shot` holds the settings as they are animated on it."""
+    def record(self, depsgraph: Any) -> None:
+        """Take in the next frame."""
         if self._frame == 0:
             self._note_changes(depsgraph)
             resting = rendered_surfaces(depsgraph, self._members - self._changing)
@@ -74,8 +102,8 @@ class SceneReader:
                     parts[share.subject].append(Placed(watched.name, share.of(watched.mesh), watched.matrix))
                 if share.mover:
                     share.mover.record(self._frame, share.of(watched.mesh), watched.matrix)
-        for subject, own_parts, settings in zip(self.subjects, parts, shot.subjects, strict=True):
-            subject.record(depsgraph, own_parts, settings)
+        for subject, own_parts in zip(self.subjects, parts, strict=True):
+            subject.record(depsgraph, own_parts)
         self._frame += 1
 
     def read_scenery(self, depsgraph: Any, reach: Floats) -> None:
@@ -164,7 +192,7 @@ class SceneReader:
         claims = np.array([subject.claim(surface, mesh, depsgraph) for subject in self.subjects])
         claimants = np.flatnonzero(claims.any(axis=1)).tolist()
         # A surface that two subjects share, as a face and its body do, would hide each from itself.
-        hides_others = len(claimants) == 1 and len(self.subjects) > 1
+        hides_others = len(claimants) == 1 and self._keeps_subjects
         shares = [_Share(mesh, claims[index], index, mover(index) if hides_others else None) for index in claimants]
         rest = ~claims.any(axis=0)
         if rest.any() and not self._is_ignored(surface):
@@ -180,11 +208,6 @@ class SceneReader:
 
 def _is_among(surface: Surface, objects: set[Any]) -> bool:
     return surface.owner in objects or surface.evaluated.original in objects
-
-
-def _ruled(shot: Any, mode: str) -> set[Any]:
-    rules = [rule for rule in shot.obstacle_rules if rule.collection and rule.mode == mode]
-    return {obj for rule in rules for obj in rule.collection.all_objects}
 
 
 def _only_in_reflections(view_layer: Any) -> set[Any]:

@@ -1,39 +1,69 @@
 """Recording one subject, frame by frame."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 
 from ..errors import CamOnError, unknown_name
 from ..geometry.arrays import Bools, Floats, hold_nearest, length, transform
-from ..geometry.meshes import Mesh, join, outline, sample_surface
+from ..geometry.body_samples import BodySamples
+from ..geometry.meshes import Mesh, join
 from ..geometry.obstacles import Placed
-from ..shots.model import Goal, Subject
+from ..shots.report import frames_label
 from .facing import Facing
+from .heads import HeadFinder
 from .members import instanced_collection, main_rig, with_attached
 from .skinning import BoneRegion, bone_loads
 from .store import lineage, subject_bone, subject_name, subject_target
 from .surfaces import Surface
 
-SAMPLES = 128
-OUTLINE_VERTICES = 1000
+
+class Casting(NamedTuple):
+    """Who a subject is, apart from what is asked of it."""
+
+    name: str
+    target: Any
+    bone: str = ""
+    forward: str = "NEG_Y"
+    part: str = "WHOLE"
+    needs_eyes: bool = False
+
+    @classmethod
+    def of(cls, subject: Any) -> "Casting":
+        target, bone = subject_target(subject), subject_bone(subject)
+        part = "WHOLE" if bone else subject.part
+        return cls(subject_name(subject), target, bone, subject.forward, part, subject.anchor == "EYES" and not bone)
+
+
+class Body(NamedTuple):
+    """See `Subject` for the arrays."""
+
+    points: Floats
+    outline: Floats
+    axes: Floats
+    present: Bools
+    anchor: Floats | None
 
 
 class SubjectTrack:
-    def __init__(self, settings: Any, scene: Any) -> None:
-        self.name = subject_name(settings)
-        target, bone = subject_target(settings), subject_bone(settings)
+    def __init__(self, casting: Casting, scene: Any) -> None:
+        self._casting, target, bone = casting, casting.target, casting.bone
         if target is None:
             raise CamOnError("A subject is empty or was deleted. Pick its object again, or remove it from the list.")
-        roots = list(target.all_objects) if settings.kind == "COLLECTION" else [target]
+        is_collection = isinstance(target, bpy.types.Collection)
+        if not is_collection and scene not in target.users_scene:
+            raise CamOnError(f"Subject {target.name!r} was deleted from the scene. Pick another, or remove it.")
+        roots = list(target.all_objects) if is_collection else [target]
         self.members = with_attached(roots, scene.objects)
         self._rig = main_rig(self.members, bone)
         self._region = self._bone_region(target, bone, scene) if bone else None
-        self._facing = Facing(_root(roots), self._rig, bone, settings.forward)
+        self.facing = Facing(_root(roots), self._rig, bone, casting.forward)
+        self._head = HeadFinder(self._rig, self.members) if casting.part != "WHOLE" or casting.needs_eyes else None
         self._layout: tuple[int, ...] = ()
         self._points: list[Floats | None] = []
         self._outlines: list[Floats | None] = []
-        self._goals: list[tuple[float, ...]] = []
+        self._eyes: list[Floats | None] = []
         self._largest = np.eye(4)
 
     def _bone_region(self, target: Any, bone: str, scene: Any) -> BoneRegion:
@@ -54,77 +84,49 @@ class SubjectTrack:
             return np.zeros(len(mesh.triangles), dtype=bool)
         if self._region:
             return self._region.triangles(surface, mesh, depsgraph)
+        if self._head:
+            self._head.consider(surface, mesh, depsgraph)
         if self._rig and len(self._points) == 0:
-            self._facing.loads.update(bone_loads(self._rig, surface, mesh))
+            self.facing.loads.update(bone_loads(self._rig, surface, mesh))
         return np.ones(len(mesh.triangles), dtype=bool)
 
-    def record(self, depsgraph: Any, parts: list[Placed], settings: Any) -> None:
-        self._goals.append(_goal_values(settings))
+    def record(self, depsgraph: Any, parts: list[Placed]) -> None:
         vertices = [transform(part.matrix, part.mesh.vertices) for part in parts]
-        joined = np.concatenate(vertices) if parts else np.zeros((1, 3))
         layout = tuple(size for part in parts for size in (len(part.mesh.vertices), len(part.mesh.triangles)))
-        if layout != self._layout:
+        if parts and layout != self._layout:
             self._resample(parts, vertices, layout)
+        points = extremes = eyes = None
         if parts and layout == self._layout:
-            self._largest = parts[self._largest_index].matrix
-            extremes = outline(joined[self._tracked])
-            shown = np.ptp(extremes, axis=0).any()
-        else:
-            extremes, shown = None, False
-        self._points.append(np.einsum("nk,nkd->nd", self._weights, joined[self._corners]) if shown else None)
-        self._outlines.append(extremes if shown else None)
-        self._facing.record(depsgraph, self._largest)
+            joined, self._largest = np.concatenate(vertices), parts[self._largest_index].matrix
+            points, extremes, eyes = self._samples.read(joined)
+        shown = extremes is not None and np.ptp(extremes, axis=0).any()
+        self._points.append(points if shown else None)
+        self._outlines.append(extremes)
+        self._eyes.append(eyes)
+        self.facing.record(depsgraph, self._largest)
 
     def _resample(self, parts: list[Placed], vertices: list[Floats], layout: tuple[int, ...]) -> None:
-        if not parts:
-            return
         body = join([Mesh(world, part.mesh.triangles) for part, world in zip(parts, vertices, strict=True)])
-        if not body.normals().any():  # scaled to nothing so far
-            return
-        self._layout = layout
-        self._corners, self._weights = sample_surface(body, SAMPLES)
-        self._largest_index = int(np.argmax([length(np.ptp(world, axis=0)) for world in vertices]))
-        on_faces = np.unique(body.triangles)
-        # One vertex in each cell of a grid keeps sparse limbs as well as a dense face.
-        if len(on_faces) > OUTLINE_VERTICES:
-            places = body.vertices[on_faces]
-            cells = ((places - body.bounds[0]) / np.ptp(body.bounds, axis=0).max() * 39).astype(int) @ [1, 40, 1600]
-            on_faces = on_faces[np.unique(cells, return_index=True)[1]]
-        self._tracked = on_faces
+        if body.normals().any():  # not scaled to nothing
+            self._layout = layout
+            self._largest_index = int(np.argmax([length(np.ptp(world, axis=0)) for world in vertices]))
+            self._samples = BodySamples(body, self._casting.part, self._head and self._head.box(body))
 
-    def finish(self, first: int, last: int) -> Subject:
+    def finish(self, first: int, last: int) -> Body:
         present = np.array([points is not None for points in self._points])
         if not present.any():
             raise CamOnError(
-                f"Subject {self.name!r} has no geometry that renders in frames {first}–{last}. "
+                f"Subject {self._casting.name!r} has no geometry that renders in {frames_label(first, last)}. "
                 "Pick an object in this scene that has faces, or a parent of one, and enable it for rendering."
             )
-        held, values = hold_nearest(present), np.array(self._goals)
-        return Subject(
-            name=self.name,
-            points=np.array([self._points[frame] for frame in held]),
-            outline=np.array([self._outlines[frame] for frame in held]),
-            axes=self._facing.axes()[held],
-            present=present,
-            weight=values[:, 0],
-            visibility=Goal(values[:, 1], values[:, 2]),
-            size=Goal(values[:, 3], values[:, 4]),
-            view=Goal(values[:, 5:7], values[:, 7]),
-            position=Goal(values[:, 8:10], values[:, 10]),
+        held = hold_nearest(present)
+        points, outline, eyes = (
+            np.array([rows[i] for i in held]) for rows in (self._points, self._outlines, self._eyes)
         )
+        return Body(points, outline, self.facing.axes()[held], present, eyes if self._casting.needs_eyes else None)
 
 
 def _root(objects: list[Any]) -> Any:
     """The one object that carries all the others, if there is one."""
     tops = [obj for obj in objects if not any(ancestor in objects for ancestor in lineage(obj)[1:])]
     return tops[0] if len(tops) == 1 else None
-
-
-def _goal_values(settings: Any) -> tuple[float, ...]:
-    return (
-        settings.weight,
-        *(settings.visibility, settings.visibility_weight * settings.use_visibility),
-        *(settings.size, settings.size_weight * settings.use_size),
-        *(settings.azimuth, settings.elevation, settings.view_weight * settings.use_view),
-        *(*settings.position, settings.position_weight * settings.use_position),
-    )

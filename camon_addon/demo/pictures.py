@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import imread
 
 from ..blender.blend_files import quiet
+from ..blender.store import frame_range
 from ..files import replacing
 from ..progress import Progress
 from ..shots.report import Report
@@ -39,7 +40,8 @@ def write_contact_sheet(scene: Any, path: Path, on_progress: Callable[[Progress]
     for index, (frame, image) in enumerate(zip(frames, render_frames(scene, frames), strict=True)):
         axes = figure.add_subplot(ROWS, COLUMNS, index + 1)
         axes.imshow(image)
-        axes.set_title(f"Frame {frame}", fontsize=10)
+        shots = [shot.name for shot in scene.camon.shots if frame_range(shot)[0] <= frame <= frame_range(shot)[1]]
+        axes.set_title(f"Frame {frame}: {', '.join(shots)}", fontsize=10)
         axes.set_axis_off()
         on_progress(Progress((index + 1) / len(frames), "Rendering frames"))
     _save(figure, path)

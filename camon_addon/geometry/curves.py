@@ -1,5 +1,6 @@
 """Few Bézier keys that stay true to a value sampled on every frame."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,11 +29,14 @@ class Keys:
         return CubicHermiteSpline(self.times, self.values, self.slopes)(np.arange(count))
 
 
-def fit_keys(samples: Floats, cuts: tuple[int, ...], fine: float, coarse: float) -> Keys:
-    """Keys within `fine` of the samples if one key in `FRAMES_PER_KEY` allows it, and always within `coarse`."""
+def fit_keys(samples: Floats, cuts: tuple[int, ...], fine: float, coarse: float, exact: Sequence[int] = ()) -> Keys:
+    """Keys within `fine` of the samples if one key in `FRAMES_PER_KEY` allows it, and always within `coarse`.
+
+    The frames in `exact` get a key that is right on the sample.
+    """
     parts = []
     for frames in pieces(len(samples), cuts):
-        times, values, slopes = _fit_piece(samples[frames], fine, coarse, cut_keys=2 if cuts else 0)
+        times, values, slopes = _fit_piece(samples[frames], fine, coarse, 2 if cuts else 0, np.isin(frames, exact))
         if frames[0] > 0:  # stepping half a frame early keeps the cut out of both frames' motion blur
             parts[-1][3][-1] = True
             parts.append((np.array([frames[0] - 0.5]), values[:1], 0 * slopes[:1], np.ones(1, dtype=bool)))
@@ -40,20 +44,27 @@ def fit_keys(samples: Floats, cuts: tuple[int, ...], fine: float, coarse: float)
     return Keys(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
-def _fit_piece(samples: Floats, fine: float, coarse: float, cut_keys: int) -> tuple[Floats, Floats, Floats]:
+def _fit_piece(
+    samples: Floats, fine: float, coarse: float, cut_keys: int, exact: Bools
+) -> tuple[Floats, Floats, Floats]:
     """A least-squares spline, whose acceleration is continuous, with knots added where it errs most."""
     last = len(samples) - 1
-    if length(samples - samples[0]).max() <= fine:
+    if length(samples - samples[0]).max() <= (1e-3 * fine if exact.any() else fine):
         times = np.unique([0.0, last])
         return times, np.repeat(samples[:1], len(times), axis=0), np.zeros((len(times), samples.shape[1]))
     between = np.linspace(0, last, 3 * last + 1)  # keeps the fit determined even with a key on every frame
     dense = CubicSpline(np.arange(last + 1), samples)(between)
     budget = len(samples) // FRAMES_PER_KEY - cut_keys
-    times = np.array([0, last])
+    weights = np.ones(len(between))
+    weights[::3][exact] = 1000
+    # Next to an end, an exact frame only sets the slope, and needs no key of its own.
+    times = np.union1d([0, last], np.flatnonzero(exact[2:-2]) + 2)
     while True:
-        spline = make_lsq_spline(between, dense, np.pad(times, 3, mode="edge").astype(float), method="norm-eq")
-        errors = np.maximum.reduceat(length(spline(between) - dense), 3 * times[:-1])
-        splittable = np.diff(times) > 1
+        spline = make_lsq_spline(
+            between, dense, np.pad(times, 3, mode="edge").astype(float), w=weights, method="norm-eq"
+        )
+        errors: Floats = np.maximum.reduceat(length(spline(between) - dense), 3 * times[:-1])
+        splittable: Bools = np.diff(times) > 1
         # A span of one frame errs only because a longer one nearby bends it.
         errors = np.maximum(errors, maximum_filter1d(errors * ~splittable, 9)) * splittable
         room = budget - len(times)

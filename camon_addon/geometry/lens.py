@@ -10,6 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import TINY, Bools, Floats, Ints, unit
+from .rotations import level_rotation
+
+
+def view_axes(aims: Floats) -> Floats:
+    """What `Lens.project` takes as rotations. A third value of each aim zooms in, by stretching the image's axes."""
+    axes = level_rotation(aims)
+    if aims.shape[-1] > 2:
+        axes[..., :2] *= np.exp(aims[..., 2, None, None])
+    return axes
 
 
 class Projection(NamedTuple):
@@ -61,8 +70,8 @@ class Lens:
         return inside.transpose(1, 2, 0)
 
     def aim(self, frames: Ints, towards: Floats, screen: Floats) -> Floats:
-        """Yaw and pitch (t, n, 2) of level cameras that put the directions `towards` at `screen` (t, 2)."""
-        right, up = ((screen - self.centre[frames]) / self.zoom[frames]).T[..., None]
+        """Yaw and pitch (t, n, 2) of level cameras that put the directions `towards` at `screen` (t, n or 1, 2)."""
+        right, up = np.moveaxis((screen - self.centre[frames, None]) / self.zoom[frames, None], -1, 0)
         x, y, z = np.moveaxis(unit(towards), -1, 0)
         rise = z * np.sqrt((1 + right**2 + up**2) / (1 + up**2))
         pitch = (np.arcsin(rise.clip(-1, 1)) - np.arctan(up)).clip(-np.pi / 2, np.pi / 2)

@@ -66,7 +66,7 @@ def outline(vertices: Floats) -> Floats:
 
 
 def sample_surface(mesh: Mesh, count: int) -> tuple[Ints, Floats]:
-    """Corner indices and weights (count, 3) of points spread by area. The first few are spread widely too."""
+    """Corner indices and weights (count, 3) of points spread by area."""
     area = np.cumsum(length(mesh.normals()))
     picked = np.searchsorted(area, (np.arange(count) + 0.5) / count * area[-1]).clip(max=len(area) - 1)
     corners = mesh.triangles[picked]
@@ -74,11 +74,11 @@ def sample_surface(mesh: Mesh, count: int) -> tuple[Ints, Floats]:
     spread = (0.5 + np.arange(count)[:, None] * [0.7548776662, 0.5698402910]) % 1
     spread = np.where(spread.sum(axis=1, keepdims=True) > 1, 1 - spread, spread)
     weights = np.column_stack([spread, 1 - spread.sum(axis=1)])
-    order = _farthest_first(np.einsum("nk,nkd->nd", weights, mesh.vertices[corners]))
-    return corners[order], weights[order]
+    return corners, weights
 
 
-def _farthest_first(points: Floats) -> list[int]:
+def farthest_first(points: Floats) -> list[int]:
+    """An order in which the first few points are already spread widely."""
     order = []
     gaps = length(points - points.mean(axis=0))
     for _ in points:

@@ -14,6 +14,7 @@ def wrap(angles: Floats) -> Floats:
 
 def level_rotation(angles: Floats) -> Floats:
     """Camera rotations (..., 3, 3) without roll. Yaw and pitch (..., 2) of zero look along +Y."""
+    angles = angles[..., :2]
     (cos_yaw, cos_pitch), (sin_yaw, sin_pitch) = np.moveaxis(np.cos(angles), -1, 0), np.moveaxis(np.sin(angles), -1, 0)
     rows = [
         *(cos_yaw, sin_yaw * sin_pitch, sin_yaw * cos_pitch),
@@ -21,6 +22,23 @@ def level_rotation(angles: Floats) -> Floats:
         *(np.zeros_like(cos_yaw), cos_pitch, -sin_pitch),
     ]
     return np.stack(rows, axis=-1).reshape(*angles.shape[:-1], 3, 3)
+
+
+def yaw_pitch_roll(rotation: Floats) -> Floats:
+    """The angles with `rotation == rolled(level_rotation(yaw, pitch), roll)`."""
+    x, y, z = -rotation[:, 2]
+    yaw = np.arctan2(-x, y) if np.hypot(x, y) > 1e-4 else np.arctan2(rotation[1, 0], rotation[0, 0])
+    angles = np.array([yaw, np.arcsin(np.clip(z, -1, 1))])
+    right = rotation[:, 0] @ level_rotation(angles)
+    return np.append(angles, np.arctan2(right[1], right[0]))
+
+
+def rolled(rotations: Floats, rolls: Floats) -> Floats:
+    return rotations @ Rotation.from_rotvec(rolls[:, None] * UP).as_matrix()
+
+
+def angle_between(first: Floats, second: Floats) -> Floats:
+    return 2 * np.arcsin((length(unit(first) - unit(second)) / 2).clip(max=1))
 
 
 def direction_of(azimuth: Floats, elevation: Floats) -> Floats:

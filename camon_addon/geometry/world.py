@@ -9,18 +9,25 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from .arrays import TINY, Bools, Floats, Ints, length, transform
+from .arrays import TINY, Bools, Floats, Ints, length, transform, unit
 from .meshes import Mesh, overlap, transform_bounds
 from .obstacles import NO_SUBJECT, Obstacle
 from .rays import Caster
 
 Tree = TypeVar("Tree")
 CACHED_MOVER_TRIANGLES = 1_500_000  # beyond this, poses of deforming movers are rebuilt when needed
+# In place of a subject: what hides anything at all, and the same without the subjects themselves.
+EVERYTHING, SCENERY = -2, -3
 
 
 class Hits(NamedTuple):
     names: np.ndarray  # "" where nothing was hit
-    from_behind: Bools
+    fractions: Floats  # of the line; 1 where nothing was hit
+    facing: Floats  # the cosine between the surface's normal and the way back along the line
+
+    @property
+    def from_behind(self) -> Bools:
+        return self.facing < 0
 
 
 class _Trees(Generic[Tree]):
@@ -65,11 +72,13 @@ class World:
     def first_hits(self, frames: Ints, starts: Floats, ends: Floats, subject: int | None = None) -> Hits:
         """The first thing that hides `subject` on each line, or without a subject the first solid thing."""
         wanted = self._subject == NO_SUBJECT if subject is None else self._opaque & (self._subject != subject)
+        if subject == SCENERY:
+            wanted &= self._subject == NO_SUBJECT
         shape = np.broadcast_shapes(starts.shape, ends.shape)[:-1]
-        nearest, hits = np.ones(shape), Hits(np.full(shape, "", dtype=object), np.zeros(shape, dtype=bool))
+        hits = Hits(np.full(shape, "", dtype=object), np.ones(shape), np.zeros(shape))
         for index, mesh, rows in self._near(wanted, frames, frames, _boxes(starts, ends)):
             obstacle = self._obstacles[index]
-            origins, spans, reach = self._local_rays(index, frames, frames, rows, starts, ends, nearest)
+            origins, spans, reach = self._local_rays(index, frames, frames, rows, starts, ends, hits.fractions)
             began = time.perf_counter()
             triangles, fractions = self._ray_trees.of(obstacle, mesh).first_hit(origins, spans, reach)
             self._count(len(reach), began)
@@ -77,9 +86,9 @@ class World:
             row, *rest = np.unravel_index(met, (len(rows), *shape[1:]))
             at = (rows[row], *rest)
             owners = 0 if obstacle.name_of_triangle is None else obstacle.name_of_triangle[triangles[met]]
-            nearest[at] = fractions[met]
+            hits.fractions[at] = fractions[met]
             hits.names[at] = np.array(obstacle.names, dtype=object)[owners]
-            hits.from_behind[at] = (mesh.normals(triangles[met]) * spans[met]).sum(axis=1) > 0
+            hits.facing[at] = -(unit(mesh.normals(triangles[met])) * unit(spans[met])).sum(axis=1)
         return hits
 
     def nearest(self, frames: Ints, points: Floats, radius: float) -> tuple[Floats, Floats]:

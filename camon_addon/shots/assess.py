@@ -4,12 +4,10 @@ import numpy as np
 
 from ..geometry.arrays import TINY, Floats
 from ..progress import Progress, Work
-from .channels import CameraKeys, Mount
 from .diagnose import Take, weak_stretches
 from .goals import Stage, score
-from .guide import wanted_in_sight
 from .model import GOAL_NAMES
-from .report import GoalScore, Report
+from .report import GROUP, GoalScore, Report
 
 FRAMES_A_SLICE = 150
 
@@ -31,13 +29,15 @@ def measure_take(stage: Stage, eyes: Floats, rotations: Floats, cuts: tuple[int,
     gaps, offsets = world.nearest(frames, eyes[:, None], max(stage.guide.scale, 2 * stage.guide.clearance))
     crossed = np.pad(world.collides(frames[:-1], eyes[:-1], eyes[1:], frames[1:]), (1, 0))
     crossed[list(cuts)] = False
-    return Take(eyes, rotations, cuts, measured, scores, gaps[:, 0], offsets[:, 0], crossed)
+    group = stage.group_score(frames, eyes[:, None], rotations[:, None])[:, 0]
+    return Take(eyes, rotations, cuts, measured, scores, gaps[:, 0], offsets[:, 0], crossed, group)
 
 
 def mean_visibility(stage: Stage, take: Take) -> tuple[float, Floats]:
-    """Over the shot and on each frame. Subjects that should be hidden count only when there are no others."""
+    """Over the shot and on each frame. Subjects that need not be seen count only when there are no others."""
     subjects = stage.shot.subjects
-    weights = np.array([s.present * (s.weight * (wanted_in_sight(s) > 0) + 1e-9) for s in subjects])
+    weights = np.array([s.importance(s.visibility) > 0 for s in subjects]) * [s.weight for s in subjects]
+    weights = (weights * [s.visibility.wanted > 0 for s in subjects] + 1e-9) * [s.present for s in subjects]
     seen = weights * np.array([measures["visibility"] for measures in take.measured])
     return float(seen.sum() / weights.sum()), seen.sum(axis=0) / np.maximum(weights.sum(axis=0), TINY)
 
@@ -50,6 +50,8 @@ def goal_table(stage: Stage, take: Take) -> tuple[list[tuple[str, str]], Floats,
         for goal in GOAL_NAMES
         if subject.importance(getattr(subject, goal)).any()
     ]
+    if stage.shot.group.weight.any():
+        rows.append(((GROUP, "group"), stage.shot.group.weight, take.group_scores))
     shape = (len(rows), stage.shot.frame_count)
     weights, scores = np.reshape([row[1] for row in rows], shape), np.reshape([row[2] for row in rows], shape)
     return [row[0] for row in rows], weights, scores
@@ -60,9 +62,10 @@ def fitness(weights: Floats, scores: Floats) -> float:
     return float(np.average(scores, weights=weights)) if weights.size else 1.0
 
 
-def assess(stage: Stage, keys: CameraKeys, mount: Mount, cuts: tuple[int, ...]) -> Work[Report]:
+def assess(stage: Stage, eyes: Floats, rotations: Floats, cuts: tuple[int, ...], key_count: int) -> Work[Report]:
+    """`rotations` carry any zoom, as those of `view_axes` do."""
     shot = stage.shot
-    take = yield from measure_take(stage, *keys.poses(mount), cuts)
+    take = yield from measure_take(stage, eyes, rotations, cuts)
     visibility, frame_visibility = mean_visibility(stage, take)
     names, weights, scores = goal_table(stage, take)
     # The worst goal decides a frame's colour, or one good goal would mask a hidden subject.
@@ -79,7 +82,7 @@ def assess(stage: Stage, keys: CameraKeys, mount: Mount, cuts: tuple[int, ...]) 
         cuts=tuple(shot.first_frame + cut for cut in cuts),
         wall_crossings=int(take.crossed.sum()),
         least_clearance=float(take.gaps.min()) if np.isfinite(take.gaps.min()) else None,
-        keys_per_channel=max(len(keys.location.times), len(keys.rotation.times)),
+        keys_per_channel=key_count,
         notes=tuple(_notes(stage)),
         path=tuple((x, y, z) for x, y, z in take.eyes.tolist()),
         frame_visibility=tuple(frame_visibility.tolist()),

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..errors import CamOnError
 from ..geometry.arrays import TINY, Bools, Floats, Ints, length, limit_length, runs, unit
 from ..geometry.rotations import tube_round
 from ..progress import Progress, Work, portion
 from . import costs
 from .goals import Stage
+from .model import Pin
 from .viewpoints import Viewpoints, ViewpointSearch
 
 KNOT_SECONDS = 0.3
@@ -59,8 +61,9 @@ def find_chain(stage: Stage) -> Work[Chain]:
 def _knots(stage: Stage) -> Ints:
     count, teleports = stage.shot.frame_count, np.array(stage.guide.teleports, dtype=int)
     step = max(1.0, KNOT_SECONDS * stage.shot.fps / stage.guide.pace)
+    pinned = np.array([pin.frame for pin in stage.shot.pins], dtype=int)
     regular = np.linspace(0, count - 1, int(np.ceil((count - 1) / step)) + 1).round().astype(int)
-    return np.unique(np.concatenate([regular, teleports, teleports - 1]))
+    return np.unique(np.concatenate([regular, teleports, teleports - 1, pinned]))
 
 
 def _search(stage: Stage, may_cut: bool) -> Work[Chain]:
@@ -71,13 +74,11 @@ def _search(stage: Stage, may_cut: bool) -> Work[Chain]:
     for frame in knots.tolist():
         yield Progress(len(layers) / len(knots), "Searching for viewpoints")
         before = layers[-1] if layers else None
-        eyes = search.around(frame)
         if before is not None and frame not in stage.guide.teleports:
-            found = search.assess(frame, np.concatenate([eyes, _carry(stage, before, frame, rng)]))
-            arrival, previous = _arrive(stage, before, frame, found, duration)
+            found, arrival, previous = _advance(stage, search, before, frame, duration, rng)
             cut_allowed = may_cut or not np.isfinite(arrival).any()
         else:
-            found = search.assess(frame, eyes)
+            found = _pinned(stage, frame) or search.assess(frame, search.around(frame))
             arrival, previous, cut_allowed = np.full(len(found.eyes), np.inf), np.zeros(len(found.eyes), int), True
         by_cut = np.zeros(len(arrival), dtype=bool)
         if cut_allowed:
@@ -85,9 +86,58 @@ def _search(stage: Stage, may_cut: bool) -> Work[Chain]:
             by_cut = total < arrival
             arrival, previous = np.where(by_cut, total, arrival), np.where(by_cut, 0, previous)
         totals = arrival + found.costs * duration
-        kept = np.argsort(totals, kind="stable")[: min(BEAM, np.isfinite(totals).sum())]
+        kept = np.argsort(totals + _way_to_pin(stage, frame, found.eyes), kind="stable")[
+            : min(BEAM, np.isfinite(totals).sum())
+        ]
+        kept = kept[np.argsort(totals[kept], kind="stable")]
         layers.append(_Layer(frame, found.eyes[kept], totals[kept], found.blind[kept], previous[kept], by_cut[kept]))
     return _trace(layers)
+
+
+def _advance(
+    stage: Stage, search: ViewpointSearch, before: _Layer, frame: int, duration: float, rng: np.random.Generator
+) -> tuple[Viewpoints, Floats, Ints]:
+    """The next knot's viewpoints, with `_arrive`'s answer for them."""
+    if found := _pinned(stage, frame):
+        arrival, previous = _arrive(stage, before, frame, found, duration)
+        if np.isfinite(arrival).any():
+            return found, arrival, previous
+        pin = next(pin for pin in stage.shot.pins if pin.frame == frame)
+        if pin.strict:
+            raise CamOnError(f"No free path reaches {pin.label} in time. Move it, or raise Top Speed.")
+    carried = stage.confines.project(np.array([frame]), _carry(stage, before, frame, rng)[None])[0]
+    found = search.assess(frame, np.concatenate([search.around(frame), carried, _approach(stage, before, frame)]))
+    return found, *_arrive(stage, before, frame, found, duration)
+
+
+def _pinned(stage: Stage, frame: int) -> Viewpoints | None:
+    eyes = [pin.eye for pin in stage.shot.pins if pin.frame == frame]
+    return Viewpoints(np.array(eyes), np.zeros(1), np.zeros(1, dtype=bool)) if eyes else None
+
+
+def _next_pin(stage: Stage, frame: int) -> Pin | None:
+    return next((pin for pin in stage.shot.pins if pin.frame > frame), None)
+
+
+def _approach(stage: Stage, before: _Layer, frame: int) -> Floats:
+    """Steps towards the next pin, which may lie far outside the lattice."""
+    if (pin := _next_pin(stage, frame)) is None:
+        return np.empty((0, 3))
+    eyes = before.eyes[:: 1 + len(before.eyes) // 40]
+    eyes = np.concatenate([eyes, before.eyes[np.argsort(length(before.eyes - pin.eye))[:CARRIED]]])
+    share = (frame - before.frame) / (pin.frame - before.frame)
+    stride = 0.97 * stage.guide.top_speed * (frame - before.frame) / stage.shot.fps
+    steps = np.array([min(1, haste * share) for haste in (1, 2.5)])[:, None, None] * (pin.eye - eyes)
+    return (eyes + limit_length(steps, stride)).reshape(-1, 3)
+
+
+def _way_to_pin(stage: Stage, frame: int, eyes: Floats) -> Floats:
+    """A guess at what reaching the next pin will cost, so that the beam keeps viewpoints that can."""
+    if (pin := _next_pin(stage, frame)) is None:
+        return np.zeros(len(eyes))
+    seconds, gaps = (pin.frame - frame) / stage.shot.fps, length(eyes - pin.eye)
+    late = np.maximum(gaps / (0.7 * stage.guide.top_speed * seconds) - 1, 0)
+    return (TRAVEL + ORBIT) * (gaps / stage.guide.stride[frame]) ** 2 / seconds + 1000 * late
 
 
 def _carry(stage: Stage, before: _Layer, frame: int, rng: np.random.Generator) -> Floats:
@@ -111,7 +161,8 @@ def _arrive(stage: Stage, before: _Layer, frame: int, found: Viewpoints, duratio
     totals, steps = _move_costs(stage, before, frame, found.eyes)
     previous = totals.argmin(axis=1)
     hoped = totals[np.arange(len(totals)), previous].astype(float)
-    tried = np.argsort(hoped + found.costs * duration, kind="stable")[: min(PROMISING, np.isfinite(hoped).sum())]
+    tried = np.argsort(hoped + found.costs * duration + _way_to_pin(stage, frame, found.eyes), kind="stable")
+    tried = tried[: min(PROMISING, np.isfinite(hoped).sum())]
 
     def with_hindrance(targets: Ints, sources: Ints) -> Floats:
         moves = before.eyes[sources], found.eyes[targets]
@@ -145,6 +196,7 @@ def _hindrance(stage: Stage, first: int, last: int, starts: Floats, ends: Floats
     if len(between) and len(starts):
         eyes = starts + ((between - first) / (last - first))[:, None, None] * (ends - starts)
         cost[free] += WIPE * duration * (costs.sight_error(stage, between, eyes, 2) ** 2).mean(axis=0)
+        cost[free] += duration * stage.confines.cost(between, eyes).mean(axis=0)
     return np.where(free, cost, np.inf)
 
 
@@ -166,6 +218,8 @@ def _move_costs(stage: Stage, before: _Layer, frame: int, eyes: Floats) -> tuple
     allowed = (steepness * guide.top_turn_rate * seconds) ** 2
     over = _squared_distances(steepness * unit(new), steepness * unit(old), -allowed)
     totals += np.maximum(over, 0, out=over)
+    if {before.frame, frame} <= {pin.frame for pin in stage.shot.pins} and frame == before.frame + 1:
+        return totals, steps  # a join: the move is already under way, at whatever speed
     np.putmask(totals, steps > np.float32((guide.top_speed * seconds / scale) ** 2 + 1e-6), np.inf)
     return totals, steps
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from ..geometry.arrays import Floats, length, transform
 from ..geometry.curves import Keys, fit_keys
-from ..geometry.rotations import from_channels, level_rotation, nearest_rotation, to_channels
+from ..geometry.rotations import from_channels, level_rotation, nearest_rotation, rolled, to_channels
 from .guide import Guide
 from .model import Trajectory
+from .pins import roll_through
 
 FINE_DISTANCE = 0.0015  # camera distances
 COARSE_DISTANCE = 0.3  # clearances
@@ -36,6 +37,7 @@ class CameraKeys:
     location: Keys
     rotation: Keys
     focus: Keys
+    zoom: Keys  # the factor on the lens
 
     def poses(self, mount: Mount) -> tuple[Floats, Floats]:
         """The eyes and rotations that Blender will compute from these keys."""
@@ -44,8 +46,10 @@ class CameraKeys:
         return eyes, mount.rotations @ from_channels(self.rotation.at_frames(count), mount.rotation_mode)
 
 
-def make_keys(trajectory: Trajectory, mount: Mount, guide: Guide) -> CameraKeys:
-    rotations = level_rotation(trajectory.angles)
+def make_keys(trajectory: Trajectory, mount: Mount, guide: Guide, fps: float) -> CameraKeys:
+    rotations = rolled(level_rotation(trajectory.aims), roll_through(trajectory.pins, len(trajectory.eyes), fps))
+    zoom = np.exp(trajectory.aims[:, 2:]) if trajectory.aims.shape[1] > 2 else np.ones((len(rotations), 1))
+    pinned = [pin.frame for pin in trajectory.pins]
     locations = transform(np.linalg.inv(mount.parents), trajectory.eyes[:, None])[:, 0]
     turns = to_channels(mount.rotations.transpose(0, 2, 1) @ rotations, mount.rotation_mode)
     depths = np.einsum("td,td->t", trajectory.eyes - guide.centre, rotations[..., 2]).clip(min=0)
@@ -55,7 +59,8 @@ def make_keys(trajectory: Trajectory, mount: Mount, guide: Guide) -> CameraKeys:
     fine = min(FINE_DISTANCE * guide.scale, coarse / 4)
     per_radian = 0.5 if mount.rotation_mode == "QUATERNION" else 1.0
     return CameraKeys(
-        location=fit_keys(locations, trajectory.cuts, fine / stretch, coarse / stretch),
-        rotation=fit_keys(turns, trajectory.cuts, FINE_ANGLE * per_radian, COARSE_ANGLE * per_radian),
+        location=fit_keys(locations, trajectory.cuts, fine / stretch, coarse / stretch, pinned),
+        rotation=fit_keys(turns, trajectory.cuts, FINE_ANGLE * per_radian, COARSE_ANGLE * per_radian, pinned),
         focus=fit_keys(depths[:, None], trajectory.cuts, 0.015 * guide.scale, 0.05 * guide.scale),
+        zoom=fit_keys(zoom, trajectory.cuts, 0.002, 0.01),
     )

@@ -1,10 +1,13 @@
 """The goals as costs per unit of time, for the hybrid solver's search and its descent alike."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from ..geometry.arrays import TINY, Floats, Ints, length, unit
+from ..geometry.arrays import TINY, Bools, Floats, Ints, length, unit
+from ..geometry.lens import view_axes
 from ..geometry.meshes import OUTLINE_DIRECTIONS
-from ..geometry.rotations import level_rotation
+from .continuity import cut_errors
 from .goals import Stage
 from .guide import wanted_in_sight, wanted_size, wanted_view
 
@@ -17,50 +20,86 @@ CENTRING = 25.0  # the same, without a position goal
 OUT_OF_FRAME = 1500.0  # frame units
 EYE_LEVEL = 2.0  # camera distances
 KEEP_OUT = 3000.0  # camera distances into the subject's own space
+ZOOM = 0.3  # logarithm of the factor on the lens
+CONTINUITY = 3000.0  # see `cut_errors`
+
+TIGHT = 12.0  # cost of touching a surface, falling to nothing at the clearance
+BURIED = 200.0
+SEARCH_SAMPLES = 9
+OPENING_SECONDS = 0.8
 FRAME_MARGIN = 0.04
 FULLY_VISIBLE = 0.99
 
 
-def framing_residuals(stage: Stage, frames: Ints, eyes: Floats, angles: Floats) -> Floats:
+def framing_residuals(stage: Stage, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
     """Errors (t, n, terms) that need no rays; the sum of their squares is the cost."""
-    guide, rotations = stage.guide, level_rotation(angles)
-    distance = guide.distance[frames, None]
-    terms: list[Floats] = []
+    rotations, freedom = view_axes(aims), stage.guide.freedom[frames]
+    weighted = [(weight * freedom, error) for weight, error in _goal_errors(stage, frames, eyes, rotations)]
+    weighted += _rule_errors(stage, frames, eyes, aims, rotations)
+    terms = [np.sqrt(weight)[:, None, None] * error.reshape(*eyes.shape[:2], -1) for weight, error in weighted]
+    return np.concatenate([term for term, (weight, _) in zip(terms, weighted, strict=True) if weight.any()], axis=-1)
 
-    def add(weight: Floats, error: Floats) -> None:
-        if weight.any():
-            terms.append(np.sqrt(weight)[:, None, None] * error.reshape(*eyes.shape[:2], -1))
 
+def _goal_errors(stage: Stage, frames: Ints, eyes: Floats, rotations: Floats) -> Iterator[tuple[Floats, Floats]]:
+    shot, guide = stage.shot, stage.guide
+    bounds = [stage.bounds(index, frames, eyes, rotations) for index in range(len(shot.subjects))]
+    group_weight = shot.group.weight[frames]
+    sized = group_weight + sum(subject.importance(subject.size)[frames] for subject in shot.subjects)
     middle, placed = np.zeros((*eyes.shape[:2], 2)), np.zeros(len(frames))
-    for index, subject in enumerate(stage.shot.subjects):
-        low, high = stage.bounds(index, frames, eyes, rotations)
-        place, size = 0.5 + 2 * np.arcsinh((low + high - 1) / 4), wanted_size(subject)[frames, None]
-        middle += guide.masses[index, frames, None, None] * place
+    for index, (subject, (low, high)) in enumerate(zip(shot.subjects, bounds, strict=True)):
+        mass, size = guide.masses[index, frames], wanted_size(subject)[frames, None]
+        place = 0.5 + 2 * np.arcsinh(stage.place(index, frames, eyes, rotations, (low, high)) / 2 - 0.25)
+        middle += mass[:, None, None] * place
         placed += subject.importance(subject.position)[frames]
 
-        size_weight = np.maximum(subject.importance(subject.size)[frames], 0.1 * guide.masses[index, frames])
-        add(SIZE * size_weight, _soften(np.log(np.maximum((high - low).max(axis=-1), TINY) / size), 0.3))
-        off_place = _soften(place - subject.position.wanted[frames, None], 0.3)
-        add(POSITION * subject.importance(subject.position)[frames], off_place)
+        size_weight = np.maximum(subject.importance(subject.size)[frames], mass * (0.1 - sized))
+        yield SIZE * size_weight, _size_error(low, high, size)
+        if subject.position.weight.any():
+            off_place = _soften(place - subject.position.wanted[frames, None], 0.3)
+            yield POSITION * subject.importance(subject.position)[frames], off_place
         if subject.view.weight.any():
             off_view = unit(eyes - subject.centre[frames, None]) - wanted_view(subject)[frames, None]
-            add(VIEW * subject.importance(subject.view)[frames], off_view)
-
-        # A size that cannot fit asks for a crop, so the margin yields to it.
-        margin = np.minimum(FRAME_MARGIN, (1 - size) / 2 - 0.3 * (size - 0.9).clip(min=0))[..., None]
-        overflow = np.maximum(margin - low, 0) + np.maximum(high - 1 + margin, 0)
+            yield VIEW * subject.importance(subject.view)[frames], off_view
         in_frame_weight = subject.importance(subject.visibility) * wanted_in_sight(subject) ** 4
-        add(OUT_OF_FRAME * in_frame_weight[frames], _soften(np.arcsinh(overflow), 0.03))
-        add(KEEP_OUT * subject.present[frames], intrusion(stage, index, frames, eyes) / distance)
+        yield OUT_OF_FRAME * in_frame_weight[frames], _overflow(low, high, size)
 
-    lead = np.einsum("td,tnd->tn", guide.lead[frames], rotations[..., 0])
-    middle[..., 0] += lead
-    add(CENTRING * (1 - 10 * placed).clip(min=0), _soften(middle - 0.5, 0.3))
+    if shot.group.weight.any():
+        low, high = stage.group_bounds(frames, bounds)
+        yield SIZE * group_weight, _size_error(low, high, shot.group.wanted[frames, None])
+        yield OUT_OF_FRAME * group_weight, _overflow(low, high, shot.group.wanted[frames, None])
+        middle += group_weight.clip(max=1)[:, None, None] * (np.arcsinh((low + high - 1) / 2) + 0.5 - middle)
+    middle[..., 0] += np.einsum("td,tnd->tn", guide.lead[frames], unit(rotations[..., 0]))
+    yield CENTRING * (1 - 10 * placed).clip(min=0), _soften(middle - 0.5, 0.3)
 
-    rise = (eyes[..., 2] - (guide.centre[frames, 2] + guide.eye_height[frames])[:, None]) / distance
-    add(EYE_LEVEL * (1 - 10 * length(guide.view[frames])).clip(min=0), np.where(rise < 0, 1.5 * rise, rise))
-    add(np.full(len(frames), KEEP_OUT), np.maximum(np.abs(angles[..., 1]) - np.radians(89), 0))
-    return np.concatenate(terms, axis=-1)
+    rise = (eyes[..., 2] - (guide.centre[frames, 2] + guide.eye_height[frames])[:, None]) / guide.distance[frames, None]
+    yield EYE_LEVEL * (1 - 10 * length(guide.view[frames])).clip(min=0), np.where(rise < 0, 1.5 * rise, rise)
+
+
+def _rule_errors(
+    stage: Stage, frames: Ints, eyes: Floats, aims: Floats, rotations: Floats
+) -> Iterator[tuple[Floats, Floats]]:
+    """What holds whatever the goals are."""
+    shot, always = stage.shot, np.ones(len(frames))
+    for index, subject in enumerate(shot.subjects):
+        depth = intrusion(stage, index, frames, eyes) / stage.guide.distance[frames, None]
+        yield KEEP_OUT * subject.present[frames] * stage.guide.freedom[frames], depth
+    yield KEEP_OUT * always, np.maximum(np.abs(aims[..., 1]) - np.radians(89), 0)
+    if shot.motion.zoom_range:
+        yield ZOOM * always, aims[..., 2]
+        yield KEEP_OUT * always, aims[..., 2] - aims[..., 2].clip(*shot.motion.zoom_range)
+    if shot.cut:
+        opening = (1 - frames / (OPENING_SECONDS * shot.fps)).clip(min=0)
+        yield CONTINUITY * opening**2, np.stack(cut_errors(stage, frames, eyes, rotations, margin=1.15), axis=-1)
+
+
+def _size_error(low: Floats, high: Floats, size: Floats) -> Floats:
+    return _soften(np.log(np.maximum((high - low).max(axis=-1), TINY) / size), 0.3)
+
+
+def _overflow(low: Floats, high: Floats, size: Floats) -> Floats:
+    # A size that cannot fit asks for a crop, so the margin yields to it.
+    margin = np.minimum(FRAME_MARGIN, (1 - size) / 2 - 0.3 * (size - 0.9).clip(min=0))[..., None]
+    return _soften(np.arcsinh(np.maximum(margin - low, 0) + np.maximum(high - 1 + margin, 0)), 0.03)
 
 
 def intrusion(stage: Stage, index: int, frames: Ints, eyes: Floats) -> Floats:
@@ -68,8 +107,8 @@ def intrusion(stage: Stage, index: int, frames: Ints, eyes: Floats) -> Floats:
     subject = stage.shot.subjects[index]
     support = np.einsum("tkd,kd->tk", subject.outline[frames], OUTLINE_DIRECTIONS)
     outside = (OUTLINE_DIRECTIONS @ eyes.transpose(0, 2, 1) - support[..., None]).max(axis=1)
-    room = np.maximum(1.2 * stage.shot.lens.near[frames, None], 0.25 * stage.guide.radii[index])
-    return np.maximum(np.minimum(room, 0.9 * stage.guide.distances[index, frames, None]) - outside, 0)
+    needed = np.maximum(1.2 * stage.shot.lens.near[frames, None], 0.25 * stage.guide.radii[index])
+    return np.maximum(np.minimum(needed, 0.9 * stage.guide.distances[index, frames, None]) - outside, 0)
 
 
 def sight_error(stage: Stage, frames: Ints, eyes: Floats, samples: int) -> Floats:
@@ -81,13 +120,36 @@ def sight_error(stage: Stage, frames: Ints, eyes: Floats, samples: int) -> Float
             continue
         # The frame's edges are `framing_residuals`' business, unless they may help to hide the subject.
         partly = wanted < FULLY_VISIBLE
-        rotations = level_rotation(stage.aim(frames, eyes)) if partly.any() else None
+        rotations = view_axes(stage.aim(frames, eyes)) if partly.any() else None
         if (partly & (wanted > 1 - FULLY_VISIBLE)).any():
             seen = stage.visibility(index, frames, eyes, rotations, slice(4 * samples))
         else:
             seen = stage.visibility(index, frames, eyes, rotations, slice(samples))
         squares += weight * (wanted - seen) ** 2
     return np.sqrt(squares)
+
+
+def placement_cost(stage: Stage, frames: Ints, eyes: Floats, aims: Floats, gaps: Floats) -> tuple[Floats, Floats]:
+    """The whole cost (t, n) of being at `eyes`, and the sight error in it. `gaps` are in clearances."""
+    error = sight_error(stage, frames, eyes, SEARCH_SAMPLES)
+    framing = framing_residuals(stage, frames, eyes, aims)
+    cost = np.einsum("tnk,tnk->tn", framing, framing) + SIGHT * error * (0.3 + 0.7 * error)
+    cost += TIGHT * (1 - gaps.clip(max=1)) ** 2 + stage.confines.cost(frames, eyes)
+    return cost + BURIED * is_buried(stage, frames, eyes), error
+
+
+def room(stage: Stage, frames: Ints, eyes: Floats) -> Floats:
+    """The distance to the nearest surface in clearances, and 1 where there is enough."""
+    if not stage.shot.motion.avoid_obstacles:
+        return np.ones(eyes.shape[:2])
+    return (stage.world.nearest(frames, eyes, stage.guide.clearance)[0] / stage.guide.clearance).clip(max=1)
+
+
+def is_buried(stage: Stage, frames: Ints, eyes: Floats) -> Bools:
+    """Inside a solid or under the floor: the first surface on the way to the subject is seen from behind."""
+    if not stage.shot.motion.avoid_obstacles:
+        return np.zeros(eyes.shape[:2], dtype=bool)
+    return stage.world.first_hits(frames, eyes, stage.guide.centre[frames, None]).from_behind
 
 
 def _soften(error: Floats, knee: float) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..geometry.arrays import Bools, Floats, Ints, length, runs, unit
 from ..geometry.rotations import direction_of
+from .continuity import LINE_MARGIN, cut_errors
 from .goals import Stage
 from .guide import wanted_view
 from .report import Stretch
@@ -29,10 +30,11 @@ class Take:
     gaps: Floats  # to the nearest solid surface
     offsets: Floats  # from it
     crossed: Bools  # on the way to this frame
+    group_scores: Floats
 
 
 def weak_stretches(stage: Stage, take: Take) -> tuple[Stretch, ...]:
-    found = list(_motion_faults(stage, take))
+    found = [*_motion_faults(stage, take), *_direction_faults(stage, take)]
     for index, subject in enumerate(stage.shot.subjects):
         prefix = f"{subject.name}: " if len(stage.shot.subjects) > 1 else ""
         for frames, kind, cause in _subject_faults(stage, take, index):
@@ -61,6 +63,22 @@ def _motion_faults(stage: Stage, take: Take) -> Iterator[tuple[Ints, str, str]]:
         for frames in _stretches(stage, take.gaps < 0.5 * stage.guide.clearance):
             name = _solid_between(stage, frames, take.eyes[frames], take.eyes[frames] - 1.05 * take.offsets[frames])
             yield frames, "clearance", f"too close to {name or 'the scenery'}"
+
+
+def _direction_faults(stage: Stage, take: Take) -> Iterator[tuple[Ints, str, str]]:
+    """Where the move breaks what the artist laid down beyond each subject's goals."""
+    frames = np.arange(stage.shot.frame_count)
+    beyond = stage.confines.violation(frames, take.eyes[:, None])[:, 0] > 0.25 * stage.guide.clearance
+    for stretch in _stretches(stage, beyond):
+        yield stretch, "limit", "outside the camera's limits"
+    for stretch in _stretches(stage, (take.group_scores < WEAK["size"][0]) & (stage.shot.group.weight > 0), 0.5):
+        yield stretch, "group", f"the group does not fit as asked, {_what_else(stage, take, stretch)}"
+    if stage.shot.cut:
+        crosses, repeats = cut_errors(stage, frames[:1], take.eyes[:1, None], take.rotations[:1, None], margin=1)
+        if crosses.item() > LINE_MARGIN:
+            yield frames[:1], "continuity", "the cut crosses the line between the subjects"
+        if repeats.item() > 0:
+            yield frames[:1], "continuity", "a jump cut: too like the shot before"
 
 
 def _subject_faults(stage: Stage, take: Take, index: int) -> Iterator[tuple[Ints, str, str]]:
@@ -120,6 +138,12 @@ def _why_misplaced(stage: Stage, take: Take, _index: int, frames: Ints) -> str:
 
 
 def _what_else(stage: Stage, take: Take, frames: Ints) -> str:
+    if stage.guide.freedom[frames].min() < 0.5:
+        return "giving way to a pin"
+    if stage.shot.motion.kind != "free":
+        return f"as far as {stage.shot.motion.kind.title()} motion allows"
+    if (stage.confines.violation(frames, take.eyes[frames, None]) > -0.5 * stage.guide.clearance).mean() > 0.5:
+        return "held back by the camera's limits"
     earlier = (frames - 1).clip(min=0)
     speed = length(take.eyes[frames] - take.eyes[earlier]) * stage.shot.fps
     turn = length(take.rotations[frames, :, 2] - take.rotations[earlier, :, 2]) * stage.shot.fps

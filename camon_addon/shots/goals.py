@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..geometry.arrays import TINY, Bools, Floats, Ints, length
+from ..geometry.arrays import TINY, Bools, Floats, Ints, length, unit
 from ..geometry.rotations import angles_of, wrap
 from ..geometry.world import World
+from .confines import Confines
 from .guide import Guide
 from .model import Shot
 
@@ -33,9 +34,23 @@ class Stage:
             exposed.append(free | (free.mean(axis=1, keepdims=True) < 0.25))
         return exposed
 
+    @cached_property
+    def confines(self) -> Confines:
+        return Confines(self.shot, self.guide, self.world.caster)
+
     def aim(self, frames: Ints, eyes: Floats) -> Floats:
-        """Yaw and pitch towards the weighted look-at point."""
-        return self.shot.lens.aim(frames, self.guide.centre[frames, None] - eyes, self.guide.screen[frames])
+        """Aims (t, n, 2 or 3) towards the weighted look-at point, zoomed to make up for the distance if allowed."""
+        shot, guide = self.shot, self.guide
+        # Directions, not points: a near subject takes up more of the view than its place suggests.
+        directions = [unit(subject.focus_point[frames, None] - eyes) for subject in shot.subjects]
+        towards = np.einsum("st,stnd->tnd", guide.masses[:, frames], directions)
+        screen = guide.screen[frames, None]
+        if shot.motion.zoom_range is None:
+            return shot.lens.aim(frames, towards, screen)
+        away = length(guide.centre[frames, None] - eyes) / guide.distance[frames, None]
+        zoom = np.log(away + TINY).clip(*shot.motion.zoom_range)[..., None]
+        centre = shot.lens.centre[frames, None]
+        return np.concatenate([shot.lens.aim(frames, towards, centre + (screen - centre) / np.exp(zoom)), zoom], -1)
 
     def unblocked(self, index: int, frames: Ints, eyes: Floats, samples: slice) -> Bools:
         """Lines of sight (t, n, samples) to a subject's surface points."""
@@ -60,6 +75,19 @@ class Stage:
         """The corners (t, n, 2) of a subject's bounds on screen."""
         return self.shot.lens.project(frames, eyes, rotations, self.shot.subjects[index].outline[frames]).bounds()
 
+    def place(self, index: int, frames: Ints, eyes: Floats, rotations: Floats, bounds: tuple[Floats, Floats]) -> Floats:
+        """Where a subject is in the frame: the centre of its `bounds`, or its anchor."""
+        anchor = self.shot.subjects[index].anchor
+        if anchor is not None:
+            bounds = self.shot.lens.project(frames, eyes, rotations, anchor[frames, None]).bounds()
+        return (bounds[0] + bounds[1]) / 2
+
+    def group_bounds(self, frames: Ints, bounds: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+        """The corners round all subjects that count, from each one's own."""
+        counts = np.array([self.guide.masses[index, frames] > 1e-3 for index in range(len(bounds))])[..., None, None]
+        lows, highs = np.array(bounds).swapaxes(0, 1)
+        return np.where(counts, lows, np.inf).min(axis=0), np.where(counts, highs, -np.inf).max(axis=0)
+
     def measure(self, index: int, frames: Ints, eyes: Floats, rotations: Floats) -> dict[str, Floats]:
         """Every goal's measure for one subject, in the units of its wanted value."""
         subject = self.shot.subjects[index]
@@ -68,8 +96,15 @@ class Stage:
             "visibility": self.visibility(index, frames, eyes, rotations),
             "size": (high - low).max(axis=-1),
             "view": np.stack(angles_of((eyes - subject.centre[frames, None]) @ subject.axes[frames]), axis=-1),
-            "position": (low + high) / 2,
+            "position": self.place(index, frames, eyes, rotations, (low, high)),
         }
+
+    def group_score(self, frames: Ints, eyes: Floats, rotations: Floats) -> Floats:
+        """The size score of all subjects together, times the share of their bounds that is in frame."""
+        bounds = [self.bounds(index, frames, eyes, rotations) for index in range(len(self.shot.subjects))]
+        low, high = self.group_bounds(frames, bounds)
+        inside = ((high.clip(0, 1) - low.clip(0, 1)) / (high - low + TINY)).prod(axis=-1)
+        return inside * score("size", self.shot.group.wanted[frames, None], (high - low).max(axis=-1))
 
 
 def score(goal: str, wanted: Floats, measured: Floats) -> Floats:

@@ -5,12 +5,13 @@ serves a mouse and a spaceship.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 
 from ..geometry.arrays import TINY, Floats, hold_nearest, length, pieces, unit
-from ..geometry.rotations import direction_of
+from ..geometry.rotations import angle_between, direction_of
 from .model import Shot, Subject
 
 NOMINAL_SIZE = 0.4  # keeps the camera at a sensible distance while the size goal is off
@@ -19,7 +20,7 @@ CALM_SPEED = 1.2  # camera distances a second; faster subjects raise the pace
 CALM_ORBIT = 0.7  # radians a second that the view goal may turn without raising the pace
 CALM_TURN_RATE = np.radians(60)
 LEAD_ROOM = 0.1  # of the frame, at full speed
-REACH = 2.0  # camera distances from the path, beyond which scenery is ignored
+PIN_SECONDS = 1.2  # how long before and after a pin the goals give way to it
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Guide:
     eye_height: Floats  # above the centre
     view: Floats  # the weighted sum of the wanted directions towards the camera
     lead: Floats  # room to leave ahead, as a world vector in frame units
+    freedom: Floats  # from 0 at a pin, where the artist has decided, to 1 away from pins
     teleports: tuple[int, ...]
     pace: float
     top_speed: float
@@ -70,6 +72,10 @@ def make_guide(shot: Shot) -> Guide:
     spread = ((length(centres - centre) + extents[..., 0] / 2) * (masses > 0.01)).max(axis=0)
     fits_all = smooth(spread, 0.5) * shot.lens.zoom[:, 0] / 0.45 * ((masses > 0.01).sum(axis=0) > 1)
     distance = np.maximum((masses * distances).sum(axis=0), fits_all)
+    grouped = shot.group.weight > 0
+    if grouped.any():
+        sizes = np.column_stack([2 * smooth(spread, 0.5), extents[..., 1].max(axis=0)])
+        distance = np.where(grouped, (sizes * shot.lens.zoom).max(axis=1) / shot.group.wanted, distance)
 
     stride = np.minimum(distance, distance**0.35 * np.maximum(4 * radius, fits_all) ** 0.65)
 
@@ -84,6 +90,9 @@ def make_guide(shot: Shot) -> Guide:
     # The near plane must not cut into walls, unless it is so large that no shot would be left.
     least_clearance = min(float(shot.lens.near_corner().max()), 0.2 * scale)
     dolly = length(rate(distance[:, None])).max()
+    pin_speed, pin_turn_rate = _pace_of_pins(shot)
+    usual_speed = 1.5 * speed.max() + dolly + max(stride.max(), 1.3 * scale * fastest_orbit)
+    sweep = abs(motion.orbit_angle) * (motion.kind == "orbit") * shot.fps / shot.frame_count
     return Guide(
         masses=masses,
         centre=centre,
@@ -95,24 +104,30 @@ def make_guide(shot: Shot) -> Guide:
         eye_height=EYE_LEVEL * (masses * extents[..., 2]).sum(axis=0),
         view=view,
         lead=LEAD_ROOM * haste[:, None] * unit(velocity),
+        freedom=_freedom(shot),
         teleports=teleports,
         pace=pace,
-        top_speed=motion.top_speed or float(1.5 * speed.max() + dolly + max(stride.max(), 1.3 * scale * fastest_orbit)),
-        top_turn_rate=motion.top_turn_rate or float(CALM_TURN_RATE * pace),
+        top_speed=motion.top_speed or float(max(usual_speed + scale * sweep, 1.8 * pin_speed)),
+        top_turn_rate=motion.top_turn_rate or float(max(CALM_TURN_RATE * pace, 1.8 * pin_turn_rate, 1.3 * sweep)),
         clearance=motion.clearance or max(0.3 * radius, least_clearance),
     )
 
 
-def reach_boxes(shot: Shot, guide: Guide) -> Floats:
-    """Boxes (n, 2, 3) that hold every place the camera may take, and its lines of sight."""
-    margin = REACH * guide.distance + 2 * guide.clearance
-    travel = length(np.diff(guide.centre, axis=0)) * shot.fps
-    if len(travel) and np.percentile(travel, 95) > guide.top_speed:  # it may fall any distance behind
-        return np.array([[guide.centre.min(axis=0) - margin.max(), guide.centre.max(axis=0) + margin.max()]])
-    low = np.min([guide.centre - margin[:, None], *(subject.outline.min(axis=1) for subject in shot.subjects)], axis=0)
-    high = np.max([guide.centre + margin[:, None], *(subject.outline.max(axis=1) for subject in shot.subjects)], axis=0)
-    starts = np.arange(0, shot.frame_count, max(1, shot.frame_count // 32))
-    return np.stack([np.minimum.reduceat(low, starts), np.maximum.reduceat(high, starts)], axis=1)
+def _freedom(shot: Shot) -> Floats:
+    gaps = np.abs(np.arange(shot.frame_count)[:, None] - [pin.frame for pin in shot.pins if pin.strict])
+    share = (gaps.min(axis=1, initial=10**9) / (PIN_SECONDS * shot.fps)).clip(max=1)
+    return share**2 * (3 - 2 * share)
+
+
+def _pace_of_pins(shot: Shot) -> tuple[float, float]:
+    """The mean speed and turn rate that the most demanding pair of pins needs."""
+    rates = [
+        np.array([length(late.eye - early.eye), angle_between(late.rotation[:, 2], early.rotation[:, 2])])
+        * (shot.fps / (late.frame - early.frame))
+        for early, late in pairwise(pin for pin in shot.pins if pin.strict)
+    ]
+    speed, turn_rate = np.max([np.zeros(2), *rates], axis=0)
+    return speed, turn_rate
 
 
 def wanted_view(subject: Subject) -> Floats:

@@ -7,31 +7,52 @@ from ..geometry.arrays import Floats, Ints, interpolate, pieces
 from ..progress import Work, portion
 from .chain import find_chain
 from .goals import Stage
-from .model import Trajectory
+from .model import Pin, Trajectory
+from .mounts import find_mounted_path
+from .pins import aims_through
 from .refine import refine
 
 SAMPLES_A_SECOND = 10
 
 
 def solve_hybrid(stage: Stage) -> Work[Trajectory]:
-    chain = yield from portion(find_chain(stage), 0, 0.55)
     count = stage.shot.frame_count
-    cuts = tuple(int(chain.frames[knot]) for knot in chain.cuts)
+    if stage.shot.motion.kind == "free":
+        chain = yield from portion(find_chain(stage), 0, 0.55)
+        cuts = tuple(int(chain.frames[knot]) for knot in chain.cuts)
+        takes = zip(pieces(count, cuts), pieces(len(chain.frames), chain.cuts), strict=True)
+        eyes = np.concatenate([interpolate(frames, chain.frames[knots], chain.eyes[knots]) for frames, knots in takes])
+        fixed_aim = None
+    else:
+        cuts = ()
+        eyes, fixed_aim = yield from portion(find_mounted_path(stage), 0, 0.55)
+    pins = tuple(pin for pin in stage.shot.pins if np.allclose(eyes[pin.frame], pin.eye, 0, 1e-4 * stage.guide.scale))
     poses = []
-    for knots, frames in zip(pieces(len(chain.frames), chain.cuts), pieces(count, cuts), strict=True):
-        samples = _samples(stage, frames)
-        start = interpolate(samples, chain.frames[knots], chain.eyes[knots])
+    for frames in pieces(count, cuts):
         share = 0.55 + 0.45 * np.array([frames[0], frames[-1] + 1]) / count
-        eyes, angles = yield from portion(refine(stage, samples, start), *share)
-        poses.append(_on_every_frame(frames, samples, np.hstack([eyes, angles])))
+        own_pins = [pin for pin in pins if frames[0] <= pin.frame <= frames[-1]]
+        poses.append((yield from portion(_finish_take(stage, frames, eyes, fixed_aim, own_pins), *share)))
     whole = np.concatenate(poses)
-    return Trajectory(whole[:, :3], whole[:, 3:], cuts)
+    if zoom_range := stage.shot.motion.zoom_range:
+        whole[:, 5] = whole[:, 5].clip(*zoom_range)
+    return Trajectory(whole[:, :3], whole[:, 3:], cuts, tuple(pin for pin in pins if pin.strict))
 
 
-def _samples(stage: Stage, frames: Ints) -> Ints:
+def _finish_take(stage: Stage, frames: Ints, eyes: Floats, fixed_aim: Floats | None, pins: list[Pin]) -> Work[Floats]:
+    """Eyes and aims side by side, on every frame of one uncut take."""
+    pinned, is_free = np.array([pin.frame for pin in pins], dtype=int), stage.shot.motion.kind == "free"
     step = max(1, int(stage.shot.fps / (SAMPLES_A_SECOND * stage.guide.pace) + 0.25))
-    return np.union1d(frames[::step], frames[-1:])
-
-
-def _on_every_frame(frames: Ints, samples: Ints, values: Floats) -> Floats:
-    return values if len(samples) == len(frames) else CubicSpline(samples, values, bc_type="natural")(frames)
+    samples = np.unique(np.concatenate([frames[::step], frames[-1:], pinned]))
+    aims = np.unwrap(stage.aim(samples, eyes[samples, None])[:, 0], axis=0)
+    frozen = np.zeros((len(samples), 3 + aims.shape[1]), dtype=bool)
+    strict = [pin for pin in pins if pin.strict]
+    frozen[:, :3] = (not is_free) | np.isin(samples, pinned)[:, None]
+    frozen[np.isin(samples, [pin.frame for pin in strict]), 3:5] = True
+    if fixed_aim is None:
+        aims = aims_through(strict, samples, aims, stage.shot.fps)
+    else:
+        aims[:, :2], frozen[:, 3:5] = fixed_aim, True
+    poses = np.hstack((yield from refine(stage, samples, eyes[samples], aims, frozen)))
+    if len(samples) < len(frames):
+        poses = CubicSpline(samples, poses, bc_type="natural")(frames)
+    return poses if is_free else np.hstack([eyes[frames], poses[:, 3:]])

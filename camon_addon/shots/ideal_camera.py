@@ -5,7 +5,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from ..geometry.arrays import TINY, UP, Floats, length, limit_length, unit
 from ..geometry.rotations import across, level_rotation
-from .costs import intrusion
+from .costs import intrusion, is_buried, room
 from .evolution import evolve
 from .goals import Stage, score
 from .guide import wanted_size, wanted_view
@@ -67,7 +67,7 @@ class IdealCamera:
         """Yaw and pitch (n, 2) towards the weighted look-at point."""
         frames = np.array([frame])
         return self._stage.shot.lens.aim(
-            frames, (self._look - eyes)[None], self._stage.guide.screen[frames] - self._bias
+            frames, (self._look - eyes)[None], self._stage.guide.screen[frames, None] - self._bias
         )[0]
 
     def fitness(self, frame: int, eyes: Floats) -> Floats:
@@ -90,9 +90,8 @@ class IdealCamera:
         stage, frames = self._stage, np.array([frame])
         away = length(eyes - stage.guide.centre[frame]) / stage.guide.distance[frame]
         fits = (away > 0.35) & (away < 1.8)
-        if stage.shot.motion.avoid_obstacles:
-            fits &= np.isinf(stage.world.nearest(frames, eyes[None], stage.guide.clearance)[0][0])
-            fits &= ~stage.world.first_hits(frames, eyes[None], stage.guide.centre[frames, None]).from_behind[0]
+        fits &= stage.confines.violation(frames, eyes[None])[0] <= 0
+        fits &= (room(stage, frames, eyes[None])[0] >= 1) & ~is_buried(stage, frames, eyes[None])[0]
         return np.where(fits, self.fitness(frame, eyes), -1.0)
 
     def _drop_unseen(self, frame: int) -> None:
@@ -122,7 +121,8 @@ class IdealCamera:
             low, high = stage.bounds(index, frames, self.eye[None, None], rotations)
             size_weight = max(subject.importance(subject.size)[frame], 0.1 * guide.masses[index, frame])
             if self._followed.sum() == 1:
-                miss = ((low + high)[0, 0] / 2 - guide.screen[frame]).clip(-0.1, 0.1)
+                place = stage.place(index, frames, self.eye[None, None], rotations, (low, high))[0, 0]
+                miss = (place - guide.screen[frame]).clip(-0.1, 0.1)
                 self._bias = (self._bias + (miss - miss.clip(-0.01, 0.01)) * 3 / stage.shot.fps).clip(-0.1, 0.1)
             ratio = min(2.0, (high - low).max() / self._sizes[index, frame])
             if self._weights[index, frame] and self._sizes[index, frame] < 1:  # visibility repels from a crop
@@ -148,12 +148,15 @@ class IdealCamera:
 
 def _steady_middle(subject: Subject, fps: float) -> Floats:
     """The centre of the bounds, without the swing of the limbs."""
+    if subject.anchor is not None:
+        return subject.anchor
     offset = (subject.outline.min(axis=1) + subject.outline.max(axis=1)) / 2 - subject.centre
     return subject.centre + gaussian_filter1d(offset, 0.7 * fps, axis=0)
 
 
 def slide(stage: Stage, frame: int, start: Floats, end: Floats) -> tuple[Floats, bool]:
     """Where a move from the frame before ends once obstacles repel it, and whether it could be made at all."""
+    end = stage.confines.project(np.array([frame]), end[None, None])[0, 0]
     if not stage.shot.motion.avoid_obstacles:
         return end, True
     world, clearance = stage.world, stage.guide.clearance

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.linalg import solveh_banded
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
-from ..geometry.arrays import Floats, Ints, length
+from ..geometry.arrays import Bools, Floats, Ints, length
 from ..progress import Progress, Work
 from . import costs
 from .goals import Stage
@@ -19,21 +19,21 @@ from .surroundings import SightProfile, Walls
 PROBE_STEPS = (0.07, 0.07, 0.06, 0.05, 0.05, 0.04, 0.04, 0.03, 0.03, 0.03)  # of the distance, by round
 STEPS_A_ROUND = 3
 WALL = 150.0  # multiplies the squared depth, in clearances
+FENCE = 2000.0  # the same for the limits
 ANCHOR = 0.3  # holds a round near what it probed, more firmly each round
 ANCHOR_GROWTH = 1.5
 UNPROBED = 10.0  # for straying beyond the probes
 DAMPING = 0.1
 TRIPOD_ALLOWANCE = 0.02  # cost that a camera may add by not moving at all
-BANDS = 16  # jerk couples a value with the same one three samples on
+FROZEN = 1e13
 
 
-def refine(stage: Stage, frames: Ints, eyes: Floats) -> Work[tuple[Floats, Floats]]:
-    """Eyes and angles at `frames`, which lie within one uncut take."""
-    angles = np.unwrap(stage.aim(frames, eyes[:, None])[:, 0], axis=0)
-    if len(frames) < 2:
-        return eyes, angles
-    descent = _Descent(stage, frames, eyes)
-    states = np.hstack([(eyes - descent.origin) / descent.scale, angles])
+def refine(stage: Stage, frames: Ints, eyes: Floats, aims: Floats, frozen: Bools) -> Work[tuple[Floats, Floats]]:
+    """Better eyes and aims at `frames`, which lie within one uncut take. Values marked `frozen` stay."""
+    if len(frames) < 2 or frozen.all():
+        return eyes, aims
+    descent = _Descent(stage, frames, eyes, frozen)
+    states = np.hstack([(eyes - descent.origin) / descent.scale, aims])
     for index, probe_step in enumerate(PROBE_STEPS):
         yield Progress(index / len(PROBE_STEPS), "Smoothing the move")
         descent.probe(states, probe_step)
@@ -49,15 +49,16 @@ def refine(stage: Stage, frames: Ints, eyes: Floats) -> Work[tuple[Floats, Float
 
 class _Descent:
     _profile: SightProfile
+    _fences: Walls
 
-    def __init__(self, stage: Stage, frames: Ints, eyes: Floats) -> None:
-        self._stage, self._frames = stage, frames
+    def __init__(self, stage: Stage, frames: Ints, eyes: Floats, frozen: Bools) -> None:
+        self._stage, self._frames, self._frozen = stage, frames, frozen
         self.origin, self.scale = eyes.mean(axis=0), stage.guide.scale
         times = frames * stage.guide.pace / stage.shot.fps
-        self._smoothness = Smoothness(stage, times, self.scale, self.scale / stage.guide.stride[frames])
+        self._smoothness = Smoothness(stage, times, self.scale, self.scale / stage.guide.stride[frames], frozen)
         self._walls: Walls | None = None
         self._anchor = ANCHOR
-        self._curvature = np.zeros((len(frames), 5))
+        self._curvature = np.zeros(frozen.shape)
 
     def eyes(self, states: Floats) -> Floats:
         return self.origin + self.scale * states[..., :3]
@@ -65,6 +66,7 @@ class _Descent:
     def probe(self, states: Floats, probe_step: float) -> None:
         eyes = self.eyes(states)
         self._profile = SightProfile.probe(self._stage, self._frames, eyes, probe_step)
+        self._fences = Walls(*self._stage.confines.planes(self._frames, eyes))
         if self._stage.shot.motion.avoid_obstacles:
             walls = Walls.probe(self._stage, self._frames, eyes, between=True)
             self._walls = walls.including(self._walls, np.ones(len(eyes), dtype=bool)) if self._walls else walls
@@ -75,7 +77,7 @@ class _Descent:
 
     def step(self, states: Floats) -> Floats:
         nudge = 1e-5
-        residuals, near = self._residuals(states[:, None] + nudge * np.eye(6, 5, -1))
+        residuals, near = self._residuals(states[:, None] + nudge * np.eye(states.shape[1] + 1, states.shape[1], -1))
         here, jacobians = residuals[:, 0], (residuals[:, 1:] - residuals[:, :1]) / nudge
         hessian, gradient = self._smoothness.linearise(states)
         gradient = gradient + np.einsum("tvr,tr->tv", jacobians, here).ravel()
@@ -84,9 +86,9 @@ class _Descent:
         self._curvature *= 0.5
         for attempt in range(6):
             damped = bands.copy()
-            damped[0] += DAMPING + self._curvature.ravel() + 1e-12 * bands[0]
+            damped[0] += DAMPING + (self._curvature + FROZEN * self._frozen).ravel() + 1e-12 * bands[0]
             move = -solveh_banded(damped, gradient, lower=True, overwrite_ab=True).reshape(states.shape)
-            move *= 0.3 ** max(0, attempt - 1)
+            move *= 0.3 ** max(0, attempt - 1) * ~self._frozen
             found = self._residuals((states + move)[:, None])[0][:, 0]
             self._learn_curvature(found**2 - (here + np.einsum("tv,tvr->tr", move, jacobians)) ** 2, move, near)
             if self._smoothness.cost(states + move) + (found**2).sum() < before:
@@ -122,7 +124,9 @@ class _Descent:
     def prefer_tripod(self, states: Floats) -> Floats:
         still = np.broadcast_to(states.mean(axis=0), states.shape)
         eyes = self.eyes(states)
-        if (length(self.eyes(still) - eyes) > self._profile.trusted).any():
+        if (length(self.eyes(still) - eyes) > self._profile.trusted).any() or (
+            self._frozen & (np.abs(still - states) > 1e-9)
+        ).any():
             return states
         as_good = self._cost(still) <= self._cost(states) + TRIPOD_ALLOWANCE * len(states)
         return still if as_good and not self._crossings(eyes, self.eyes(still)).any() else states
@@ -148,6 +152,7 @@ class _Descent:
             np.sqrt(costs.SIGHT) * profile.at(eyes),
             np.sqrt(self._anchor) * strayed / self.scale,
             np.sqrt(UNPROBED) * np.maximum(length(strayed) / profile.trusted[:, None] - 1, 0)[..., None],
+            np.sqrt(FENCE) * self._fences.depth(eyes) / self._stage.guide.clearance,
         ]
         if self._walls:
             terms.append(np.sqrt(WALL) * self._walls.depth(eyes) / self._stage.guide.clearance)
@@ -155,11 +160,11 @@ class _Descent:
 
 
 def _banded(hessian: sparse.spmatrix, blocks: Floats) -> Floats:
-    """The lower bands of a sparse matrix plus 5×5 blocks along its diagonal."""
-    lower = sparse.tril(hessian, format="coo")
-    bands = np.zeros((min(BANDS, 5 * len(blocks)), 5 * len(blocks)))
+    """The lower bands of a sparse matrix plus square blocks along its diagonal."""
+    lower, (count, size, _) = sparse.tril(hessian, format="coo"), blocks.shape
+    bands = np.zeros((min(3 * size + 1, size * count), size * count))  # jerk reaches three samples on
     kept = lower.data != 0
     bands[(lower.row - lower.col)[kept], lower.col[kept]] = lower.data[kept]
-    for row, column in zip(*np.tril_indices(5), strict=True):
-        bands[row - column, column::5] += blocks[:, row, column]
+    for row, column in zip(*np.tril_indices(size), strict=True):
+        bands[row - column, column::size] += blocks[:, row, column]
     return bands

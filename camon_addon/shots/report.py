@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 REPORT_FORMAT = 1
+GROUP = "All Subjects"  # stands for the subject of the group goal
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,15 @@ class Report:
     path: tuple[tuple[float, float, float], ...]
     frame_visibility: tuple[float, ...]
     frame_quality: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What Solve All did with one shot. A locked shot has neither a report nor an error."""
+
+    shot: str
+    report: Report | None
+    error: str | None
 
 
 def frames_label(first: int, last: int) -> str:

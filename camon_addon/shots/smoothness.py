@@ -1,22 +1,24 @@
-"""The cost of motion itself, over states (t, 5): position in camera distances, yaw and pitch."""
+"""The cost of motion itself, over states (t, 5 or 6): position in camera distances, yaw, pitch and zoom."""
 
 import numpy as np
 from scipy import sparse
 
-from ..geometry.arrays import TINY, Floats, length
+from ..geometry.arrays import TINY, Bools, Floats, length
 from .goals import Stage
 
 # The weights of speed, acceleration and jerk, squared.
 TRAVEL = (0.03, 1.6, 0.06)
 TURN = (0.03, 1.0, 0.02)
+ZOOM = (0.5, 4.0, 0.1)
 OVER_LIMIT = 3000.0
 LIMIT_MARGIN = 0.97  # a penalty is always exceeded a little
 
 
 class Smoothness:
-    def __init__(self, stage: Stage, times: Floats, scale: float, nearness: Floats) -> None:
+    def __init__(self, stage: Stage, times: Floats, scale: float, nearness: Floats, frozen: Bools) -> None:
         """`times` are in units of the pace; `nearness` is `scale` over the stride at each."""
-        guide, count = stage.guide, len(times)
+        guide, (count, size_of_state) = stage.guide, frozen.shape
+        self._kinds = np.array([[1.0, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 0], [0, 0, 0, 0, 0, 1]])[:, :size_of_state]
         inertia = 2 ** (3 * (stage.shot.motion.smoothness - 0.5))
         derivative, blocks = sparse.identity(count, format="csr"), []
         for order in range(min(3, count - 1)):
@@ -25,14 +27,14 @@ class Smoothness:
             difference = sparse.eye(size - 1, size, 1) - sparse.eye(size - 1, size)
             derivative = sparse.diags(1 / spacing) @ difference @ derivative
             travel = sparse.diags(nearness[: size - 1] * np.sqrt(TRAVEL[order])) @ derivative
-            both = sparse.kron(travel, np.diag([1.0, 1, 1, 0, 0])) + sparse.kron(
-                np.sqrt(TURN[order]) * derivative, np.diag([0.0, 0, 0, 1, 1])
-            )
+            aim_weights = np.sqrt(TURN[order]) * self._kinds[1] + np.sqrt(ZOOM[order]) * self._kinds[2]
+            both = sparse.kron(travel, np.diag(self._kinds[0])) + sparse.kron(derivative, np.diag(aim_weights))
             blocks.append(both * inertia ** (order + 1))
         self._operator = sparse.csr_matrix(sparse.vstack(blocks))
         self._hessian = sparse.csr_matrix(self._operator.T @ self._operator)
         limits = LIMIT_MARGIN * np.array([guide.top_speed / scale, guide.top_turn_rate]) / guide.pace
         self._longest = np.diff(times)[:, None] * limits
+        self._longest[(frozen[1:] & frozen[:-1])[:, [0, 3]]] = np.inf  # nothing can be done about those
         self._stiffness = np.sqrt(OVER_LIMIT)
 
     def stiffen_if_over(self, states: Floats) -> None:
@@ -49,14 +51,15 @@ class Smoothness:
         excess = self._excess(states)
         step, kind = np.nonzero(excess)
         if len(step):
-            moves = np.diff(states, axis=0)[step] * np.array([[1, 1, 1, 0, 0], [0, 0, 0, 1, 1]])[kind]
+            moves = np.diff(states, axis=0)[step] * self._kinds[kind]
             slopes = moves * (self._stiffness / (length(moves) * self._longest[step, kind]))[:, None]
-            entries = (np.repeat(np.arange(len(step)), 10), (5 * step[:, None] + np.arange(10)).ravel())
+            size = states.shape[1]
+            entries = (np.repeat(np.arange(len(step)), 2 * size), (size * step[:, None] + np.arange(2 * size)).ravel())
             jacobian = sparse.csr_matrix((np.hstack([-slopes, slopes]).ravel(), entries), (len(step), states.size))
             hessian, gradient = hessian + jacobian.T @ jacobian, gradient + jacobian.T @ excess[step, kind]
         return hessian, gradient
 
     def _excess(self, states: Floats) -> Floats:
         moves = np.diff(states, axis=0)
-        lengths = np.column_stack([length(moves[:, :3]), length(moves[:, 3:])])
+        lengths = np.column_stack([length(moves[:, :3]), length(moves[:, 3:5])])
         return self._stiffness * np.maximum(lengths / (self._longest + TINY) - 1, 0)

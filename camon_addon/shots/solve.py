@@ -3,16 +3,25 @@
 from ..progress import Work, portion
 from .assess import assess
 from .channels import CameraKeys, Mount, make_keys
+from .follow_shot import solve_follow
 from .goals import Stage
 from .hybrid import solve_hybrid
+from .pareto import solve_pareto
+from .pins import check_pins
 from .reactive import solve_reactive
 from .report import Report
+from .sides import better_side
 
-SOLVERS = {"hybrid": solve_hybrid, "reactive": solve_reactive}
+SOLVERS = {"hybrid": solve_hybrid, "reactive": solve_reactive, "pareto": solve_pareto, "follow": solve_follow}
 
 
 def solve(stage: Stage, mount: Mount) -> Work[tuple[CameraKeys, Report]]:
+    check_pins(stage)
+    stage = better_side(stage)
     trajectory = yield from portion(SOLVERS[stage.shot.solver](stage), 0, 0.92)
-    keys = make_keys(trajectory, mount, stage.guide)
-    report = yield from portion(assess(stage, keys, mount, trajectory.cuts), 0.92, 1)
+    keys = make_keys(trajectory, mount, stage.guide, stage.shot.fps)
+    eyes, rotations = keys.poses(mount)
+    rotations[..., :2] *= keys.zoom.at_frames(len(eyes))[..., None]
+    key_count = max(len(keys.location.times), len(keys.rotation.times))
+    report = yield from portion(assess(stage, eyes, rotations, trajectory.cuts, key_count), 0.92, 1)
     return keys, report

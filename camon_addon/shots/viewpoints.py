@@ -5,15 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry.arrays import UP, Bools, Floats, interpolate, length, pieces, unit
+from ..geometry.arrays import UP, Bools, Floats, Ints, interpolate, length, pieces, unit
 from ..geometry.rotations import angles_of, direction_of
 from . import costs
 from .goals import Stage
 
-SAMPLES = 9
-TIGHT = 12.0  # cost of touching a surface, falling to nothing at the clearance
 NO_ROOM = 0.4  # of the clearance
-BURIED = 200.0
 FRONT_BIAS = 0.02  # only breaks ties
 THREE_QUARTER_FRONT = direction_of(np.radians(35), np.zeros(()))
 
@@ -27,6 +24,7 @@ RINGS = (
     *((1.22, rise, count) for rise, count in ((-1, 40), (14, 20), (32, 12))),
     *((1.55, rise, count) for rise, count in ((-2, 24), (16, 12))),
 )
+OWN_RINGS = slice(12, 120)  # the full-distance rings next to the preferred elevation
 TRAIL_OFFSETS = np.array([sign * along for sign in (-1, 1) for along in np.linspace(0.3, 1.3, 11)])
 
 
@@ -44,46 +42,36 @@ class ViewpointSearch:
         self._travelled = np.concatenate([[0], np.cumsum(length(np.diff(guide.centre, axis=0)))])
 
     def around(self, frame: int) -> Floats:
-        return np.concatenate([self._lattice(frame), self._trail(frame)])
+        guide = self._stage.guide
+        parts = [self._lattice(frame, guide.centre[frame], guide.distance[frame]), self._trail(frame)]
+        for index, subject in enumerate(self._stage.shot.subjects):
+            # A shot over one subject's shoulder lies on that subject's own ring, not on the group's.
+            if subject.importance(subject.size)[frame] and guide.distances[index, frame] < 0.6 * guide.distance[frame]:
+                parts.append(self._lattice(frame, subject.centre[frame], guide.distances[index, frame])[OWN_RINGS])
+        return self._stage.confines.project(np.array([frame]), np.concatenate(parts)[None])[0]
 
     def assess(self, frame: int, eyes: Floats) -> Viewpoints:
         """The viewpoints that have room for the camera."""
         stage, frames = self._stage, np.array([frame])
-        tightness = np.zeros(len(eyes))
-        if stage.shot.motion.avoid_obstacles:
-            gaps = stage.world.nearest(frames, eyes[None], stage.guide.clearance)[0][0] / stage.guide.clearance
-            kept = np.flatnonzero(gaps >= min(NO_ROOM, np.percentile(gaps.clip(max=1), 90)))
-            eyes, tightness = eyes[kept], 1 - gaps[kept].clip(max=1)
-        error = costs.sight_error(stage, frames, eyes[None], SAMPLES)[0]
-        framing = costs.framing_residuals(stage, frames, eyes[None], stage.aim(frames, eyes[None]))[0]
-        front = stage.shot.subjects[stage.guide.masses[:, frame].argmax()].axes[frame] @ THREE_QUARTER_FRONT
-        cost = (
-            np.einsum("nk,nk->n", framing, framing)
-            + costs.SIGHT * error * (0.3 + 0.7 * error)
-            + TIGHT * tightness**2
-            + FRONT_BIAS * (1 - unit(eyes - stage.guide.centre[frame]) @ front)
-            + BURIED * self._buried(frame, eyes)
+        gaps = costs.room(stage, frames, eyes[None])[0]
+        kept = gaps >= min(NO_ROOM, np.percentile(gaps, 90))
+        eyes = eyes[None, kept]
+        cost, error = costs.placement_cost(stage, frames, eyes, stage.aim(frames, eyes), gaps[None, kept])
+        return Viewpoints(
+            eyes[0], (cost + front_bias(stage, frames, eyes))[0], error[0] > 0.5 * self._most_error(frame)
         )
-        return Viewpoints(eyes, cost, error > 0.5 * self._most_error(frame))
 
     def _most_error(self, frame: int) -> float:
         return float(np.sqrt(sum(s.importance(s.visibility)[frame] for s in self._stage.shot.subjects)))
 
-    def _buried(self, frame: int, eyes: Floats) -> Bools:
-        """Inside a solid or under the floor: the first surface on the way to the subject is seen from behind."""
-        if not self._stage.shot.motion.avoid_obstacles:
-            return np.zeros(len(eyes), dtype=bool)
-        centre = self._stage.guide.centre[frame]
-        return self._stage.world.first_hits(np.array([frame]), eyes[None], centre[None, None]).from_behind[0]
-
-    def _lattice(self, frame: int) -> Floats:
+    def _lattice(self, frame: int, centre: Floats, distance: float) -> Floats:
         """Fixed in azimuth, so that a viewpoint keeps its bearing from knot to knot."""
         guide = self._stage.guide
-        distance, view = guide.distance[frame], guide.view[frame]
+        view = guide.view[frame]
         preferred = angles_of(view)[1] if view.any() else np.arcsin(min(0.6, guide.eye_height[frame] / distance))
         radii, azimuths, rises = _lattice_coordinates()
         directions = direction_of(azimuths, (preferred + rises).clip(-1.55, 1.55))
-        return guide.centre[frame] + distance * radii[:, None] * directions
+        return centre + distance * radii[:, None] * directions
 
     def _trail(self, frame: int) -> Floats:
         """Where the subjects have been or will be: free space even in a passage that the lattice misses."""
@@ -92,6 +80,13 @@ class ViewpointSearch:
         along = self._travelled[frame] + TRAIL_OFFSETS * guide.distance[frame]
         places = interpolate(along, self._travelled[take], guide.centre[take])
         return np.concatenate([places + share * guide.eye_height[frame] * UP for share in (0.2, 0.9)])
+
+
+def front_bias(stage: Stage, frames: Ints, eyes: Floats) -> Floats:
+    """A cost (t, n) so small that it only breaks ties, in favour of seeing the main subject's face."""
+    axes = stage.shot.subjects[stage.guide.masses[:, frames].sum(axis=1).argmax()].axes[frames]
+    outwards = unit(eyes - stage.guide.centre[frames, None])
+    return FRONT_BIAS * (1 - np.einsum("tnd,td->tn", outwards, axes @ THREE_QUARTER_FRONT))
 
 
 @cache

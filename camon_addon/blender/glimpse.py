@@ -1,0 +1,49 @@
+"""A quick look at characters, cameras and guides on some frames, without reading any scenery."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..geometry.arrays import Floats
+from ..progress import Work
+from .camera import CameraTrack
+from .matrices import to_array
+from .render_graph import render_graph
+from .scene_reader import SceneReader
+from .subject_track import Body, Casting
+
+
+class Glimpse(NamedTuple):
+    bodies: list[Body]
+    cameras: list[CameraTrack]
+    matrices: list[Floats]
+
+
+def glimpse(
+    view_layer: Any,
+    frames: Sequence[int],
+    castings: Sequence[Casting] = (),
+    cameras: Sequence[Any] = (),
+    objects: Sequence[Any] = (),
+) -> Work[Glimpse]:
+    scene = view_layer.id_data
+    reader, tracks = (
+        SceneReader(view_layer, list(castings), len(frames), None),
+        [CameraTrack(c, scene) for c in cameras],
+    )
+    matrices: list[list[Floats]] = [[] for _ in objects]
+    with render_graph(scene, view_layer) as graph:
+        twins, stand_ins = [graph.twin(c, posed=True) for c in cameras], [graph.stand_in(obj) for obj in objects]
+
+        def record(depsgraph: Any) -> None:
+            if castings:
+                reader.record(depsgraph)
+            for track, twin in zip(tracks, twins, strict=True):
+                track.record(depsgraph, twin)
+            for rows, stand_in in zip(matrices, stand_ins, strict=True):
+                rows.append(to_array(stand_in.evaluated_get(depsgraph).matrix_world))
+
+        yield from graph.visit(frames, record)
+    bodies = [track.finish(min(frames), max(frames)) for track in reader.subjects]
+    return Glimpse(bodies, tracks, [np.array(rows) for rows in matrices])

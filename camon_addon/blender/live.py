@@ -1,0 +1,130 @@
+"""The follow camera, live: it sees the viewport's scene as it is at each moment."""
+
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix, Vector
+
+from ..errors import CamOnError
+from ..geometry.arrays import Floats, length, transform
+from ..geometry.rotations import level_rotation
+from ..shots.follow import FollowCamera
+from ..shots.follow_shot import Sighting, manner_of, target_of, wishes_of
+from . import settings, store
+from .camera import CameraTrack, check_camera
+from .matrices import to_array
+from .members import with_attached
+from .scene_reader import Exceptions
+from .shot_cameras import existing_camera
+from .subject_track import Casting, SubjectTrack
+from .surfaces import MeshReader, is_fog, may_instance, rendered_surfaces, surface_of
+
+RECASTS = 12  # surfaces that one ray may pass through before it counts as free
+
+
+class _LiveSubject:
+    def __init__(self, stored: Any, depsgraph: Any) -> None:
+        self._track = SubjectTrack(Casting.of(stored)._replace(bone="", part="WHOLE", needs_eyes=False), stored.id_data)
+        self.members = self._track.members
+        surfaces = rendered_surfaces(depsgraph, self.members)
+        self._owners = []
+        for surface in surfaces:
+            if len((mesh := MeshReader().read(surface.evaluated)).triangles):
+                self._track.claim(surface, mesh, depsgraph)
+                self._owners.append(surface.owner)
+        if not self._owners:
+            raise CamOnError(f"Subject {Casting.of(stored).name!r} shows no geometry in the viewport. Unhide it.")
+        # Blender's ray caster names an instance by its source.
+        self.parts = self.members | {each.evaluated.original for each in rendered_surfaces(depsgraph, self.members)}
+        self._instancing = any(map(may_instance, self._owners))
+        corners, centre, _ = self._look(depsgraph)
+        self._extent = np.ptp(corners, axis=0)
+        self._lift = corners[:, 2].min() + self._extent[2] / 2 - centre[2]
+
+    def _look(self, depsgraph: Any) -> tuple[Floats, Floats, Floats]:
+        """The parts' corners, their mean by bulk, and the largest part's matrix."""
+        direct = (surface_of(owner, depsgraph) for owner in self._owners)
+        surfaces = rendered_surfaces(depsgraph, self.members) if self._instancing else direct
+        parts = [(each.matrix, [corner[:] for corner in each.evaluated.bound_box]) for each in surfaces]
+        matrices, boxes = map(np.array, zip(*parts, strict=True))
+        corners = transform(matrices, boxes)
+        bulk = length(corners[:, 6] - corners[:, 0]) ** 2 + 1e-30
+        return corners.reshape(-1, 3), bulk @ corners.mean(axis=1) / bulk.sum(), matrices[bulk.argmax()]
+
+    def sighting(self, stored: Any, depsgraph: Any) -> Sighting:
+        _, centre, largest = self._look(depsgraph)
+        goals = settings.subject_goals(np.array(settings.subject_values(stored)))
+        front = -self._track.facing.axes_now(depsgraph, largest)[:, 1]
+        centre[2] += self._lift
+        return Sighting(
+            centre, front, self._extent, float(goals["weight"]), goals["size"], goals["view"], goals["position"]
+        )
+
+
+class LiveFollow:
+    """Poses the shot's camera without keying it, and puts it back on `stop`."""
+
+    def __init__(self, shot: Any, depsgraph: Any) -> None:
+        scene = shot.id_data
+        settings.check_settings(shot)
+        self.camera = existing_camera(shot)
+        if self.camera is None:
+            raise CamOnError("The shot has no camera to move yet. Pick one, or solve the shot once.")
+        check_camera(self.camera, scene, use_focus=False, use_lens=False)
+        self._subjects = [_LiveSubject(subject, depsgraph) for subject in shot.subjects]
+        self._targets = [store.subject_target(subject) for subject in shot.subjects]
+        exceptions = Exceptions.of(shot, self.camera)
+        self._passed = with_attached([self.camera], scene.objects).union(
+            exceptions.ignored, *(s.parts for s in self._subjects)
+        )
+        self._glass, self._rest = exceptions.see_through, self.camera.matrix_basis.copy()
+        self._follower: FollowCamera | None = None
+
+    def restart(self) -> None:
+        self._follower = None
+
+    def step(self, shot: Any, depsgraph: Any, seconds: float) -> None:
+        if [store.subject_target(subject) for subject in shot.subjects] != self._targets:
+            raise CamOnError("The subjects changed. Start the live camera again.")
+        track = CameraTrack(self.camera, shot.id_data)
+        track.record(depsgraph, self.camera)
+        lens, rules = track.lens(), settings.follow_rules(shot, np.array([settings.shot_values(shot)]))
+        seen = [live.sighting(stored, depsgraph) for live, stored in zip(self._subjects, shot.subjects, strict=True)]
+        self._follower = self._follower or FollowCamera(
+            manner_of(seen, settings.motion_of(shot), rules, lens, shot.seed)
+        )
+
+        def rays(starts: Floats, ends: Floats, solid: bool) -> Floats:
+            return np.array([self._free(depsgraph, *line, solid) for line in zip(starts, ends, strict=True)])
+
+        self._follower.step(target_of(seen), wishes_of(seen, rules, lens, 0), lens, 0, seconds, rays)
+        lowest, highest = (
+            getattr(shot, f"{end}_height") if getattr(shot, f"use_{end}_height") else None for end in ("min", "max")
+        )
+        if lowest is not None or highest is not None:
+            self._follower.eye[2] = np.clip(self._follower.eye[2], lowest, highest)
+        pose = np.eye(4)
+        pose[:3, :3], pose[:3, 3] = level_rotation(self._follower.aim), self._follower.eye
+        if not np.allclose(pose, to_array(self.camera.matrix_world), rtol=1e-6, atol=1e-6):  # at rest, no redraws
+            self.camera.matrix_world = Matrix(pose.tolist())
+
+    def stop(self) -> None:
+        self.camera.matrix_basis = self._rest
+
+    def _free(self, depsgraph: Any, start: Floats, end: Floats, solid: bool) -> float:
+        origin, way = Vector(start.tolist()), Vector((end - start).tolist())
+        whole, direction, gone = way.length, way.normalized(), 0.0
+        for _ in range(RECASTS):
+            if gone >= whole:
+                break
+            met, place, _, _, obj, _ = depsgraph.scene.ray_cast(
+                depsgraph, origin + gone * direction, direction, distance=whole - gone
+            )
+            if not met:
+                break
+            gone, obj = (place - origin).length, obj.original
+            passes = obj in self._passed or obj.hide_render or is_fog(obj) or (not solid and obj in self._glass)
+            if not passes:
+                return min(gone / whole, 1.0)
+            gone += 1e-3 * whole
+        return 1.0

@@ -1,0 +1,51 @@
+"""Adding and removing a shot's pins."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from ..errors import CamOnError
+from ..shots.report import frames_label
+from . import store
+from .formats import stamp
+from .layer import pose_without_layer
+
+
+def pin_camera(shot: Any, camera: Any, frame: int) -> None:
+    first, last = store.frame_range(shot)
+    if not first <= frame <= last:
+        raise CamOnError(f"Frame {frame} is not in {shot.name}. Go to one of {frames_label(first, last)}.")
+    location, rotation, _ = pose_without_layer(camera).decompose()
+    remove_pins(shot, lambda pin: pin.frame == frame)
+    _add(shot, frame, location, rotation, from_alternative=False)
+
+
+def remove_pins(shot: Any, unwanted: Callable[[Any], bool]) -> None:
+    for index in reversed(range(len(shot.pins))):
+        if unwanted(shot.pins[index]):
+            shot.pins.remove(index)
+
+
+@contextmanager
+def pins_replaced(shot: Any, poses: Sequence[Sequence[Any]]) -> Iterator[None]:
+    """Swap the pins of an earlier alternative for (frame, location, rotation) poses, unless the block fails."""
+
+    def put(new_poses: Sequence[Sequence[Any]]) -> None:
+        remove_pins(shot, lambda pin: pin.from_alternative)
+        for frame, location, rotation in new_poses:
+            _add(shot, frame, location, rotation, from_alternative=True)
+
+    earlier = [(pin.frame, pin.location[:], pin.rotation[:]) for pin in shot.pins if pin.from_alternative]
+    put(poses)
+    try:
+        yield
+    except BaseException:
+        with suppress(ReferenceError):
+            put(earlier)
+        raise
+
+
+def _add(shot: Any, frame: int, location: Any, rotation: Any, from_alternative: bool) -> None:
+    pin = stamp(shot.pins.add())
+    pin.frame, pin.location, pin.rotation, pin.from_alternative = frame, location, rotation, from_alternative
+    shot.pins.move(len(shot.pins) - 1, sum(other.frame < frame for other in shot.pins))

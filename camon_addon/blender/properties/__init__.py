@@ -1,0 +1,39 @@
+"""What CamOn stores in a .blend file. Names, types and defaults here are public, so they must not change."""
+
+from typing import Any
+
+import bpy
+from bpy.props import PointerProperty
+from bpy.types import PropertyGroup
+
+from .direction import CamOnBound, CamOnFollow, CamOnObject, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
+from .shot import CamOnAction, CamOnResult, CamOnScene, CamOnShot
+from .subject import CamOnSubject
+
+CLASSES = (
+    *(CamOnSubject, CamOnBound, CamOnPin, CamOnVolumeLimit, CamOnObstacleRule, CamOnFollow, CamOnResult),
+    *(CamOnShot, CamOnScene, CamOnAction, CamOnObject),
+)
+OWNERS: dict[Any, type[PropertyGroup]] = {
+    bpy.types.Scene: CamOnScene,
+    bpy.types.Action: CamOnAction,
+    bpy.types.Object: CamOnObject,
+}
+
+
+def is_registered() -> bool:
+    return "camon" in bpy.types.Scene.bl_rna.properties
+
+
+def register() -> None:
+    for group in CLASSES:
+        bpy.utils.register_class(group)
+    for owner, group in OWNERS.items():
+        owner.camon = PointerProperty(type=group, name="CamOn", description="CamOn's data")
+
+
+def unregister() -> None:
+    for owner in OWNERS:
+        del owner.camon
+    for group in reversed(CLASSES):
+        bpy.utils.unregister_class(group)

@@ -1,0 +1,102 @@
+"""A subject and its goals."""
+
+import math
+
+import bpy
+from bpy.props import (
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import PropertyGroup
+
+from .fields import FIXED, Versioned, choice_field, share_field, switch_field, weight_field
+
+
+class CamOnSubject(Versioned, PropertyGroup):
+    kind: EnumProperty(
+        name="Type",
+        description="What the subject is made of",
+        items=[
+            ("OBJECT", "Object", "An object with its children, or one of its bones", "OBJECT_DATA", 0),
+            ("COLLECTION", "Collection", "Everything in a collection", "OUTLINER_COLLECTION", 1),
+        ],
+        options=FIXED,
+    )
+    object: PointerProperty(type=bpy.types.Object, name="Object", description="The object to film, with its children")
+    collection: PointerProperty(type=bpy.types.Collection, name="Collection", description="The collection to film")
+    bone: StringProperty(name="Bone", description="Film only what this bone and its children carry, such as a face")
+    forward: EnumProperty(
+        name="Front",
+        description="The axis that the subject faces at rest",
+        items=[
+            (identifier, label, f"The subject faces its own {label}", number)
+            for number, (identifier, label) in enumerate(
+                [("NEG_Y", "-Y"), ("POS_Y", "+Y"), ("NEG_X", "-X"), ("POS_X", "+X"), ("NEG_Z", "-Z"), ("POS_Z", "+Z")]
+            )
+        ],
+        options=FIXED,
+    )
+    part: choice_field(
+        "Show",
+        "The part of the subject that the goals are about. The rest may leave the frame",
+        ("WHOLE", "Whole", "All of it"),
+        ("UPPER", "Waist Up", "The head and the upper body"),
+        ("HEAD", "Head", "The bone or object named head, or else the top of the body"),
+    )
+    weight: weight_field("How much this subject counts beside the others")
+
+    use_visibility: switch_field("Visibility", "Control how much of the subject is seen", default=True)
+    visibility: share_field("Visible", "Share of the subject to show. Zero asks for it to be hidden", 1)
+    visibility_weight: weight_field("How much visibility counts beside the other goals")
+
+    use_size: switch_field("Size in Frame", "Control how large the subject appears", default=True)
+    size: FloatProperty(
+        name="Size",
+        description="Share of the frame's width or height that the subject fills, whichever is larger",
+        default=0.5,
+        min=0.01,
+        max=10,
+        soft_min=0.05,
+        soft_max=1,
+        subtype="FACTOR",
+    )
+    size_weight: weight_field("How much size counts beside the other goals")
+
+    use_view: switch_field("View Angle", "Control which side the subject is seen from")
+    azimuth: FloatProperty(
+        name="Around",
+        description="0° is the subject's front, 90° its left and 180° its back",
+        subtype="ANGLE",
+        step=100,
+    )
+    elevation: FloatProperty(
+        name="Above",
+        description="The camera's angle above the subject",
+        subtype="ANGLE",
+        step=100,
+        default=math.radians(10),
+        soft_min=-math.pi / 2,
+        soft_max=math.pi / 2,
+    )
+    view_weight: weight_field("How much the view angle counts beside the other goals")
+
+    use_position: switch_field("Position in Frame", "Control where the subject appears")
+    position: FloatVectorProperty(
+        name="Position",
+        description="The subject's centre, in shares of the frame from its bottom left corner",
+        size=2,
+        default=(0.5, 0.5),
+        min=0,
+        max=1,
+        subtype="XYZ",
+    )
+    position_weight: weight_field("How much the position counts beside the other goals")
+    anchor: choice_field(
+        "Places",
+        "The point of the subject that the position is about",
+        ("CENTRE", "Centre", "The centre of its bounds"),
+        ("EYES", "Eyes", "The middle of its head, for placing the eye line"),
+    )

@@ -1,0 +1,21 @@
+import bpy
+
+shot = bpy.context.scene.camon.shots[bpy.context.scene.camon.active_shot]
+main = shot.subjects[0]
+other = shot.subjects[-1]
+
+shot.motion = "STATIC"
+shot.use_lens = True
+shot.lens = 50
+shot.may_mirror = True
+
+main.part = "UPPER"
+main.anchor = "EYES"
+main.size = 0.8
+main.use_view = True
+main.azimuth = 0.5236
+main.elevation = 0.1396
+main.use_position = True
+main.position = (0.61, 0.7)
+
+other.weight = 0

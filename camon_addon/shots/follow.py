@@ -1,0 +1,167 @@
+"""The follow camera of the constraint-weighting paper: one step at a time, with no knowledge of the future."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..geometry.arrays import TINY, UP, Floats, length, limit_length, unit
+from ..geometry.lens import Lens
+from ..geometry.rotations import across, wrap
+from .local_search import Problem, search
+
+# How far along each line (n, 3) is free, from 0 to 1: of what hides the target, or with True of what is solid.
+Rays = Callable[[Floats, Floats, bool], Floats]
+
+FREQUENCY = 2.4  # radians a second at which the camera closes in, with all weights 1
+DOMAIN = 0.25  # wanted distances from the camera to the ends of the four rays
+SAFE_SHARE = 0.5  # of the wanted distance
+DEAD_ZONE = 0.05  # of the target's radius: moving less is limbs, not travel
+AIM_SECONDS = 0.07
+SETTLE_SECONDS = 1.5  # after the target stops, the camera has this long before it is brought to rest
+LOST_SECONDS = 1.0
+FEELERS = np.concatenate([np.eye(3), -np.eye(3)])
+
+
+class Target(NamedTuple):
+    centre: Floats  # the weighted mean of the subjects
+    facing: float  # anticlockwise from +X
+    radius: float
+
+
+class Wishes(NamedTuple):
+    """The constraints on one frame."""
+
+    height: float  # above the target's centre
+    distance: float
+    orientation: float
+    least_improvement: float
+    height_weight: float
+    distance_weight: float
+    orientation_weight: float
+    coherence_weight: float
+    visibility_weight: float
+    screen: tuple[float, float]
+
+
+class Manner(NamedTuple):
+    """What stays the same throughout."""
+
+    clearance: float  # 0 to pass through walls
+    top_speed: float
+    top_turn_rate: float
+    visibility_every: int
+    competitive: bool
+    seed: int
+
+
+class FollowCamera:
+    def __init__(self, manner: Manner) -> None:
+        self._manner, self._rng = manner, np.random.default_rng(manner.seed)
+        self._steps = 0
+        self.eye, self.aim = np.zeros(3), np.zeros(2)
+
+    def step(self, target: Target, wishes: Wishes, lens: Lens, frame: int, seconds: float, rays: Rays) -> bool:
+        """Move on by `seconds`. True if the camera had to cut."""
+        self._steps += 1
+        teleported = self._steps > 1 and length(target.centre - self._look) > 2 * target.radius + 5 * seconds * length(
+            self._target_velocity
+        )
+        if self._steps == 1 or (teleported and self._steps > 2) or self._lost > LOST_SECONDS:
+            self._open(target, wishes, rays)
+            self.aim = self._wanted_aim(wishes, lens, frame)
+            return self._steps > 1
+        self._track(target, wishes, seconds)
+        if (self._steps - 2) % self._manner.visibility_every == 0:
+            self._free = self._cast(wishes, rays)
+        self._shade += (1 - np.exp(-seconds / 0.15)) * ((self._free < 1) - self._shade)
+        self._lost = (self._lost + seconds) * (self._free[4] < 1 and wishes.visibility_weight > 0)
+        self._move(target, wishes, seconds, rays)
+        turn = wrap(self._wanted_aim(wishes, lens, frame) - self.aim) * (1 - np.exp(-seconds / AIM_SECONDS))
+        self.aim = self.aim + limit_length(turn, self._manner.top_turn_rate * seconds) * (length(turn) > 1e-6)
+        return False
+
+    def _open(self, target: Target, wishes: Wishes, rays: Rays) -> None:
+        """Start at the wanted place or, if that is walled off, at the nearest bearing with room."""
+        turns = np.radians([0, 25, -25, 50, -50, 90, -90, 135, -135, 180])
+        bearings, flat = target.facing + wishes.orientation + turns, _flat_distance(wishes)
+        booms = np.column_stack([flat * np.cos(bearings), flat * np.sin(bearings), np.full(len(turns), wishes.height)])
+        starts, longer = np.tile(target.centre, (len(turns), 1)), 1 + self._manner.clearance / wishes.distance
+        free = (rays(starts, starts + longer * booms, self._manner.clearance > 0) * longer - longer + 1).clip(0.1, 1)
+        pick = (free - 0.15 * np.abs(turns)).argmax()
+        self.eye, self._look, self._wishes = target.centre + free[pick] * booms[pick], target.centre, wishes
+        self._velocity, self._target_velocity, self._facing = np.zeros(3), np.zeros(3), target.facing
+        self._free, self._shade, self._lost, self._rested = np.ones(5), np.zeros(5), 0.0, 0.0
+
+    def _track(self, target: Target, wishes: Wishes, seconds: float) -> None:
+        gap, turn = target.centre - self._look, wrap(np.array(target.facing - self._facing))
+        move, turn = gap - limit_length(gap, DEAD_ZONE * target.radius), turn - turn.clip(-0.1, 0.1)
+        changed = length(move) > 1e-6 * target.radius or abs(turn) > 1e-6 or wishes != self._wishes
+        self._rested = 0.0 if changed or self._free[4] < 1 else self._rested + seconds
+        self._look, self._facing, self._wishes = self._look + move, self._facing + float(turn), wishes
+        self._target_velocity += (1 - np.exp(-seconds / 0.15)) * (move / seconds - self._target_velocity)
+
+    def _cast(self, wishes: Wishes, rays: Rays) -> Floats:
+        """From the target to the four ends of the domain, and a fifth towards the camera for the safe place."""
+        ends = self.eye + DOMAIN * length(self.eye - self._look) * self._sides()
+        return rays(np.tile(self._look, (5, 1)), ends, False) if wishes.visibility_weight else np.ones(5)
+
+    def _sides(self) -> Floats:
+        side, up = across(self.eye - self._look)
+        return np.array([side, -side, 0.6 * up, -0.6 * up, 0 * up])
+
+    def _move(self, target: Target, wishes: Wishes, seconds: float, rays: Rays) -> None:
+        scale, here = wishes.distance, (self.eye - self._look) / wishes.distance
+        # A faster target makes for a brisker camera, so that one set of weights suits all.
+        pace = max(1.0, float(length(self._target_velocity)) / scale / 0.8)
+        weights = np.array([wishes.height_weight, wishes.distance_weight, 0.5 * wishes.orientation_weight])
+        mass = max(wishes.coherence_weight, 0.02) / (FREQUENCY * pace) ** 2
+        damping = 1 - np.exp(-2 * seconds * np.sqrt(max(weights.max(), 0.05) / mass))
+        travel = (self._velocity + damping * (self._target_velocity - self._velocity)) * seconds / scale
+        cornered = max(self._shade[:4].min(), self._shade[4], 0.5 * self._shade[:2].min())
+        problem = Problem(
+            height=wishes.height / scale,
+            bearing=self._facing + wishes.orientation,
+            weights=weights,
+            coherent=here + travel,
+            inertia=mass / seconds**2,
+            slope=0.4 * wishes.visibility_weight * self._shade @ self._sides(),
+            safe=unit(here) * min(SAFE_SHARE, 0.8 * self._free[4] * length(here)),
+            safe_weight=3 * wishes.visibility_weight * cornered,
+        )
+        radius = min(0.5, 3 * (weights.sum() + 4 * wishes.visibility_weight + 0.1) / problem.inertia)
+        move = (search(problem, radius, self._manner.competitive, self._rng) - here) * scale
+        if self._rested > 0 and not self._worth_moving(problem, here, wishes):
+            move = self._velocity * seconds * np.exp(-seconds / 0.12)
+            move *= length(move) > 2e-3 * scale * seconds
+        move = limit_length(move, self._manner.top_speed * seconds)
+        start, self.eye = self.eye, self._clear_of_walls(self.eye + move, target, rays) if move.any() else self.eye
+        self._velocity = (self.eye - start) / seconds
+
+    def _worth_moving(self, problem: Problem, here: Floats, wishes: Wishes) -> bool:
+        """Frame coherence: once the target rests, the camera stays unless it can gain enough nearby."""
+        costs = problem.constraint_cost(here + np.concatenate([[0 * UP], 0.03 * FEELERS, 0.15 * FEELERS]))
+        return costs[0] - costs.min() > 0.02 * wishes.least_improvement * max(1, self._rested / SETTLE_SECONDS) ** 4
+
+    def _clear_of_walls(self, eye: Floats, target: Target, rays: Rays) -> Floats:
+        """The paper trusts visibility to keep the camera out of walls. Mostly it does; this is for the rest."""
+        gap = eye - target.centre
+        eye = target.centre + gap * max(1, 1.1 * target.radius / (length(gap) + TINY))
+        if clearance := self._manner.clearance:
+            free = rays(np.tile(eye, (6, 1)), eye + clearance * FEELERS, True)
+            move = eye - 0.5 * clearance * (1 - free) @ FEELERS - self.eye
+            # The whole move, then ways of sliding along whatever stops it.
+            for option in (move, move * [1, 0, 1], move * [0, 1, 1]):
+                if rays(self.eye[None], (self.eye + option + 0.5 * clearance * unit(option))[None], True)[0] >= 1:
+                    return self.eye + option
+            return self.eye
+        return eye
+
+    def _wanted_aim(self, wishes: Wishes, lens: Lens, frame: int) -> Floats:
+        ahead = AIM_SECONDS * (self._target_velocity - self._velocity) * (self._rested == 0)  # makes up for the lag
+        towards = self._look + ahead - self.eye
+        return lens.aim(np.array([frame]), towards[None, None], np.array([[wishes.screen]]))[0, 0]
+
+
+def _flat_distance(wishes: Wishes) -> float:
+    return float(np.sqrt(max(wishes.distance**2 - wishes.height**2, (0.05 * wishes.distance) ** 2)))

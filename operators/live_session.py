@@ -1,0 +1,82 @@
+"""Driving the live follow camera: by the frame in playback, and by the clock otherwise.
+
+It is no modal operator, because that would block autosave for as long as it runs.
+"""
+
+import time
+from contextlib import suppress
+from typing import Any
+
+import bpy
+
+from ..camon_addon.blender import requests, store
+from ..camon_addon.errors import CamOnError
+
+TICK_SECONDS = 1 / 30
+LONGEST_STEP = 0.5  # seconds of the timeline; beyond that the camera starts afresh
+ENDING_EVENTS = ("undo_pre", "redo_pre", "load_pre", "save_pre", "render_init")
+
+
+class _Session:
+    def __init__(self, shot: Any, view_layer: Any) -> None:
+        view_layer.update()
+        self.scene, self._view_layer, self._uid = shot.id_data, view_layer, shot.uid
+        self.follow = requests.heavy("live").LiveFollow(shot, view_layer.depsgraph)
+        self.frame, self.stepped_at = self.scene.frame_current, time.monotonic()
+
+    def step(self, seconds: float) -> None:
+        self.stepped_at = time.monotonic()
+        try:
+            shot = store.active_shot(self.scene)
+            if shot is None or shot.uid != self._uid:
+                raise CamOnError("Another shot is active.")
+            self.follow.step(shot, self._view_layer.depsgraph, seconds)
+        except (CamOnError, ReferenceError):  # something that it needs was deleted or changed
+            stop_live()
+
+
+_sessions: list[_Session] = []
+
+
+def is_live() -> bool:
+    return bool(_sessions)
+
+
+def start_live(shot: Any, view_layer: Any) -> None:
+    _sessions.append(_Session(shot, view_layer))
+    bpy.app.handlers.frame_change_post.append(_on_frame)
+    for event in ENDING_EVENTS:
+        getattr(bpy.app.handlers, event).append(stop_live)
+    bpy.app.timers.register(on_tick)
+    _sessions[0].step(TICK_SECONDS)
+
+
+def stop_live(*_event: Any) -> None:
+    if not _sessions:
+        return
+    session = _sessions.pop()
+    bpy.app.handlers.frame_change_post.remove(_on_frame)
+    for event in ENDING_EVENTS:
+        getattr(bpy.app.handlers, event).remove(stop_live)
+    if bpy.app.timers.is_registered(on_tick):
+        bpy.app.timers.unregister(on_tick)
+    with suppress(ReferenceError):
+        session.follow.stop()
+
+
+def _on_frame(scene: Any, _depsgraph: Any) -> None:
+    session = _sessions[0]
+    if scene != session.scene:
+        return
+    seconds = (scene.frame_current - session.frame) * scene.render.fps_base / scene.render.fps
+    session.frame = scene.frame_current
+    if not 0 <= seconds <= LONGEST_STEP:
+        session.follow.restart()
+    session.step(seconds if seconds > 0 else TICK_SECONDS)
+
+
+def on_tick() -> float | None:
+    context: Any = bpy.context
+    if _sessions and not any(window.screen.is_animation_playing for window in context.window_manager.windows):
+        _sessions[0].step(min(max(time.monotonic() - _sessions[0].stepped_at, TICK_SECONDS), 0.1))
+    return TICK_SECONDS if _sessions else None
