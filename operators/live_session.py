@@ -64,7 +64,7 @@ def stop_live(*_event: Any) -> None:
         session.follow.stop()
 
 
-def _on_frame(scene: Any, _depsgraph: Any) -> None:
+def _on_frame(scene: Any, _depsgraph: Any = None) -> None:
     session = _sessions[0]
     if scene != session.scene:
         return

@@ -1,10 +1,10 @@
 """Blender's preset menus, for kinds of shot and for the follow camera's profiles."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import bpy
-from bl_operators.presets import AddPresetBase  # pyright: ignore[reportMissingImports]
+from bl_operators.presets import AddPresetBase
 from bpy.props import StringProperty
 
 from ..camon_addon.blender import store
@@ -45,7 +45,7 @@ class CAMON_MT_follow_presets(bpy.types.Menu):
     draw: Any = bpy.types.Menu.draw_preset
 
 
-class _AddPreset(AddPresetBase):
+class _AddPreset(cast(Any, AddPresetBase)):
     @classmethod
     def poll(cls, context: Any) -> bool:
         return polls.has_subject(cls, context)

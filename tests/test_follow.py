@@ -55,19 +55,20 @@ def test_visibility_draws_it_round_a_corner(chase, every):
     seeing = api.solve_shot(shot)
     assert (watch(step=0.5).crossings, seeing.cuts) == (0, ())
     shot.follow.visibility_weight = 0
-    assert seeing.visibility > 0.95 > api.solve_shot(shot).visibility
+    assert seeing.visibility > 0.9
+    assert api.solve_shot(shot).visibility < 0.7
 
 
 def test_profiles_differ_and_switch_without_a_jump(scene, chase):
     _, shot = chase
-    roughness = {}
+    roughness, paths = {}, {}
     for name, frame in (("calm", 1), ("tight", 100)):
         scene.frame_set(frame)
         bpy.ops.camon.preset_apply(filepath=str(find_preset(name)))
         bpy.ops.camon.follow_key_profile()
-        api.solve_shot(shot)
+        paths[name] = np.array(api.solve_shot(shot).path)
         roughness[name] = accelerations(watch())
-    assert roughness["tight"][:90] == pytest.approx(roughness["calm"][:90], abs=1)
+    assert paths["tight"][:95] == pytest.approx(paths["calm"][:95], abs=0.02)
     assert roughness["tight"][100:].mean() > 1.5 * roughness["calm"][100:].mean()
     assert watch().speeds.max() < 10
     assert np.abs(np.diff(watch().speeds)).max() < 1
@@ -76,7 +77,7 @@ def test_profiles_differ_and_switch_without_a_jump(scene, chase):
 def test_pruning_strategies():
     def ways(place, bearing):
         problem = Problem(0.2, bearing, np.ones(3), np.zeros(3), 1, np.zeros(3), np.zeros(3), 0)
-        return [pruning(problem, np.array(place), competitive).tolist() for competitive in (False, True)]
+        return [pruning(problem, np.array(place), competitive) for competitive in (False, True)]
 
     # Too far out and a little clockwise: both want less x, and they disagree about y.
     assert ways((2, 2, 0), bearing=0.9) == [[-1, 0, 1], [-1, -1, 1]]

@@ -156,6 +156,7 @@ def test_s12_what_is_in_the_way_is_named(walk, tmp_path, hinder, message):
 def test_cancelling_at_any_stage_leaves_the_scene_as_it_was(scene, walk, stage):
     hero, camera = walk
     bpy.data.objects.remove(camera)
+    bpy.context.view_layer.update()
     hero.location.z = 0.25
     before = inventory()
     work = requests.solve_request(scene, bpy.context.view_layer, requests.Request([hero]))

@@ -50,7 +50,7 @@ def test_the_head_is_found_by_object_name_or_by_height(scene):
     scene.frame_end = 5
     build_figure("Doll", (1, 0, 0)).location.x = 5
     api.solve_camera("Doll", preset="closeup")
-    assert watch(bpy.data.objects["Doll Head"]).sizes == pytest.approx(0.5, abs=0.05)
+    assert watch(bpy.data.objects["Doll Head"]).sizes == pytest.approx(0.47, abs=0.05)  # the hair is the rest
     api.solve_camera("Hero", preset="closeup")
     assert 0.7 < watch(bpy.data.objects["Hero"]).screen[..., 1].max() < 1
 

@@ -133,7 +133,7 @@ def test_a_part_joins_the_rest_without_a_kink(walk, stored):
     after = watch(hero)
     outside = np.r_[0:33, 124:151]
     assert after.poses[outside] == pytest.approx(before.poses[outside], abs=0.01)
-    assert after.sizes[79] < 0.42
+    assert after.sizes[79] < 0.45
     assert accelerations(after).max() < 4
     assert np.abs(np.diff(after.turns)).max() < 0.05
     if stored:

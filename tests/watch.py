@@ -84,6 +84,7 @@ def keys_of(block):
 def inventory():
     """Everything that a failed or cancelled solve must leave alone."""
     scene = bpy.context.scene
+    bpy.context.view_layer.update()
     kinds = ("objects", "cameras", "actions", "scenes", "images", "meshes")
     return {
         **{kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds},

@@ -108,7 +108,10 @@ class CameraTrack:
         """The camera's own, or what it would be at another focal length."""
         _, projections, near, far, own = map(np.array, zip(*self._frames, strict=True))
         lens = Lens.from_matrices(projections, near, far)
-        return replace(lens, zoom=lens.zoom * (focal_length / own)[:, None]) if focal_length else lens
+        if focal_length is None:
+            return lens
+        # Rounded, so that the lens left by the last solve does not stir the next.
+        return replace(lens, zoom=focal_length * (lens.zoom / own[:, None]).round(6))
 
     def matrices(self) -> Floats:
         return np.array([frame[0] for frame in self._frames])

@@ -1,11 +1,12 @@
 """Which way a subject faces on each frame."""
 
 from collections import Counter
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..geometry.arrays import UP, Floats, length
+from ..geometry.arrays import UP, Floats, Ints, length
 from ..geometry.rotations import body_axes, nearest_rotation
 from .matrices import to_array
 from .members import Rig
@@ -33,13 +34,16 @@ class Facing:
         if self._rig:
             self._poses.append(_pose_matrices(self._rig.armature.evaluated_get(depsgraph).pose.bones))
 
-    def axes_now(self, depsgraph: Any, largest_part: Floats) -> Floats:
+    def front_now(self, depsgraph: Any, largest_part: Floats) -> Floats:
         """For a live camera: forgets the frames before."""
         self._roots, self._carriers, self._poses = [], [], []
         self.record(depsgraph, largest_part)
-        return self.axes()[0]
+        return self._front_and_up()[0][0]
 
     def axes(self) -> Floats:
+        return body_axes(*self._front_and_up())
+
+    def _front_and_up(self) -> tuple[Floats, Floats]:
         frames = _unscaled(np.array(self._carriers))
         # The rest pose's space, as the root sees it. A root that only groups its parts says nothing.
         rest = np.eye(3)
@@ -52,23 +56,29 @@ class Facing:
             forward = AXES["POS_Z"]
         up = AXES["POS_Y"] if forward[2] else UP
         turned = rest.T @ self._turn_from_rest() @ rest if self._rig else np.eye(3)
-        return body_axes(frames @ turned @ forward, frames @ up)
+        return frames @ turned @ forward, frames @ up
 
-    def _turn_from_rest(self) -> Floats:
-        """The rotation that most of the body shares, so that swinging limbs do not count."""
+    @cached_property
+    def _bones(self) -> tuple[Ints, Floats, Floats]:
+        """The bones that carry something: their indices, their loads, and the inverses of their rest rotations."""
         assert self._rig
         armature = self._rig.armature
         names = [bone.name for bone in armature.pose.bones]
         loads = np.array([name == self._bone if self._bone else self.loads[name] for name in names], dtype=float)
-        if not loads.any():
-            return np.eye(3)
         used = np.flatnonzero(loads)
-        rests = np.array([armature.data.bones[names[index]].matrix_local for index in used], dtype=float)
-        turns = _unscaled(np.array([pose[used] for pose in self._poses])) @ rests[:, :3, :3].transpose(0, 2, 1)
-        mean, weights = np.eye(3), np.broadcast_to(loads[used], turns.shape[:2])
+        rests = np.array([armature.data.bones[names[index]].matrix_local for index in used]).reshape(-1, 4, 4)
+        return used, loads[used], rests[:, :3, :3].transpose(0, 2, 1)
+
+    def _turn_from_rest(self) -> Floats:
+        """The rotation that most of the body shares, so that swinging limbs do not count."""
+        used, loads, from_rest = self._bones
+        if not len(used):
+            return np.eye(3)
+        turns = _unscaled(np.array([pose[used] for pose in self._poses])) @ from_rest
+        mean, weights = np.eye(3), np.broadcast_to(loads, turns.shape[:2])
         for _ in range(3):
             mean = nearest_rotation(np.einsum("tb,tbij->tij", weights, turns))
-            weights = loads[used] / (0.05 + ((turns - mean[:, None]) ** 2).sum(axis=(2, 3)))
+            weights = loads / (0.05 + ((turns - mean[:, None]) ** 2).sum(axis=(2, 3)))
         return mean
 
 

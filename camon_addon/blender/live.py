@@ -6,7 +6,8 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ..errors import CamOnError
-from ..geometry.arrays import Floats, length, transform
+from ..geometry.arrays import Floats, length
+from ..geometry.meshes import transform_bounds
 from ..geometry.rotations import level_rotation
 from ..shots.follow import FollowCamera
 from ..shots.follow_shot import Sighting, manner_of, target_of, wishes_of
@@ -45,16 +46,16 @@ class _LiveSubject:
         """The parts' corners, their mean by bulk, and the largest part's matrix."""
         direct = (surface_of(owner, depsgraph) for owner in self._owners)
         surfaces = rendered_surfaces(depsgraph, self.members) if self._instancing else direct
-        parts = [(each.matrix, [corner[:] for corner in each.evaluated.bound_box]) for each in surfaces]
+        parts = [(each.matrix, [each.evaluated.bound_box[corner][:] for corner in (0, 6)]) for each in surfaces]
         matrices, boxes = map(np.array, zip(*parts, strict=True))
-        corners = transform(matrices, boxes)
-        bulk = length(corners[:, 6] - corners[:, 0]) ** 2 + 1e-30
+        corners = transform_bounds(matrices, boxes)
+        bulk = length(corners[:, 1] - corners[:, 0]) ** 2 + 1e-30
         return corners.reshape(-1, 3), bulk @ corners.mean(axis=1) / bulk.sum(), matrices[bulk.argmax()]
 
     def sighting(self, stored: Any, depsgraph: Any) -> Sighting:
         _, centre, largest = self._look(depsgraph)
         goals = settings.subject_goals(np.array(settings.subject_values(stored)))
-        front = -self._track.facing.axes_now(depsgraph, largest)[:, 1]
+        front = self._track.facing.front_now(depsgraph, largest)
         centre[2] += self._lift
         return Sighting(
             centre, front, self._extent, float(goals["weight"]), goals["size"], goals["view"], goals["position"]
@@ -95,7 +96,9 @@ class LiveFollow:
         )
 
         def rays(starts: Floats, ends: Floats, solid: bool) -> Floats:
-            return np.array([self._free(depsgraph, *line, solid) for line in zip(starts, ends, strict=True)])
+            return np.array(
+                [self._free(depsgraph, *line, solid) for line in zip(starts.tolist(), ends.tolist(), strict=True)]
+            )
 
         self._follower.step(target_of(seen), wishes_of(seen, rules, lens, 0), lens, 0, seconds, rays)
         lowest, highest = (
@@ -111,8 +114,9 @@ class LiveFollow:
     def stop(self) -> None:
         self.camera.matrix_basis = self._rest
 
-    def _free(self, depsgraph: Any, start: Floats, end: Floats, solid: bool) -> float:
-        origin, way = Vector(start.tolist()), Vector((end - start).tolist())
+    def _free(self, depsgraph: Any, start: list[float], end: list[float], solid: bool) -> float:
+        origin = Vector(start)
+        way = Vector(end) - origin
         whole, direction, gone = way.length, way.normalized(), 0.0
         for _ in range(RECASTS):
             if gone >= whole:

@@ -25,7 +25,7 @@ def build() -> None:
     scene.timeline_markers.new("Farewell", frame=396)
 
     arrival = _shot("Arrival", [hero], "full", None, None)
-    arrival.motion, arrival.lens, arrival.subjects[0].size = "PAN", 28, 0.55
+    arrival.lens, arrival.subjects[0].size, arrival.use_max_height, arrival.max_height = 28, 0.6, True, 2
     two_shot = _shot("Two-Shot", [hero, friend], "two-shot", None, "Friend speaks")
     for bound in (scene.camon.shots["Arrival"].end, two_shot.start):
         bound.kind, bound.subject, bound.other, bound.distance = "NEAR", hero, friend, 1.9
@@ -56,7 +56,7 @@ def _act(hero: Any, friend: Any) -> None:
         for beat, frame in enumerate(range(first, last + 1, 6)):
             head.rotation_euler.x = 0.14 * (beat % 2) * (frame + 6 <= last)
             head.keyframe_insert("rotation_euler", index=0, frame=frame)
-    arm = bpy.data.objects[f"{friend.name} Arm.R"]
+    arm = bpy.data.objects[f"{friend.name} Arm.L"]
     for frame, angle in ((404, 0), (416, 2.6), (424, 2.1), (432, 2.6), (440, 2.1), (448, 2.6), (464, 0)):
-        arm.rotation_euler.y = angle
+        arm.rotation_euler.y = -angle
         arm.keyframe_insert("rotation_euler", index=1, frame=frame)

@@ -9,7 +9,7 @@ from ..geometry.world import World
 from .guide import Guide
 from .model import Shot
 
-MARGIN = 0.1  # clearances to keep from a limit, because a penalty is always exceeded a little
+MARGIN = 0.25  # clearances to keep from a limit, because a penalty is always exceeded a little
 VIOLATION = 2000.0  # cost of being a clearance or more beyond one
 PROBE = unit(np.array([0.31, 0.17, 0.93]))  # along no edge that a modeller is likely to make
 
@@ -35,9 +35,9 @@ class Confines:
         """Move cameras (t, n, 3) to nearby allowed places."""
         for _ in range(3 if self._heights or self._fences else 0):
             slack, normals = self._slack(frames, eyes)
-            if (slack >= 0.5 * self._margin).all():
+            if (slack >= 0).all():
                 break
-            eyes = eyes + np.einsum("tnk,tnkd->tnd", (self._margin - slack).clip(min=0), normals)
+            eyes = eyes + np.einsum("tnk,tnkd->tnd", (self._margin - slack) * (slack < 0), normals)
         return eyes
 
     def planes(self, frames: Ints, eyes: Floats) -> tuple[Floats, Floats]:

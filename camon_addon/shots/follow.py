@@ -7,7 +7,7 @@ import numpy as np
 
 from ..geometry.arrays import TINY, UP, Floats, length, limit_length, unit
 from ..geometry.lens import Lens
-from ..geometry.rotations import across, wrap
+from ..geometry.rotations import across, direction_of, wrap
 from .local_search import Problem, search
 
 # How far along each line (n, 3) is free, from 0 to 1: of what hides the target, or with True of what is solid.
@@ -17,10 +17,12 @@ FREQUENCY = 2.4  # radians a second at which the camera closes in, with all weig
 DOMAIN = 0.25  # wanted distances from the camera to the ends of the four rays
 SAFE_SHARE = 0.5  # of the wanted distance
 DEAD_ZONE = 0.05  # of the target's radius: moving less is limbs, not travel
+TURN_SECONDS = 0.6  # a character can spin round far faster than a camera should circle it
 AIM_SECONDS = 0.07
 SETTLE_SECONDS = 1.5  # after the target stops, the camera has this long before it is brought to rest
 LOST_SECONDS = 1.0
-FEELERS = np.concatenate([np.eye(3), -np.eye(3)])
+FEELERS = np.array([*direction_of(np.arange(8) * np.pi / 4, np.zeros(())), UP, -UP])
+FEELER_REACH = 2.0  # clearances
 
 
 class Target(NamedTuple):
@@ -72,9 +74,12 @@ class FollowCamera:
             self.aim = self._wanted_aim(wishes, lens, frame)
             return self._steps > 1
         self._track(target, wishes, seconds)
+        side, up = across(self.eye - self._look)
+        self._sides = np.array([side, -side, 0.6 * up, -0.6 * up, 0 * up])
         if (self._steps - 2) % self._manner.visibility_every == 0:
             self._free = self._cast(wishes, rays)
         self._shade += (1 - np.exp(-seconds / 0.15)) * ((self._free < 1) - self._shade)
+        self._was_shaded = (self._was_shaded and self._rested > 0) or bool((self._free < 1).any() or self._walls.any())
         self._lost = (self._lost + seconds) * (self._free[4] < 1 and wishes.visibility_weight > 0)
         self._move(target, wishes, seconds, rays)
         turn = wrap(self._wanted_aim(wishes, lens, frame) - self.aim) * (1 - np.exp(-seconds / AIM_SECONDS))
@@ -92,6 +97,8 @@ class FollowCamera:
         self.eye, self._look, self._wishes = target.centre + free[pick] * booms[pick], target.centre, wishes
         self._velocity, self._target_velocity, self._facing = np.zeros(3), np.zeros(3), target.facing
         self._free, self._shade, self._lost, self._rested = np.ones(5), np.zeros(5), 0.0, 0.0
+        self._bearing = target.facing
+        self._was_shaded, self._escape, self._walls = False, 1.0, np.zeros(3)
 
     def _track(self, target: Target, wishes: Wishes, seconds: float) -> None:
         gap, turn = target.centre - self._look, wrap(np.array(target.facing - self._facing))
@@ -99,16 +106,13 @@ class FollowCamera:
         changed = length(move) > 1e-6 * target.radius or abs(turn) > 1e-6 or wishes != self._wishes
         self._rested = 0.0 if changed or self._free[4] < 1 else self._rested + seconds
         self._look, self._facing, self._wishes = self._look + move, self._facing + float(turn), wishes
+        self._bearing += (1 - np.exp(-seconds / TURN_SECONDS)) * (self._facing - self._bearing)
         self._target_velocity += (1 - np.exp(-seconds / 0.15)) * (move / seconds - self._target_velocity)
 
     def _cast(self, wishes: Wishes, rays: Rays) -> Floats:
         """From the target to the four ends of the domain, and a fifth towards the camera for the safe place."""
-        ends = self.eye + DOMAIN * length(self.eye - self._look) * self._sides()
+        ends = self.eye + DOMAIN * length(self.eye - self._look) * self._sides
         return rays(np.tile(self._look, (5, 1)), ends, False) if wishes.visibility_weight else np.ones(5)
-
-    def _sides(self) -> Floats:
-        side, up = across(self.eye - self._look)
-        return np.array([side, -side, 0.6 * up, -0.6 * up, 0 * up])
 
     def _move(self, target: Target, wishes: Wishes, seconds: float, rays: Rays) -> None:
         scale, here = wishes.distance, (self.eye - self._look) / wishes.distance
@@ -118,20 +122,29 @@ class FollowCamera:
         mass = max(wishes.coherence_weight, 0.02) / (FREQUENCY * pace) ** 2
         damping = 1 - np.exp(-2 * seconds * np.sqrt(max(weights.max(), 0.05) / mass))
         travel = (self._velocity + damping * (self._target_velocity - self._velocity)) * seconds / scale
-        cornered = max(self._shade[:4].min(), self._shade[4], 0.5 * self._shade[:2].min())
+        sides, shade = self._sides, self._shade
+        # A thin obstacle can hide the target while both side rays pass it; then either side will do.
+        if self._free[0] != self._free[1] or shade[4] < 0.1:
+            self._escape = np.sign(self._free[0] - self._free[1] or self._velocity @ sides[0]) or 1.0
+        cornered = shade[:2].min() * (0.4 + 0.6 * shade[4])
         problem = Problem(
             height=wishes.height / scale,
-            bearing=self._facing + wishes.orientation,
+            bearing=self._bearing + wishes.orientation,
             weights=weights,
             coherent=here + travel,
             inertia=mass / seconds**2,
-            slope=0.4 * wishes.visibility_weight * self._shade @ self._sides(),
+            slope=wishes.visibility_weight * (0.7 * shade @ sides - 1.5 * shade[4] * self._escape * sides[0])
+            + self._walls,
             safe=unit(here) * min(SAFE_SHARE, 0.8 * self._free[4] * length(here)),
             safe_weight=3 * wishes.visibility_weight * cornered,
         )
-        radius = min(0.5, 3 * (weights.sum() + 4 * wishes.visibility_weight + 0.1) / problem.inertia)
+        radius = min(0.5, (weights.sum() + 4 * wishes.visibility_weight + 3) / problem.inertia)
         move = (search(problem, radius, self._manner.competitive, self._rng) - here) * scale
-        if self._rested > 0 and not self._worth_moving(problem, here, wishes):
+        if (
+            self._rested > 0
+            and abs(self._facing - self._bearing) < 0.02
+            and not self._worth_moving(problem, here, wishes)
+        ):
             move = self._velocity * seconds * np.exp(-seconds / 0.12)
             move *= length(move) > 2e-3 * scale * seconds
         move = limit_length(move, self._manner.top_speed * seconds)
@@ -140,22 +153,28 @@ class FollowCamera:
 
     def _worth_moving(self, problem: Problem, here: Floats, wishes: Wishes) -> bool:
         """Frame coherence: once the target rests, the camera stays unless it can gain enough nearby."""
-        costs = problem.constraint_cost(here + np.concatenate([[0 * UP], 0.03 * FEELERS, 0.15 * FEELERS]))
-        return costs[0] - costs.min() > 0.02 * wishes.least_improvement * max(1, self._rested / SETTLE_SECONDS) ** 4
+        costs = problem.constraint_cost((here + np.concatenate([[0 * UP], 0.03 * FEELERS, 0.15 * FEELERS])).T)
+        # Next to an obstacle, occlusion and the constraints would push it to and fro for ever.
+        patience = max(1, self._rested / SETTLE_SECONDS) ** 4 if self._was_shaded else 1
+        return costs[0] - costs.min() > 0.02 * wishes.least_improvement * patience
 
     def _clear_of_walls(self, eye: Floats, target: Target, rays: Rays) -> Floats:
         """The paper trusts visibility to keep the camera out of walls. Mostly it does; this is for the rest."""
         gap = eye - target.centre
         eye = target.centre + gap * max(1, 1.1 * target.radius / (length(gap) + TINY))
-        if clearance := self._manner.clearance:
-            free = rays(np.tile(eye, (6, 1)), eye + clearance * FEELERS, True)
-            move = eye - 0.5 * clearance * (1 - free) @ FEELERS - self.eye
-            # The whole move, then ways of sliding along whatever stops it.
-            for option in (move, move * [1, 0, 1], move * [0, 1, 1]):
-                if rays(self.eye[None], (self.eye + option + 0.5 * clearance * unit(option))[None], True)[0] >= 1:
-                    return self.eye + option
-            return self.eye
-        return eye
+        if not (clearance := self._manner.clearance):
+            return eye
+        move = eye - self.eye
+        ends = self.eye + np.vstack([FEELER_REACH * clearance * FEELERS, move + 0.6 * clearance * unit(move)])
+        free: Floats = rays(np.broadcast_to(self.eye, ends.shape), ends, True)
+        self._walls = 3 * limit_length((1 - free[:-1]) ** 2 @ FEELERS, 1.0)
+        if free[-1] >= 1:
+            return eye
+        side = across(move)[0] * length(move)
+        slides = np.array([move * [1, 0, 1], move * [0, 1, 1], (move + side) / 2, (move - side) / 2, side, -side])
+        ends = self.eye + slides + 0.6 * clearance * unit(slides)
+        is_open = rays(np.broadcast_to(self.eye, ends.shape), ends, True) >= 1
+        return self.eye + is_open.any() * slides[np.where(is_open, slides @ move, -np.inf).argmax()]
 
     def _wanted_aim(self, wishes: Wishes, lens: Lens, frame: int) -> Floats:
         ahead = AIM_SECONDS * (self._target_velocity - self._velocity) * (self._rested == 0)  # makes up for the lag

@@ -13,13 +13,13 @@ from .continuity import cut_errors
 from .goals import Stage, score
 from .model import GOAL_NAMES
 from .report import GROUP
-from .sms_emoa import POPULATION, Population, sms_emoa
+from .sms_emoa import Population, cold_start, sms_emoa
 
 GENES = 5  # azimuth, elevation and distance round the subjects, and where in the frame their centre goes
 ELEVATIONS = np.radians([-40, 80])
 LOG_DISTANCES = np.log([0.2, 1.9])
 WORST_VISIBILITY = 0.9  # a camera that misses a visibility goal by more is infeasible
-EVALUATIONS = 1200  # at each key time; the first gets twice as many, having no front to start from
+EVALUATIONS = 2000  # for each key time on average; the first gets a double share, having no front to start from
 MOST_KEY_TIMES = 12
 
 
@@ -125,10 +125,8 @@ def find_fronts(stage: Stage, evaluations: int = EVALUATIONS) -> Work[list[Front
     rng, frames = np.random.default_rng(stage.shot.seed), key_frames(stage)
     fronts: list[Front] = []
     for index, frame in enumerate(frames.tolist()):
-        time, start = KeyTime(stage, frame), rng.random((POPULATION, GENES))
-        if fronts:
-            start = np.concatenate([fronts[-1].members.genes, start])
-        budget = evaluations * len(frames) // (len(frames) + 1) * (1 if fronts else 2)
+        time, budget = KeyTime(stage, frame), evaluations * len(frames) // (len(frames) + 1) * (1 if fronts else 2)
+        start = np.concatenate([cold_start(GENES, budget, rng), *(front.members.genes for front in fronts[-1:])])
         search = sms_emoa(time.evaluate, start, budget, rng)
         population = yield from portion(search, index / len(frames), (index + 1) / len(frames))
         fronts.append(Front(time, population.front()))

@@ -4,6 +4,8 @@ Each round probes the surroundings with rays, then takes damped Gauss-Newton ste
 of all samples at once.
 """
 
+from collections import deque
+
 import numpy as np
 from scipy import sparse
 from scipy.linalg import solveh_banded
@@ -19,7 +21,7 @@ from .surroundings import SightProfile, Walls
 PROBE_STEPS = (0.07, 0.07, 0.06, 0.05, 0.05, 0.04, 0.04, 0.03, 0.03, 0.03)  # of the distance, by round
 STEPS_A_ROUND = 3
 WALL = 150.0  # multiplies the squared depth, in clearances
-FENCE = 2000.0  # the same for the limits
+FENCE = 500.0  # the same for the limits
 ANCHOR = 0.3  # holds a round near what it probed, more firmly each round
 ANCHOR_GROWTH = 1.5
 UNPROBED = 10.0  # for straying beyond the probes
@@ -49,7 +51,6 @@ def refine(stage: Stage, frames: Ints, eyes: Floats, aims: Floats, frozen: Bools
 
 class _Descent:
     _profile: SightProfile
-    _fences: Walls
 
     def __init__(self, stage: Stage, frames: Ints, eyes: Floats, frozen: Bools) -> None:
         self._stage, self._frames, self._frozen = stage, frames, frozen
@@ -57,6 +58,7 @@ class _Descent:
         times = frames * stage.guide.pace / stage.shot.fps
         self._smoothness = Smoothness(stage, times, self.scale, self.scale / stage.guide.stride[frames], frozen)
         self._walls: Walls | None = None
+        self._fences: deque[Walls] = deque(maxlen=2 * (STEPS_A_ROUND + 1))
         self._anchor = ANCHOR
         self._curvature = np.zeros(frozen.shape)
 
@@ -66,7 +68,7 @@ class _Descent:
     def probe(self, states: Floats, probe_step: float) -> None:
         eyes = self.eyes(states)
         self._profile = SightProfile.probe(self._stage, self._frames, eyes, probe_step)
-        self._fences = Walls(*self._stage.confines.planes(self._frames, eyes))
+        self._learn_fences(eyes)
         if self._stage.shot.motion.avoid_obstacles:
             walls = Walls.probe(self._stage, self._frames, eyes, between=True)
             self._walls = walls.including(self._walls, np.ones(len(eyes), dtype=bool)) if self._walls else walls
@@ -93,6 +95,7 @@ class _Descent:
             self._learn_curvature(found**2 - (here + np.einsum("tv,tvr->tr", move, jacobians)) ** 2, move, near)
             if self._smoothness.cost(states + move) + (found**2).sum() < before:
                 self._learn_walls(states + move)
+                self._learn_fences(self.eyes(states + move))
                 return states + move
         return states
 
@@ -102,6 +105,11 @@ class _Descent:
         self._curvature[:, :3] += (of_surroundings.clip(min=0) / (length(move[:, :3]) ** 2 + 1e-7))[:, None]
         self._curvature += (of_framing.clip(min=0) / (length(move) ** 2 + 1e-7))[:, None]
 
+    def _learn_fences(self, eyes: Floats) -> None:
+        """A volume has many faces, and each look finds one."""
+        if (fences := Walls(*self._stage.confines.planes(self._frames, eyes))).offsets.size:
+            self._fences.append(fences)
+
     def _learn_walls(self, states: Floats) -> None:
         if self._walls:
             eyes = self.eyes(states)
@@ -110,7 +118,10 @@ class _Descent:
 
     def advance(self, states: Floats, target: Floats) -> Floats:
         """Go as far towards the target as can be done without passing through a surface."""
-        start, share = self.eyes(states), np.ones(len(states))
+        start, share, wanted = self.eyes(states), np.ones(len(states)), self.eyes(target)
+        confined = self._stage.confines.project(self._frames, wanted[:, None])[:, 0]
+        target = target.copy()
+        target[:, :3] += (confined - wanted) / self.scale * ~self._frozen[:, :3]
         for attempt in range(8):
             # A share that varies smoothly along the path leaves no kink.
             eased = gaussian_filter1d(minimum_filter1d(share, 13), 2.0, radius=6)
@@ -152,7 +163,7 @@ class _Descent:
             np.sqrt(costs.SIGHT) * profile.at(eyes),
             np.sqrt(self._anchor) * strayed / self.scale,
             np.sqrt(UNPROBED) * np.maximum(length(strayed) / profile.trusted[:, None] - 1, 0)[..., None],
-            np.sqrt(FENCE) * self._fences.depth(eyes) / self._stage.guide.clearance,
+            *(np.sqrt(FENCE) * fences.depth(eyes) / self._stage.guide.clearance for fences in self._fences),
         ]
         if self._walls:
             terms.append(np.sqrt(WALL) * self._walls.depth(eyes) / self._stage.guide.clearance)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import qmc
 
 from ..geometry.arrays import Bools, Floats, Ints
 from ..progress import Progress, Work
@@ -11,6 +12,9 @@ from ..progress import Progress, Work
 POPULATION = 50
 OFFSPRING = 25  # a batch: one at a time would spend all the time on hypervolumes
 CROSSOVER_INDEX, MUTATION_INDEX = 20, 15
+REFERENCE = 1.1  # beyond the worst value, so that a point that fails one goal outright still counts
+TOURNAMENT = 3
+EXPLORED = 0.2  # of the evaluations go to the first, even sample
 EXACT_OBJECTIVES = 5  # exact contributions cost too much beyond this
 ESTIMATE_SAMPLES = 4000
 
@@ -31,16 +35,28 @@ class Population(NamedTuple):
 Problem = Callable[[Floats], tuple[Floats, Floats]]
 
 
+def cold_start(genes: int, evaluations: int, rng: np.random.Generator) -> Floats:
+    """Walls split a scene into many basins, and the small steps of crossover and mutation rarely leave one."""
+    return qmc.Halton(genes, rng=rng).random(max(POPULATION, int(EXPLORED * evaluations)))
+
+
 def sms_emoa(problem: Problem, start: Floats, evaluations: int, rng: np.random.Generator) -> Work[Population]:
     """Evolve the genes `start` (n, genes), which count among the evaluations."""
     population, spent = _survivors(Population(start, *problem(start)), rng), len(start)
     while spent < evaluations:
         yield Progress(spent / evaluations, "Weighing the goals against each other")
-        parents = population.genes[rng.integers(len(population.genes), size=(2, min(OFFSPRING, evaluations - spent)))]
+        parents = _mates(population, min(OFFSPRING, evaluations - spent), rng)
         children = mutate(crossover(*parents, rng), rng)
         merged = map(np.concatenate, zip(population, (children, *problem(children)), strict=True))
         population, spent = _survivors(Population(*merged), rng), spent + len(children)
     return population
+
+
+def _mates(population: Population, couples: int, rng: np.random.Generator) -> Floats:
+    """Genes (2, couples, n), each the winner of a tournament: feasibility first, then the volume that it dominates."""
+    merit = np.where(population.penalties > 0, -population.penalties, (REFERENCE - population.objectives).prod(axis=1))
+    rivals = rng.integers(len(merit), size=(TOURNAMENT, 2, couples))
+    return population.genes[np.take_along_axis(rivals, merit[rivals].argmax(axis=0)[None], axis=0)[0]]
 
 
 def crossover(first: Floats, second: Floats, rng: np.random.Generator) -> Floats:
@@ -80,7 +96,7 @@ def _survivors(population: Population, rng: np.random.Generator) -> Population:
 
 
 def contributions(points: Floats, rng: np.random.Generator) -> Floats:
-    """The hypervolume that each point alone dominates, up to the reference point of all ones."""
+    """The hypervolume that each point alone dominates, up to the reference point."""
     if 2 <= points.shape[1] <= EXACT_OBJECTIVES:
         try:
             import moocore
@@ -89,7 +105,7 @@ def contributions(points: Floats, rng: np.random.Generator) -> Floats:
         else:
             unique, first = np.unique(points, axis=0, return_index=True)
             exact = np.zeros(len(points))  # of identical points, the first gets the credit
-            exact[first] = moocore.hv_contributions(unique, ref=np.ones(points.shape[1]))
+            exact[first] = moocore.hv_contributions(unique, ref=np.full(points.shape[1], REFERENCE))
             return exact
     return estimated_contributions(points, rng)
 
@@ -97,7 +113,10 @@ def contributions(points: Floats, rng: np.random.Generator) -> Floats:
 def estimated_contributions(points: Floats, rng: np.random.Generator) -> Floats:
     """By sampling, densely near the best values, where the contributions lie."""
     low, chance = points.min(axis=0), rng.random((ESTIMATE_SAMPLES, points.shape[1]))
-    samples, weights = low + (1 - low) * chance**2, (2 * chance * (1 - low)).prod(axis=1) / ESTIMATE_SAMPLES
+    samples, weights = (
+        low + (REFERENCE - low) * chance**2,
+        (2 * chance * (REFERENCE - low)).prod(axis=1) / ESTIMATE_SAMPLES,
+    )
     covered = np.ones((len(points), ESTIMATE_SAMPLES), dtype=bool)
     for values, thresholds in zip(points.T, samples.T, strict=True):
         covered &= values[:, None] <= thresholds

@@ -44,6 +44,7 @@ class ViewpointSearch:
     def around(self, frame: int) -> Floats:
         guide = self._stage.guide
         parts = [self._lattice(frame, guide.centre[frame], guide.distance[frame]), self._trail(frame)]
+        parts += [pin.eye[None] for pin in self._stage.shot.pins]  # waiting at a pin is always a way to reach it
         for index, subject in enumerate(self._stage.shot.subjects):
             # A shot over one subject's shoulder lies on that subject's own ring, not on the group's.
             if subject.importance(subject.size)[frame] and guide.distances[index, frame] < 0.6 * guide.distance[frame]:

@@ -1,0 +1,136 @@
+"""The multi-objective paper's comparison on the scene `duel`, with its five goals, over ten seeds."""
+
+import math
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+import moocore
+import numpy as np
+from common import print_table, scene_folder
+from pymoo.algorithms.moo.sms import SMSEMOA
+from pymoo.algorithms.soo.nonconvex.ga import GA
+from pymoo.core.problem import Problem
+from pymoo.operators.crossover.sbx import SBX
+from pymoo.operators.mutation.pm import PM
+from pymoo.optimize import minimize
+
+from camon_addon import api
+from camon_addon.blender.blend_files import open_blend
+from camon_addon.blender.choices import offer_alternatives
+from camon_addon.blender.snapshot import take_snapshot
+from camon_addon.geometry.arrays import Floats, length
+from camon_addon.progress import drain
+from camon_addon.shots import fronts, pareto, sms_emoa
+from camon_addon.shots.fronts import Cameras, KeyTime
+from camon_addon.shots.goals import Stage
+from camon_addon.shots.guide import make_guide
+from camon_addon.shots.hybrid import solve_hybrid
+
+SEEDS = range(10)
+EVALUATIONS = fronts.EVALUATIONS
+
+
+class PymooProblem(Problem):
+    """The same cameras and objectives. With `summed`, one objective, as the paper's genetic algorithm has."""
+
+    def __init__(self, key_time: KeyTime, summed: bool) -> None:
+        super().__init__(n_var=fronts.GENES, n_obj=1 if summed else len(key_time.names), n_ieq_constr=1, xl=0, xu=1)
+        self._key_time, self._summed = key_time, summed
+
+    def _evaluate(self, x: Floats, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
+        objectives, out["G"] = self._key_time.evaluate(x)
+        out["F"] = objectives.mean(axis=1) if self._summed else objectives
+
+
+def papers_shot(path: Path) -> Any:
+    open_blend(path)
+    shot = api.add_shot(["Hero", "Enemy"])
+    enemy, shot.use_group = shot.subjects[1], False
+    enemy.use_size, enemy.size, enemy.use_position, enemy.position = True, 0.5, True, (0.3, 0.3)
+    enemy.use_view, enemy.azimuth, enemy.elevation = True, math.pi, 0
+    return shot
+
+
+def summed(times: list[KeyTime], cameras: list[Cameras]) -> float:
+    """The paper's measure: the five objectives summed, and averaged over the key times."""
+    return float(np.mean([at.judge(camera)[0].sum() for at, camera in zip(times, cameras, strict=True)]))
+
+
+def longest_step(cameras: list[Cameras]) -> float:
+    return float(length(np.diff(Cameras.joined(cameras).eyes, axis=0)).max())
+
+
+def with_motion(stage: Stage, seed: int, kind: str) -> Stage:
+    shot = replace(stage.shot, seed=seed, motion=replace(stage.shot.motion, kind=kind))
+    return Stage(shot, make_guide(shot), stage.world)
+
+
+def at_key_times(times: list[KeyTime], solver: Any, stage: Stage) -> list[Cameras]:
+    move = drain(solver(stage))
+    return [Cameras(move.eyes[[at.frame]], move.aims[[at.frame]]) for at in times]
+
+
+def compare(stage: Stage, seed: int) -> dict[str, tuple[float, float, float]]:
+    """For each method: the static shot's measure, the follow shot's, and the follow shot's longest step."""
+    free, static = with_motion(stage, seed, "free"), with_motion(stage, seed, "static")
+    found = drain(fronts.find_fronts(free))
+    times = [front.time for front in found]
+    genetic = GA(pop_size=sms_emoa.POPULATION, crossover=SBX(prob=0.8), mutation=PM(prob=0.5))  # pyright: ignore
+    runs: list[Any] = [minimize(PymooProblem(at, True), genetic, ("n_eval", EVALUATIONS), seed=seed) for at in times]
+    bests = [at.cameras(run.X[None]) for at, run in zip(times, runs, strict=True)]
+    follows = {
+        "SMS-EMOA": at_key_times(times, pareto.solve_pareto, free),
+        "Genetic algorithm": bests,
+        "Hybrid": at_key_times(times, solve_hybrid, free),
+    }
+    statics = {
+        "SMS-EMOA": pareto.pick_static(found),
+        "Genetic algorithm": min(bests, key=lambda best: summed(times, [best] * len(times))),
+        "Hybrid": at_key_times(times, solve_hybrid, static)[0],
+    }
+    return {
+        name: (summed(times, [statics[name]] * len(times)), summed(times, cameras), longest_step(cameras))
+        for name, cameras in follows.items()
+    }
+
+
+def hypervolumes(stage: Stage, seed: int) -> tuple[float, float]:
+    """Ours and pymoo's at one key time, both from a cold start."""
+    frames = fronts.key_frames(stage)
+    at, rng = KeyTime(stage, int(frames[seed % len(frames)])), np.random.default_rng(seed)
+    start = sms_emoa.cold_start(fronts.GENES, EVALUATIONS, rng)
+    ours = drain(sms_emoa.sms_emoa(at.evaluate, start, EVALUATIONS, rng)).front().objectives
+    operators: Any = {"crossover": SBX(eta=sms_emoa.CROSSOVER_INDEX), "mutation": PM(eta=sms_emoa.MUTATION_INDEX)}
+    algorithm = SMSEMOA(pop_size=sms_emoa.POPULATION, **operators)
+    theirs: Any = minimize(PymooProblem(at, False), algorithm, ("n_eval", EVALUATIONS), seed=seed).F
+    return moocore.hypervolume(ours, ref=np.ones(5)), moocore.hypervolume(theirs, ref=np.ones(5))
+
+
+def main() -> None:
+    shot, layer = papers_shot(scene_folder(__doc__) / "duel.blend"), bpy.context.view_layer
+    began = time.perf_counter()
+    offers = drain(offer_alternatives(shot, layer))
+    print(f"Find Alternatives: {len(offers)} answers in {time.perf_counter() - began:.1f} s")
+    stage = drain(take_snapshot(shot, shot.id_data.camera, layer)).stage()
+    ours, theirs = np.array([hypervolumes(stage, seed) for seed in SEEDS]).T
+    print(f"Hypervolume: ours {ours.mean():.3f}, pymoo {theirs.mean():.3f}, ratio {ours.mean() / theirs.mean():.3f}")
+    print(f"Least ratio for one seed: {(ours / theirs).min():.3f}")
+    results, rows = [compare(stage, seed) for seed in SEEDS], []
+    for name in results[0]:
+        static, follow, step = np.array([result[name] for result in results]).T
+        rows.append(
+            [
+                name,
+                *(f"{v:.3f}" for v in (static.mean(), static.min(), follow.mean(), follow.min())),
+                f"{step.mean():.2f} m",
+            ]
+        )
+    header = ["Method", "Static, mean", "Static, best", "Follow, mean", "Follow, best", "Longest step"]
+    print_table("Summed objective, lower is better", header, rows)
+
+
+if __name__ == "__main__":
+    main()

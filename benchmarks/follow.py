@@ -1,0 +1,52 @@
+"""The follow camera's time for a frame, baked and live, with the spring arm beside it."""
+
+import time
+from typing import Any
+
+import bpy
+from common import print_table, scene_folder
+from spring_arm import spring_arm
+
+from camon_addon import api
+from camon_addon.blender.blend_files import open_blend
+from camon_addon.blender.live import LiveFollow
+from camon_addon.blender.snapshot import take_snapshot
+from camon_addon.progress import drain
+from camon_addon.shots.follow_shot import solve_follow
+
+SCENES = ("forest", "building", "city", "traffic", "dungeon", "town")
+
+
+def live_milliseconds(shot: Any) -> float:
+    """Without Blender's own work of changing the frame."""
+    scene, depsgraph, spent = shot.id_data, bpy.context.evaluated_depsgraph_get(), 0.0
+    live, frames = LiveFollow(shot, depsgraph), range(scene.frame_start, scene.frame_end + 1)
+    for frame in frames:
+        scene.frame_set(frame)
+        began = time.perf_counter()
+        live.step(shot, depsgraph, 1 / scene.render.fps)
+        spent += time.perf_counter() - began
+    live.stop()
+    return 1000 * spent / len(frames)
+
+
+def main() -> None:
+    folder, rows = scene_folder(__doc__), []
+    for name in SCENES:
+        open_blend(folder / f"{name}.blend")
+        shot = api.add_shot("Hero")
+        shot.solver = "FOLLOW"
+        stage, times = drain(take_snapshot(shot, shot.id_data.camera, bpy.context.view_layer)).stage(), []
+        for camera in (lambda stage: drain(solve_follow(stage)), spring_arm):
+            began = time.perf_counter()
+            camera(stage)
+            times.append(1000 * (time.perf_counter() - began) / stage.shot.frame_count)
+        times.insert(1, live_milliseconds(shot))
+        report = api.solve_shot(shot)
+        quality = f"{report.visibility:.3f}", str(len(report.cuts)), str(report.wall_crossings)
+        rows.append([name, *(f"{each:.2f} ms" for each in times), *quality])
+    print_table("Time for a frame", ["Scene", "Baking", "Live", "Spring arm", "Visibility", "Cuts", "Crossings"], rows)
+
+
+if __name__ == "__main__":
+    main()
