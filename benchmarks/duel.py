@@ -78,8 +78,16 @@ def compare(stage: Stage, seed: int) -> dict[str, tuple[float, float, float]]:
     free, static = with_motion(stage, seed, "free"), with_motion(stage, seed, "static")
     found = drain(fronts.find_fronts(free))
     times = [front.time for front in found]
-    genetic = GA(pop_size=sms_emoa.POPULATION, crossover=SBX(prob=0.8), mutation=PM(prob=0.5))  # pyright: ignore
-    runs: list[Any] = [minimize(PymooProblem(at, True), genetic, ("n_eval", EVALUATIONS), seed=seed) for at in times]
+    rng, runs = np.random.default_rng(seed), []
+    for at in times:
+        operators: Any = {
+            "sampling": at.cold_start(EVALUATIONS, rng),
+            "crossover": SBX(prob=0.8),
+            "mutation": PM(prob=0.5),
+        }
+        runs.append(
+            minimize(PymooProblem(at, True), GA(sms_emoa.POPULATION, **operators), ("n_eval", EVALUATIONS), seed=seed)
+        )
     bests = [at.cameras(run.X[None]) for at, run in zip(times, runs, strict=True)]
     follows = {
         "SMS-EMOA": at_key_times(times, pareto.solve_pareto, free),
@@ -98,12 +106,16 @@ def compare(stage: Stage, seed: int) -> dict[str, tuple[float, float, float]]:
 
 
 def hypervolumes(stage: Stage, seed: int) -> tuple[float, float]:
-    """Ours and pymoo's at one key time, both from a cold start."""
+    """Ours and pymoo's at one key time, both from the same first sample."""
     frames = fronts.key_frames(stage)
     at, rng = KeyTime(stage, int(frames[seed % len(frames)])), np.random.default_rng(seed)
-    start = sms_emoa.cold_start(fronts.GENES, EVALUATIONS, rng)
+    start = at.cold_start(EVALUATIONS, rng)
     ours = drain(sms_emoa.sms_emoa(at.evaluate, start, EVALUATIONS, rng)).front().objectives
-    operators: Any = {"crossover": SBX(eta=sms_emoa.CROSSOVER_INDEX), "mutation": PM(eta=sms_emoa.MUTATION_INDEX)}
+    operators: Any = {
+        "sampling": start,
+        "crossover": SBX(eta=sms_emoa.CROSSOVER_INDEX),
+        "mutation": PM(eta=sms_emoa.MUTATION_INDEX),
+    }
     algorithm = SMSEMOA(pop_size=sms_emoa.POPULATION, **operators)
     theirs: Any = minimize(PymooProblem(at, False), algorithm, ("n_eval", EVALUATIONS), seed=seed).F
     return moocore.hypervolume(ours, ref=np.ones(5)), moocore.hypervolume(theirs, ref=np.ones(5))

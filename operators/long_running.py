@@ -88,7 +88,7 @@ def _show(context: Any, progress: Progress | None) -> None:
     LongRunning.running = progress
     if context.workspace:
         context.workspace.status_text_set(progress and f"{progress.stage}: {progress.fraction:.0%}. Esc cancels.")
-    for window in context.window_manager.windows:
-        for area in window.screen.areas:
-            if area.type == "VIEW_3D":
-                area.tag_redraw()
+    areas = (area for window in context.window_manager.windows for area in window.screen.areas)
+    for region in (region for area in areas if area.type == "VIEW_3D" for region in area.regions):
+        if region.type == "UI" or progress is None:  # redrawing a heavy scene would take longer than the work
+            region.tag_redraw()

@@ -22,7 +22,7 @@ class CAMON_PT_alternatives(ShotPanel):
         chosen = [tuple(pin.location) for pin in shot.pins if pin.from_alternative][:1]
         for index, offer in enumerate(stored_alternatives(shot)):
             column = layout.box().column(align=True)
-            column.template_icon(_icon(offer["pixels"]), scale=7)
+            column.template_icon(_icon(offer["pixels"]), scale=9)
             score_bars(column, offer["scores"])
             in_use = any(math.dist(place, offer["poses"][0][1]) < 1e-3 for place in chosen)
             column.operator("camon.apply_alternative", text=f"Use No. {index + 1}", depress=in_use).index = index

@@ -76,14 +76,19 @@ def list_with_buttons(layout: Any, list_type: str, owner: Any, items: str, activ
     return buttons
 
 
-def optional_value(layout: Any, owner: Any, name: str, label: str, otherwise: str = "Automatic") -> None:
-    """A checkbox, and beside it the value or what happens without one."""
+def automatic_value(layout: Any, owner: Any, name: str, label: str) -> None:
+    row, is_set = layout.row(heading=label), getattr(owner, f"use_{name}")
+    row.prop(owner, f"use_{name}", text="" if is_set else "Automatic", invert_checkbox=True)
+    if is_set:
+        row.prop(owner, name, text="")
+
+
+def optional_value(layout: Any, owner: Any, name: str, label: str) -> None:
     row = layout.row(heading=label)
     row.prop(owner, f"use_{name}", text="")
-    if getattr(owner, f"use_{name}"):
-        row.prop(owner, name, text="")
-    else:
-        row.label(text=otherwise)
+    value = row.row()
+    value.active = getattr(owner, f"use_{name}")
+    value.prop(owner, name, text="")
 
 
 def preset_row(layout: Any, menu: str, operator: str, text: str) -> None:

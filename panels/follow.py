@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..operators.live_session import is_live
-from .base import ShotPanel, optional_value, preset_row
+from .base import ShotPanel, automatic_value, preset_row
 
 
 class CAMON_PT_follow(ShotPanel):
@@ -21,7 +21,7 @@ class CAMON_PT_follow(ShotPanel):
         follow, layout.use_property_decorate = shot.follow, True
         for name, label in (("height", "Height"), ("distance", "Distance"), ("orientation", "Side")):
             column = layout.column()
-            optional_value(column, follow, name, label)
+            automatic_value(column, follow, name, label)
             column.prop(follow, f"{name}_weight")
         layout.prop(follow, "coherence")
         layout.prop(follow, "coherence_weight", text="Coherence")

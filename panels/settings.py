@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .base import ShotPanel, optional_value
+from .base import ShotPanel, automatic_value, optional_value
 
 
 class CAMON_PT_motion(ShotPanel):
@@ -10,7 +10,7 @@ class CAMON_PT_motion(ShotPanel):
 
     def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
         layout.prop(shot, "camera")
-        optional_value(layout, shot, "lens", "Lens", "Camera's Own")
+        optional_value(layout, shot, "lens", "Lens")
         layout.prop(shot, "use_zoom")
         if shot.use_zoom:
             column = layout.column(align=True)
@@ -22,16 +22,16 @@ class CAMON_PT_motion(ShotPanel):
         for name in {"ORBIT": ["orbit_angle"], "CURVE": ["curve", "end_to_end"]}.get(shot.motion, []):
             layout.prop(shot, name)
         layout.prop(shot, "smoothness")
-        optional_value(layout, shot, "top_speed", "Top Speed")
-        optional_value(layout, shot, "top_turn_rate", "Top Turn/s")
+        automatic_value(layout, shot, "top_speed", "Top Speed")
+        automatic_value(layout, shot, "top_turn_rate", "Top Turn/s")
 
 
 class CAMON_PT_limits(ShotPanel):
     bl_label = "Limits"
 
     def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
-        optional_value(layout, shot, "min_height", "Lowest", "None")
-        optional_value(layout, shot, "max_height", "Highest", "None")
+        optional_value(layout, shot, "min_height", "Lowest")
+        optional_value(layout, shot, "max_height", "Highest")
         _draw_rules(layout, shot.volume_limits, "volume", "camon.volume_limit")
 
 
@@ -40,7 +40,7 @@ class CAMON_PT_obstacles(ShotPanel):
 
     def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
         layout.prop(shot, "avoid_obstacles", text="Avoid")
-        optional_value(layout, shot, "clearance", "Clearance")
+        automatic_value(layout, shot, "clearance", "Clearance")
         _draw_rules(layout, shot.obstacle_rules, "collection", "camon.obstacle_rule")
 
 

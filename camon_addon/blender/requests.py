@@ -117,6 +117,7 @@ def _fill(shot: Any, request: Request) -> None:
         shot.use_range, shot.frame_start, shot.frame_end = True, *map(int, request.frames)
     for target in request.subjects:
         store.add_subject(shot, *_find(shot.id_data, target))
+    shot.active_subject = 0
     if request.preset is not None:
         apply_preset(shot, find_preset(request.preset))
         if request.motion is None and shot.solver in ("REACTIVE", "FOLLOW"):

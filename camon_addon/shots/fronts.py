@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.stats import qmc
 
 from ..errors import CamOnError
 from ..geometry.arrays import TINY, Floats, Ints, length
@@ -13,13 +14,14 @@ from .continuity import cut_errors
 from .goals import Stage, score
 from .model import GOAL_NAMES
 from .report import GROUP
-from .sms_emoa import Population, cold_start, sms_emoa
+from .sms_emoa import Population, sms_emoa
 
 GENES = 5  # azimuth, elevation and distance round the subjects, and where in the frame their centre goes
 ELEVATIONS = np.radians([-40, 80])
 LOG_DISTANCES = np.log([0.2, 1.9])
 WORST_VISIBILITY = 0.9  # a camera that misses a visibility goal by more is infeasible
 EVALUATIONS = 2000  # for each key time on average; the first gets a double share, having no front to start from
+EXPLORED = 0.2  # of those go to the first, even sample
 MOST_KEY_TIMES = 12
 
 
@@ -74,6 +76,15 @@ class KeyTime:
             [azimuth / (3 * np.pi) + 0.5, np.interp(elevation, ELEVATIONS, [0, 1]), distance, screen]
         )
 
+    def cold_start(self, evaluations: int, rng: np.random.Generator) -> Floats:
+        """An even sample of likely cameras. Scenery leaves few feasible, in basins that small steps rarely leave."""
+        guide = self.stage.guide
+        elevation = angles_of(guide.view[self.frame])[1] if guide.view[self.frame].any() else np.radians(10)
+        low, high = np.interp(elevation + np.radians([-12, 30]), ELEVATIONS, [0, 1])
+        screen = guide.screen[self.frame]
+        corners = np.array([[1 / 6, low, 0.2, *(screen - 0.12)], [5 / 6, high, 0.95, *(screen + 0.12)]]).clip(0, 1)
+        return qmc.scale(qmc.Halton(GENES, rng=rng).random(int(EXPLORED * evaluations)), corners[0], corners[1] + TINY)
+
     def evaluate(self, genes: Floats) -> tuple[Floats, Floats]:
         return self.judge(self.cameras(genes))
 
@@ -126,7 +137,7 @@ def find_fronts(stage: Stage, evaluations: int = EVALUATIONS) -> Work[list[Front
     fronts: list[Front] = []
     for index, frame in enumerate(frames.tolist()):
         time, budget = KeyTime(stage, frame), evaluations * len(frames) // (len(frames) + 1) * (1 if fronts else 2)
-        start = np.concatenate([cold_start(GENES, budget, rng), *(front.members.genes for front in fronts[-1:])])
+        start = np.concatenate([time.cold_start(budget, rng), *(front.members.genes for front in fronts[-1:])])
         search = sms_emoa(time.evaluate, start, budget, rng)
         population = yield from portion(search, index / len(frames), (index + 1) / len(frames))
         fronts.append(Front(time, population.front()))

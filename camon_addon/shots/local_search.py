@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry.arrays import TINY, Floats
+from ..geometry.arrays import Floats
 
 ROUNDS, MOVES_A_ROUND = 5, 600  # the paper's 3,000 moves, in batches
 SHRINK = 0.35

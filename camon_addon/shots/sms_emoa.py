@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import qmc
 
 from ..geometry.arrays import Bools, Floats, Ints
 from ..progress import Progress, Work
@@ -13,8 +12,7 @@ POPULATION = 50
 OFFSPRING = 25  # a batch: one at a time would spend all the time on hypervolumes
 CROSSOVER_INDEX, MUTATION_INDEX = 20, 15
 REFERENCE = 1.1  # beyond the worst value, so that a point that fails one goal outright still counts
-TOURNAMENT = 3
-EXPLORED = 0.2  # of the evaluations go to the first, even sample
+TOURNAMENT = 2
 EXACT_OBJECTIVES = 5  # exact contributions cost too much beyond this
 ESTIMATE_SAMPLES = 4000
 
@@ -33,11 +31,6 @@ class Population(NamedTuple):
 
 
 Problem = Callable[[Floats], tuple[Floats, Floats]]
-
-
-def cold_start(genes: int, evaluations: int, rng: np.random.Generator) -> Floats:
-    """Walls split a scene into many basins, and the small steps of crossover and mutation rarely leave one."""
-    return qmc.Halton(genes, rng=rng).random(max(POPULATION, int(EXPLORED * evaluations)))
 
 
 def sms_emoa(problem: Problem, start: Floats, evaluations: int, rng: np.random.Generator) -> Work[Population]:
@@ -68,10 +61,11 @@ def crossover(first: Floats, second: Floats, rng: np.random.Generator) -> Floats
 
 
 def mutate(genes: Floats, rng: np.random.Generator) -> Floats:
-    """Polynomial mutation, of one gene in each on average."""
+    """Polynomial mutation, of at least one gene in each, so that no evaluation is spent on a clone."""
     chance = rng.random(genes.shape)
     shift = np.sign(chance - 0.5) * (1 - (2 * np.minimum(chance, 1 - chance)) ** (1 / (MUTATION_INDEX + 1)))
-    return (genes + shift * (rng.random(genes.shape) < 1 / genes.shape[1])).clip(0, 1)
+    draws = rng.random(genes.shape)
+    return (genes + shift * ((draws < 0.5 / genes.shape[1]) | (draws == draws.min(axis=1, keepdims=True)))).clip(0, 1)
 
 
 def dominates(first: Floats, second: Floats) -> Bools:
@@ -88,11 +82,20 @@ def _survivors(population: Population, rng: np.random.Generator) -> Population:
         beaten = dominates(population.objectives[waiting], population.objectives[waiting]).any(axis=0)
         front, waiting = waiting[~beaten], waiting[beaten]
         while (excess := len(kept) + len(front) - POPULATION) > 0:
-            # Near twins each contribute little, so only part of the excess goes before contributions are renewed.
-            least_first = np.argsort(contributions(population.objectives[front], rng), kind="stable")
-            front = np.delete(front, least_first[: (excess + 1) // 2])
+            front = np.delete(front, _least_useful(population.objectives[front], (excess + 1) // 2, rng))
         kept = np.concatenate([kept, front])
     return population.take(kept)
+
+
+def _least_useful(points: Floats, most: int, rng: np.random.Generator) -> list[int]:
+    """Up to `most` of the least contributors. Twins each contribute little, so a point's nearest one is spared."""
+    gaps = np.abs(points[:, None] - points).sum(axis=2) + np.diag(np.full(len(points), np.inf))
+    removed, spared = [], set()
+    for member in np.argsort(contributions(points, rng), kind="stable")[:most].tolist():
+        if member not in spared:
+            removed.append(member)
+            spared.add(int(gaps[member].argmin()))
+    return removed
 
 
 def contributions(points: Floats, rng: np.random.Generator) -> Floats:
