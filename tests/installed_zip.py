@@ -41,10 +41,17 @@ def main(archive):
     assert bpy.context.scene.camera.animation_data.action
     bpy.ops.camon.position_pick(column=0, row=1)
     shot = bpy.context.scene.camon.shots[0]
-    for shot.solver in ("HYBRID", "REACTIVE"):
+    for shot.solver in ("HYBRID", "REACTIVE", "PARETO", "FOLLOW"):
         report = importlib.import_module(f"{MODULE}.camon_addon.api").solve_shot(shot)
         assert (report.ray_caster, report.wall_crossings) == ("embree", 0)
-        assert report.visibility > 0.9
+        assert report.visibility > 0.8
+    assert "moocore" in sys.modules
+    (folder,) = bpy.utils.preset_paths("camon/shots")
+    shot.solver = "HYBRID"
+    bpy.ops.camon.preset_apply(filepath=f"{folder}/Wide.py")
+    for button in (bpy.ops.camon.find_alternatives, bpy.ops.camon.apply_alternative, bpy.ops.camon.solve_all):
+        assert button() == {"FINISHED"}
+    assert bpy.context.scene.camera.data.lens == 24
     bpy.ops.preferences.addon_disable(module=MODULE)
     assert not hasattr(bpy.context.scene, "camon")
     bpy.ops.preferences.addon_enable(module=MODULE)

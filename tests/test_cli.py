@@ -43,6 +43,21 @@ def test_solve_writes_the_file_and_a_report_and_runs_no_scripts(folder):
     assert watch(bpy.data.objects["Hero"]).sizes == pytest.approx(0.4, abs=0.03)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "solver", "motion"),
+    [
+        ("--solver pareto --motion static", "PARETO", "STATIC"),
+        ("--solver follow --preset loose-chase", "FOLLOW", "FREE"),
+        ("--preset close-up --motion pan --subject Floor", "HYBRID", "PAN"),
+    ],
+)
+def test_solvers_motions_and_presets(folder, arguments, solver, motion):
+    assert main(["solve", "in.blend", "--subject", "Hero", *arguments.split(), "--out", "out.blend"]) == 0
+    shot = bpy.context.scene.camon.shots[0]
+    assert (shot.solver, shot.motion, len(shot.subjects)) == (solver, motion, 1 + arguments.count("--subject"))
+    assert shot.result.digest
+
+
 def test_overwriting_and_scripts_on_request(folder):
     assert main(["solve", "in.blend", "--subject", "Hero", "--out", "in.blend", "--overwrite", "--run-scripts"]) == 0
     assert Path("ran").exists()
@@ -65,6 +80,9 @@ def test_overwriting_and_scripts_on_request(folder):
         ("in.blend --subject Hero --at 2,0", "not in the frame"),
         ("in.blend --subject Hero --solver best", "no solver 'best'"),
         ("in.blend --subject Hero --seed -1", "seed -1"),
+        ("in.blend --subject Hero --motion hop", "no motion 'hop'"),
+        ("in.blend --subject Hero --preset two-shot", "needs two subjects"),
+        ("in.blend --subject Hero --preset xyz", "Choose one of: close-up"),
         ("in.blend", "no stored shots"),
         ("in.blend --size 0.3", "Add --subject"),
         ("in.blend --subject Hero --out ./in.blend", "is the input file"),
@@ -86,6 +104,7 @@ def test_demo_as_a_real_process(tmp_path):
     command = Path(sys.executable).with_name("camon")
     subprocess.run([command, "demo", "--out", tmp_path / "demo"], check=True, timeout=240)
     assert (tmp_path / "demo" / "shot.blend").exists()
+    assert (tmp_path / "demo" / "sequence.blend").exists()
     red, green, _, _ = imread(tmp_path / "demo" / "contact_sheet.png").T
     assert (red > green + 0.3).mean() > 0.003  # the hero's coat
     assert imread(tmp_path / "demo" / "quality.png").std() > 0.05

@@ -104,6 +104,18 @@ def test_a_group_stays_in_frame(scene):
     assert report.scores[-1].score > 0.9
 
 
+def test_goals_that_conflict_are_not_settled_behind_a_wall(scene):
+    hero, _ = scenes.stage()
+    scenes.box("Room", (16, 16, 4), (0, 0, 1.9))
+    shot = api.add_shot([hero, scenes.hero((7, 0, 0), "Far")])
+    shot.use_group, shot.use_lens, shot.lens = False, True, 50
+    for subject in shot.subjects:
+        subject.use_size, subject.size, subject.use_view, subject.elevation = True, 0.8, True, -0.25
+    report = api.solve_shot(shot)
+    assert report.cuts == ()
+    assert report.visibility >= 0.5
+
+
 def test_s11_a_second_subject_joins_gently(scene):
     hero, _ = scenes.stage()
     scene.frame_end = 150

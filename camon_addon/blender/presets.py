@@ -58,7 +58,7 @@ def find_preset(name: str) -> Path:
 
 
 def apply_preset(shot: Any, path: Path) -> None:
-    """`main` is the first subject and `other` the rest; without lines for `other`, all get those of `main`."""
+    """`main` is the first subject and `other` the rest; without lines for `other`, those are only kept in sight."""
     values = _read(path)
     if values["main"] and len(shot.subjects) < 1 + (bool(values["other"]) and values["other"].get("weight", 1) != 0):
         needed = "two subjects" if shot.subjects else "a subject"
@@ -69,7 +69,7 @@ def apply_preset(shot: Any, path: Path) -> None:
     if values["shot"] or values["main"]:
         targets.append(("shot", shot, values["shot"]))
         for index, subject in enumerate(shot.subjects):
-            targets.append(("main", subject, values["other"] if index and values["other"] else values["main"]))
+            targets.append(("main", subject, (values["other"] or {"use_size": False}) if index else values["main"]))
     before = [(owner, name, _copy(getattr(owner, name))) for role, owner, _ in targets for name in VALUES[role]]
     try:
         for role, owner, given in targets:

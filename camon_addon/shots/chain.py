@@ -76,15 +76,13 @@ def _search(stage: Stage, may_cut: bool) -> Work[Chain]:
         before = layers[-1] if layers else None
         if before is not None and frame not in stage.guide.teleports:
             found, arrival, previous = _advance(stage, search, before, frame, duration, rng)
-            cut_allowed = may_cut or not np.isfinite(arrival).any()
+            cut_allowed = (may_cut & ~found.blind) | (not np.isfinite(arrival).any())
         else:
             found = _pinned(stage, frame) or search.assess(frame, search.around(frame))
             arrival, previous, cut_allowed = np.full(len(found.eyes), np.inf), np.zeros(len(found.eyes), int), True
-        by_cut = np.zeros(len(arrival), dtype=bool)
-        if cut_allowed:
-            total = 0.0 if before is None else before.totals[0] + CUT
-            by_cut = total < arrival
-            arrival, previous = np.where(by_cut, total, arrival), np.where(by_cut, 0, previous)
+        after_cut = 0.0 if before is None else before.totals[0] + CUT
+        by_cut = cut_allowed & (after_cut < arrival)
+        arrival, previous = np.where(by_cut, after_cut, arrival), np.where(by_cut, 0, previous)
         totals = arrival + found.costs * duration
         kept = np.argsort(totals + _way_to_pin(stage, frame, found.eyes), kind="stable")[
             : min(BEAM, np.isfinite(totals).sum())

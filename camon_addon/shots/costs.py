@@ -99,7 +99,10 @@ def _size_error(low: Floats, high: Floats, size: Floats) -> Floats:
 def _overflow(low: Floats, high: Floats, size: Floats) -> Floats:
     # A size that cannot fit asks for a crop, so the margin yields to it.
     margin = np.minimum(FRAME_MARGIN, (1 - size) / 2 - 0.3 * (size - 0.9).clip(min=0))[..., None]
-    return _soften(np.arcsinh(np.maximum(margin - low, 0) + np.maximum(high - 1 + margin, 0)), 0.03)
+    beyond = _soften(np.maximum(margin - low, 0) + np.maximum(high - 1 + margin, 0), 0.03)
+    # However far out of frame, that is no worse than hidden; or conflicting goals would be settled behind a wall.
+    worst = np.sqrt(0.7 * SIGHT / OUT_OF_FRAME)
+    return worst * np.tanh(beyond / worst)
 
 
 def intrusion(stage: Stage, index: int, frames: Ints, eyes: Floats) -> Floats:

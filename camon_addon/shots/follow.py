@@ -15,6 +15,7 @@ Rays = Callable[[Floats, Floats, bool], Floats]
 
 FREQUENCY = 2.4  # radians a second at which the camera closes in, with all weights 1
 DOMAIN = 0.25  # wanted distances from the camera to the ends of the four rays
+STRIDE = 4.0  # target radii: a distant camera dodges no more wildly than one at this distance
 SAFE_SHARE = 0.5  # of the wanted distance
 DEAD_ZONE = 0.05  # of the target's radius: moving less is limbs, not travel
 TURN_SECONDS = 0.6  # a character can spin round far faster than a camera should circle it
@@ -29,6 +30,7 @@ class Target(NamedTuple):
     centre: Floats  # the weighted mean of the subjects
     facing: float  # anticlockwise from +X
     radius: float
+    main: Floats  # the weightiest subject's centre, from which visibility is checked
 
 
 class Wishes(NamedTuple):
@@ -77,7 +79,7 @@ class FollowCamera:
         side, up = across(self.eye - self._look)
         self._sides = np.array([side, -side, 0.6 * up, -0.6 * up, 0 * up])
         if (self._steps - 2) % self._manner.visibility_every == 0:
-            self._free = self._cast(wishes, rays)
+            self._free = self._cast(target, wishes, rays)
         self._shade += (1 - np.exp(-seconds / 0.15)) * ((self._free < 1) - self._shade)
         self._was_shaded = (self._was_shaded and self._rested > 0) or bool((self._free < 1).any() or self._walls.any())
         self._lost = (self._lost + seconds) * (self._free[4] < 1 and wishes.visibility_weight > 0)
@@ -93,7 +95,8 @@ class FollowCamera:
         booms = np.column_stack([flat * np.cos(bearings), flat * np.sin(bearings), np.full(len(turns), wishes.height)])
         starts, longer = np.tile(target.centre, (len(turns), 1)), 1 + self._manner.clearance / wishes.distance
         free = (rays(starts, starts + longer * booms, self._manner.clearance > 0) * longer - longer + 1).clip(0.1, 1)
-        pick = (free - 0.15 * np.abs(turns)).argmax()
+        seen = rays(np.broadcast_to(target.main, starts.shape), starts + free[:, None] * booms, False) >= 1
+        pick = (free + 0.5 * seen - 0.15 * np.abs(turns)).argmax()
         self.eye, self._look, self._wishes = target.centre + free[pick] * booms[pick], target.centre, wishes
         self._velocity, self._target_velocity, self._facing = np.zeros(3), np.zeros(3), target.facing
         self._free, self._shade, self._lost, self._rested = np.ones(5), np.zeros(5), 0.0, 0.0
@@ -109,10 +112,10 @@ class FollowCamera:
         self._bearing += (1 - np.exp(-seconds / TURN_SECONDS)) * (self._facing - self._bearing)
         self._target_velocity += (1 - np.exp(-seconds / 0.15)) * (move / seconds - self._target_velocity)
 
-    def _cast(self, wishes: Wishes, rays: Rays) -> Floats:
+    def _cast(self, target: Target, wishes: Wishes, rays: Rays) -> Floats:
         """From the target to the four ends of the domain, and a fifth towards the camera for the safe place."""
-        ends = self.eye + DOMAIN * length(self.eye - self._look) * self._sides
-        return rays(np.tile(self._look, (5, 1)), ends, False) if wishes.visibility_weight else np.ones(5)
+        ends = self.eye + DOMAIN * min(length(self.eye - self._look), STRIDE * target.radius) * self._sides
+        return rays(np.tile(target.main, (5, 1)), ends, False) if wishes.visibility_weight else np.ones(5)
 
     def _move(self, target: Target, wishes: Wishes, seconds: float, rays: Rays) -> None:
         scale, here = wishes.distance, (self.eye - self._look) / wishes.distance
@@ -127,16 +130,19 @@ class FollowCamera:
         if self._free[0] != self._free[1] or shade[4] < 0.1:
             self._escape = np.sign(self._free[0] - self._free[1] or self._velocity @ sides[0]) or 1.0
         cornered = shade[:2].min() * (0.4 + 0.6 * shade[4])
+        dodge, vigour = (
+            0.7 * shade @ sides - 1.5 * shade[4] * self._escape * sides[0],
+            min(1, STRIDE * target.radius / scale),
+        )
         problem = Problem(
             height=wishes.height / scale,
             bearing=self._bearing + wishes.orientation,
             weights=weights,
             coherent=here + travel,
             inertia=mass / seconds**2,
-            slope=wishes.visibility_weight * (0.7 * shade @ sides - 1.5 * shade[4] * self._escape * sides[0])
-            + self._walls,
+            slope=vigour * (wishes.visibility_weight * dodge + self._walls),
             safe=unit(here) * min(SAFE_SHARE, 0.8 * self._free[4] * length(here)),
-            safe_weight=3 * wishes.visibility_weight * cornered,
+            safe_weight=3 * vigour * wishes.visibility_weight * cornered,
         )
         radius = min(0.5, (weights.sum() + 4 * wishes.visibility_weight + 3) / problem.inertia)
         move = (search(problem, radius, self._manner.competitive, self._rng) - here) * scale

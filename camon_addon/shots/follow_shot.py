@@ -49,7 +49,8 @@ def target_of(sightings: list[Sighting]) -> Target:
     """Several subjects count as their weighted mean, facing as the first does."""
     shares, (x, y, _) = _shares(sightings), sightings[0].front
     radius = shares @ [length(sighting.extent) / 2 for sighting in sightings]
-    return Target(shares @ [sighting.centre for sighting in sightings], float(np.arctan2(y, x)), float(radius))
+    centres = np.array([sighting.centre for sighting in sightings])
+    return Target(shares @ centres, float(np.arctan2(y, x)), float(radius), centres[shares.argmax()])
 
 
 def wishes_of(sightings: list[Sighting], rules: FollowRules, lens: Lens, frame: int) -> Wishes:
@@ -61,7 +62,8 @@ def wishes_of(sightings: list[Sighting], rules: FollowRules, lens: Lens, frame: 
     if len(sightings) > 1:
         shares, centre = _shares(sightings), target_of(sightings).centre
         gaps = length(np.array([sighting.centre for sighting in sightings]) - centre)
-        distance = max(distance, ((gaps + width) * (shares / shares.max() * 4).clip(max=1)).max() * (1 + 2 * zoom[0]))
+        spread = (gaps * (4 * shares / shares.max()).clip(max=1)).max()
+        distance = max(distance + 0.7 * spread, (2.2 * spread + width) * zoom[0])
     distance = _or(rules.distance.wanted[frame], distance)
     azimuth, elevation = main.view.wanted if main.view.weight else (np.pi, None)
     height = EYE_LEVEL * main.extent[2] / 2 if elevation is None else distance * np.sin(elevation)

@@ -112,14 +112,19 @@ class IdealCamera:
         """The weighted sum of each goal's pull towards the places that satisfy it."""
         stage, guide, frames = self._stage, self._stage.guide, np.array([frame])
         rotations = level_rotation(self.aim(frame, self.eye[None]))[None]
-        force, escape, total = np.zeros(3), np.zeros(3), TINY
+        # A dropped subject leaves the group, and the others' own pulls take over.
+        group_weight, outwards = stage.shot.group.weight[frame] * self._followed.all(), self.eye - self._look
+        force = group_weight * (guide.distance[frame] * unit(outwards) - outwards)
+        escape, total = np.zeros(3), group_weight + TINY
         for index, subject in enumerate(stage.shot.subjects):
             outwards = self.eye - subject.centre[frame]
             escape += unit(outwards) * intrusion(stage, index, frames, self.eye[None, None])[0, 0]
             if not self._followed[index]:
                 continue
             low, high = stage.bounds(index, frames, self.eye[None, None], rotations)
-            size_weight = max(subject.importance(subject.size)[frame], 0.1 * guide.masses[index, frame])
+            size_weight = max(
+                subject.importance(subject.size)[frame], (0.1 - group_weight) * guide.masses[index, frame]
+            )
             if self._followed.sum() == 1:
                 place = stage.place(index, frames, self.eye[None, None], rotations, (low, high))[0, 0]
                 miss = (place - guide.screen[frame]).clip(-0.1, 0.1)
