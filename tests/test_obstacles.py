@@ -50,7 +50,7 @@ def collection_instance():
 def render_only_nodes():
     def build(tree, geometry):
         cube, switch = tree.nodes.new("GeometryNodeMeshCube"), tree.nodes.new("GeometryNodeSwitch")
-        scatter = tree.nodes.new("GeometryNodeInstanceOnPoints")
+        scatter, switch.input_type = tree.nodes.new("GeometryNodeInstanceOnPoints"), "GEOMETRY"
         tree.links.new(geometry, scatter.inputs["Points"])
         tree.links.new(cube.outputs[0], scatter.inputs["Instance"])
         tree.links.new(tree.nodes.new("GeometryNodeIsViewport").outputs[0], switch.inputs["Switch"])

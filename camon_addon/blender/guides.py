@@ -22,9 +22,10 @@ def volume_mesh(obj: Any, view_layer: Any) -> Mesh:
     builder = bmesh.new()
     try:
         if obj.type == "MESH":
-            builder.from_object(obj, view_layer.depsgraph) if _is_evaluated(obj, view_layer) else builder.from_mesh(
-                obj.data
-            )
+            if _is_evaluated(obj, view_layer):
+                builder.from_object(obj, view_layer.depsgraph)
+            else:
+                builder.from_mesh(obj.data)
             bmesh.ops.remove_doubles(builder, verts=list(builder.verts), dist=1e-6)
         elif obj.type == "EMPTY" and obj.empty_display_type == "SPHERE":
             bmesh.ops.create_icosphere(builder, subdivisions=4, radius=obj.empty_display_size)

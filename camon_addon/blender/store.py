@@ -185,7 +185,13 @@ def characters_among(objects: Iterable[Any]) -> list[Any]:
             continue
         rigs = (ancestor if ancestor.type == "ARMATURE" else ancestor.find_armature() for ancestor in lineage(obj))
         found.append(next(filter(None, rigs), obj))
-    return [obj for obj in dict.fromkeys(found) if not any(ancestor in found for ancestor in lineage(obj)[1:])]
+    return topmost(found)
+
+
+def topmost(objects: list[Any]) -> list[Any]:
+    """Those that are no descendants of the others."""
+    among = dict.fromkeys(objects)
+    return [obj for obj in among if not any(ancestor in among for ancestor in lineage(obj)[1:])]
 
 
 def lineage(obj: Any) -> list[Any]:

@@ -15,7 +15,7 @@ from .facing import Facing
 from .heads import HeadFinder
 from .members import instanced_collection, main_rig, with_attached
 from .skinning import BoneRegion, bone_loads
-from .store import lineage, subject_bone, subject_name, subject_target
+from .store import subject_bone, subject_name, subject_target, topmost
 from .surfaces import Surface
 
 
@@ -128,5 +128,5 @@ class SubjectTrack:
 
 def _root(objects: list[Any]) -> Any:
     """The one object that carries all the others, if there is one."""
-    tops = [obj for obj in objects if not any(ancestor in objects for ancestor in lineage(obj)[1:])]
+    tops = topmost(objects)
     return tops[0] if len(tops) == 1 else None

@@ -176,7 +176,7 @@ class FollowCamera:
         self._walls = 3 * limit_length((1 - free[:-1]) ** 2 @ FEELERS, 1.0)
         if free[-1] >= 1:
             return eye
-        side = across(move)[0] * length(move)
+        side: Floats = across(move)[0] * length(move)
         slides = np.array([move * [1, 0, 1], move * [0, 1, 1], (move + side) / 2, (move - side) / 2, side, -side])
         ends = self.eye + slides + 0.6 * clearance * unit(slides)
         is_open = rays(np.broadcast_to(self.eye, ends.shape), ends, True) >= 1
