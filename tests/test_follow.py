@@ -105,3 +105,12 @@ def test_live_in_playback_and_while_dragging(scene, chase):
     scene.frame_set(1)
     assert not live.is_live()
     assert inventory() == before
+
+
+def test_it_cuts_for_a_teleport_but_not_for_a_subject_that_no_place_shows(scene):
+    hero, _ = scenes.stage()
+    scene.frame_end = 150
+    scenes.animate(hero, "location", {1: (0, 0, 0), 20: (30, 0, 0)}, "CONSTANT")
+    crate = scenes.box("Crate", (0.7, 0.6, 2), (30, 0, 0.9))
+    scenes.animate(crate, "hide_render", {1: True, 40: False}, "CONSTANT")
+    assert api.solve_camera(hero, solver="follow").cuts == (20,)

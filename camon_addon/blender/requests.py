@@ -127,19 +127,16 @@ def _fill(shot: Any, request: Request) -> None:
     if request.motion is not None:
         shot.motion = _one_of("motion", request.motion, MOTIONS)
     shot.may_mirror = shot.may_mirror and request.view is None and request.at is None
-    for index, subject in enumerate(shot.subjects):
-        if index and request.preset is not None:
-            break
-        if request.size is not None:
-            if not 0.01 <= request.size <= 10:
-                raise CamOnError(f"The size {request.size} is out of range. Give a share of the frame from 0.01 to 10.")
+    if request.size is not None:
+        if not 0.01 <= request.size <= 10:
+            raise CamOnError(f"The size {request.size} is out of range. Give a share of the frame from 0.01 to 10.")
+        for subject in shot.subjects if request.preset is None else shot.subjects[:1]:
             subject.use_size, subject.size = True, request.size
-        if index:  # two subjects cannot have one place, and rarely face one way
-            continue
+    for main in shot.subjects[:1]:  # two subjects cannot have one place, and rarely face one way
         if request.view is not None:
-            subject.use_view, subject.azimuth, subject.elevation = True, *map(math.radians, _view(request.view))
+            main.use_view, main.azimuth, main.elevation = True, *map(math.radians, _view(request.view))
         if request.at is not None:
-            subject.use_position, subject.position = True, _position(request.at)
+            main.use_position, main.position = True, _position(request.at)
 
 
 def _find(scene: Any, target: Any) -> tuple[Any, str]:

@@ -62,19 +62,20 @@ class Manner(NamedTuple):
 class FollowCamera:
     def __init__(self, manner: Manner) -> None:
         self._manner, self._rng = manner, np.random.default_rng(manner.seed)
-        self._steps = 0
+        self._steps, self._lost = 0, 0.0
         self.eye, self.aim = np.zeros(3), np.zeros(2)
 
     def step(self, target: Target, wishes: Wishes, lens: Lens, frame: int, seconds: float, rays: Rays) -> bool:
         """Move on by `seconds`. True if the camera had to cut."""
         self._steps += 1
-        teleported = self._steps > 1 and length(target.centre - self._look) > 2 * target.radius + 5 * seconds * length(
-            self._target_velocity
-        )
-        if self._steps == 1 or (teleported and self._steps > 2) or self._lost > LOST_SECONDS:
-            self._open(target, wishes, rays)
-            self.aim = self._wanted_aim(wishes, lens, frame)
-            return self._steps > 1
+        if self._steps == 1 or self._has_teleported(target, seconds) or self._lost > LOST_SECONDS:
+            eye, sees = self._opening(target, wishes, rays)
+            if sees or self._lost <= LOST_SECONDS:
+                is_cut = self._steps > 1
+                self._start_at(eye, target, wishes)
+                self.aim = self._wanted_aim(wishes, lens, frame)
+                return is_cut
+            self._lost = 0.0  # a cut would show no more
         self._track(target, wishes, seconds)
         side, up = across(self.eye - self._look)
         self._sides = np.array([side, -side, 0.6 * up, -0.6 * up, 0 * up])
@@ -88,8 +89,12 @@ class FollowCamera:
         self.aim = self.aim + limit_length(turn, self._manner.top_turn_rate * seconds) * (length(turn) > 1e-6)
         return False
 
-    def _open(self, target: Target, wishes: Wishes, rays: Rays) -> None:
-        """Start at the wanted place or, if that is walled off, at the nearest bearing with room."""
+    def _has_teleported(self, target: Target, seconds: float) -> bool:
+        usual = 5 * seconds * length(self._target_velocity)  # unknown until the second step is done
+        return self._steps > 2 and bool(length(target.centre - self._look) > 2 * target.radius + usual)
+
+    def _opening(self, target: Target, wishes: Wishes, rays: Rays) -> tuple[Floats, bool]:
+        """The wanted place or, if that is walled off, the nearest bearing with room; and whether it sees the target."""
         turns = np.radians([0, 25, -25, 50, -50, 90, -90, 135, -135, 180])
         bearings, flat = target.facing + wishes.orientation + turns, _flat_distance(wishes)
         booms = np.column_stack([flat * np.cos(bearings), flat * np.sin(bearings), np.full(len(turns), wishes.height)])
@@ -97,7 +102,10 @@ class FollowCamera:
         free = (rays(starts, starts + longer * booms, self._manner.clearance > 0) * longer - longer + 1).clip(0.1, 1)
         seen = rays(np.broadcast_to(target.main, starts.shape), starts + free[:, None] * booms, False) >= 1
         pick = (free + 0.5 * seen - 0.15 * np.abs(turns)).argmax()
-        self.eye, self._look, self._wishes = target.centre + free[pick] * booms[pick], target.centre, wishes
+        return target.centre + free[pick] * booms[pick], bool(seen[pick] and free[pick] > 0.1)
+
+    def _start_at(self, eye: Floats, target: Target, wishes: Wishes) -> None:
+        self.eye, self._look, self._wishes, self._steps = eye, target.centre, wishes, 1
         self._velocity, self._target_velocity, self._facing = np.zeros(3), np.zeros(3), target.facing
         self._free, self._shade, self._lost, self._rested = np.ones(5), np.zeros(5), 0.0, 0.0
         self._bearing = target.facing
@@ -130,10 +138,8 @@ class FollowCamera:
         if self._free[0] != self._free[1] or shade[4] < 0.1:
             self._escape = np.sign(self._free[0] - self._free[1] or self._velocity @ sides[0]) or 1.0
         cornered = shade[:2].min() * (0.4 + 0.6 * shade[4])
-        dodge, vigour = (
-            0.7 * shade @ sides - 1.5 * shade[4] * self._escape * sides[0],
-            min(1, STRIDE * target.radius / scale),
-        )
+        dodge = 0.7 * shade @ sides - 1.5 * shade[4] * self._escape * sides[0]
+        vigour = min(1, STRIDE * target.radius / scale)
         problem = Problem(
             height=wishes.height / scale,
             bearing=self._bearing + wishes.orientation,
@@ -146,11 +152,8 @@ class FollowCamera:
         )
         radius = min(0.5, (weights.sum() + 4 * wishes.visibility_weight + 3) / problem.inertia)
         move = (search(problem, radius, self._manner.competitive, self._rng) - here) * scale
-        if (
-            self._rested > 0
-            and abs(self._facing - self._bearing) < 0.02
-            and not self._worth_moving(problem, here, wishes)
-        ):
+        at_rest = self._rested > 0 and abs(self._facing - self._bearing) < 0.02
+        if at_rest and not self._worth_moving(problem, here, wishes):
             move = self._velocity * seconds * np.exp(-seconds / 0.12)
             move *= length(move) > 2e-3 * scale * seconds
         move = limit_length(move, self._manner.top_speed * seconds)
