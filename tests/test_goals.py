@@ -165,7 +165,7 @@ def test_s13_bones_travel_while_the_object_stays(scene, tmp_path, brought_in):
     assert np.abs(footage.places - 0.5).max() < 0.04
 
 
-@pytest.mark.parametrize(("forward", "tilt", "azimuth"), [("POS_X", 0, 90), ("NEG_Y", 90, 0)])
+@pytest.mark.parametrize(("forward", "tilt", "azimuth"), [("POS_X", 0, 90), ("NEG_Y", 90, 0), ("NEG_Y", -90, 0)])
 def test_other_front_axes_and_y_up_imports(scene, forward, tilt, azimuth):
     hero = scenes.box("Hero", (1, 1, 1), (0, 0, 1))
     hero.rotation_euler.x = math.radians(tilt)

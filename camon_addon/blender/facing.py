@@ -52,9 +52,10 @@ class Facing:
             if np.ptp(roots, axis=0).max() > 1e-4 or np.ptp(frames, axis=0).max() < 1e-4:
                 rest, frames = frames[0].T @ roots[0], roots
         forward = AXES[self._forward]
-        if self._forward == "NEG_Y" and np.median(frames[:, 2, 1]) > 0.9:  # imported from a Y-up format
-            forward = AXES["POS_Z"]
-        up = AXES["POS_Y"] if forward[2] else UP
+        upright = np.median(frames[:, 2], axis=0)  # the world's up, as the subject's own axes mostly see it
+        if self._forward == "NEG_Y" and abs(upright[1]) > 0.9:  # turned on import from a Y-up format
+            forward = np.sign(upright[1]) * UP
+        up = max((axis for axis in AXES.values() if not axis @ forward), key=lambda axis: axis @ (upright + 0.3 * UP))
         turned = rest.T @ self._turn_from_rest() @ rest if self._rig else np.eye(3)
         return frames @ turned @ forward, frames @ up
 
