@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 
 from ..camon_addon.blender import requests, store
+from ..camon_addon.blender.animation import frame_rate
 from ..camon_addon.errors import CamOnError
 
 TICK_SECONDS = 1 / 30
@@ -68,7 +69,7 @@ def _on_frame(scene: Any, _depsgraph: Any = None) -> None:
     session = _sessions[0]
     if scene != session.scene:
         return
-    seconds = (scene.frame_current - session.frame) * scene.render.fps_base / scene.render.fps
+    seconds = (scene.frame_current - session.frame) / frame_rate(scene)
     session.frame = scene.frame_current
     if not 0 <= seconds <= LONGEST_STEP:
         session.follow.restart()

@@ -27,8 +27,8 @@ def fingerprint(shot: Any) -> str:
     ingredients: list[Any] = [frames, _values(scene.render, OUTPUT, set()), _settings(shot, _moving(scene))]
     ingredients += _curves(scene, frames, prefix=shot.path_from_id())
     if shot.camera and shot.camera.type == "CAMERA":
-        sets_lens = shot.use_lens or shot.use_zoom or shot.opening != "CUT"
-        ingredients.append(_values(shot.camera.data, LENS + ("lens",) * (not sets_lens), _moving(shot.camera.data)))
+        lens = LENS if store.sets_lens(shot) else (*LENS, "lens")
+        ingredients.append(_values(shot.camera.data, lens, _moving(shot.camera.data)))
     keeps_rules = shot.opening == "CUT" and (shot.keep_line or shot.avoid_jump_cut)
     if leader := store.shot_before(shot) if keeps_rules else store.source_of(shot):
         ingredients.append(leader.result.digest)

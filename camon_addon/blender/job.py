@@ -33,7 +33,7 @@ def solve_shot(shot: Any, view_layer: Any, changes: Transaction, part: tuple[int
     settings.check_settings(shot)
     purpose = "solve" if existing_camera(shot) or scene.camera else "new camera"
     with camera_for(shot, changes) as camera:
-        check_camera(camera, scene, shot.use_focus, shot.use_lens or shot.use_zoom or shot.opening != "CUT")
+        check_camera(camera, scene, shot.use_focus, store.sets_lens(shot))
         directions = yield from portion(directions_for(shot, camera, view_layer, part), 0, 0.02)
         snapshot = yield from portion(take_snapshot(shot, camera, view_layer, directions, purpose), 0.02, 0.3)
         span = directions.span

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from .animation import active_curves
+from .animation import active_curves, frame_rate
 from .formats import stamp
 
 SHAKE_PATH = "delta_rotation_euler"  # leaves the empty's ordinary channels to the artist
@@ -38,7 +38,7 @@ def apply_shake(layer: Any, scene: Any) -> None:
     for curve in (curve for curve in active_curves(layer) if curve.data_path == SHAKE_PATH):
         noise = next((each for each in curve.modifiers if each.type == "NOISE"), None) or curve.modifiers.new("NOISE")
         noise.strength = 4 * layer.camon.shake * SHAKE_SHARES[curve.array_index]
-        noise.scale = layer.camon.shake_period * scene.render.fps / scene.render.fps_base
+        noise.scale = layer.camon.shake_period * frame_rate(scene)
         noise.phase, noise.depth = 17.3 * (curve.array_index + 1), 2
 
 

@@ -12,6 +12,7 @@ from ..geometry.meshes import Mesh, overlap, transform_bounds
 from ..geometry.mover_track import MoverTrack
 from ..geometry.obstacles import NO_SUBJECT, Obstacle, Placed, still_chunks
 from ..progress import Progress, Work
+from .animation import frame_rate
 from .members import with_attached
 from .store import helper_objects
 from .subject_track import Casting, SubjectTrack
@@ -72,7 +73,7 @@ class SceneReader:
         """Without `exceptions` only the subjects are read. With `draws`, a lone subject's mesh is kept too."""
         scene = view_layer.id_data
         self.subjects = [SubjectTrack(casting, scene) for casting in castings]
-        self._frame_count, self._fps, self._frame = frame_count, scene.render.fps / scene.render.fps_base, 0
+        self._frame_count, self._fps, self._frame = frame_count, frame_rate(scene), 0
         self._members = set().union(*(subject.members for subject in self.subjects))
         self._keeps_subjects = exceptions is not None and (draws or len(castings) > 1)
         exceptions = exceptions or Exceptions(ignored=frozenset(scene.objects))

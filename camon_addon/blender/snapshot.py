@@ -16,6 +16,7 @@ from ..shots.guide import Guide, make_guide
 from ..shots.model import Fence, Limits, Rail, Shot, Subject
 from ..shots.reach import reach_boxes
 from . import settings
+from .animation import frame_rate
 from .camera import CameraTrack
 from .casters import choose_caster
 from .guides import placed_volume, rail_points, volume_mesh
@@ -68,7 +69,7 @@ def take_snapshot(
         focal = None if purpose == "measure" else _focal_length(stored, track, directions)
         shot = Shot(
             first_frame=frames[0],
-            fps=scene.render.fps / scene.render.fps_base,
+            fps=frame_rate(scene),
             subjects=subjects,
             lens=_clipped_for(subjects, track.lens(focal)) if purpose == "new camera" else track.lens(focal),
             motion=settings.motion_of(stored, guides.rail(), focal),

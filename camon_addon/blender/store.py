@@ -129,6 +129,10 @@ def in_order(shots: Iterable[Any]) -> list[Any]:
     return sorted(shots, key=lambda shot: (frame_range(shot)[0], -frame_range(shot)[1]))
 
 
+def sets_lens(shot: Any) -> bool:
+    return shot.use_lens or shot.use_zoom or shot.opening != "CUT"
+
+
 def is_shot_ready(shot: Any) -> bool:
     """Whether its camera shows what the shot is meant to."""
     return shot.camera is not None and (shot.locked or bool(shot.result.digest))

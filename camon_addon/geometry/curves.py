@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline, CubicSpline, make_lsq_spline
-from scipy.ndimage import maximum_filter1d
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from .arrays import Bools, Floats, length, pieces
 
@@ -27,6 +27,13 @@ class Keys:
             return np.repeat(self.values, count, axis=0)
         # Held spans contain no whole frame, so they need no special case.
         return CubicHermiteSpline(self.times, self.values, self.slopes)(np.arange(count))
+
+
+def smoothed(values: Floats, sigma: float) -> Floats:
+    """A Gaussian blur of the rows. Odd reflection keeps a steady motion steady at both ends."""
+    pad = int(4 * sigma) + 1
+    padded = np.pad(values, [(pad, pad)] + [(0, 0)] * (values.ndim - 1), mode="reflect", reflect_type="odd")
+    return gaussian_filter1d(padded, sigma, axis=0)[pad:-pad]
 
 
 def fit_keys(samples: Floats, cuts: tuple[int, ...], fine: float, coarse: float, exact: Sequence[int] = ()) -> Keys:

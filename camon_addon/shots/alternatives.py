@@ -50,8 +50,7 @@ def find_alternatives(stage: Stage) -> Work[list[Alternative]]:
 
 
 def _candidates(stage: Stage, fronts: list[Front], middle: KeyTime) -> Floats:
-    search = ViewpointSearch(stage)
-    lattice = middle.genes(search.assess(middle.frame, search.around(middle.frame)).eyes)
+    lattice = middle.genes(ViewpointSearch(stage).survey(middle.frame).eyes)
     return np.concatenate([*(front.members.genes for front in fronts), lattice])
 
 

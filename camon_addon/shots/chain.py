@@ -53,7 +53,7 @@ def _search(stage: Stage, may_cut: bool) -> Work[Chain]:
             found, arrival, previous = _advance(stage, search, before, frame, duration, rng)
             cut_allowed = (may_cut & ~found.blind) | (not np.isfinite(arrival).any())
         else:
-            found = _pinned(stage, frame) or search.assess(frame, search.around(frame))
+            found = _pinned(stage, frame) or search.survey(frame)
             arrival, previous, cut_allowed = np.full(len(found.eyes), np.inf), np.zeros(len(found.eyes), int), True
         after_cut = 0.0 if before is None else before.totals[0] + CUT
         by_cut = cut_allowed & (after_cut < arrival)

@@ -3,11 +3,11 @@
 from typing import Protocol
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 from scipy.optimize import differential_evolution
 
 from ..errors import CamOnError
 from ..geometry.arrays import Floats, Ints, length, unit
+from ..geometry.curves import smoothed
 from ..geometry.rotations import direction_of, yaw_pitch_roll
 from ..progress import Progress, Work
 from .goals import Stage
@@ -43,7 +43,8 @@ def find_mounted_path(stage: Stage) -> Work[tuple[Floats, Floats | None]]:
     genes = yield from _optimise(stage, mount)
     eyes = mount.eyes(genes[None], every_frame)
     if shot.motion.kind == "static":
-        return eyes[:, 0], _aims(stage, genes[None], _sample_frames(stage), eyes[_sample_frames(stage)])[0, 0, :2]
+        frames = _sample_frames(stage)
+        return eyes[:, 0], _aims(stage, genes[None], frames, eyes[frames])[0, 0, :2]
     return _onto_pins(stage, eyes[:, 0]), None
 
 
@@ -111,8 +112,7 @@ def _box(stage: Stage) -> Floats:
 
 
 def _viewpoints(stage: Stage, frame: int, count: int) -> Floats:
-    search = ViewpointSearch(stage)
-    found = search.assess(frame, search.around(frame))
+    found = ViewpointSearch(stage).survey(frame)
     return found.eyes[np.argsort(found.costs, kind="stable")[:count]]
 
 
@@ -174,10 +174,7 @@ class Orbit:
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
         self.bounds = np.array([[-2 * np.pi, -1.4, -1.5, -1], [2 * np.pi, 1.4, 0.7, 1]])
-        centre, sigma = stage.guide.centre, 0.5 * stage.shot.fps / stage.guide.pace
-        pad = int(4 * sigma) + 1  # odd reflection keeps a steady walk steady at both ends
-        padded = np.pad(centre, ((pad, pad), (0, 0)), mode="reflect", reflect_type="odd")
-        self._pivot = gaussian_filter1d(padded, sigma, axis=0)[pad:-pad]
+        self._pivot = smoothed(stage.guide.centre, 0.5 * stage.shot.fps / stage.guide.pace)
 
     def seeds(self, rng: np.random.Generator) -> Floats:
         return rng.uniform([-np.pi, -0.2, -1, -1], [np.pi, 1, 0.3, 1], (500, 4))

@@ -2,9 +2,9 @@
 
 import numpy as np
 from scipy.interpolate import CubicSpline
-from scipy.ndimage import gaussian_filter1d
 
 from ..geometry.arrays import Floats, Ints, interpolate, length, transform
+from ..geometry.curves import smoothed
 from ..progress import Progress, Work
 from .goals import Stage
 from .path_cost import CROSSING, PIN, path_cost
@@ -28,8 +28,7 @@ def ride_rail(stage: Stage) -> Work[Floats]:
     knots = np.unique(np.concatenate([frames[::step], frames[-1:], [pin.frame for pin in shot.pins]])).astype(int)
     along = np.interp(frames, knots, (yield from _best_stops(stage, track, knots)))
     sigma = SMOOTH_SECONDS * shot.fps / stage.guide.pace * 4 ** (shot.motion.smoothness - 0.5)
-    pad = int(4 * sigma) + 1
-    smooth = gaussian_filter1d(np.pad(along, pad, mode="reflect", reflect_type="odd"), sigma)[pad:-pad]
+    smooth = smoothed(along, sigma)
     if pinned := [pin.frame for pin in shot.pins if pin.strict]:
         bumps = np.exp(-0.5 * ((frames[:, None] - pinned) / (2 * sigma)) ** 2)
         smooth += bumps @ np.linalg.lstsq(bumps[pinned], (along - smooth)[pinned], rcond=None)[0]

@@ -41,8 +41,7 @@ def solve_reactive(stage: Stage) -> Work[Trajectory]:
 
 def _opening(stage: Stage, frame: int) -> Floats:
     """Not the camera's own place, or solving twice would give two results."""
-    search = ViewpointSearch(stage)
-    found = search.assess(frame, search.around(frame))
+    found = ViewpointSearch(stage).survey(frame)
     return found.eyes[found.costs.argmin()]
 
 

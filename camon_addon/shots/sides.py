@@ -34,7 +34,7 @@ def _opening_cost(stage: Stage) -> float:
         aims[..., :2] = yaw_pitch_roll(pin.rotation)[:2]
         return float((framing_residuals(free, np.array([pin.frame]), pin.eye[None, None], aims) ** 2).sum())
     search, rng = ViewpointSearch(stage), np.random.default_rng(stage.shot.seed)
-    found = search.assess(0, search.around(0))
+    found = search.survey(0)
     for spread in (0.1, 0.05, 0.02):
         best = found.eyes[np.argsort(found.costs, kind="stable")[:4]]
         nearby = best + spread * stage.guide.distance[0] * rng.normal(size=(30, *best.shape))

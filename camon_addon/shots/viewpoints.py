@@ -51,6 +51,9 @@ class ViewpointSearch:
                 parts.append(self._lattice(frame, subject.centre[frame], guide.distances[index, frame])[OWN_RINGS])
         return self._stage.confines.project(np.array([frame]), np.concatenate(parts)[None])[0]
 
+    def survey(self, frame: int) -> Viewpoints:
+        return self.assess(frame, self.around(frame))
+
     def assess(self, frame: int, eyes: Floats) -> Viewpoints:
         """The viewpoints that have room for the camera."""
         stage, frames = self._stage, np.array([frame])
