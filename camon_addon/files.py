@@ -1,6 +1,7 @@
 """Writing files so that a failure leaves the earlier file whole."""
 
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +22,7 @@ def check_writable(path: Path) -> None:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft beside `path`, which takes its place if the block succeeds."""
     check_writable(path)
-    draft = path.with_name(f".camon-{os.getpid()}{path.suffix}")
+    draft = path.with_name(f".camon-{os.getpid()}-{zlib.crc32(os.fsencode(path.name)):08x}{path.suffix}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:

@@ -38,6 +38,11 @@ def join(meshes: Sequence[Mesh]) -> Mesh:
     return Mesh(np.concatenate([mesh.vertices for mesh in meshes]), np.concatenate(triangles))
 
 
+def edges_of(triangles: Ints) -> Ints:
+    """Three for each triangle, with the lower index first."""
+    return np.sort(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
+
+
 def transform_bounds(matrices: Floats, bounds: Floats) -> Floats:
     """The boxes (..., 2, 3) round transformed boxes."""
     low, high = bounds[..., 0, :, None], bounds[..., 1, :, None]

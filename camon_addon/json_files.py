@@ -1,0 +1,74 @@
+"""Reading and writing CamOn's JSON files."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from .errors import CamOnError
+from .files import replacing
+from .records import Invalid, Record, decode, encode
+
+LARGEST_FILE = 256 * 2**20
+NUMBERS_PER_LINE = 36
+
+
+def read_record(path: Path, record: type[Record], name: str, version: int, check: Callable[[Record], None]) -> Record:
+    """`name` is what the file's `format` must say, and `check` raises Invalid."""
+    data = _parse(path)
+    if not isinstance(data, dict) or data.get("format") != name:
+        raise CamOnError(f'{path.name!r} is another kind of file: it lacks "format": "{name}". Choose another file.')
+    if isinstance(found := data.get("version"), int | float) and found > version:
+        raise CamOnError(
+            f"{path.name!r} has format version {found}, and this CamOn reads up to {version}. Update CamOn to use it."
+        )
+    try:
+        result = decode(record, data)
+        check(result)
+    except Invalid as error:
+        raise CamOnError(f"In {path.name!r}, {error}. Correct that, or export the file again.") from error
+    return result
+
+
+def _parse(path: Path) -> Any:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise CamOnError(f"{path.name!r} is larger than {LARGEST_FILE >> 20} MB. Split it into several files.")
+        return json.loads(path.read_bytes())  # bytes, so that it finds the encoding and skips a byte-order mark
+    except OSError as error:
+        raise CamOnError(f"Cannot read {str(path)!r}: {error.strerror or error}. Check the path.") from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise CamOnError(f"{path.name!r}, line {line}: the text is not UTF-8. Save it as UTF-8.") from error
+    except json.JSONDecodeError as error:
+        is_cut_short = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
+        cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
+        cause += "; the file seems to end too early" * is_cut_short
+        raise CamOnError(
+            f"{path.name!r}, line {error.lineno}, column {error.colno}: {cause}. Correct that, or export it again."
+        ) from error
+    except (RecursionError, ValueError) as error:
+        raise CamOnError(f"{path.name!r} is nested too deeply or has an endless number. Export it again.") from error
+
+
+def write_record(path: Path, record: Any) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(to_text(encode(record)).encode())
+
+
+def to_text(data: Any) -> str:
+    """One line for each setting, point or other small object, so that a diff shows what changed."""
+    return _laid_out(data, "") + "\n"
+
+
+def _laid_out(data: Any, indent: str) -> str:
+    inner = indent + " "
+    if isinstance(data, dict) and any(isinstance(value, dict | list) for value in data.values()):
+        lines = (f"{inner}{json.dumps(key)}: {_laid_out(value, inner)}" for key, value in data.items())
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(data, list) and data and isinstance(data[0], dict):
+        return "[\n" + ",\n".join(inner + _laid_out(item, inner) for item in data) + f"\n{indent}]"
+    if isinstance(data, list) and len(data) > NUMBERS_PER_LINE:
+        rows = (data[first : first + NUMBERS_PER_LINE] for first in range(0, len(data), NUMBERS_PER_LINE))
+        return "[\n" + ",\n".join(inner + json.dumps(row)[1:-1] for row in rows) + f"\n{indent}]"
+    return json.dumps(data, ensure_ascii=False, allow_nan=False)

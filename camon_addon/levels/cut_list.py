@@ -1,0 +1,86 @@
+"""Solved shots for a game: `NAME.cuts.json`, and their cameras as glTF."""
+
+import json
+import struct
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, NamedTuple
+
+import numpy as np
+
+from ..geometry.arrays import Floats
+from ..geometry.rotations import to_channels
+from ..records import Rule
+from .model import Amount, FieldOfView
+
+TO_GLTF = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
+FLOAT = 5126
+
+
+class Cut(NamedTuple):
+    shot: str
+    camera: str
+    start: Amount
+    end: Amount
+    vertical_fov: tuple[FieldOfView, ...]  # one value, or one for each frame
+
+
+class CutList(NamedTuple):
+    format: Literal["camon-cuts"]
+    version: Annotated[int, Rule(1, 1)]
+    cameras_file: str
+    rate: Amount
+    cuts: tuple[Cut, ...]
+
+
+class FilmedCamera(NamedTuple):
+    name: str
+    times: Floats
+    eyes: Floats
+    rotations: Floats
+    vertical_fov: float  # radians
+    near: float
+    far: float
+
+
+def cameras_as_glb(cameras: Sequence[FilmedCamera]) -> bytes:
+    """Blender's own exporter works on the selection and the current frame, and would need the cameras' parents too."""
+    buffer = bytearray()
+    views, accessors, samplers, channels, nodes, lenses = [], [], [], [], [], []
+
+    def accessor(values: Floats, kind: str) -> int:
+        rows = values.astype("<f4").reshape(len(values), -1)
+        views.append({"buffer": 0, "byteOffset": len(buffer), "byteLength": rows.nbytes})
+        buffer.extend(rows.tobytes())
+        limits = {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
+        accessors.append(
+            {"bufferView": len(views) - 1, "componentType": FLOAT, "count": len(rows), "type": kind, **limits}
+        )
+        return len(accessors) - 1
+
+    for index, camera in enumerate(cameras):
+        places = camera.eyes @ TO_GLTF.T
+        turns = np.roll(to_channels(TO_GLTF @ camera.rotations, "QUATERNION"), -1, axis=1)
+        lens = {"yfov": camera.vertical_fov, "znear": camera.near, "zfar": camera.far}
+        lenses.append({"name": camera.name, "type": "perspective", "perspective": lens})
+        nodes.append(
+            {"name": camera.name, "camera": index, "translation": places[0].tolist(), "rotation": turns[0].tolist()}
+        )
+        times = accessor(camera.times, "SCALAR")
+        for path, values, kind in (("translation", places, "VEC3"), ("rotation", turns, "VEC4")):
+            channels.append({"sampler": len(samplers), "target": {"node": index, "path": path}})
+            samplers.append({"input": times, "output": accessor(values, kind)})
+    document: dict[str, Any] = {
+        "asset": {"version": "2.0", "generator": "CamOn"},
+        "scene": 0,
+        "scenes": [{"nodes": list(range(len(nodes)))}],
+        "nodes": nodes,
+        "cameras": lenses,
+        "animations": [{"name": "Shots", "samplers": samplers, "channels": channels}],
+        "accessors": accessors,
+        "bufferViews": views,
+        "buffers": [{"byteLength": len(buffer)}],
+    }
+    text = json.dumps(document).encode()
+    text += b" " * (-len(text) % 4)
+    body = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(buffer), b"BIN\0") + buffer
+    return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body

@@ -1,0 +1,250 @@
+"""A level, field for field as `NAME.camon.json` holds it. In memory its axes are always Blender's."""
+
+from typing import Annotated, Literal, NamedTuple
+
+from ..records import Rule
+
+FORMAT, VERSION = "camon-level", 1
+
+Amount = Annotated[float, Rule(0)]
+Share = Annotated[float, Rule(0, 1)]
+Metres = Annotated[float, Rule(0, unit="length")]
+Degrees = Annotated[float, Rule(digits=3, unit="angle")]
+Spread = Annotated[float, Rule(0, 180, 3, "angle")]
+FieldOfView = Annotated[float, Rule(0.1, 179, 3)]
+CameraId = Annotated[str, Rule(refers=("cameras",))]
+TargetId = Annotated[str, Rule(refers=("targets",))]
+SubjectId = Annotated[str, Rule(refers=("targets", "groups"))]
+PlatformId = Annotated[str, Rule(refers=("platforms",))]
+Indices = tuple[Annotated[int, Rule(0)], ...]
+Freedom = Literal["fixed", "limited", "free"]
+Axes = Literal["blender", "gltf", "unity", "unreal"]
+
+
+class Vector(NamedTuple):
+    x: float
+    y: float
+    z: float
+
+
+Point = Annotated[Vector, Rule(unit="point")]
+Direction = Annotated[Vector, Rule(unit="direction")]
+ORIGIN = Vector(0.0, 0.0, 0.0)
+
+
+class Property(NamedTuple):
+    name: str
+    type: Literal["text", "bool", "int", "float", "bools", "ints", "floats", "json"] = "text"
+    text: str = ""
+    numbers: tuple[Annotated[float, Rule(-1e308, 1e308, 330)], ...] = ()
+
+
+class Target(NamedTuple):
+    id: str
+    name: str = ""
+    node: str = ""
+    bone: str = ""
+    position: Point = ORIGIN
+    offset: Point = ORIGIN
+    radius: Metres = 0.5
+    properties: tuple[Property, ...] = ()
+
+
+class Member(NamedTuple):
+    target: TargetId
+    weight: Amount = 1.0
+
+
+class Group(NamedTuple):
+    id: str
+    name: str = ""
+    members: tuple[Member, ...] = ()
+    properties: tuple[Property, ...] = ()
+
+
+class Platform(NamedTuple):
+    id: str
+    name: str = ""
+    position: Point = ORIGIN
+    properties: tuple[Property, ...] = ()
+
+
+class Rail(NamedTuple):
+    id: str
+    name: str = ""
+    platform: PlatformId = ""
+    closed: bool = False
+    spacing: Annotated[float, Rule(0.001, unit="length")] = 0.1
+    speed_limit: Metres = 8.0
+    travel_weight: Amount = 1.0
+    distance: Metres = 5.0
+    least_distance: Metres = 1.5
+    distance_weight: Amount = 1.0
+    angle: Spread = 0.0
+    angle_weight: Amount = 0.3
+    boss: TargetId = ""
+    boss_weight: Amount = 1.0
+    extras: Annotated[str, Rule(refers=("groups",))] = ""
+    extras_weight: Amount = 1.0
+    points: tuple[Point, ...] = ()
+    properties: tuple[Property, ...] = ()
+
+
+class Blend(NamedTuple):
+    time: Amount = 1.0
+    ease_in: Share = 1.0
+    ease_out: Share = 1.0
+
+
+class Transition(NamedTuple):
+    source: CameraId
+    blend: Blend = Blend()
+
+
+class Dynamics(NamedTuple):
+    rail: Annotated[str, Rule(refers=("rails",))] = ""
+    safe_x: Share = 0.5
+    safe_y: Share = 0.5
+    safe_width: Share = 0.2
+    safe_height: Share = 0.2
+    yaw_mode: Freedom = "free"
+    yaw_range: Spread = 30.0
+    pitch_mode: Freedom = "free"
+    pitch_range: Spread = 15.0
+    distance_mode: Literal["fixed", "limited", "free", "fit"] = "free"
+    distance: Metres = 6.0
+    least_distance: Metres = 3.0
+    greatest_distance: Metres = 12.0
+    fill: Annotated[float, Rule(0.01, 1)] = 0.7
+    damping_sideways: Amount = 0.25
+    damping_vertical: Amount = 0.25
+    damping_depth: Amount = 0.25
+    damping_aim: Amount = 0.15
+    holds_framing: bool = False
+    look_ahead: Amount = 0.0
+    holds_height: bool = False
+
+
+class Pose(NamedTuple):
+    position: Point = ORIGIN
+    yaw: Degrees = 0.0
+    pitch: Annotated[float, Rule(-90, 90, 3, "angle")] = 0.0
+    roll: Degrees = 0.0
+    vertical_fov: FieldOfView = 45.0
+    ortho_height: Annotated[float, Rule(0.0001, unit="length")] = 6.0
+
+
+class Animation(NamedTuple):
+    clock: Literal["activation", "level"] = "activation"
+    loops: bool = False
+    rate: Annotated[float, Rule(0.01)] = 24.0
+    poses: tuple[Pose, ...] = ()
+
+
+class Effects(NamedTuple):
+    shake: Spread = 0.0
+    shake_frequency: Amount = 4.0
+    sway: Metres = 0.0
+    sway_frequency: Amount = 0.3
+
+
+class Override(NamedTuple):
+    event: str = ""
+    priority: int = 100
+    duration: Amount = 0.0
+
+
+class Camera(NamedTuple):
+    id: str
+    name: str = ""
+    kind: Literal["fixed", "animated", "dynamic"] = "fixed"
+    platform: PlatformId = ""
+    target: SubjectId = ""
+    orthographic: bool = False
+    near: Annotated[float, Rule(0.0001, unit="length")] = 0.1
+    far: Annotated[float, Rule(0.0001, unit="length")] = 1000.0
+    pose: Pose = Pose()
+    blend: Blend = Blend()
+    transitions: tuple[Transition, ...] = ()
+    dynamics: Dynamics = Dynamics()
+    animation: Animation = Animation()
+    effects: Effects = Effects()
+    override: Override = Override()
+    properties: tuple[Property, ...] = ()
+
+
+class Zone(NamedTuple):
+    id: str
+    name: str = ""
+    platform: PlatformId = ""
+    priority: int = 0
+    enabled: bool = True
+    camera: CameraId = ""
+    vertices: tuple[Point, ...] = ()
+    triangles: Indices = ()
+    properties: tuple[Property, ...] = ()
+
+
+class Plane(NamedTuple):
+    point: Point
+    normal: Direction
+
+
+class Gradient(NamedTuple):
+    id: str
+    start: Plane
+    end: Plane
+    name: str = ""
+    platform: PlatformId = ""
+    priority: int = 0
+    enabled: bool = True
+    start_camera: CameraId = ""
+    end_camera: CameraId = ""
+    vertices: tuple[Point, ...] = ()
+    triangles: Indices = ()
+    properties: tuple[Property, ...] = ()
+
+
+class Layer(NamedTuple):
+    camera: CameraId
+    weights: tuple[Share, ...] = ()
+
+
+class Painting(NamedTuple):
+    id: str
+    name: str = ""
+    platform: PlatformId = ""
+    priority: int = 0
+    enabled: bool = True
+    height: Metres = 3.0
+    layers: tuple[Layer, ...] = ()
+    vertices: tuple[Point, ...] = ()
+    triangles: Indices = ()
+    properties: tuple[Property, ...] = ()
+
+
+Region = Zone | Gradient | Painting
+
+
+class Level(NamedTuple):
+    format: Literal["camon-level"]
+    version: Annotated[int, Rule(1, VERSION)]
+    axes: Axes = "blender"
+    aspect: Annotated[float, Rule(0.1, 10)] = 1.7778
+    player: TargetId = ""
+    targets: tuple[Target, ...] = ()
+    groups: tuple[Group, ...] = ()
+    platforms: tuple[Platform, ...] = ()
+    rails: tuple[Rail, ...] = ()
+    cameras: tuple[Camera, ...] = ()
+    zones: tuple[Zone, ...] = ()
+    gradients: tuple[Gradient, ...] = ()
+    paintings: tuple[Painting, ...] = ()
+
+    @property
+    def regions(self) -> tuple[Region, ...]:
+        return (*self.zones, *self.gradients, *self.paintings)
+
+
+LISTS = ("targets", "groups", "platforms", "rails", "cameras", "zones", "gradients", "paintings")
+EMPTY_LEVEL = Level(FORMAT, VERSION)
