@@ -2,16 +2,31 @@
 
 import atexit
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import bpy
 
 from .blender import properties, requests
-from .errors import CamOnError
+from .errors import CamOnError, unknown_name
+from .levels.problem import Problem
 from .progress import Progress, drain
 from .shots.report import Outcome, Report
 
-__all__ = ["CamOnError", "Outcome", "Report", "add_shot", "solve_all", "solve_camera", "solve_shot"]
+__all__ = [
+    "CamOnError",
+    "Outcome",
+    "Problem",
+    "Report",
+    "add_shot",
+    "check_level",
+    "export_level",
+    "import_level",
+    "play_level",
+    "solve_all",
+    "solve_camera",
+    "solve_shot",
+]
 
 ProgressCallback = Callable[[Progress], object]
 
@@ -58,6 +73,34 @@ def solve_all(*, scene: Any = None, on_progress: ProgressCallback | None = None)
     """Solve every shot that is not locked, and bind the cameras to markers."""
     scene = scene or bpy.context.scene
     return drain(requests.heavy("sequence").solve_all(scene, _view_layer(scene)), on_progress)
+
+
+def check_level(*, scene: Any = None, on_progress: ProgressCallback | None = None) -> list[Problem]:
+    """What is wrong with the scene's game cameras, errors first."""
+    return drain(requests.heavy("levels.checking").check(_view_layer(scene or bpy.context.scene)), on_progress)
+
+
+def export_level(
+    path: str | Path, *, axes: str | None = None, scene: Any = None, on_progress: ProgressCallback | None = None
+) -> list[Problem]:
+    """Check the level and write it. Returns the warnings. Without `axes`, those of the last export are used."""
+    scene = scene or bpy.context.scene
+    work = requests.heavy("levels.exporting").export(_view_layer(scene), path, axes or scene.camon.level.axes)
+    return drain(work, on_progress)
+
+
+def import_level(path: str | Path, *, scene: Any = None, on_progress: ProgressCallback | None = None) -> None:
+    """Build a level file's objects, or update those that are in the scene already."""
+    drain(requests.heavy("levels.importing").import_file(_view_layer(scene or bpy.context.scene), path), on_progress)
+
+
+def play_level(player: Any = None, *, scene: Any = None, on_progress: ProgressCallback | None = None) -> Any:
+    """Bake the director to the scene's camera. The result has `camera`, `cuts` and `notes`."""
+    scene = scene or bpy.context.scene
+    if isinstance(player, str) and player not in scene.objects:
+        raise unknown_name("object", player, scene.objects.keys())
+    player = scene.objects[player] if isinstance(player, str) else player
+    return drain(requests.heavy("levels.baking").bake(_view_layer(scene), player), on_progress)
 
 
 def _as_list(subject: Any) -> list[Any]:

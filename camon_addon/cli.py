@@ -23,7 +23,7 @@ def _frames(text: str) -> tuple[int, int]:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="camon", description="Automatic camera moves for Blender.", allow_abbrev=False)
+    parser = _Parser(prog="camon", description="Camera moves and game cameras for Blender.", allow_abbrev=False)
     commands = parser.add_subparsers(dest="command", required=True)
 
     solve = commands.add_parser("solve", help="solve a camera move in a .blend file", allow_abbrev=False)
@@ -42,12 +42,27 @@ def _parser() -> argparse.ArgumentParser:
     solve.add_argument("--preset", metavar="NAME", help="a kind of shot such as close-up, or a follow profile")
     solve.add_argument("--frames", type=_frames, metavar="A-B", help="default: the scene's range")
     solve.add_argument("--seed", type=int, metavar="N", help="default 0")
-    solve.add_argument("--out", type=Path, required=True, metavar="OUT.blend")
     solve.add_argument("--report", type=Path, metavar="R.json", help="write the quality report")
-    solve.add_argument("--overwrite", action="store_true", help="allow --out to be the input file")
-    solve.add_argument("--run-scripts", action="store_true", help="run the file's scripts and Python drivers")
 
-    demo = commands.add_parser("demo", help="build a scene, solve it, and draw the result", allow_abbrev=False)
+    play = commands.add_parser("play", help="bake the game cameras to the scene camera", allow_abbrev=False)
+    play.add_argument("file", type=Path, metavar="FILE.blend")
+    play.add_argument("--player", metavar="NAME", help="an object or a target; default: the level's player")
+
+    export = commands.add_parser("export", help="check the game cameras and write them for a game", allow_abbrev=False)
+    export.add_argument("file", type=Path, metavar="FILE.blend")
+    export.add_argument("--out", type=Path, required=True, metavar="NAME.camon.json")
+    export.add_argument("--axes", metavar="blender|gltf|godot|unity|unreal", help="default: those of the last export")
+
+    check = commands.add_parser("check", help="list what is wrong with the game cameras", allow_abbrev=False)
+    check.add_argument("file", type=Path, metavar="FILE", help="a .blend or a .camon.json file")
+
+    for command in (solve, play):
+        command.add_argument("--out", type=Path, required=True, metavar="OUT.blend")
+        command.add_argument("--overwrite", action="store_true", help="allow --out to be the input file")
+    for command in (solve, play, export, check):
+        command.add_argument("--run-scripts", action="store_true", help="run the file's scripts and Python drivers")
+
+    demo = commands.add_parser("demo", help="build example scenes, and draw the results", allow_abbrev=False)
     demo.add_argument("--out", type=Path, required=True, metavar="DIR")
     return parser
 

@@ -17,7 +17,9 @@ from .blender import formats, requests, store
 from .blender.blend_files import open_blend, save_blend
 from .errors import CamOnError
 from .files import check_writable, replacing
-from .progress import Progress
+from .levels.check import check_level
+from .levels.level_file import read_level
+from .progress import Progress, drain
 from .shots.report import REPORT_FORMAT, Outcome, frames_label
 
 SHOT_FLAGS = ("size", "view", "at", "frames", "motion", "preset")
@@ -39,8 +41,45 @@ def solve(options: Namespace) -> int:
     return 1 if failed else 0
 
 
+def play(options: Namespace) -> int:
+    _check_blend_output(options)
+    open_blend(options.file, options.run_scripts)
+    with _progress_bar() as show:
+        played = api.play_level(options.player, on_progress=show)
+    save_blend(options.out)
+    for note in played.notes:
+        print(f"Note: {note}")
+    print(f"Wrote {options.out}. Cuts: {len(played.cuts)}")
+    return 0
+
+
+def export(options: Namespace) -> int:
+    open_blend(options.file, options.run_scripts)
+    with _progress_bar() as show:
+        _print_problems(api.export_level(options.out.absolute(), axes=options.axes, on_progress=show))
+    print(f"Wrote {options.out}")
+    return 0
+
+
+def check(options: Namespace) -> int:
+    with _progress_bar() as show:
+        if options.file.suffix.lower() == ".json":
+            problems = drain(check_level(read_level(options.file)[0]), show)
+        else:
+            open_blend(options.file, options.run_scripts)
+            problems = api.check_level(on_progress=show)
+    _print_problems(problems)
+    print(f"Problems: {len(problems)}")
+    return 1 if problems else 0
+
+
+def _print_problems(problems: list[api.Problem]) -> None:
+    for problem in problems:
+        print(f"{problem.severity.title()}: {problem.message}")
+
+
 def demo(options: Namespace) -> int:
-    from .demo import courtyard, meeting, pictures
+    from .demo import courtyard, keep, meeting, pictures
 
     check_writable(options.out / "shot.blend")
     with _progress_bar() as show:
@@ -59,16 +98,28 @@ def demo(options: Namespace) -> int:
     save_blend(options.out / "sequence.blend")
     with _progress_bar() as show:
         pictures.write_contact_sheet(bpy.context.scene, options.out / "sequence.png", show)
-    print(f"Wrote shot.blend, contact_sheet.png, quality.png, sequence.blend and sequence.png in {options.out}")
+    scene = keep.build()
+    with _progress_bar() as show:
+        _print_problems(api.export_level((options.out / "level.camon.json").absolute(), on_progress=show))
+    scene.camon.level.export_path = "//level.camon.json"
+    save_blend(options.out / "level.blend")
+    with _progress_bar() as show:
+        api.play_level(on_progress=show)
+        pictures.write_contact_sheet(bpy.context.scene, options.out / "level.png", show)
+    print(f"Wrote shot.blend, sequence.blend, level.blend, level.camon.json and their pictures in {options.out}")
     return 0
 
 
-def _check_outputs(options: Namespace) -> None:
+def _check_blend_output(options: Namespace) -> None:
     if options.out.suffix.lower() != ".blend":
         raise CamOnError(f"--out {str(options.out)!r} does not end in .blend. Give the name of the file to write.")
     if _same_file(options.out, options.file) and not options.overwrite:
         raise CamOnError("--out is the input file. Choose another name, or add --overwrite.")
     check_writable(options.out)
+
+
+def _check_outputs(options: Namespace) -> None:
+    _check_blend_output(options)
     if options.report:
         if _same_file(options.report, options.file) or _same_file(options.report, options.out):
             raise CamOnError("--report would overwrite a .blend file. Give it a name of its own, such as report.json.")

@@ -3,9 +3,10 @@
 import bpy
 
 from ..camon_addon.blender.presets import BUNDLED
-from . import directing, editing, live_session, presets, solve
+from . import directing, editing, levels, live_session, presets, solve
+from .levels import preview_session
 
-CLASSES = (*solve.CLASSES, *editing.CLASSES, *directing.CLASSES, *presets.CLASSES)
+CLASSES = (*solve.CLASSES, *editing.CLASSES, *directing.CLASSES, *presets.CLASSES, *levels.CLASSES)
 
 
 def register() -> None:
@@ -16,6 +17,7 @@ def register() -> None:
 
 def unregister() -> None:
     live_session.stop_live()
+    preview_session.stop()
     bpy.utils.unregister_preset_path(str(BUNDLED))
     for operator in reversed(CLASSES):
         bpy.utils.unregister_class(operator)

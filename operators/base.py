@@ -1,4 +1,4 @@
-"""Operators that make one quick edit to the active shot."""
+"""Operators that make one quick edit."""
 
 from typing import Any
 
@@ -9,9 +9,9 @@ from ..camon_addon.errors import CamOnError
 from . import polls
 
 
-class Edit(bpy.types.Operator):
+class Quick(bpy.types.Operator):
     bl_options = {"UNDO", "INTERNAL"}
-    condition: Any = staticmethod(polls.has_shot)
+    condition: Any = staticmethod(polls.can_edit)
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -19,13 +19,25 @@ class Edit(bpy.types.Operator):
 
     def execute(self, context: Any) -> Any:
         try:
-            self.edit(context, store.active_shot(context.scene))
+            self.run(context)
         except CamOnError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         if context.area:
             context.area.tag_redraw()
         return {"FINISHED"}
+
+    def run(self, context: Any) -> None:
+        raise NotImplementedError
+
+
+class Edit(Quick):
+    """Of the active shot."""
+
+    condition: Any = staticmethod(polls.has_shot)
+
+    def run(self, context: Any) -> None:
+        self.edit(context, store.active_shot(context.scene))
 
     def edit(self, context: Any, shot: Any) -> None:
         raise NotImplementedError

@@ -16,6 +16,8 @@ class LongRunning:
     """Mixed into an operator that defines `work` and `finished`."""
 
     running: Progress | None = None  # of whichever such operator is at work, for the panels to draw
+    running_job = ""
+    job = "shots"  # the panel that shows its progress
     report: Any
 
     def work(self, context: Any) -> Work[Any]:
@@ -41,6 +43,7 @@ class LongRunning:
             return self._failed(error)
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
         context.window_manager.modal_handler_add(self)
+        LongRunning.running_job = self.job
         _show(context, Progress(0, "Starting"))
         return {"RUNNING_MODAL"}
 

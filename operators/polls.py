@@ -19,7 +19,7 @@ def can_edit(operator: Any, context: Any) -> bool:
         formats.check_scene(context.scene)
     except CamOnError as error:
         return require(operator, False, str(error))
-    return require(operator, LongRunning.running is None, "Wait for the solve to finish, or press Esc")
+    return require(operator, LongRunning.running is None, "Wait for CamOn to finish, or press Esc")
 
 
 def has_shot(operator: Any, context: Any) -> bool:

@@ -2,12 +2,12 @@
 
 import bpy
 
-from . import alternatives, directing, follow, goals, outdated, path_overlay, result, settings, shot_list, solve
+from . import alternatives, directing, follow, goals, levels, outdated, path_overlay, result, settings, shot_list, solve
 
 # In the order in which they stand in the sidebar.
 CLASSES = (
     *(*solve.CLASSES, *shot_list.CLASSES, *result.CLASSES, *goals.CLASSES, *alternatives.CLASSES),
-    *(*directing.CLASSES, *follow.CLASSES, *settings.CLASSES),
+    *(*directing.CLASSES, *follow.CLASSES, *settings.CLASSES, *levels.CLASSES),
 )
 
 
@@ -16,10 +16,12 @@ def register() -> None:
         bpy.utils.register_class(panel)
     path_overlay.register()
     outdated.register()
+    levels.register()
 
 
 def unregister() -> None:
     alternatives.forget_thumbnails()
+    levels.unregister()
     outdated.unregister()
     path_overlay.unregister()
     for panel in reversed(CLASSES):

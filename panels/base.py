@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ..camon_addon.blender import formats, store
+from ..operators.long_running import LongRunning
 
 CHARACTER_WIDTH = 6.3  # pixels at the interface's default scale, a little on the wide side
 MARGINS = 75
@@ -36,9 +37,7 @@ class ShotPanel(Sidebar):
         return store.active_shot(context.scene) is not None and not formats.is_too_new(context.scene)
 
     def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        layout.use_property_split, layout.use_property_decorate = True, False
-        self.draw_shot(context, layout, store.active_shot(context.scene))
+        self.draw_shot(context, split_layout(self.layout), store.active_shot(context.scene))
 
     def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
         raise NotImplementedError
@@ -52,6 +51,22 @@ class ItemList(bpy.types.UIList):
 
     def draw_row(self, layout: Any, item: Any) -> None:
         raise NotImplementedError
+
+
+def split_layout(layout: Any) -> Any:
+    layout.use_property_split, layout.use_property_decorate = True, False
+    return layout
+
+
+def draws_progress(layout: Any, job: str) -> bool:
+    """In place of a panel's buttons, while one of them is at work."""
+    progress = LongRunning.running if LongRunning.running_job == job else None
+    if progress:
+        row = layout.row()
+        row.scale_y = 1.6
+        row.progress(factor=progress.fraction, text=progress.stage)
+        layout.label(text="Esc cancels", icon="CANCEL")
+    return progress is not None
 
 
 def wrapped(context: Any, text: str) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
+from ..camon_addon.blender.drawing import redraw_viewports
 from ..camon_addon.blender.fingerprint import is_outdated
 
 PAUSE_SECONDS = 0.5
@@ -29,10 +30,7 @@ def _changed(*_event: Any) -> None:
 
 def _forget() -> None:
     _known.clear()
-    context: Any = bpy.context
-    for area in (area for window in context.window_manager.windows for area in window.screen.areas):
-        if area.type == "VIEW_3D":
-            area.tag_redraw()
+    redraw_viewports()
 
 
 def _cancel() -> None:

@@ -3,10 +3,8 @@
 from typing import Any
 
 import bpy
-import gpu
-from gpu_extras.batch import batch_for_shader
 
-from ..camon_addon.blender import store
+from ..camon_addon.blender import drawing, store
 from ..camon_addon.blender.results import stored_report
 from ..camon_addon.shots.report import Report
 
@@ -36,17 +34,11 @@ def _draw() -> None:
     report = stored_report(shot)
     if report is None or len(report.path) < 2:
         return
-    shader: Any = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
     if shot.result.digest not in _batches:
-        content: Any = {"pos": report.path, "color": [colour_of(quality) for quality in report.frame_quality]}
+        colours = [colour_of(quality) for quality in report.frame_quality]
         _batches.clear()
-        _batches[shot.result.digest] = batch_for_shader(shader, "LINES", content, indices=segments(report))
-    shader.bind()
-    shader.uniform_float("viewportSize", (context.region.width, context.region.height))
-    shader.uniform_float("lineWidth", LINE_WIDTH * context.preferences.system.pixel_size)
-    gpu.state.blend_set("ALPHA")
-    _batches[shot.result.digest].draw(shader)
-    gpu.state.blend_set("NONE")
+        _batches[shot.result.digest] = drawing.batch_of("LINES", report.path, colours, segments(report))
+    drawing.draw_batch(_batches[shot.result.digest], LINE_WIDTH)
 
 
 def register() -> None:

@@ -3,9 +3,8 @@
 from typing import Any
 
 from ..camon_addon.blender import formats, store
-from ..operators.long_running import LongRunning
 from ..operators.polls import selected_characters
-from .base import Sidebar, paragraph
+from .base import Sidebar, draws_progress, paragraph
 
 
 class CAMON_PT_solve(Sidebar):
@@ -16,12 +15,10 @@ class CAMON_PT_solve(Sidebar):
         if formats.is_too_new(context.scene):
             paragraph(context, layout, formats.TOO_NEW, "ERROR")
             return
+        if draws_progress(layout, "shots"):
+            return
         row = layout.row()
         row.scale_y = 1.6
-        if progress := LongRunning.running:
-            row.progress(factor=progress.fraction, text=progress.stage)
-            layout.label(text="Esc cancels", icon="CANCEL")
-            return
         row.operator("camon.solve_camera", icon="VIEW_CAMERA")
         if len(context.scene.camon.shots) > 1:
             layout.operator("camon.solve_all", icon="SEQUENCE")

@@ -5,7 +5,9 @@ Usage: python installed_zip.py ZIP, with BLENDER_USER_RESOURCES naming a scratch
 
 import importlib
 import importlib.util
+import os
 import sys
+from pathlib import Path
 
 import bpy
 
@@ -52,6 +54,10 @@ def main(archive):
     for button in (bpy.ops.camon.find_alternatives, bpy.ops.camon.apply_alternative, bpy.ops.camon.solve_all):
         assert button() == {"FINISHED"}
     assert bpy.context.scene.camera.data.lens == 24
+    bpy.context.scene.camon.level.player = bpy.data.objects["Cylinder"]
+    level_file = str(Path(os.environ["BLENDER_USER_RESOURCES"]) / "level.camon.json")
+    assert bpy.ops.camon.zone_add() == bpy.ops.camon.level_export(filepath=level_file) == {"FINISHED"}
+    assert bpy.ops.camon.level_import(filepath=level_file) == bpy.ops.camon.level_bake() == {"FINISHED"}
     bpy.ops.preferences.addon_disable(module=MODULE)
     assert not hasattr(bpy.context.scene, "camon")
     bpy.ops.preferences.addon_enable(module=MODULE)

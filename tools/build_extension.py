@@ -70,7 +70,7 @@ def build(platform: str, out: Path) -> Path:
                 shutil.copy(ROOT / name, source / name)
         if platform != NO_WHEELS:
             wheels = fetch_wheels(platform, source / "wheels")
-            manifest += f"platforms = {json.dumps([platform])}\nwheels = {json.dumps(wheels, indent=2)}\n"
+            manifest = f"platforms = {json.dumps([platform])}\nwheels = {json.dumps(wheels, indent=2)}\n{manifest}"
             (source / "blender_manifest.toml").write_text(manifest)
         with replacing(target) as draft:
             run(packager(), "build", "--source-dir", source, "--output-filepath", draft)

@@ -43,11 +43,11 @@ def check_camera(camera: Any, scene: Any, use_focus: bool, use_lens: bool) -> No
         raise CamOnError(f"{name} has animated delta transforms. Remove that animation, or pick another camera.")
     if min(camera.scale[axis] * camera.delta_scale[axis] for axis in range(3)) <= 0:
         raise CamOnError(f"{name} has a zero or negative scale. Clear its scale with Alt+S.")
-    _check_keyable(camera, name, {"location", rotation_path(camera)})
+    check_keyable(camera, name, {"location", rotation_path(camera)})
     if use_lens:
-        _check_keyable(camera.data, f"{name}'s lens data", {"lens"})
+        check_keyable(camera.data, f"{name}'s lens data", {"lens"})
     if use_focus:
-        _check_keyable(camera.data, f"{name}'s lens data", {FOCUS_PATH})
+        check_keyable(camera.data, f"{name}'s lens data", {FOCUS_PATH})
         if target := camera.data.dof.focus_object:
             raise CamOnError(f"{name} already focuses on {target.name!r}. Clear that, or turn Follow Focus off.")
 
@@ -61,7 +61,7 @@ def _driven(block: Any) -> set[str]:
     return {curve.data_path for curve in drivers if not curve.mute}
 
 
-def _check_keyable(block: Any, name: str, paths: set[str]) -> None:
+def check_keyable(block: Any, name: str, paths: set[str]) -> None:
     if not block.is_editable or (block.override_library and block.override_library.is_system_override):
         raise CamOnError(f"{name} is linked from a library. Make it local or override it, or pick another camera.")
     if driven := sorted(_driven(block) & paths):

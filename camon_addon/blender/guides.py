@@ -56,7 +56,7 @@ def placed_volume(name: str, mesh: Mesh, matrices: Floats) -> Obstacle:
     return volume
 
 
-def rail_points(obj: Any) -> tuple[Floats, bool]:
+def rail_points(obj: Any, resolution: int = RAIL_RESOLUTION) -> tuple[Floats, bool]:
     """The curve's first spline as a polygon in its own space, and whether it is closed."""
     if obj is None or obj.type != "CURVE":
         raise CamOnError("Motion along a curve needs a curve. Pick one under Motion.")
@@ -67,7 +67,7 @@ def rail_points(obj: Any) -> tuple[Floats, bool]:
         for spline in list(data.splines)[1:]:
             data.splines.remove(spline)
         for spline in data.splines:
-            spline.resolution_u = RAIL_RESOLUTION
+            spline.resolution_u = resolution
         mesh = bare.to_mesh()
         points = np.array([vertex.co[:] for vertex in (mesh.vertices if mesh else ())]).reshape(-1, 3)
         closed = any(spline.use_cyclic_u for spline in data.splines)

@@ -55,6 +55,14 @@ class RenderGraph:
         empty.constraints.new("COPY_TRANSFORMS").target = obj
         return empty
 
+    def gauge(self, block: Any, path: str) -> Any:
+        """An empty whose X is the value of a property. What does not render is otherwise left unanimated."""
+        empty = self._temporary(bpy.data.objects.new(".CamOn", None))
+        driver = empty.driver_add("location", 0).driver
+        driver.type, source = "SUM", driver.variables.new().targets[0]
+        source.id_type, source.id, source.data_path = block.id_type, block, path
+        return empty
+
     def _temporary(self, obj: Any) -> Any:
         self._cleanup.callback(_remove, bpy.data.objects, obj)
         self.scene.collection.objects.link(obj)

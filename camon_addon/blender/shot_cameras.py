@@ -20,7 +20,7 @@ def existing_camera(shot: Any) -> Any:
     if shot.camera or (shot.opening == "FLOW" and source and source.camera):
         return shot.camera or source.camera
     cameras = sorted((obj for obj in scene.objects if obj.type == "CAMERA"), key=lambda obj: obj.name)
-    camera = scene.camera or next(iter(cameras), None)
+    camera = next((obj for obj in (scene.camera, *cameras) if obj and obj.camon.part.role == "NONE"), None)
     is_taken = any(other.camera == camera for other in scene.camon.shots)
     return None if is_taken and not shot.from_arguments else camera
 

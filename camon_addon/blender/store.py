@@ -8,6 +8,7 @@ import bpy
 
 from . import formats
 from .animation import channelbag
+from .levels.roles import SHAPED
 
 
 def active_shot(scene: Any) -> Any:
@@ -185,7 +186,7 @@ def characters_among(objects: Iterable[Any]) -> list[Any]:
     """What a selection means as subjects: clicking a character's arm picks the whole character."""
     found = []
     for obj in objects:
-        if obj.type in ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER"):
+        if obj.type in ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER") or obj.camon.part.role in SHAPED:
             continue
         rigs = (ancestor if ancestor.type == "ARMATURE" else ancestor.find_armature() for ancestor in lineage(obj))
         found.append(next(filter(None, rigs), obj))

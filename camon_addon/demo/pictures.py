@@ -41,7 +41,7 @@ def write_contact_sheet(scene: Any, path: Path, on_progress: Callable[[Progress]
         axes = figure.add_subplot(ROWS, COLUMNS, index + 1)
         axes.imshow(image)
         shots = [shot.name for shot in scene.camon.shots if frame_range(shot)[0] <= frame <= frame_range(shot)[1]]
-        axes.set_title(f"Frame {frame}: {', '.join(shots)}", fontsize=10)
+        axes.set_title(f"Frame {frame}: {', '.join(shots)}".removesuffix(": "), fontsize=10)
         axes.set_axis_off()
         on_progress(Progress((index + 1) / len(frames), "Rendering frames"))
     _save(figure, path)

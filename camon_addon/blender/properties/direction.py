@@ -16,7 +16,8 @@ from bpy.props import (
 from bpy.types import PropertyGroup
 
 from ..layer import apply_shake
-from .fields import FIXED, Versioned, choice_field, object_field, switch_field, weight_field
+from .fields import FIXED, Versioned, choice_field, group_field, object_field, switch_field, weight_field
+from .level import CamOnPart
 
 
 class CamOnBound(Versioned, PropertyGroup):
@@ -112,6 +113,7 @@ def _shake_changed(group: Any, context: Any) -> None:
 
 
 class CamOnObject(Versioned, PropertyGroup):
+    part: group_field(CamOnPart, "Part", "What the object is in the level of game cameras")
     is_layer: BoolProperty(name="Is Layer", description="Holds a camera's shake, roll and offsets", options={"HIDDEN"})
     shake: FloatProperty(
         name="Shake",

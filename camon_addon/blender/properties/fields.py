@@ -1,11 +1,23 @@
 """Shorthands for the kinds of property that recur."""
 
+import math
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from ..levels.roles import adopt
 
 FIXED: Any = set()  # the options of a property that cannot be keyframed
+PATH: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"}
 
 
 def switch_field(name: str, description: str, default: bool = False) -> Any:
@@ -20,8 +32,10 @@ def share_field(name: str, description: str, default: float, **more: Any) -> Any
     return FloatProperty(name=name, description=description, default=default, min=0, max=1, subtype="FACTOR", **more)
 
 
-def active_field(name: str) -> Any:
-    return IntProperty(name=f"Active {name}", description=f"The {name.lower()} being edited", min=0, options=FIXED)
+def active_field(name: str, **more: Any) -> Any:
+    return IntProperty(
+        name=f"Active {name}", description=f"The {name.lower()} being edited", min=0, options=FIXED, **more
+    )
 
 
 def choice_field(name: str, description: str, *items: tuple[str, str, str]) -> Any:
@@ -29,11 +43,51 @@ def choice_field(name: str, description: str, *items: tuple[str, str, str]) -> A
     return EnumProperty(name=name, description=description, items=items, options=FIXED)
 
 
-def object_field(name: str, description: str, *types: str) -> Any:
+def object_field(name: str, description: str, *types: str, **more: Any) -> Any:
     def fits(_owner: Any, candidate: Any) -> bool:
         return not types or candidate.type in types
 
-    return PointerProperty(type=bpy.types.Object, name=name, description=description, poll=fits)
+    return PointerProperty(type=bpy.types.Object, name=name, description=description, poll=fits, **more)
+
+
+def level_object_field(name: str, description: str, role: str, object_type: str) -> Any:
+    """Picking an ordinary camera or curve makes it part of the level."""
+
+    def picked(owner: Any, _context: Any) -> None:
+        for rna in owner.bl_rna.properties:
+            obj = getattr(owner, rna.identifier) if rna.name == name and rna.type == "POINTER" else None
+            if obj and obj.type == object_type and obj.is_editable and obj.camon.part.role == "NONE":
+                adopt(obj, role)
+
+    return object_field(name, description, object_type, update=picked)
+
+
+def amount_field(name: str, description: str, default: float, **more: Any) -> Any:
+    return FloatProperty(name=name, description=description, default=default, options=FIXED, **{"min": 0, **more})
+
+
+def length_field(name: str, description: str, default: float, **more: Any) -> Any:
+    return amount_field(name, description, default, subtype="DISTANCE", **more)
+
+
+def seconds_field(name: str, description: str, default: float) -> Any:
+    return amount_field(name, description, default, subtype="TIME_ABSOLUTE", soft_max=10)
+
+
+def spread_field(name: str, description: str, degrees: float, **more: Any) -> Any:
+    return amount_field(name, description, math.radians(degrees), subtype="ANGLE", max=math.pi, **more)
+
+
+def hidden_text(name: str, description: str) -> Any:
+    return StringProperty(name=name, description=description, options={"HIDDEN"})
+
+
+def group_field(group: Any, name: str, description: str) -> Any:
+    return PointerProperty(type=group, name=name, description=description)
+
+
+def list_field(group: Any, name: str, description: str) -> Any:
+    return CollectionProperty(type=group, name=name, description=description)
 
 
 class Versioned:

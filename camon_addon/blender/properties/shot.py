@@ -15,7 +15,18 @@ from bpy.props import (
 from bpy.types import PropertyGroup
 
 from .direction import CamOnBound, CamOnFollow, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
-from .fields import FIXED, Versioned, active_field, choice_field, object_field, share_field, switch_field, weight_field
+from .fields import (
+    FIXED,
+    Versioned,
+    active_field,
+    choice_field,
+    group_field,
+    object_field,
+    share_field,
+    switch_field,
+    weight_field,
+)
+from .level import CamOnLevel
 from .subject import CamOnSubject
 
 SOLVERS = [
@@ -184,6 +195,7 @@ class CamOnShot(Versioned, PropertyGroup):
 class CamOnScene(Versioned, PropertyGroup):
     shots: CollectionProperty(type=CamOnShot, name="Shots", description="The scene's shots")
     last_uid: IntProperty(name="Last Id", description="The newest shot's id", options={"HIDDEN"})
+    level: group_field(CamOnLevel, "Level", "The settings of the game cameras")
     active_shot: active_field("Shot")
     show_path: switch_field("Show Path", "Draw the solved path in the viewport: green is good, red is weak", True)
 

@@ -1,0 +1,41 @@
+"""Check Level on a scene. Its findings stay with the scene, for the panel to list."""
+
+from typing import Any
+
+from ...errors import CamOnError
+from ...levels.check import check_level
+from ...levels.problem import Problem
+from ...progress import Work, portion
+from ..formats import check_scene, stamp
+from .reading import Reading, read_scene
+
+NO_LEVEL = "The scene has no game cameras. Add a zone from the CamOn tab, or import a level."
+
+
+def read_and_check(view_layer: Any) -> Work[tuple[Reading, list[Problem]]]:
+    check_scene(view_layer.id_data)
+    reading = yield from portion(read_scene(view_layer, with_scenery=True), 0, 0.5)
+    world = yield from portion(reading.world(), 0.5, 0.6)
+    return reading, (yield from portion(check_level(reading.level, world), 0.6, 1))
+
+
+def check(view_layer: Any) -> Work[list[Problem]]:
+    reading, problems = yield from read_and_check(view_layer)
+    if not (reading.level.cameras or reading.level.regions or reading.level.rails):
+        raise CamOnError(NO_LEVEL)
+    store_problems(reading, problems)
+    return problems
+
+
+def store_problems(reading: Reading, problems: list[Problem]) -> None:
+    settings = stamp(reading.layout.scene.camon.level)
+    settings.is_checked = True
+    settings.problems.clear()
+    for problem in problems:
+        stored = stamp(settings.problems.add())
+        stored.message, stored.is_error = problem.message, problem.severity == "error"
+        stored.offender, stored.other, *_ = (
+            *(reading.layout.items[key].part.selectable for key in problem.ids),
+            None,
+            None,
+        )

@@ -1,0 +1,190 @@
+"""New zones, fields, rails, cameras, targets and groups."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import bmesh
+import bpy
+import numpy as np
+from mathutils import Matrix, Vector
+
+from ...errors import CamOnError
+from ...levels import model
+from ...levels.level_file import scaled
+from ..formats import stamp
+from ..members import with_attached
+from ..results import stored_report
+from .moments import metres_per_unit
+from .poses import set_lens
+from .recording import measure
+from .roles import FOLLOW, adopt
+from .transfer import fill_group
+
+COLLECTION = "CamOn Level"
+Triple = Sequence[float]
+DEFAULTS = {
+    "CAMERA": ("camera", model.Camera("")),
+    "RAIL": ("rail", model.Rail("")),
+    "PAINTING": ("region", model.Painting("")),
+}
+DATA = ("objects", "meshes", "curves", "cameras", "actions", "collections", "node_groups")
+RAIL_STEP = 1.0  # metres between the points of a rail made from a shot
+
+
+@contextmanager
+def removed_on_error() -> Iterator[None]:
+    """Whatever the block adds to the file goes again if it fails."""
+    before = {block for kind in DATA for block in getattr(bpy.data, kind)}
+    try:
+        yield
+    except BaseException:
+        bpy.data.batch_remove([block for kind in DATA for block in getattr(bpy.data, kind) if block not in before])
+        raise
+
+
+def new_object(scene: Any, name: str, data: Any, role: str, location: Triple = (0, 0, 0)) -> Any:
+    obj: Any = bpy.data.objects.new(name, data)
+    obj.location = location
+    own = (child for child in scene.collection.children if child.name.startswith(COLLECTION) and child.is_editable)
+    if (collection := next(own, None)) is None:
+        scene.collection.children.link(collection := bpy.data.collections.new(COLLECTION))
+    collection.objects.link(obj)
+    if role != "NONE":
+        adopt(obj, role)
+    if role in DEFAULTS and (metres := metres_per_unit(scene)) != 1:
+        group, record = DEFAULTS[role]
+        fill_group(getattr(obj.camon.part, group), scaled(record, 1 / metres), lambda _: None)
+        obj.camon.part.camera.animation.rate = 0
+    stamp(scene.camon.level)
+    return obj
+
+
+def new_prism(scene: Any, name: str, role: str, outline: Sequence[Triple], height: float) -> Any:
+    """Its origin is on its floor, so that scaling changes its height upwards."""
+    corners = np.array(outline, dtype=float).reshape(-1, 3)
+    if len(corners) < 3 or np.linalg.matrix_rank(corners[:, :2] - corners[0, :2], tol=1e-6) < 2 or height <= 0:
+        raise CamOnError("A zone needs a height, and at least three corners that are not in one line.")
+    origin, builder = corners.mean(axis=0), bmesh.new()
+    low, high = ([builder.verts.new(corner - origin + (0, 0, z)) for corner in corners] for z in (0, height))
+    for face in (low, high, *((low[i - 1], low[i], high[i], high[i - 1]) for i in range(len(low)))):
+        builder.faces.new(face)
+    bmesh.ops.recalc_face_normals(builder, faces=list(builder.faces))
+    return new_object(scene, name, _mesh_from(builder, name), role, origin.tolist())
+
+
+def new_box(scene: Any, name: str, role: str, location: Triple, size: Triple) -> Any:
+    corners = [(x * size[0] / 2, y * size[1] / 2, 0) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+    return new_prism(scene, name, role, np.add(corners, tuple(location)).tolist(), size[2])
+
+
+def new_floor(scene: Any, name: str, location: Triple, size: Triple, cells: int = 12) -> Any:
+    builder = bmesh.new()
+    bmesh.ops.create_grid(
+        builder, x_segments=cells, y_segments=cells, size=0.5, matrix=Matrix.Diagonal((*size[:2], 1, 1))
+    )
+    return new_object(scene, name, _mesh_from(builder, name), "PAINTING", location)
+
+
+def _mesh_from(builder: Any, name: str) -> Any:
+    mesh = bpy.data.meshes.new(name)
+    builder.to_mesh(mesh)
+    builder.free()
+    return mesh
+
+
+def add_layer(field: Any, camera: Any, weight: float = 0.0) -> Any:
+    region = field.camon.part.region
+    layer, group = stamp(region.layers.add()), field.vertex_groups.new(name=camera.name if camera else "Camera")
+    layer.camera, layer.vertex_group, region.active_layer = camera, group.name, len(region.layers) - 1
+    if weight:
+        group.add(range(len(field.data.vertices)), weight, "REPLACE")
+    return group
+
+
+def new_camera(scene: Any, name: str, kind: str, eye: Triple, look_at: Triple) -> Any:
+    data, metres = bpy.data.cameras.new(name), metres_per_unit(scene)
+    set_lens(data, model.Pose().vertical_fov, model.Pose().ortho_height / metres)
+    data.clip_start, data.clip_end, data.display_size = 0.1 / metres, 1000 / metres, 0.5 / metres
+    camera = new_object(scene, name, data, "CAMERA", eye)
+    camera.rotation_euler = (Vector(look_at) - Vector(eye)).to_track_quat("-Z", "Y").to_euler()
+    camera.camon.part.camera.kind = kind
+    return camera
+
+
+def camera_over(scene: Any, region: Any, side: float = -1) -> Any:
+    """A panning camera high in a front corner: inside the region, and so likely inside its room."""
+    corners = np.array([region.matrix_world @ vertex.co for vertex in region.data.vertices] or [region.location])
+    low, high, metres = corners.min(axis=0), corners.max(axis=0), metres_per_unit(scene)
+    middle = (low + high) / 2
+    eye = middle + 0.85 * (corners[np.argmax(corners @ [side, -1.01, 0])] - middle)
+    eye[2], middle[2] = low[2] + max(0.9 * (high - low)[2], 2.5 / metres), low[2] + 1 / metres
+    return new_camera(scene, f"{region.name} Camera", "DYNAMIC", eye.tolist(), middle.tolist())
+
+
+def new_rail(scene: Any, name: str, points: Sequence[Triple], is_closed: bool = False) -> Any:
+    places = np.array(points, dtype=float).reshape(-1, 3)
+    if len(np.unique(places, axis=0)) < 2:
+        raise CamOnError("A rail needs at least two points in different places.")
+    curve: Any = bpy.data.curves.new(name, "CURVE")
+    curve.dimensions, spline, origin = "3D", curve.splines.new("BEZIER"), places.mean(axis=0)
+    spline.bezier_points.add(len(places) - 1)
+    for point, place in zip(spline.bezier_points, places - origin, strict=True):
+        point.co, point.handle_left_type, point.handle_right_type = place, "AUTO", "AUTO"
+    spline.use_cyclic_u = is_closed
+    return new_object(scene, name, curve, "RAIL", origin.tolist())
+
+
+def camera_on(scene: Any, rail: Any, points: Sequence[Triple]) -> Any:
+    camera = new_camera(scene, f"{rail.name} Camera", "DYNAMIC", points[0], points[1])
+    camera.camon.part.camera.dynamics.rail = rail
+    return camera
+
+
+def rail_from_shot(shot: Any) -> tuple[Any, Any]:
+    """A rail along the shot's longest stretch without a cut, and a camera with the shot's lens on it."""
+    report, scene = stored_report(shot), shot.id_data
+    if report is None:
+        raise CamOnError(f"{shot.name!r} is not solved. Solve it first.")
+    pieces = np.split(np.array(report.path), [cut - report.first_frame for cut in report.cuts])
+    steps = [np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(piece, axis=0), axis=1))]) for piece in pieces]
+    path, along = max(zip(pieces, steps, strict=True), key=lambda pair: pair[1][-1])
+    step = RAIL_STEP / metres_per_unit(scene)
+    if along[-1] < 0.1 * step:
+        raise CamOnError(f"The camera of {shot.name!r} stays in one place, so it gives no rail. Use a fixed camera.")
+    places = np.linspace(0, along[-1], math.ceil(along[-1] / step) + 1)
+    points = np.column_stack([np.interp(places, along, column) for column in path.T]).tolist()
+    rail = new_rail(scene, f"{shot.name} Rail", points)
+    camera = camera_on(scene, rail, points)
+    if shot.camera:
+        for name in ("sensor_fit", "sensor_width", "sensor_height", "lens"):
+            setattr(camera.data, name, getattr(shot.camera.data, name))
+    return rail, camera
+
+
+def new_target(scene: Any, name: str, location: Triple = (0, 0, 0), follows: Any = None, bone: str = "") -> Any:
+    target = new_object(scene, name, None, "TARGET", location)
+    target.empty_display_size = target.camon.part.target.radius = 0.5 / metres_per_unit(scene)
+    constraint = target.constraints.new("COPY_LOCATION")
+    constraint.name, constraint.target, constraint.subtarget = FOLLOW, follows, bone
+    return target
+
+
+def target_on(view_layer: Any, character: Any) -> Any:
+    """As large as the character, and at its middle."""
+    target, origin = (
+        new_target(view_layer.id_data, f"{character.name} Target", follows=character),
+        character.matrix_world.translation,
+    )
+    if size := measure(view_layer.depsgraph, with_attached([character], view_layer.objects), np.array(origin)):
+        target.camon.part.target.offset.z, target.camon.part.target.radius = size
+    return target
+
+
+def new_group(scene: Any, name: str, members: Sequence[Any], location: Triple = (0, 0, 0)) -> Any:
+    group = new_object(scene, name, None, "GROUP", location)
+    group.empty_display_type = "CIRCLE"
+    for member in members:
+        stamp(group.camon.part.members.add()).target = member
+    return group

@@ -1,0 +1,110 @@
+"""Export: the level file and, where shots are solved, the cut list with its cameras."""
+
+import math
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...errors import CamOnError
+from ...files import check_writable, replacing
+from ...geometry.rotations import nearest_rotation
+from ...json_files import write_record
+from ...levels.cut_list import Cut, CutList, FilmedCamera, cameras_as_glb
+from ...levels.level_file import SUFFIX, axes_named, validate, write_level
+from ...levels.problem import Problem
+from ...progress import Work, portion
+from ...records import Invalid, rounded
+from .. import store
+from ..animation import frame_rate
+from ..formats import stamp
+from ..matrices import to_array
+from ..render_graph import render_graph
+from .checking import NO_LEVEL, read_and_check, store_problems
+from .moments import metres_per_unit
+from .poses import pose_of, render_aspect
+
+
+def resolved(path: str | Path) -> Path:
+    if str(path).startswith("//") and not bpy.data.filepath:
+        raise CamOnError(
+            f"{str(path)!r} is relative to the .blend file, which is not saved. Save it, or give a full path."
+        )
+    return Path(bpy.path.abspath(str(path)))
+
+
+def export(view_layer: Any, path: str | Path, axes_name: str) -> Work[list[Problem]]:
+    """Returns the warnings. An error is listed in the panel too, and nothing is written."""
+    scene, target, axes = view_layer.id_data, resolved(path), axes_named(axes_name)
+    if not target.name.lower().endswith(".json"):
+        raise CamOnError(f"{target.name!r} does not end in {SUFFIX}. Give the name of the file to write.")
+    check_writable(target)
+    reading, problems = yield from portion(read_and_check(view_layer), 0, 0.7)
+    shots = store.in_order(filter(store.is_shot_ready, scene.camon.shots))
+    if errors := [problem for problem in problems if problem.severity == "error"]:
+        store_problems(reading, problems)
+        more = f" Check Level lists {len(errors) - 1} more." if len(errors) > 1 else ""
+        raise CamOnError(f"Nothing was exported. {errors[0].message}{more}")
+    if not (reading.level.cameras or shots):
+        raise CamOnError(NO_LEVEL)
+    try:
+        validate(reading.level)
+    except Invalid as error:
+        raise CamOnError(f"Nothing was exported: {error}. Correct that object.") from error
+    stem = target.name[: -len(SUFFIX if target.name.lower().endswith(SUFFIX) else ".json")]
+    with ExitStack() as drafts:  # none replaces its file until all are written
+        if shots:
+            cuts, cameras = yield from portion(_film(view_layer, shots), 0.7, 1)
+            cut_list = CutList("camon-cuts", 1, f"{stem}.cameras.glb", frame_rate(scene), cuts)
+            drafts.enter_context(replacing(target.with_name(cut_list.cameras_file))).write_bytes(
+                cameras_as_glb(cameras)
+            )
+            write_record(drafts.enter_context(replacing(target.with_name(f"{stem}.cuts.json"))), rounded(cut_list))
+        write_level(target, reading.level, axes)
+    store_problems(reading, problems)
+    reading.layout.settle_ids()
+    stamp(scene.camon.level).export_path, scene.camon.level.axes = str(path), axes
+    return problems
+
+
+def _film(view_layer: Any, shots: list[Any]) -> Work[tuple[tuple[Cut, ...], list[FilmedCamera]]]:
+    """Cameras as they render, with their shake. Time counts from the first shot's first frame."""
+    scene, ranges = view_layer.id_data, [store.frame_range(shot) for shot in shots]
+    frames = range(ranges[0][0], max(last for _, last in ranges) + 1)
+    aspect, metres, fps = render_aspect(scene), metres_per_unit(scene), frame_rate(scene)
+    tracks: dict[Any, list[Any]] = {shot.camera: [] for shot in shots}
+    with render_graph(scene, view_layer) as graph:
+        stand_ins = {camera: graph.stand_in(camera) for camera in tracks}
+
+        def record(depsgraph: Any) -> None:
+            for camera, track in tracks.items():
+                matrix, data = (
+                    to_array(stand_ins[camera].evaluated_get(depsgraph).matrix_world),
+                    camera.evaluated_get(depsgraph).data,
+                )
+                track.append((matrix, pose_of(matrix, data, data.lens, 1, aspect).vertical_fov))
+
+        yield from graph.visit(frames, record)
+    cameras = []
+    for camera, track in tracks.items():
+        matrices, clip = np.array([matrix for matrix, _ in track]), (camera.data.clip_start, camera.data.clip_end)
+        poses = metres * matrices[:, :3, 3], nearest_rotation(matrices[:, :3, :3])
+        cameras.append(
+            FilmedCamera(
+                camera.name,
+                np.arange(len(frames)) / fps,
+                *poses,
+                math.radians(track[0][1]),
+                *(metres * end for end in clip),
+            )
+        )
+    cuts = []
+    for shot, (first, last) in zip(shots, ranges, strict=True):
+        start, end = first - frames.start, last + 1 - frames.start
+        angles = tuple(angle for _, angle in tracks[shot.camera][start:end])
+        cuts.append(
+            Cut(shot.name, shot.camera.name, start / fps, end / fps, angles if len(set(angles)) > 1 else angles[:1])
+        )
+    return tuple(cuts), cameras

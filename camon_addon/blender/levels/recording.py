@@ -1,0 +1,178 @@
+"""One pass over the timeline, which records what moves and measures the characters."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ...errors import CamOnError
+from ...geometry.arrays import UP, Floats, transform
+from ...geometry.obstacles import Placed
+from ...progress import Work
+from ..matrices import to_array
+from ..members import main_rig, with_attached
+from ..render_graph import render_graph
+from ..store import lineage
+from ..surfaces import MeshReader, is_fog, rendered_surfaces
+from .layout import Layout
+from .moments import Moment
+from .parts import Part, keyed_paths, moves_itself
+from .roles import FOLLOW
+
+ENABLED, IS_ON, PRESENCE = (
+    f"camon.part.{path}" for path in ("region.enabled", "camera.override.is_on", "target.presence")
+)
+LENS, ORTHO_SCALE = "data.lens", "data.ortho_scale"
+MOST_FRAMES = 200_000
+HOP = 0.15  # radii above its first clearance, from which a target counts as airborne
+OWN_SURFACES = 12  # that a ray may pass on its way from a character's middle to the ground
+
+
+def followed_by(target: Any) -> tuple[Any, str]:
+    constraint = target.constraints.get(FOLLOW)
+    return (constraint.target, constraint.subtarget) if constraint else (None, "")
+
+
+def clip_frames(camera: Any, scene: Any) -> range:
+    animation = camera.camon.part.camera.animation
+    if camera.camon.part.camera.kind != "ANIMATED":
+        return range(0)
+    actions = [block.animation_data.action for block in (camera, camera.data) if block.animation_data]
+    ends = [round(end) for action in actions if action for end in action.frame_range]
+    if animation.use_range:
+        ends = [animation.frame_start, animation.frame_end]
+    ends = ends or [scene.frame_start, scene.frame_end]
+    return range(min(ends), max(ends) + 1)
+
+
+def measure(depsgraph: Any, members: set[Any], origin: Floats) -> tuple[float, float] | None:
+    """How far the middle of a character lies above its origin, and its radius."""
+    boxes = [
+        transform(s.matrix, np.array(s.evaluated.bound_box, dtype=float)) for s in rendered_surfaces(depsgraph, members)
+    ]
+    if not boxes:
+        return None
+    corners = np.concatenate(boxes)
+    return float((corners[:, 2].min() + corners[:, 2].max()) / 2 - origin[2]), float(np.ptp(corners, axis=0).max() / 2)
+
+
+class Recording:
+    def __init__(self, layout: Layout, whole_timeline: bool, with_scenery: bool) -> None:
+        scene, parts = layout.scene, [item.part for item in layout.items.values()]
+        self.first, self._with_scenery = scene.frame_start, with_scenery
+        self.moments: dict[int, Moment] = {}
+        self.sizes: dict[Any, tuple[float, float] | None] = {}
+        self.scenery: list[Placed] = []
+        parts += [plane for item in layout.of_role("GRADIENT").values() for plane in layout.planes(item.part) if plane]
+        objects = {obj for part in parts for placed in (part.obj, *part.instancers) for obj in lineage(placed)}
+        self.movers = set(filter(moves_itself, objects))
+        self._paths = {(obj, path) for obj in objects for path in keyed_paths(obj) & {ENABLED, IS_ON, PRESENCE}}
+        cameras = [item.part.obj for item in layout.of_role("CAMERA").values()]
+        self._paths |= {(obj, path) for obj in cameras if obj.data.animation_data for path in (LENS, ORTHO_SCALE)}
+        self._targets = [item.part for item in layout.of_role("TARGET").values()]
+        self._bodies = {p.obj: with_attached([followed_by(p.obj)[0] or p.obj], scene.objects) for p in self._targets}
+        ordinary = (part.obj for part in self._targets if part.role != "TARGET")
+        self._rigs = {
+            obj: rig.armature for obj in ordinary if (rig := main_rig(self._bodies[obj])) and not rig.instancers
+        }
+        self._watches_ground = whole_timeline and any(obj.camon.part.camera.dynamics.holds_height for obj in cameras)
+        self._clearances: dict[Any, dict[int, float]] = {part.obj: {} for part in self._targets}
+        spans = [range(self.first, scene.frame_end + 1 if whole_timeline else self.first + 1)]
+        self._frames = _merged([*spans, *(clip_frames(camera, scene) for camera in cameras)], self.first)
+
+    def covers(self, other: "Recording") -> bool:
+        """Whether it has recorded all that the other would."""
+        return all(
+            getattr(self, name) == getattr(other, name)
+            for name in ("movers", "_paths", "_targets", "_frames", "_watches_ground")
+        )
+
+    def record(self, view_layer: Any) -> Work[None]:
+        changes = bool(self.movers or self._paths or self._rigs)
+        with render_graph(view_layer.id_data, view_layer) as graph:
+            stand_ins = {obj: graph.stand_in(obj) for obj in self.movers}
+            for obj, path in self._paths:
+                block = obj.data if path.startswith("data.") else obj
+                stand_ins[obj, path] = graph.gauge(block, path.removeprefix("data."))
+            frames = iter(self._frames)
+            visited = self._frames if changes else self._frames[:1]
+            yield from graph.visit(visited, lambda depsgraph: self._take(next(frames), depsgraph, stand_ins))
+        self.moments |= dict.fromkeys(frames, self.moments[self.first])
+        self._find_root_motion()
+        self._find_jumps()
+
+    def size_of(self, part: Part) -> tuple[Floats, float]:
+        """Offset and radius, in Blender's units."""
+        if part.role == "TARGET":
+            return np.array(part.settings.target.offset, dtype=float), part.settings.target.radius
+        height, radius = self.sizes.get(part.obj) or (0.0, part.settings.target.radius)
+        return height * UP, radius
+
+    def _take(self, frame: int, depsgraph: Any, stand_ins: dict[Any, Any]) -> None:
+        moment = self.moments[frame] = Moment(
+            {obj: to_array(stand_ins[obj].evaluated_get(depsgraph).matrix_world) for obj in self.movers},
+            {key: stand_ins[key].evaluated_get(depsgraph).location.x for key in self._paths},
+        )
+        for obj, armature in self._rigs.items():
+            rig = armature.evaluated_get(depsgraph)
+            heads = np.zeros((max(len(rig.pose.bones), 1), 3), dtype=np.float32)
+            rig.pose.bones.foreach_get("head", heads.ravel()[: 3 * len(rig.pose.bones)])
+            middle = transform(to_array(rig.matrix_world), np.median(heads, axis=0, keepdims=True))[0]
+            moment.strides[obj] = middle - moment.world(Part(obj))[:3, 3]
+        if frame == self.first:
+            for part in (part for part in self._targets if part.role != "TARGET"):
+                self.sizes[part.obj] = measure(depsgraph, self._bodies[part.obj], moment.world(part)[:3, 3])
+            if self._with_scenery:
+                self._read_scenery(depsgraph)
+        for part in self._targets if self._watches_ground else ():
+            point = moment.world(part)[:3, 3] + self.size_of(part)[0]
+            self._clearances[part.obj][frame] = _clearance(depsgraph, point, self._bodies[part.obj])
+
+    def _read_scenery(self, depsgraph: Any) -> None:
+        characters, meshes = set().union(*self._bodies.values()), {}
+        for surface in rendered_surfaces(depsgraph):
+            if surface.owner not in characters and not is_fog(surface.evaluated):
+                data = surface.evaluated.data.as_pointer()
+                mesh = meshes[data] = meshes.get(data) or MeshReader().read(surface.evaluated)
+                self.scenery += [Placed(surface.owner.name, mesh, surface.matrix)] if len(mesh.triangles) else []
+
+    def _find_root_motion(self) -> None:
+        """A character whose bones walk away from its origin is where its bones are."""
+        moments = list({id(moment): moment for moment in self.moments.values()}.values())
+        for obj in self._rigs:
+            strides = np.array([moment.strides[obj] for moment in moments])
+            strides[:, 2] -= self.moments[self.first].strides[obj][2]
+            travels = np.abs(strides).max() > 2 * self.size_of(Part(obj))[1]
+            for moment, stride in zip(moments, strides * travels, strict=True):
+                moment.strides[obj] = stride
+
+    def _find_jumps(self) -> None:
+        for part in self._targets:
+            clearances = self._clearances[part.obj]
+            limit = clearances.get(self.first, math.inf) + HOP * self.size_of(part)[1]
+            for frame in (frame for frame, clearance in clearances.items() if clearance > limit):
+                self.moments[frame].airborne.add(part.obj)
+
+
+def _merged(spans: Iterable[range], first: int) -> list[int]:
+    frames = set()
+    for span in spans:
+        if len(span) > MOST_FRAMES:
+            raise CamOnError(
+                f"{len(span)} frames are more than CamOn plays at once ({MOST_FRAMES}). Shorten the range."
+            )
+        frames.update(span)
+    return [first, *sorted(frames - {first})]
+
+
+def _clearance(depsgraph: Any, point: Floats, body: set[Any]) -> float:
+    start = point
+    for _ in range(OWN_SURFACES):
+        met, place, _, _, obj, _ = depsgraph.scene_eval.ray_cast(depsgraph, start.tolist(), (0, 0, -1))
+        if not met:
+            break
+        if obj.original not in body:
+            return float(point[2] - place[2])
+        start = np.array(place, dtype=float) - 1e-3 * UP
+    return math.inf

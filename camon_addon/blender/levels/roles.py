@@ -1,0 +1,111 @@
+"""Making an object part of the level, so that it stays out of renders and out of exported models."""
+
+import colorsys
+import zlib
+from typing import Any
+
+import bpy
+
+from ...errors import CamOnError
+from ..formats import check_group, stamp
+
+OBJECT_TYPES = {"ZONE": "MESH", "GRADIENT": "MESH", "PAINTING": "MESH", "CAMERA": "CAMERA", "RAIL": "CURVE"}
+REGIONS = ("ZONE", "GRADIENT", "PAINTING")
+SHAPED = (*REGIONS, "RAIL")
+WIRE, FOLLOW = "CamOn Wire", "CamOn Follow"  # a modifier and a constraint
+NOT_EXPORTED = "glTF_not_exported"  # Blender's glTF exporter passes over the members of a collection of this name
+GOLDEN = 0.618034
+
+
+def role_of(obj: Any) -> str:
+    return obj.camon.part.role if obj else "NONE"
+
+
+def check_can_change(obj: Any) -> None:
+    check_group(obj.camon.part)
+    if not obj.is_editable:
+        raise CamOnError(f"{obj.name!r} is linked from a library. Make it local, or set it up in its own file.")
+
+
+def adopt(obj: Any, role: str) -> None:
+    check_can_change(obj)
+    stamp(obj.camon.part).role = role
+    if role == "CAMERA" and tuple(obj.color) == (1, 1, 1, 1):
+        number = sum(camera.users > 0 for camera in bpy.data.cameras) + zlib.crc32(obj.name.encode()) % 97 / 1000
+        obj.color = (*colorsys.hsv_to_rgb(number * GOLDEN % 1, 0.75, 1), 1)
+    if role in SHAPED:
+        obj.hide_render = True
+        obj.display_type = "TEXTURED" if role == "PAINTING" else "WIRE"
+        if wire_of(obj) is None:
+            wire = obj.modifiers.new(WIRE, "NODES")
+            wire.node_group, wire.show_in_editmode, wire.use_pin_to_last = _wire_nodes(), False, True
+        if obj.name not in (unexported := _not_exported()).objects:
+            unexported.objects.link(obj)
+
+
+def release(obj: Any) -> None:
+    """Back to an ordinary object. Its settings stay, in case it is adopted again."""
+    if role_of(obj) in SHAPED:
+        obj.hide_render, obj.display_type = False, "TEXTURED"
+        if wire := wire_of(obj):
+            obj.modifiers.remove(wire)
+        for collection in obj.users_collection:
+            if collection.name == NOT_EXPORTED:
+                collection.objects.unlink(obj)
+    obj.camon.part.role = "NONE"
+
+
+def wire_of(obj: Any) -> Any:
+    return next((modifier for modifier in obj.modifiers if modifier.name == WIRE), None)
+
+
+def _wire_nodes() -> Any:
+    """Turns a shape into an instance of lines: they show and can be clicked, but exporters find no mesh."""
+    if tree := bpy.data.node_groups.get((WIRE, None)):
+        return tree
+    tree: Any = bpy.data.node_groups.new(WIRE, "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    kinds = ("SeparateComponents", "MeshToCurve", "JoinGeometry", "GeometryToInstance")
+    nodes = [
+        tree.nodes.new(kind) for kind in ("NodeGroupInput", *(f"GeometryNode{k}" for k in kinds), "NodeGroupOutput")
+    ]
+    for column, node in enumerate(nodes):
+        node.location.x = 200 * column
+        if column:
+            tree.links.new(nodes[column - 1].outputs[0], node.inputs[0])
+    tree.links.new(nodes[1].outputs["Curve"], nodes[3].inputs[0])
+    return tree
+
+
+def _not_exported() -> Any:
+    """Inside the scene, so that duplicates join it too; hidden, so that it never decides what shows."""
+    collection = bpy.data.collections.get((NOT_EXPORTED, None)) or bpy.data.collections.new(NOT_EXPORTED)
+    scene: Any = bpy.context.scene
+    if scene.is_editable and NOT_EXPORTED not in scene.collection.children:
+        collection.hide_viewport = collection.hide_render = True
+        scene.collection.children.link(collection)
+    return collection
+
+
+def keep_out_of_gltf(tree: Any) -> None:
+    """For appended, linked and instanced parts, which the collection does not cover."""
+    for node in tree.nodes.values():
+        if isinstance(node.blender_object, bpy.types.Object) and role_of(node.blender_object.original) in SHAPED:
+            node.keep_tag = False
+
+
+def activate_layer(field: Any) -> None:
+    """Make the brush paint the weights of the field's active camera."""
+    region = field.camon.part.region
+    for layer in region.layers[region.active_layer : region.active_layer + 1]:
+        group = field.vertex_groups.get(layer.vertex_group) or field.vertex_groups.new(
+            name=layer.vertex_group or "Camera"
+        )
+        field.vertex_groups.active_index, layer.vertex_group = group.index, group.name
+
+
+def show_faces_while_painting(obj: Any) -> None:
+    wire = wire_of(obj) if role_of(obj) == "PAINTING" and obj.is_editable else None
+    if wire and wire.show_viewport != (obj.mode != "WEIGHT_PAINT"):
+        obj.show_in_front, wire.show_viewport = wire.show_viewport, not wire.show_viewport

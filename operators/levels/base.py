@@ -1,0 +1,59 @@
+"""Operators that make one quick edit to the level."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...camon_addon.blender import formats
+from ...camon_addon.blender.levels.roles import role_of
+from ...camon_addon.blender.requests import heavy
+from .. import polls
+from ..base import Quick
+
+
+def levels(module: str) -> Any:
+    return heavy(f"levels.{module}")
+
+
+def in_object_mode(operator: Any, context: Any) -> bool:
+    return polls.can_edit(operator, context) and polls.require(operator, context.mode == "OBJECT", "Go to Object Mode")
+
+
+def has_part(operator: Any, context: Any, roles: Sequence[str], wanted: str) -> bool:
+    obj = context.active_object
+    return (
+        polls.can_edit(operator, context)
+        and polls.require(operator, role_of(obj) in roles, f"Select {wanted}")
+        and polls.require(operator, obj.camon.part.format_version <= formats.FORMAT_VERSION, formats.TOO_NEW)
+        and polls.require(operator, obj.is_editable, "It is linked from a library. Make it local first")
+    )
+
+
+def select_only(context: Any, objects: Sequence[Any]) -> None:
+    """The first becomes active."""
+    for obj in list(context.view_layer.objects.selected):
+        obj.select_set(False)
+    context.view_layer.update()
+    for obj in reversed([obj for obj in objects if obj.name in context.view_layer.objects]):
+        obj.hide_set(False)
+        obj.select_set(True)
+        context.view_layer.objects.active = obj
+
+
+class Adding(Quick):
+    bl_options = {"REGISTER", "UNDO"}
+    condition = staticmethod(in_object_mode)
+
+    def run(self, context: Any) -> None:
+        with levels("creating").removed_on_error():
+            made = self.add(context)
+        select_only(context, made)
+
+    def add(self, context: Any) -> list[Any]:
+        raise NotImplementedError
+
+
+def camera_for(context: Any, zone: Any) -> Any:
+    """The selected game camera, or else a new one."""
+    chosen = (obj for obj in context.view_layer.objects.selected if role_of(obj) == "CAMERA")
+    context.view_layer.update()
+    return next(chosen, None) or levels("creating").camera_over(context.scene, zone)

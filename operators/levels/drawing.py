@@ -1,0 +1,170 @@
+"""Clicking out zones and rails in the viewport."""
+
+from itertools import pairwise
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, FloatProperty, FloatVectorProperty
+from bpy_extras.view3d_utils import location_3d_to_region_2d, region_2d_to_origin_3d, region_2d_to_vector_3d
+from mathutils import Vector
+from mathutils.geometry import intersect_line_plane
+
+from ...camon_addon.blender.drawing import draw_lines, draw_points
+from ...camon_addon.blender.levels.roles import role_of
+from ...camon_addon.errors import CamOnError
+from ..long_running import NAVIGATION
+from .base import Adding, camera_for, levels
+
+UP = Vector((0, 0, 1))
+SNAP_PIXELS = 12
+PIXELS_TO_DOUBLE = 150
+COLOUR = (1.0, 0.75, 0.2, 1.0)
+FINISH = ("RET", "NUMPAD_ENTER", "SPACE", "RIGHTMOUSE")
+HINT = "Click points on the floor. Enter, right-click or the first point ends; Backspace undoes; Esc cancels."
+
+
+class CamOnDrawnPoint(bpy.types.PropertyGroup):
+    location: FloatVectorProperty(name="Location", description="In the world", subtype="TRANSLATION")
+
+
+class _Drawing(Adding):
+    """First the outline, then the height. The scene changes only at the end."""
+
+    least_points: int
+    is_flat: bool
+    height: Any
+    points: CollectionProperty(
+        type=CamOnDrawnPoint, name="Points", description="On the floor", options={"HIDDEN", "SKIP_SAVE"}
+    )
+    closed: BoolProperty(name="Closed", description="The last point leads to the first", options={"SKIP_SAVE"})
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        if self.points:
+            return self.execute(context)
+        try:
+            if not (context.area and context.area.type == "VIEW_3D"):
+                raise CamOnError("Drawing needs a 3D viewport. Start it from one.")
+            if not self.properties.is_property_set("height"):
+                self.height /= levels("moments").metres_per_unit(context.scene)
+        except CamOnError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        self._area, self._region = context.area, next(r for r in context.area.regions if r.type == "WINDOW")
+        self._placed: list[Vector] = []
+        self._hover: Vector | None = None
+        self._raising_from: tuple[int, float] | None = None
+        self._handler = bpy.types.SpaceView3D.draw_handler_add(self._draw, (), "WINDOW", "POST_VIEW")
+        context.window_manager.modal_handler_add(self)
+        context.window.cursor_modal_set("CROSSHAIR")
+        context.workspace.status_text_set(HINT)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> Any:
+        mouse = Vector((event.mouse_x - self._region.x, event.mouse_y - self._region.y))
+        pressed = event.type if event.value in ("PRESS", "DOUBLE_CLICK") else ""
+        self._area.tag_redraw()
+        if pressed == "ESC":
+            self.cancel(context)
+            return {"CANCELLED"}
+        if self._raising_from and pressed in ("LEFTMOUSE", *FINISH):
+            self.cancel(context)
+            for point in self._placed:
+                self.points.add().location = point
+            return self.execute(context)
+        if self._raising_from:
+            self.height = self._raising_from[1] * 2 ** ((mouse.y - self._raising_from[0]) / PIXELS_TO_DOUBLE)
+            shown = bpy.utils.units.to_string(
+                "METRIC", "LENGTH", self.height * context.scene.unit_settings.scale_length
+            )
+            context.workspace.status_text_set(f"Height {shown}. Move the mouse up or down, then click. Esc cancels.")
+        else:
+            self._outline(context, mouse, pressed)
+        navigates = event.type.startswith(NAVIGATION) and not pressed.endswith("ENTER")
+        return {"PASS_THROUGH"} if navigates else {"RUNNING_MODAL"}
+
+    def cancel(self, context: Any) -> None:
+        bpy.types.SpaceView3D.draw_handler_remove(self._handler, "WINDOW")
+        context.window.cursor_modal_restore()
+        context.workspace.status_text_set(None)
+
+    def _outline(self, context: Any, mouse: Any, pressed: str) -> None:
+        def is_at(point: Vector) -> bool:
+            on_screen = location_3d_to_region_2d(self._region, self._region.data, point)
+            return (
+                on_screen is not None and (on_screen - mouse).length < SNAP_PIXELS * context.preferences.system.ui_scale
+            )
+
+        self._hover, placed = self._floor_under(context, mouse), self._placed
+        closes = pressed == "LEFTMOUSE" and len(placed) > 2 and is_at(placed[0])
+        repeats = pressed == "LEFTMOUSE" and bool(placed) and is_at(placed[-1])
+        if (closes or repeats or pressed in FINISH) and len(placed) >= self.least_points:
+            self.closed, self._hover, self._raising_from = closes, None, (mouse.y, max(self.height, 0.01))
+        elif pressed == "LEFTMOUSE" and self._hover is not None and not repeats:
+            placed.append(self._hover)
+        elif pressed == "BACK_SPACE" and placed:
+            placed.pop()
+
+    def _floor_under(self, context: Any, mouse: Any) -> Vector | None:
+        """The surface under the mouse, or else the level of the last point or of the 3D cursor."""
+        view = self._region, self._region.data, mouse
+        origin, direction = region_2d_to_origin_3d(*view), region_2d_to_vector_3d(*view)
+        if not (self.is_flat and self._placed):
+            met, place, _, _, obj, _ = context.scene.ray_cast(context.evaluated_depsgraph_get(), origin, direction)
+            if met and role_of(obj.original) == "NONE":
+                return place
+        level = self._placed[-1] if self._placed else context.scene.cursor.location
+        place = intersect_line_plane(origin, origin + direction, level, UP)
+        return place if place is not None and (place - origin).dot(direction) > 0 else None
+
+    def _draw(self) -> None:
+        floor = self._placed + [self._hover] * (self._hover is not None)
+        ring = floor + floor[:1] * (self.is_flat or self.closed)
+        lines = [end for pair in pairwise(ring) for end in pair]
+        if self._raising_from:
+            lift = self.height * UP
+            lines += [point + lift for point in lines] + [end for point in floor for end in (point, point + lift)]
+        draw_lines(lines, [COLOUR] * len(lines), 2)
+        draw_points(floor, COLOUR, 8)
+
+
+class CAMON_OT_zone_draw(_Drawing):
+    """Click out a zone's outline on the floor, then its height. It uses the selected game camera, or gets a new one"""
+
+    bl_idname = "camon.zone_draw"
+    bl_label = "Draw Zone"
+    least_points, is_flat = 3, True
+
+    height: FloatProperty(name="Height", description="Of the zone", default=3, min=0.001, subtype="DISTANCE")
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.prop(self, "height")
+
+    def add(self, context: Any) -> list[Any]:
+        outline = [point.location[:] for point in self.points]
+        zone = levels("creating").new_prism(context.scene, "Zone", "ZONE", outline, self.height)
+        zone.camon.part.region.camera = camera_for(context, zone)
+        return [zone]
+
+
+class CAMON_OT_rail_draw(_Drawing):
+    """Click out a rail over the floor, then its height. It gets a camera, which the selected zones take as theirs"""
+
+    bl_idname = "camon.rail_draw"
+    bl_label = "Draw Rail"
+    least_points, is_flat = 2, False
+
+    height: FloatProperty(name="Height", description="Above the clicked points", default=2.2, subtype="DISTANCE")
+
+    def add(self, context: Any) -> list[Any]:
+        creating, points = levels("creating"), [point.location + self.height * UP for point in self.points]
+        rail = creating.new_rail(context.scene, "Rail", points, self.closed)
+        camera = creating.camera_on(context.scene, rail, points)
+        for zone in context.view_layer.objects.selected:
+            if role_of(zone) == "ZONE" and zone.is_editable:
+                zone.camon.part.region.camera = camera
+                self.report({"INFO"}, f"The selected zone {zone.name!r} now uses the rail's camera.")
+        return [rail]
+
+
+CLASSES = (CamOnDrawnPoint, CAMON_OT_zone_draw, CAMON_OT_rail_draw)

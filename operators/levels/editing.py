@@ -1,0 +1,126 @@
+"""Editing the active part of the level."""
+
+from typing import Any
+
+import bpy
+from bpy.props import IntProperty
+
+from ...camon_addon.blender.formats import stamp
+from ...camon_addon.blender.levels.roles import role_of
+from ...camon_addon.errors import CamOnError
+from .. import polls
+from ..base import Quick
+from .base import has_part, in_object_mode, levels, select_only
+
+LIST_OWNERS = ("CAMERA", "GROUP", "PAINTING")
+
+
+def list_of(obj: Any) -> tuple[Any, str, str]:
+    """Each kind of part has at most one list: its owner, its name, and the name of its active index."""
+    part = obj.camon.part
+    return {
+        "CAMERA": (part.camera, "transitions", "active_transition"),
+        "GROUP": (part, "members", "active_member"),
+        "PAINTING": (part.region, "layers", "active_layer"),
+    }[part.role]
+
+
+class _ListEdit(Quick):
+    @staticmethod
+    def condition(operator: Any, context: Any) -> bool:
+        return has_part(operator, context, LIST_OWNERS, "a game camera, a group or a painted field")
+
+
+class CAMON_OT_part_item_add(_ListEdit):
+    """Add a row to the list"""
+
+    bl_idname = "camon.part_item_add"
+    bl_label = "Add Row"
+
+    def run(self, context: Any) -> None:
+        obj = context.active_object
+        owner, name, active = list_of(obj)
+        if name == "layers":
+            levels("creating").add_layer(obj, None)
+        else:
+            stamp(getattr(owner, name).add())
+        setattr(owner, active, len(getattr(owner, name)) - 1)
+
+
+class CAMON_OT_part_item_remove(_ListEdit):
+    """Remove the active row from the list"""
+
+    bl_idname = "camon.part_item_remove"
+    bl_label = "Remove Row"
+
+    def run(self, context: Any) -> None:
+        owner, name, active = list_of(context.active_object)
+        items = getattr(owner, name)
+        items.remove(min(getattr(owner, active), len(items) - 1))
+        setattr(owner, active, max(0, min(getattr(owner, active), len(items) - 1)))
+
+
+class CAMON_OT_field_paint(Quick):
+    """Paint the weights of the active camera on the floor, or stop painting"""
+
+    bl_idname = "camon.field_paint"
+    bl_label = "Paint Weights"
+
+    @staticmethod
+    def condition(operator: Any, context: Any) -> bool:
+        is_field = has_part(operator, context, ("PAINTING",), "a painted field")
+        return is_field and polls.require(
+            operator, context.active_object.camon.part.region.layers, "Add a camera first"
+        )
+
+    def run(self, context: Any) -> None:
+        field = context.active_object
+        levels("roles").activate_layer(field)
+        bpy.ops.object.mode_set(mode="OBJECT" if field.mode == "WEIGHT_PAINT" else "WEIGHT_PAINT")
+        levels("roles").show_faces_while_painting(field)
+
+
+class CAMON_OT_camera_from_view(Quick):
+    """Take the viewport's pose and lens. A dynamic camera also takes its target's distance and place in frame"""
+
+    bl_idname = "camon.camera_from_view"
+    bl_label = "Set From View"
+
+    @staticmethod
+    def condition(operator: Any, context: Any) -> bool:
+        in_viewport = context.space_data and context.space_data.type == "VIEW_3D"
+        is_part = has_part(operator, context, ("CAMERA", "ZONE"), "a game camera or its zone")
+        return is_part and polls.require(operator, in_viewport, "Use it in a 3D viewport")
+
+    def run(self, context: Any) -> None:
+        obj = context.active_object
+        camera = obj if role_of(obj) == "CAMERA" else obj.camon.part.region.camera
+        if camera is None:
+            raise CamOnError(f"Zone {obj.name!r} has no camera. Pick one first.")
+        levels("viewing").set_from_view(camera, context.space_data, context.view_layer)
+
+
+class CAMON_OT_problem_select(Quick):
+    """Select what is at fault"""
+
+    bl_idname = "camon.problem_select"
+    bl_label = "Select Offender"
+    condition = staticmethod(in_object_mode)
+
+    index: IntProperty(name="Problem", description="Its place in the list", min=0)
+
+    def run(self, context: Any) -> None:
+        problems = context.scene.camon.level.problems[self.index : self.index + 1]
+        offenders = [obj for problem in problems for obj in (problem.offender, problem.other) if obj]
+        if not any(obj.name in context.view_layer.objects for obj in offenders):
+            raise CamOnError("The object is gone. Check the level again.")
+        select_only(context, offenders)
+
+
+CLASSES = (
+    CAMON_OT_part_item_add,
+    CAMON_OT_part_item_remove,
+    CAMON_OT_field_paint,
+    CAMON_OT_camera_from_view,
+    CAMON_OT_problem_select,
+)
