@@ -19,10 +19,16 @@ __all__ = [
     "Problem",
     "Report",
     "add_shot",
+    "bake_impostor",
     "check_level",
+    "compare_impostor",
+    "create_crowd",
+    "create_impostor",
     "export_level",
     "import_level",
     "play_level",
+    "replace_with_impostors",
+    "restore_meshes",
     "solve_all",
     "solve_camera",
     "solve_shot",
@@ -101,6 +107,77 @@ def play_level(player: Any = None, *, scene: Any = None, on_progress: ProgressCa
         raise unknown_name("object", player, scene.objects.keys())
     player = scene.objects[player] if isinstance(player, str) else player
     return drain(requests.heavy("levels.baking").bake(_view_layer(scene), player), on_progress)
+
+
+def bake_impostor(
+    source: Any,
+    folder: str | Path,
+    *,
+    preset: str | None = None,
+    layout: str | None = None,
+    views: int | None = None,
+    actions: Sequence[Any] | None = None,
+    frames: int | None = None,
+    cell: int | None = None,
+    mirror: bool | None = None,
+    shared_name: str = "",
+    run_scripts: bool = False,
+    scene: Any = None,
+    on_progress: ProgressCallback | None = None,
+) -> Any:
+    """Bake an object, a collection or a list of them. What is given is stored on them. The result has `files` and `notes`."""
+    impostors = requests.heavy("impostors.requests")
+    request = impostors.Request(preset, layout, views, actions, frames, cell, mirror)
+    work = impostors.bake_request(
+        scene or bpy.context.scene, _as_list(source), request, folder, shared_name, run_scripts
+    )
+    return drain(work, on_progress)
+
+
+def compare_impostor(
+    source: Any,
+    *,
+    at_baked_views: bool = False,
+    views: int = 8,
+    seed: int = 0,
+    run_scripts: bool = False,
+    scene: Any = None,
+    on_progress: ProgressCallback | None = None,
+) -> Any:
+    """Render a baked source and its impostor. The result has `overlap`, `least_overlap`, `colour_error` and `picture`."""
+    work = requests.heavy("impostors.baking").compare(
+        scene or bpy.context.scene, _source(source), at_baked_views, views, seed, run_scripts
+    )
+    return drain(work, on_progress)
+
+
+def create_impostor(source: Any, *, scene: Any = None) -> Any:
+    """Add an object that shows a baked source, and return it."""
+    return requests.heavy("impostors.placing").create_stand_in(scene or bpy.context.scene, _source(source))
+
+
+def create_crowd(source: Any, on: Any, *, count: int = 100, seed: int = 0, tint: float = 0.6, scene: Any = None) -> Any:
+    """Add a crowd of a baked source on a mesh or along curves, and return it."""
+    return requests.heavy("impostors.placing").create_crowd(
+        scene or bpy.context.scene, _source(source), _source(on), count, seed, tint
+    )
+
+
+def replace_with_impostors(source: Any = None, *, scene: Any = None) -> int:
+    """Swap the placed copies of baked sources, by default of all, and return how many."""
+    sources = (
+        requests.heavy("impostors.baking").baked_sources() if source is None else list(map(_source, _as_list(source)))
+    )
+    return requests.heavy("impostors.placing").replace_copies(scene or bpy.context.scene, sources)
+
+
+def restore_meshes(*, scene: Any = None) -> None:
+    """Undo `replace_with_impostors`."""
+    requests.heavy("impostors.placing").restore_copies(scene or bpy.context.scene)
+
+
+def _source(source: Any) -> Any:
+    return requests.heavy("impostors.requests").find_source(source)
 
 
 def _as_list(subject: Any) -> list[Any]:

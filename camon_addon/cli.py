@@ -23,7 +23,9 @@ def _frames(text: str) -> tuple[int, int]:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="camon", description="Camera moves and game cameras for Blender.", allow_abbrev=False)
+    parser = _Parser(
+        prog="camon", description="Camera moves, game cameras and impostors for Blender.", allow_abbrev=False
+    )
     commands = parser.add_subparsers(dest="command", required=True)
 
     solve = commands.add_parser("solve", help="solve a camera move in a .blend file", allow_abbrev=False)
@@ -56,10 +58,29 @@ def _parser() -> argparse.ArgumentParser:
     check = commands.add_parser("check", help="list what is wrong with the game cameras", allow_abbrev=False)
     check.add_argument("file", type=Path, metavar="FILE", help="a .blend or a .camon.json file")
 
+    bake = commands.add_parser("bake", help="bake impostor atlases", allow_abbrev=False)
+    bake.add_argument("file", type=Path, metavar="FILE", help="a .blend, glTF, FBX or OBJ file")
+    bake.add_argument(
+        "--object",
+        action="append",
+        metavar="NAME",
+        help="an object or a collection; may be repeated; default: the whole file",
+    )
+    bake.add_argument("--layout", metavar="ring|hemi|octa", help="default: rings if animated, and otherwise hemi")
+    bake.add_argument("--views", type=int, metavar="N", help="round a ring, or along one side of a grid")
+    bake.add_argument("--action", action="append", metavar="NAME", help="may be repeated; default: the current action")
+    bake.add_argument("--frames", type=int, metavar="N", help="for each action")
+    bake.add_argument("--cell", type=int, metavar="PX", help="the size of an untrimmed sprite")
+    bake.add_argument("--mirror", action="store_true", default=None, help="store one side, and flip it for the other")
+    bake.add_argument(
+        "--preset", metavar="NAME", help="handheld, crowd, building, tree or godot; other flags override it"
+    )
+    bake.add_argument("--out", type=Path, required=True, metavar="DIR")
+
     for command in (solve, play):
         command.add_argument("--out", type=Path, required=True, metavar="OUT.blend")
         command.add_argument("--overwrite", action="store_true", help="allow --out to be the input file")
-    for command in (solve, play, export, check):
+    for command in (solve, play, export, check, bake):
         command.add_argument("--run-scripts", action="store_true", help="run the file's scripts and Python drivers")
 
     demo = commands.add_parser("demo", help="build example scenes, and draw the results", allow_abbrev=False)

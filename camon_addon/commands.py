@@ -14,7 +14,9 @@ from tqdm import tqdm
 
 from . import api
 from .blender import formats, requests, store
-from .blender.blend_files import open_blend, save_blend
+from .blender.blend_files import open_blend, open_model, save_blend
+from .blender.impostors.baking import baked_sources
+from .blender.impostors.requests import whole_scene
 from .errors import CamOnError
 from .files import check_writable, replacing
 from .levels.check import check_level
@@ -73,13 +75,29 @@ def check(options: Namespace) -> int:
     return 1 if problems else 0
 
 
+def bake(options: Namespace) -> int:
+    open_model(options.file, options.run_scripts)
+    given = {
+        name: getattr(options, name)
+        for name in ("preset", "layout", "views", "frames", "cell", "mirror", "run_scripts")
+    }
+    with _progress_bar() as show:
+        sources = options.object or [whole_scene(bpy.context.scene, options.file.stem)]
+        bakes = api.bake_impostor(sources, options.out.absolute(), actions=options.action, on_progress=show, **given)
+    for note in bakes.notes:
+        print(f"Warning: {note}")
+    for file in bakes.files:
+        print(f"Wrote {options.out / file.name} and its pages")
+    return 0
+
+
 def _print_problems(problems: list[api.Problem]) -> None:
     for problem in problems:
         print(f"{problem.severity.title()}: {problem.message}")
 
 
 def demo(options: Namespace) -> int:
-    from .demo import courtyard, keep, meeting, pictures
+    from .demo import courtyard, keep, meeting, pictures, square
 
     check_writable(options.out / "shot.blend")
     with _progress_bar() as show:
@@ -106,7 +124,13 @@ def demo(options: Namespace) -> int:
     with _progress_bar() as show:
         api.play_level(on_progress=show)
         pictures.write_contact_sheet(bpy.context.scene, options.out / "level.png", show)
-    print(f"Wrote shot.blend, sequence.blend, level.blend, level.camon.json and their pictures in {options.out}")
+    with _progress_bar() as show:
+        scene = square.build((options.out / "impostors").absolute(), show)
+    for source in baked_sources():
+        source.camon.impostor.result.path = f"//impostors/{Path(source.camon.impostor.result.path).name}"
+    save_blend(options.out / "crowd.blend")
+    pictures.write_frame(scene, options.out / "crowd.png")
+    print(f"Wrote shot.blend, sequence.blend, level.blend and crowd.blend, with pictures and exports, in {options.out}")
     return 0
 
 

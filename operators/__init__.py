@@ -3,10 +3,10 @@
 import bpy
 
 from ..camon_addon.blender.presets import BUNDLED
-from . import directing, editing, levels, live_session, presets, solve
+from . import directing, editing, impostors, levels, live_session, presets, solve
 from .levels import preview_session
 
-CLASSES = (*solve.CLASSES, *editing.CLASSES, *directing.CLASSES, *presets.CLASSES, *levels.CLASSES)
+CLASSES = (*solve.CLASSES, *editing.CLASSES, *directing.CLASSES, *presets.CLASSES, *levels.CLASSES, *impostors.CLASSES)
 
 
 def register() -> None:

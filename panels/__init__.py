@@ -2,12 +2,25 @@
 
 import bpy
 
-from . import alternatives, directing, follow, goals, levels, outdated, path_overlay, result, settings, shot_list, solve
+from . import (
+    alternatives,
+    directing,
+    follow,
+    goals,
+    impostors,
+    levels,
+    outdated,
+    path_overlay,
+    result,
+    settings,
+    shot_list,
+    solve,
+)
 
 # In the order in which they stand in the sidebar.
 CLASSES = (
     *(*solve.CLASSES, *shot_list.CLASSES, *result.CLASSES, *goals.CLASSES, *alternatives.CLASSES),
-    *(*directing.CLASSES, *follow.CLASSES, *settings.CLASSES, *levels.CLASSES),
+    *(*directing.CLASSES, *follow.CLASSES, *settings.CLASSES, *levels.CLASSES, *impostors.CLASSES),
 )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from camon_addon import api
 from camon_addon.blender.levels.reading import read_scene
 from camon_addon.demo import keep
+from camon_addon.impostors.metadata import Impostor
 from camon_addon.json_files import write_record
 from camon_addon.levels.conformance import Placed, Seen, Step, Switch, Vectors, expected_views
 from camon_addon.levels.cut_list import CutList
@@ -18,7 +19,11 @@ from camon_addon.progress import drain
 from camon_addon.records import rounded, schema_of
 
 FORMATS = Path(__file__).resolve().parent.parent / "docs" / "formats"
-SCHEMAS = {"level": (Level, "CamOn level"), "cuts": (CutList, "CamOn cut list")}
+SCHEMAS = {
+    "level": (Level, "CamOn level"),
+    "cuts": (CutList, "CamOn cut list"),
+    "impostor": (Impostor, "CamOn impostor"),
+}
 
 
 def schema_text(name: str) -> str:

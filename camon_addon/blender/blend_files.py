@@ -1,15 +1,24 @@
-"""Opening and saving .blend files for the command line."""
+"""Opening and saving .blend files, and paths relative to them."""
 
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import bpy
 
 from ..errors import CamOnError
 from ..files import replacing
+
+
+def resolved(path: str | Path) -> Path:
+    if str(path).startswith("//") and not bpy.data.filepath:
+        raise CamOnError(
+            f"{str(path)!r} is relative to the .blend file, which is not saved. Save it, or give a full path."
+        )
+    return Path(bpy.path.abspath(str(path))).absolute()
 
 
 def open_blend(path: Path, run_scripts: bool = False) -> None:
@@ -22,6 +31,26 @@ def open_blend(path: Path, run_scripts: bool = False) -> None:
         raise CamOnError(
             f"Cannot open {str(path)!r}: it is damaged, no .blend file, or from a Blender newer than "
             f"{bpy.app.version_string}. Check that Blender opens it."
+        ) from error
+
+
+def open_model(path: Path, run_scripts: bool = False) -> None:
+    """A .blend file, or a model imported into an empty scene."""
+    suffix, operators = path.suffix.lower(), bpy.ops
+    importers: dict[str, Any] = {".glb": operators.import_scene.gltf, ".gltf": operators.import_scene.gltf}
+    importers |= {".fbx": operators.import_scene.fbx, ".obj": operators.wm.obj_import}
+    if suffix == ".blend" or not path.is_file():
+        open_blend(path, run_scripts)
+        return
+    if suffix not in importers:
+        raise CamOnError(f"CamOn cannot open {path.name!r}. Give a .blend, .glb, .gltf, .fbx or .obj file.")
+    try:
+        with quiet():
+            bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+            importers[suffix](filepath=str(path.absolute()))
+    except RuntimeError as error:
+        raise CamOnError(
+            f"Cannot import {str(path)!r}: it is damaged or incomplete. Check that Blender imports it."
         ) from error
 
 

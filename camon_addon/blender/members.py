@@ -12,10 +12,18 @@ class Rig(NamedTuple):
 
 def with_attached(roots: Iterable[Any], objects: Iterable[Any]) -> set[Any]:
     """The roots with all that they carry: by parenting, an Armature modifier, or Child Of."""
+    return attached_to(roots, carried_by(objects))
+
+
+def carried_by(objects: Iterable[Any]) -> dict[Any, list[Any]]:
     carried = defaultdict(list)
     for obj in objects:
         for carrier in _carriers(obj):
             carried[carrier].append(obj)
+    return carried
+
+
+def attached_to(roots: Iterable[Any], carried: dict[Any, list[Any]]) -> set[Any]:
     members, waiting = set(), list(roots)
     while waiting:
         if (obj := waiting.pop()) not in members:

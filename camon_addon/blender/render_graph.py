@@ -75,7 +75,7 @@ class RenderGraph:
             self._cleanup.callback(_remove, bpy.data.cameras, data)
             self.scene.camera = self._temporary(bpy.data.objects.new(".CamOn", data))
 
-    def visit(self, frames: Sequence[int], visitor: Callable[[Any], object]) -> Work[None]:
+    def visit(self, frames: Sequence[float], visitor: Callable[[Any], object]) -> Work[None]:
         """Call the visitor with the evaluated graph at each frame in turn."""
         self._ensure_camera()
         done = 0
@@ -84,7 +84,7 @@ class RenderGraph:
             nonlocal done
             deadline = time.monotonic() + SLICE_SECONDS
             while True:
-                engine.frame_set(frames[done], 0)
+                engine.frame_set(int(frames[done] // 1), frames[done] % 1)
                 visitor(depsgraph)
                 done += 1
                 if done == len(frames) or time.monotonic() > deadline:

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.image import imread
+from matplotlib.image import imread, imsave
 
 from ..blender.blend_files import quiet
 from ..blender.store import frame_range
@@ -25,6 +25,7 @@ def render_frames(scene: Any, frames: Sequence[int], width: int = 320, samples: 
     render.engine, render.use_persistent_data = "CYCLES", True
     render.resolution_x, render.resolution_y, render.resolution_percentage = width, width * 9 // 16, 100
     scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.use_denoising = samples, 2, True
+    scene.cycles.denoising_prefilter, scene.cycles.denoising_quality = "NONE", "FAST"
     with tempfile.TemporaryDirectory() as folder:
         render.filepath = str(Path(folder) / "frame.png")
         for frame in frames:
@@ -45,6 +46,11 @@ def write_contact_sheet(scene: Any, path: Path, on_progress: Callable[[Progress]
         axes.set_axis_off()
         on_progress(Progress((index + 1) / len(frames), "Rendering frames"))
     _save(figure, path)
+
+
+def write_frame(scene: Any, path: Path) -> None:
+    with replacing(path) as draft:
+        imsave(draft, next(render_frames(scene, [scene.frame_current], width=800, samples=4)))
 
 
 def write_quality_plot(report: Report, path: Path) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from ...camon_addon.blender import formats
 from ...camon_addon.blender.levels.roles import role_of
 from ...camon_addon.blender.requests import heavy
+from ...camon_addon.blender.undoing import removed_on_error
 from .. import polls
 from ..base import Quick
 
@@ -44,7 +45,7 @@ class Adding(Quick):
     condition = staticmethod(in_object_mode)
 
     def run(self, context: Any) -> None:
-        with levels("creating").removed_on_error():
+        with removed_on_error():
             made = self.add(context)
         select_only(context, made)
 

@@ -1,8 +1,7 @@
 """New zones, fields, rails, cameras, targets and groups."""
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import bmesh
@@ -29,19 +28,7 @@ DEFAULTS = {
     "RAIL": ("rail", model.Rail("")),
     "PAINTING": ("region", model.Painting("")),
 }
-DATA = ("objects", "meshes", "curves", "cameras", "actions", "collections", "node_groups")
 RAIL_STEP = 1.0  # metres between the points of a rail made from a shot
-
-
-@contextmanager
-def removed_on_error() -> Iterator[None]:
-    """Whatever the block adds to the file goes again if it fails."""
-    before = {block for kind in DATA for block in getattr(bpy.data, kind)}
-    try:
-        yield
-    except BaseException:
-        bpy.data.batch_remove([block for kind in DATA for block in getattr(bpy.data, kind) if block not in before])
-        raise
 
 
 def new_object(scene: Any, name: str, data: Any, role: str, location: Triple = (0, 0, 0)) -> Any:

@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ...errors import CamOnError
@@ -19,20 +18,13 @@ from ...progress import Work, portion
 from ...records import Invalid, rounded
 from .. import store
 from ..animation import frame_rate
+from ..blend_files import resolved
 from ..formats import stamp
 from ..matrices import to_array
 from ..render_graph import render_graph
 from .checking import NO_LEVEL, read_and_check, store_problems
 from .moments import metres_per_unit
 from .poses import pose_of, render_aspect
-
-
-def resolved(path: str | Path) -> Path:
-    if str(path).startswith("//") and not bpy.data.filepath:
-        raise CamOnError(
-            f"{str(path)!r} is relative to the .blend file, which is not saved. Save it, or give a full path."
-        )
-    return Path(bpy.path.abspath(str(path)))
 
 
 def export(view_layer: Any, path: str | Path, axes_name: str) -> Work[list[Problem]]:

@@ -12,9 +12,10 @@ from ...levels import model
 from ...levels.level_file import read_level, scaled
 from ...progress import Work
 from ..animation import active_curves
+from ..blend_files import resolved
 from ..formats import check_scene, stamp
-from .creating import add_layer, new_group, new_object, new_target, removed_on_error
-from .exporting import resolved
+from ..undoing import removed_on_error
+from .creating import add_layer, new_group, new_object, new_target
 from .layout import name_of
 from .parts import Part
 from .poses import lens_for, matrix_of, set_lens

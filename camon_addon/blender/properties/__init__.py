@@ -6,13 +6,13 @@ import bpy
 from bpy.props import PointerProperty
 from bpy.types import PropertyGroup
 
-from . import game_camera, level
+from . import game_camera, impostor, level
 from .direction import CamOnBound, CamOnFollow, CamOnObject, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
 from .shot import CamOnAction, CamOnResult, CamOnScene, CamOnShot
 from .subject import CamOnSubject
 
 CLASSES = (
-    *(*game_camera.CLASSES, *level.CLASSES),
+    *(*game_camera.CLASSES, *level.CLASSES, *impostor.CLASSES),
     *(CamOnSubject, CamOnBound, CamOnPin, CamOnVolumeLimit, CamOnObstacleRule, CamOnFollow, CamOnResult),
     *(CamOnShot, CamOnScene, CamOnAction, CamOnObject),
 )
@@ -20,6 +20,7 @@ OWNERS: dict[Any, type[PropertyGroup]] = {
     bpy.types.Scene: CamOnScene,
     bpy.types.Action: CamOnAction,
     bpy.types.Object: CamOnObject,
+    bpy.types.Collection: impostor.CamOnCollection,
 }
 
 

@@ -17,6 +17,7 @@ from bpy.types import PropertyGroup
 
 from ..layer import apply_shake
 from .fields import FIXED, Versioned, choice_field, group_field, object_field, switch_field, weight_field
+from .impostor import CamOnImpostor
 from .level import CamOnPart
 
 
@@ -114,6 +115,7 @@ def _shake_changed(group: Any, context: Any) -> None:
 
 class CamOnObject(Versioned, PropertyGroup):
     part: group_field(CamOnPart, "Part", "What the object is in the level of game cameras")
+    impostor: group_field(CamOnImpostor, "Impostor", "How the object is baked")
     is_layer: BoolProperty(name="Is Layer", description="Holds a camera's shake, roll and offsets", options={"HIDDEN"})
     shake: FloatProperty(
         name="Shake",

@@ -26,6 +26,7 @@ from .fields import (
     switch_field,
     weight_field,
 )
+from .impostor import CamOnImpostors
 from .level import CamOnLevel
 from .subject import CamOnSubject
 
@@ -196,6 +197,7 @@ class CamOnScene(Versioned, PropertyGroup):
     shots: CollectionProperty(type=CamOnShot, name="Shots", description="The scene's shots")
     last_uid: IntProperty(name="Last Id", description="The newest shot's id", options={"HIDDEN"})
     level: group_field(CamOnLevel, "Level", "The settings of the game cameras")
+    impostors: group_field(CamOnImpostors, "Impostors", "The settings that all bakes share")
     active_shot: active_field("Shot")
     show_path: switch_field("Show Path", "Draw the solved path in the viewport: green is good, red is weak", True)
 

@@ -1,0 +1,97 @@
+"""Compare: direct renders of the mesh and of the stand-in, in the child process."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix
+
+from ...errors import CamOnError
+from ...geometry.arrays import Floats, length, unit
+from ...impostors.metadata import Impostor, read_impostor
+from ...impostors.recipe import Recipe
+from ...impostors.sprites import to_srgb
+from ...impostors.views import axes_of, views_between
+from ...progress import Progress, Work
+from ..animation import frame_rate
+from ..nodes import geometry_group
+from .assets import build_cards
+from .baker import Baker
+from .cards import INPUTS
+from .images import write_image
+from .job import Comparison, Job
+from .placing import points_mesh, showing
+from .shading import Rewiring
+from .space import model_to_blender
+
+SAMPLES, CARD_SAMPLES = 256, 32
+ALBEDO = Recipe(maps=("albedo",))
+BACKDROP = 0.25
+
+
+def compare(job: Job, scratch: Path) -> Work[Comparison]:
+    """Both show their albedo, and a pixel is as large as a texel."""
+    yield Progress(0, "Reading the source")
+    path, baker = Path(job.compares), Baker(job, job.sources[0], scratch)
+    impostor, studio = read_impostor(path), baker.studio
+    if [clip.frames for clip in baker.clips] != [clip.frames for clip in impostor.clips]:
+        raise CamOnError(
+            f"The animation settings of {job.sources[0].label!r} have changed since its bake. Bake it again."
+        )
+    baker.show_maps(ALBEDO)
+    random, count = np.random.default_rng(job.seed), job.view_count
+    if job.distance:
+        directions = views_between(Recipe(impostor.layout, impostor.columns, impostor.elevations), count, job.seed)
+    else:
+        picked = np.resize(random.permutation(impostor.columns * impostor.rows), count)
+        directions = unit(np.array([impostor.sprites[view].direction for view in picked]))
+    shots = list(zip(random.integers(impostor.clips[0].frames, size=count).tolist(), axes_of(directions), strict=True))
+    meshes, cards = [], []
+    for frame, axes in shots:
+        yield Progress(0.8 * len(meshes) / count, "Rendering the mesh")
+        baker.poser.show(baker.frames[frame])
+        meshes.append(_render(studio, impostor, axes, baker.frames[frame].to_world, job.distance, SAMPLES))
+    for obj in studio.scene.objects:
+        obj.hide_render = True
+    tree, only_albedo = (
+        geometry_group("Cards", INPUTS),
+        impostor._replace(pages=tuple(page._replace(files=page.files[:1]) for page in impostor.pages)),
+    )
+    Rewiring(ALBEDO, 0).rewire(build_cards(tree, path, only_albedo, job.metres, [[] for _ in impostor.clips]))
+    studio.scene.collection.objects.link(showing("Card", points_mesh("Card", [np.eye(4)]), tree, {}))
+    for frame, axes in shots:
+        yield Progress(0.8 + 0.2 * len(cards) / count, "Rendering the impostor")
+        baker.poser.show(baker.frames[frame]._replace(time=frame / impostor.clips[0].rate * frame_rate(studio.scene)))
+        cards.append(_render(studio, impostor, axes, model_to_blender(job.metres), job.distance, CARD_SAMPLES))
+    write_image(Path(job.folder) / "compare.png", _sheet(np.array(meshes), np.array(cards)))
+    return measure(np.array(meshes), np.array(cards))
+
+
+def _render(studio: Any, impostor: Impostor, axes: Floats, to_world: Floats, distance: float, samples: int) -> Floats:
+    """sRGB with straight alpha. Without a distance, the view is orthographic."""
+    scale, reach, lens = float(length(to_world[:3, 0])), float(length(np.array(impostor.extent))), studio.camera.data
+    pose = np.eye(4)
+    pose[:3, :3], pose[:3, 3] = axes.T, impostor.centre + axes[2] * (distance or 2 * reach)
+    studio.camera.matrix_world = Matrix((to_world @ pose).tolist()).normalized()
+    lens.type, lens.ortho_scale = "PERSP" if distance else "ORTHO", scale * impostor.world_size
+    lens.lens = lens.sensor_width * (distance or reach) / impostor.world_size
+    lens.clip_start, lens.clip_end = 0.01 * scale * reach, scale * (distance + 4 * reach)
+    passes = studio.render(impostor.cell, impostor.cell, samples)
+    return np.dstack([to_srgb(passes["albedo"] / np.maximum(passes["coverage"], 1e-6)[..., None]), passes["coverage"]])
+
+
+def measure(meshes: Floats, cards: Floats) -> Comparison:
+    """Intersection over union at alpha 0.5, and the mean difference where both cover."""
+    first, second = meshes[..., 3] >= 0.5, cards[..., 3] >= 0.5
+    overlaps = (first & second).sum(axis=(1, 2)) / np.maximum((first | second).sum(axis=(1, 2)), 1)
+    errors = np.abs(meshes - cards)[first & second][:, :3]
+    return Comparison(
+        float(overlaps.mean()), float(overlaps.min()), 255 * float(errors.mean()) if len(errors) else 255.0
+    )
+
+
+def _sheet(meshes: Floats, cards: Floats) -> Floats:
+    """Rows of mesh, impostor, and their outlines: red is missing, and blue is too much."""
+    rows = [views[..., :3] * views[..., 3:] + BACKDROP * (1 - views[..., 3:]) for views in (meshes, cards)]
+    rows.append(np.stack([meshes[..., 3], np.minimum(meshes, cards)[..., 3], cards[..., 3]], axis=-1))
+    return (255 * np.vstack([np.hstack(list(row)) for row in rows]).clip(0, 1)).round().astype(np.uint8)

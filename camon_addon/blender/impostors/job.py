@@ -1,0 +1,45 @@
+"""What the parent asks of the child process, and what comes back."""
+
+from typing import NamedTuple
+
+from ...impostors.recipe import Recipe
+
+
+class Source(NamedTuple):
+    """Objects, actions and materials go by their full names, which include their libraries."""
+
+    name: str  # of its files
+    label: str
+    members: tuple[str, ...]
+    shown: tuple[str, ...]  # members that are hidden only because an impostor has replaced them
+    root: str  # none for a collection, which has an origin instead
+    origin: tuple[float, ...]
+    recipe: Recipe
+
+
+class Job(NamedTuple):
+    sources: tuple[Source, ...]
+    scene: str
+    metres: float
+    folder: str  # where the child leaves its files
+    shared_name: str = ""
+    runs_scripts: bool = False
+    device_type: str = ""
+    devices: tuple[str, ...] = ()
+    compares: str = ""  # the metadata to compare the first source with, instead of baking
+    distance: float = 0.0  # 0 compares at baked views
+    view_count: int = 8
+    seed: int = 0
+
+
+class Comparison(NamedTuple):
+    overlap: float
+    least_overlap: float
+    colour_error: float  # of 255
+    picture: str = ""
+
+
+class Answer(NamedTuple):
+    error: str = ""
+    notes: tuple[str, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()

@@ -1,0 +1,137 @@
+"""The source in each frame of its clips, as it would render."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from scipy.spatial import ConvexHull, QhullError
+
+from ...errors import CamOnError
+from ...geometry.arrays import Floats, length, transform
+from ...impostors.metadata import Clip, Triple
+from ...impostors.motion import Posed, stride_speed, time_clip
+from ...impostors.recipe import ClipRecipe
+from ...progress import drain
+from ..animation import frame_rate
+from ..matrices import to_array
+from ..members import main_rig
+from ..render_graph import render_graph
+from ..surfaces import MeshReader
+from .actions import play_alone, slot_users
+from .job import Source
+from .space import footing, model_to_blender, placed_at
+
+MARKERS = 400  # for each surface
+MOST_MARKED = 200  # surfaces
+
+
+class Frame(NamedTuple):
+    action: str
+    time: float
+    to_world: Floats  # from the model's space, carried along by root motion
+    hull: Floats
+
+
+class Poser:
+    def __init__(self, source: Source, scene: Any, members: Sequence[Any], root: Any, metres: float) -> None:
+        self._source, self._scene, self._members, self._root, self._metres = source, scene, members, root, metres
+        self._rig, self._action = main_rig(members), ""
+        self._posed: dict[Any, Any] = {}
+        self.materials: set[Any] = set()  # of all that has been seen to render
+
+    def survey(self) -> tuple[tuple[Clip, ...], list[Frame]]:
+        recipe, now, fps = self._source.recipe, self._scene.frame_current, frame_rate(self._scene)
+        clips, frames = [], []
+        for clip in recipe.clips or [ClipRecipe("Still", "", now, now)]:
+            self._take(clip.action)
+            to_world, (first, last) = self._read(sorted({clip.start, clip.end}) * (1 + (clip.start == clip.end)), None)
+            timing = time_clip(clip, first, last)
+            is_noticeable = length(timing.travel) > 1e-3 * length(np.ptp(first.hull, axis=0))
+            travel = timing.travel * is_noticeable * recipe.removes_root_motion
+            poses = self._read(timing.times.tolist(), to_world)[1] if len(timing.times) > 1 else [first]
+            poses = [pose.moved(-share * travel) for pose, share in zip(poses, timing.shares, strict=True)]
+            count, rate = len(poses), fps / timing.step
+            speed = float(length(travel)) * rate / max(count - (not timing.loops), 1)
+            speed = speed or (stride_speed(poses, 1 / rate) if timing.loops and not is_noticeable else 0.0)
+            clips.append(Clip(clip.name, len(frames), count, rate, timing.loops, Triple(*travel), speed))
+            for time, pose, share in zip(timing.times.tolist(), poses, timing.shares, strict=True):
+                frames.append(Frame(clip.action, time, to_world @ placed_at(share * travel), pose.hull))
+        return tuple(clips), frames
+
+    def show(self, frame: Frame) -> None:
+        self._take(frame.action)
+        self._scene.frame_current, self._scene.frame_subframe = int(frame.time // 1), frame.time % 1
+
+    def _take(self, name: str) -> None:
+        if name == self._action:
+            return
+        action = next(action for action in bpy.data.actions if action.name_full == name)
+        users = slot_users(action, self._members)
+        if not users:
+            raise CamOnError(f"The action {action.name!r} animates nothing in {self._source.label!r}. Pick another.")
+        for block in self._posed.keys() - users.keys():
+            block.animation_data.action = None
+        for block, slot in users.items():
+            play_alone(block, action, slot)
+        self._action, self._posed = name, users
+
+    def _read(self, times: list[float], to_world: Floats | None) -> tuple[Floats, list[Posed]]:
+        """Without a space, it is where the root stands at the first time."""
+        poses: list[Posed] = []
+        places: list[Floats] = []
+        with render_graph(self._scene, self._scene.view_layers[0]) as graph:
+            stand_in = self._root and graph.stand_in(self._root)
+
+            def visit(depsgraph: Any) -> None:
+                origin = placed_at(self._source.origin)
+                places.append(to_array(stand_in.evaluated_get(depsgraph).matrix_world) if stand_in else origin)
+                poses.append(self._pose(depsgraph, places[-1][:3, 3]))
+
+            drain(graph.visit(times, visit))
+        to_world = footing(places[0]) @ model_to_blender(self._metres) if to_world is None else to_world
+        to_model = np.linalg.inv(to_world)
+        return to_world, [
+            Posed(*(transform(to_model, points) for points in pose))._replace(root=transform(to_model, pose.root)[0])
+            for pose in poses
+        ]
+
+    def _pose(self, depsgraph: Any, origin: Floats) -> Posed:
+        shapes: dict[int, tuple[Floats, Floats]] = {}
+        hulls, markers = [], [np.empty((0, 3))]
+        for instance in depsgraph.object_instances:
+            obj = instance.object
+            if not (instance.show_self and obj.visible_camera and obj.type in ("MESH", "POINTCLOUD", "CURVES")):
+                continue
+            self.materials |= {slot.material.original for slot in obj.material_slots if slot.material}
+            if (key := obj.data.as_pointer()) not in shapes:
+                points = _points(obj)
+                shapes[key] = _hull(points), points[:: len(points) // MARKERS + 1]
+            matrix = to_array(instance.matrix_world)
+            hulls.append(transform(matrix, shapes[key][0]))
+            markers += [transform(matrix, shapes[key][1])] * (len(markers) < MOST_MARKED)
+        if not sum(map(len, hulls)):
+            raise CamOnError(
+                f"{self._source.label!r} came out empty: it has no surface that renders. Check its render visibility."
+            )
+        if self._rig and not self._rig.instancers:
+            rig = self._rig.armature.evaluated_get(depsgraph)
+            tops = [bone for bone in rig.pose.bones if bone.parent is None]
+            if top := max(tops, key=lambda bone: len(bone.children_recursive), default=None):
+                origin = np.array(rig.matrix_world @ top.head, dtype=float)
+        return Posed(_hull(np.concatenate(hulls)), np.concatenate(markers), origin[None])
+
+
+def _points(obj: Any) -> Floats:
+    if obj.type == "CURVES":
+        return np.array(obj.bound_box, dtype=float)
+    mesh = MeshReader().read(obj)
+    return mesh.subset(np.arange(len(mesh.triangles))).vertices.astype(float)
+
+
+def _hull(points: Floats) -> Floats:
+    with suppress(QhullError):  # they are flat
+        if len(points) > 2000:
+            return points[ConvexHull(points).vertices]
+    return points

@@ -1,0 +1,120 @@
+"""Bakes described by arguments, as the command and the API take them."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import bpy
+
+from ...errors import CamOnError, unknown_name
+from ...impostors.packing import power_of_two
+from ...progress import Work
+from ..formats import check_group, stamp
+from .assets import refresh_cards
+from .baking import Bakes, bake
+from .selection import source_of
+from .sources import NOT_SETTINGS, apply_preset, distinct, members_of
+
+LAYOUTS = ("ring", "hemi", "octa")
+
+
+class Request(NamedTuple):
+    preset: str | None = None
+    layout: str | None = None
+    views: int | None = None
+    actions: Sequence[Any] | None = None
+    frames: int | None = None
+    cell: int | None = None
+    mirror: bool | None = None
+
+
+def find_source(source: Any) -> Any:
+    if isinstance(source, str):
+        found = bpy.data.objects.get(source) or bpy.data.collections.get(source)
+        if found is None:
+            raise unknown_name("object or collection", source, [*bpy.data.objects.keys(), *bpy.data.collections.keys()])
+        source = found
+    if not isinstance(source, bpy.types.Object | bpy.types.Collection):
+        raise CamOnError(f"{source!r} cannot be a source. Give an object, a collection, or the name of one.")
+    return source_of(source) if isinstance(source, bpy.types.Object) else source
+
+
+def whole_scene(scene: Any, name: str) -> Any:
+    """A collection of all that renders, for a file that will not be saved."""
+    collection: Any = bpy.data.collections.new(name)
+    collection.use_fake_user, collection.camon.impostor.file_name = True, name
+    for obj in members_of(scene.collection):
+        if obj.name in scene.view_layers[0].objects:
+            collection.objects.link(obj)
+    return collection
+
+
+def bake_request(
+    scene: Any, targets: Sequence[Any], request: Request, folder: str | Path, shared_name: str, runs_scripts: bool
+) -> Work[Bakes]:
+    sources = distinct(map(find_source, targets))
+    with ExitStack() as undo:
+        for source in sources if request != Request() else ():
+            check_group(source.camon.impostor)
+            undo.callback(_restore, source.camon.impostor, _remember(source.camon.impostor))
+            _fill(source.camon.impostor, request)
+        bakes = yield from bake(scene, sources, folder, shared_name, runs_scripts)
+        undo.pop_all()
+    for source in sources:
+        refresh_cards(source, scene)
+    return bakes
+
+
+def _remember(settings: Any) -> tuple[dict[str, Any], list[tuple[Any, int, str]]]:
+    names = [name for name in settings.bl_rna.properties.keys() if name not in NOT_SETTINGS]  # noqa: SIM118
+    clips = [(clip.action, clip.frames, clip.playback) for clip in settings.clips]
+    return {name: getattr(settings, name) for name in (*names, "preset")}, clips
+
+
+def _restore(settings: Any, remembered: tuple[dict[str, Any], list[tuple[Any, int, str]]]) -> None:
+    for name, value in remembered[0].items():
+        setattr(settings, name, value)
+    _set_clips(settings, remembered[1])
+
+
+def _set_clips(settings: Any, clips: Sequence[tuple[Any, int, str]]) -> None:
+    settings.clips.clear()
+    for values in clips:
+        clip = stamp(settings.clips.add())
+        clip.action, clip.frames, clip.playback = values
+
+
+def _fill(settings: Any, request: Request) -> None:
+    if request.preset is not None:
+        apply_preset(settings, request.preset)
+    if request.layout is not None:
+        if request.layout.lower() not in LAYOUTS:
+            raise unknown_name("layout", request.layout, LAYOUTS, "Use ring, hemi or octa.")
+        if settings.layout != "AUTO" and (settings.layout == "RING") != (request.layout.lower() == "ring"):
+            settings.views = 0  # it counts something else now
+        settings.layout = request.layout.upper()
+    for name in ("views", "frames", "cell"):
+        most = settings.bl_rna.properties[name].hard_max
+        if (value := getattr(request, name)) is not None:
+            if not 1 <= value <= most:
+                raise CamOnError(f"The {name} must be from 1 to {most}, not {value}. Give another number.")
+            setattr(settings, name, value)
+    if request.cell and request.cell > int(settings.page_size) and not settings.budget:
+        settings.page_size = str(power_of_two(request.cell))
+    settings.budget *= request.cell is None
+    if request.mirror is not None:
+        settings.mirror = "ON" if request.mirror else "OFF"
+    if request.actions is not None:
+        settings.animation = "ACTIONS" if request.actions else "STILL"
+        _set_clips(settings, [(_find_action(action), 0, "AUTO") for action in dict.fromkeys(request.actions)])
+
+
+def _find_action(action: Any) -> Any:
+    """The FBX importer puts the object's name and a bar before the action's."""
+    if not isinstance(action, str):
+        return action
+    found = bpy.data.actions.get(action) or next((a for a in bpy.data.actions if a.name.endswith(f"|{action}")), None)
+    if found is None:
+        raise unknown_name("action", action, bpy.data.actions.keys(), "Check the name in the Action Editor.")
+    return found

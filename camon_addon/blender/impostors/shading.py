@@ -1,0 +1,157 @@
+"""Rewiring any material so that one render gives every map. It runs in the child process, on the file's copy.
+
+Beside each shader link run five vectors that say what the shader is made of. Mix and Add nodes and node groups treat
+them as they treat the shaders.
+"""
+
+from typing import Any, NamedTuple
+
+import bpy
+
+from ...impostors.recipe import Recipe
+from ..nodes import Graph, Value, emptied
+
+AOVS = ("normal", "depth", "orm", "emission", "tint", "coverage")
+CLEAR = ("BSDF_TRANSPARENT", "HOLDOUT")
+METALS = ("BSDF_GLOSSY", "BSDF_ANISOTROPIC", "BSDF_METALLIC")
+OCCLUSION_RAYS = 2
+
+
+class Makeup(NamedTuple):
+    """Each is weighted by how much of the shader it stands for."""
+
+    albedo: Any = (0, 0, 0)
+    normal: Any = (0, 0, 0)
+    surface: Any = (0, 0, 0)  # weight, roughness and metallic
+    emission: Any = (0, 0, 0)
+    clearness: Any = (0, 0, 0)
+
+
+class Rewiring:
+    def __init__(self, recipe: Recipe, occlusion_reach: float) -> None:
+        self._recipe, self._reach = recipe, occlusion_reach
+        self._known: dict[Any, Makeup] = {}
+        self._groups: set[Any] = set()
+        self.has_cutouts = False
+
+    def rewire(self, material: Any) -> None:
+        if material.node_tree is None or (bpy.app.version < (5, 0) and not material.use_nodes):
+            colour, roughness, metallic = material.diffuse_color[:3], material.roughness, material.metallic
+            plain = emptied(material)
+            material.use_nodes = True
+            shader = plain.node("ShaderNodeBsdfPrincipled", Base_Color=colour, Roughness=roughness, Metallic=metallic)
+            plain.node("ShaderNodeOutputMaterial", shader)
+        graph = Graph(material.node_tree)
+        output = graph.tree.get_output_node("CYCLES") or graph.node("ShaderNodeOutputMaterial").node
+        is_fog = output.inputs["Volume"].is_linked and not output.inputs["Surface"].is_linked
+        self.has_cutouts |= is_fog
+        made = Makeup(clearness=(1, 1, 1)) if is_fog else self._of_input(graph, output.inputs["Surface"])
+        for stale in [node for node in graph.tree.nodes if node.type == "OUTPUT_AOV"]:
+            graph.tree.nodes.remove(stale)
+        for link in output.inputs["Volume"].links:
+            graph.tree.links.remove(link)
+        material.cycles.emission_sampling = "NONE"
+        self._show(graph, material, Makeup(*(graph.math("ADD", part, (0, 0, 0)) for part in made)), output)
+
+    def _show(self, graph: Graph, material: Any, made: Makeup, output: Any) -> None:
+        """AOVs ignore transparency, so each sample is wholly clear or wholly covered, by chance where alpha is partial."""
+        geometry, alpha = graph.node("ShaderNodeNewGeometry"), (1 - made.clearness.dot((1 / 3,) * 3)).clamped()
+        chance = graph.node("ShaderNodeTexWhiteNoise", geometry["Position"])["Value"]
+        covered = alpha > chance * 0.998 + 0.001
+        weight, roughness, metallic = made.surface.parts()
+        unshaded = (1 - weight / alpha).clamped()  # a shader that only glows has that as its colour
+        albedo = made.albedo / graph.math("MAXIMUM", weight, alpha) + (made.emission / alpha).clamped() * unshaded
+        values = {"coverage": covered, "depth": geometry["Position"], "emission": made.emission / alpha}
+        values["normal"] = (made.normal + geometry["Normal"] * 1e-4).unit()
+        if "orm" in self._recipe.maps:
+            values["orm"] = graph.vector(
+                self._occlusion(graph), roughness / weight + (weight < 1e-6), metallic / weight
+            )
+        if self._recipe.tint == "attribute":
+            values["tint"] = graph.node("ShaderNodeAttribute", attribute_name=self._recipe.tint_name)["Fac"]
+        elif self._recipe.tint == "material" and material.name_full == self._recipe.tint_name:
+            values["tint"] = covered
+        for name in (name for name in values if name in (*self._recipe.maps, "coverage")):
+            graph.node("ShaderNodeOutputAOV", values[name] * covered, aov_name=name)
+        shaders = graph.node("ShaderNodeBsdfTransparent"), graph.node("ShaderNodeEmission", albedo)
+        graph.feed(output.inputs["Surface"], graph.node("ShaderNodeMixShader", covered, *shaders))
+
+    def _occlusion(self, graph: Graph) -> Any:
+        """An imported glTF material's own, or else traced."""
+        for node in graph.tree.nodes:
+            if node.type == "GROUP" and (socket := node.inputs.get("Occlusion")) and socket.is_linked:
+                return graph.given(socket)
+        return graph.node("ShaderNodeAmbientOcclusion", Distance=self._reach, samples=OCCLUSION_RAYS)["AO"]
+
+    def _of_input(self, graph: Graph, socket: Any) -> Makeup:
+        source = next((link.from_socket for link in socket.links if not link.is_muted), None)
+        if source is None:
+            return Makeup()
+        if source not in self._known:
+            self._known[source] = self._of_output(graph, source)
+        return self._known[source]
+
+    def _of_output(self, graph: Graph, source: Any) -> Makeup:
+        node = source.node
+        if node.mute or node.type == "REROUTE":
+            passed = next((link.from_socket for link in node.internal_links if link.to_socket == source), None)
+            return self._of_input(graph, passed or node.inputs[0]) if passed or node.type == "REROUTE" else Makeup()
+        if source.type != "SHADER":
+            return Makeup(emission=Value(graph, source))
+        if node.type in ("GROUP", "GROUP_INPUT"):
+            return self._through_group(graph, node, source)
+        if node.type in ("MIX_SHADER", "ADD_SHADER"):
+            pairs = zip(*(self._of_input(graph, socket) for socket in node.inputs[-2:]), strict=True)
+            if node.type == "ADD_SHADER":
+                return Makeup(*(graph.math("ADD", *pair) for pair in pairs))
+            share = graph.math("ADD", 0.0, 0.0)
+            graph.feed(share.socket.node.inputs[0], graph.given(node.inputs[0]))
+            return Makeup(*(graph.mix(share.clamped(), *pair) for pair in pairs))
+        return self._of_shader(graph, node)
+
+    def _through_group(self, graph: Graph, node: Any, source: Any) -> Makeup:
+        if node.type == "GROUP":
+            if node.node_tree is None:
+                return Makeup()
+            self._widen(node.node_tree)
+            for socket in [socket for socket in node.inputs if socket.type == "SHADER"]:
+                for field, value in self._of_input(graph, socket)._asdict().items():
+                    graph.feed(node.inputs[f"{socket.identifier} {field}"], value)
+        return Makeup(*(Value(graph, node.outputs[f"{source.identifier} {field}"]) for field in Makeup._fields))
+
+    def _widen(self, tree: Any) -> None:
+        if tree in self._groups:
+            return
+        self._groups.add(tree)
+        shaders = [item for item in tree.interface.items_tree if getattr(item, "socket_type", "") == "NodeSocketShader"]
+        for identifier, side in [(item.identifier, item.in_out) for item in shaders]:
+            for field in Makeup._fields:
+                tree.interface.new_socket(f"{identifier} {field}", in_out=side, socket_type="NodeSocketVector")
+        graph = Graph(tree)
+        for output in [node for node in tree.nodes if node.type == "GROUP_OUTPUT" and node.is_active_output]:
+            for socket in [socket for socket in output.inputs if socket.type == "SHADER"]:
+                for field, value in self._of_input(graph, socket)._asdict().items():
+                    graph.feed(output.inputs[f"{socket.identifier} {field}"], value)
+
+    def _of_shader(self, graph: Graph, node: Any) -> Makeup:
+        def given(default: Any, *names: str) -> Any:
+            sockets = (socket for name in names for socket in node.inputs if socket.name == name and socket.enabled)
+            return next((graph.given(socket) for socket in sockets), default)
+
+        def scaled(vector: Any, by: Any) -> Value:
+            return graph.node("ShaderNodeVectorMath", vector, by, operation="SCALE")[0]
+
+        colour, alpha = given((0.8, 0.8, 0.8), "Base Color", "Color"), given(1.0, "Alpha")
+        self.has_cutouts |= node.type in CLEAR or isinstance(alpha, Value) or alpha < 1
+        if node.type in CLEAR:
+            return Makeup(clearness=given((1, 1, 1), "Color"))
+        if node.type in ("EMISSION", "BACKGROUND"):
+            return Makeup(emission=scaled(colour, given(1.0, "Strength")))
+        normal = given(None, "Normal")
+        normal = normal if isinstance(normal, Value) else graph.node("ShaderNodeNewGeometry")["Normal"]
+        roughness = 1.0 if node.type == "BSDF_DIFFUSE" else given(1.0, "Roughness")
+        surface = graph.vector(1.0, roughness, given(float(node.type in METALS), "Metallic"))
+        emission = scaled(given((0, 0, 0), "Emission Color"), given(0.0, "Emission Strength"))
+        return Makeup(
+            *(scaled(part, alpha) for part in (colour, normal, surface, emission)), 1 - scaled((1, 1, 1), alpha)
+        )

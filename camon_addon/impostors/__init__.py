@@ -1,0 +1,1 @@
+"""Impostors without Blender: views, packing, pages, metadata and advice."""

@@ -1,0 +1,131 @@
+"""Sprites of one or more sources laid out on pages, and the metadata that describes them."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..geometry.arrays import Floats
+from ..records import rounded
+from .metadata import FORMAT, VERSION, Clip, Impostor, Page, PageFile, Sprite, Triple
+from .packing import pack_grid, pack_tight
+from .plan import Plan
+from .sprites import Picture, in_slot, outline_of
+from .views import grid_size
+
+CUTOFF_SPRITES = 64
+
+
+class Baked(NamedTuple):
+    name: str
+    plan: Plan
+    clips: tuple[Clip, ...]
+    pictures: dict[int, Picture]  # by sprite number
+
+
+class Atlas:
+    """Packing, pages and maps follow the first source's recipe."""
+
+    def __init__(self, name: str, sources: Sequence[Baked]) -> None:
+        self._name, self._sources, self._recipe = name, sources, sources[0].plan.recipe
+        recipe = self._recipe
+        self._keys = [(index, number) for index, source in enumerate(sources) for number in sorted(source.pictures)]
+        self._pictures = [sources[index].pictures[number] for index, number in self._keys]
+        self._slot_of = {key: slot for slot, key in enumerate(self._keys)}
+        if recipe.packing == "grid":
+            self._packing = pack_grid(len(self._keys), recipe.cell, recipe.views, recipe.page_size)
+        else:
+            sizes = np.array([picture.alpha.shape[::-1] for picture in self._pictures])
+            self._packing = pack_tight(sizes, recipe.page_size, recipe.padding, 2**recipe.mips, not recipe.budget)
+
+    def images(self) -> Iterator[tuple[str, Floats]]:
+        """Each page of each map, one at a time."""
+        for page, (width, height) in enumerate(self._packing.pages):
+            for name in self._recipe.maps:
+                image = np.zeros((height, width, 4), dtype=self._pictures[0].alpha.dtype)
+                for slot in np.flatnonzero(self._packing.places[:, 0] == page).tolist():
+                    (_, x, y), (wide, high) = self._packing.places[slot], self._packing.slots[slot]
+                    image[y : y + high, x : x + wide] = in_slot(
+                        self._pictures[slot], name, (wide, high), self._corner(slot)
+                    )
+                yield self._file(name, page), image
+
+    def loose_frames(self) -> Iterator[tuple[str, Floats]]:
+        """Whole cells, of the stored sprites."""
+        for (index, number), picture in zip(self._keys, self._pictures, strict=True):
+            source = self._sources[index]
+            (frame, view), recipe = divmod(number, len(source.plan.axes)), source.plan.recipe
+            for name in self._recipe.maps if recipe.writes_frames else ():
+                file = f"{source.name}_frames/{name}_f{frame:03}_v{view:03}.{self._recipe.file_format}"
+                yield file, in_slot(picture, name, (recipe.cell, recipe.cell), (picture.left, picture.top))
+
+    def metadata(self, index: int) -> Impostor:
+        source, shared = self._sources[index], self._recipe
+        plan, recipe = source.plan, source.plan.recipe
+        pages = tuple(
+            Page(width, height, tuple(PageFile(name, self._file(name, page)) for name in shared.maps))
+            for page, (width, height) in enumerate(self._packing.pages)
+        )
+        columns, rows = grid_size(recipe)
+        impostor = Impostor(
+            format=FORMAT,
+            version=VERSION,
+            name=source.name,
+            layout=recipe.layout,
+            columns=columns,
+            rows=rows,
+            elevations=recipe.elevations if recipe.layout == "ring" else (),
+            cell=recipe.cell,
+            world_size=plan.world_size,
+            centre=Triple(*plan.centre),
+            extent=Triple(*plan.extent),
+            normal_encoding="view_flipped_x" if recipe.convention == "godot" else "view",
+            depth_range=plan.depth_range,
+            padding=shared.padding,
+            mip_levels=shared.mips,
+            alpha_cutoffs=_cutoffs(list(source.pictures.values()), shared.mips),
+            clips=source.clips,
+            pages=pages,
+            sprites=tuple(self._sprite(index, number) for number in range(len(plan.sources))),
+        )
+        return rounded(impostor)
+
+    def _file(self, name: str, page: int) -> str:
+        return f"{self._name}_{name}{f'_{page + 1}' if page else ''}.{self._recipe.file_format}"
+
+    def _corner(self, slot: int) -> tuple[int, int]:
+        """Where the trimmed picture lies in its slot."""
+        picture, padding = self._pictures[slot], self._recipe.padding
+        return (picture.left, picture.top) if self._recipe.packing == "grid" else (padding, padding)
+
+    def _sprite(self, index: int, number: int) -> Sprite:
+        plan = self._sources[index].plan
+        stored, (frame, view) = int(plan.sources[number]), divmod(number, len(plan.axes))
+        slot = self._slot_of[index, stored]
+        picture, (page, x, y), corner = self._pictures[slot], self._packing.places[slot].tolist(), self._corner(slot)
+        is_grid, cell = self._recipe.packing == "grid", plan.recipe.cell
+        inset = np.array(corner) * is_grid  # of the picture in the sprite's rectangle
+        height, width = (cell, cell) if is_grid else picture.alpha.shape
+        right, up, _ = plan.axes[stored % len(plan.axes)] @ -plan.centre / plan.texel
+        pivot = np.array([cell / 2 + right - picture.left, cell / 2 - up - picture.top]) + inset
+        outline = tuple((outline_of(picture.alpha) + inset).ravel())
+        x, y = (x, y) if is_grid else (x + corner[0], y + corner[1])
+        direction = Triple(*plan.axes[view, 2])
+        return Sprite(frame, view, direction, stored != number, page, x, y, width, height, pivot[0], pivot[1], outline)
+
+
+def _cutoffs(pictures: list[Picture], mips: int) -> tuple[float, ...]:
+    """For each mip level, the alpha test that keeps as much covered as there is, so that twigs do not vanish."""
+    alphas = [
+        picture.alpha / (255 if picture.alpha.dtype == np.uint8 else 1)
+        for picture in pictures[:: len(pictures) // CUTOFF_SPRITES + 1]
+    ]
+    cutoffs = []
+    for level in range(mips + 1):
+        block, shrunk = 2**level, []
+        for alpha in alphas:
+            padded = np.pad(alpha.astype(float), [(0, -size % block) for size in alpha.shape])
+            shrunk.append(padded.reshape(len(padded) // block, block, -1, block).mean(axis=(1, 3)).ravel())
+        values = np.sort(np.concatenate(shrunk))[::-1]
+        cutoffs.append(float(np.clip(values[min(int(values.sum()), len(values) - 1)] - 0.002, 0.02, 0.5)))
+    return tuple(cutoffs)

@@ -1,0 +1,97 @@
+"""Placing rectangles on power-of-two pages."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+
+from ..errors import CamOnError
+from ..geometry.arrays import Ints
+
+
+class Packing(NamedTuple):
+    places: Ints  # page, x and y of each slot
+    slots: Ints  # width and height: the rectangle with its padding
+    pages: list[tuple[int, int]]
+
+
+def power_of_two(least: int) -> int:
+    return 1 << max(int(least) - 1, 0).bit_length()
+
+
+def pack_tight(sizes: Ints, page_size: int, padding: int, block: int, shrinks: bool = True) -> Packing:
+    """Slots lie on a grid of blocks, so that no texel of the promised mip levels mixes two sprites."""
+    slots, side = -(-(sizes + 2 * padding) // block), page_size // block
+    if slots.max() > side:
+        raise CamOnError(
+            f"A padded sprite of {slots.max() * block} px does not fit a page of {page_size}. Raise the page size."
+        )
+    places, pages = np.zeros((len(sizes), 3), dtype=int), []
+    waiting = np.lexsort((-slots[:, 0], -slots[:, 1]))
+    smaller = [(2**wide, 2**high) for wide in range(side.bit_length()) for high in (max(wide - 1, 0), wide)] * shrinks
+    while len(waiting):
+        area = slots[waiting].prod(axis=1).sum()
+        for width, height in (*(size for size in smaller[:-1] if size[0] * size[1] >= area), (side, side)):
+            corners = skyline(slots[waiting], width, height)
+            if (corners >= 0).all():
+                break
+        else:
+            tries = corners, _best_fit(slots[waiting], side)
+            corners = max(tries, key=lambda tried: sizes[waiting[tried[:, 0] >= 0]].prod(axis=1).sum())
+        fits = corners[:, 0] >= 0
+        places[waiting[fits]] = np.column_stack([np.full(fits.sum(), len(pages)), corners[fits] * block])
+        pages.append((width * block, height * block))
+        waiting = waiting[~fits]
+    return Packing(places, slots * block, pages)
+
+
+def skyline(slots: Ints, width: int, height: int) -> Ints:
+    """Each slot, tallest first, goes as near the top as it can. Those that find no room get -1."""
+    tops_so_far, corners = np.zeros(width, dtype=int), np.full((len(slots), 2), -1)
+    least_refused = np.full(width + 2, height + 1)  # by width
+    for index, (wide, high) in enumerate(slots.tolist()):
+        if wide > width or high >= least_refused[wide]:
+            continue
+        tops = maximum_filter1d(tops_so_far, wide, origin=-(wide // 2))[: width - wide + 1]
+        x = int(tops.argmin())
+        if tops[x] + high > height:
+            least_refused[wide:] = np.minimum(least_refused[wide:], high)
+        else:
+            corners[index], tops_so_far[x : x + wide] = (x, tops[x]), tops[x] + high
+    return corners
+
+
+def _best_fit(slots: Ints, side: int) -> Ints:
+    """For a page that cannot take all: the lowest gap gets the slot that leaves the least room unusable."""
+    tops, corners, free = np.zeros(side, dtype=int), np.full((len(slots), 2), -1), np.ones(len(slots), dtype=bool)
+    while free.any() and (y := int(tops.min())) < side:
+        x = int(tops.argmin())
+        gap = int(np.append(tops[x:] > y, True).argmax())
+        beside = [tops[x - 1] if x else side, tops[x + gap] if x + gap < side else side]
+        fitting = np.flatnonzero(free & (slots <= (gap, side - y)).all(axis=1))
+        if not len(fitting):
+            tops[x : x + gap] = min(beside)
+            continue
+        (least, most), sizes = np.percentile(slots[free], (2, 98), axis=0), slots[fitting]
+        left = (gap, side - y) - sizes
+        unusable = np.maximum(0, left - left // least * most)  # what no number of further slots adds up to
+        step = np.abs(y + sizes[:, 1] - beside[0]) * (x > 0)
+        waste = unusable[:, 0] * sizes[:, 1] + (unusable[:, 1] + step / 2) * sizes[:, 0]
+        best = fitting[np.argmin(waste - 0.1 * sizes.prod(axis=1))]
+        corners[best], free[best] = (x, y), False
+        tops[x : x + slots[best, 0]] += slots[best, 1]
+    return corners
+
+
+def pack_grid(count: int, cell: int, columns: int, page_size: int) -> Packing:
+    """In reading order. Rows hold whole turns of the model where the page is wide enough."""
+    most = page_size // cell
+    if columns > most or -(-count // columns) > most:
+        columns = most if columns > most else most // columns * columns
+    page, within = np.divmod(np.arange(count), columns * most)
+    row, column = np.divmod(within, columns)
+    pages = [
+        (power_of_two((column[page == p].max() + 1) * cell), power_of_two((row[page == p].max() + 1) * cell))
+        for p in range(page[-1] + 1)
+    ]
+    return Packing(np.column_stack([page, column * cell, row * cell]), np.full((count, 2), cell), pages)

@@ -1,0 +1,108 @@
+"""How to bake one source, and the presets."""
+
+from typing import Any, Literal, NamedTuple
+
+from ..errors import CamOnError
+
+Layout = Literal["ring", "hemi", "octa"]
+MAPS = ("albedo", "normal", "depth", "orm", "emission", "lit", "tint")
+PAGE_SIZES = tuple(2**power for power in range(6, 15))
+MOST_SPRITES = 100_000
+AUTO_FRAMES = {"loop": 10, "once": 16}
+
+
+class ClipRecipe(NamedTuple):
+    """Without an action, the scene's own animation is played."""
+
+    name: str
+    action: str = ""
+    start: float = 0.0
+    end: float = 0.0
+    frames: int = 0  # 0: automatic
+    playback: Literal["auto", "loop", "once"] = "auto"
+
+
+class Recipe(NamedTuple):
+    layout: Layout = "hemi"
+    views: int = 8  # azimuths of a ring, or cells along one side of a grid
+    elevations: tuple[float, ...] = (0.0,)
+    cell: int = 128
+    clips: tuple[ClipRecipe, ...] = ()
+    removes_root_motion: bool = True
+    mirror: Literal["off", "auto", "on"] = "off"
+    maps: tuple[str, ...] = MAPS[:4]
+    lights: Literal["fixed", "scene"] = "fixed"
+    tint: Literal["off", "auto", "material", "attribute"] = "off"
+    tint_name: str = ""
+    samples: int = 0  # 0: automatic
+    packing: Literal["tight", "grid"] = "tight"
+    mip_levels: int = -1  # automatic
+    page_size: int = 2048
+    budget: float = 0.0  # MiB; above 0, the cell is the largest that fits
+    file_format: Literal["png", "tga", "exr"] = "png"
+    writes_frames: bool = False
+    convention: Literal["camon", "godot"] = "camon"
+
+    @property
+    def view_count(self) -> int:
+        return self.views * (len(self.elevations) if self.layout == "ring" else self.views)
+
+    @property
+    def most_frames(self) -> int:
+        def most(clip: ClipRecipe) -> int:
+            return min(
+                clip.frames or AUTO_FRAMES["once" if clip.playback == "once" else "loop"],
+                int(clip.end - clip.start) + 2,
+            )
+
+        return sum(map(most, self.clips)) or 1
+
+    @property
+    def mips(self) -> int:
+        """The last mip level that is free of neighbours. Small sprites and pages cannot afford much padding."""
+        size = min(self.cell, self.page_size // 8)
+        return self.mip_levels if self.mip_levels >= 0 else sum(size >= least for least in (64, 128, 256))
+
+    @property
+    def padding(self) -> int:
+        """Bilinear filtering reaches half a texel of the last mip level."""
+        return max(1, 2**self.mips // 2)
+
+
+def check_recipe(recipe: Recipe) -> None:
+    if recipe.views < (1 if recipe.layout == "ring" else 2) or not recipe.elevations:
+        raise CamOnError(f"{recipe.views} views are too few. A ring needs one, and a grid two along each side.")
+    if (sprites := recipe.view_count * recipe.most_frames) > MOST_SPRITES:
+        raise CamOnError(
+            f"That is {sprites:,} sprites, and CamOn bakes up to {MOST_SPRITES:,}. Use fewer views or frames."
+        )
+    if recipe.cell < 4 * recipe.padding + 4:
+        raise CamOnError(f"A cell of {recipe.cell} px is too small for its padding. Raise it, or use fewer mip levels.")
+    if recipe.cell > recipe.page_size and not recipe.budget:
+        raise CamOnError(f"A cell of {recipe.cell} px does not fit a page of {recipe.page_size}. Raise the page size.")
+    if recipe.packing == "grid" and recipe.cell % 2**recipe.mips:
+        raise CamOnError(
+            f"For {recipe.mips} mip levels, a grid's cell must be a multiple of {2**recipe.mips}. Change either."
+        )
+
+
+_ALBEDO_ONLY = {"use_normal": False, "use_depth": False, "use_orm": False}
+# Values of the stored settings. What a preset leaves out returns to its default.
+PRESETS: dict[str, dict[str, Any]] = {
+    "automatic": {},
+    "handheld": {
+        **{"layout": "RING", "views": 16, "rings": 1, "frames": 10, "mirror": "ON", "tint": "OFF", **_ALBEDO_ONLY},
+        **{"file_format": "TGA", "page_size": "128", "budget": 4, "mip_levels": 0},
+    },
+    "crowd": {"layout": "RING", "views": 16, "rings": 3, "frames": 10, "cell": 128, "mirror": "AUTO", "tint": "AUTO"},
+    "building": {"layout": "HEMI", "views": 12, "cell": 256, "animation": "STILL", "page_size": "4096"},
+    "tree": {"layout": "HEMI", "views": 8, "cell": 256, "animation": "STILL", "samples": 32},
+    "godot": {
+        "layout": "HEMI",
+        "views": 16,
+        "cell": 128,
+        "animation": "STILL",
+        "packing": "GRID",
+        "convention": "GODOT",
+    },
+}

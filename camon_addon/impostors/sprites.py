@@ -1,0 +1,92 @@
+"""One rendered sprite: its maps as they are stored, trimmed, padded and outlined. Row 0 is the top."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.ndimage import distance_transform_edt, uniform_filter
+
+from ..geometry.arrays import Floats, unit
+from .plan import Plan
+
+COLOUR_MAPS = ("albedo", "emission", "lit")
+SKIN_HUES, SKIN_SATURATIONS = (3, 9, 42, 50), (0.06, 0.12, 0.7, 0.8)  # where likeness starts, is full, and ends
+OCTAGON = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)], dtype=float)
+
+
+class Picture(NamedTuple):
+    left: int  # within the cell
+    top: int
+    alpha: Floats
+    maps: dict[str, Floats]  # bytes, or half floats for EXR
+
+
+def to_srgb(linear: Floats) -> Floats:
+    linear = linear.clip(0, 1)
+    return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+def to_linear(srgb: Floats) -> Floats:
+    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+
+
+def develop(passes: Mapping[str, Floats], plan: Plan, number: int) -> Picture:
+    """From passes that are multiplied by coverage. Normals and positions are in the model's space."""
+    recipe, axes, coverage = plan.recipe, plan.axes[number % len(plan.axes)], passes["coverage"].clip(0, 1)
+    values = {name: passes[name] / np.maximum(coverage, 1e-6)[..., None] for name in recipe.maps if name in passes}
+    if "normal" in values:
+        values["normal"] = (
+            unit(values["normal"] @ axes.T) * [-0.5 if recipe.convention == "godot" else 0.5, 0.5, 0.5] + 0.5
+        )
+    if "depth" in values:
+        values["depth"] = 0.5 - ((values["depth"] - plan.centre) @ axes[2])[..., None] / plan.depth_range
+    if "orm" in values:  # occlusion is sampled by few rays, and is smooth by nature
+        values["orm"][..., 0] = uniform_filter(passes["orm"][..., 0], 3) / np.maximum(uniform_filter(coverage, 3), 1e-6)
+    if recipe.tint == "auto":
+        values["tint"] = 1 - skin_likeness(to_srgb(values["albedo"]))[..., None]
+
+    def stored(name: str, value: Floats) -> Floats:
+        if recipe.file_format == "exr":
+            return value.clip(0, 60000).astype(np.float16)
+        return (255 * (to_srgb(value) if name in COLOUR_MAPS else value.clip(0, 1))).round().astype(np.uint8)
+
+    alpha = stored("alpha", coverage)
+    rows, columns = (np.flatnonzero(alpha.any(axis=axis)).tolist() or [0] for axis in (1, 0))
+    kept, (left, top) = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], plan.windows[number, :2].tolist()
+    maps = {name: stored(name, values[name][kept]) for name in recipe.maps}
+    return Picture(left + columns[0], top + rows[0], alpha[kept].copy(), maps)
+
+
+def skin_likeness(srgb: Floats) -> Floats:
+    """1 for the hues and saturations of skin, from pale to dark."""
+    red, green, blue = np.moveaxis(srgb, -1, 0)
+    hue = np.degrees(np.arctan2(3**0.5 * (green - blue), 2 * red - green - blue))
+    saturation = 1 - srgb.min(axis=-1) / np.maximum(srgb.max(axis=-1), 1e-6)
+    return np.interp(hue, SKIN_HUES, (0, 1, 1, 0)) * np.interp(saturation, SKIN_SATURATIONS, (0, 1, 1, 0))
+
+
+def in_slot(picture: Picture, name: str, size: tuple[int, int], corner: tuple[int, int]) -> Floats:
+    """RGBA of a slot's size. Every clear texel takes the nearest covered one's colour, so filters find no dark fringe."""
+    (width, height), (x, y), (rows, columns) = size, corner, picture.alpha.shape
+    slot = np.zeros((height, width, 4), dtype=picture.alpha.dtype)
+    slot[y : y + rows, x : x + columns, :3], slot[y : y + rows, x : x + columns, 3] = picture.maps[name], picture.alpha
+    if picture.alpha.any():
+        nearest: Any = distance_transform_edt(slot[..., 3] == 0, return_distances=False, return_indices=True)
+        slot[..., :3] = slot[nearest[0], nearest[1], :3]
+    return slot
+
+
+def outline_of(alpha: Floats) -> Floats:
+    """The corners (8, 2) of an octagon that touches the covered texels on every side."""
+    rows, columns = np.nonzero(alpha if alpha.any() else alpha + 1)
+    reach = (OCTAGON @ [columns + 0.5, rows + 0.5]).max(axis=1) + np.abs(OCTAGON).sum(axis=1) / 2
+    pairs = np.stack([OCTAGON, np.roll(OCTAGON, -1, axis=0)], axis=1)
+    return np.linalg.solve(pairs, np.column_stack([reach, np.roll(reach, -1)])[..., None])[..., 0]
+
+
+def difference(first: Mapping[str, Floats], second: Mapping[str, Floats]) -> tuple[float, float]:
+    """How many texels differ in outline or colour between one sprite and another's mirror image, and how many count."""
+    coverages = first["coverage"], second["coverage"][:, ::-1]
+    colours = to_srgb(first["albedo"]), to_srgb(second["albedo"][:, ::-1])
+    apart = np.maximum(np.abs(coverages[0] - coverages[1]), np.abs(colours[0] - colours[1]).max(axis=-1))
+    return float(np.interp(apart, (0.1, 0.3), (0, 1)).sum()), float(np.maximum(*coverages).sum())

@@ -1,0 +1,254 @@
+"""Baking impostors, and using them."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, FloatProperty, IntProperty
+
+from ..camon_addon.blender import formats
+from ..camon_addon.blender.impostors import selection
+from ..camon_addon.blender.requests import heavy
+from ..camon_addon.blender.undoing import removed_on_error
+from ..camon_addon.errors import CamOnError
+from ..camon_addon.progress import Work
+from . import polls
+from .base import Quick
+from .levels.base import in_object_mode, select_only
+from .long_running import LongRunning
+
+PRESETS = (
+    ("automatic", "Automatic", "Chosen from the source"),
+    ("crowd", "Crowd Character", "Three rings of 16 views, 10 frames, a tint mask, and mirrored if symmetric"),
+    ("building", "Building", "A hemisphere of 12 × 12 large views"),
+    ("tree", "Tree", "A hemisphere of 8 × 8 large views, with many samples for the leaves"),
+    ("godot", "Godot Octahedral", "A plain 16 × 16 grid, as Godot's octahedral impostor shaders read it"),
+    ("handheld", "Handheld", "16 views × 10 frames, mirrored, albedo only, in 4 MiB of 128 px TGA pages"),
+)
+
+
+def impostors(module: str) -> Any:
+    return heavy(f"impostors.{module}")
+
+
+def has_source(operator: Any, context: Any) -> bool:
+    source = selection.active_source(context)
+    return (
+        polls.can_edit(operator, context)
+        and polls.require(operator, source, "Select a character, building or tree")
+        and polls.require(operator, source.camon.impostor.format_version <= formats.FORMAT_VERSION, formats.TOO_NEW)
+        and polls.require(operator, source.is_editable, "It is linked from a library. Use an instance or an override")
+    )
+
+
+def has_bake(operator: Any, context: Any) -> bool:
+    return in_object_mode(operator, context) and polls.require(
+        operator, selection.baked_source(context), "Select a baked source"
+    )
+
+
+def _runs_scripts(context: Any) -> bool:
+    return context.preferences.filepaths.use_scripts_auto_execute and not bpy.app.autoexec_fail
+
+
+class _Rendering(LongRunning, bpy.types.Operator):
+    bl_options = {"UNDO"}
+    job = "impostors"
+
+
+class CAMON_OT_bake_impostor(_Rendering):
+    """Bake sprite atlases of the selected characters, buildings or trees, and put a stand-in beside each"""
+
+    bl_idname = "camon.bake_impostor"
+    bl_label = "Bake Impostor"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return has_source(cls, context)
+
+    def work(self, context: Any) -> Work[Any]:
+        scene, sources, requests = context.scene, selection.selected_sources(context), impostors("requests")
+        settings, scripts = scene.camon.impostors, _runs_scripts(context)
+        bakes = yield from requests.bake_request(
+            scene, sources, requests.Request(), settings.folder, settings.shared_name, scripts
+        )
+        for source in bakes.sources:
+            if source.camon.impostor.result.cards is None:
+                impostors("placing").create_stand_in(scene, source)
+        return bakes
+
+    def finished(self, result: Any) -> None:
+        summary = f"Baked {', '.join(file.name for file in result.files[:3])}{' and more' * (len(result.files) > 3)}."
+        self.report({"WARNING" if result.notes else "INFO"}, " ".join([summary, *result.notes]))
+
+
+class CAMON_OT_compare_impostor(_Rendering):
+    """Render the mesh and its impostor from views that were not baked, and measure how they differ"""
+
+    bl_idname = "camon.compare_impostor"
+    bl_label = "Compare"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return has_bake(cls, context)
+
+    def work(self, context: Any) -> Work[Any]:
+        source = selection.baked_source(context)
+        found = yield from impostors("baking").compare(
+            context.scene, source, views=6, runs_scripts=_runs_scripts(context)
+        )
+        source.camon.impostor.result.comparison = (
+            f"Overlap {found.overlap:.3f}, colour error {found.colour_error:.1f} of 255"
+        )
+        return found, source.camon.impostor.result.comparison
+
+    def finished(self, result: Any) -> None:
+        context: Any = bpy.context
+        image = bpy.data.images.load(result[0].picture, check_existing=True)
+        image.reload()
+        self.report({"INFO"}, f"{result[1]}. The rows show the mesh, the impostor, and their outlines.")
+        if bpy.app.background:
+            return
+        areas = (area for window in context.window_manager.windows for area in window.screen.areas)
+        if (area := next((area for area in areas if area.type == "IMAGE_EDITOR"), None)) is None:
+            bpy.ops.wm.window_new()
+            area = context.window_manager.windows[-1].screen.areas[0]
+            area.type = "IMAGE_EDITOR"
+        area.spaces.active.image = image
+
+
+class _Placing(Quick):
+    bl_options = {"REGISTER", "UNDO"}
+    condition = staticmethod(has_bake)
+
+    def run(self, context: Any) -> None:
+        with removed_on_error():
+            made = self.place(context, impostors("placing"), selection.baked_source(context))
+        select_only(context, [made])
+
+    def place(self, context: Any, placing: Any, source: Any) -> Any:
+        raise NotImplementedError
+
+
+class CAMON_OT_create_impostor(_Placing):
+    """Add a card that faces the scene's camera, picks its own view and frame, and takes the scene's light"""
+
+    bl_idname = "camon.create_impostor"
+    bl_label = "Create Impostor"
+
+    def place(self, context: Any, placing: Any, source: Any) -> Any:
+        return placing.create_stand_in(context.scene, source)
+
+
+class CAMON_OT_create_crowd(_Placing):
+    """Scatter the baked source on the other selected mesh, or send it along the other selected curve"""
+
+    bl_idname = "camon.create_crowd"
+    bl_label = "Create Crowd"
+
+    count: IntProperty(
+        name="Count", description="How many there are", default=100, min=1, max=1_000_000, soft_max=10_000
+    )
+    seed: IntProperty(name="Seed", description="Another seed gives another crowd", min=0, max=1_000_000)
+    tint: FloatProperty(name="Tint", description="How much colours vary", default=0.6, min=0, max=1, subtype="FACTOR")
+
+    def place(self, context: Any, placing: Any, source: Any) -> Any:
+        members = set(impostors("sources").members_of(source))
+        others = (
+            obj
+            for obj in context.view_layer.objects.selected
+            if obj not in members and not obj.camon.impostor.is_stand_in
+        )
+        ground = next((obj for obj in others if obj.type in placing.GROUND_TYPES), None)
+        return placing.create_crowd(context.scene, source, ground, self.count, self.seed, self.tint)
+
+
+class CAMON_OT_replace_with_impostors(Quick):
+    """Swap every placed copy of the selected baked sources by distance. With none selected, do so for all"""
+
+    bl_idname = "camon.replace_with_impostors"
+    bl_label = "Replace With Impostors"
+    condition = staticmethod(in_object_mode)
+
+    def run(self, context: Any) -> None:
+        chosen = [source for source in selection.selected_sources(context) if source.camon.impostor.result.path]
+        with removed_on_error():
+            count = impostors("placing").replace_copies(context.scene, chosen or impostors("baking").baked_sources())
+        self.report({"INFO"}, f"Replaced {count} copies. Restore Meshes brings them back.")
+
+
+class CAMON_OT_restore_meshes(Quick):
+    """Bring back all that Replace With Impostors has hidden"""
+
+    bl_idname = "camon.restore_meshes"
+    bl_label = "Restore Meshes"
+    condition = staticmethod(in_object_mode)
+
+    def run(self, context: Any) -> None:
+        impostors("placing").restore_copies(context.scene)
+
+
+class _Setting(Quick):
+    condition = staticmethod(has_source)
+
+    def run(self, context: Any) -> None:
+        source = selection.active_source(context)
+        self.change(context, source, formats.stamp(source.camon.impostor))
+
+    def change(self, context: Any, source: Any, settings: Any) -> None:
+        raise NotImplementedError
+
+
+class CAMON_OT_impostor_preset(_Setting):
+    """Give the selected sources the settings of a preset"""
+
+    bl_idname = "camon.impostor_preset"
+    bl_label = "Preset"
+
+    preset: EnumProperty(name="Preset", description="A kind of source, or of game", items=PRESETS)
+
+    def change(self, context: Any, source: Any, settings: Any) -> None:
+        for each in selection.selected_sources(context):
+            if each.is_editable and each.camon.impostor.format_version <= formats.FORMAT_VERSION:
+                impostors("sources").apply_preset(each.camon.impostor, self.preset)
+
+
+class CAMON_OT_impostor_clip_add(_Setting):
+    """Add an action to bake"""
+
+    bl_idname = "camon.impostor_clip_add"
+    bl_label = "Add Clip"
+
+    def change(self, context: Any, source: Any, settings: Any) -> None:
+        formats.stamp(settings.clips.add())
+        settings.active_clip = len(settings.clips) - 1
+
+
+class CAMON_OT_impostor_clip_remove(_Setting):
+    """Remove the active clip"""
+
+    bl_idname = "camon.impostor_clip_remove"
+    bl_label = "Remove Clip"
+
+    def change(self, context: Any, source: Any, settings: Any) -> None:
+        settings.clips.remove(min(settings.active_clip, len(settings.clips) - 1))
+        settings.active_clip = max(0, min(settings.active_clip, len(settings.clips) - 1))
+
+
+class CAMON_OT_impostor_fit(_Setting):
+    """Set the cell size and the number of views that this distance calls for"""
+
+    bl_idname = "camon.impostor_fit"
+    bl_label = "Use These"
+
+    def change(self, context: Any, source: Any, settings: Any) -> None:
+        advice = impostors("advising").advise(source, context.scene)
+        if advice.switch_distance <= 0:
+            raise CamOnError(f"{source.name!r} has no size. Choose a source with a surface.")
+        settings.cell, settings.views, settings.budget = advice.wanted_cell, advice.wanted_views, 0
+
+
+CLASSES = (
+    *(CAMON_OT_bake_impostor, CAMON_OT_compare_impostor, CAMON_OT_create_impostor, CAMON_OT_create_crowd),
+    *(CAMON_OT_replace_with_impostors, CAMON_OT_restore_meshes, CAMON_OT_impostor_preset, CAMON_OT_impostor_fit),
+    *(CAMON_OT_impostor_clip_add, CAMON_OT_impostor_clip_remove),
+)
