@@ -78,6 +78,7 @@ class CAMON_OT_bake_impostor(_Rendering):
 
     def finished(self, result: Any) -> None:
         summary = f"Baked {', '.join(file.name for file in result.files[:3])}{' and more' * (len(result.files) > 3)}."
+        summary += " Stand-ins show in Material Preview, and face the scene's camera."
         self.report({"WARNING" if result.notes else "INFO"}, " ".join([summary, *result.notes]))
 
 

@@ -39,7 +39,12 @@ class CAMON_PT_impostor(Sidebar):
         column.operator("camon.replace_with_impostors", icon="FILE_REFRESH")
         column.operator("camon.restore_meshes", icon="LOOP_BACK")
         if context.active_object and context.active_object.camon.impostor.is_stand_in:
-            paragraph(context, layout, "Its count, clip, sun and switch distance are on its modifier.", "MODIFIER")
+            paragraph(
+                context,
+                layout,
+                "It shows in Material Preview and renders. Its settings are on its modifier.",
+                "MODIFIER",
+            )
 
 
 def _is_too_new(source: Any) -> bool:

@@ -58,6 +58,12 @@ def main(archive):
     level_file = str(Path(os.environ["BLENDER_USER_RESOURCES"]) / "level.camon.json")
     assert bpy.ops.camon.zone_add() == bpy.ops.camon.level_export(filepath=level_file) == {"FINISHED"}
     assert bpy.ops.camon.level_import(filepath=level_file) == bpy.ops.camon.level_bake() == {"FINISHED"}
+    cylinder = bpy.context.view_layer.objects.active = bpy.data.objects["Cylinder"]
+    for obj in bpy.context.view_layer.objects:
+        obj.select_set(obj == cylinder)
+    cylinder.camon.impostor.cell, bpy.context.scene.camon.impostors.folder = 16, str(Path(level_file).parent)
+    assert bpy.ops.camon.bake_impostor() == {"FINISHED"}
+    assert "Cylinder Impostor" in bpy.data.objects
     bpy.ops.preferences.addon_disable(module=MODULE)
     assert not hasattr(bpy.context.scene, "camon")
     bpy.ops.preferences.addon_enable(module=MODULE)

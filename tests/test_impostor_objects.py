@@ -202,7 +202,7 @@ def test_compare_measures_overlap_and_colour_and_notices_a_change(town):
     assert (exact.overlap > 0.97, exact.colour_error < 3, read_image(Path(exact.picture)).shape) == (
         True,
         True,
-        (144, 144, 3),
+        (144, 144, 4),
     )
     bpy.data.objects["Porch"].scale.z = 3
     assert api.compare_impostor("Tower", views=3).overlap < 0.9

@@ -10,7 +10,7 @@ from ..records import rounded
 from .metadata import FORMAT, VERSION, Clip, Impostor, Page, PageFile, Sprite, Triple
 from .packing import pack_grid, pack_tight
 from .plan import Plan
-from .sprites import Picture, in_slot, outline_of
+from .sprites import Picture, in_slot, nearest_covered, outline_of
 from .views import grid_size
 
 CUTOFF_SPRITES = 64
@@ -41,13 +41,13 @@ class Atlas:
     def images(self) -> Iterator[tuple[str, Floats]]:
         """Each page of each map, one at a time."""
         for page, (width, height) in enumerate(self._packing.pages):
+            slots = np.flatnonzero(self._packing.places[:, 0] == page).tolist()
+            bleeds = [nearest_covered(self._pictures[s], tuple(self._packing.slots[s]), self._corner(s)) for s in slots]
             for name in self._recipe.maps:
                 image = np.zeros((height, width, 4), dtype=self._pictures[0].alpha.dtype)
-                for slot in np.flatnonzero(self._packing.places[:, 0] == page).tolist():
-                    (_, x, y), (wide, high) = self._packing.places[slot], self._packing.slots[slot]
-                    image[y : y + high, x : x + wide] = in_slot(
-                        self._pictures[slot], name, (wide, high), self._corner(slot)
-                    )
+                for slot, nearest in zip(slots, bleeds, strict=True):
+                    (_, x, y), (high, wide) = self._packing.places[slot], nearest.shape
+                    image[y : y + high, x : x + wide] = in_slot(self._pictures[slot], name, nearest, self._corner(slot))
                 yield self._file(name, page), image
 
     def loose_frames(self) -> Iterator[tuple[str, Floats]]:
@@ -57,7 +57,12 @@ class Atlas:
             (frame, view), recipe = divmod(number, len(source.plan.axes)), source.plan.recipe
             for name in self._recipe.maps if recipe.writes_frames else ():
                 file = f"{source.name}_frames/{name}_f{frame:03}_v{view:03}.{self._recipe.file_format}"
-                yield file, in_slot(picture, name, (recipe.cell, recipe.cell), (picture.left, picture.top))
+                yield (
+                    file,
+                    in_slot(
+                        picture, name, nearest_covered(picture, (recipe.cell, recipe.cell), picture[:2]), picture[:2]
+                    ),
+                )
 
     def metadata(self, index: int) -> Impostor:
         source, shared = self._sources[index], self._recipe

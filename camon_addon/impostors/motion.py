@@ -55,6 +55,7 @@ def stride_speed(poses: Sequence[Posed], seconds_apart: float) -> float:
         return 0.0
     markers = np.array([pose.markers for pose in poses])
     heights, later = markers[..., 1], np.roll(markers, -1, axis=0)
-    planted = np.maximum(heights, later[..., 1]) < heights.min() + ON_GROUND * np.ptp(heights)
+    is_lowest = heights < heights.min(axis=1, keepdims=True) + ON_GROUND * np.ptp(heights)
+    planted = is_lowest & np.roll(is_lowest, -1, axis=0)
     slides = (markers - later)[planted][:, 2]
     return max(0.0, float(np.median(slides)) / seconds_apart) if len(slides) else 0.0

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt, uniform_filter
+from scipy.ndimage import distance_transform_edt, gaussian_filter
 
-from ..geometry.arrays import Floats, unit
+from ..geometry.arrays import Floats, Ints, unit
 from .plan import Plan
 
 COLOUR_MAPS = ("albedo", "emission", "lit")
 SKIN_HUES, SKIN_SATURATIONS = (3, 9, 42, 50), (0.06, 0.12, 0.7, 0.8)  # where likeness starts, is full, and ends
+OCCLUSION_BLUR = 1.2  # texels
 OCTAGON = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)], dtype=float)
 
 
@@ -41,7 +42,9 @@ def develop(passes: Mapping[str, Floats], plan: Plan, number: int) -> Picture:
     if "depth" in values:
         values["depth"] = 0.5 - ((values["depth"] - plan.centre) @ axes[2])[..., None] / plan.depth_range
     if "orm" in values:  # occlusion is sampled by few rays, and is smooth by nature
-        values["orm"][..., 0] = uniform_filter(passes["orm"][..., 0], 3) / np.maximum(uniform_filter(coverage, 3), 1e-6)
+        values["orm"][..., 0] = gaussian_filter(passes["orm"][..., 0], OCCLUSION_BLUR) / np.maximum(
+            gaussian_filter(coverage, OCCLUSION_BLUR), 1e-6
+        )
     if recipe.tint == "auto":
         values["tint"] = 1 - skin_likeness(to_srgb(values["albedo"]))[..., None]
 
@@ -65,14 +68,21 @@ def skin_likeness(srgb: Floats) -> Floats:
     return np.interp(hue, SKIN_HUES, (0, 1, 1, 0)) * np.interp(saturation, SKIN_SATURATIONS, (0, 1, 1, 0))
 
 
-def in_slot(picture: Picture, name: str, size: tuple[int, int], corner: tuple[int, int]) -> Floats:
-    """RGBA of a slot's size. Every clear texel takes the nearest covered one's colour, so filters find no dark fringe."""
+def nearest_covered(picture: Picture, size: tuple[int, int], corner: tuple[int, int]) -> Ints:
+    """For each texel of a slot, the picture's nearest covered texel, counted row by row."""
     (width, height), (x, y), (rows, columns) = size, corner, picture.alpha.shape
-    slot = np.zeros((height, width, 4), dtype=picture.alpha.dtype)
-    slot[y : y + rows, x : x + columns, :3], slot[y : y + rows, x : x + columns, 3] = picture.maps[name], picture.alpha
-    if picture.alpha.any():
-        nearest: Any = distance_transform_edt(slot[..., 3] == 0, return_distances=False, return_indices=True)
-        slot[..., :3] = slot[nearest[0], nearest[1], :3]
+    is_clear = np.ones((height, width), dtype=bool)
+    is_clear[y : y + rows, x : x + columns] = picture.alpha == 0 if picture.alpha.any() else False
+    nearest: Any = distance_transform_edt(is_clear, return_distances=False, return_indices=True)
+    return (nearest[0] - y) * columns + nearest[1] - x
+
+
+def in_slot(picture: Picture, name: str, nearest: Ints, corner: tuple[int, int]) -> Floats:
+    """RGBA. Every clear texel takes the nearest covered one's colour, so that filters find no dark fringe."""
+    (x, y), (rows, columns) = corner, picture.alpha.shape
+    slot = np.zeros((*nearest.shape, 4), dtype=picture.alpha.dtype)
+    slot[..., :3] = picture.maps[name].reshape(rows * columns, -1).take(nearest, axis=0)
+    slot[y : y + rows, x : x + columns, 3] = picture.alpha
     return slot
 
 

@@ -19,6 +19,7 @@ from .space import Y_UP_TO_BLENDER
 
 DRAWN_MAPS = ("albedo", "normal", "orm", "emission", "tint")
 SHARPNESS = 3.0  # of the edge of a blend of views
+SOLID_VIEW_COLOUR = (0.4, 0.7, 1.0, 0.15)  # Solid shading cannot draw sprites, so there cards are faint
 TO_BLENDER = Y_UP_TO_BLENDER[:3, :3]
 
 
@@ -88,7 +89,7 @@ def sprite_table(impostor: Impostor, metres: float) -> Any:
 def card_material(name: str, images: dict[str, Any]) -> Any:
     material: Any = bpy.data.materials.new(name)
     material.use_transparent_shadow, material.cycles.use_bump_map_correction = True, False
-    material.cycles.emission_sampling = "NONE"
+    material.cycles.emission_sampling, material.diffuse_color = "NONE", SOLID_VIEW_COLOUR
     graph = emptied(material)
 
     def attribute(name: str, output: str = "Vector") -> Value:

@@ -24,7 +24,7 @@ from .placing import points_mesh, showing
 from .shading import Rewiring
 from .space import model_to_blender
 
-SAMPLES, CARD_SAMPLES = 256, 32
+SAMPLES, CARD_SAMPLES = 256, 64
 ALBEDO = Recipe(maps=("albedo",))
 BACKDROP = 0.25
 
@@ -94,4 +94,5 @@ def _sheet(meshes: Floats, cards: Floats) -> Floats:
     """Rows of mesh, impostor, and their outlines: red is missing, and blue is too much."""
     rows = [views[..., :3] * views[..., 3:] + BACKDROP * (1 - views[..., 3:]) for views in (meshes, cards)]
     rows.append(np.stack([meshes[..., 3], np.minimum(meshes, cards)[..., 3], cards[..., 3]], axis=-1))
-    return (255 * np.vstack([np.hstack(list(row)) for row in rows]).clip(0, 1)).round().astype(np.uint8)
+    sheet = np.vstack([np.hstack(list(row)) for row in rows]).clip(0, 1)
+    return (255 * np.pad(sheet, [(0, 0), (0, 0), (0, 1)], constant_values=1)).round().astype(np.uint8)

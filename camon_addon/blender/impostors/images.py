@@ -1,7 +1,7 @@
-"""Image files, through the OpenImageIO that Blender ships. No colour management touches them."""
+"""Image files as arrays whose row 0 is the top. No colour management touches them, and alpha is straight."""
 
-import importlib
-from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,57 +11,38 @@ import numpy as np
 from ...errors import CamOnError
 from ...geometry.arrays import Floats
 
-COMPRESSION = {".png": "zip:2", ".tga": "none", ".exr": "zip"}
+FILE_FORMATS = {".png": "PNG", ".tga": "TARGA_RAW", ".exr": "OPEN_EXR"}
+PNG_EFFORT = 15  # per cent; more takes several times as long, for files a tenth smaller
 
 
-def _library() -> Any:
+@contextmanager
+def _raw(image: Any) -> Iterator[Any]:
     try:
-        return importlib.import_module("OpenImageIO")
-    except ImportError:
-        bpy.utils.expose_bundled_modules()
-    try:
-        return importlib.import_module("OpenImageIO")
-    except ImportError as error:
-        raise CamOnError(
-            "This Blender lacks OpenImageIO for Python. Install your distribution's package of it."
-        ) from error
+        image.colorspace_settings.is_data, image.alpha_mode = True, "CHANNEL_PACKED"
+        yield image
+    finally:
+        bpy.data.images.remove(image)
 
 
 def write_image(path: Path, pixels: Floats) -> None:
-    """Alpha is straight: the colours of clear texels stay."""
-    library, (height, width, channels) = _library(), pixels.shape
-    spec = library.ImageSpec(width, height, channels, "uint8" if pixels.dtype == np.uint8 else "half")
-    spec.attribute("oiio:UnassociatedAlpha", 1)
-    spec.attribute("compression", COMPRESSION[path.suffix])
-    spec.attribute("DateTime", "2000:01:01 00:00:00")  # or else it is the time of writing, and equal bakes differ
+    """RGBA, as bytes or floats."""
+    (height, width, _), is_float = pixels.shape, pixels.dtype != np.uint8
     path.parent.mkdir(exist_ok=True)
-    output = library.ImageOutput.create(str(path))
-    if not (output.open(str(path), spec) and output.write_image(np.ascontiguousarray(pixels)) and output.close()):
-        raise CamOnError(f"Cannot write {path.name!r}: {output.geterror()}. Check the free space and the folder.")
-
-
-def _parts(path: Path) -> list[tuple[tuple[str, ...], Floats]]:
-    library, parts = _library(), []
-    config = library.ImageSpec()
-    config.attribute("oiio:UnassociatedAlpha", 1)
-    file = library.ImageInput.open(str(path), config)
-    while file and file.seek_subimage(len(parts), 0):
-        spec = file.spec()
-        parts.append((spec.channelnames, file.read_image(len(parts), 0, 0, spec.nchannels, "float")))
-    if not file or not file.close() or any(pixels is None for _, pixels in parts):
-        library.geterror()
-        raise CamOnError(f"The image {str(path)!r} is missing or damaged. Bake again.")
-    return parts
+    with _raw(bpy.data.images.new(".CamOn", width, height, alpha=True, float_buffer=is_float, is_data=True)) as image:
+        image.pixels.foreach_set(np.divide(pixels[::-1], 1 if is_float else 255, dtype=np.float32).ravel())
+        image.file_format = FILE_FORMATS[path.suffix]
+        try:
+            image.save(filepath=str(path), quality=PNG_EFFORT)
+        except RuntimeError as error:
+            raise CamOnError(f"Cannot write {path.name!r}. Check the free space and the folder.") from error
 
 
 def read_image(path: Path) -> Floats:
-    return _parts(path)[0][1]
-
-
-def read_passes(path: Path) -> dict[str, Floats]:
-    """Of a multilayer EXR: one part in Blender 4.5, and one for each pass in 5."""
-    passes = defaultdict(list)
-    for names, pixels in _parts(path):
-        for channel, name in enumerate(names):
-            passes[name.split(".")[-2]].append(pixels[..., channel])
-    return {name: np.stack(channels, axis=-1) for name, channels in passes.items()}
+    """RGBA floats."""
+    if path.is_file():
+        with _raw(bpy.data.images.load(str(path))) as image:
+            if image.size[0]:
+                pixels = np.empty((image.size[1], image.size[0], 4), dtype=np.float32)
+                image.pixels.foreach_get(pixels.ravel())
+                return pixels[::-1]
+    raise CamOnError(f"The image {str(path)!r} is missing or damaged. Bake again.")

@@ -25,6 +25,7 @@ from .space import footing, model_to_blender, placed_at
 
 MARKERS = 400  # for each surface
 MOST_MARKED = 200  # surfaces
+STRIDE_POSES = 14
 
 
 class Frame(NamedTuple):
@@ -50,11 +51,14 @@ class Poser:
             timing = time_clip(clip, first, last)
             is_noticeable = length(timing.travel) > 1e-3 * length(np.ptp(first.hull, axis=0))
             travel = timing.travel * is_noticeable * recipe.removes_root_motion
-            poses = self._read(timing.times.tolist(), to_world)[1] if len(timing.times) > 1 else [first]
+            is_on_the_spot, period = timing.loops and not is_noticeable, timing.step * len(timing.times)
+            strides = (clip.start + period * np.arange(STRIDE_POSES) / STRIDE_POSES).tolist() * is_on_the_spot
+            poses = self._read(timing.times.tolist() + strides, to_world)[1] if len(timing.times) > 1 else [first]
+            poses, strides = poses[: len(timing.times)], poses[len(timing.times) :]
             poses = [pose.moved(-share * travel) for pose, share in zip(poses, timing.shares, strict=True)]
             count, rate = len(poses), fps / timing.step
             speed = float(length(travel)) * rate / max(count - (not timing.loops), 1)
-            speed = speed or (stride_speed(poses, 1 / rate) if timing.loops and not is_noticeable else 0.0)
+            speed = speed or stride_speed(strides, period / STRIDE_POSES / fps)
             clips.append(Clip(clip.name, len(frames), count, rate, timing.loops, Triple(*travel), speed))
             for time, pose, share in zip(timing.times.tolist(), poses, timing.shares, strict=True):
                 frames.append(Frame(clip.action, time, to_world @ placed_at(share * travel), pose.hull))

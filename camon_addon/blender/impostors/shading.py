@@ -14,7 +14,7 @@ from ..nodes import Graph, Value, emptied
 AOVS = ("normal", "depth", "orm", "emission", "tint", "coverage")
 CLEAR = ("BSDF_TRANSPARENT", "HOLDOUT")
 METALS = ("BSDF_GLOSSY", "BSDF_ANISOTROPIC", "BSDF_METALLIC")
-OCCLUSION_RAYS = 2
+OCCLUSION_RAYS = 1  # for each sample
 
 
 class Makeup(NamedTuple):
@@ -56,8 +56,9 @@ class Rewiring:
     def _show(self, graph: Graph, material: Any, made: Makeup, output: Any) -> None:
         """AOVs ignore transparency, so each sample is wholly clear or wholly covered, by chance where alpha is partial."""
         geometry, alpha = graph.node("ShaderNodeNewGeometry"), (1 - made.clearness.dot((1 / 3,) * 3)).clamped()
-        chance = graph.node("ShaderNodeTexWhiteNoise", geometry["Position"])["Value"]
-        covered = alpha > chance * 0.998 + 0.001
+        covered: Any = 1.0
+        if self.has_cutouts:
+            covered = alpha > graph.node("ShaderNodeTexWhiteNoise", geometry["Position"])["Value"] * 0.998 + 0.001
         weight, roughness, metallic = made.surface.parts()
         unshaded = (1 - weight / alpha).clamped()  # a shader that only glows has that as its colour
         albedo = made.albedo / graph.math("MAXIMUM", weight, alpha) + (made.emission / alpha).clamped() * unshaded
@@ -81,7 +82,8 @@ class Rewiring:
         for node in graph.tree.nodes:
             if node.type == "GROUP" and (socket := node.inputs.get("Occlusion")) and socket.is_linked:
                 return graph.given(socket)
-        return graph.node("ShaderNodeAmbientOcclusion", Distance=self._reach, samples=OCCLUSION_RAYS)["AO"]
+        traced = graph.node("ShaderNodeAmbientOcclusion", Distance=self._reach, samples=OCCLUSION_RAYS)["AO"]
+        return (traced + 1) / 2 if self.has_cutouts else traced  # its rays take clear texels for solid
 
     def _of_input(self, graph: Graph, socket: Any) -> Makeup:
         source = next((link.from_socket for link in socket.links if not link.is_muted), None)

@@ -14,9 +14,9 @@ import numpy as np
 
 from ...geometry.arrays import UP, Floats, Ints, length, transform
 from ...impostors.packing import skyline
+from ...impostors.passes import read_passes
 from ...impostors.plan import Plan
 from ..nodes import Graph, emptied
-from .images import read_passes
 from .job import Job
 from .shading import AOVS
 
@@ -115,7 +115,7 @@ class Studio:
         context: Any = bpy.context
         with context.temp_override(scene=self.scene):  # given by name, a scene takes the context's frame
             bpy.ops.render.render(write_still=True)
-        passes = {name: pixels[..., :3] for name, pixels in read_passes(self._file).items()}
+        passes = read_passes(self._file.read_bytes())
         passes["albedo"] = passes.pop("Combined")
         return passes | ({"coverage": passes["coverage"][..., 0]} if "coverage" in passes else {})
 

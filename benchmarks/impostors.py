@@ -1,0 +1,136 @@
+"""Impostors: speed beside one render for each sprite and map, quality, packing, memory and a large crowd."""
+
+import math
+import resource
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import bpy
+from common import print_table, scene_folder
+from mathutils import Vector
+
+from camon_addon import api
+from camon_addon.blender.blend_files import open_model, quiet
+from camon_addon.blender.impostors.requests import whole_scene
+from camon_addon.blender.nodes import Graph
+from camon_addon.demo.props import add_object, material, solid
+from camon_addon.impostors.metadata import read_impostor
+
+KNIGHT, CASTLE, TREE = (
+    "characters/Knight.glb",
+    "buildings/kaykit_medieval/building_castle_red.gltf",
+    "trees/sanchez_tree/scene.gltf",
+)
+WALK: dict[str, Any] = {"layout": "ring", "views": 16, "frames": 10, "cell": 128, "actions": ["Walking_A"]}
+VIEWS = 12
+
+
+def load(path: Path) -> Any:
+    open_model(path)
+    source = whole_scene(bpy.context.scene, path.stem)
+    source.camon.impostor.tint = "OFF"
+    return source
+
+
+def one_render_each(assets: Path, metadata: Path, folder: Path) -> float:
+    """The plain way: each map as an emission shader, a turning camera, 16 samples, and no bounces or denoising."""
+    open_model(assets / KNIGHT)
+    scene: Any = bpy.context.scene
+    impostor, rig, knight = read_impostor(metadata), scene.objects["Rig"], bpy.data.materials["knight_texture"]
+    rig.animation_data.action = bpy.data.actions["Walking_A"]
+    scene.camera = add_object("Camera", bpy.data.cameras.new("Camera"))
+    scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", impostor.world_size
+    scene.render.engine, scene.render.film_transparent, scene.render.filepath = "CYCLES", True, str(folder / "one.png")
+    scene.render.resolution_x = scene.render.resolution_y = 128
+    scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.use_denoising = 16, 0, False
+    graph, (x, y, z) = Graph(knight.node_tree), impostor.centre
+    colour = graph.given(graph.tree.nodes["Principled BSDF"].inputs["Base Color"])
+    occlusion = graph.node("ShaderNodeAmbientOcclusion", samples=1)["AO"]
+    began = time.perf_counter()
+    for shown in (
+        colour,
+        graph.node("ShaderNodeNewGeometry")["Normal"],
+        graph.node("ShaderNodeCameraData")[1],
+        occlusion,
+    ):
+        graph.feed(graph.tree.get_output_node("ALL").inputs[0], graph.node("ShaderNodeEmission", shown))
+        knight.cycles.emission_sampling = "NONE"  # pyright: ignore[reportAttributeAccessIssue]
+        for frame in range(10):
+            scene.frame_set(int(2.56 * frame), subframe=2.56 * frame % 1)
+            for turn in (math.tau * view / 16 for view in range(16)):
+                scene.camera.location = Vector((x, -z, y)) + 9 * Vector((math.sin(turn), -math.cos(turn), 0))
+                scene.camera.rotation_euler = (math.pi / 2, 0, turn)
+                with quiet():
+                    bpy.ops.render.render(write_still=True)
+    return time.perf_counter() - began
+
+
+def timed_bake(source: Any, folder: Path, **settings: Any) -> tuple[float, Path]:
+    began = time.perf_counter()
+    (path,) = api.bake_impostor(source, folder, **settings).files
+    return time.perf_counter() - began, path
+
+
+def quality(label: str, source: Any, seconds: float) -> list[str]:
+    baked, between = (
+        api.compare_impostor(source, at_baked_views=at, views=VIEWS // (1 + 2 * at)) for at in (True, False)
+    )
+    return [
+        label,
+        f"{seconds:.1f}",
+        f"{baked.overlap:.3f}",
+        f"{baked.colour_error:.1f}",
+        f"{between.overlap:.3f}",
+        f"{between.colour_error:.1f}",
+    ]
+
+
+def least_fill(path: Path) -> float:
+    impostor = read_impostor(path)
+    stored = [sprite for sprite in impostor.sprites if not sprite.mirrored]
+    areas = (sum(s.width * s.height for s in stored if s.page == index) for index in range(len(impostor.pages)))
+    return min(area / (page.width * page.height) for area, page in zip(areas, impostor.pages[:-1], strict=False))
+
+
+def crowd_frame_seconds(source: Any, count: int) -> float:
+    scene: Any = bpy.context.scene
+    scene.camera = add_object("Camera", bpy.data.cameras.new("Camera"), (0, -110, 10))
+    api.create_crowd(
+        source, solid("Field", "box", (200, 200, 0.1), (0, 0, 0), material("Field", (1, 1, 1))), count=count
+    )
+    scene.frame_set(1)
+    began = time.perf_counter()
+    for frame in range(2, 12):
+        scene.frame_set(frame)
+    return (time.perf_counter() - began) / 10
+
+
+def main(assets: Path, folder: Path) -> None:
+    source = load(assets / KNIGHT)
+    seconds, path = timed_bake(source, folder, **WALK)
+    rows, plain = [quality("Knight, 16 × 10", source, seconds)], one_render_each(assets, path, folder)
+    others = [["One render for each sprite and map", f"{plain:.1f} s, {plain / seconds:.1f} times the bake's"]]
+    source = load(assets / KNIGHT)
+    source.camon.impostor.page_size = "1024"
+    seconds, path = timed_bake(source, folder, actions=["Walking_A"])
+    rows.append(quality("Knight, default", source, seconds))
+    others.append(["Emptiest full page of the default knight, at 1024 px", f"{least_fill(path):.0%} sprite rectangles"])
+    others.append(["A crowd of 10,000 knights, to the next frame", f"{crowd_frame_seconds(source, 10_000):.2f} s"])
+    for label, file, preset in (("Castle, default", CASTLE, None), ("Tree, its preset", TREE, "tree")):
+        source = load(assets / file)
+        rows.append(quality(label, source, timed_bake(source, folder, preset=preset)[0]))
+    source = load(assets / CASTLE)
+    source.camon.impostor.page_size, source.camon.impostor.packing = "4096", "GRID"
+    timed_bake(source, folder, views=16, cell=256)
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
+    others.append(["Peak memory of any bake, a full 4096² atlas of four maps among them", f"{peak:.2f} GB"])
+    header = ["Source", "Bake, s", "Baked views: overlap", "Colour error", "In between: overlap", "Colour error"]
+    print_table("Quality", header, rows)
+    print_table("Speed and size", ["Figure", "Result"], others)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(scene_folder(__doc__).parent / "assets", Path(scratch))
