@@ -2,6 +2,7 @@
 
 import math
 import resource
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -24,7 +25,7 @@ KNIGHT, CASTLE, TREE = (
     "trees/sanchez_tree/scene.gltf",
 )
 WALK: dict[str, Any] = {"layout": "ring", "views": 16, "frames": 10, "cell": 128, "actions": ["Walking_A"]}
-VIEWS = 12
+BAKED_VIEWS = 3
 
 
 def load(path: Path) -> Any:
@@ -38,7 +39,8 @@ def one_render_each(assets: Path, metadata: Path, folder: Path) -> float:
     """The plain way: each map as an emission shader, a turning camera, 16 samples, and no bounces or denoising."""
     open_model(assets / KNIGHT)
     scene: Any = bpy.context.scene
-    impostor, rig, knight = read_impostor(metadata), scene.objects["Rig"], bpy.data.materials["knight_texture"]
+    knight: Any = bpy.data.materials["knight_texture"]
+    impostor, rig, knight.cycles.emission_sampling = read_impostor(metadata), scene.objects["Rig"], "NONE"
     rig.animation_data.action = bpy.data.actions["Walking_A"]
     scene.camera = add_object("Camera", bpy.data.cameras.new("Camera"))
     scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", impostor.world_size
@@ -56,7 +58,6 @@ def one_render_each(assets: Path, metadata: Path, folder: Path) -> float:
         occlusion,
     ):
         graph.feed(graph.tree.get_output_node("ALL").inputs[0], graph.node("ShaderNodeEmission", shown))
-        knight.cycles.emission_sampling = "NONE"  # pyright: ignore[reportAttributeAccessIssue]
         for frame in range(10):
             scene.frame_set(int(2.56 * frame), subframe=2.56 * frame % 1)
             for turn in (math.tau * view / 16 for view in range(16)):
@@ -73,18 +74,18 @@ def timed_bake(source: Any, folder: Path, **settings: Any) -> tuple[float, Path]
     return time.perf_counter() - began, path
 
 
-def quality(label: str, source: Any, seconds: float) -> list[str]:
-    baked, between = (
-        api.compare_impostor(source, at_baked_views=at, views=VIEWS // (1 + 2 * at)) for at in (True, False)
+def quality(label: str, source: Any, seconds: float, views: int = 10) -> list[str]:
+    found = (
+        api.compare_impostor(source, at_baked_views=True, views=BAKED_VIEWS),
+        api.compare_impostor(source, views=views),
     )
-    return [
+    row = [
         label,
         f"{seconds:.1f}",
-        f"{baked.overlap:.3f}",
-        f"{baked.colour_error:.1f}",
-        f"{between.overlap:.3f}",
-        f"{between.colour_error:.1f}",
+        *(text for one in found for text in (f"{one.overlap:.3f}", f"{one.colour_error:.1f}")),
     ]
+    print(*row, file=sys.stderr)  # the whole run takes ten minutes
+    return row
 
 
 def least_fill(path: Path) -> float:
@@ -110,7 +111,7 @@ def crowd_frame_seconds(source: Any, count: int) -> float:
 def main(assets: Path, folder: Path) -> None:
     source = load(assets / KNIGHT)
     seconds, path = timed_bake(source, folder, **WALK)
-    rows, plain = [quality("Knight, 16 × 10", source, seconds)], one_render_each(assets, path, folder)
+    rows, plain = [quality("Knight, 16 × 10", source, seconds, 4)], one_render_each(assets, path, folder)
     others = [["One render for each sprite and map", f"{plain:.1f} s, {plain / seconds:.1f} times the bake's"]]
     source = load(assets / KNIGHT)
     source.camon.impostor.page_size = "1024"
@@ -118,9 +119,10 @@ def main(assets: Path, folder: Path) -> None:
     rows.append(quality("Knight, default", source, seconds))
     others.append(["Emptiest full page of the default knight, at 1024 px", f"{least_fill(path):.0%} sprite rectangles"])
     others.append(["A crowd of 10,000 knights, to the next frame", f"{crowd_frame_seconds(source, 10_000):.2f} s"])
-    for label, file, preset in (("Castle, default", CASTLE, None), ("Tree, its preset", TREE, "tree")):
+    print(*others, file=sys.stderr)
+    for label, file, preset, views in (("Castle, default", CASTLE, None, 8), ("Tree, its preset", TREE, "tree", 2)):
         source = load(assets / file)
-        rows.append(quality(label, source, timed_bake(source, folder, preset=preset)[0]))
+        rows.append(quality(label, source, timed_bake(source, folder, preset=preset)[0], views))
     source = load(assets / CASTLE)
     source.camon.impostor.page_size, source.camon.impostor.packing = "4096", "GRID"
     timed_bake(source, folder, views=16, cell=256)

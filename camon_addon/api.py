@@ -125,7 +125,7 @@ def bake_impostor(
     scene: Any = None,
     on_progress: ProgressCallback | None = None,
 ) -> Any:
-    """Bake an object, a collection or a list of them. What is given is stored on them. The result has `files` and `notes`."""
+    """Bake an object, a collection or a list of them, and store the settings. The result has `files` and `notes`."""
     impostors = requests.heavy("impostors.requests")
     request = impostors.Request(preset, layout, views, actions, frames, cell, mirror)
     work = impostors.bake_request(
@@ -144,7 +144,7 @@ def compare_impostor(
     scene: Any = None,
     on_progress: ProgressCallback | None = None,
 ) -> Any:
-    """Render a baked source and its impostor. The result has `overlap`, `least_overlap`, `colour_error` and `picture`."""
+    """Render a source and its impostor. The result has `overlap`, `least_overlap`, `colour_error` and `picture`."""
     work = requests.heavy("impostors.baking").compare(
         scene or bpy.context.scene, _source(source), at_baked_views, views, seed, run_scripts
     )

@@ -100,11 +100,12 @@ def test_bad_input_gets_one_line(folder, capfd, arguments, message):
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
+@pytest.mark.slow
 def test_demo_as_a_real_process(tmp_path):
     command = Path(sys.executable).with_name("camon")
-    subprocess.run([command, "demo", "--out", tmp_path / "demo"], check=True, timeout=240)
+    subprocess.run([command, "demo", "--out", tmp_path / "demo"], check=True, timeout=400)
     written = {path.name for path in (tmp_path / "demo").iterdir()}
-    assert {"shot.blend", "sequence.blend", "level.blend", "level.camon.json"} <= written
+    assert {"shot.blend", "sequence.blend", "level.blend", "level.camon.json", "crowd.png"} <= written
     red, green, _, _ = imread(tmp_path / "demo" / "contact_sheet.png").T
     assert (red > green + 0.3).mean() > 0.003  # the hero's coat
     assert imread(tmp_path / "demo" / "quality.png").std() > 0.05

@@ -67,14 +67,16 @@ def grouped(graph):
     return graph.node("ShaderNodeGroup", graph.node("NodeReroute", principled(RED)(graph)), node_tree=group)
 
 
+def by_world_x(graph):
+    is_far = graph.node("ShaderNodeNewGeometry")[0].parts()[0] > 12
+    return graph.node("ShaderNodeBsdfDiffuse", graph.vector(0, is_far, 0))
+
+
 def test_i3_any_material_gives_the_colour_that_blender_shows(scene, tmp_path):
     root, boxes = row_of_boxes(8)
     root.location.x = 10
     boxes[0].data.materials.append(None)
     painted(boxes[1], grouped)
-    by_world_x = lambda g: g.node(
-        "ShaderNodeBsdfDiffuse", g.vector(0, g.node("ShaderNodeNewGeometry")[0].parts()[0] > 12, 0)
-    )  # noqa: E731
     painted(boxes[2], by_world_x)
     painted(boxes[3], lambda g: g.node("ShaderNodeBsdfToon", g.node("ShaderNodeVertexColor", layer_name="Paint")))
     boxes[3].data.color_attributes.new("Paint", "FLOAT_COLOR", "POINT").data.foreach_set("color", [0, 1, 1, 1] * 8)

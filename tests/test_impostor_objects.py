@@ -17,6 +17,7 @@ from camon_addon.blender.blend_files import save_blend
 from camon_addon.blender.impostors.images import read_image
 from camon_addon.blender.levels.creating import new_rail
 from camon_addon.blender.levels.roles import release
+from camon_addon.blender.nodes import emptied
 
 
 @pytest.fixture(scope="module")
@@ -163,13 +164,37 @@ def test_on_curves_they_face_their_way_at_the_clips_speed_and_meshes_match_cards
     assert colours[0] == pytest.approx(colours[1], abs=0.1)
 
 
+def test_near_meshes_of_a_frame_range_loop_in_place_in_their_own_phases(scene, tmp_path):
+    root = scenes.add_object("Cart", None)
+    scenes.animate(
+        scenes.box("Load", (1, 1, 1), (0, 0, 0), root), "location", {10: (0, 0, 0.5), 14: (0, 0, 1.5), 18: (0, 0, 0.5)}
+    )
+    scenes.animate(root, "location", {1: (9, 9, 0), 10: (5, 0, 0), 18: (5, -2, 0)})
+    api.bake_impostor(
+        configure(root, animation="RANGE", frame_start=10, frame_end=18), tmp_path, layout="ring", views=1, cell=16
+    )
+    scenes.camera()
+    crowd = api.create_crowd(root, scenes.box("Spot", (0.001, 0.001, 0.001), (0, 0, 0)), count=30)
+    for frame in (3, 44):
+        scene.frame_set(frame)
+        graph = bpy.context.evaluated_depsgraph_get()
+        places = np.array(
+            [
+                i.matrix_world.translation[:]
+                for i in graph.object_instances
+                if i.parent and i.parent.original == crowd and i.object.type == "MESH"
+            ]
+        )
+        assert (len(places), np.abs(places[:, :2]).max(), np.ptp(places[:, 2])) == pytest.approx((30, 0, 1), abs=0.01)
+
+
 def test_thirty_cards_deep_stay_clear(town):
     swap("Tower").location.y = 40
     for y in range(30):
         api.create_impostor("Tower").location = (-1.1, y, -0.5)
     town.render.film_transparent, town.world = False, bpy.data.worlds.new("White")
-    town.world.use_nodes = True
-    town.world.node_tree.nodes["Background"].inputs[0].default_value = (1, 1, 1, 1)
+    sky = emptied(town.world)
+    sky.node("ShaderNodeOutputWorld", sky.node("ShaderNodeBackground", 1.0))
     bpy.context.view_layer.update()
     x, y, _ = world_to_camera_view(town, town.camera, Vector((-0.05, 0, 1.2)))
     for obj in (bpy.data.objects["Tower Impostor"], bpy.data.objects["Body"]):

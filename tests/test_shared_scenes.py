@@ -5,7 +5,7 @@ import pytest
 
 from camon_addon import api
 
-pytestmark = pytest.mark.shared
+pytestmark = [pytest.mark.shared, pytest.mark.slow]
 
 
 def solve_and_judge(shared, judge, name, **goals):

@@ -136,8 +136,9 @@ def emptied(block: Any) -> Graph:
     """Of a material or a world."""
     if block.node_tree is None:  # Blender 4.5 starts without nodes
         block.use_nodes = True
-    block.node_tree.nodes.clear()
-    return Graph(block.node_tree)
+    graph = Graph(block.node_tree)
+    graph.tree.nodes.clear()
+    return graph
 
 
 def geometry_group(name: str, inputs: dict[str, tuple[str, Any, str]]) -> Any:

@@ -66,6 +66,7 @@ def check_memory(recipes: Sequence[Recipe]) -> None:
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else ASSUMED_MEMORY
     if needed > 0.75 * memory:
         raise CamOnError(
-            f"{sprites:,} sprites of {recipes[0].cell} px in {len(recipes[0].maps)} maps need about {needed / 2**30:.1f} GB, "
-            f"and this computer can spare {0.75 * memory / 2**30:.1f} GB. Use a smaller cell, or fewer views, frames or maps."
+            f"{sprites:,} sprites of {recipes[0].cell} px in {len(recipes[0].maps)} maps need about "
+            f"{needed / 2**30:.1f} GB, and this computer can spare {0.75 * memory / 2**30:.1f} GB. "
+            "Use a smaller cell, or fewer views, frames or maps."
         )

@@ -28,21 +28,23 @@ def pack_tight(sizes: Ints, page_size: int, padding: int, block: int, shrinks: b
         )
     places, pages = np.zeros((len(sizes), 3), dtype=int), []
     waiting = np.lexsort((-slots[:, 0], -slots[:, 1]))
-    smaller = [(2**wide, 2**high) for wide in range(side.bit_length()) for high in (max(wide - 1, 0), wide)] * shrinks
     while len(waiting):
-        area = slots[waiting].prod(axis=1).sum()
-        for width, height in (*(size for size in smaller[:-1] if size[0] * size[1] >= area), (side, side)):
-            corners = skyline(slots[waiting], width, height)
-            if (corners >= 0).all():
-                break
-        else:
-            tries = corners, _best_fit(slots[waiting], side)
-            corners = max(tries, key=lambda tried: sizes[waiting[tried[:, 0] >= 0]].prod(axis=1).sum())
+        corners, width, height = _fill_page(slots[waiting], sizes[waiting], side, shrinks)
         fits = corners[:, 0] >= 0
         places[waiting[fits]] = np.column_stack([np.full(fits.sum(), len(pages)), corners[fits] * block])
         pages.append((width * block, height * block))
         waiting = waiting[~fits]
     return Packing(places, slots * block, pages)
+
+
+def _fill_page(slots: Ints, sizes: Ints, side: int, shrinks: bool) -> tuple[Ints, int, int]:
+    """The smallest page that takes all the slots, or else a full one."""
+    shapes = [(2**wide, 2**high) for wide in range(side.bit_length()) for high in (max(wide - 1, 0), wide)]
+    for width, height in shapes if shrinks else shapes[-1:]:
+        if width * height >= slots.prod(axis=1).sum() and ((corners := skyline(slots, width, height)) >= 0).all():
+            return corners, width, height
+    tries = skyline(slots, side, side), _best_fit(slots, side)
+    return max(tries, key=lambda tried: sizes[tried[:, 0] >= 0].prod(axis=1).sum()), side, side
 
 
 def skyline(slots: Ints, width: int, height: int) -> Ints:

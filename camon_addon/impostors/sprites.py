@@ -34,7 +34,9 @@ def to_linear(srgb: Floats) -> Floats:
 def develop(passes: Mapping[str, Floats], plan: Plan, number: int) -> Picture:
     """From passes that are multiplied by coverage. Normals and positions are in the model's space."""
     recipe, axes, coverage = plan.recipe, plan.axes[number % len(plan.axes)], passes["coverage"].clip(0, 1)
-    values = {name: passes[name] / np.maximum(coverage, 1e-6)[..., None] for name in recipe.maps if name in passes}
+    values: dict[str, Floats] = {
+        name: passes[name] / np.maximum(coverage, 1e-6)[..., None] for name in recipe.maps if name in passes
+    }
     if "normal" in values:
         values["normal"] = (
             unit(values["normal"] @ axes.T) * [-0.5 if recipe.convention == "godot" else 0.5, 0.5, 0.5] + 0.5

@@ -17,21 +17,21 @@ def animated_blocks(members: Sequence[Any]) -> Iterator[Any]:
 
 
 def slot_users(action: Any, members: Sequence[Any]) -> dict[Any, Any]:
-    """The slot for each data-block: by name, or else the first slot of its kind for the rig, the root or lone shape keys."""
+    """The slot for each data-block: by name, or else the first of its kind for the rig, the root or shape keys."""
     blocks, users = list(animated_blocks(members)), {}
     rig, shape_keys = main_rig(members), [block for block in blocks if block.id_type == "KEY"]
     for slot in action.slots:
         kind = "OBJECT" if slot.target_id_type == "UNSPECIFIED" else slot.target_id_type
         fitting = [block for block in blocks if block.id_type == kind and block not in users]
         named = (b for b in fitting if b in slot.users() or slot.name_display in (b.name, getattr(b, "user", b).name))
-        moves_bones = any(curve.data_path.startswith("pose.") for curve in _curves(action, slot))
+        moves_bones = any(curve.data_path.startswith("pose.") for curve in curves_of(action, slot))
         usual = [rig.armature if rig and moves_bones else members[0]] if kind == "OBJECT" else shape_keys[:1]
         if user := next(named, None) or next((block for block in usual if block in fitting), None):
             users[user] = slot
     return users
 
 
-def _curves(action: Any, slot: Any) -> list[Any]:
+def curves_of(action: Any, slot: Any) -> list[Any]:
     bags = (strip.channelbag(slot) for layer in action.layers for strip in layer.strips)
     return [curve for bag in bags if bag for curve in bag.fcurves]
 
@@ -40,7 +40,7 @@ def play_alone(block: Any, action: Any, slot: Any) -> None:
     """Bones that the last action moved go back to rest, in case this one leaves them out."""
     animation = block.animation_data or block.animation_data_create()
     if animation.action and animation.action != action and animation.action_slot:
-        for curve in _curves(animation.action, animation.action_slot):
+        for curve in curves_of(animation.action, animation.action_slot):
             owner, _, name = curve.data_path.rpartition(".")
             if owner.startswith("pose.bones") and name in REST:
                 with suppress(ValueError):  # the curve outlived its bone

@@ -39,7 +39,7 @@ def refresh_cards(source: Any, scene: Any) -> None:
     if result.cards is not None:
         old = _parts_of(result.cards)
         _fill(result.cards, source, scene)
-        bpy.data.batch_remove(old)
+        bpy.data.batch_remove(list(old))
 
 
 def _fill(tree: Any, source: Any, scene: Any) -> None:

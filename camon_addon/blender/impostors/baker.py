@@ -60,7 +60,7 @@ class Baker:
                 yield from self.studio.sprites(plan, numbers, frame.to_world, samples)
 
     def measure_symmetry(self) -> Work[tuple[Ints, float]]:
-        """Each frame's mirror image: itself, or in a walk the frame half a cycle on. And the share of texels that differ."""
+        """Each frame's mirror image, which in a walk is half a cycle on, and the share of texels that differ."""
         count, opposite = len(self.frames), mirror_views(PROBE)
         plan = plan_sprites(PROBE, [frame.hull for frame in self.frames], np.arange(count))
         plan = plan._replace(

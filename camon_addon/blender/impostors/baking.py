@@ -47,8 +47,12 @@ def screen_of(scene: Any) -> Screen:
     return Screen(settings.screen_height, settings.vertical_fov, settings.pixels_per_texel)
 
 
+def _all_sources() -> list[Any]:
+    return [*bpy.data.objects, *bpy.data.collections]
+
+
 def baked_sources() -> list[Any]:
-    return [source for source in (*bpy.data.objects, *bpy.data.collections) if source.camon.impostor.result.path]
+    return [source for source in _all_sources() if source.camon.impostor.result.path]
 
 
 def baked_file(source: Any) -> tuple[Path, Impostor]:
@@ -73,8 +77,7 @@ def _described(source: Any, name: str) -> Source:
 
 def _names(sources: Sequence[Any]) -> list[str]:
     """A source keeps its file name. A duplicate that has inherited one gets its own."""
-    everyone = (*bpy.data.objects, *bpy.data.collections)
-    holders = [other for other in everyone if other.camon.impostor.file_name]
+    holders = [other for other in _all_sources() if other.camon.impostor.file_name]
     holders.sort(key=lambda other: (other.camon.impostor.result.owner != other.name, other.session_uid), reverse=True)
     owners = {file_name_for(other.camon.impostor.file_name).casefold(): other for other in holders}
     names = []

@@ -31,7 +31,7 @@ def page_corners(impostor: Impostor) -> tuple[Ints, Ints]:
 
 
 def packed_image(folder: Path, impostor: Impostor, name: str) -> Any:
-    """One image for all pages, packed into the .blend file. Normals go into the model's space, so that views can blend."""
+    """One packed image for all pages. Normals go into the model's space, so that views can blend."""
     corners, (width, height) = page_corners(impostor)
     whole = np.zeros((height, width, 4), dtype=np.uint8)
     for index, (page, (x, y)) in enumerate(zip(impostor.pages, corners, strict=True)):
@@ -95,8 +95,9 @@ def card_material(name: str, images: dict[str, Any]) -> Any:
     def attribute(name: str, output: str = "Vector") -> Value:
         return graph.node("ShaderNodeAttribute", attribute_name=name)[output]
 
-    views = [_sample_view(graph, corner, images) for corner in range(4)]
-    alpha, *sums = (sum(parts[1:], parts[0]) for parts in zip(*views, strict=True))
+    views: list[Any] = [_sample_view(graph, corner, images) for corner in range(4)]
+    totals: list[Any] = [sum(parts[1:], parts[0]) for parts in zip(*views, strict=True)]
+    alpha, *sums = totals
     maps = {name: total / alpha for name, total in zip(images, sums, strict=True)}
     colour = maps["albedo"]
     if "tint" in maps:

@@ -122,7 +122,7 @@ class CardNodes:
         graph, eye = self._graph, self._graph.attribute("eye", "FLOAT_VECTOR")
         points = self._with_views(graph.store(points, "FLOAT_VECTOR", facing=(eye - self._centre).unit()))
         strip = graph.node("GeometryNodeMeshGrid", 2, 2, 2, CARD_ROWS)
-        points = graph.node("GeometryNodeSetPosition", points, Position=graph.vector(0, 0, 0))
+        points = graph.node("GeometryNodeSetPosition", points, Position=graph.vector(0, 0, 0))[0]
         cards = graph.node(
             "GeometryNodeRealizeInstances", graph.node("GeometryNodeInstanceOnPoints", points, Instance=strip)
         )

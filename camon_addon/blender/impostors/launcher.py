@@ -1,4 +1,4 @@
-"""Running a job in a child process, on a copy of the open file. A render cannot be sliced, but a process can be ended."""
+"""Running a job in a child process, on a copy of the open file: a render cannot be sliced or cancelled."""
 
 import importlib.util
 import json

@@ -1,4 +1,4 @@
-"""Copies of a source that take a card's place near the camera: one for each clip and phase, sharing the source's meshes."""
+"""Copies of a source, sharing its meshes, that take a card's place near the camera: one for each clip and phase."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from mathutils import Matrix
 from ...geometry.arrays import Floats
 from ...impostors.metadata import Clip, Impostor
 from ..animation import frame_rate
-from .actions import slot_users
+from .actions import curves_of, slot_users
 from .sources import footing_of, members_of, world_matrix
 from .tinting import Tinter
 
@@ -24,17 +24,40 @@ def near_meshes(source: Any, impostor: Impostor, scene: Any) -> list[list[Any]]:
     phases = int(np.clip(MOST_OBJECTS // (len(members) * len(impostor.clips)), 1, PHASES))
     by_clip, tinter = [], Tinter(source.camon.impostor)
     for clip in impostor.clips:
-        action = bpy.data.actions.get(clip.name) if clip.frames > 1 else None
-        count = phases if action and clip.loops else 1
+        plays, start = _plays(source, members, clip)
+        count = phases if plays and clip.loops else 1
         by_clip.append([])
         for phase in range(count):
             copies = _copies(members, to_origin, f"{impostor.name} Near", by_clip[-1])
-            for copy in copies.values() if "tint" in impostor.maps else ():
-                tinter.tint(copy)
-            for block, slot in slot_users(action, members).items() if action else ():
-                if block in copies:
-                    _play(copies[block], action, slot, clip, phase / count, frame_rate(scene))
+            for original, copy in copies.items():
+                if "tint" in impostor.maps:
+                    tinter.tint(copy)
+                if original in plays:
+                    _play(copy, *plays[original], start, clip, phase / count, frame_rate(scene))
+                elif clip.frames == 1:
+                    copy.animation_data_clear()
+            if source in plays:
+                copies[source].parent.location = _back_to_start(copies[source], *plays[source], start)
     return by_clip
+
+
+def _plays(source: Any, members: list[Any], clip: Clip) -> tuple[dict[Any, tuple[Any, Any]], float]:
+    """The action and slot of each member, and the frame at which the clip starts in them."""
+    settings, action = source.camon.impostor, bpy.data.actions.get(clip.name)
+    if clip.frames == 1:
+        return {}, 0
+    if action and settings.animation != "RANGE":
+        return {block: (action, slot) for block, slot in slot_users(action, members).items()}, action.frame_range[0]
+    keyed = ((obj, obj.animation_data) for obj in members if obj.animation_data and obj.animation_data.action_slot)
+    return {obj: (own.action, own.action_slot) for obj, own in keyed}, min(settings.frame_start, settings.frame_end)
+
+
+def _back_to_start(root: Any, action: Any, slot: Any, start: float) -> Any:
+    """The shift that puts a root which its clip moves on the origin at the clip's start."""
+    first = root.location.copy()
+    for curve in (curve for curve in curves_of(action, slot) if curve.data_path == "location"):
+        first[curve.array_index] = curve.evaluate(start)
+    return root.matrix_parent_inverse.to_3x3() @ (root.location - first)
 
 
 def _copies(members: list[Any], to_origin: Floats, name: str, collections: list[Any]) -> dict[Any, Any]:
@@ -52,8 +75,6 @@ def _copies(members: list[Any], to_origin: Floats, name: str, collections: list[
             above = world_matrix(original) @ np.linalg.pinv(np.array(original.matrix_basis, dtype=float))
             copy.parent = holder = bpy.data.objects.new(name, None)
             copy.matrix_parent_inverse, holder.empty_display_size = Matrix((to_origin @ above).tolist()), 1e-4
-            if copy.type != "ARMATURE" and original == members[0]:
-                copy.animation_data_clear()
         bones = copy.pose.bones if copy.pose else ()
         for user in (
             *copy.modifiers,
@@ -67,11 +88,12 @@ def _copies(members: list[Any], to_origin: Floats, name: str, collections: list[
     return copies
 
 
-def _play(obj: Any, action: Any, slot: Any, clip: Clip, phase: float, fps: float) -> None:
+def _play(obj: Any, action: Any, slot: Any, start: float, clip: Clip, phase: float, fps: float) -> None:
     """In step with the cards, whose clips start at frame 0."""
     obj.animation_data_clear()
     strip = obj.animation_data_create().nla_tracks.new().strips.new(clip.name, 0, action)
     strip.action_slot, period = slot, (clip.frames - (not clip.loops)) / clip.rate * fps
-    strip.action_frame_end = strip.action_frame_start + period
+    strip.action_frame_end = start + period
+    strip.action_frame_start, strip.action_frame_end = start, start + period  # each is limited by the other
     strip.repeat = REPEATS if clip.loops else 1
     strip.frame_start_ui = -period * (phase + REPEATS // 100 * clip.loops)

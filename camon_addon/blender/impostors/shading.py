@@ -54,7 +54,7 @@ class Rewiring:
         self._show(graph, material, Makeup(*(graph.math("ADD", part, (0, 0, 0)) for part in made)), output)
 
     def _show(self, graph: Graph, material: Any, made: Makeup, output: Any) -> None:
-        """AOVs ignore transparency, so each sample is wholly clear or wholly covered, by chance where alpha is partial."""
+        """AOVs ignore transparency, so each sample is wholly clear or covered, by chance if alpha is partial."""
         geometry, alpha = graph.node("ShaderNodeNewGeometry"), (1 - made.clearness.dot((1 / 3,) * 3)).clamped()
         covered: Any = 1.0
         if self.has_cutouts:
@@ -154,6 +154,5 @@ class Rewiring:
         roughness = 1.0 if node.type == "BSDF_DIFFUSE" else given(1.0, "Roughness")
         surface = graph.vector(1.0, roughness, given(float(node.type in METALS), "Metallic"))
         emission = scaled(given((0, 0, 0), "Emission Color"), given(0.0, "Emission Strength"))
-        return Makeup(
-            *(scaled(part, alpha) for part in (colour, normal, surface, emission)), 1 - scaled((1, 1, 1), alpha)
-        )
+        colour, normal, surface, emission = (scaled(part, alpha) for part in (colour, normal, surface, emission))
+        return Makeup(colour, normal, surface, emission, 1 - scaled((1, 1, 1), alpha))

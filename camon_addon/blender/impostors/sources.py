@@ -149,7 +149,7 @@ def apply_preset(settings: Any, name: str) -> None:
     stamp(settings).preset = key
 
 
-def chosen_actions(settings: Any, members: Sequence[Any]) -> list[tuple[Any, int, str]]:
+def chosen_actions(settings: Any, members: Sequence[Any]) -> list[tuple[Any, int, Any]]:
     """Each action with its frames and playback. Automatically, it is the one that the source plays now."""
     if settings.animation == "ACTIONS":
         return [(clip.action, clip.frames or settings.frames, clip.playback) for clip in settings.clips if clip.action]
@@ -164,9 +164,11 @@ def recipe_of(source: Any, members: Sequence[Any]) -> Recipe:
     settings = source.camon.impostor
     check_group(settings)
     clips = [
-        ClipRecipe(action.name, action.name_full, *action.frame_range, frames, playback.lower())
+        ClipRecipe(
+            action.name, action.name_full, action.frame_range[0], action.frame_range[1], frames, playback.lower()
+        )
         for action, frames, playback in chosen_actions(settings, members)
-    ]  # pyright: ignore
+    ]
     if settings.animation == "RANGE":
         first, last = sorted((settings.frame_start, settings.frame_end))
         clips = [ClipRecipe("Animation", "", first, last, settings.frames, settings.playback.lower())]

@@ -1,7 +1,7 @@
 """The child's own scene, and renders of many views at once.
 
 The camera looks at a sheet of ray portals, one for each sprite, and each sends its rays to the model from its own
-direction. So the model never turns or gets copied, textures and lights stay where they are, and no sprite shades another.
+direction. So the model never turns, textures and lights stay where they are, and no sprite shades another.
 """
 
 import math
@@ -88,7 +88,8 @@ class Studio:
         for light in self._lights:
             self.scene.collection.objects.link(light)
         own = self._home.world if uses_scene else None
-        world = self.scene.world = own.copy() if own else bpy.data.worlds.new("Sky")
+        world: Any = own.copy() if own else bpy.data.worlds.new("Sky")
+        self.scene.world = world
         if not (own and own.node_tree and own.node_tree.get_output_node("CYCLES")):
             sky = emptied(world)
             sky.node(
