@@ -1,6 +1,7 @@
 """The `camon` command's arguments and exit status."""
 
 import argparse
+import io
 import re
 import sys
 from collections.abc import Sequence
@@ -101,6 +102,8 @@ def _with_negative_values_attached(arguments: Sequence[str]) -> list[str]:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(_with_negative_values_attached(sys.argv[1:] if arguments is None else arguments))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name with accents must not crash an ASCII terminal
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         from . import commands  # loads Blender, which --help need not wait for
     except ImportError as error:

@@ -178,7 +178,10 @@ class CAMON_OT_part_assign(Adding):
         for obj in fitting:
             roles.check_can_change(obj)
         for obj in fitting:
-            roles.adopt(obj, self.role) if wanted else roles.release(obj)
+            if wanted:
+                roles.adopt(obj, self.role)
+            else:
+                roles.release(obj)
             if self.role == "ZONE" and obj.camon.part.region.camera is None:
                 obj.camon.part.region.camera = camera_for(context, obj)
         return fitting

@@ -48,8 +48,7 @@ class Baker:
         rewiring, bare = Rewiring(recipe, OCCLUSION_REACH * self._size), bpy.data.materials.new("Bare")
         for obj in self._members:
             _fill_empty_slots(obj, bare, set())
-        for material in sorted(self.poser.materials | {bare}, key=lambda material: material.name_full):
-            rewiring.rewire(material)
+        rewiring.rewire(sorted(self.poser.materials | {bare}, key=lambda material: material.name_full))
         return rewiring.has_cutouts
 
     def render(self, plan: Plan, samples: int) -> Iterator[tuple[int, dict[str, Floats]]]:

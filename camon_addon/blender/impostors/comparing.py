@@ -57,7 +57,7 @@ def compare(job: Job, scratch: Path) -> Work[Comparison]:
         geometry_group("Cards", INPUTS),
         impostor._replace(pages=tuple(page._replace(files=page.files[:1]) for page in impostor.pages)),
     )
-    Rewiring(ALBEDO, 0).rewire(build_cards(tree, path, only_albedo, job.metres, [[] for _ in impostor.clips]))
+    Rewiring(ALBEDO, 0).rewire([build_cards(tree, path, only_albedo, job.metres, [[] for _ in impostor.clips])])
     studio.scene.collection.objects.link(showing("Card", points_mesh("Card", [np.eye(4)]), tree, {}))
     for frame, axes in shots:
         yield Progress(0.8 + 0.2 * len(cards) / count, "Rendering the impostor")

@@ -4,6 +4,7 @@ Beside each shader link run five vectors that say what the shader is made of. Mi
 them as they treat the shaders.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import bpy
@@ -34,7 +35,12 @@ class Rewiring:
         self._groups: set[Any] = set()
         self.has_cutouts = False
 
-    def rewire(self, material: Any) -> None:
+    def rewire(self, materials: Sequence[Any]) -> None:
+        """All are read before any is changed, since a cut-out in one affects the occlusion of all."""
+        for read in [self._read(material) for material in materials]:
+            self._show(*read)
+
+    def _read(self, material: Any) -> tuple[Graph, Any, Makeup, Any]:
         if material.node_tree is None or (bpy.app.version < (5, 0) and not material.use_nodes):
             colour, roughness, metallic = material.diffuse_color[:3], material.roughness, material.metallic
             plain = emptied(material)
@@ -51,7 +57,7 @@ class Rewiring:
         for link in output.inputs["Volume"].links:
             graph.tree.links.remove(link)
         material.cycles.emission_sampling = "NONE"
-        self._show(graph, material, Makeup(*(graph.math("ADD", part, (0, 0, 0)) for part in made)), output)
+        return graph, material, Makeup(*(graph.math("ADD", part, (0, 0, 0)) for part in made)), output
 
     def _show(self, graph: Graph, material: Any, made: Makeup, output: Any) -> None:
         """AOVs ignore transparency, so each sample is wholly clear or covered, by chance if alpha is partial."""
