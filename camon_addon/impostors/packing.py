@@ -8,6 +8,9 @@ from scipy.ndimage import maximum_filter1d
 from ..errors import CamOnError
 from ..geometry.arrays import Ints
 
+FULL_ENOUGH = 0.8
+GREEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 0.03)  # how much a large slot is preferred to one that fits well; tried in turn
+
 
 class Packing(NamedTuple):
     places: Ints  # page, x and y of each slot
@@ -26,10 +29,21 @@ def pack_tight(sizes: Ints, page_size: int, padding: int, block: int, shrinks: b
         raise CamOnError(
             f"A padded sprite of {slots.max() * block} px does not fit a page of {page_size}. Raise the page size."
         )
+    tries = []
+    for greed in GREEDS if shrinks else GREEDS[:1]:
+        packing = _pack_pages(sizes, slots, side, block, shrinks, greed)
+        emptiest = np.bincount(packing.places[:, 0], sizes.prod(axis=1))[:-1].min(initial=page_size**2) / page_size**2
+        tries.append((len(packing.pages), -emptiest, packing))
+        if emptiest >= FULL_ENOUGH:
+            break
+    return min(tries, key=lambda tried: tried[:2])[2]
+
+
+def _pack_pages(sizes: Ints, slots: Ints, side: int, block: int, shrinks: bool, greed: float) -> Packing:
     places, pages = np.zeros((len(sizes), 3), dtype=int), []
     waiting = np.lexsort((-slots[:, 0], -slots[:, 1]))
     while len(waiting):
-        corners, width, height = _fill_page(slots[waiting], sizes[waiting], side, shrinks)
+        corners, width, height = _fill_page(slots[waiting], sizes[waiting], side, shrinks, greed)
         fits = corners[:, 0] >= 0
         places[waiting[fits]] = np.column_stack([np.full(fits.sum(), len(pages)), corners[fits] * block])
         pages.append((width * block, height * block))
@@ -37,13 +51,13 @@ def pack_tight(sizes: Ints, page_size: int, padding: int, block: int, shrinks: b
     return Packing(places, slots * block, pages)
 
 
-def _fill_page(slots: Ints, sizes: Ints, side: int, shrinks: bool) -> tuple[Ints, int, int]:
+def _fill_page(slots: Ints, sizes: Ints, side: int, shrinks: bool, greed: float) -> tuple[Ints, int, int]:
     """The smallest page that takes all the slots, or else a full one."""
     shapes = [(2**wide, 2**high) for wide in range(side.bit_length()) for high in (max(wide - 1, 0), wide)]
     for width, height in shapes if shrinks else shapes[-1:]:
         if width * height >= slots.prod(axis=1).sum() and ((corners := skyline(slots, width, height)) >= 0).all():
             return corners, width, height
-    tries = skyline(slots, side, side), _best_fit(slots, side)
+    tries = skyline(slots, side, side), _best_fit(slots, side, greed)
     return max(tries, key=lambda tried: sizes[tried[:, 0] >= 0].prod(axis=1).sum()), side, side
 
 
@@ -63,7 +77,7 @@ def skyline(slots: Ints, width: int, height: int) -> Ints:
     return corners
 
 
-def _best_fit(slots: Ints, side: int) -> Ints:
+def _best_fit(slots: Ints, side: int, greed: float) -> Ints:
     """For a page that cannot take all: the lowest gap gets the slot that leaves the least room unusable."""
     tops, corners, free = np.zeros(side, dtype=int), np.full((len(slots), 2), -1), np.ones(len(slots), dtype=bool)
     while free.any() and (y := int(tops.min())) < side:
@@ -79,7 +93,7 @@ def _best_fit(slots: Ints, side: int) -> Ints:
         unusable = np.maximum(0, left - left // least * most)  # what no number of further slots adds up to
         step = np.abs(y + sizes[:, 1] - beside[0]) * (x > 0)
         waste = unusable[:, 0] * sizes[:, 1] + (unusable[:, 1] + step / 2) * sizes[:, 0]
-        best = fitting[np.argmin(waste - 0.1 * sizes.prod(axis=1))]
+        best = fitting[np.argmin(waste - greed * sizes.prod(axis=1))]
         corners[best], free[best] = (x, y), False
         tops[x : x + slots[best, 0]] += slots[best, 1]
     return corners
