@@ -5,7 +5,6 @@ from typing import Any
 import bpy
 
 VECTOR_TYPES = ("VECTOR", "RGBA")
-SCALAR_RESULTS = ("DOT_PRODUCT", "LENGTH")
 
 
 class Value:

@@ -27,10 +27,6 @@ def to_srgb(linear: Floats) -> Floats:
     return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
 
 
-def to_linear(srgb: Floats) -> Floats:
-    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
-
-
 def develop(passes: Mapping[str, Floats], plan: Plan, number: int) -> Picture:
     """From passes that are multiplied by coverage. Normals and positions are in the model's space."""
     recipe, axes, coverage = plan.recipe, plan.axes[number % len(plan.axes)], passes["coverage"].clip(0, 1)

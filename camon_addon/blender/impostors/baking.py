@@ -24,7 +24,6 @@ from . import launcher
 from .job import Comparison, Job, Source
 from .sources import (
     check_source,
-    distinct,
     file_name_for,
     footing_of,
     is_collection,
@@ -94,7 +93,7 @@ def bake(
     check_scene(scene)
     if not sources:
         raise CamOnError("Nothing to bake is selected. Select a character, building or tree.")
-    sources, target = distinct(sources), resolved(folder)
+    target = resolved(folder)
     described = [_described(source, name) for source, name in zip(sources, _names(sources), strict=True)]
     if shared_name:
         described = _sharing_pages(described)
@@ -131,7 +130,7 @@ def bake(
     return Bakes(
         paths,
         [*answer.notes, *(f"The image {name!r} has unsaved changes, which the bake lacks." for name in unsaved)],
-        sources,
+        list(sources),
     )
 
 

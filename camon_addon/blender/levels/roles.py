@@ -8,6 +8,7 @@ import bpy
 
 from ...errors import CamOnError
 from ..formats import check_group, stamp
+from ..nodes import geometry_group
 
 OBJECT_TYPES = {"ZONE": "MESH", "GRADIENT": "MESH", "PAINTING": "MESH", "CAMERA": "CAMERA", "RAIL": "CURVE"}
 REGIONS = ("ZONE", "GRADIENT", "PAINTING")
@@ -63,9 +64,7 @@ def _wire_nodes() -> Any:
     """Turns a shape into an instance of lines: they show and can be clicked, but exporters find no mesh."""
     if tree := bpy.data.node_groups.get((WIRE, None)):
         return tree
-    tree: Any = bpy.data.node_groups.new(WIRE, "GeometryNodeTree")
-    for side in ("INPUT", "OUTPUT"):
-        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    tree = geometry_group(WIRE, {})
     kinds = ("SeparateComponents", "MeshToCurve", "JoinGeometry", "GeometryToInstance")
     nodes = [
         tree.nodes.new(kind) for kind in ("NodeGroupInput", *(f"GeometryNode{k}" for k in kinds), "NodeGroupOutput")
