@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,15 @@ def _parse(path: Path) -> Any:
         ) from error
     except (RecursionError, ValueError) as error:
         raise CamOnError(f"{path.name!r} is nested too deeply or has an endless number. Export it again.") from error
+
+
+def refuse_newer(path: Path, version: int) -> None:
+    """Before a file is replaced. One that is absent or cannot be read holds nothing to keep."""
+    with suppress(OSError, ValueError, AttributeError, TypeError, RecursionError):
+        if json.loads(path.read_bytes()).get("version") > version:
+            raise CamOnError(
+                f"{path.name!r} comes from a newer CamOn, and was left as it is. Update, or write elsewhere."
+            )
 
 
 def write_record(path: Path, record: Any) -> None:

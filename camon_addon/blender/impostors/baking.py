@@ -1,6 +1,5 @@
 """Bake Impostor and Compare, as the parent process sees them."""
 
-import json
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,6 +15,7 @@ from ...files import check_writable
 from ...impostors.advice import Screen, check_memory, switch_distance
 from ...impostors.metadata import SUFFIX, VERSION, Impostor, read_impostor
 from ...impostors.recipe import check_recipe
+from ...json_files import refuse_newer
 from ...progress import Progress, Work, portion
 from ..blend_files import resolved
 from ..formats import check_scene, stamp
@@ -103,7 +103,8 @@ def bake(
         check_memory([source.recipe for source in together])
     paths = [target / f"{source.name}{SUFFIX}" for source in described]
     check_writable(paths[0])
-    _refuse_newer(paths)
+    for path in paths:
+        refuse_newer(path, VERSION)
     job = Job(
         tuple(described),
         scene.name_full,
@@ -148,15 +149,6 @@ def _sharing_pages(sources: list[Source]) -> list[Source]:
         source._replace(recipe=source.recipe._replace(tint=tint))
         for source, tint in zip(shared, own_tints, strict=True)
     ]
-
-
-def _refuse_newer(paths: list[Path]) -> None:
-    for path in filter(Path.exists, paths):
-        with suppress(OSError, ValueError, AttributeError, TypeError, RecursionError):
-            if json.loads(path.read_bytes()).get("version") > VERSION:
-                raise CamOnError(
-                    f"{path.name!r} comes from a newer CamOn, and was left as it is. Update, or bake elsewhere."
-                )
 
 
 @contextmanager

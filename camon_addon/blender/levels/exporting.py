@@ -10,9 +10,10 @@ import numpy as np
 from ...errors import CamOnError
 from ...files import check_writable, replacing
 from ...geometry.rotations import nearest_rotation
-from ...json_files import write_record
+from ...json_files import refuse_newer, write_record
 from ...levels.cut_list import Cut, CutList, FilmedCamera, cameras_as_glb
 from ...levels.level_file import SUFFIX, axes_named, validate, write_level
+from ...levels.model import VERSION
 from ...levels.problem import Problem
 from ...progress import Work, portion
 from ...records import Invalid, rounded
@@ -33,6 +34,7 @@ def export(view_layer: Any, path: str | Path, axes_name: str) -> Work[list[Probl
     if not target.name.lower().endswith(".json"):
         raise CamOnError(f"{target.name!r} does not end in {SUFFIX}. Give the name of the file to write.")
     check_writable(target)
+    refuse_newer(target, VERSION)
     reading, problems = yield from portion(read_and_check(view_layer), 0, 0.7)
     shots = store.in_order(filter(store.is_shot_ready, scene.camon.shots))
     if errors := [problem for problem in problems if problem.severity == "error"]:
