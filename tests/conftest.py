@@ -1,4 +1,5 @@
 import importlib.util
+import os
 import sys
 from pathlib import Path
 
@@ -30,6 +31,8 @@ def pytest_configure(config):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("shared") and not SHARED.is_dir():
         pytest.skip("the folder ../shared is absent")
+    if item.get_closest_marker("godot") and not os.environ.get("GODOT"):
+        pytest.skip("GODOT does not name a Godot 4 program")
 
 
 @pytest.fixture
