@@ -14,7 +14,7 @@ def stamp(group: Any) -> Any:
 
 
 def is_too_new(scene: Any) -> bool:
-    groups = [scene.camon, scene.camon.level, scene.camon.impostors]
+    groups = [scene.camon, scene.camon.level, scene.camon.level.floor, scene.camon.impostors]
     for shot in scene.camon.shots:
         groups += [shot, shot.result, shot.start, shot.end, shot.follow]
         groups += [*shot.subjects, *shot.obstacle_rules, *shot.pins, *shot.volume_limits]

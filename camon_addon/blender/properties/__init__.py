@@ -6,13 +6,13 @@ import bpy
 from bpy.props import PointerProperty
 from bpy.types import PropertyGroup
 
-from . import game_camera, impostor, level
+from . import floor, game_camera, impostor, level
 from .direction import CamOnBound, CamOnFollow, CamOnObject, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
 from .shot import CamOnAction, CamOnResult, CamOnScene, CamOnShot
 from .subject import CamOnSubject
 
 CLASSES = (
-    *(*game_camera.CLASSES, *level.CLASSES, *impostor.CLASSES),
+    *(*floor.CLASSES, *game_camera.CLASSES, *level.CLASSES, *impostor.CLASSES),
     *(CamOnSubject, CamOnBound, CamOnPin, CamOnVolumeLimit, CamOnObstacleRule, CamOnFollow, CamOnResult),
     *(CamOnShot, CamOnScene, CamOnAction, CamOnObject),
 )

@@ -24,6 +24,7 @@ from .fields import (
     spread_field,
     switch_field,
 )
+from .floor import CamOnFloor
 from .game_camera import CamOnGameCamera
 
 RAIL = model.Rail("")
@@ -153,6 +154,8 @@ class CamOnProblem(Versioned, PropertyGroup):
     is_error: BoolProperty(name="Is Error", description="It stops the export", options={"HIDDEN"})
     offender: object_field("Offender", "The object at fault")
     other: object_field("Other", "The second zone of a blend")
+    has_place: BoolProperty(name="Has Place", description="It lies at a place on the floor", options={"HIDDEN"})
+    place: FloatVectorProperty(name="Place", description="Where on the floor it lies", options={"HIDDEN"})
 
 
 class CamOnLevel(Versioned, PropertyGroup):
@@ -164,6 +167,10 @@ class CamOnLevel(Versioned, PropertyGroup):
     export_path: StringProperty(
         name="File", description="Where the level was last exported", subtype="FILE_PATH", options=PATH
     )
+    godot_folder: StringProperty(
+        name="Godot Project", description="Where Export to Godot last wrote", subtype="DIR_PATH", options=PATH
+    )
+    floor: group_field(CamOnFloor, "Floor", "The settings of Audit Level and Place Cameras")
     axes: EnumProperty(name="Axes", description="The axes of the exported file", items=AXES, options=FIXED)
     show_overlay: switch_field("Show in Viewport", "Draw zones, links, fields, dollies and safe zones", True)
     view_follows: switch_field("View Follows", "In Preview, the viewport shows what the game camera sees", True)

@@ -1,0 +1,1 @@
+"""The floor that a player can reach, its audit, and cameras placed for it. No Blender."""
