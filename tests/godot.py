@@ -34,10 +34,10 @@ def import_files(project):
     return run(project, "--import")
 
 
-def run_script(project, name, request, draws=False):
+def run_script(project, name, request, draws=False, options=()):
     """Run one of `godot_scripts`. It reads res://request.json and writes res://answer.json."""
     shutil.copy(SCRIPTS / name, project / name)
     (project / "request.json").write_text(json.dumps(request))
     (project / "answer.json").unlink(missing_ok=True)
-    run(project, "--script", f"res://{name}", draws=draws)
+    run(project, *options, "--script", f"res://{name}", draws=draws)
     return json.loads((project / "answer.json").read_text())

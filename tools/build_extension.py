@@ -14,7 +14,7 @@ from camon_addon.errors import CamOnError
 from camon_addon.files import check_writable, replacing
 
 ROOT = Path(__file__).resolve().parent.parent
-CONTENTS = ("blender_manifest.toml", "__init__.py", "LICENSE", "operators", "panels", "camon_addon")
+CONTENTS = ("blender_manifest.toml", "__init__.py", "LICENSE", "operators", "panels", "camon_addon", "runtimes")
 COMMAND_LINE_ONLY = ("cli.py", "commands.py", "demo")
 BUNDLED = ("scipy", "networkx", "embreex", "moocore", "cffi", "pycparser", "platformdirs")
 PYTHONS = ("3.11", "3.13")

@@ -26,6 +26,7 @@ from ..render_graph import render_graph
 from .checking import NO_LEVEL, read_and_check, store_problems
 from .moments import metres_per_unit
 from .poses import pose_of, render_aspect
+from .reading import Reading
 
 
 def export(view_layer: Any, path: str | Path, axes_name: str) -> Work[list[Problem]]:
@@ -35,18 +36,10 @@ def export(view_layer: Any, path: str | Path, axes_name: str) -> Work[list[Probl
         raise CamOnError(f"{target.name!r} does not end in {SUFFIX}. Give the name of the file to write.")
     check_writable(target)
     refuse_newer(target, VERSION)
-    reading, problems = yield from portion(read_and_check(view_layer), 0, 0.7)
+    reading, problems = yield from portion(read_for_export(view_layer), 0, 0.7)
     shots = store.in_order(filter(store.is_shot_ready, scene.camon.shots))
-    if errors := [problem for problem in problems if problem.severity == "error"]:
-        store_problems(reading, problems)
-        more = f" Check Level lists {len(errors) - 1} more." if len(errors) > 1 else ""
-        raise CamOnError(f"Nothing was exported. {errors[0].message}{more}")
     if not (reading.level.cameras or shots):
         raise CamOnError(NO_LEVEL)
-    try:
-        validate(reading.level)
-    except Invalid as error:
-        raise CamOnError(f"Nothing was exported: {error}. Correct that object.") from error
     stem = target.name[: -len(SUFFIX if target.name.lower().endswith(SUFFIX) else ".json")]
     with ExitStack() as drafts:  # none replaces its file until all are written
         if shots:
@@ -61,6 +54,20 @@ def export(view_layer: Any, path: str | Path, axes_name: str) -> Work[list[Probl
     reading.layout.settle_ids()
     stamp(scene.camon.level).export_path, scene.camon.level.axes = str(path), axes
     return problems
+
+
+def read_for_export(view_layer: Any) -> Work[tuple[Reading, list[Problem]]]:
+    """The level and its warnings. An error is listed in the panel, and raised."""
+    reading, problems = yield from read_and_check(view_layer)
+    if errors := [problem for problem in problems if problem.severity == "error"]:
+        store_problems(reading, problems)
+        more = f" Check Level lists {len(errors) - 1} more." if len(errors) > 1 else ""
+        raise CamOnError(f"Nothing was exported. {errors[0].message}{more}")
+    try:
+        validate(reading.level)
+    except Invalid as error:
+        raise CamOnError(f"Nothing was exported: {error}. Correct that object.") from error
+    return reading, problems
 
 
 def _film(view_layer: Any, shots: list[Any]) -> Work[tuple[tuple[Cut, ...], list[FilmedCamera]]]:

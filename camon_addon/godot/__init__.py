@@ -1,0 +1,1 @@
+"""The files of a Godot project. Nothing here needs Blender."""

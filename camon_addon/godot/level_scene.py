@@ -1,0 +1,117 @@
+"""The scene that plays a level: scenery, light, a character to walk with, the camera and its director."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..geometry.arrays import Floats
+from ..levels.vectors import Vec, basis
+from .scene_text import Code, SceneText, call, transform
+
+LEVEL_FILE, SCENERY_FILE, PLAYER_FILE, SCENE_FILE = "level.camon.json", "scenery.glb", "player.glb", "level.tscn"
+RUNTIME = "res://addons/camon"
+SPEED, GRAVITY, FALL = 2.2, 11.0, 5.0  # in player's heights: a second, a second squared, and below the scenery
+USUAL_LIGHT = (0.4, 0.5, -0.75)
+
+
+class Walker(NamedTuple):
+    """In metres and radians, with Blender's axes."""
+
+    feet: Vec
+    heading: float  # 0 faces -Y
+    origin: Vec  # of the player's object, in the figure's space
+    height: float
+    radius: float
+    step: float
+    slope: float
+    jump_height: float
+    jump_reach: float
+    has_model: bool
+
+
+class Setting(NamedTuple):
+    lowest: float  # of the scenery
+    light: Vec = USUAL_LIGHT  # the way the sun shines
+
+
+def placed(position: Vec = (0, 0, 0), heading: float = 0.0) -> Floats:
+    matrix = np.eye(4)
+    right, up, forward = basis(heading, 0)
+    matrix[:3] = np.column_stack([right, forward, up, position])
+    return matrix
+
+
+def level_scene(folder: str, walker: Walker, setting: Setting) -> str:
+    """`folder` is where the level's files are, from res:// on."""
+    scene = SceneText()
+    scene.node("Level", "Node3D")
+    _add_light(scene, setting.light, walker.height)
+    scenery = scene.external("PackedScene", f"{folder}/{SCENERY_FILE}")
+    scene.node("Scenery", scenery, script=_script(scene, "walking/solid.gd"))
+    _add_walker(scene, folder, walker, setting.lowest)
+    scene.node("Camera", "Camera3D", current=True)
+    links = {"player": "../Player/Figure/Origin", "camera": "../Camera", "level_root": ".."}
+    script = _script(scene, "director/camon_director.gd")
+    scene.node("Director", "Node", links, script=script, level_file=f"{folder}/{LEVEL_FILE}")
+    return scene.text()
+
+
+def _script(scene: SceneText, path: str) -> Code:
+    return scene.external("Script", f"{RUNTIME}/{path}")
+
+
+def _add_light(scene: SceneText, light: Vec, player_height: float) -> None:
+    """The ambient light is strong, because it is all that rooms get."""
+    surroundings = scene.internal(
+        "Environment",
+        background_mode=1,
+        background_color=call("Color", 0.62, 0.74, 0.9, 1),
+        ambient_light_source=2,
+        ambient_light_color=call("Color", 0.9, 0.94, 1, 1),
+        ambient_light_energy=0.5,
+    )
+    scene.node("Surroundings", "WorldEnvironment", environment=surroundings)
+    right, up, forward = basis(math.atan2(-light[0], light[1]), math.atan2(light[2], math.hypot(*light[:2])))
+    matrix = np.eye(4)
+    matrix[:3, :3] = np.column_stack([right, forward, up])
+    shadows = {"shadow_enabled": True, "directional_shadow_max_distance": 40 * player_height}
+    scene.node("Sun", "DirectionalLight3D", None, transform=transform(matrix), light_energy=0.6, **shadows)
+
+
+def _add_walker(scene: SceneText, folder: str, walker: Walker, lowest: float) -> None:
+    height, gravity = walker.height, GRAVITY * walker.height
+    step = min(max(walker.step, 0.02 * height), 0.6 * height)
+    radius = min(walker.radius, (height - step) / 2)
+    flight = 2 * math.sqrt(2 * walker.jump_height / gravity)
+    speed = SPEED * height
+    if flight and walker.jump_reach > speed * flight:  # a longer jump, at the same height and speed
+        gravity *= (speed * flight / walker.jump_reach) ** 2
+    scene.node(
+        "Player",
+        "CharacterBody3D",
+        {"director": "../Director", "figure": "Figure"},
+        transform=transform(placed(walker.feet)),
+        floor_max_angle=walker.slope,
+        floor_snap_length=1.1 * step,
+        script=_script(scene, "walking/walker.gd"),
+        speed=speed,
+        jump_height=walker.jump_height,
+        gravity=gravity,
+        longest_fall=max(walker.feet[2] - lowest, 0.0) + FALL * height,
+    )
+    body = scene.internal("CapsuleShape3D", radius=radius, height=height - step)
+    scene.node("Player/Body", "CollisionShape3D", position=_above((height + step) / 2), shape=body)
+    legs = scene.internal("SeparationRayShape3D", length=step + radius, slide_on_slope=True)
+    downwards = call("Vector3", math.pi / 2, 0, 0)
+    scene.node("Player/Legs", "CollisionShape3D", position=_above(step + radius), rotation=downwards, shape=legs)
+    scene.node("Player/Figure", "Node3D", transform=transform(placed(heading=walker.heading)))
+    scene.node("Player/Figure/Origin", "Marker3D", transform=transform(placed(walker.origin)))
+    scene.node("Player/Figure/Model", scene.external("PackedScene", f"{folder}/{PLAYER_FILE}"))
+    if not walker.has_model:
+        capsule = scene.internal("CapsuleMesh", radius=radius, height=height)
+        scene.node("Player/Figure/Capsule", "MeshInstance3D", position=_above(height / 2), mesh=capsule)
+
+
+def _above(height: float) -> Code:
+    return call("Vector3", 0, height, 0)

@@ -1,0 +1,97 @@
+"""A Godot project on disk. CamOn owns addons/camon and camon/NAME in it, and touches nothing else."""
+
+import re
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+
+from ..errors import CamOnError
+from ..files import check_writable, replacing
+from ..json_files import refuse_newer
+from ..levels.model import VERSION
+from .level_scene import LEVEL_FILE, PLAYER_FILE, SCENE_FILE, SCENERY_FILE
+from .scene_text import section
+
+SETTINGS = "project.godot"
+CONFIG_VERSION = 5  # Godot 4's
+# In the wheel; then in the extension and in a checkout.
+RUNTIME_PLACES = (Path(__file__).parent / "runtime", Path(__file__).parents[2] / "runtimes/godot/addons/camon")
+LONGER_SIDE = 1152  # pixels
+# Otherwise Godot makes a vehicle's wheel of "Mill_wheel", and rounds vertices so that floors no longer meet.
+MODEL_OPTIONS = {
+    "nodes/use_name_suffixes": False,
+    "nodes/use_node_type_suffixes": False,
+    "meshes/force_disable_compression": True,
+}
+
+
+class Project:
+    def __init__(self, folder: Path, title: str) -> None:
+        """Refuses a folder that will not do, before any long work."""
+        self.folder, self._title = folder.parent if folder.name == SETTINGS else folder, title
+        self._own = "camon/" + (re.sub(r"[^\w-]+", "_", title).strip("_")[:60] or "level")
+        try:
+            self.is_new = not (self.folder / SETTINGS).exists()
+            self._check()
+        except OSError as error:
+            raise CamOnError(f"Cannot use {str(folder)!r}: {error.strerror or error}. Choose another.") from error
+
+    @property
+    def level_folder(self) -> str:
+        return f"res://{self._own}"
+
+    @property
+    def scene(self) -> str:
+        return f"{self.level_folder}/{SCENE_FILE}"
+
+    def write(self, level_files: Mapping[str, bytes], aspect: float) -> None:
+        """No file is replaced until all are written. Those that are unchanged are left alone."""
+        files = runtime_files() | {f"{self._own}/{name}": content for name, content in level_files.items()}
+        options = section("remap", {"importer": "scene"}) + section("params", MODEL_OPTIONS)
+        once = {f"{self._own}/{model}.import": options for model in (SCENERY_FILE, PLAYER_FILE)}
+        once[SETTINGS] = self._settings(aspect)
+        files |= {name: text.encode() for name, text in once.items() if not (self.folder / name).exists()}
+        with ExitStack() as drafts:
+            for name, content in files.items():
+                if not _holds(self.folder / name, content):
+                    drafts.enter_context(replacing(self.folder / name)).write_bytes(content)
+
+    def _check(self) -> None:
+        check_writable(self.folder / self._own / LEVEL_FILE)
+        refuse_newer(self.folder / self._own / LEVEL_FILE, VERSION)
+        if not self.is_new:
+            found = re.search(rb"config_version\s*=\s*(\d+)", (self.folder / SETTINGS).read_bytes())
+            if found and int(found[1]) < CONFIG_VERSION:
+                raise CamOnError(
+                    f"{str(self.folder)!r} is a project of Godot 3 or older. Convert it in Godot 4, or choose another."
+                )
+        elif outer := next((parent for parent in self.folder.resolve().parents if (parent / SETTINGS).exists()), None):
+            raise CamOnError(
+                f"{str(self.folder)!r} is inside a Godot project. Choose {str(outer)!r}, or a folder outside it."
+            )
+
+    def _settings(self, aspect: float) -> str:
+        width, height = (round(LONGER_SIDE * min(1.0, share)) for share in (aspect, 1 / aspect))
+        sections = {
+            "application": {"config/name": self._title, "run/main_scene": self.scene},
+            "display": {"window/size/viewport_width": width, "window/size/viewport_height": height},
+            "filesystem": {"import/blender/enabled": False},  # the .blend file may well lie in the same folder
+            "physics": {"common/physics_interpolation": True},
+            "rendering": {"renderer/rendering_method": "gl_compatibility"},
+        }
+        return "\n".join([f"config_version={CONFIG_VERSION}\n", *(section(*pair) for pair in sections.items())])
+
+
+def runtime_files() -> dict[str, bytes]:
+    source = next((place for place in RUNTIME_PLACES if (place / "LICENSE").is_file()), None)
+    if source is None:
+        raise CamOnError("This copy of CamOn lacks its Godot add-on. Install CamOn again.")
+    paths = sorted(path for path in source.rglob("*") if path.is_file())
+    return {f"addons/camon/{path.relative_to(source).as_posix()}": path.read_bytes() for path in paths}
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    try:
+        return path.read_bytes() == content
+    except OSError:
+        return False

@@ -1,0 +1,54 @@
+"""Export to Godot."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+
+from ...camon_addon.blender.properties.fields import PATH
+from ...camon_addon.progress import Work
+from ..long_running import LongRunning
+from . import preview_session
+from .base import in_object_mode, levels
+
+
+class CAMON_OT_godot_export(LongRunning, bpy.types.Operator):
+    """Write a Godot project in which to walk through the level. An existing project gets only CamOn's own files"""
+
+    bl_idname = "camon.godot_export"
+    bl_label = "Export to Godot"
+    bl_options = {"UNDO"}
+    job = "levels"
+
+    directory: StringProperty(
+        name="Folder",
+        description="A Godot project, or where to make one",
+        subtype="DIR_PATH",
+        options=PATH | {"SKIP_SAVE"},
+    )
+    filter_folder: BoolProperty(name="Folders", description="List only folders", default=True, options={"HIDDEN"})
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return in_object_mode(cls, context)
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        if self.directory:
+            return super().invoke(context, event)
+        self.directory = context.scene.camon.level.godot_folder
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def work(self, context: Any) -> Work[Any]:
+        preview_session.stop()
+        folder = self.directory or context.scene.camon.level.godot_folder
+        return levels("godot_export").export_project(context.view_layer, folder)
+
+    def finished(self, result: Any) -> None:
+        then = "Import it in Godot and press F5." if result.is_new else f"Run {result.scene} in Godot."
+        words = [f"Exported to {result.folder}.", then, *(problem.message for problem in result.problems[:1])]
+        words += [f"The CamOn tab lists {len(result.problems) - 1} more."] * (len(result.problems) > 1)
+        self.report({"WARNING" if result.problems else "INFO"}, " ".join(words))
+
+
+CLASSES = (CAMON_OT_godot_export,)

@@ -1,0 +1,245 @@
+class_name CamOnDirector
+extends Node
+## Plays a CamOn level: moves a [Camera3D] as the level's zones, fields, rails and overrides ask.
+##
+## Wherever a method takes an item, give its id or its name in Blender.
+
+## Another camera has taken over. [param previous_id] is empty for the first.
+signal camera_changed(id: String, previous_id: String)
+## The view does not continue the last one. It comes after the camera has moved.
+signal cut
+
+enum Update { PHYSICS, IDLE, MANUAL }
+
+const Cast = preload("cast.gd")
+const Director = preload("director.gd")
+const Level = preload("level.gd")
+const LevelFile = preload("level_file.gd")
+
+const AFTER_THE_GAME := 1000  ## A process priority, so that the player has moved first.
+
+## The NAME.camon.json that CamOn exported, in any axes.
+@export_file("*.json") var level_file := "":
+	set(path):
+		level_file = path
+		_is_read = false
+## The node whose origin is that of the player's object in Blender. If empty, it is found by its name.
+@export var player: Node3D:
+	set(node):
+		player = node
+		_is_player_bound = false
+## The camera to move.
+@export var camera: Camera3D
+## Set this if the level is not at the world's origin. Targets and platforms are then looked for below it.
+@export var level_root: Node3D
+## When to step. Choose the callback in which the player moves, or Manual to call [method step] yourself.
+@export var update := Update.PHYSICS
+
+var camera_id := ""  ## The newest camera in the blend.
+var error := ""  ## Why the level cannot play, or empty.
+var _level: Level
+var _director: Director
+var _cast: Cast
+var _is_read := false
+var _is_player_bound := false
+var _has_searched := false
+
+
+func _init() -> void:
+	process_priority = AFTER_THE_GAME
+	process_physics_priority = AFTER_THE_GAME
+
+
+func _ready() -> void:
+	if level_file:
+		_start.call_deferred()  # Once the whole scene is there, and before the first frame is drawn.
+
+
+func _process(delta: float) -> void:
+	if update == Update.IDLE:
+		step(delta)
+
+
+func _physics_process(delta: float) -> void:
+	if update == Update.PHYSICS:
+		step(delta)
+
+
+## Starts another level afresh. If the file is refused, this returns false and [member error] says why.
+func load_level(path: String) -> bool:
+	level_file = path
+	return _has_level()
+
+
+## Lets that many seconds pass, and moves the camera.
+func step(seconds: float) -> void:
+	if not _can_play():
+		return
+	if not (is_finite(seconds) and seconds >= 0.0):
+		push_error("CamOn: cannot step by %s seconds. Give 0 or more." % seconds)
+		return
+	var screen := camera.get_viewport().get_visible_rect()
+	var aspect := screen.size.aspect() if screen.has_area() else _level.aspect
+	var view := _director.step(_cast.situation(_space().affine_inverse(), update == Update.IDLE), seconds, aspect)
+	view.apply_to(camera, _space())
+	var previous_id := camera_id
+	camera_id = view.camera
+	if camera_id != previous_id:
+		camera_changed.emit(camera_id, previous_id)
+	if view.is_cut:
+		cut.emit()
+
+
+## Call after a respawn or a teleport: the next step cuts to the player. Bindings, switches and held events stay.
+func reset() -> void:
+	if _has_level():
+		_director.reset()
+
+
+## Makes a target follow a node, or a bone of a skeleton at or below it.
+func bind_target(target: String, node: Node3D, bone := "") -> void:
+	_bind(_id_of(target, ["targets"]), node, bone)
+
+
+## Makes a platform follow a node, which must now be turned as it was at the export.
+func bind_platform(platform: String, node: Node3D) -> void:
+	_bind(_id_of(platform, ["platforms"]), node, "")
+
+
+## Looks for the nodes of all targets and platforms that have none. The first step does so too.
+func bind_by_name() -> void:
+	if _has_level() and is_inside_tree():
+		_has_searched = true
+		_cast.bind_by_name(level_root if is_instance_valid(level_root) else get_viewport(), _space().affine_inverse())
+
+
+## Scales a target's weight in its groups. Fade it to 0 to let go of a beaten enemy.
+func set_presence(target: String, presence: float) -> void:
+	var id := _id_of(target, ["targets"])
+	if id:
+		_cast.presences[id] = presence if is_finite(presence) and presence > 0.0 else 0.0
+
+
+## For cameras that hold their height. Until this is called, a [CharacterBody3D] is airborne when off the floor.
+func set_airborne(target: String, airborne: bool) -> void:
+	var id := _id_of(target, ["targets"])
+	if id:
+		_cast.airborne[id] = airborne
+
+
+## Switches a zone or a field on or off.
+func set_enabled(region: String, enabled: bool) -> void:
+	var id := _id_of(region, Level.REGIONS)
+	if id:
+		_cast.switches[id] = enabled
+
+
+## Holds an event or lets it go. An override without a duration lasts as long as its event is held.
+func set_event(event: String, held: bool) -> void:
+	if not _knows_event(event):
+		return
+	if held:
+		_cast.held_events[event] = true
+	else:
+		_cast.held_events.erase(event)
+
+
+## Holds an event for one step, which starts an override that has a duration.
+func trigger(event: String) -> void:
+	if _knows_event(event):
+		_cast.passing_events.append(event)
+
+
+## The ids of the zones and fields that the player is in.
+func get_regions() -> Array[String]:
+	var ids: Array[String] = []
+	if _has_level():
+		for pair in _director.sources:
+			if pair[0] and pair[0] not in ids:
+				ids.append(pair[0])
+	return ids
+
+
+## The name that an item has in Blender.
+func get_item_name(item: String) -> String:
+	var id := _id_of(item, Level.LISTS)
+	return _level.items[id].name if id else ""
+
+
+## The custom properties that an item has in Blender, by their names.
+func get_custom_properties(item: String) -> Dictionary:
+	var id := _id_of(item, Level.LISTS)
+	return _level.custom_properties(id) if id else {}
+
+
+func _start() -> void:
+	if update != Update.MANUAL and not camera_id:
+		step(0.0)
+
+
+func _has_level() -> bool:
+	if not _is_read:
+		_is_read = true
+		_is_player_bound = false
+		_has_searched = false
+		camera_id = ""
+		error = ""
+		var file: LevelFile = LevelFile.new(level_file) if level_file else null
+		_level = file.level if file else null
+		_director = Director.new(_level) if _level else null
+		_cast = Cast.new(_level) if _level else null
+		_complain(file.error if file else "The director has no level. Set its Level File.")
+	return _level != null
+
+
+func _can_play() -> bool:
+	if not (is_inside_tree() and _has_level()):
+		return false
+	if not _is_player_bound and is_instance_valid(player) and player.is_inside_tree():
+		_is_player_bound = true
+		_cast.bind(_level.player.id, player, "", _space().affine_inverse())
+	if not _has_searched:
+		bind_by_name()
+	if not (is_instance_valid(camera) and camera.is_inside_tree()):
+		_complain("The director has no camera. Set its Camera to a Camera3D in the scene.")
+	elif not _cast.bindings.has(_level.player.id):
+		_complain("The director has no player. Set its Player to a Node3D in the scene.")
+	else:
+		error = ""
+	return not error
+
+
+## Once, not on every frame.
+func _complain(message: String) -> void:
+	if message and message != error:
+		push_error("CamOn: " + message)
+	error = message
+
+
+func _space() -> Transform3D:
+	return level_root.global_transform if is_instance_valid(level_root) else Transform3D.IDENTITY
+
+
+func _bind(id: String, node: Node3D, bone: String) -> void:
+	if id and is_instance_valid(node) and node.is_inside_tree():
+		_cast.bind(id, node, bone, _space().affine_inverse())
+	elif id:
+		push_error("CamOn: cannot bind '%s' to a node that is not in the scene. Add the node first." % id)
+
+
+func _id_of(item: String, lists: Array[String]) -> String:
+	if not _has_level():
+		return ""
+	var id := _level.find(item, lists)
+	if not id:
+		push_error("CamOn: '%s' is not among the %s of '%s'. Check the name." % [item, ", ".join(lists), level_file])
+	return id
+
+
+func _knows_event(event: String) -> bool:
+	if not _has_level():
+		return false
+	var is_known: bool = _level.data.cameras.any(func(item: Dictionary) -> bool: return item.override.event == event)
+	if not is_known:
+		push_error("CamOn: no camera of '%s' has the event '%s'. Check the name." % [level_file, event])
+	return is_known

@@ -1,0 +1,182 @@
+extends RefCounted
+## Targets and a time step in, a view out. It knows no nodes. CamOn's docs/director.md states every rule.
+
+const BlendList = preload("blend_list.gd")
+const Framing = preload("framing.gd")
+const Hit = preload("hit.gd")
+const Level = preload("level.gd")
+const Query = preload("query.gd")
+const Rig = preload("rig.gd")
+const Situation = preload("situation.gd")
+const Stage = preload("stage.gd")
+const Submissions = preload("submissions.gd")
+const View = preload("view.gd")
+
+const SUBSTEPS_A_SECOND := 120
+const MOST_SUBSTEPS := 240
+const BISECTIONS := 10
+const LOWEST_PRIORITY := -100_000_000
+
+var blends: BlendList
+var sources: Dictionary[Array, bool] = {}  ## The pairs of source and camera that were last submitted.
+var _level: Level
+var _query: Query
+var _overrides: Array
+var _submissions: Submissions
+var _rigs: Dictionary[String, Rig] = {}
+var _stage: Stage
+var _zone_hits: Array[Hit] = []
+var _override_ends: Dictionary[String, float] = {}
+var _is_cut: bool
+var _was_orthographic: bool
+
+
+func _init(level: Level) -> void:
+	_level = level
+	_query = Query.new(level)
+	_overrides = level.data.cameras.filter(func(camera: Dictionary) -> bool: return camera.override.event != "")
+	reset()
+
+
+## Forgets everything, as after a respawn. The next step is a cut.
+func reset() -> void:
+	blends = BlendList.new()
+	sources = {}
+	_submissions = Submissions.new()
+	_rigs = {}
+	_stage = null
+	_zone_hits = []
+	_override_ends = {}
+	_is_cut = true
+	_was_orthographic = false
+
+
+## The situation is kept until the next step, and must not be changed meanwhile.
+func step(situation: Situation, seconds: float, aspect: float) -> View:
+	var stage := Stage.new(_level, situation, _stage.time + seconds if _stage else 0.0, aspect)
+	if _stage and seconds > 0.0:
+		_travel(stage, seconds)
+	_start_overrides(stage)
+	_stage = stage
+	_submit(stage, _hits(stage))
+	var view := View.new(_framing(), blends.shares(), stage)
+	view.camera = blends.entries[0].main_camera()
+	view.is_cut = _is_cut or view.orthographic != _was_orthographic
+	_is_cut = false
+	_was_orthographic = view.orthographic
+	return view
+
+
+## Short substeps, each split where a border is crossed, make the frame rate irrelevant.
+func _travel(goal: Stage, seconds: float) -> void:
+	var count := clampi(ceili(seconds * SUBSTEPS_A_SECOND - 1e-6), 1, MOST_SUBSTEPS)
+	for index in count:
+		var done := float(index) / count
+		var end := float(index + 1) / count
+		var stage := _between(goal, seconds, end)
+		var hits := _hits(stage)
+		if _sources_of(hits) != sources:
+			done = _cross_border(goal, seconds, done, end)
+		if done < end:
+			_advance(stage, (end - done) * seconds)
+			_submit(stage, hits)
+
+
+## Returns the share of the step at which the border lies.
+func _cross_border(goal: Stage, seconds: float, done: float, end: float) -> float:
+	var low := done
+	var high := end
+	for halving in BISECTIONS:
+		var middle := (low + high) / 2.0
+		if _sources_of(_hits(_between(goal, seconds, middle))) == sources:
+			low = middle
+		else:
+			high = middle
+	var border := _between(goal, seconds, high)
+	_advance(border, (high - done) * seconds)
+	_submit(border, _hits(_between(goal, seconds, low)))  # So that a field's weights freeze as at its very edge.
+	_submit(border, _hits(border))
+	return high
+
+
+func _between(goal: Stage, seconds: float, share: float) -> Stage:
+	return Stage.new(
+		_level, _stage.situation.towards(goal.situation, share), _stage.time + share * seconds, goal.aspect
+	)
+
+
+func _start_overrides(stage: Stage) -> void:
+	for camera: Dictionary in _overrides:
+		var event: String = camera.override.event
+		var duration: float = camera.override.duration
+		var is_held := event in stage.situation.events
+		if is_held and not (_stage and event in _stage.situation.events):
+			_override_ends[camera.id] = stage.time + duration if duration > 0.0 else INF
+		elif duration == 0.0 and not is_held:
+			_override_ends.erase(camera.id)
+
+
+## Overrides come first, and have no source.
+func _hits(stage: Stage) -> Array[Hit]:
+	var hits: Array[Hit] = []
+	for camera: Dictionary in _overrides:
+		if stage.time < _override_ends.get(camera.id, 0.0):
+			hits.append(Hit.new(camera.id, camera.override.priority))
+	hits.append_array(_query.hits(stage))
+	return hits
+
+
+func _advance(stage: Stage, seconds: float) -> void:
+	blends.tick(seconds)
+	for id in _rigs:
+		_rigs[id].advance(stage, seconds)
+
+
+func _submit(stage: Stage, hits: Array[Hit]) -> void:
+	_submissions.submit(_with_stand_ins(stage, hits))
+	var found := _sources_of(hits)
+	var shown := blends.cameras()
+	var is_new := blends.follow(_submissions, _level, found != sources)
+	var needed := blends.cameras()
+	var rigs: Dictionary[String, Rig] = {}
+	for id in needed:
+		rigs[id] = _rigs[id] if shown.has(id) else Rig.new(_level.items[id], stage)
+	_rigs = rigs
+	sources = found
+	if is_new:
+		_is_cut = _is_cut or (blends.entries[0].is_finished() and (needed != shown or shown.size() > 1))
+		_framing()  # Settles which way round the new blend goes.
+
+
+## The last zones stand in for an empty query, so that an override has somewhere to return to.
+func _with_stand_ins(stage: Stage, hits: Array[Hit]) -> Array[Hit]:
+	if hits and hits[-1].source:
+		_zone_hits = hits.filter(func(hit: Hit) -> bool: return hit.source != "")
+		return hits
+	if _zone_hits.is_empty():
+		_zone_hits = [_first_hit(stage)]
+	return hits + _zone_hits
+
+
+func _first_hit(stage: Stage) -> Hit:
+	var nearest := _query.nearest(stage)
+	if nearest:
+		return nearest
+	var cameras: Array = _level.data.cameras
+	var ordinary := cameras.filter(func(camera: Dictionary) -> bool: return camera.override.event == "")
+	var id: String = (ordinary if ordinary else cameras)[0].id
+	return Hit.new(id, LOWEST_PRIORITY, id)
+
+
+func _framing() -> Framing:
+	var framings: Dictionary[String, Framing] = {}
+	for id in _rigs:
+		framings[id] = _rigs[id].framing()
+	return blends.mixed(framings)
+
+
+static func _sources_of(hits: Array[Hit]) -> Dictionary[Array, bool]:
+	var pairs: Dictionary[Array, bool] = {}
+	for hit in hits:
+		pairs[[hit.source, hit.camera]] = true
+	return pairs

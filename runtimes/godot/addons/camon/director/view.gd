@@ -1,0 +1,62 @@
+extends RefCounted
+## What the director hands to the game, with shake and sway on top.
+
+const Axes = preload("axes.gd")
+const Framing = preload("framing.gd")
+const Stage = preload("stage.gd")
+const Vec = preload("vec.gd")
+
+var position: Vec
+var axes: Axes
+var vertical_fov: float  ## Degrees.
+var orthographic: bool
+var ortho_height: float
+var near: float
+var far: float
+var camera: String  ## The id of the newest camera in the blend.
+var is_cut: bool  ## This view does not continue the last.
+
+
+## Each camera's effects come with its share of the blend.
+func _init(framing: Framing, shares: Dictionary[String, float], stage: Stage) -> void:
+	var unshaken := framing.axes()
+	var angles := framing.angles
+	position = framing.focus.minus(unshaken.out_of(framing.offset))
+	for id in shares:
+		var effects: Dictionary = stage.level.items[id].effects
+		if effects.sway:
+			var sway := unshaken.out_of(_waves(stage.time * effects.sway_frequency, 3))
+			position = position.plus(sway, shares[id] * effects.sway)
+		if effects.shake:
+			var shake := _waves(stage.time * effects.shake_frequency, 0)
+			angles = angles.plus(shake, shares[id] * deg_to_rad(effects.shake))
+	axes = Axes.new(angles.x, angles.y, angles.z)
+	vertical_fov = rad_to_deg(2.0 * atan2(framing.half_height, framing.depth))
+	orthographic = framing.orthographic > 0.5
+	ortho_height = 2.0 * framing.half_height
+	near = framing.near
+	far = framing.far
+
+
+## `space` takes the level's space to the world's.
+func apply_to(target: Camera3D, space: Transform3D) -> void:
+	var turn := Basis(axes.right.to_godot(), axes.up.to_godot(), -axes.forward.to_godot())
+	var size := space.basis.y.length()
+	target.global_transform = (space * Transform3D(turn, position.to_godot())).orthonormalized()
+	target.keep_aspect = Camera3D.KEEP_HEIGHT
+	if orthographic:
+		target.set_orthogonal(size * ortho_height, size * near, size * far)
+	else:
+		target.set_perspective(vertical_fov, size * near, size * far)
+	if is_cut:
+		target.reset_physics_interpolation()
+
+
+## Three unrelated wobbles between -1 and 1.
+static func _waves(cycles: float, first: int) -> Vec:
+	return Vec.new(_wave(cycles, first), _wave(cycles, first + 1), _wave(cycles, first + 2))
+
+
+static func _wave(cycles: float, channel: int) -> float:
+	var phase := TAU * cycles * (1.0 + 0.13 * channel) + 1.7 * channel
+	return (2.0 * sin(phase) + sin(2.17 * phase)) / 3.0
