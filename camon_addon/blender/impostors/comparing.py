@@ -30,7 +30,21 @@ BACKDROP = 0.25
 
 
 def compare(job: Job, scratch: Path) -> Work[Comparison]:
-    """Both show their albedo, and a pixel is as large as a texel."""
+    impostor = read_impostor(Path(job.compares))
+    random, count = np.random.default_rng(job.seed), job.view_count
+    if job.distance:
+        directions = views_between(Recipe(impostor.layout, impostor.columns, impostor.elevations), count, job.seed)
+    else:
+        picked = np.resize(random.permutation(impostor.columns * impostor.rows), count)
+        directions = unit(np.array([impostor.sprites[view].direction for view in picked]))
+    frames = random.integers(impostor.clips[0].frames, size=count).tolist()
+    meshes, cards = yield from render_both(job, scratch, directions, frames)
+    write_image(Path(job.folder) / "compare.png", _sheet(meshes, cards))
+    return measure(meshes, cards)
+
+
+def render_both(job: Job, scratch: Path, directions: Floats, frames: list[int]) -> Work[tuple[Floats, Floats]]:
+    """The mesh and the stand-in, in frames of the first clip. Both show their albedo, a pixel to a texel."""
     yield Progress(0, "Reading the source")
     path, baker = Path(job.compares), Baker(job, job.sources[0], scratch)
     impostor, studio = read_impostor(path), baker.studio
@@ -39,13 +53,7 @@ def compare(job: Job, scratch: Path) -> Work[Comparison]:
             f"The animation settings of {job.sources[0].label!r} have changed since its bake. Bake it again."
         )
     baker.show_maps(ALBEDO)
-    random, count = np.random.default_rng(job.seed), job.view_count
-    if job.distance:
-        directions = views_between(Recipe(impostor.layout, impostor.columns, impostor.elevations), count, job.seed)
-    else:
-        picked = np.resize(random.permutation(impostor.columns * impostor.rows), count)
-        directions = unit(np.array([impostor.sprites[view].direction for view in picked]))
-    shots = list(zip(random.integers(impostor.clips[0].frames, size=count).tolist(), axes_of(directions), strict=True))
+    shots, count = list(zip(frames, axes_of(directions), strict=True)), len(frames)
     meshes, cards = [], []
     for frame, axes in shots:
         yield Progress(0.8 * len(meshes) / count, "Rendering the mesh")
@@ -63,8 +71,7 @@ def compare(job: Job, scratch: Path) -> Work[Comparison]:
         yield Progress(0.8 + 0.2 * len(cards) / count, "Rendering the impostor")
         baker.poser.show(baker.frames[frame]._replace(time=frame / impostor.clips[0].rate * frame_rate(studio.scene)))
         cards.append(_render(studio, impostor, axes, model_to_blender(job.metres), job.distance, CARD_SAMPLES))
-    write_image(Path(job.folder) / "compare.png", _sheet(np.array(meshes), np.array(cards)))
-    return measure(np.array(meshes), np.array(cards))
+    return np.array(meshes), np.array(cards)
 
 
 def _render(studio: Any, impostor: Impostor, axes: Floats, to_world: Floats, distance: float, samples: int) -> Floats:

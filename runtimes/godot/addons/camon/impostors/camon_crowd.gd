@@ -1,0 +1,98 @@
+@tool
+class_name CamOnCrowd
+extends "cards.gd"
+## Shows many copies of one baked model in one draw call. The GPU picks each one's views and frame.
+##
+## There is a member for each of [member transforms]. The other lists repeat if they are shorter. Assign a list to
+## change all members, or call a method to change one.
+
+## Where the members stand, in this node's space.
+@export var transforms: Array[Transform3D] = []:
+	set(value):
+		transforms = value
+		_fill()
+## The names of their clips. Without any, all play the first.
+@export var clips := PackedStringArray():
+	set(value):
+		clips = value
+		_fill()
+## The share of its clip that each has passed when [member time] is 0. Without any, loops are spread evenly.
+@export var phases := PackedFloat64Array():
+	set(value):
+		phases = value
+		_fill()
+## Multiply their colours where the Tint map allows.
+@export var tints := PackedColorArray():
+	set(value):
+		tints = value
+		_fill()
+
+
+func move_member(member: int, to: Transform3D) -> void:
+	if _has_member(member):
+		transforms[member] = to
+		_cards.set_instance_transform(member, to)
+
+
+func tint_member(member: int, colour: Color) -> void:
+	if _has_member(member):
+		if tints.size() < transforms.size():
+			tints = PackedColorArray(range(transforms.size()).map(_tint_of))
+		tints[member] = colour
+		_write_tint(member, colour)
+
+
+## Starts a clip now, from a share of its length.
+func play_member(member: int, clip_name: String, from := 0.0) -> void:
+	if not _has_member(member):
+		return
+	if phases.size() < transforms.size():
+		phases = PackedFloat64Array(range(transforms.size()).map(_phase_of))
+	if clips.size() < transforms.size():
+		clips = PackedStringArray(range(transforms.size()).map(_clip_of))
+	var index := _clip_index(clip_name)
+	var seconds := _atlas.clip_seconds(index)
+	clips[member] = _atlas.clips[index].name
+	phases[member] = from - time / seconds if seconds > 0 else from
+	_write_clip(member, index, phases[member])
+
+
+func _fill() -> void:
+	if _atlas == null:
+		return
+	var indices: Dictionary[String, int] = {}  # so that a wrong name is reported once
+	_cards.instance_count = transforms.size()
+	for member in transforms.size():
+		var clip_name := _clip_of(member)
+		if clip_name not in indices:
+			indices[clip_name] = _clip_index(clip_name)
+		_cards.set_instance_transform(member, transforms[member])
+		_write_clip(member, indices[clip_name], _phase_of(member))
+		_write_tint(member, _tint_of(member))
+
+
+func _has_member(member: int) -> bool:
+	if _atlas and _cards.instance_count != transforms.size():  # the list was changed in place
+		_fill()
+	if _atlas == null:
+		push_error("The crowd '%s' shows nothing yet. Give it a file and add it to the tree first." % name)
+	elif member < 0 or member >= transforms.size():
+		push_error("The crowd '%s' has no member %d, but %d transforms." % [name, member, transforms.size()])
+	else:
+		return true
+	return false
+
+
+func _clip_of(member: int) -> String:
+	return clips[member % clips.size()] if clips else ""
+
+
+func _phase_of(member: int) -> float:
+	if phases:
+		return phases[member % phases.size()]
+	var loops: bool = _atlas.clips[maxi(_atlas.find_clip(_clip_of(member)), 0)].loops
+	return fposmod(member * (sqrt(5) - 1) / 2, 1) if loops else 0.0  # the golden ratio keeps neighbours apart
+
+
+func _tint_of(member: int) -> Color:
+	return tints[member % tints.size()] if tints else Color.WHITE
