@@ -58,6 +58,9 @@ def main(archive):
     level_file = str(Path(os.environ["BLENDER_USER_RESOURCES"]) / "level.camon.json")
     assert bpy.ops.camon.zone_add() == bpy.ops.camon.level_export(filepath=level_file) == {"FINISHED"}
     assert bpy.ops.camon.level_import(filepath=level_file) == bpy.ops.camon.level_bake() == {"FINISHED"}
+    game = Path(level_file).with_name("game")
+    assert bpy.ops.camon.godot_export(directory=str(game)) == {"FINISHED"}
+    assert (game / "addons/camon/director/camon_director.gd").is_file() and (game / "project.godot").is_file()
     cylinder = bpy.context.view_layer.objects.active = bpy.data.objects["Cylinder"]
     for obj in bpy.context.view_layer.objects:
         obj.select_set(obj == cylinder)

@@ -12,6 +12,7 @@ from .scene_text import Code, SceneText, call, transform
 LEVEL_FILE, SCENERY_FILE, PLAYER_FILE, SCENE_FILE = "level.camon.json", "scenery.glb", "player.glb", "level.tscn"
 RUNTIME = "res://addons/camon"
 SPEED, GRAVITY, FALL = 2.2, 11.0, 5.0  # in player's heights: a second, a second squared, and below the scenery
+SIDES = 12
 USUAL_LIGHT = (0.4, 0.5, -0.75)
 
 
@@ -69,20 +70,18 @@ def _add_light(scene: SceneText, light: Vec, player_height: float) -> None:
         background_color=call("Color", 0.62, 0.74, 0.9, 1),
         ambient_light_source=2,
         ambient_light_color=call("Color", 0.9, 0.94, 1, 1),
-        ambient_light_energy=0.5,
+        ambient_light_energy=0.45,
     )
     scene.node("Surroundings", "WorldEnvironment", environment=surroundings)
     right, up, forward = basis(math.atan2(-light[0], light[1]), math.atan2(light[2], math.hypot(*light[:2])))
     matrix = np.eye(4)
     matrix[:3, :3] = np.column_stack([right, forward, up])
     shadows = {"shadow_enabled": True, "directional_shadow_max_distance": 40 * player_height}
-    scene.node("Sun", "DirectionalLight3D", None, transform=transform(matrix), light_energy=0.6, **shadows)
+    scene.node("Sun", "DirectionalLight3D", None, transform=transform(matrix), light_energy=0.35, **shadows)
 
 
 def _add_walker(scene: SceneText, folder: str, walker: Walker, lowest: float) -> None:
     height, gravity = walker.height, GRAVITY * walker.height
-    step = min(max(walker.step, 0.02 * height), 0.6 * height)
-    radius = min(walker.radius, (height - step) / 2)
     flight = 2 * math.sqrt(2 * walker.jump_height / gravity)
     speed = SPEED * height
     if flight and walker.jump_reach > speed * flight:  # a longer jump, at the same height and speed
@@ -93,25 +92,25 @@ def _add_walker(scene: SceneText, folder: str, walker: Walker, lowest: float) ->
         {"director": "../Director", "figure": "Figure"},
         transform=transform(placed(walker.feet)),
         floor_max_angle=walker.slope,
-        floor_snap_length=1.1 * step,
+        floor_snap_length=1.1 * walker.step,
         script=_script(scene, "walking/walker.gd"),
         speed=speed,
+        step_height=walker.step,
         jump_height=walker.jump_height,
         gravity=gravity,
         longest_fall=max(walker.feet[2] - lowest, 0.0) + FALL * height,
     )
-    body = scene.internal("CapsuleShape3D", radius=radius, height=height - step)
-    scene.node("Player/Body", "CollisionShape3D", position=_above((height + step) / 2), shape=body)
-    legs = scene.internal("SeparationRayShape3D", length=step + radius, slide_on_slope=True)
-    downwards = call("Vector3", math.pi / 2, 0, 0)
-    scene.node("Player/Legs", "CollisionShape3D", position=_above(step + radius), rotation=downwards, shape=legs)
+    scene.node("Player/Body", "CollisionShape3D", shape=_prism(scene, walker.radius, height))
     scene.node("Player/Figure", "Node3D", transform=transform(placed(heading=walker.heading)))
     scene.node("Player/Figure/Origin", "Marker3D", transform=transform(placed(walker.origin)))
     scene.node("Player/Figure/Model", scene.external("PackedScene", f"{folder}/{PLAYER_FILE}"))
     if not walker.has_model:
-        capsule = scene.internal("CapsuleMesh", radius=radius, height=height)
-        scene.node("Player/Figure/Capsule", "MeshInstance3D", position=_above(height / 2), mesh=capsule)
+        capsule = scene.internal("CapsuleMesh", radius=min(walker.radius, height / 2), height=height)
+        scene.node("Player/Figure/Capsule", "MeshInstance3D", position=call("Vector3", 0, height / 2, 0), mesh=capsule)
 
 
-def _above(height: float) -> Code:
-    return call("Vector3", 0, height, 0)
+def _prism(scene: SceneText, radius: float, height: float) -> Code:
+    """A capsule slips off the edges of steps, and so does Godot Physics' own cylinder."""
+    turns = [math.tau * (side + 0.5) / SIDES for side in range(SIDES)]
+    corners = [(radius * math.cos(turn), y, radius * math.sin(turn)) for y in (0.0, height) for turn in turns]
+    return scene.internal("ConvexPolygonShape3D", points=call("PackedVector3Array", *np.ravel(corners).tolist()))

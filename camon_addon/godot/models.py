@@ -27,7 +27,7 @@ def y_up(matrix: Floats) -> Floats:
 
 def model_file(name: str, nodes: Sequence[ModelNode], meshes: bytes) -> bytes:
     """`meshes` is a .glb file whose nodes are replaced, or empty."""
-    document, buffer = _split(meshes) if meshes else ({"asset": {"version": "2.0"}}, b"")
+    document, buffer = _split(meshes)
     numbers = {node["name"]: node["mesh"] for node in document.get("nodes", ()) if "mesh" in node}
     written: list[dict[str, Any]] = [{"name": node.name} for node in nodes]
     roots = []
@@ -47,6 +47,8 @@ def model_file(name: str, nodes: Sequence[ModelNode], meshes: bytes) -> bytes:
 
 def _split(glb: bytes) -> tuple[dict[str, Any], bytes]:
     """The document, and the chunks after it."""
+    if not glb:
+        return {"asset": {"version": "2.0"}}, b""
     start = HEADER.size + CHUNK.size
     end = start + CHUNK.unpack_from(glb, HEADER.size)[0]
     return json.loads(glb[start:end]), glb[end:]

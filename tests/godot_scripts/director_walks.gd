@@ -1,6 +1,7 @@
 extends SceneTree
 ## Plays walks in the form of the conformance vectors: through the bare director, or through its node and a camera.
 
+const DirectorNode = preload("res://addons/camon/director/camon_director.gd")
 const Director = preload("res://addons/camon/director/director.gd")
 const LevelFile = preload("res://addons/camon/director/level_file.gd")
 const Placement = preload("res://addons/camon/director/placement.gd")
@@ -46,11 +47,11 @@ func _through_nodes(walk: Dictionary) -> Array:
 	screen.size = Vector2i(roundi(walk.aspect * 10000.0), 10000)
 	screen.render_target_update_mode = SubViewport.UPDATE_DISABLED
 	root.add_child(screen)
-	var director := CamOnDirector.new()
-	director.update = CamOnDirector.Update.MANUAL
+	var director := DirectorNode.new()
+	director.update = DirectorNode.Update.MANUAL
 	director.level_file = walk.level_file
 	director.camera = Camera3D.new()
-	director.cut.connect(set.bind("_is_cut", true))
+	director.cut.connect(func() -> void: _is_cut = true)
 	screen.add_child(director.camera)
 	screen.add_child(director)
 	var nodes := {}
@@ -70,17 +71,23 @@ func _through_nodes(walk: Dictionary) -> Array:
 	return views
 
 
-func _move_nodes(director: CamOnDirector, step: Dictionary, nodes: Dictionary) -> void:
+func _move_nodes(director: DirectorNode, step: Dictionary, nodes: Dictionary) -> void:
+	var ids: Array = (step.targets + step.platforms).map(func(item: Dictionary) -> String: return item.id)
+	for id: String in nodes.keys():
+		if id not in ids:
+			director.call(nodes[id].get_meta("binder"), id, null)
+			nodes.erase(id)
 	for item: Dictionary in step.targets + step.platforms:
 		if not nodes.has(item.id):
 			nodes[item.id] = Node3D.new()
 			director.add_child(nodes[item.id])
-			director.call("bind_platform" if item.has("yaw") else "bind_target", item.id, nodes[item.id])
+			nodes[item.id].set_meta("binder", "bind_platform" if item.has("yaw") else "bind_target")
+			director.call(nodes[item.id].get_meta("binder"), item.id, nodes[item.id])
 		nodes[item.id].position = _vec(item.position).to_godot()
 		nodes[item.id].rotation_degrees.y = item.get("yaw", 0.0)
 
 
-func _call_methods(director: CamOnDirector, step: Dictionary, before: Dictionary) -> void:
+func _call_methods(director: DirectorNode, step: Dictionary, before: Dictionary) -> void:
 	if step.reset:
 		director.reset()
 	for seen: Dictionary in step.targets:

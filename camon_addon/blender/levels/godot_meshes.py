@@ -20,6 +20,14 @@ from ..store import helper_objects
 from ..surfaces import Surface, is_fog, rendered_surfaces
 from .roles import SHAPED, role_of
 
+GLTF_OPTIONS: dict[str, Any] = {
+    "use_active_scene": True,
+    "export_current_frame": True,
+    "export_animations": False,
+    "export_skins": False,
+    "export_morph": False,
+}
+
 
 class Frozen(NamedTuple):
     """In Blender's units."""
@@ -82,10 +90,9 @@ def as_gltf(meshes: Iterable[Any]) -> tuple[bytes, dict[Any, str]]:
         for holder in holders.values():
             scratch.collection.objects.link(holder)
         path = Path(folder) / "meshes.glb"
-        options = {"use_active_scene": True, "export_current_frame": True, "export_animations": False}
         try:
             with quiet(), bpy.context.temp_override(scene=scratch, view_layer=scratch.view_layers[0]):
-                bpy.ops.export_scene.gltf(filepath=str(path), export_skins=False, export_morph=False, **options)
+                bpy.ops.export_scene.gltf(filepath=str(path), **GLTF_OPTIONS)
             return path.read_bytes(), {mesh: holder.name for mesh, holder in holders.items()}
         except (RuntimeError, OSError) as error:
             cause = str(error).strip().splitlines()[-1]

@@ -9,7 +9,7 @@ import numpy as np
 from ...geometry.arrays import Floats, transform
 from ...godot.level_scene import USUAL_LIGHT, Setting, Walker, placed
 from ...godot.models import ModelNode, model_file
-from ...levels.vectors import Vec
+from ...levels.vectors import Vec, clamp
 from ..members import with_attached
 from ..store import lineage
 from .godot_meshes import Freezer, Frozen, as_gltf
@@ -17,7 +17,7 @@ from .parts import Part
 from .reading import Reading
 from .recording import followed_by
 
-STEP, SLIMMEST = 0.2, 0.1  # of the player's height
+STEP, SLIMMEST, STOUTEST = 0.2, 0.1, 0.2  # of the player's height
 
 
 class Carrier(NamedTuple):
@@ -105,7 +105,7 @@ class Models:
             heading,
             (0.0, 0.0, target.position.z - feet[2]),
             height,
-            metres * floor.radius if floor.use_radius else max(breadth / 2, SLIMMEST * height),
+            metres * floor.radius if floor.use_radius else clamp(breadth / 2, SLIMMEST * height, STOUTEST * height),
             metres * floor.step if floor.use_step else STEP * height,
             floor.slope,
             metres * floor.jump_height,

@@ -8,12 +8,14 @@ var _node: Node3D
 var _bone := -1
 var _body: CharacterBody3D
 var _rest: Quaternion
+var _turn := Quaternion.IDENTITY
 
 
 ## `to_level` takes the world's space to the level's.
 func _init(node: Node3D, to_level: Transform3D) -> void:
 	_node = node
-	_rest = (to_level * _world(false)).basis.get_rotation_quaternion()
+	_turn = _turn_of(to_level * _world(false))
+	_rest = _turn
 	var carrier: Node = node
 	while carrier and carrier is not CharacterBody3D:
 		carrier = carrier.get_parent()
@@ -47,8 +49,14 @@ func position(to_level: Transform3D, interpolated: bool) -> Vec:
 
 func placement(to_level: Transform3D, interpolated: bool) -> Placement:
 	var now := to_level * _world(interpolated)
-	var turn := now.basis.get_rotation_quaternion() * _rest.inverse()
+	_turn = _turn_of(now)
+	var turn := _turn * _rest.inverse()
 	return Placement.new(Vec.from_godot(now.origin), Vec.from_godot(Vector3(turn.x, turn.y, turn.z)), turn.w)
+
+
+## A node that is scaled to nothing keeps the turn that it last had.
+func _turn_of(placed: Transform3D) -> Quaternion:
+	return placed.basis.get_rotation_quaternion() if absf(placed.basis.determinant()) > 1e-18 else _turn
 
 
 func _world(interpolated: bool) -> Transform3D:

@@ -96,12 +96,12 @@ func reset() -> void:
 		_director.reset()
 
 
-## Makes a target follow a node, or a bone of a skeleton at or below it.
+## Makes a target follow a node, or a bone of a skeleton at or below it. Null puts it back as the file has it.
 func bind_target(target: String, node: Node3D, bone := "") -> void:
 	_bind(_id_of(target, ["targets"]), node, bone)
 
 
-## Makes a platform follow a node, which must now be turned as it was at the export.
+## Makes a platform follow a node, which must now be turned as it was at the export. Null puts it back.
 func bind_platform(platform: String, node: Node3D) -> void:
 	_bind(_id_of(platform, ["platforms"]), node, "")
 
@@ -221,7 +221,9 @@ func _space() -> Transform3D:
 
 
 func _bind(id: String, node: Node3D, bone: String) -> void:
-	if id and is_instance_valid(node) and node.is_inside_tree():
+	if id and node == null:
+		_cast.release(id)
+	elif id and node.is_inside_tree():
 		_cast.bind(id, node, bone, _space().affine_inverse())
 	elif id:
 		push_error("CamOn: cannot bind '%s' to a node that is not in the scene. Add the node first." % id)

@@ -4,6 +4,7 @@ extends RefCounted
 const Binding = preload("binding.gd")
 const Level = preload("level.gd")
 const NodeNames = preload("node_names.gd")
+const Placement = preload("placement.gd")
 const Situation = preload("situation.gd")
 const Vec = preload("vec.gd")
 
@@ -14,7 +15,8 @@ var switches: Dictionary[String, bool] = {}
 var held_events: Dictionary[String, bool] = {}
 var passing_events: Array[String] = []
 var _level: Level
-var _last := Situation.new()
+var _positions: Dictionary[String, Vec] = {}
+var _placements: Dictionary[String, Placement] = {}
 
 
 func _init(level: Level) -> void:
@@ -37,39 +39,42 @@ func bind_by_name(root: Node, to_level: Transform3D) -> void:
 			bind(item.id, node, item.get("bone", ""), to_level)
 
 
+## Back to how the level has it.
+func release(id: String) -> void:
+	for known: Dictionary in [bindings, presences, airborne, _positions, _placements]:
+		known.erase(id)
+
+
 ## What has left the scene stays where it was last seen, and counts for nothing in groups.
 func situation(to_level: Transform3D, interpolated: bool) -> Situation:
+	for id in bindings:
+		if bindings[id].is_present():
+			_look_at(id, to_level, interpolated)
 	var now := Situation.new()
-	now.platforms = _last.platforms.duplicate()
-	for id: String in _mentioned():
-		var binding: Binding = bindings.get(id)
-		if not _level.is_among("platforms", id):
-			now.targets[id] = _sighting(id, binding, to_level, interpolated)
-		elif binding.is_present():
-			var placement := binding.placement(to_level, interpolated)
-			if is_finite(placement.position.length() + placement.w):
-				now.platforms[id] = placement
+	for id: String in _positions.keys() + presences.keys() + airborne.keys():
+		now.targets[id] = _sighting(id)
+	now.platforms = _placements.duplicate()
 	now.switches = switches.duplicate()
 	now.events.assign(held_events.keys() + passing_events)
 	passing_events.clear()
-	_last = now
 	return now
 
 
-func _mentioned() -> Dictionary:
-	var ids := {}
-	for id: String in bindings.keys() + presences.keys() + airborne.keys():
-		ids[id] = true
-	return ids
+## A position that is not a number is passed over, because it would stay in every damped camera for good.
+func _look_at(id: String, to_level: Transform3D, interpolated: bool) -> void:
+	var position := bindings[id].position(to_level, interpolated)
+	if not is_finite(position.length()):
+		return
+	if _level.is_among("platforms", id):
+		_placements[id] = bindings[id].placement(to_level, interpolated)
+	else:
+		_positions[id] = position
 
 
-func _sighting(id: String, binding: Binding, to_level: Transform3D, interpolated: bool) -> Situation.Sighting:
-	var position: Vec = _level.items.get(id, _level.player).position
-	if _last.targets.has(id):
-		position = _last.targets[id].position
+func _sighting(id: String) -> Situation.Sighting:
+	var position: Vec = _positions[id] if _positions.has(id) else _level.items[id].position
+	var binding: Binding = bindings.get(id)
 	if binding and not binding.is_present():
 		return Situation.Sighting.new(position, false, 0.0)
-	var seen := binding.position(to_level, interpolated) if binding else position
 	var is_airborne: bool = airborne.get(id, binding != null and binding.is_airborne())
-	# One position that is not a number would stay in every damped camera for good.
-	return Situation.Sighting.new(seen if is_finite(seen.length()) else position, is_airborne, presences.get(id, 1.0))
+	return Situation.Sighting.new(position, is_airborne, presences.get(id, 1.0))

@@ -52,12 +52,13 @@ func _init(path: String) -> void:
 
 func _parse() -> Dictionary:
 	var file := FileAccess.open(_path, FileAccess.READ)
+	var text := file.get_as_text() if file else ""
 	var json := JSON.new()
 	if not file:
 		error = "Cannot read '%s': %s. Check the path." % [_path, error_string(FileAccess.get_open_error())]
-	elif 0 in file.get_buffer(4):
+	elif 0 in file.get_buffer(4) or char(0xFFFD) in text:  # UTF-16, or what Godot puts for bytes that it cannot read.
 		error = "'%s' is not UTF-8 text. Save it as UTF-8." % _path
-	elif json.parse(FileAccess.get_file_as_string(_path)) != OK:
+	elif json.parse(text) != OK:
 		var where := [_path, json.get_error_line() + 1, json.get_error_message().trim_suffix(".")]
 		error = "'%s', line %d: %s. Correct that, or export it again." % where
 	elif json.data is not Dictionary or str(json.data.get("format")) != FORMAT:

@@ -1,7 +1,5 @@
 extends CharacterBody3D
-## A character to try a level with. Its origin is at its feet.
-##
-## Its capsule ends a step above the ground and stands on a ray, which carries it up stairs.
+## A character to try a level with. Its origin is at its feet, and its shape needs a flat bottom to stand on steps.
 
 const Controls = preload("controls.gd")
 
@@ -12,6 +10,7 @@ const STEPPING := 0.08  ## Seconds by which the figure lags on stairs.
 ## What is seen of the character. It faces its own +Z.
 @export var figure: Node3D
 @export var speed := 4.0
+@export var step_height := 0.35
 @export var jump_height := 1.0
 @export var gravity := 20.0
 ## A character that falls this far below its start begins again.
@@ -32,13 +31,15 @@ func _physics_process(delta: float) -> void:
 	var direction := _controls.direction(get_viewport().get_camera_3d())
 	var stood := is_on_floor()
 	var height := position.y
-	var rise := velocity.y - gravity * delta
+	velocity = direction * speed + Vector3.UP * (0.0 if stood else velocity.y - gravity * delta)
 	if stood and _controls.wants_jump():
-		rise = sqrt(2.0 * gravity * jump_height)
-	velocity = direction * speed + Vector3.UP * rise
+		velocity.y = sqrt(2.0 * gravity * jump_height)
+	elif stood and direction and _step_up(velocity * delta):
+		velocity = Vector3.ZERO
 	move_and_slide()
 	if figure:
-		_move_figure(direction, position.y - height if stood and is_on_floor() else 0.0, delta)
+		var stepped := position.y - height - get_platform_velocity().y * delta
+		_move_figure(direction, stepped if stood and is_on_floor() else 0.0, delta)
 	if position.y < _start.y - longest_fall:
 		respawn()
 
@@ -51,10 +52,26 @@ func respawn() -> void:
 		director.reset()
 
 
+## Where a wall stops the stride, tries it a step higher, and takes it if that ends on a floor.
+func _step_up(stride: Vector3) -> bool:
+	var met := KinematicCollision3D.new()
+	if not test_move(global_transform, stride, met) or met.get_angle() <= floor_max_angle:
+		return false
+	var rise := Vector3.UP * step_height
+	if test_move(global_transform, rise, met):
+		rise = met.get_travel()
+	var raised := global_transform.translated(rise)
+	if test_move(raised, stride) or not test_move(raised.translated(stride), -rise, met):
+		return false
+	if met.get_angle() > floor_max_angle:
+		return false
+	global_position = raised.origin + stride + met.get_travel()
+	return true
+
+
 ## The body takes a step at once. The figure, which the camera follows, takes it smoothly.
 func _move_figure(direction: Vector3, stepped: float, delta: float) -> void:
-	var lag := clampf(figure.position.y - stepped, -floor_snap_length, floor_snap_length)
-	figure.position.y = lag * exp(-delta / STEPPING)
+	figure.position.y = clampf(figure.position.y - stepped, -step_height, step_height) * exp(-delta / STEPPING)
 	if direction:
 		var own := global_basis.inverse() * direction
 		figure.rotation.y = lerp_angle(atan2(own.x, own.z), figure.rotation.y, exp(-delta / TURNING))
