@@ -48,6 +48,7 @@ def read_files(project):
         (project / "ring" / f"{name}.impostor.json").write_bytes(changed.encode())
     request = {name: {"file": f"res://ring/{name}.impostor.json"} for name in [*texts, "absent", "it"]}
     request |= {"misnamed": request["it"] | {"clip": "Run"}, "nobody": request["it"] | {"member": 2}}
+    request["itself"] = request["it"] | {"mesh": "."}
     return godot.run_script(project, "impostor_files.gd", request)
 
 
@@ -238,6 +239,12 @@ def test_one_member_can_be_changed_after_ten_hours(pictures):
     assert tinted[28, 32, 1] < 0.4 * tinted[28, 32, 0] and not covered(moved).any()
 
 
+def test_the_editor_knows_the_nodes_ancestry(run):
+    """Without it they are missing from Create New Node, as they are if they extend a script by its path."""
+    bases = {known["class"]: known["base"] for known in run.files["classes"]}
+    assert [bases[bases[name]] for name in ("CamOnImpostor", "CamOnCrowd")] == ["GeometryInstance3D"] * 2
+
+
 def test_a_file_saved_on_windows_is_read(run):
     assert run.files["windows"] == run.files["it"] == {"loaded": True, "clips": ["Walk", "Bow"], "errors": []}
 
@@ -249,6 +256,7 @@ def test_a_bad_file_gets_one_clear_error(run):
         assert message in error and f"{name}.impostor.json" in error and not run.files[name]["loaded"]
 
 
-def test_a_wrong_clip_or_member_is_reported(run):
-    ((misnamed,), (nobody,)) = (run.files[name]["errors"] for name in ("misnamed", "nobody"))
+def test_a_wrong_clip_member_or_mesh_is_reported(run):
+    (misnamed,), (nobody,), (itself,) = (run.files[name]["errors"] for name in ("misnamed", "nobody", "itself"))
     assert "no clip 'Run'. Use one of: Walk, Bow." in misnamed and "no member 2" in nobody
+    assert "would hide its impostor too" in itself

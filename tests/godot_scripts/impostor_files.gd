@@ -25,7 +25,7 @@ func _initialize() -> void:
 	var listener := Listener.new()
 	OS.add_logger(listener)
 	var request: Dictionary = JSON.parse_string(FileAccess.get_file_as_string("res://request.json"))
-	var answer := {}
+	var answer := {"classes": ProjectSettings.get_global_class_list()}
 	for name: String in request:
 		listener.errors.clear()
 		var node: Node3D = CamOnCrowd.new() if request[name].has("member") else CamOnImpostor.new()
@@ -34,6 +34,10 @@ func _initialize() -> void:
 		root.add_child(node)
 		if node is CamOnCrowd:
 			node.play_member(request[name].member, "")
+		elif request[name].has("mesh"):
+			node.mesh = node.get_node(request[name].mesh)
+			await process_frame
+			await process_frame
 		answer[name] = {"loaded": node.is_loaded(), "clips": node.get_clip_names(), "errors": Array(listener.errors)}
 		node.free()
 	OS.remove_logger(listener)

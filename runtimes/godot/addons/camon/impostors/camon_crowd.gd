@@ -1,6 +1,6 @@
 @tool
 class_name CamOnCrowd
-extends "cards.gd"
+extends CamOnCards
 ## Shows many copies of one baked model in one draw call. The GPU picks each one's views and frame.
 ##
 ## There is a member for each of [member transforms]. The other lists repeat if they are shorter. Assign a list to
@@ -9,22 +9,22 @@ extends "cards.gd"
 ## Where the members stand, in this node's space.
 @export var transforms: Array[Transform3D] = []:
 	set(value):
-		transforms = value
+		transforms = value.duplicate()
 		_fill()
 ## The names of their clips. Without any, all play the first.
 @export var clips := PackedStringArray():
 	set(value):
-		clips = value
+		clips = value.duplicate()
 		_fill()
 ## The share of its clip that each has passed when [member time] is 0. Without any, loops are spread evenly.
 @export var phases := PackedFloat64Array():
 	set(value):
-		phases = value
+		phases = value.duplicate()
 		_fill()
 ## Multiply their colours where the Tint map allows.
 @export var tints := PackedColorArray():
 	set(value):
-		tints = value
+		tints = value.duplicate()
 		_fill()
 
 
@@ -38,7 +38,7 @@ func tint_member(member: int, colour: Color) -> void:
 	if _has_member(member):
 		if tints.size() < transforms.size():
 			tints = PackedColorArray(range(transforms.size()).map(_tint_of))
-		tints[member] = colour
+		tints.set(member, colour)  # an assignment by index would call the setter, and write all members again
 		_write_tint(member, colour)
 
 
@@ -52,8 +52,8 @@ func play_member(member: int, clip_name: String, from := 0.0) -> void:
 		clips = PackedStringArray(range(transforms.size()).map(_clip_of))
 	var index := _clip_index(clip_name)
 	var seconds := _atlas.clip_seconds(index)
-	clips[member] = _atlas.clips[index].name
-	phases[member] = from - time / seconds if seconds > 0 else from
+	clips.set(member, _atlas.clips[index].name)
+	phases.set(member, from - time / seconds if seconds > 0 else from)
 	_write_clip(member, index, phases[member])
 
 

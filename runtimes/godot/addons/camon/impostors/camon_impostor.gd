@@ -1,6 +1,6 @@
 @tool
 class_name CamOnImpostor
-extends "cards.gd"
+extends CamOnCards
 ## Shows one baked model as a card that faces the camera, and swaps it with the real mesh when that is near.
 
 const MeshFade := preload("mesh_fade.gd")
@@ -22,7 +22,7 @@ const MeshFade := preload("mesh_fade.gd")
 		_fill()
 
 @export_group("Swap")
-## The real model, in the same place. In the running game this node shows and hides it.
+## The real model, in the same place: a child or a sibling. In the running game this node shows and hides it.
 @export var mesh: Node3D:
 	set(value):
 		_release_mesh()
@@ -71,6 +71,11 @@ func _advance(delta: float) -> void:
 	var camera := get_viewport().get_camera_3d()
 	if not is_instance_valid(mesh):
 		_release_mesh()
+	elif mesh == self or mesh.is_ancestor_of(self):
+		push_error(
+			"Hiding the mesh '%s' would hide its impostor too. Make it a child or a sibling of that." % mesh.name
+		)
+		mesh = null
 	elif camera:
 		_fade = _fade if _fade else MeshFade.new(mesh)
 		var share := _fade.show_share(_share_from(camera))

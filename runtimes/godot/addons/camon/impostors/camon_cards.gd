@@ -1,4 +1,5 @@
 @tool
+@abstract class_name CamOnCards
 extends GeometryInstance3D
 ## What [CamOnImpostor] and [CamOnCrowd] share: a file, a clock, and a MultiMesh of cards that is never saved.
 
