@@ -310,4 +310,6 @@ def test_a_game_drives_the_node(project):
     view = Director(game_level()).step(Situation({"player": Sighting(lift.position)}, {"lift": lift}), 0)
     assert seen["lift"]["camera"] == view.camera == "car"
     assert [*seen["lift"]["eye"], *seen["lift"]["forward"]] == pytest.approx([*view.position, *view.forward], abs=1e-3)
-    assert seen["moved level"]["eye"] == pytest.approx(np.multiply(view.position, (-1, -1, 1)) + (0, 0, 7), abs=1e-3)
+    assert seen["moved level"]["eye"] == pytest.approx(
+        np.add(np.multiply(view.position, (-1, -1, 1)), (0, 0, 7)), abs=1e-3
+    )

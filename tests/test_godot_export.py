@@ -11,6 +11,7 @@ import godot
 import numpy as np
 import pytest
 import scenes
+from mathutils import Matrix
 from PIL import Image
 
 from camon_addon.blender.blend_files import quiet
@@ -219,6 +220,7 @@ def course():
     scenes.box("Ledge", (8, 2, 1.2), (5, 8, 0.6))
     for y, degrees in ((12, 35), (16, 60)):
         scenes.box("Ramp", (20, 2, 0.01), (1, y, 0)).rotation_euler.y = -math.radians(degrees)
+    scenes.box("Kerb", (4, 2, 0.3), (3, 24, 0.15)).data.transform(Matrix(((1, 0, 0.5), (0, 1, 0), (0, 0, 1))).to_4x4())
     scene.camon.level.floor.ignored = scenes.collection("Doors", scenes.box("Curtain", (0.1, 2, 3), (2, 20, 1.5)))
     raft = scenes.box('Raft "Ægir"/2.0', (3, 3, 0.2), (0, 0, 0.1))
     zone, camera = add_zone("Deck", (0, 0, 0), (3, 3, 3), (0, -4, 2))
@@ -297,6 +299,7 @@ def test_the_character_masters_a_course(project, engine):
         "ramp": lane(12),
         "cliff": lane(16),
         "curtain": lane(20),
+        "leaning kerb": lane(24, 40),
         "raft": {"from": [-10, 0, 0.2], "frames": 60, "moves": "Raft*", "by": [-3, 0, 1]},
         "fall": {"from": [60, 0, 0], "frames": 90},
     }
@@ -313,6 +316,7 @@ def test_the_character_masters_a_course(project, engine):
     assert feet["ledge"][-1] == pytest.approx([0.8, 8, 0], abs=0.02)
     assert feet["landing"][-1, 2] == pytest.approx(1.2, abs=0.02) and feet["landing"][:, 2].max() < 1.4
     assert feet["ramp"][-1, 2] > 1 and feet["cliff"][:, 2].max() < 0.4 and feet["curtain"][-1, 0] > 3.5
+    assert feet["leaning kerb"][-1, 2] == pytest.approx(0.3, abs=0.01)
     assert feet["raft"][-1] == pytest.approx([-13, 0, 1.2], abs=0.15)
     assert eyes["raft"][-1] == pytest.approx([-13, -4, 3.1], abs=0.01)
     assert feet["fall"][:, 2].min() < -5 and feet["fall"][-1] == pytest.approx([0, 0, 0], abs=0.02)

@@ -13,6 +13,7 @@ LEVEL_FILE, SCENERY_FILE, PLAYER_FILE, SCENE_FILE = "level.camon.json", "scenery
 RUNTIME = "res://addons/camon"
 SPEED, GRAVITY, FALL = 2.2, 11.0, 5.0  # in player's heights: a second, a second squared, and below the scenery
 SIDES = 12
+FILL_LIGHTS = (("Fill", 0.0, -0.9, 0.3), ("Back", 2.9, -0.2, 0.1))  # yaw from the sun's, pitch and energy
 USUAL_LIGHT = (0.4, 0.5, -0.75)
 
 
@@ -63,21 +64,28 @@ def _script(scene: SceneText, path: str) -> Code:
 
 
 def _add_light(scene: SceneText, light: Vec, player_height: float) -> None:
-    """The ambient light is strong, because it is all that rooms get."""
+    """The fill lights cast no shadows, so that the walls of a closed room can be told apart."""
     surroundings = scene.internal(
         "Environment",
         background_mode=1,
         background_color=call("Color", 0.62, 0.74, 0.9, 1),
         ambient_light_source=2,
         ambient_light_color=call("Color", 0.9, 0.94, 1, 1),
-        ambient_light_energy=0.45,
+        ambient_light_energy=0.15,
     )
     scene.node("Surroundings", "WorldEnvironment", environment=surroundings)
-    right, up, forward = basis(math.atan2(-light[0], light[1]), math.atan2(light[2], math.hypot(*light[:2])))
+    yaw, pitch = math.atan2(-light[0], light[1]), math.atan2(light[2], math.hypot(*light[:2]))
+    shadows = {"shadow_enabled": True, "directional_shadow_max_distance": 40 * player_height}
+    scene.node("Sun", "DirectionalLight3D", None, transform=_shining(yaw, pitch), light_energy=0.16, **shadows)
+    for name, turn, slope, energy in FILL_LIGHTS:
+        scene.node(name, "DirectionalLight3D", transform=_shining(yaw + turn, slope), light_energy=energy)
+
+
+def _shining(yaw: float, pitch: float) -> Code:
+    right, up, forward = basis(yaw, pitch)
     matrix = np.eye(4)
     matrix[:3, :3] = np.column_stack([right, forward, up])
-    shadows = {"shadow_enabled": True, "directional_shadow_max_distance": 40 * player_height}
-    scene.node("Sun", "DirectionalLight3D", None, transform=transform(matrix), light_energy=0.35, **shadows)
+    return transform(matrix)
 
 
 def _add_walker(scene: SceneText, folder: str, walker: Walker, lowest: float) -> None:

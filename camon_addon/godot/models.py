@@ -11,6 +11,11 @@ from ..geometry.arrays import Floats
 
 TO_Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 HEADER, CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
+GREY = {
+    "name": "Grey",
+    "doubleSided": True,
+    "pbrMetallicRoughness": {"baseColorFactor": [0.4, 0.4, 0.4, 1], "metallicFactor": 0},
+}
 
 
 class ModelNode(NamedTuple):
@@ -28,6 +33,7 @@ def y_up(matrix: Floats) -> Floats:
 def model_file(name: str, nodes: Sequence[ModelNode], meshes: bytes) -> bytes:
     """`meshes` is a .glb file whose nodes are replaced, or empty."""
     document, buffer = _split(meshes)
+    _paint_bare_meshes(document)
     numbers = {node["name"]: node["mesh"] for node in document.get("nodes", ()) if "mesh" in node}
     written: list[dict[str, Any]] = [{"name": node.name} for node in nodes]
     roots = []
@@ -43,6 +49,15 @@ def model_file(name: str, nodes: Sequence[ModelNode], meshes: bytes) -> bytes:
     text += b" " * (-len(text) % 4)
     body = CHUNK.pack(len(text), b"JSON") + text + buffer
     return HEADER.pack(b"glTF", 2, HEADER.size + len(body)) + body
+
+
+def _paint_bare_meshes(document: dict[str, Any]) -> None:
+    """Godot's own default is a glaring white, and hides back faces."""
+    bare = [part for mesh in document.get("meshes", ()) for part in mesh["primitives"] if "material" not in part]
+    if bare:
+        document["materials"] = [*document.get("materials", ()), GREY]
+    for part in bare:
+        part["material"] = len(document["materials"]) - 1
 
 
 def _split(glb: bytes) -> tuple[dict[str, Any], bytes]:

@@ -5,6 +5,7 @@ const Controls = preload("controls.gd")
 
 const TURNING := 0.07  ## Seconds by which the figure lags in turning.
 const STEPPING := 0.08  ## Seconds by which the figure lags on stairs.
+const REACHES: Array[float] = [1.0, 2.0, 4.0]  ## In strides. The longer ones get past a worn or bevelled edge.
 
 @export var director: CamOnDirector
 ## What is seen of the character. It faces its own +Z.
@@ -17,6 +18,7 @@ const STEPPING := 0.08  ## Seconds by which the figure lags on stairs.
 @export var longest_fall := 50.0
 
 var _controls := Controls.new()
+var _lag := Vector3.ZERO
 
 @onready var _start := position
 
@@ -52,26 +54,30 @@ func respawn() -> void:
 		director.reset()
 
 
-## Where a wall stops the stride, tries it a step higher, and takes it if that ends on a floor.
+## Where something stops the stride, tries it a step higher, and takes it if that ends on a floor.
 func _step_up(stride: Vector3) -> bool:
-	var met := KinematicCollision3D.new()
-	if not test_move(global_transform, stride, met) or met.get_angle() <= floor_max_angle:
+	if not test_move(global_transform, stride):
 		return false
+	var met := KinematicCollision3D.new()
 	var rise := Vector3.UP * step_height
 	if test_move(global_transform, rise, met):
 		rise = met.get_travel()
 	var raised := global_transform.translated(rise)
-	if test_move(raised, stride) or not test_move(raised.translated(stride), -rise, met):
-		return false
-	if met.get_angle() > floor_max_angle:
-		return false
-	global_position = raised.origin + stride + met.get_travel()
-	return true
+	for strides: float in REACHES:
+		var over := stride * strides
+		if test_move(raised, over) or not test_move(raised.translated(over), -rise, met):
+			return false
+		if met.get_angle() <= floor_max_angle:
+			global_position = raised.origin + over + met.get_travel()
+			_lag -= over - stride
+			return true
+	return false
 
 
 ## The body takes a step at once. The figure, which the camera follows, takes it smoothly.
 func _move_figure(direction: Vector3, stepped: float, delta: float) -> void:
-	figure.position.y = clampf(figure.position.y - stepped, -step_height, step_height) * exp(-delta / STEPPING)
+	_lag = (_lag - Vector3.UP * stepped).limit_length(step_height) * exp(-delta / STEPPING)
+	figure.global_position = global_position + _lag
 	if direction:
 		var own := global_basis.inverse() * direction
 		figure.rotation.y = lerp_angle(atan2(own.x, own.z), figure.rotation.y, exp(-delta / TURNING))
