@@ -1,7 +1,8 @@
 """What the benchmarks share."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 DEFAULT_SCENES = Path(__file__).resolve().parents[2] / "shared" / "scenes"
@@ -16,8 +17,8 @@ def scene_folder(description: str | None) -> Path:
     return folder
 
 
-def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """As Markdown, for docs/figures.md."""
     print(f"\n{title}\n")
-    for row in (header, ["---"] * len(header), *rows):
+    for row in chain((header, ["---"] * len(header)), rows):
         print(f"| {' | '.join(row)} |", flush=True)

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from .blender import properties, requests
+from .blender.blend_files import resolved
 from .errors import CamOnError, unknown_name
 from .levels.problem import Problem
 from .progress import Progress, drain
@@ -19,13 +20,16 @@ __all__ = [
     "Problem",
     "Report",
     "add_shot",
+    "audit_level",
     "bake_impostor",
     "check_level",
     "compare_impostor",
     "create_crowd",
     "create_impostor",
+    "export_godot",
     "export_level",
     "import_level",
+    "place_cameras",
     "play_level",
     "replace_with_impostors",
     "restore_meshes",
@@ -103,10 +107,43 @@ def import_level(path: str | Path, *, scene: Any = None, on_progress: ProgressCa
 def play_level(player: Any = None, *, scene: Any = None, on_progress: ProgressCallback | None = None) -> Any:
     """Bake the director to the scene's camera. The result has `camera`, `cuts` and `notes`."""
     scene = scene or bpy.context.scene
-    if isinstance(player, str) and player not in scene.objects:
-        raise unknown_name("object", player, scene.objects.keys())
-    player = scene.objects[player] if isinstance(player, str) else player
-    return drain(requests.heavy("levels.baking").bake(_view_layer(scene), player), on_progress)
+    return drain(requests.heavy("levels.baking").bake(_view_layer(scene), _object(scene, player)), on_progress)
+
+
+def audit_level(
+    player: Any = None,
+    *,
+    report: str | Path | None = None,
+    picture: str | Path | None = None,
+    scene: Any = None,
+    on_progress: ProgressCallback | None = None,
+) -> Any:
+    """Check the level, and play its cameras on all of the floor. The result has `problems` and `good_share`."""
+    scene = scene or bpy.context.scene
+    files = (resolved(path) if path else None for path in (report, picture))
+    return drain(
+        requests.heavy("levels.auditing").audit(_view_layer(scene), _object(scene, player), *files), on_progress
+    )
+
+
+def place_cameras(
+    player: Any = None, *, zone: Any = None, scene: Any = None, on_progress: ProgressCallback | None = None
+) -> Any:
+    """For the floor in no zone, or for one zone. The result has `cameras`, `zones`, `rails` and `good_share`."""
+    scene, placing = scene or bpy.context.scene, requests.heavy("levels.placing")
+    view_layer, player = _view_layer(scene), _object(scene, player)
+    work = (
+        placing.place_one(view_layer, _object(scene, zone), player) if zone else placing.place_all(view_layer, player)
+    )
+    return drain(work, on_progress)
+
+
+def export_godot(
+    folder: str | Path, *, scene: Any = None, on_progress: ProgressCallback | None = None
+) -> list[Problem]:
+    """Write a Godot project, or CamOn's own files into one. Returns the warnings."""
+    work = requests.heavy("levels.godot_export").export_project(_view_layer(scene or bpy.context.scene), folder)
+    return drain(work, on_progress).problems
 
 
 def bake_impostor(
@@ -174,6 +211,12 @@ def replace_with_impostors(source: Any = None, *, scene: Any = None) -> int:
 def restore_meshes(*, scene: Any = None) -> None:
     """Undo `replace_with_impostors`."""
     requests.heavy("impostors.placing").restore_copies(scene or bpy.context.scene)
+
+
+def _object(scene: Any, given: Any) -> Any:
+    if isinstance(given, str) and given not in scene.objects:
+        raise unknown_name("object", given, scene.objects.keys())
+    return scene.objects[given] if isinstance(given, str) else given
 
 
 def _source(source: Any) -> Any:

@@ -49,15 +49,23 @@ def _parser() -> argparse.ArgumentParser:
 
     play = commands.add_parser("play", help="bake the game cameras to the scene camera", allow_abbrev=False)
     play.add_argument("file", type=Path, metavar="FILE.blend")
-    play.add_argument("--player", metavar="NAME", help="an object or a target; default: the level's player")
+
+    place = commands.add_parser("place", help="add zones and cameras for the floor that has none", allow_abbrev=False)
+    place.add_argument("file", type=Path, metavar="FILE.blend")
+    place.add_argument("--zone", metavar="NAME", help="only find this zone's camera")
+    place.add_argument("--seed", type=int, metavar="N", help="default: the stored one, or 0")
 
     export = commands.add_parser("export", help="check the game cameras and write them for a game", allow_abbrev=False)
     export.add_argument("file", type=Path, metavar="FILE.blend")
-    export.add_argument("--out", type=Path, required=True, metavar="NAME.camon.json")
+    export.add_argument("--out", type=Path, metavar="NAME.camon.json")
+    export.add_argument("--godot", type=Path, metavar="DIR", help="write a Godot project, or CamOn's files into one")
     export.add_argument("--axes", metavar="blender|gltf|godot|unity|unreal", help="default: those of the last export")
 
     check = commands.add_parser("check", help="list what is wrong with the game cameras", allow_abbrev=False)
     check.add_argument("file", type=Path, metavar="FILE", help="a .blend or a .camon.json file")
+    check.add_argument("--audit", action="store_true", help="also play the cameras on all floor within reach")
+    check.add_argument("--report", type=Path, metavar="R.json", help="of the audit; default: FILE.audit.json")
+    check.add_argument("--picture", type=Path, metavar="P.png", help="of the audit; default: FILE.audit.png")
 
     bake = commands.add_parser("bake", help="bake impostor atlases", allow_abbrev=False)
     bake.add_argument("file", type=Path, metavar="FILE", help="a .blend, glTF, FBX or OBJ file")
@@ -78,10 +86,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     bake.add_argument("--out", type=Path, required=True, metavar="DIR")
 
-    for command in (solve, play):
+    for command in (play, place, check):
+        command.add_argument("--player", metavar="NAME", help="an object or a target; default: the level's player")
+    for command in (solve, play, place):
         command.add_argument("--out", type=Path, required=True, metavar="OUT.blend")
         command.add_argument("--overwrite", action="store_true", help="allow --out to be the input file")
-    for command in (solve, play, export, check, bake):
+    for command in (solve, play, place, export, check, bake):
         command.add_argument("--run-scripts", action="store_true", help="run the file's scripts and Python drivers")
 
     demo = commands.add_parser("demo", help="build example scenes, and draw the results", allow_abbrev=False)

@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -55,15 +56,50 @@ def play(options: Namespace) -> int:
     return 0
 
 
-def export(options: Namespace) -> int:
+def place(options: Namespace) -> int:
+    _check_blend_output(options)
     open_blend(options.file, options.run_scripts)
+    if options.seed is not None:
+        scene: Any = bpy.context.scene
+        formats.check_scene(scene)
+        scene.camon.level.floor.seed = options.seed % 2**31
     with _progress_bar() as show:
-        _print_problems(api.export_level(options.out.absolute(), axes=options.axes, on_progress=show))
-    print(f"Wrote {options.out}")
+        placed = api.place_cameras(options.player, zone=options.zone, on_progress=show)
+    save_blend(options.out)
+    print(f"Wrote {options.out}. {placed.summary()}")
     return 0
 
 
+def export(options: Namespace) -> int:
+    if not (options.out or options.godot) or (options.axes and not options.out):
+        raise CamOnError("Say what to write: --out NAME.camon.json, with any --axes, or --godot DIR.")
+    open_blend(options.file, options.run_scripts)
+    for path, write in ((options.out, partial(api.export_level, axes=options.axes)), (options.godot, api.export_godot)):
+        if path:
+            with _progress_bar() as show:
+                _print_problems(write(path.absolute(), on_progress=show))
+            print(f"Wrote {path}")
+    return 0
+
+
+def _audit(options: Namespace) -> int:
+    if options.file.suffix.lower() == ".json":
+        raise CamOnError("An audit needs the level's scenery. Give the .blend file.")
+    report = options.report or options.file.with_suffix(".audit.json")
+    picture = options.picture or options.file.with_suffix(".audit.png")
+    open_blend(options.file, options.run_scripts)
+    with _progress_bar() as show:
+        result = api.audit_level(options.player, report=report.absolute(), picture=picture.absolute(), on_progress=show)
+    _print_problems(result.problems)
+    print(f"Wrote {report} and {picture}. {result.summary()}")
+    return 1 if result.problems else 0
+
+
 def check(options: Namespace) -> int:
+    if options.audit:
+        return _audit(options)
+    if options.report or options.picture or options.player:
+        raise CamOnError("--report, --picture and --player belong to an audit. Add --audit.")
     with _progress_bar() as show:
         if options.file.suffix.lower() == ".json":
             problems = drain(check_level(read_level(options.file)[0]), show)

@@ -99,6 +99,7 @@ def imports_of(path):
         ("camon_addon/geometry", {"bpy", "mathutils", "bmesh", "..blender", "..shots"}),
         ("camon_addon/shots", {"bpy", "mathutils", "bmesh", "..blender"}),
         ("camon_addon/levels", {"bpy", "mathutils", "bmesh", "..blender"}),
+        ("camon_addon/floors", {"bpy", "mathutils", "bmesh", "..blender"}),
         ("camon_addon/impostors", {"bpy", "mathutils", "bmesh", "..blender"}),
         ("camon_addon", {"camon_addon", "threading", "multiprocessing"}),
         ("operators", {"camon_addon", "scipy", "..panels"}),

@@ -13,7 +13,7 @@ from ..geometry.meshes import edges_of
 from ..geometry.world import World
 from ..progress import Progress, Work
 from .blends import BlendList
-from .framing import Mixer
+from .framing import Framing, Mixer
 from .model import Level, Painting, Region, Zone
 from .query import Hit, Query
 from .rigs import Rig
@@ -51,11 +51,15 @@ class _Survey:
         return self.query.hits(self.stage(tuple(point.tolist())))
 
     def crossing(self, regions: tuple[str, str], point: Floats, *ends: dict[str, float]) -> Crossing:
-        stage, mixer = self.stage(tuple(point.tolist())), Mixer()
+        stage = self.stage(tuple(point.tolist()))
         framings = {key: Rig(self.items.cameras[key], stage).framing() for end in ends for key in end}
         under, over = (Mixer().weighted(end, framings) for end in ends)
-        eyes = [mixer.mixed("", under, over, index / (PATH_POINTS - 1)).eye for index in range(PATH_POINTS)]
-        return Crossing(regions, wrap(over.angles[0] - under.angles[0]), eyes)
+        return Crossing(regions, wrap(over.angles[0] - under.angles[0]), blend_path(under, over))
+
+
+def blend_path(under: Framing, over: Framing) -> list[Vec]:
+    mixer = Mixer()
+    return [mixer.mixed("", under, over, index / (PATH_POINTS - 1)).eye for index in range(PATH_POINTS)]
 
 
 def crossings(level: Level, world: World | None) -> Work[list[Crossing]]:

@@ -1,5 +1,6 @@
 """A dynamic camera: it turns and moves no more than its safe zone and its limits demand."""
 
+import copy
 import math
 
 from .dolly import Dolly
@@ -60,6 +61,11 @@ class DynamicRig:
         self._aimed, self._aim_lag = (self._yaw, self._pitch), (0.0, 0.0)
         self._half_height, self._size_lag = 0.0, 0.0
         self._slope, self._aspect = 1.0, 1.0
+
+    def __copy__(self) -> "DynamicRig":
+        twin = object.__new__(DynamicRig)
+        vars(twin).update(vars(self), dolly=copy.copy(self.dolly), _focus=copy.copy(self._focus))
+        return twin
 
     def advance(self, stage: Stage, seconds: float) -> Shot:
         """The first call has no seconds, and so no lag."""

@@ -1,4 +1,4 @@
-"""What Check Level reports."""
+"""What Check Level and Audit Level report."""
 
 from typing import Literal, NamedTuple
 
@@ -8,3 +8,5 @@ class Problem(NamedTuple):
     severity: Literal["error", "warning"]  # an error stops the export
     message: str
     ids: tuple[str, ...] = ()
+    place: tuple[float, float, float] | None = None  # on the floor, in metres along Blender's axes
+    area: float = 0.0

@@ -1,5 +1,6 @@
 """One camera at work, for as long as it is in the blend list."""
 
+import copy
 import math
 
 from .dynamics import DynamicRig
@@ -16,6 +17,12 @@ class Rig:
         self._dynamic = DynamicRig(camera, rail) if camera.kind == "dynamic" else None
         self._began = stage.time if camera.animation.clock == "activation" else 0.0
         self.advance(stage, 0.0)
+
+    def __copy__(self) -> "Rig":
+        """One that moves on by itself."""
+        twin = object.__new__(Rig)
+        vars(twin).update(vars(self), _dynamic=copy.copy(self._dynamic))
+        return twin
 
     def advance(self, stage: Stage, seconds: float) -> None:
         self._stage = stage = stage.on(self._platform)

@@ -1,5 +1,5 @@
 """The operators of game cameras."""
 
-from . import adding, drawing, editing, running
+from . import adding, drawing, editing, floors, godot, running
 
-CLASSES = (*adding.CLASSES, *drawing.CLASSES, *editing.CLASSES, *running.CLASSES)
+CLASSES = (*adding.CLASSES, *drawing.CLASSES, *editing.CLASSES, *running.CLASSES, *floors.CLASSES, *godot.CLASSES)

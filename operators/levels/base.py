@@ -1,7 +1,9 @@
-"""Operators that make one quick edit to the level."""
+"""What the operators of game cameras share."""
 
 from collections.abc import Sequence
 from typing import Any
+
+import bpy
 
 from ...camon_addon.blender import formats
 from ...camon_addon.blender.levels.roles import role_of
@@ -9,6 +11,7 @@ from ...camon_addon.blender.requests import heavy
 from ...camon_addon.blender.undoing import removed_on_error
 from .. import polls
 from ..base import Quick
+from ..long_running import LongRunning
 
 
 def levels(module: str) -> Any:
@@ -38,6 +41,22 @@ def select_only(context: Any, objects: Sequence[Any]) -> None:
         obj.hide_set(False)
         obj.select_set(True)
         context.view_layer.objects.active = obj
+
+
+def remove_active(owner: Any, name: str, active: str) -> None:
+    items = getattr(owner, name)
+    items.remove(min(getattr(owner, active), len(items) - 1))
+    setattr(owner, active, max(0, min(getattr(owner, active), len(items) - 1)))
+
+
+class Running(LongRunning, bpy.types.Operator):
+    bl_options = {"UNDO"}
+    job = "levels"
+    condition: Any = staticmethod(polls.can_edit)
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return cls.condition(cls, context)
 
 
 class Adding(Quick):

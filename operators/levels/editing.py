@@ -10,7 +10,7 @@ from ...camon_addon.blender.levels.roles import role_of
 from ...camon_addon.errors import CamOnError
 from .. import polls
 from ..base import Quick
-from .base import has_part, in_object_mode, levels, select_only
+from .base import has_part, in_object_mode, levels, remove_active, select_only
 
 LIST_OWNERS = ("CAMERA", "GROUP", "PAINTING")
 
@@ -54,10 +54,7 @@ class CAMON_OT_part_item_remove(_ListEdit):
     bl_label = "Remove Row"
 
     def run(self, context: Any) -> None:
-        owner, name, active = list_of(context.active_object)
-        items = getattr(owner, name)
-        items.remove(min(getattr(owner, active), len(items) - 1))
-        setattr(owner, active, max(0, min(getattr(owner, active), len(items) - 1)))
+        remove_active(*list_of(context.active_object))
 
 
 class CAMON_OT_field_paint(Quick):
@@ -101,7 +98,7 @@ class CAMON_OT_camera_from_view(Quick):
 
 
 class CAMON_OT_problem_select(Quick):
-    """Select what is at fault"""
+    """Select what is at fault, and look at the place"""
 
     bl_idname = "camon.problem_select"
     bl_label = "Select Offender"
@@ -112,9 +109,16 @@ class CAMON_OT_problem_select(Quick):
     def run(self, context: Any) -> None:
         problems = context.scene.camon.level.problems[self.index : self.index + 1]
         offenders = [obj for problem in problems for obj in (problem.offender, problem.other) if obj]
-        if not any(obj.name in context.view_layer.objects for obj in offenders):
+        places = [problem.place for problem in problems if problem.has_place]
+        if not (places or any(obj.name in context.view_layer.objects for obj in offenders)):
             raise CamOnError("The object is gone. Check the level again.")
+        context.scene.camon.level.active_problem = self.index
         select_only(context, offenders)
+        for place in places:
+            context.scene.cursor.location = place
+            if view := getattr(context.space_data, "region_3d", None):
+                view.view_location = place
+                view.view_perspective = view.view_perspective.replace("CAMERA", "PERSP")
 
 
 CLASSES = (

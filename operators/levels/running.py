@@ -10,26 +10,16 @@ from ...camon_addon.blender.properties.fields import PATH
 from ...camon_addon.blender.properties.level import AXES
 from ...camon_addon.levels.level_file import SUFFIX
 from ...camon_addon.progress import Work
-from .. import polls
-from ..long_running import LongRunning
 from . import preview_session
-from .base import in_object_mode, levels
+from .base import Running, in_object_mode, levels
 
 
-class _Running(LongRunning, bpy.types.Operator):
-    bl_options = {"UNDO"}
-    job = "levels"
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return polls.can_edit(cls, context)
-
-    def report_problems(self, done: str, problems: list[Any]) -> None:
-        more = f" The CamOn tab lists {len(problems) - 1} more." if len(problems) > 1 else ""
-        self.report({"WARNING" if problems else "INFO"}, f"{done} {problems[0].message}{more}" if problems else done)
+def _report_problems(operator: Any, done: str, problems: list[Any]) -> None:
+    more = f" The CamOn tab lists {len(problems) - 1} more." if len(problems) > 1 else ""
+    operator.report({"WARNING" if problems else "INFO"}, f"{done} {problems[0].message}{more}" if problems else done)
 
 
-class CAMON_OT_level_preview(_Running):
+class CAMON_OT_level_preview(Running):
     """Follow the game's camera while you drag the player or play the timeline. Press again to stop"""
 
     bl_idname = "camon.level_preview"
@@ -50,7 +40,7 @@ class CAMON_OT_level_preview(_Running):
         preview_session.start(result, self._area)
 
 
-class CAMON_OT_level_bake(_Running):
+class CAMON_OT_level_bake(Running):
     """Play the timeline through the level's cameras, and key the result on a camera. Cuts become markers"""
 
     bl_idname = "camon.level_bake"
@@ -65,7 +55,7 @@ class CAMON_OT_level_bake(_Running):
         self.report({"WARNING" if result.notes else "INFO"}, " ".join([summary, *result.notes]))
 
 
-class CAMON_OT_level_check(_Running):
+class CAMON_OT_level_check(Running):
     """Look for zones without a camera, open zones, empty rails and fields, and fragile or blocked blends"""
 
     bl_idname = "camon.level_check"
@@ -75,10 +65,10 @@ class CAMON_OT_level_check(_Running):
         return levels("checking").check(context.view_layer)
 
     def finished(self, result: Any) -> None:
-        self.report_problems("Checked." if result else "Checked: no problems.", result)
+        _report_problems(self, "Checked." if result else "Checked: no problems.", result)
 
 
-class _WithFile(_Running):
+class _WithFile(Running):
     filepath: StringProperty(
         name="File", description="The level file", subtype="FILE_PATH", options=PATH | {"SKIP_SAVE"}
     )
@@ -120,7 +110,7 @@ class CAMON_OT_level_export(_WithFile):
 
     def finished(self, result: Any) -> None:
         scene: Any = bpy.context.scene
-        self.report_problems(f"Exported {bpy.path.basename(scene.camon.level.export_path)}.", result)
+        _report_problems(self, f"Exported {bpy.path.basename(scene.camon.level.export_path)}.", result)
 
     def _axes(self, context: Any) -> str:
         return self.axes if self.properties.is_property_set("axes") else context.scene.camon.level.axes
@@ -131,10 +121,7 @@ class CAMON_OT_level_import(_WithFile):
 
     bl_idname = "camon.level_import"
     bl_label = "Import Level"
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return in_object_mode(cls, context)
+    condition = staticmethod(in_object_mode)
 
     def work(self, context: Any) -> Work[Any]:
         return levels("importing").import_file(context.view_layer, self.filepath)

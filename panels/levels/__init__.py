@@ -1,8 +1,17 @@
 """The panels, menus and overlay of game cameras."""
 
-from . import camera, level, menus, overlay, parts
+from . import camera, floor, level, menus, overlay, parts
 
-CLASSES = (*menus.CLASSES, *level.CLASSES, *parts.CLASSES, *camera.CLASSES, *level.LAST_CLASSES)
+CLASSES = (
+    *(
+        *menus.CLASSES,
+        level.CAMON_PT_level,
+        floor.CAMON_PT_heat_map,
+        level.CAMON_UL_problems,
+        level.CAMON_PT_level_problems,
+    ),
+    *(*parts.CLASSES, *camera.CLASSES, *floor.CLASSES, level.CAMON_PT_level_settings),
+)
 
 
 def register() -> None:

@@ -2,13 +2,9 @@
 
 from typing import Any
 
-import bpy
-
 from ...camon_addon.blender import formats
 from ...operators.levels import preview_session
-from ..base import Sidebar, draws_progress, paragraph, split_layout
-
-MOST_PROBLEMS = 20
+from ..base import ItemList, Sidebar, draws_progress, paragraph, split_layout
 
 
 class CAMON_PT_level(Sidebar):
@@ -26,13 +22,17 @@ class CAMON_PT_level(Sidebar):
         row.operator("camon.zone_draw", icon="GREASEPENCIL")
         row.menu("CAMON_MT_add", text="Add")
         split_layout(layout.column()).prop(settings, "player")
+        layout.operator("camon.level_place", icon="OUTLINER_OB_CAMERA")
         row = layout.row(align=True)
         row.scale_y = 1.3
         row.operator("camon.level_preview", icon="PAUSE" if session else "PLAY", depress=bool(session))
         row.operator("camon.level_bake", icon="KEY_HLT")
         row = layout.row(align=True)
         row.operator("camon.level_check", text="Check", icon="VIEWZOOM")
+        row.operator("camon.level_audit", text="Audit", icon="TEXTURE")
+        row = layout.row(align=True)
         row.operator("camon.level_export", text="Export", icon="EXPORT").filepath = settings.export_path
+        row.operator("camon.godot_export", text="To Godot").directory = settings.godot_folder
         if settings.is_checked and not settings.problems:
             layout.label(text="No problems at last check", icon="CHECKMARK")
 
@@ -45,6 +45,13 @@ class LevelPanel(Sidebar):
         return not formats.is_too_new(context.scene)
 
 
+class CAMON_UL_problems(ItemList):
+    def draw_row(self, layout: Any, item: Any) -> None:
+        icon = "CANCEL" if item.is_error else "ERROR"
+        button = layout.operator("camon.problem_select", text=item.name, icon=icon, emboss=False, translate=False)
+        button.index = int(item.name.partition(".")[0] or 1) - 1
+
+
 class CAMON_PT_level_problems(LevelPanel):
     bl_label = "Problems"
 
@@ -54,13 +61,12 @@ class CAMON_PT_level_problems(LevelPanel):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        problems = context.scene.camon.level.problems
-        for index, problem in enumerate(problems[:MOST_PROBLEMS]):
-            box, names = layout.box(), ", ".join(obj.name for obj in (problem.offender, problem.other) if obj)
-            box.operator("camon.problem_select", text=names, icon="RESTRICT_SELECT_OFF", translate=False).index = index
-            paragraph(context, box, problem.message, "CANCEL" if problem.is_error else "ERROR")
-        if len(problems) > MOST_PROBLEMS:
-            paragraph(context, layout, f"{len(problems) - MOST_PROBLEMS} more show once these are mended.")
+        settings = context.scene.camon.level
+        layout.template_list(
+            "CAMON_UL_problems", "", settings, "problems", settings, "active_problem", rows=3, maxrows=8
+        )
+        problem = settings.problems[min(settings.active_problem, len(settings.problems) - 1)]
+        paragraph(context, layout, problem.message, "CANCEL" if problem.is_error else "ERROR")
 
 
 class CAMON_PT_level_settings(LevelPanel):
@@ -69,10 +75,6 @@ class CAMON_PT_level_settings(LevelPanel):
 
     def draw(self, context: Any) -> None:
         layout, settings = split_layout(self.layout), context.scene.camon.level
-        for name in ("export_path", "axes", "aspect", "respawn_jump", "show_overlay", "view_follows"):
+        for name in ("export_path", "axes", "godot_folder", "aspect", "respawn_jump", "show_overlay", "view_follows"):
             layout.prop(settings, name)
         layout.operator("camon.level_import", icon="IMPORT")
-
-
-CLASSES: tuple[type[bpy.types.Panel], ...] = (CAMON_PT_level, CAMON_PT_level_problems)
-LAST_CLASSES = (CAMON_PT_level_settings,)

@@ -39,6 +39,7 @@ def _in_import(menu: Any, _context: Any) -> None:
 
 def _in_export(menu: Any, _context: Any) -> None:
     menu.layout.operator("camon.level_export", text="CamOn Level (.camon.json)")
+    menu.layout.operator("camon.godot_export", text="CamOn Godot Project")
 
 
 ENTRIES = {"VIEW3D_MT_add": _in_add, "TOPBAR_MT_file_import": _in_import, "TOPBAR_MT_file_export": _in_export}

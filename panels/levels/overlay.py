@@ -10,6 +10,7 @@ import numpy as np
 from bpy.app.handlers import persistent
 
 from ...camon_addon.blender import drawing
+from ...camon_addon.blender.levels.heat_map import triangles_of
 from ...camon_addon.blender.levels.roles import WIRE, role_of, show_faces_while_painting
 from ...camon_addon.errors import CamOnError
 from ...operators.levels import preview_session
@@ -27,6 +28,7 @@ class _State:
         self.sketcher: Any = None
         self.sketch: Any = None
         self.batches: list[tuple[Any, float | None]] | None = None
+        self.heat_map: tuple[int, Any] = 0, None  # its mesh's session id, and its batch
         self.layer, self.is_stale, self.next_at = 0, True, 0.0
 
 
@@ -84,6 +86,17 @@ def _draw_shapes() -> None:
         heads_up.draw_frustum(session)
 
 
+def _draw_heat_map() -> None:
+    context: Any = bpy.context
+    floor = context.scene.camon.level.floor
+    if floor.heat_map and floor.show_heat_map and context.space_data.overlay.show_overlays:
+        if _state.heat_map[0] != floor.heat_map.session_uid:
+            _state.heat_map = floor.heat_map.session_uid, drawing.batch_of("TRIS", *triangles_of(floor.heat_map))
+        gpu.state.depth_test_set("LESS_EQUAL")
+        drawing.draw_batch(_state.heat_map[1])
+        gpu.state.depth_test_set("NONE")
+
+
 def _draw_flat() -> None:
     context: Any = bpy.context
     if _wanted(context) and _state.sketch and _state.sketch.labels:
@@ -116,6 +129,7 @@ def _on_frame(*_event: Any) -> None:
 @persistent
 def _start_afresh(*_event: Any) -> None:
     _state.sketcher, _state.sketch, _state.batches, _state.is_stale = None, None, None, True
+    _state.heat_map = 0, None
 
 
 @persistent
@@ -135,7 +149,7 @@ EVENTS = (
 
 
 def register() -> None:
-    for callback, stage in ((_draw_shapes, "POST_VIEW"), (_draw_flat, "POST_PIXEL")):
+    for callback, stage in ((_draw_heat_map, "POST_VIEW"), (_draw_shapes, "POST_VIEW"), (_draw_flat, "POST_PIXEL")):
         _handlers.append(bpy.types.SpaceView3D.draw_handler_add(callback, (), "WINDOW", stage))
     for event, handler in EVENTS:
         getattr(bpy.app.handlers, event).append(handler)

@@ -61,6 +61,7 @@ class CAMON_PT_zone(PartPanel):
 
     def draw_part(self, context: Any, layout: Any, obj: Any, part: Any) -> None:
         layout.prop(part.region, "camera")
+        layout.operator("camon.zone_place", icon="VIEW_CAMERA")
         _draw_region(layout, obj)
 
 

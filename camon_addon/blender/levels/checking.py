@@ -29,11 +29,14 @@ def check(view_layer: Any) -> Work[list[Problem]]:
 
 def store_problems(reading: Reading, problems: list[Problem]) -> None:
     settings = stamp(reading.layout.scene.camon.level)
-    settings.is_checked = True
+    settings.is_checked, settings.active_problem = True, 0
     settings.problems.clear()
-    for problem in problems:
+    for number, problem in enumerate(problems, 1):
         stored = stamp(settings.problems.add())
+        stored.name = f"{number}. {problem.kind.replace('_', ' ').capitalize()}"
         stored.message, stored.is_error = problem.message, problem.severity == "error"
+        if problem.place:
+            stored.has_place, stored.place = True, [part / reading.metres for part in problem.place]
         stored.offender, stored.other, *_ = (
             *(reading.layout.items[key].part.selectable for key in problem.ids),
             None,

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...errors import CamOnError
 from ...geometry.arrays import Floats, transform, unit
+from ...geometry.meshes import transform_bounds
 from ...geometry.obstacles import still_chunks
 from ...geometry.rotations import nearest_rotation, to_channels
 from ...geometry.world import World
@@ -78,11 +79,18 @@ class Reading:
         }
         return [situation._replace(platforms=at_rest | dict(situation.platforms)) for situation in situations]
 
-    def world(self) -> Work[World]:
-        """The scenery as it stands on the first frame, in metres."""
-        points = [point for region in self.level.regions for point in region.vertices]
-        points += [camera.pose.position for camera in self.level.cameras] or [model.ORIGIN]
-        reach = np.array([np.min(points, axis=0) - SCENERY_MARGIN, np.max(points, axis=0) + SCENERY_MARGIN])
+    def scenery_bounds(self) -> Floats | None:
+        if not (placed := self.recording.scenery):
+            return None
+        boxes = transform_bounds(np.array([p.matrix for p in placed]), np.array([p.mesh.bounds for p in placed]))
+        return self.metres * np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)])
+
+    def world(self, reach: Floats | None = None) -> Work[World]:
+        """The scenery as it stands on the first frame, in metres: within a box, or else round the level."""
+        if reach is None:
+            points = [point for region in self.level.regions for point in region.vertices]
+            points += [camera.pose.position for camera in self.level.cameras] or [model.ORIGIN]
+            reach = np.array([np.min(points, axis=0) - SCENERY_MARGIN, np.max(points, axis=0) + SCENERY_MARGIN])
         placed = [item._replace(matrix=self._in_metres(item.matrix)) for item in self.recording.scenery]
         chunks = []
         for chunk in still_chunks(placed, reach, True):

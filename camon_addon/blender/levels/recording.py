@@ -8,6 +8,7 @@ import numpy as np
 
 from ...errors import CamOnError
 from ...geometry.arrays import UP, Floats, transform
+from ...geometry.meshes import outline
 from ...geometry.obstacles import Placed
 from ...progress import Work
 from ..matrices import to_array
@@ -64,6 +65,8 @@ class Recording:
         self.moments: dict[int, Moment] = {}
         self.sizes: dict[Any, tuple[float, float] | None] = {}
         self.scenery: list[Placed] = []
+        self.outlines: dict[Any, Floats] = {}  # of the targets' bodies; read with the scenery
+        self._ignored = set(ignored.all_objects if (ignored := scene.camon.level.floor.ignored) else ())
         parts += [plane for item in layout.of_role("GRADIENT").values() for plane in layout.planes(item.part) if plane]
         objects = {obj for part in parts for placed in (part.obj, *part.instancers) for obj in lineage(placed)}
         self.movers = set(filter(moves_itself, objects))
@@ -130,7 +133,13 @@ class Recording:
             self._clearances[part.obj][frame] = _clearance(depsgraph, point, self._bodies[part.obj])
 
     def _read_scenery(self, depsgraph: Any) -> None:
-        characters, meshes = set().union(*self._bodies.values()), {}
+        for obj, body in self._bodies.items():
+            parts = [
+                transform(s.matrix, MeshReader().read(s.evaluated).vertices) for s in rendered_surfaces(depsgraph, body)
+            ]
+            if any(map(len, parts)):
+                self.outlines[obj] = outline(np.concatenate(parts))
+        characters, meshes = self._ignored.union(*self._bodies.values()), {}
         for surface in rendered_surfaces(depsgraph):
             if surface.owner not in characters and not is_fog(surface.evaluated):
                 data = surface.evaluated.data.as_pointer()

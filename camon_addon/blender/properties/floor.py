@@ -58,7 +58,9 @@ class CamOnFloor(Versioned, PropertyGroup):
     greatest_turn: spread_field(
         "Greatest Turn", "A change of view by more reverses the controls", math.degrees(GOALS.greatest_turn)
     )
-    least_area: amount_field("Least Patch", "Smaller patches are painted, but not listed", GOALS.least_area, unit="AREA")
+    least_area: amount_field(
+        "Least Patch", "Smaller patches are painted, but not listed", GOALS.least_area, unit="AREA"
+    )
 
     kind: choice_field(
         "Cameras",

@@ -175,7 +175,8 @@ class CamOnLevel(Versioned, PropertyGroup):
     show_overlay: switch_field("Show in Viewport", "Draw zones, links, fields, dollies and safe zones", True)
     view_follows: switch_field("View Follows", "In Preview, the viewport shows what the game camera sees", True)
     is_checked: BoolProperty(name="Is Checked", description="Check Level has run", options={"HIDDEN"})
-    problems: list_field(CamOnProblem, "Problems", "What the last check found")
+    problems: list_field(CamOnProblem, "Problems", "What the last check or audit found")
+    active_problem: active_field("Problem")
 
 
 CLASSES = (CamOnLayer, CamOnRegion, CamOnRail, CamOnTarget, CamOnMember, CamOnPart, CamOnProblem, CamOnLevel)

@@ -1,0 +1,87 @@
+"""Audit Level on a scene. It includes Check Level."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...errors import CamOnError
+from ...files import check_writable, replacing
+from ...floors.audit import Audit, audit_floor
+from ...floors.findings import find_problems
+from ...floors.model import COLOURS, Verdict
+from ...floors.report import VERSION, AuditReport, colours_of
+from ...geometry.arrays import Floats
+from ...json_files import refuse_newer, to_text
+from ...levels.check import check_level
+from ...levels.problem import Problem
+from ...progress import Work, portion
+from ..formats import stamp
+from . import heat_map
+from .checking import store_problems
+from .plan_picture import write_plan
+from .surveying import goals_of, survey
+
+LIFT = 0.02  # player heights above the floor
+OPACITY, UNREACHED_OPACITY = 0.75, 0.5
+
+
+def audit(
+    view_layer: Any, player: Any = None, report_path: Path | None = None, picture_path: Path | None = None
+) -> Work[AuditReport]:
+    for path, suffix in ((report_path, ".json"), (picture_path, ".png")):
+        if not path:
+            continue
+        if path.suffix.lower() != suffix:
+            raise CamOnError(f"{path.name!r} does not end in {suffix}. Give the name of the file to write.")
+        check_writable(path)
+        refuse_newer(path, VERSION)
+    reading, floor = yield from portion(survey(view_layer, player), 0, 0.35)
+    level, goals = reading.level, goals_of(reading)
+    checked = yield from portion(check_level(level, floor.scenery.world), 0.35, 0.4)
+    result = yield from portion(audit_floor(level, floor, goals), 0.4, 0.95)
+    found = yield from portion(find_problems(level, result, goals), 0.95, 1)
+    report = _report(result, _merged(checked, found))
+    colours = colours_of(result.verdicts, result.visibility, goals.least_visibility)
+    if picture_path:
+        write_plan(picture_path, floor, colours, report, np.reshape([c.pose.position for c in level.cameras], (-1, 3)))
+    if report_path:
+        with replacing(report_path) as draft:
+            draft.write_bytes(to_text(report.as_json()).encode())
+    store_problems(reading, report.problems)
+    heat_map.store(
+        stamp(reading.layout.scene.camon.level.floor),
+        _heat(result, colours, reading.metres),
+        report.summary(),
+        report.areas,
+    )
+    return report
+
+
+def _merged(checked: list[Problem], found: list[Problem]) -> list[Problem]:
+    """Where both name a border, the audit's word counts, since it has a place."""
+    known = {frozenset(problem.ids) for problem in found if problem.kind in ("blend_through_wall", "reversed_controls")}
+    own = [p for p in checked if p.kind not in ("blend_through_wall", "fragile_blend") or frozenset(p.ids) not in known]
+    return sorted([*found, *own], key=lambda problem: problem.severity)
+
+
+def _report(result: Audit, problems: list[Problem]) -> AuditReport:
+    floor, counts = result.floor, np.bincount(result.verdicts, minlength=len(Verdict))
+    counts[Verdict.NOT_REACHED] = len(floor.unreached)
+    areas = {verdict.name.lower(): round(float(counts[verdict] * floor.spot_area), 2) for verdict in Verdict}
+    reached = round(len(floor.spots) * floor.spot_area, 2)
+    return AuditReport(
+        problems, reached, areas["not_reached"], round(result.good_share, 4), areas, round(floor.spots.spacing, 4)
+    )
+
+
+def _heat(result: Audit, colours: Floats, metres: float) -> heat_map.HeatMap:
+    floor, places, shades = result.floor, [], []
+    for spots, colour, opacity in (
+        (floor.spots, colours, OPACITY),
+        (floor.unreached, COLOURS[Verdict.NOT_REACHED], UNREACHED_OPACITY),
+    ):
+        heights = spots.feet[:, 2] + LIFT * floor.walker.height + 0.7 * spots.spacing * spots.slopes
+        places.append(np.column_stack([spots.origin + spots.spacing * spots.cells, heights]))
+        shades.append(np.column_stack([np.broadcast_to(colour, (len(spots), 3)), np.full(len(spots), opacity)]))
+    return heat_map.HeatMap(np.concatenate(places) / metres, np.concatenate(shades), floor.spots.spacing / metres)
