@@ -212,11 +212,11 @@ def test_files_are_read_or_refused_with_the_cause(project):
     pose = {key: json.loads(text)["cameras"][0]["pose"][key] for key in ("position", "pitch", "vertical_fov")}
     least = {"format": "camon-level", "version": 1, "cameras": [{"id": "wide", "name": "Süd", "pose": pose}]}
     good = {
-        "least": json.dumps(least | {"unknown": [[None]]}).encode(),
+        "least": json.dumps(least | {"unknown": [[None], "\ufffd"]}, ensure_ascii=False).encode(),
         "windows": codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(),
     }
     bad = {
-        "line 1": b"",
+        "is empty": b"",
         "line 12": "\n".join(text.splitlines()[:12]).encode(),
         "not UTF-8": text.encode("utf-16"),
         "Save it as UTF-8": text.encode("cp1252"),
@@ -274,6 +274,8 @@ def game_level():
         zone("west-wing", "west", -10, 0, properties=properties)._replace(name="West Wing"),
         zone("east-wing", "east", 0, 10),
         zone("secret", "hidden", 0, 10, priority=1, enabled=False)._replace(name="Secret"),
+        model.Platform("wing/cart", "Wing/Cart", Vector(200, 0, 0)),
+        zone("wing/seat", "hidden", platform="wing/cart", **box(199, 201, -1, 1)),
         zone("arena", "fight", 20, 30),
         zone("cabin", "car", platform="lift", **box(98, 102, -2, 2)),
     )
@@ -298,6 +300,7 @@ def test_a_game_drives_the_node(project):
     assert (seen["start"]["regions"], seen["secret"]["regions"]) == (["west-wing"], ["east-wing", "secret"])
     written = '{"is_safe":true,"keys":[2,3],"light":0.5,"loot":{"gold":true},"music":"harp"}'
     assert "".join(seen["properties"].split()) == written
+    assert seen["cart"]["regions"] == ["wing/seat"]
     assert (seen["update 0"], seen["update 1"]) == ("west", "east")
 
     for moment, middle in (("fight", (14, 0, 2)), ("won", (25, 0, 1))):

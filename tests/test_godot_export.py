@@ -90,6 +90,21 @@ def test_only_what_renders_is_scenery_and_the_scene_stays_as_it_was(scene, tmp_p
     assert scene.camon.level.godot_folder == str(tmp_path)
 
 
+def test_targets_and_platforms_get_nodes_that_carry_their_meshes(scene, tmp_path):
+    _, camera = small_level(scene)
+    camera.camon.part.camera.target = scenes.box("Chest", (1, 1, 1), (3, 3, 0.5))
+    cart = scenes.box("Cart", (2, 2, 0.2), (0, 0, 0.1))
+    seat, rider = add_zone("Seat", (0, 0, 0), (2, 2, 2), (0, -3, 2))
+    seat.parent = rider.parent = cart
+    scenes.instance(scenes.collection("Kit", cart, seat, rider, link=False), "Wing", (9, 0, 0))
+    export(tmp_path)
+    nodes = nodes_of(tmp_path / "camon/level/scenery.glb")
+    carriers = {node["name"]: node for node in nodes if "mesh" not in node}
+    carried = {name: [nodes[child]["name"] for child in node["children"]] for name, node in carriers.items()}
+    assert carried == {"Chest": ["Chest"], "Wing/Cart": ["Cart"]}
+    assert carriers["Wing/Cart"]["matrix"][12:15] == pytest.approx([9, 0.1, 0])
+
+
 def test_an_existing_project_gets_only_our_files_and_a_second_export_updates_them(scene, tmp_path):
     _, camera = small_level(scene)
     theirs = {"project.godot": b"config_version=5\n", "level.tscn": b"mine", "camon/level/notes.txt": b"also mine"}

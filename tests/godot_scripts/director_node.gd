@@ -29,6 +29,8 @@ func _set_up() -> void:
 	_director.level_file = "res://game.camon.json"
 	_add(Node3D.new(), "Lift.001", _level, Vector3(500, 0, 0))
 	_add(Node3D.new(), "Lift.001", _add(Node3D.new(), "Tower", _level), Vector3(100, 0, 0))
+	_add(Node3D.new(), "Cart", _level, Vector3(200, 0, 0))
+	_add(Node3D.new(), "Cart", _add(Node3D.new(), "Wing", _level), Vector3(300, 0, 0))
 	var skeleton: Skeleton3D = _add(Skeleton3D.new(), "Skeleton3D", _add(Node3D.new(), "Ogre", _level, Vector3.UP))
 	skeleton.add_bone("rig_Head")
 	skeleton.set_bone_pose_position(0, Vector3(3, 2, 0))
@@ -67,6 +69,8 @@ func _follow_nodes() -> void:
 	_note("fight")
 	_level.get_node("Ogre").free()
 	_note("won", 0.1)
+	_level.get_node("Hero").position.x = 300.0
+	_note("cart")
 	var lift: Node3D = _level.get_node("Tower/Lift_001")
 	lift.position.y = 10.0
 	lift.rotation_degrees = Vector3(20, 90, 0)

@@ -70,7 +70,8 @@ def export_project(view_layer: Any, folder: str | Path) -> Work[Exported]:
 def _title(scene: Any) -> str:
     """The file's name, and the scene's too if other scenes have levels."""
     stem = Path(bpy.data.filepath).stem or "level"
-    return f"{stem} {scene.name}" if sum(bool(other.camon.level.player) for other in bpy.data.scenes) > 1 else stem
+    scenes: Any = bpy.data.scenes
+    return f"{stem} {scene.name}" if sum(bool(other.camon.level.player) for other in scenes) > 1 else stem
 
 
 def _impostor_files(notes: list[str]) -> dict[str, bytes]:

@@ -56,7 +56,9 @@ func _parse() -> Dictionary:
 	var json := JSON.new()
 	if not file:
 		error = "Cannot read '%s': %s. Check the path." % [_path, error_string(FileAccess.get_open_error())]
-	elif 0 in file.get_buffer(4) or char(0xFFFD) in text:  # UTF-16, or what Godot puts for bytes that it cannot read.
+	elif file.get_length() == 0:
+		error = "'%s' is empty. Export it again." % _path
+	elif not _is_utf8(FileAccess.get_file_as_bytes(_path), text):
 		error = "'%s' is not UTF-8 text. Save it as UTF-8." % _path
 	elif json.parse(text) != OK:
 		var where := [_path, json.get_error_line() + 1, json.get_error_message().trim_suffix(".")]
@@ -67,6 +69,11 @@ func _parse() -> Dictionary:
 		var versions := [_path, json.data.version, VERSION]
 		error = "'%s' has format version %d, and this add-on reads up to %d. Update addons/camon." % versions
 	return {} if error else json.data
+
+
+## Godot stops at the zeros of UTF-16, and puts a replacement character for other bytes that it cannot read.
+static func _is_utf8(bytes: PackedByteArray, text: String) -> bool:
+	return 0 not in bytes and (char(0xFFFD) not in text or "efbfbd" in bytes.hex_encode())
 
 
 static func _faults(read: Level) -> Array[String]:
