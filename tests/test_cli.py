@@ -27,6 +27,16 @@ def folder(scene, tmp_path, monkeypatch):
     return tmp_path
 
 
+def test_export_writes_a_godot_project_for_placed_cameras(folder, capsys):
+    bpy.data.objects["Floor"].scale = 0.03, 0.03, 1
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "yard.blend"))
+    assert main(["place", "yard.blend", "--player", "Hero", "--out", "placed.blend"]) == 0
+    assert main(["export", "placed.blend"]) == 1 and "--godot DIR" in capsys.readouterr().err
+    assert main(["export", "placed.blend", "--godot", "game"]) == 0
+    assert (folder / "game" / "project.godot").is_file()
+    assert len(json.loads((folder / "game" / "camon" / "placed" / "level.camon.json").read_text())["zones"]) == 1
+
+
 def test_solve_writes_the_file_and_a_report_and_runs_no_scripts(folder):
     original = Path("in.blend").read_bytes()
     arguments = "solve in.blend --subject Hero --size 0.4 --view -90,10 --at 0.4,0.5 --frames 1-31 --seed 3"

@@ -113,10 +113,10 @@ def test_lengths_follow_the_scenes_units(scene, settings):
 
 
 def test_bad_levels_get_messages(scene, settings):
-    with pytest.raises(CamOnError, match="no floor with room.*Add a mesh"):
+    with pytest.raises(CamOnError, match=r"no floor with room.*Add a mesh"):
         floor()
     ground = slab(5, 9)
-    with pytest.raises(CamOnError, match="start 'Hero' has no floor.*Move it"):
+    with pytest.raises(CamOnError, match=r"start 'Hero' has no floor.*Move it"):
         floor()
     ground.scale = 1000, 1000, 1
     with pytest.raises(CamOnError, match=r"too large for a grid of 0.6 m.*raise Grid to 2.9"):

@@ -164,6 +164,15 @@ def test_stopping_or_impossible_goals_change_nothing(settings):
     assert inventory() == before
 
 
+def test_a_zone_with_corners_in_line_passes_the_check(scene):
+    corners = [(0, 0), (5, -13), (7, -13), (7, -14), (9, -14), (9, -15), (12, -17), (17, -5), (14, 13), (10, 12)]
+    corners += [(10, 11), (8, 11), (8, 10), (4, 10), (4, 9), (2, 9), (0, 7)]
+    for size in np.linspace(0.25, 0.27, 8):
+        zone = creating.new_prism(scene, "Zone", "ZONE", [(9.3 + size * x, 51.7 + size * y, 0) for x, y in corners], 3)
+        zone.camon.part.region.camera = scene.camera or scenes.camera()
+    assert api.check_level() == []
+
+
 @given(arrays(bool, (7, 7)))
 def test_a_simplified_outline_holds_its_cells_and_no_others(cells):
     from matplotlib.path import Path

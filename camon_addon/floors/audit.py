@@ -51,7 +51,7 @@ def audit_floor(level: Level, floor: Floor, goals: Goals) -> Work[Audit]:
                 top = tour.tops[first + row]
                 audit.verdicts[spot], audit.blockers[spot] = verdicts[row], seen.blockers[row]
                 audit.sources[spot], audit.cameras[spot] = top.source, top.camera
-    audit.verdicts[beyond_seams(floor, bare)] = Verdict.NO_ZONE
+    audit.verdicts[bare] = Verdict.NO_ZONE
     return audit
 
 
@@ -74,11 +74,3 @@ def _verdicts(floor: Floor, views: Views, seen: Seen, goals: Goals) -> Ints:
         Verdict.TOO_SMALL: seen.size < goals.least_size,
     }
     return np.select(list(found.values()), list(found), Verdict.GOOD)
-
-
-def beyond_seams(floor: Floor, bare: Ints) -> Ints:
-    """A narrow gap between zones is no fault: it keeps a player on the border from switching to and fro."""
-    covered = np.ones(len(floor.spots), dtype=bool)
-    covered[bare] = False
-    patches = floor.patches(bare)
-    return bare[np.isin(patches, patches[~floor.grown(covered)[bare]])]

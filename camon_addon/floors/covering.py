@@ -16,7 +16,7 @@ WORTH_A_CAMERA, WORTH_A_CAMERA_IN_NEED = 0.2, 0.04
 SPARED = 0.008
 LEAST_OUTPOST = 5.0  # a patch apart from a camera's main one makes for short shots if it is smaller
 HELPERS = 3  # the neighbours that try to take over from a camera
-ROUNDS = 2
+ROUNDS = 1
 
 
 class Placed(NamedTuple):

@@ -118,6 +118,7 @@ def _simplified(corners: Ints, kept: Ints, forbidden: Floats, bulge: float) -> I
         triangles = np.stack([np.roll(corners, 1, 0), np.roll(corners, -1, 0), corners], axis=1)
         chords = triangles[:, 1] - triangles[:, 0]
         hollows = _cross(chords, corners - triangles[:, 0]) / np.hypot(*chords.T)
+        hollows[hollows * np.hypot(*chords.T) < -2 * bulge] = np.inf  # a long wall keeps its corner, and stays straight
         for index in np.argsort(abs(hollows), kind="stable")[
             : np.count_nonzero(abs(hollows) <= bulge) * (len(corners) > 4)
         ]:

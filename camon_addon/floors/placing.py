@@ -5,22 +5,22 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import CamOnError
-from ..geometry.arrays import Floats, Ints
-from ..geometry.rotations import wrap
+from ..geometry.arrays import Ints
 from ..levels.model import Blend, Level
 from ..progress import Progress, Work, portion
-from .audit import Audit, audit_floor, beyond_seams
+from .audit import Audit, audit_floor
 from .covering import Covering
 from .floor import Floor
 from .model import Goals
 from .outlines import find_prisms
 from .posts import FOVS, Judge, Post
 from .proposal import Proposal, choose_blends, propose
-from .scouting import CANDIDATES, LOOKS, Border, eyes_seeing, sample_of, scout
-from .sharing import Shares
+from .scouting import CANDIDATES, eyes_seeing, sample_of, scout
+from .sharing import NOBODY, Shares
 from .tour import Tour
 
 MOST_SPOTS = 150_000
+TIDYINGS = 2
 ALL_COVERED = "All of the floor lies in a zone already. Delete the zones that are to be placed anew."
 NO_PLACE = (
     "No camera has room to see the player as the goals ask. Lower Least Size or Least Visible, "
@@ -42,25 +42,18 @@ def place_cameras(level: Level, floor: Floor, goals: Goals) -> Work[Placement]:
             f"Floor, raise Grid to {least:.3g} m or more, or pick an object for Within and place one part at a time."
         )
     wanted = np.zeros(len(floor.spots), dtype=bool)
-    wanted[beyond_seams(floor, (yield from portion(Tour(level, floor).look_up(), 0, 0.03)))] = True
+    wanted[(yield from portion(Tour(level, floor).look_up(), 0, 0.03))] = True
     if not wanted.any():
         raise CamOnError(ALL_COVERED)
     judge, rng = Judge(floor, goals, level.aspect), np.random.default_rng(goals.seed)
-    if not (placed := (yield from portion(Covering(judge, wanted, rng).run(), 0.03, 0.7))):
+    if not (placed := (yield from portion(Covering(judge, wanted, rng).run(), 0.03, 0.5))):
         raise CamOnError(NO_PLACE)
-    posts, covers, shares = (
-        [camera.post for camera in placed],
-        [camera.cover for camera in placed],
-        Shares(judge, wanted),
-    )
-    yield from portion(shares.divide(covers), 0.7, 0.73)
-    for owner, post in enumerate(posts):
-        yield Progress(0.73 + 0.07 * owner / len(posts), "Turning cameras to agree")
-        if not post.track and len(spots := np.flatnonzero(shares.owners == owner)):
-            posts[owner] = _polished(judge, post, spots, shares.border_of(owner), rng)
-            covers[owner] = judge.cover(posts[owner])
-            shares.renew(owner, covers[owner])
-    yield from portion(shares.divide(covers), 0.8, 0.82)
+    posts, shares = [camera.post for camera in placed], Shares(judge, wanted)
+    yield from portion(shares.divide([camera.cover for camera in placed]), 0.5, 0.52)
+    for index in range(TIDYINGS):
+        start = 0.52 + 0.3 * index / TIDYINGS
+        yield from portion(_tidy(judge, shares, posts, rng), start, start + 0.28 / TIDYINGS)
+        yield from portion(shares.divide([]), start + 0.28 / TIDYINGS, start + 0.3 / TIDYINGS)
     yield from portion(shares.dissolve_islands(), 0.82, 0.83)
     posts = [settled(judge, post, np.flatnonzero(shares.owners == owner)) for owner, post in enumerate(posts)]
     prisms = yield from portion(find_prisms(floor, shares.owners), 0.83, 0.85)
@@ -70,18 +63,20 @@ def place_cameras(level: Level, floor: Floor, goals: Goals) -> Work[Placement]:
     return Placement(proposal, blends, audit)
 
 
-def _polished(judge: Judge, post: Post, spots: Ints, border: Border, rng: np.random.Generator) -> Post:
-    """One that sees as much of the same zone, with a better view or fewer reversals at its border."""
-
-    def merit(candidate: Post) -> tuple[int, Floats]:
-        cover, yaws = judge.cover(candidate, spots), judge.cover(candidate, border.spots).yaws
-        reversals = (abs(wrap(yaws - border.yaws)) > judge.greatest_turn) @ border.weights
-        return int(cover.is_good.sum()), cover.is_good @ (1 + LOOKS * (1 - judge.flaw(cover.errors))) - reversals
-
-    first = np.vstack([eyes_seeing(judge, spots, 2 * CANDIDATES, rng), post.eye])
-    rivals = [post, *scout(judge, *sample_of(spots, np.ones(len(spots)), rng), first, rng, border)]
-    merits = [merit(rival) for rival in rivals]
-    return rivals[np.argmax([worth if covered >= 0.995 * merits[0][0] else -np.inf for covered, worth in merits])]
+def _tidy(judge: Judge, shares: Shares, posts: list[Post], rng: np.random.Generator) -> Work[None]:
+    """The fewest cameras leave borders across rooms. This tries one camera for the zones on both sides of each."""
+    borders = shares.long_borders()
+    for done, sides in enumerate(borders):
+        yield Progress(done / len(borders), "Shortening borders")
+        zones = shares.zones()
+        movable = [spot for spot in sides if shares.owners[spot] != NOBODY and not posts[shares.owners[spot]].track]
+        if movable and zones[sides[0]] != zones[sides[1]]:
+            spots = np.flatnonzero(np.isin(zones, zones[movable]))
+            first = np.vstack(
+                [eyes_seeing(judge, spots, 2 * CANDIDATES, rng), *(posts[shares.owners[s]].eye for s in movable)]
+            )
+            rivals = scout(judge, *sample_of(spots, np.ones(len(spots)), rng), first, rng, shares.border_of(spots))
+            posts += [post for post in rivals[:2] if shares.admits(judge.cover(post))]
 
 
 def settled(judge: Judge, post: Post, spots: Ints) -> Post:

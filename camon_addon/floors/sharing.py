@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order, maximum_flow
+from scipy.sparse.csgraph import breadth_first_order, connected_components, maximum_flow
 from scipy.spatial import KDTree
 
 from ..geometry.arrays import Bools, Floats, Ints
 from ..geometry.rotations import wrap
 from ..progress import Progress, Work
+from .floor import graph_of
 from .posts import Cover, Judge
 from .scouting import Border
 from .spots import FINE
@@ -17,8 +18,8 @@ from .spots import FINE
 NOBODY = -1
 # What a spot costs, beside a step over a border, which costs 1.
 FLAWED, NEAR_A_FAULT, FAULTY, UNSEEN, TOO_STEEP, UNCLAIMED = 0.15, 1.0, 4.0, 4.0, 10.0, 100.0
-REVERSAL = 2.0
-ROUNDS = 3
+REVERSAL, DOORWAY, ZONE, CAMERA = 2.0, 24.0, 30.0, 45.0
+ROUNDS = 2
 SMALL_ISLAND, SPECK, MOST_FAULTS = 1.0, 0.1, 0.008  # two in squares of the player's height, and a share
 PRECISION = 100  # the flow's capacities are integers
 
@@ -33,11 +34,45 @@ class Shares:
         self._costs, self._yaws = np.full(len(wanted), UNCLAIMED), np.zeros(len(wanted))
 
     def divide(self, covers: Sequence[Cover]) -> Work[None]:
-        self.owners[:], self._costs[:] = NOBODY, UNCLAIMED
-        self._offers = [self._offer(cover) for cover in covers]
-        for done in range(ROUNDS * len(covers)):
-            yield Progress(done / (ROUNDS * len(covers)), "Drawing zones")
-            self._expand(done % len(covers))
+        """With these cameras added to those that hold any floor."""
+        holders = np.setdiff1d(self.owners, [NOBODY]).tolist()
+        holders += range(len(self._offers), len(self._offers) + len(covers))
+        self._offers += [self._offer(cover) for cover in covers]
+        for done, owner in enumerate(holders * ROUNDS):
+            yield Progress(done / (ROUNDS * len(holders)), "Drawing zones")
+            self._expand(owner)
+
+    def admits(self, cover: Cover) -> bool:
+        """Adds a camera if the whole is then cheaper, with its cameras and zones counted."""
+        before, price = self._state(), self._price()
+        self._offers.append(self._offer(cover))
+        self._expand(len(self._offers) - 1)
+        if self._price() < price - 1:
+            return True
+        self._offers.pop()
+        self.owners, self._costs, self._yaws = before
+        return False
+
+    def zones(self) -> Ints:
+        """For each spot, the number of its connected piece of one camera's floor."""
+        within = self._steps[self.owners[self._steps[:, 0]] == self.owners[self._steps[:, 1]]]
+        return connected_components(graph_of(within, len(self.owners)), directed=False)[1]
+
+    def long_borders(self) -> list[Ints]:
+        """A spot on each side of every border that is longer than a doorway, the longest first."""
+        zones = self.zones()
+        across = self._steps[zones[self._steps[:, 0]] != zones[self._steps[:, 1]]]
+        _, first, counts = np.unique(np.sort(zones[across]), axis=0, return_index=True, return_counts=True)
+        return [across[first[i]] for i in np.argsort(-counts, kind="stable") if counts[i] * self._step_cost > DOORWAY]
+
+    def _state(self) -> tuple[Ints, Floats, Floats]:
+        return self.owners.copy(), self._costs.copy(), self._yaws.copy()
+
+    def _price(self) -> float:
+        first, second = self._steps.T
+        borders = self._border_costs(self.owners[first], self._yaws[first], self.owners[second], self._yaws[second])
+        cameras, zones = (len(np.unique(numbers[self._wanted])) for numbers in (self.owners, self.zones()))
+        return self._costs[self._wanted].sum() + borders.sum() + self._step_cost**2 * (CAMERA * cameras + ZONE * zones)
 
     def dissolve_islands(self) -> Work[None]:
         """A zone that is crossed in a moment is worse than a speck of floor on which the player is poorly seen."""
@@ -49,7 +84,7 @@ class Shares:
             ]
         for done, island in enumerate(sorted(islands, key=len)):
             yield Progress(done / len(islands), "Drawing zones")
-            before, faults = (self.owners.copy(), self._costs.copy(), self._yaws.copy()), self._faults()
+            before, faults = self._state(), self._faults()
             neighbours = self.owners[self._floor.graph[island].indices]
             neighbours = np.setdiff1d(neighbours, [NOBODY, *self.owners[island]])
             self.owners[island], self._costs[island] = NOBODY, UNCLAIMED
@@ -68,14 +103,9 @@ class Shares:
             (self._costs[self._wanted] > FAULTY + UNSEEN * (1 - self._judge.goals.least_visibility) - 1e-6).sum()
         )
 
-    def renew(self, owner: int, cover: Cover) -> None:
-        """After its camera has moved."""
-        own = self.owners[cover.spots] == owner
-        self._yaws[cover.spots[own]] = cover.yaws[own]
-
-    def border_of(self, owner: int) -> Border:
+    def border_of(self, spots: Ints) -> Border:
         both_ways = np.concatenate([self._steps, self._steps[:, ::-1]])
-        inner, outer = both_ways[(self.owners[both_ways[:, 0]] == owner) & (self.owners[both_ways[:, 1]] != owner)].T
+        inner, outer = both_ways[np.isin(both_ways[:, 0], spots) & ~np.isin(both_ways[:, 1], spots)].T
         return Border(inner, self._yaws[outer], np.full(len(inner), self._step_cost * REVERSAL / FAULTY))
 
     def _offer(self, cover: Cover) -> tuple[Ints, Floats, Floats]:

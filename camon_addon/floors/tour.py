@@ -16,7 +16,7 @@ from ..levels.query import Hit, Query
 from ..levels.rigs import Rig
 from ..levels.situation import Index, Sighting, Situation, Stage
 from ..levels.submissions import field_weights, submitted
-from ..levels.vectors import Vec, sub
+from ..levels.vectors import ZERO, Vec, sub
 from ..progress import Progress, Work
 from .floor import Floor, graph_of
 
@@ -51,6 +51,7 @@ class Tour:
         self._player = self._items.targets[level.player]
         self._places = [sub(middle, self._player.offset) for middle in floor.middles.tolist()]
         self.hits: list[list[Hit]] = []
+        self._bare: set[int] = set()
         self.spots: list[int] = []  # one for each arrival, like the next two
         self.tops: list[Hit] = []
         self.framings: list[Framing] = []
@@ -62,12 +63,16 @@ class Tour:
         return Stage(self._items, situation, time, self._items.level.aspect)
 
     def look_up(self) -> Work[Ints]:
-        """Returns the spots that lie in no zone or field."""
+        """Returns the spots in no zone or field. A narrow gap between two is no fault: it steadies the border."""
         for spot in range(len(self._places)):
             if not spot % 500:
                 yield Progress(spot / len(self._places), "Finding each place's zones")
             self.hits.append(self._query.hits(self._stage(spot)))
-        return np.flatnonzero([not hits for hits in self.hits])
+        covered = np.array([bool(hits) for hits in self.hits])
+        patches = self._floor.patches(bare := np.flatnonzero(~covered))
+        bare = bare[np.isin(patches, patches[~self._floor.grown(covered)[bare]])]
+        self._bare = set(bare.tolist())
+        return bare
 
     def walk(self) -> Work[None]:
         """Breadth first. A way in is followed until its camera is where that of an earlier one was."""
@@ -85,6 +90,11 @@ class Tour:
                 yield Progress(met / count, "Playing the cameras")
             here = waiting.popleft()
             for spot in ends[firsts[here.spot] : firsts[here.spot + 1]]:
+                if spot in self._bare:  # faulty from wherever one comes, and only a way to other zones
+                    if not eyes[spot]:
+                        eyes[spot][()], met = ZERO, met + 1
+                        waiting.append(here._replace(spot=spot))
+                    continue
                 submissions, came_from = self._cross(here, spot)
                 way, earlier = (came_from, *[hit.camera for hit in submissions]), eyes[spot]
                 if way in earlier or len(earlier) >= MOST_ARRIVALS:

@@ -88,7 +88,8 @@ def _crosses_itself(vertices: Floats, triangles: Ints) -> bool:
         meeting = start[through] + (before[through] / (before - after)[through])[:, None] * (end - start)[through]
         spokes = faces[through] - meeting[:, None]
         sides = np.einsum("nkd,nd->nk", np.cross(spokes, np.roll(spokes, -1, axis=1)), normals[through])
-        if (sides >= -1e-9 * areas[through, None] ** 2).all(axis=1).any():
+        grazes = np.linalg.norm(spokes, axis=2).min(axis=1) < 1e-3  # a lid's diagonal may run through a corner
+        if ((sides >= -1e-9 * areas[through, None] ** 2).all(axis=1) & ~grazes).any():
             return True
     return False
 

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...camon_addon.floors.model import Verdict
-from ..base import ItemList, automatic_value, list_with_buttons, paragraph, split_layout
+from ..base import ItemList, automatic_value, list_with_buttons, split_layout
 from .level import LevelPanel
 
 COLOUR_ICONS = {
@@ -36,7 +36,6 @@ class CAMON_PT_heat_map(LevelPanel):
         for verdict, icon in COLOUR_ICONS.items():
             if area := mesh["areas"].get(verdict.name.lower()):
                 column.label(text=f"{verdict.label}: {area:.1f} m²", icon=icon)
-        paragraph(context, layout, mesh["summary"])
 
 
 class CAMON_UL_starts(ItemList):

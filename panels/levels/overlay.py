@@ -74,7 +74,7 @@ def _draw_shapes() -> None:
     gpu.state.depth_test_set("LESS_EQUAL")
     is_filming = heads_up.follows_preview(context) or context.region_data.view_perspective == "CAMERA"
     for batch, width in _state.batches:
-        if width or not is_filming:  # faces would tint the whole picture
+        if width or not (is_filming or _shows_heat_map(context)):  # faces would tint the whole picture
             drawing.draw_batch(batch, width)
     gpu.state.depth_test_set("NONE")
     session = preview_session.current()
@@ -86,10 +86,15 @@ def _draw_shapes() -> None:
         heads_up.draw_frustum(session)
 
 
+def _shows_heat_map(context: Any) -> bool:
+    floor = context.scene.camon.level.floor
+    return floor.heat_map and floor.show_heat_map and context.space_data.overlay.show_overlays
+
+
 def _draw_heat_map() -> None:
     context: Any = bpy.context
     floor = context.scene.camon.level.floor
-    if floor.heat_map and floor.show_heat_map and context.space_data.overlay.show_overlays:
+    if _shows_heat_map(context):
         if _state.heat_map[0] != floor.heat_map.session_uid:
             _state.heat_map = floor.heat_map.session_uid, drawing.batch_of("TRIS", *triangles_of(floor.heat_map))
         gpu.state.depth_test_set("LESS_EQUAL")

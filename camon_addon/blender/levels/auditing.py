@@ -23,7 +23,8 @@ from .plan_picture import write_plan
 from .surveying import goals_of, survey
 
 LIFT = 0.02  # player heights above the floor
-OPACITY, UNREACHED_OPACITY = 0.75, 0.5
+OPACITY = 0.8
+SPECK = 0.3  # of a cell, for floor that was not reached: a roof must not hide the rooms
 
 
 def audit(
@@ -52,7 +53,6 @@ def audit(
     heat_map.store(
         stamp(reading.layout.scene.camon.level.floor),
         _heat(result, colours, reading.metres),
-        report.summary(),
         report.areas,
     )
     return report
@@ -76,12 +76,10 @@ def _report(result: Audit, problems: list[Problem]) -> AuditReport:
 
 
 def _heat(result: Audit, colours: Floats, metres: float) -> heat_map.HeatMap:
-    floor, places, shades = result.floor, [], []
-    for spots, colour, opacity in (
-        (floor.spots, colours, OPACITY),
-        (floor.unreached, COLOURS[Verdict.NOT_REACHED], UNREACHED_OPACITY),
-    ):
+    floor, parts = result.floor, []
+    for spots, colour, side in ((floor.spots, colours, 1.0), (floor.unreached, COLOURS[Verdict.NOT_REACHED], SPECK)):
         heights = spots.feet[:, 2] + LIFT * floor.walker.height + 0.7 * spots.spacing * spots.slopes
-        places.append(np.column_stack([spots.origin + spots.spacing * spots.cells, heights]))
-        shades.append(np.column_stack([np.broadcast_to(colour, (len(spots), 3)), np.full(len(spots), opacity)]))
-    return heat_map.HeatMap(np.concatenate(places) / metres, np.concatenate(shades), floor.spots.spacing / metres)
+        places = np.column_stack([spots.origin + spots.spacing * spots.cells, heights]) / metres
+        shades = np.column_stack([np.broadcast_to(colour, (len(spots), 3)), np.full(len(spots), OPACITY)])
+        parts.append((places, shades, np.full(len(spots), side * spots.spacing / metres)))
+    return heat_map.HeatMap(*map(np.concatenate, zip(*parts, strict=True)))

@@ -49,6 +49,7 @@ class _Sheet:
         cell = np.round((place[:2] - self._grid.origin) / self._grid.spacing).astype(int)
         x, y = self._pixels_of(panel, cell.clip(self._low, self._low + self._size - 1)) + self._zoom // 2
         half = math.ceil(blf.dimensions(0, text)[0] / 2) + 2
+        y -= 14 * text.isdigit()  # so that it does not hide what it names
         self.pixels[y - 9 : y + 9, x - half : x + half] = 0
         self.texts.append((text, x - half + 2, y + 5))
 
@@ -60,7 +61,8 @@ class _Sheet:
             self.texts.append((f"{verdict.label}: {report.areas[verdict.name.lower()]:g} m²", left + 24, y + 13))
         notes = (
             "Yellow: partly hidden",
-            "Numbers: problems; ×: cameras",
+            "A problem lies under its number",
+            "×: a camera",
             f"{self._size[0] * self._grid.spacing:.0f} m wide; +Y is up",
         )
         self.texts += [(note, left, MARGIN + (len(Verdict) + 1 + row) * LINE) for row, note in enumerate(notes)]
@@ -75,7 +77,7 @@ def write_plan(path: Path, floor: Floor, colours: Floats, report: AuditReport, c
     for panel in range(panels.max() + 1):
         sheet.paint(panel, floor.spots.cells[panels == panel], colours[panels == panel])
         x, y = sheet.corner(panel).tolist()
-        sheet.texts.append((f"Under {panel} more" if panel else "From above", x, y - 8))
+        sheet.texts.append((f"Layer {panel + 1} from above" if panel else "From above", x, y - 8))
     marks = [(place, "×") for place in cameras]
     marks += [(np.array(p.place), str(number)) for number, p in enumerate(report.problems, 1) if p.place]
     for place, text in marks:
