@@ -189,11 +189,7 @@ def test_random_levels_play_as_in_python(project):
         steps, aspect = random_steps(dice), dice.choice([0.5, 1.3, 2.4])
         made = read_level(path)[0]
         expected[path.name] = list(expected_views(made, aspect, steps))
-        nudged = expected_views(made, aspect, tuple(changed(step, moved_by(1e-12)) for step in steps))
-        # Where Python's own result hangs on the last digit, no other language can repeat it.
-        if all(math.dist(a.position, b.position) < 1e-6 for a, b in zip(expected[path.name], nudged, strict=True)):
-            request[path.name] = walk(path.name, steps, aspect)
-    assert len(request) >= 12
+        request[path.name] = walk(path.name, steps, aspect)
     for name, views in godot.run_script(project, "director_walks.gd", request).items():
         assert_conforms(views, expected[name], name)
 

@@ -83,3 +83,4 @@ if __name__ == "__main__":
         write_vectors()
     for name in SCHEMAS:
         (FORMATS / f"{name}.schema.json").write_text(schema_text(name))
+    (FORMATS.parents[1] / "runtimes/godot/addons/camon/director/level.schema.json").write_text(schema_text("level"))

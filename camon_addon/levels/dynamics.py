@@ -145,7 +145,10 @@ class DynamicRig:
                 slope = clamp(x, *across) / plane
                 lean = slope * math.cos(pitch)
                 sine = slope * rise * math.sin(pitch) / (flat * math.hypot(1, lean))
-                yaw = clamp(yaw + wrap(bearing + math.atan(lean) + math.asin(clamp(sine, -1, 1)) - yaw), *yaws)
+                facing, aside = bearing + math.atan(lean), math.asin(clamp(sine, -1, 1))
+                if depth > 0 and math.cos(yaw - facing) < 0:  # steeply below: of the two solutions, keep the near one
+                    aside = math.pi - aside
+                yaw = clamp(yaw + wrap(facing + aside - yaw), *yaws)
             elevation = math.atan2(rise, flat * math.cos(yaw - bearing))
             pitch = clamp(pitch, *(elevation - math.atan2(edge, plane) for edge in reversed(upwards)))
             if abs(pitch) > STEEPEST and abs(elevation) > math.pi / 2:  # the target has passed underneath

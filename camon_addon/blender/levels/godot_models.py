@@ -6,18 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...geometry.arrays import Floats, transform
+from ...geometry.arrays import Floats
 from ...godot.level_scene import USUAL_LIGHT, Setting, Walker, placed
 from ...godot.models import ModelNode, model_file
-from ...levels.vectors import Vec, clamp
+from ...levels.vectors import Vec
 from ..members import with_attached
 from ..store import lineage
 from .godot_meshes import Freezer, Frozen, as_gltf
 from .parts import Part
 from .reading import Reading
 from .recording import followed_by
-
-STEP, SLIMMEST, STOUTEST = 0.2, 0.1, 0.2  # of the player's height
+from .surveying import walker_of
 
 
 class Carrier(NamedTuple):
@@ -88,28 +87,26 @@ class Models:
         return model_file(name, nodes, meshes)
 
     def _measure_walker(self) -> Walker:
-        """A player without a mesh is as tall as its target's ball."""
-        reading, floor, metres = self._reading, self._floor, self._reading.metres
+        """As the audit has it, so that the two agree."""
+        reading = self._reading
         target = next(target for target in reading.level.targets if target.id == reading.level.player)
         side = reading.recording.moments[reading.recording.first].world(self._player)[:3, 0]
-        heading = math.atan2(side[1], side[0])
-        if self._own:
-            corners = metres * np.concatenate([surface.corners for surface in self._own])
-        else:
-            corners = np.add(target.position, target.offset) + np.outer([-1, 1], [0, 0, target.radius])
-        height = metres * floor.height if floor.use_height else max(float(np.ptp(corners[:, 2])), 0.01)
-        breadth = float(np.ptp(transform(placed(heading=-heading), corners)[:, :2], axis=0).min())
-        feet = (target.position.x, target.position.y, float(corners[:, 2].min()))
+        (height, radius, _, *moves), (_, _, ground) = walker_of(reading)
+        feet, origin = (
+            (target.position.x, target.position.y, float(ground)),
+            (0.0, 0.0, float(target.position.z - ground)),
+        )
+        step, slope, jump_height, jump_reach = moves
         return Walker(
             feet,
-            heading,
-            (0.0, 0.0, target.position.z - feet[2]),
+            math.atan2(side[1], side[0]),
+            origin,
             height,
-            metres * floor.radius if floor.use_radius else clamp(breadth / 2, SLIMMEST * height, STOUTEST * height),
-            metres * floor.step if floor.use_step else STEP * height,
-            floor.slope,
-            metres * floor.jump_height,
-            metres * floor.jump_reach,
+            radius,
+            step,
+            slope,
+            jump_height,
+            jump_reach,
             bool(self._own),
         )
 

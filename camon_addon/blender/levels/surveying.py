@@ -31,7 +31,7 @@ def survey(view_layer: Any, player: Any = None) -> Work[tuple[Reading, Floor]]:
     reading = yield from portion(read_scene(view_layer, player, with_scenery=True), 0, 0.2)
     if not reading.level.player:
         raise CamOnError(NO_PLAYER)
-    walker, feet = _walker(reading, settings)
+    walker, feet = walker_of(reading)
     if (bounds := reading.scenery_bounds()) is None:
         raise CamOnError(NO_FLOOR.format(height=walker.height))
     if settings.within:
@@ -51,8 +51,9 @@ def goals_of(reading: Reading) -> Goals:
     return goals._replace(kind=goals.kind.lower(), least_area=goals.least_area * reading.metres**2)
 
 
-def _walker(reading: Reading, settings: Any) -> tuple[Walker, Floats]:
-    """And where its feet are on the first frame."""
+def walker_of(reading: Reading) -> tuple[Walker, Floats]:
+    """And where its feet are on the first frame. The reading must have scenery."""
+    settings = reading.layout.scene.camon.level.floor
     target = next(target for target in reading.level.targets if target.id == reading.level.player)
     middle, metres = np.add(target.position, target.offset), reading.metres
     body = reading.recording.outlines.get(reading.layout.items[target.id].part.obj)

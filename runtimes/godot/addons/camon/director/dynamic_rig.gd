@@ -138,7 +138,11 @@ func _aim(line: Vec, yaws: Span, pitches: Span) -> Vec:
 		if seen.z <= 0.0 or inside != seen.x:
 			var lean := inside / plane * cos(pitch)
 			var sine := inside / plane * line.z * sin(pitch) / (flat * sqrt(1.0 + lean * lean))
-			yaw = yaws.nearest(yaw + Vec.wrapped(bearing + atan(lean) + asin(clampf(sine, -1.0, 1.0)) - yaw))
+			var facing := bearing + atan(lean)
+			var aside := asin(clampf(sine, -1.0, 1.0))
+			if seen.z > 0.0 and cos(yaw - facing) < 0.0:  # Steeply below: of the two solutions, keep the near one.
+				aside = PI - aside
+			yaw = yaws.nearest(yaw + Vec.wrapped(facing + aside - yaw))
 		var elevation := atan2(line.z, flat * cos(yaw - bearing))
 		var upwards := _safe_upwards(plane)
 		pitch = clampf(pitch, elevation - atan2(upwards.high, plane), elevation - atan2(upwards.low, plane))
