@@ -1,5 +1,6 @@
 """Operators that make one quick edit."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -41,3 +42,20 @@ class Edit(Quick):
 
     def edit(self, context: Any, shot: Any) -> None:
         raise NotImplementedError
+
+
+def select_only(context: Any, objects: Sequence[Any]) -> None:
+    """The first becomes active."""
+    for obj in list(context.view_layer.objects.selected):
+        obj.select_set(False)
+    context.view_layer.update()
+    for obj in reversed([obj for obj in objects if obj.name in context.view_layer.objects]):
+        obj.hide_set(False)
+        obj.select_set(True)
+        context.view_layer.objects.active = obj
+
+
+def remove_active(owner: Any, name: str, active: str) -> None:
+    items = getattr(owner, name)
+    items.remove(min(getattr(owner, active), len(items) - 1))
+    setattr(owner, active, max(0, min(getattr(owner, active), len(items) - 1)))

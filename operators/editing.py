@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.props import IntProperty
 
-from ..camon_addon.blender import formats, store
+from ..camon_addon.blender import formats, shot_list, store
 from ..camon_addon.blender.shot_cameras import add_shots_from_markers
 from ..camon_addon.errors import CamOnError
 from . import polls
@@ -22,11 +22,11 @@ class CAMON_OT_shot_add(Edit):
 
     def edit(self, context: Any, shot: Any) -> None:
         characters = polls.selected_characters(context) or _cast_of(shot)
-        added = store.add_following_shot(context.scene)
+        added = shot_list.add_following_shot(context.scene)
         for character in characters:
-            store.add_subject(added, character)
+            shot_list.add_subject(added, character)
         if len(characters) > 1:
-            store.frame_as_group(added)
+            shot_list.frame_as_group(added)
 
 
 def _cast_of(shot: Any) -> list[Any]:
@@ -56,7 +56,7 @@ class CAMON_OT_shot_remove(Edit):
     bl_label = "Remove Shot"
 
     def edit(self, context: Any, shot: Any) -> None:
-        store.remove_shot(context.scene, store.index_of(shot))
+        shot_list.remove_shot(context.scene, store.index_of(shot))
 
 
 class CAMON_OT_subject_add(Edit):
@@ -68,7 +68,7 @@ class CAMON_OT_subject_add(Edit):
     def edit(self, context: Any, shot: Any) -> None:
         listed = [store.subject_target(subject) for subject in shot.subjects]
         for character in [obj for obj in polls.selected_characters(context) if obj not in listed] or [None]:
-            store.add_subject(shot, character)
+            shot_list.add_subject(shot, character)
 
 
 class CAMON_OT_subject_remove(Edit):
@@ -79,7 +79,7 @@ class CAMON_OT_subject_remove(Edit):
     condition = staticmethod(polls.has_subject)
 
     def edit(self, context: Any, shot: Any) -> None:
-        store.remove_subject(shot, min(shot.active_subject, len(shot.subjects) - 1))
+        shot_list.remove_subject(shot, min(shot.active_subject, len(shot.subjects) - 1))
 
 
 class CAMON_OT_subject_make_main(Edit):
@@ -90,7 +90,7 @@ class CAMON_OT_subject_make_main(Edit):
     condition = staticmethod(polls.has_subject)
 
     def edit(self, context: Any, shot: Any) -> None:
-        store.make_main_subject(shot, min(shot.active_subject, len(shot.subjects) - 1))
+        shot_list.make_main_subject(shot, min(shot.active_subject, len(shot.subjects) - 1))
 
 
 class CAMON_OT_position_pick(Edit):

@@ -12,9 +12,9 @@ from ..camon_addon.blender.undoing import removed_on_error
 from ..camon_addon.errors import CamOnError
 from ..camon_addon.progress import Work
 from . import polls
-from .base import Quick
-from .levels.base import in_object_mode, select_only
+from .base import Quick, select_only
 from .long_running import LongRunning
+from .polls import in_object_mode
 
 PRESETS = (
     ("automatic", "Automatic", "Chosen from the source"),

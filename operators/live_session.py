@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 
 from ..camon_addon.blender import requests, store
-from ..camon_addon.blender.animation import frame_rate
+from ..camon_addon.blender.units import frame_rate
 from ..camon_addon.errors import CamOnError
 
 TICK_SECONDS = 1 / 30

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..camon_addon.blender import formats, store
+from ..camon_addon.blender import formats, members, store
 from ..camon_addon.blender.shot_cameras import existing_camera
 from ..camon_addon.errors import CamOnError
 from .long_running import LongRunning
@@ -41,4 +41,8 @@ def has_camera(operator: Any, context: Any) -> bool:
 def selected_characters(context: Any) -> list[Any]:
     """The active object's first."""
     objects = context.view_layer.objects
-    return store.characters_among(sorted(objects.selected, key=lambda obj: obj != objects.active))
+    return members.characters_among(sorted(objects.selected, key=lambda obj: obj != objects.active))
+
+
+def in_object_mode(operator: Any, context: Any) -> bool:
+    return can_edit(operator, context) and require(operator, context.mode == "OBJECT", "Go to Object Mode")

@@ -9,7 +9,7 @@ import scenes
 from watch import causes, watch
 
 from camon_addon import api
-from camon_addon.blender import store
+from camon_addon.blender import shot_list
 from camon_addon.blender.animation import animated_paths
 
 
@@ -43,7 +43,7 @@ def test_keyframes_stay_with_their_subject_when_another_is_removed(scene):
     shot = api.add_shot([scenes.hero(), scenes.hero(name="Friend")])
     scenes.animate(shot.subjects[0], "weight", {1: 2})
     scenes.animate(shot.subjects[1], "size", {1: 0.2})
-    store.remove_subject(shot, 0)
+    shot_list.remove_subject(shot, 0)
     assert animated_paths(scene) == {"camon.shots[0].subjects[0].size"}
 
 

@@ -12,9 +12,9 @@ from conftest import ROOT
 from watch import inventory
 
 from camon_addon import api
+from camon_addon.blender.images import read_image
 from camon_addon.blender.impostors import baking, launcher
 from camon_addon.blender.impostors.advising import advise
-from camon_addon.blender.impostors.images import read_image
 from camon_addon.blender.impostors.sources import file_name_for
 from camon_addon.cli import main
 from camon_addon.impostors.metadata import read_impostor

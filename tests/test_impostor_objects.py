@@ -14,7 +14,7 @@ from watch import inventory
 
 from camon_addon import api
 from camon_addon.blender.blend_files import save_blend
-from camon_addon.blender.impostors.images import read_image
+from camon_addon.blender.images import read_image
 from camon_addon.blender.levels.creating import new_rail
 from camon_addon.blender.levels.roles import release
 from camon_addon.blender.nodes import emptied

@@ -13,10 +13,6 @@ ANIMATED_DATA = (
 )
 
 
-def frame_rate(scene: Any) -> float:
-    return scene.render.fps / scene.render.fps_base
-
-
 def channelbag(user: Any) -> Any:
     """The curves that animation data or an NLA strip plays, or None."""
     if user is None or user.action is None or user.action_slot is None:

@@ -7,9 +7,8 @@ import numpy as np
 
 from ..geometry.arrays import Floats, transform
 from ..geometry.meshes import Mesh
-from .members import Rig, instanced_collection
+from .members import Rig, instanced_collection, lineage
 from .skinning import BoneRegion
-from .store import lineage
 from .surfaces import Surface
 
 HEADS_TALL = 7  # a figure whose head has no name is taken to be this many heads tall

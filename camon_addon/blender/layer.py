@@ -4,8 +4,9 @@ from typing import Any
 
 import bpy
 
-from .animation import active_curves, frame_rate
+from .animation import active_curves
 from .formats import stamp
+from .units import frame_rate
 
 SHAKE_PATH = "delta_rotation_euler"  # leaves the empty's ordinary channels to the artist
 SHAKE_SHARES = (1.0, 1.0, 0.4)  # of tilt, pan and roll

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from .levels.roles import SHAPED
+
 
 class Rig(NamedTuple):
     armature: Any
@@ -74,3 +76,24 @@ def _rigs(objects: Iterable[Any], instancers: tuple[Any, ...]) -> Iterator[tuple
             yield Rig(armature, instancers), True
         elif collection := instanced_collection(obj):
             yield from _rigs(collection.all_objects, (*instancers, obj))
+
+
+def characters_among(objects: Iterable[Any]) -> list[Any]:
+    """What a selection means as subjects: clicking a character's arm picks the whole character."""
+    found = []
+    for obj in objects:
+        if obj.type in ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER") or obj.camon.part.role in SHAPED:
+            continue
+        rigs = (ancestor if ancestor.type == "ARMATURE" else ancestor.find_armature() for ancestor in lineage(obj))
+        found.append(next(filter(None, rigs), obj))
+    return topmost(found)
+
+
+def topmost(objects: list[Any]) -> list[Any]:
+    """Those that are no descendants of the others."""
+    among = dict.fromkeys(objects)
+    return [obj for obj in among if not any(ancestor in among for ancestor in lineage(obj)[1:])]
+
+
+def lineage(obj: Any) -> list[Any]:
+    return [obj, *lineage(obj.parent)] if obj else []

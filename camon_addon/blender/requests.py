@@ -12,7 +12,7 @@ import bpy
 from ..errors import CamOnError, unknown_name
 from ..progress import Work
 from ..shots.report import Report
-from . import store
+from . import shot_list, store
 from .presets import apply_preset, find_preset
 from .properties.shot import MOTIONS, SOLVERS
 
@@ -55,7 +55,7 @@ def solve_with_subjects(shot: Any, view_layer: Any, subjects: Sequence[Any]) -> 
     """Fill a stored shot that has no subjects yet, and solve it."""
     try:
         for subject in subjects:
-            store.add_subject(shot, subject)
+            shot_list.add_subject(shot, subject)
         return (yield from solve_stored(shot, view_layer))
     except BaseException:
         with suppress(ReferenceError):
@@ -73,7 +73,7 @@ def solve_request(scene: Any, view_layer: Any, request: Request, replaceable: bo
     for index in reversed(range(len(shots) - 1)):
         if shots[index].from_arguments and (shots[index].camera, store.frame_range(shots[index])) == same:
             name = shots[index].name
-            store.remove_shot(scene, index)
+            shot_list.remove_shot(scene, index)
             shots[-1].name = name
     return report
 
@@ -82,13 +82,13 @@ def solve_request(scene: Any, view_layer: Any, request: Request, replaceable: bo
 def new_shot(scene: Any, request: Request) -> Iterator[Any]:
     """If the block fails, the shot is taken away again."""
     active = scene.camon.active_shot
-    shot = store.add_shot(scene)
+    shot = shot_list.add_shot(scene)
     try:
         _fill(shot, request)
         yield shot
     except BaseException:
         with suppress(ReferenceError):
-            store.remove_shot(scene, len(scene.camon.shots) - 1)
+            shot_list.remove_shot(scene, len(scene.camon.shots) - 1)
             scene.camon.active_shot = active
         raise
 
@@ -116,14 +116,14 @@ def _fill(shot: Any, request: Request) -> None:
             raise CamOnError(f"The frames {request.frames} are no range. Give two numbers within ±{GREATEST_FRAME}.")
         shot.use_range, shot.frame_start, shot.frame_end = True, *map(int, request.frames)
     for target in request.subjects:
-        store.add_subject(shot, *_find(shot.id_data, target))
+        shot_list.add_subject(shot, *_find(shot.id_data, target))
     shot.active_subject = 0
     if request.preset is not None:
         apply_preset(shot, find_preset(request.preset))
         if request.motion is None and shot.solver in ("REACTIVE", "FOLLOW"):
             shot.motion = "FREE"
     elif len(shot.subjects) > 1 and request.size is None:
-        store.frame_as_group(shot)
+        shot_list.frame_as_group(shot)
     if request.motion is not None:
         shot.motion = _one_of("motion", request.motion, MOTIONS)
     shot.may_mirror = shot.may_mirror and request.view is None and request.at is None

@@ -12,11 +12,11 @@ from ..geometry.meshes import Mesh, overlap, transform_bounds
 from ..geometry.mover_track import MoverTrack
 from ..geometry.obstacles import NO_SUBJECT, Obstacle, Placed, still_chunks
 from ..progress import Progress, Work
-from .animation import frame_rate
 from .members import with_attached
 from .store import helper_objects
 from .subject_track import Casting, SubjectTrack
 from .surfaces import MeshReader, Surface, is_fog, may_instance, rendered_surfaces, surface_of
+from .units import frame_rate
 
 
 class _Share:

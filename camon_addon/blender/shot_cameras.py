@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from . import store
+from . import shot_list, store
 
 if TYPE_CHECKING:  # it needs scipy, and the operators import this module when the add-on is enabled
     from .transaction import Transaction
@@ -91,14 +91,14 @@ def add_shots_from_markers(scene: Any, subjects: list[Any]) -> int:
     for marker, following in zip(markers, [*markers[1:], None], strict=False):
         if marker.frame in starts:
             continue
-        shot = store.add_shot(scene)
+        shot = shot_list.add_shot(scene)
         shot.name, shot.camera, shot.use_range, shot.frame_start = marker.name, marker.camera, True, marker.frame
         shot.frame_end = following.frame - 1 if following else scene.frame_end
         for bound, at in ((shot.start, marker), (shot.end, following)):
             if at and names.count(at.name) == 1:  # markers are found by name, so namesakes stay plain frames
                 bound.kind, bound.marker = "MARKER", at.name
         for subject in subjects:
-            store.add_subject(shot, subject)
+            shot_list.add_subject(shot, subject)
         if len(subjects) > 1:
-            store.frame_as_group(shot)
+            shot_list.frame_as_group(shot)
     return sum(marker.frame not in starts for marker in markers)

@@ -16,7 +16,6 @@ from ..shots.guide import Guide, make_guide
 from ..shots.model import Fence, Limits, Rail, Shot, Subject
 from ..shots.reach import reach_boxes
 from . import settings
-from .animation import frame_rate
 from .camera import CameraTrack
 from .casters import choose_caster
 from .guides import placed_volume, rail_points, volume_mesh
@@ -27,6 +26,7 @@ from .render_graph import render_graph
 from .scene_reader import Exceptions, SceneReader
 from .store import frame_range, index_of
 from .subject_track import Casting
+from .units import frame_rate
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,7 @@
-"""Adding, finding and removing the shots stored on a scene."""
+"""What the shots stored on a scene say: their subjects, ranges and order."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
-
-import bpy
-
-from . import formats
-from .animation import channelbag
-from .levels.roles import SHAPED
 
 
 def active_shot(scene: Any) -> Any:
@@ -25,76 +18,6 @@ def _active(items: Any, index: int) -> Any:
 
 def index_of(shot: Any) -> int:
     return list(shot.id_data.camon.shots).index(shot)
-
-
-def add_shot(scene: Any) -> Any:
-    formats.check_scene(scene)
-    shots = formats.stamp(scene.camon).shots
-    taken = {shot.name for shot in shots}
-    shot = formats.stamp(shots.add())
-    shot.name = next(name for number in range(1, len(shots) + 1) if (name := f"Shot {number}") not in taken)
-    scene.camon.last_uid = shot.uid = scene.camon.last_uid + 1
-    for group in (shot.start, shot.end, shot.follow, shot.result):
-        formats.stamp(group)
-    shot.frame_start, shot.frame_end = scene.frame_start, scene.frame_end
-    scene.camon.active_shot = len(shots) - 1
-    return shot
-
-
-def add_subject(shot: Any, target: Any, bone: str = "") -> Any:
-    subject = formats.stamp(shot.subjects.add())
-    if isinstance(target, bpy.types.Collection):
-        subject.kind, subject.collection = "COLLECTION", target
-    else:
-        subject.object, subject.bone = target, bone
-    shot.active_subject = len(shot.subjects) - 1
-    return subject
-
-
-def frame_as_group(shot: Any) -> None:
-    """What several subjects get when nothing else is asked: sizes of their own would pull against each other."""
-    shot.use_group = True
-    for subject in shot.subjects:
-        subject.use_size = False
-
-
-def remove_shot(scene: Any, index: int) -> None:
-    if marker := scene.timeline_markers.get(scene.camon.shots[index].result.marker):
-        scene.timeline_markers.remove(marker)
-    _remove(scene, scene.camon.shots, index)
-    if scene.camon.active_shot >= index:
-        scene.camon.active_shot -= 1
-
-
-def remove_subject(shot: Any, index: int) -> None:
-    _remove(shot.id_data, shot.subjects, index)
-    shot.active_subject = min(index, len(shot.subjects) - 1)
-
-
-def make_main_subject(shot: Any, index: int) -> None:
-    _renumber(shot.id_data, shot.subjects, lambda old: 0 if old == index else old + (old < index))
-    shot.subjects.move(index, 0)
-    shot.active_subject = 0
-
-
-def _remove(scene: Any, items: Any, index: int) -> None:
-    _renumber(scene, items, lambda old: None if old == index else old - (old > index))
-    items.remove(index)
-
-
-def _renumber(scene: Any, items: Any, new_index: Callable[[int], int | None]) -> None:
-    """Curves find list items by position, so they must move when the items do."""
-    pattern = re.compile(re.escape(items.path_from_id()) + r"\[(\d+)\]")
-    animation = scene.animation_data
-    bag = channelbag(animation)
-    for curves in filter(None, [bag and bag.fcurves, animation and animation.drivers]):
-        for curve in list(curves):
-            if not (match := pattern.match(curve.data_path)):
-                continue
-            if (index := new_index(int(match[1]))) is None:
-                curves.remove(curve)
-            else:
-                curve.data_path = f"{items.path_from_id()}[{index}]{curve.data_path[match.end() :]}"
 
 
 def subject_target(subject: Any) -> Any:
@@ -161,43 +84,3 @@ def helper_objects(scene: Any) -> set[Any]:
         helpers |= {bound.volume for bound in (shot.start, shot.end) if bound.kind == "ENTERS"}
         helpers |= {shot.curve} if shot.motion == "CURVE" else set()
     return helpers - {None}
-
-
-def add_following_shot(scene: Any) -> Any:
-    """A new shot takes the frames after the others, or else the rest of the shot under the playhead."""
-    ranges = [frame_range(shot) for shot in scene.camon.shots]
-    shot = add_shot(scene)
-    if not ranges:
-        return shot
-    shot.use_range, shot.frame_start = True, max(last for _, last in ranges) + 1
-    shot.frame_end = max(
-        scene.frame_end, shot.frame_start + 2 * scene.render.fps * (shot.frame_start > scene.frame_end)
-    )
-    for other, (first, last) in zip(scene.camon.shots, ranges, strict=False):
-        plain_end = not other.use_range or other.end.kind == "FRAME"
-        if shot.frame_start > scene.frame_end and first < scene.frame_current <= last and plain_end:
-            if not other.use_range:
-                other.use_range, other.frame_start, other.start.kind, other.end.kind = True, first, "FRAME", "FRAME"
-            other.frame_end, shot.frame_start, shot.frame_end = scene.frame_current - 1, scene.frame_current, last
-    return shot
-
-
-def characters_among(objects: Iterable[Any]) -> list[Any]:
-    """What a selection means as subjects: clicking a character's arm picks the whole character."""
-    found = []
-    for obj in objects:
-        if obj.type in ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER") or obj.camon.part.role in SHAPED:
-            continue
-        rigs = (ancestor if ancestor.type == "ARMATURE" else ancestor.find_armature() for ancestor in lineage(obj))
-        found.append(next(filter(None, rigs), obj))
-    return topmost(found)
-
-
-def topmost(objects: list[Any]) -> list[Any]:
-    """Those that are no descendants of the others."""
-    among = dict.fromkeys(objects)
-    return [obj for obj in among if not any(ancestor in among for ancestor in lineage(obj)[1:])]
-
-
-def lineage(obj: Any) -> list[Any]:
-    return [obj, *lineage(obj.parent)] if obj else []

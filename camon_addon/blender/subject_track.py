@@ -13,9 +13,9 @@ from ..geometry.obstacles import Placed
 from ..shots.report import frames_label
 from .facing import Facing
 from .heads import HeadFinder
-from .members import instanced_collection, main_rig, with_attached
+from .members import instanced_collection, main_rig, topmost, with_attached
 from .skinning import BoneRegion, bone_loads
-from .store import subject_bone, subject_name, subject_target, topmost
+from .store import subject_bone, subject_name, subject_target
 from .surfaces import Surface
 
 

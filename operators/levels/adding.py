@@ -7,16 +7,14 @@ from mathutils import Vector
 
 from ...camon_addon.blender import store
 from ...camon_addon.blender.levels import roles
+from ...camon_addon.blender.units import metres_per_unit
 from ...camon_addon.errors import CamOnError
 from .. import polls
-from .base import Adding, camera_for, in_object_mode, levels
+from ..polls import in_object_mode
+from .base import Adding, camera_for, levels
 
 BOX = (6, 6, 3)  # metres
 CAMERA_OFFSET = (0, -6, 3)
-
-
-def _metres(context: Any) -> float:
-    return levels("moments").metres_per_unit(context.scene)
 
 
 class CAMON_OT_zone_add(Adding):
@@ -26,7 +24,7 @@ class CAMON_OT_zone_add(Adding):
     bl_label = "Box Zone"
 
     def add(self, context: Any) -> list[Any]:
-        size = Vector(BOX) / _metres(context)
+        size = Vector(BOX) / metres_per_unit(context.scene)
         zone = levels("creating").new_box(context.scene, "Zone", "ZONE", context.scene.cursor.location, size)
         zone.camon.part.region.camera = camera_for(context, zone)
         return [zone]
@@ -45,7 +43,7 @@ class CAMON_OT_field_add(Adding):
     )
 
     def add(self, context: Any) -> list[Any]:
-        scene, creating, size = context.scene, levels("creating"), Vector(BOX) / _metres(context)
+        scene, creating, size = context.scene, levels("creating"), Vector(BOX) / metres_per_unit(context.scene)
         cameras = [obj for obj in context.view_layer.objects.selected if roles.role_of(obj) == "CAMERA"]
         cameras.sort(key=lambda camera: camera.matrix_world.translation.x)
         if self.kind == "GRADIENT":
@@ -81,7 +79,7 @@ class CAMON_OT_game_camera_add(Adding):
 
     def add(self, context: Any) -> list[Any]:
         scene, creating, point = context.scene, levels("creating"), context.scene.cursor.location
-        name, offset = f"{self.kind.title()} Camera", Vector(CAMERA_OFFSET) / _metres(context)
+        name, offset = f"{self.kind.title()} Camera", Vector(CAMERA_OFFSET) / metres_per_unit(context.scene)
         camera = creating.new_camera(scene, name, self.kind.replace("OVERRIDE", "DYNAMIC"), point + offset, point)
         settings = camera.camon.part.camera
         if self.kind == "OVERRIDE":

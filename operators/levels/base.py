@@ -10,16 +10,12 @@ from ...camon_addon.blender.levels.roles import role_of
 from ...camon_addon.blender.requests import heavy
 from ...camon_addon.blender.undoing import removed_on_error
 from .. import polls
-from ..base import Quick
+from ..base import Quick, select_only
 from ..long_running import LongRunning
 
 
 def levels(module: str) -> Any:
     return heavy(f"levels.{module}")
-
-
-def in_object_mode(operator: Any, context: Any) -> bool:
-    return polls.can_edit(operator, context) and polls.require(operator, context.mode == "OBJECT", "Go to Object Mode")
 
 
 def has_part(operator: Any, context: Any, roles: Sequence[str], wanted: str) -> bool:
@@ -30,23 +26,6 @@ def has_part(operator: Any, context: Any, roles: Sequence[str], wanted: str) -> 
         and polls.require(operator, obj.camon.part.format_version <= formats.FORMAT_VERSION, formats.TOO_NEW)
         and polls.require(operator, obj.is_editable, "It is linked from a library. Make it local first")
     )
-
-
-def select_only(context: Any, objects: Sequence[Any]) -> None:
-    """The first becomes active."""
-    for obj in list(context.view_layer.objects.selected):
-        obj.select_set(False)
-    context.view_layer.update()
-    for obj in reversed([obj for obj in objects if obj.name in context.view_layer.objects]):
-        obj.hide_set(False)
-        obj.select_set(True)
-        context.view_layer.objects.active = obj
-
-
-def remove_active(owner: Any, name: str, active: str) -> None:
-    items = getattr(owner, name)
-    items.remove(min(getattr(owner, active), len(items) - 1))
-    setattr(owner, active, max(0, min(getattr(owner, active), len(items) - 1)))
 
 
 class Running(LongRunning, bpy.types.Operator):
@@ -61,7 +40,7 @@ class Running(LongRunning, bpy.types.Operator):
 
 class Adding(Quick):
     bl_options = {"REGISTER", "UNDO"}
-    condition = staticmethod(in_object_mode)
+    condition = staticmethod(polls.in_object_mode)
 
     def run(self, context: Any) -> None:
         with removed_on_error():

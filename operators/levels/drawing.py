@@ -11,6 +11,7 @@ from mathutils.geometry import intersect_line_plane
 
 from ...camon_addon.blender.drawing import draw_lines, draw_points
 from ...camon_addon.blender.levels.roles import role_of
+from ...camon_addon.blender.units import metres_per_unit
 from ...camon_addon.errors import CamOnError
 from ..long_running import NAVIGATION
 from .base import Adding, camera_for, levels
@@ -45,7 +46,7 @@ class _Drawing(Adding):
             if not (context.area and context.area.type == "VIEW_3D"):
                 raise CamOnError("Drawing needs a 3D viewport. Start it from one.")
             if not self.properties.is_property_set("height"):
-                self.height /= levels("moments").metres_per_unit(context.scene)
+                self.height /= metres_per_unit(context.scene)
         except CamOnError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}

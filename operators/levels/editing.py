@@ -9,8 +9,9 @@ from ...camon_addon.blender.formats import stamp
 from ...camon_addon.blender.levels.roles import role_of
 from ...camon_addon.errors import CamOnError
 from .. import polls
-from ..base import Quick
-from .base import has_part, in_object_mode, levels, remove_active, select_only
+from ..base import Quick, remove_active, select_only
+from ..polls import in_object_mode
+from .base import has_part, levels
 
 LIST_OWNERS = ("CAMERA", "GROUP", "PAINTING")
 

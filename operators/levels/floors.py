@@ -7,9 +7,10 @@ import bpy
 from ...camon_addon.blender.formats import stamp
 from ...camon_addon.progress import Work
 from .. import polls
-from ..base import Quick
+from ..base import Quick, remove_active, select_only
+from ..polls import in_object_mode
 from . import preview_session
-from .base import Running, has_part, in_object_mode, levels, remove_active, select_only
+from .base import Running, has_part, levels
 
 
 class CAMON_OT_level_audit(Running):

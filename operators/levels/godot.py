@@ -2,23 +2,21 @@
 
 from typing import Any
 
-import bpy
 from bpy.props import BoolProperty, StringProperty
 
 from ...camon_addon.blender.properties.fields import PATH
 from ...camon_addon.progress import Work
-from ..long_running import LongRunning
+from ..polls import in_object_mode
 from . import preview_session
-from .base import in_object_mode, levels
+from .base import Running, levels
 
 
-class CAMON_OT_godot_export(LongRunning, bpy.types.Operator):
+class CAMON_OT_godot_export(Running):
     """Write a Godot project in which to walk through the level. An existing project gets only CamOn's own files"""
 
     bl_idname = "camon.godot_export"
     bl_label = "Export to Godot"
-    bl_options = {"UNDO"}
-    job = "levels"
+    condition = staticmethod(in_object_mode)
 
     directory: StringProperty(
         name="Folder",
@@ -27,10 +25,6 @@ class CAMON_OT_godot_export(LongRunning, bpy.types.Operator):
         options=PATH | {"SKIP_SAVE"},
     )
     filter_folder: BoolProperty(name="Folders", description="List only folders", default=True, options={"HIDDEN"})
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return in_object_mode(cls, context)
 
     def invoke(self, context: Any, event: Any) -> Any:
         if self.directory:

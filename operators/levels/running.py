@@ -10,8 +10,9 @@ from ...camon_addon.blender.properties.fields import PATH
 from ...camon_addon.blender.properties.level import AXES
 from ...camon_addon.levels.level_file import SUFFIX
 from ...camon_addon.progress import Work
+from ..polls import in_object_mode
 from . import preview_session
-from .base import Running, in_object_mode, levels
+from .base import Running, levels
 
 
 def _report_problems(operator: Any, done: str, problems: list[Any]) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...impostors import advice
 from ...impostors.recipe import Recipe
 from ...impostors.views import step_between_views
-from ..levels.moments import metres_per_unit
+from ..units import metres_per_unit
 from .baking import screen_of
 from .sources import members_of, recipe_of, rough_size
 

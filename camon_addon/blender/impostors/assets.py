@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 
 from ...impostors.metadata import Impostor
-from ..levels.moments import metres_per_unit
 from ..nodes import geometry_group
+from ..units import metres_per_unit
 from .baking import baked_file
 from .card_material import DRAWN_MAPS, card_material, packed_image, sprite_table
 from .cards import INPUTS, CardNodes

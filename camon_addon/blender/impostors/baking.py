@@ -19,7 +19,7 @@ from ...json_files import refuse_newer
 from ...progress import Progress, Work, portion
 from ..blend_files import resolved
 from ..formats import check_scene, stamp
-from ..levels.moments import metres_per_unit
+from ..units import metres_per_unit
 from . import launcher
 from .job import Comparison, Job, Source
 from .sources import (

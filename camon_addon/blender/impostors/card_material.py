@@ -13,8 +13,8 @@ from ...geometry.arrays import Floats, Ints, unit
 from ...impostors.metadata import Impostor
 from ...impostors.sprites import COLOUR_MAPS, to_srgb
 from ...impostors.views import FLIP_X, axes_of
+from ..images import read_image, write_image
 from ..nodes import Graph, Value, emptied
-from .images import read_image, write_image
 from .space import Y_UP_TO_BLENDER
 
 DRAWN_MAPS = ("albedo", "normal", "orm", "emission", "tint")

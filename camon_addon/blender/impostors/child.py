@@ -13,8 +13,8 @@ from ...impostors.metadata import SUFFIX
 from ...json_files import write_record
 from ...progress import Progress, Work, drain, portion
 from ...records import decode
+from ..images import write_image
 from .baker import bake_source
-from .images import write_image
 from .job import Answer, Job
 
 

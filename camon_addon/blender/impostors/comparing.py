@@ -13,12 +13,12 @@ from ...impostors.recipe import Recipe
 from ...impostors.sprites import to_srgb
 from ...impostors.views import axes_of, views_between
 from ...progress import Progress, Work
-from ..animation import frame_rate
+from ..images import write_image
 from ..nodes import geometry_group
+from ..units import frame_rate
 from .assets import build_cards
 from .baker import Baker
 from .cards import INPUTS
-from .images import write_image
 from .job import Comparison, Job
 from .placing import points_mesh, showing
 from .shading import Rewiring

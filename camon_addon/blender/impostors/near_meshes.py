@@ -8,7 +8,7 @@ from mathutils import Matrix
 
 from ...geometry.arrays import Floats
 from ...impostors.metadata import Clip, Impostor
-from ..animation import frame_rate
+from ..units import frame_rate
 from .actions import curves_of, slot_users
 from .sources import footing_of, members_of, world_matrix
 from .tinting import Tinter

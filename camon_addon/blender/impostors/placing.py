@@ -11,9 +11,9 @@ from ...errors import CamOnError
 from ...geometry.arrays import Floats
 from ...impostors.advice import switch_distance
 from ..formats import check_group, stamp
-from ..levels.moments import metres_per_unit
 from ..members import attached_to, carried_by, instanced_collection
 from ..nodes import Graph, Node, geometry_group
+from ..units import metres_per_unit
 from .assets import cards_of
 from .baking import baked_file, screen_of
 from .cards import INPUTS

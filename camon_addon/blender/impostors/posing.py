@@ -14,11 +14,11 @@ from ...impostors.metadata import Clip, Triple
 from ...impostors.motion import Posed, stride_speed, time_clip
 from ...impostors.recipe import ClipRecipe
 from ...progress import drain
-from ..animation import frame_rate
 from ..matrices import to_array
 from ..members import main_rig
 from ..render_graph import render_graph
 from ..surfaces import MeshReader
+from ..units import frame_rate
 from .actions import play_alone, slot_users
 from .job import Source
 from .space import footing, model_to_blender, placed_at

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from ..members import instanced_collection
-from ..store import characters_among, lineage
+from ..members import characters_among, instanced_collection, lineage
 
 
 def source_of(obj: Any) -> Any:

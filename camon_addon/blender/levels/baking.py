@@ -12,11 +12,11 @@ from ...geometry.rotations import to_channels
 from ...levels.playback import Playback
 from ...levels.view import View
 from ...progress import Progress, Work, portion
-from ..animation import frame_rate
 from ..camera import check_keyable
 from ..formats import check_scene
 from ..keyframes import Span
 from ..transaction import Transaction, transaction
+from ..units import frame_rate
 from .checking import NO_LEVEL
 from .poses import SENSOR_HEIGHT, lens_for, render_aspect, rotation_of
 from .reading import Reading, read_scene

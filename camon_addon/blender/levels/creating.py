@@ -15,7 +15,7 @@ from ...levels.level_file import scaled
 from ..formats import stamp
 from ..members import with_attached
 from ..results import stored_report
-from .moments import metres_per_unit
+from ..units import metres_per_unit
 from .poses import set_lens
 from .recording import measure
 from .roles import FOLLOW, adopt

@@ -18,13 +18,12 @@ from ...levels.problem import Problem
 from ...progress import Work, portion
 from ...records import Invalid, rounded
 from .. import store
-from ..animation import frame_rate
 from ..blend_files import resolved
 from ..formats import stamp
 from ..matrices import to_array
 from ..render_graph import render_graph
+from ..units import frame_rate, metres_per_unit
 from .checking import NO_LEVEL, read_and_check, store_problems
-from .moments import metres_per_unit
 from .poses import pose_of, render_aspect
 from .reading import Reading
 

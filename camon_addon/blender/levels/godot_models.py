@@ -10,8 +10,7 @@ from ...geometry.arrays import Floats
 from ...godot.level_scene import USUAL_LIGHT, Setting, Walker, placed
 from ...godot.models import ModelNode, model_file
 from ...levels.vectors import Vec
-from ..members import with_attached
-from ..store import lineage
+from ..members import lineage, with_attached
 from .godot_meshes import Freezer, Frozen, as_gltf
 from .parts import Part
 from .reading import Reading

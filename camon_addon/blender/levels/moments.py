@@ -10,10 +10,6 @@ from ..matrices import to_array
 from .parts import Part, moves_itself
 
 
-def metres_per_unit(scene: Any) -> float:
-    return scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0
-
-
 @dataclass
 class Moment:
     """Only what moves by itself is recorded. The rest follows from its parents, even where Blender does not

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ..animation import animated_paths
-from ..members import instanced_collection
-from ..store import lineage
+from ..members import instanced_collection, lineage
 from .roles import NOT_EXPORTED, role_of
 
 TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_")

@@ -13,7 +13,7 @@ from ...floors.floor import Floor
 from ...floors.model import COLOURS, Verdict
 from ...floors.report import AuditReport
 from ...geometry.arrays import Floats, Ints
-from ..impostors.images import write_image
+from ..images import write_image
 
 SIDE, MARGIN, LEGEND, LINE = 900, 30, 270, 24  # pixels
 MOST_STOREYS = 6

@@ -15,10 +15,10 @@ from ...levels import model
 from ...levels.situation import Placement, Sighting, Situation
 from ...progress import Progress, Work, portion
 from ...records import rounded
-from ..animation import frame_rate
 from ..casters import choose_caster
+from ..units import frame_rate, metres_per_unit
 from .layout import Item, Layout, name_of
-from .moments import Moment, metres_per_unit
+from .moments import Moment
 from .parts import Part
 from .poses import pose_of
 from .recording import ENABLED, IS_ON, LENS, ORTHO_SCALE, PRESENCE, Recording, clip_frames, followed_by

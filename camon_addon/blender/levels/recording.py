@@ -12,9 +12,8 @@ from ...geometry.meshes import outline
 from ...geometry.obstacles import Placed
 from ...progress import Work
 from ..matrices import to_array
-from ..members import main_rig, with_attached
+from ..members import lineage, main_rig, with_attached
 from ..render_graph import render_graph
-from ..store import lineage
 from ..surfaces import MeshReader, is_fog, rendered_surfaces
 from .layout import Layout
 from .moments import Moment

@@ -11,8 +11,9 @@ from ...levels import model
 from ...levels.dolly import Dolly
 from ...levels.query import gradient_share
 from ...levels.situation import Index, Situation, Sphere, Stage
+from ..units import metres_per_unit
 from .layout import region_cameras
-from .moments import Moment, metres_per_unit
+from .moments import Moment
 from .parts import Part, Parts, moves_itself
 from .reading import gradient_planes
 from .roles import REGIONS

@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...errors import CamOnError
-from ...geometry.arrays import Floats
+from ..errors import CamOnError
+from ..geometry.arrays import Floats
 
 FILE_FORMATS = {".png": "PNG", ".tga": "TARGA_RAW", ".exr": "OPEN_EXR"}
 PNG_EFFORT = 15  # per cent; more takes several times as long, for files a tenth smaller
