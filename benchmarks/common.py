@@ -1,9 +1,13 @@
 """What the benchmarks share."""
 
 import argparse
-from collections.abc import Iterable, Sequence
+import multiprocessing
+import resource
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 DEFAULT_SCENES = Path(__file__).resolve().parents[2] / "shared" / "scenes"
 
@@ -22,3 +26,13 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
     print(f"\n{title}\n")
     for row in chain((header, ["---"] * len(header)), rows):
         print(f"| {' | '.join(row)} |", flush=True)
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def isolated(measure: Callable[..., Any], *arguments: Any) -> Any:
+    """In a process of its own, so that the peak of memory is this run's."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(measure, arguments)

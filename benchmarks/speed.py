@@ -1,14 +1,11 @@
 """Time and memory of reading, solving and keying, with Embree and with Blender's own ray caster beside it."""
 
-import multiprocessing
 import os
-import resource
-import sys
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from common import print_table, scene_folder
+from common import isolated, peak_megabytes, print_table, scene_folder
 
 SCENES = ("forest", "building", "city", "traffic", "dungeon", "town")
 
@@ -19,10 +16,6 @@ class Run(NamedTuple):
     rays: int
     ray_seconds: float
     megabytes: float
-
-
-def peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def measure(path: Path, caster: str, solver: str) -> Run:
@@ -46,17 +39,12 @@ def measure(path: Path, caster: str, solver: str) -> Run:
     return Run(seconds, plays, world.rays_cast, world.ray_seconds, peak_megabytes() - blenders_own)
 
 
-def isolated(*arguments: Any) -> Run:
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(measure, arguments)
-
-
 def main() -> None:
     folder, rows = scene_folder(__doc__), []
     for name in SCENES:
         path = folder / f"{name}.blend"
-        embree, fallback = isolated(path, "embree", "hybrid"), isolated(path, "mathutils", "hybrid")
-        reactive = isolated(path, "embree", "reactive")
+        embree, fallback = isolated(measure, path, "embree", "hybrid"), isolated(measure, path, "mathutils", "hybrid")
+        reactive = isolated(measure, path, "embree", "reactive")
         rows.append(
             [
                 name,

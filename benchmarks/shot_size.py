@@ -1,0 +1,143 @@
+"""Solving shots at the usual size and at ten times that, on scenes built here. Name cases to run only those."""
+
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+import numpy as np
+from common import isolated, peak_megabytes, print_table
+
+from camon_addon import api
+from camon_addon.blender import job, sequence  # noqa: F401 - imports are not timed
+from camon_addon.blender.nodes import geometry_group
+from camon_addon.demo.props import add_object, solid
+
+FRAMES, PACE, BONES = 300, 1.4 / 30, 12
+
+
+def mesh_object(name: str, vertices: np.ndarray, quads: np.ndarray) -> Any:
+    mesh: Any = bpy.data.meshes.new(name)
+    mesh.vertices.add(len(vertices)), mesh.loops.add(quads.size), mesh.polygons.add(len(quads))
+    mesh.attributes["position"].data.foreach_set("vector", vertices.astype(np.float32).ravel())
+    mesh.loops.foreach_set("vertex_index", quads.astype(np.int32).ravel())
+    mesh.polygons.foreach_set("loop_start", np.arange(0, quads.size, 4, dtype=np.int32))
+    mesh.update(calc_edges=True)
+    return add_object(name, mesh)
+
+
+def sheet(name: str, points: np.ndarray) -> Any:
+    """Through a grid of points (rows, columns, 3)."""
+    numbers = np.arange(points.size // 3).reshape(points.shape[:2])
+    quads = np.stack([numbers[:-1, :-1], numbers[1:, :-1], numbers[1:, 1:], numbers[:-1, 1:]], axis=-1)
+    return mesh_object(name, points.reshape(-1, 3), quads.reshape(-1, 4))
+
+
+def spindle(name: str, radius: float, height: float, side: int) -> Any:
+    turns, rises = np.meshgrid(np.linspace(0, 2 * np.pi, side), np.linspace(0, 1, side), indexing="ij")
+    radii = radius * np.sqrt(np.sin(np.pi * rises).clip(0))
+    return sheet(name, np.dstack([radii * np.cos(turns), radii * np.sin(turns), height * rises]))
+
+
+def keyed(obj: Any, path: str, index: int, frames: np.ndarray, values: np.ndarray) -> None:
+    animation = obj.animation_data or obj.animation_data_create()
+    animation.action = animation.action or bpy.data.actions.new(obj.name)
+    curve = animation.action.fcurve_ensure_for_datablock(obj, path, index=index)
+    curve.keyframe_points.add(len(frames))
+    curve.keyframe_points.foreach_set("co", np.column_stack([frames, values]).ravel())
+    curve.update()
+
+
+def character(name: str, radius: float, start: float = 0.0, side: int = 40) -> Any:
+    """Skinned to a swaying chain of bones, and walking round the origin."""
+    scene: Any = bpy.context.scene
+    rig, body = add_object(name, bpy.data.armatures.new(name)), spindle(f"{name} Body", 0.3, 1.8, side)
+    scene.view_layers[0].objects.active = rig
+    bpy.ops.object.mode_set(mode="EDIT")
+    for index in range(BONES):
+        bone = rig.data.edit_bones.new(str(index))
+        bone.head, bone.tail = (0, 0, 1.8 * index / BONES), (0, 0, 1.8 * (index + 1) / BONES)
+        bone.parent = rig.data.edit_bones.get(str(index - 1))
+    bpy.ops.object.mode_set(mode="OBJECT")
+    frames, owners = np.arange(1, scene.frame_end + 11, 10), np.tile(np.arange(side) * BONES // side, side)
+    for index in range(BONES):
+        body.vertex_groups.new(name=str(index)).add(np.flatnonzero(owners == index).tolist(), 1, "REPLACE")
+        keyed(rig, f'pose.bones["{index}"].rotation_quaternion', 1, frames, 0.02 * np.sin(frames / 7 + index))
+    body.parent, body.modifiers.new("Skin", "ARMATURE").object = rig, rig
+    turns = (start + PACE * frames) / radius
+    for path, index, values in (("location", 0, np.cos(turns)), ("location", 1, np.sin(turns))):
+        keyed(rig, path, index, frames, radius * values)
+    keyed(rig, "rotation_euler", 2, frames, turns + np.pi)
+    return rig
+
+
+def terrain(triangles: int, away: float = 0.0) -> None:
+    """One mesh, 60 m wide."""
+    x, y = np.meshgrid(*[np.linspace(-30, 30, round((triangles / 2) ** 0.5) + 1)] * 2, indexing="ij")
+    sheet("Terrain", np.dstack([x + away, y, 0.03 * np.sin(3 * x) * np.sin(2 * y)]))
+
+
+def forest(trees: int) -> None:
+    """One tree of 450 triangles on every 25 m², instanced by geometry nodes."""
+    places = np.random.default_rng(0).uniform(-0.5, 0.5, (trees, 3)) * [5 * trees**0.5, 5 * trees**0.5, 0]
+    places = places[abs(np.hypot(*places[:, :2].T) - 10) > 1]
+    tree, nodes = spindle("Tree", 0.4, 6, 16), geometry_group("Forest", {})
+    tree.hide_render = True
+    given, source, placing, result = (
+        nodes.nodes.new(kind)
+        for kind in ("NodeGroupInput", "GeometryNodeObjectInfo", "GeometryNodeInstanceOnPoints", "NodeGroupOutput")
+    )
+    source.inputs["Object"].default_value = tree
+    nodes.links.new(given.outputs[0], placing.inputs["Points"])
+    nodes.links.new(source.outputs["Geometry"], placing.inputs["Instance"])
+    nodes.links.new(placing.outputs[0], result.inputs[0])
+    mesh_object("Forest", places, np.empty((0, 4))).modifiers.new("Forest", "NODES").node_group = nodes
+
+
+def passers_by(count: int) -> None:
+    for index in range(count):
+        character(f"Passer {index}", 11.5 + index * 0.618 % 1 * 6, 60 * (index * 0.755 % 1))
+
+
+def company(count: int) -> list[Any]:
+    return [character(f"Friend {index}", 9 + index % 3, -1.2 - 0.4 * index) for index in range(count - 1)]
+
+
+CASES: dict[str, tuple[str, int, Callable[[int], Any]]] = {
+    "plain": ("The plain scene", 0, lambda _: None),
+    "near": ("Triangles in one mesh underfoot", 500_000, terrain),
+    "far": ("Triangles 500 m away", 500_000, lambda count: terrain(count, 500)),
+    "trees": ("Instanced trees", 10_000, forest),
+    "characters": ("Moving characters", 5, passers_by),
+    "subjects": ("Subjects", 1, company),
+    "frames": ("Frames", 1800, lambda _: None),
+}
+
+
+def measure(case: str, count: int) -> list[str]:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    scene: Any = bpy.context.scene
+    scene.render.fps, scene.frame_end = 30, count if case == "frames" else FRAMES
+    solid("Ground", "box", (100, 100, 0.2), (0, 0, -0.15), None)
+    for turn in np.arange(24) * np.pi / 12:
+        solid("Pillar", "box", (0.6, 0.6, 4), (7 * np.cos(turn), 7 * np.sin(turn), 2), None)
+    subjects = [character("Hero", 10), *(CASES[case][2](count) or [])]
+    scene.view_layers[0].update()
+    blenders_own, began = peak_megabytes(), time.process_time()
+    report = api.solve_camera(subjects)
+    first, megabytes = time.process_time() - began, peak_megabytes() - blenders_own
+    scene.camon.shots[0].subjects[0].size, scene.camon.shots[0].group_size = 0.6, 0.85
+    api.solve_shot(scene.camon.shots[0])
+    again = time.process_time() - began - first
+    return [CASES[case][0], f"{count:,}", f"{first:.1f}", f"{megabytes:.0f}", f"{again:.1f}", f"{report.visibility:.3f}"]
+
+
+def main() -> None:
+    runs = [(case, times * CASES[case][1]) for case in sys.argv[1:] or CASES for times in (1, 10)]
+    header = "Case", "Count", "Solve, s", "Memory, MB", "Again, s", "Visibility"
+    print_table("Processor time and added memory", header, (isolated(measure, *run) for run in dict.fromkeys(runs)))
+
+
+if __name__ == "__main__":
+    main()
