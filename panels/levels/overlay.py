@@ -1,6 +1,8 @@
 """The level in the viewport. Sketching reads the scene, which a draw callback may not, so a timer does it."""
 
+import math
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -9,27 +11,45 @@ import gpu
 import numpy as np
 from bpy.app.handlers import persistent
 
-from ...camon_addon.blender import drawing
+from ...camon_addon.blender import drawing, heavy
 from ...camon_addon.blender.levels.heat_map import triangles_of
-from ...camon_addon.blender.levels.roles import WIRE, role_of, show_faces_while_painting
+from ...camon_addon.blender.levels.roles import WIRE, show_faces_while_painting
 from ...camon_addon.errors import CamOnError
 from ...operators.levels import preview_session
-from ...operators.levels.base import levels
 from ...operators.long_running import LongRunning
 from . import heads_up
 
 MOST_LABELS = 40
 DOLLY_COLOUR = (1.0, 0.9, 0.2, 1.0)
-REST = 2  # times as long as the last sketch took, so that a large level leaves time for the user
+SLICE_SECONDS = 0.02
+PAUSE_SECONDS = 0.2  # after the last edit, until the whole level is surveyed
 
 
 class _State:
     def __init__(self) -> None:
+        self.reset()
+
+    def reset(self, layer: int = 0) -> None:
+        self.layer = layer  # the address of the view layer that is sketched
         self.sketcher: Any = None
-        self.sketch: Any = None
-        self.batches: list[tuple[Any, float | None]] | None = None
+        self.batches: tuple[Any, list[tuple[Any, float | None]]] = None, []  # with the sketch that they show
         self.heat_map: tuple[int, Any] = 0, None  # its mesh's session id, and its batch
-        self.layer, self.is_stale, self.next_at = 0, True, 0.0
+        self.edited: set[int] = set()
+        self.is_new_frame, self.survey_at = False, 0.0
+        self.update: Iterator[None] | None = None
+        self.survey: Iterator[None] | None = None
+
+    @property
+    def sketch(self) -> Any:
+        return self.sketcher and self.sketcher.sketch
+
+    @property
+    def is_behind(self) -> bool:
+        return bool(self.edited or self.is_new_frame or self.update)
+
+    @property
+    def has_work(self) -> bool:
+        return self.is_behind or self.survey is not None or self.survey_at < math.inf
 
 
 _state = _State()
@@ -41,39 +61,66 @@ def _wanted(context: Any) -> bool:
     return has_level and context.scene.camon.level.show_overlay and context.space_data.overlay.show_overlays
 
 
-def refresh() -> None:
+def refresh() -> float | None:
+    """One slice of sketching. Returns the seconds until the next."""
     context: Any = bpy.context
     if LongRunning.running or bpy.app.is_job_running("RENDER"):
-        return
-    began, _state.sketch, _state.batches = time.monotonic(), None, None
-    with suppress(CamOnError):  # Check Level reports it
-        _state.sketcher = _state.sketcher or levels("sketch").Sketcher()
-        _state.sketch = _state.sketcher.sketch(context.view_layer)
-    context.view_layer.update()  # what sketching itself changed is no edit
-    _state.layer, _state.is_stale = context.view_layer.as_pointer(), False
-    _state.next_at = time.monotonic() + REST * (time.monotonic() - began)
-    drawing.redraw_viewports()
+        return None
+    if _state.layer != context.view_layer.as_pointer():
+        _state.reset(context.view_layer.as_pointer())
+    try:
+        _advance(context.view_layer)
+    except ReferenceError:  # an object was deleted since the last slice
+        _state.update, _state.survey, _state.survey_at = None, None, 0.0
+    except CamOnError:  # Check Level reports it
+        _state.reset(_state.layer)
+        _state.survey_at = math.inf
+        drawing.redraw_viewports()
+    if _state.is_behind or _state.survey:
+        return 0.0
+    return max(0.0, _state.survey_at - time.monotonic()) if _state.has_work else None
+
+
+def _advance(view_layer: Any) -> None:
+    sketcher = _state.sketcher = _state.sketcher or heavy.levels.sketcher.Sketcher(view_layer)
+    shown, dollies = sketcher.sketch, sketcher.sketch.dollies
+    if _state.is_behind and not _state.update:
+        _state.update = sketcher.update(_state.edited, _state.is_new_frame)
+        _state.edited, _state.is_new_frame = set(), False
+    if time.monotonic() >= _state.survey_at:
+        _state.update, _state.survey, _state.survey_at = None, sketcher.survey(), math.inf
+    _state.update, _state.survey = _run_a_slice(_state.update), _run_a_slice(_state.survey)
+    if sketcher.sketch is not shown or not np.array_equal(dollies, shown.dollies):
+        drawing.redraw_viewports()
+
+
+def _run_a_slice(steps: Iterator[None] | None) -> Iterator[None] | None:
+    """Returns what is left."""
+    deadline = time.monotonic() + SLICE_SECONDS
+    return steps if any(time.monotonic() > deadline for _ in steps or ()) else None
+
+
+def _batches_of(sketch: Any) -> list[tuple[Any, float | None]]:
+    if _state.batches[0] is not sketch:
+        kinds = (("TRIS", sketch.faces, None), ("LINES", sketch.lines, 2.0))
+        joined = ((kind, np.concatenate(rows), width) for kind, rows, width in kinds if rows)
+        _state.batches = sketch, [(drawing.batch_of(k, r[:, :3].copy(), r[:, 3:].copy()), w) for k, r, w in joined]
+    return _state.batches[1]
 
 
 def _draw_shapes() -> None:
     context: Any = bpy.context
     if not _wanted(context):
         return
-    if (_state.is_stale or _state.layer != context.view_layer.as_pointer()) and not bpy.app.timers.is_registered(
-        refresh
-    ):
-        bpy.app.timers.register(refresh, first_interval=max(0.0, _state.next_at - time.monotonic()))
+    if _state.has_work or _state.layer != context.view_layer.as_pointer():
+        if bpy.app.timers.is_registered(refresh):  # it may be waiting for a pause
+            bpy.app.timers.unregister(refresh)
+        bpy.app.timers.register(refresh)
     if (sketch := _state.sketch) is None:
         return
-    if _state.batches is None:
-        kinds = (("TRIS", sketch.faces, None), ("LINES", sketch.lines, 2.0))
-        joined = ((kind, np.concatenate(rows), width) for kind, rows, width in kinds if rows)
-        _state.batches = [
-            (drawing.batch_of(kind, r[:, :3].copy(), r[:, 3:].copy()), width) for kind, r, width in joined
-        ]
     gpu.state.depth_test_set("LESS_EQUAL")
     is_filming = heads_up.follows_preview(context) or context.region_data.view_perspective == "CAMERA"
-    for batch, width in _state.batches:
+    for batch, width in _batches_of(sketch):
         if width or not (is_filming or _shows_heat_map(context)):  # faces would tint the whole picture
             drawing.draw_batch(batch, width)
     gpu.state.depth_test_set("NONE")
@@ -119,22 +166,23 @@ def _draw_flat() -> None:
 def _on_edit(_scene: Any, depsgraph: Any) -> None:
     for update in depsgraph.updates:
         block = update.id.original
-        _state.is_stale |= isinstance(block, bpy.types.Object | bpy.types.Collection | bpy.types.Scene)
-        if isinstance(block, bpy.types.Object) and role_of(block) != "NONE":
+        if isinstance(block, bpy.types.Object | bpy.types.Collection | bpy.types.Scene):
+            _state.survey, _state.survey_at = None, time.monotonic() + PAUSE_SECONDS
+        if isinstance(block, bpy.types.Object):
+            _state.edited.add(block.session_uid)
             show_faces_while_painting(block)
             if update.is_updated_geometry and _state.sketcher:
-                _state.sketcher.forget(block)
+                _state.sketcher.forget_shape(block)
 
 
 @persistent
 def _on_frame(*_event: Any) -> None:
-    _state.is_stale |= bool(_state.sketch and _state.sketch.moves)
+    _state.is_new_frame |= bool(_state.sketcher and _state.sketcher.moves)
 
 
 @persistent
 def _start_afresh(*_event: Any) -> None:
-    _state.sketcher, _state.sketch, _state.batches, _state.is_stale = None, None, None, True
-    _state.heat_map = 0, None
+    _state.reset()
 
 
 @persistent
@@ -142,7 +190,7 @@ def _before_saving(*_event: Any) -> None:
     """Which of two duplicates is the older is not saved, so their ids are settled now."""
     if WIRE in bpy.data.node_groups:
         with suppress(CamOnError):
-            levels("layout").Layout(bpy.context.view_layer).settle_ids()
+            heavy.levels.layout.Layout(bpy.context.view_layer).settle_ids()
 
 
 EVENTS = (

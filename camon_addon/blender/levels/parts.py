@@ -1,10 +1,11 @@
 """Finding the level's objects, in collection instances too, and what each refers to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..animation import animated_paths
 from ..members import instanced_collection, lineage
+from . import limits
 from .roles import NOT_EXPORTED, role_of
 
 TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_")
@@ -28,6 +29,11 @@ class Part(NamedTuple):
     @property
     def selectable(self) -> Any:
         return self.instancers[0] if self.instancers else self.obj
+
+    @property
+    def placers(self) -> list[Any]:
+        """Every object on which its place depends."""
+        return [obj for placed in (self.obj, *self.instancers) for obj in lineage(placed)]
 
     def platform(self) -> "Part | None":
         """What it rides on: itself if it is keyed, or else its first parent that is no still part of the level."""
@@ -59,21 +65,30 @@ class Parts:
 
     def __init__(self, view_layer: Any) -> None:
         self._present = dict.fromkeys(_objects_in(view_layer.layer_collection))
-        self._contents: dict[Any, dict[Any, None]] = {}
-        self._has_parts: dict[Any, bool] = {}
-        self.listed = list(self._listed_among(self._present, ()))
+        self._contents: dict[Any, dict[Any, None]] = {}  # of each instanced collection
+        self._totals: dict[Any, int] = {}
+        self._holders: dict[Any, list[Any]] = {}  # its objects that are or place parts
+        holders, count = self._count(self._present)
+        limits.PARTS.check("The level", count)
+        self.listed = list(self._listed_among(holders, ()))
 
-    def _listed_among(self, objects: Any, instancers: tuple[Any, ...]) -> Iterator[Part]:
+    def _count(self, objects: Iterable[Any]) -> tuple[list[Any], int]:
+        """Each collection is visited once, since instances of instances multiply."""
+        counts = {}
         for obj in objects:
+            collection = instanced_collection(obj)
+            if collection and collection not in self._totals:
+                self._contents[collection], self._totals[collection] = dict.fromkeys(collection.all_objects), 0
+                self._holders[collection], self._totals[collection] = self._count(self._contents[collection])
+            counts[obj] = (role_of(obj) in LISTED) + self._totals.get(collection, 0)
+        return [obj for obj, count in counts.items() if count], sum(counts.values())
+
+    def _listed_among(self, holders: list[Any], instancers: tuple[Any, ...]) -> Iterator[Part]:
+        for obj in holders:
             if role_of(obj) in LISTED:
                 yield Part(obj, instancers)
-            collection = instanced_collection(obj)
-            if collection and obj not in instancers and self._has_parts.get(collection, True):
-                if collection not in self._contents:
-                    self._contents[collection] = dict.fromkeys(collection.all_objects)
-                inside = list(self._listed_among(self._contents[collection], (*instancers, obj)))
-                self._has_parts[collection] = bool(inside)
-                yield from inside
+            if (collection := instanced_collection(obj)) and obj not in instancers:
+                yield from self._listed_among(self._holders[collection], (*instancers, obj))
 
     def find(self, obj: Any, seen_from: Part | None = None) -> Part | None:
         """Within an instance, a pointer means that instance's own copy. None if the object was deleted."""

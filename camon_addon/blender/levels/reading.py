@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import CamOnError
-from ...geometry.arrays import Floats, transform, unit
+from ...geometry.arrays import Floats
 from ...geometry.meshes import transform_bounds
 from ...geometry.obstacles import still_chunks
 from ...geometry.rotations import nearest_rotation, to_channels
@@ -17,12 +17,14 @@ from ...progress import Progress, Work, portion
 from ...records import rounded
 from ..casters import choose_caster
 from ..units import frame_rate, metres_per_unit
+from . import limits
 from .layout import Item, Layout, name_of
 from .moments import Moment
 from .parts import Part
 from .poses import pose_of
 from .recording import ENABLED, IS_ON, LENS, ORTHO_SCALE, PRESENCE, Recording, clip_frames, followed_by
-from .shapes import sampled_rail, shape_of, vectors
+from .roles import REGIONS
+from .shapes import Shape, gradient_planes, modified_shapes, sampled_rail, shape_of, vectors, vertex_count
 from .transfer import custom_properties, settings_of
 
 SCENERY_MARGIN = 100.0  # metres round the level within which walls count
@@ -37,8 +39,11 @@ class Reading:
         self._rest = recording.moments[recording.first]
         self._aspect = round(layout.scene.camon.level.aspect, 4)
         self.level = model.EMPTY_LEVEL
+        self._shapes: dict[Any, Shape] = {}
+        self._rails: dict[Part, tuple[Floats, bool]] = {}
 
     def read(self) -> Work[None]:
+        yield from self._gather_shapes()
         lists: dict[str, list[Any]] = {name: [] for name in model.LISTS}
         for done, (key, item) in enumerate(self.layout.items.items()):
             yield Progress(done / len(self.layout.items), "Reading the level")
@@ -46,23 +51,43 @@ class Reading:
             lists[f"{item.role.lower()}s"].append(rounded(record))
         player = self.layout.ids[self.layout.player] if self.layout.player else ""
         self.level = self.level._replace(aspect=self._aspect, player=player, **{k: tuple(v) for k, v in lists.items()})
-        self._by_role = {role: self.layout.of_role(role) for role in ("TARGET", "PLATFORM", "CAMERA")}
-        self._regions = {region.id: self.layout.items[region.id].part.obj for region in self.level.regions}
-        self._keyed_regions = {key: obj for key, obj in self._regions.items() if (obj, ENABLED) in self._rest.values}
+        self._targets = self.layout.of_role("TARGET")
+        platforms = self.layout.of_role("PLATFORM").items()
+        self._moving_platforms = {key: item.part for key, item in platforms if self.recording.moves(item.part)}
+        cameras = (camera for camera in self.level.cameras if camera.override.event)
+        self._overrides = [(camera.override.event, self.layout.items[camera.id].part.obj) for camera in cameras]
+        regions = {region.id: self.layout.items[region.id].part.obj for region in self.level.regions}
+        self._keyed_regions = {key: obj for key, obj in regions.items() if (obj, ENABLED) in self._rest.values}
+
+    def _gather_shapes(self) -> Work[None]:
+        """They are counted before they become records, which take twenty times the memory of arrays."""
+        regions = [item.part for item in self.layout.items.values() if item.role in REGIONS]
+        self._shapes = modified_shapes(dict.fromkeys(part.obj for part in regions), self._view_layer)
+        cameras = self.layout.of_role("CAMERA").values()
+        count = sum(len(clip_frames(item.part.obj, self.layout.scene)) for item in cameras)
+        for part in regions:
+            vertices = len(self._shapes[part.obj].vertices) if part.obj in self._shapes else vertex_count(part.obj)
+            limits.VERTICES.check(repr(part.obj.name), vertices)
+            count += vertices * (1 + len(part.settings.region.layers) * (part.role == "PAINTING"))
+        limits.POINTS.check("The level", count)
+        for part, _ in self.layout.of_role("RAIL").values():
+            yield Progress(0, "Reading the level")
+            spacing = self._settings(model.Rail, part.settings.rail, part)["spacing"]
+            self._rails[part] = sampled_rail(part.obj, self._world(part), round(spacing, 4))
+            limits.POINTS.check("So far, the level", count := count + len(self._rails[part][0]))
 
     def situation(self, moment: Moment) -> Situation:
         targets = {
             key: Sighting(self._position(part, moment), part.obj in moment.airborne, moment.value(part.obj, PRESENCE))
-            for key, (part, _) in self._by_role["TARGET"].items()
+            for key, (part, _) in self._targets.items()
         }
         platforms = {}
-        for key, (part, _) in self._by_role["PLATFORM"].items():
+        for key, part in self._moving_platforms.items():
             now, rest = self._world(part, moment), self._world(part)
             if not np.array_equal(now, rest):
                 w, x, y, z = to_channels(_turn(rest, now)[None], "QUATERNION")[0].tolist()
                 platforms[key] = Placement(tuple(now[:3, 3].tolist()), (x, y, z, w))
-        cameras = (camera for camera in self.level.cameras if camera.override.event)
-        events = {c.override.event for c in cameras if moment.value(self.layout.items[c.id].part.obj, IS_ON)}
+        events = {event for event, camera in self._overrides if moment.value(camera, IS_ON)}
         switches = {key: bool(moment.value(obj, ENABLED)) for key, obj in self._keyed_regions.items()}
         return Situation(targets, platforms, switches, frozenset(events))
 
@@ -138,9 +163,8 @@ class Reading:
         return model.Platform(**common, position=model.Vector(*self._world(part)[:3, 3]))
 
     def _rail(self, part: Part, common: dict[str, Any]) -> model.Rail:
-        rail = model.Rail(**common, **self._settings(model.Rail, part.settings.rail, part))
-        points, is_closed = sampled_rail(part.obj, self._world(part), round(rail.spacing, 4))
-        return rail._replace(points=vectors(points), closed=is_closed)
+        (points, is_closed), settings = self._rails[part], self._settings(model.Rail, part.settings.rail, part)
+        return model.Rail(**common, **settings, points=vectors(points), closed=is_closed)
 
     def _camera(self, part: Part, common: dict[str, Any]) -> model.Camera:
         camera = model.Camera(**common, **self._settings(model.Camera, part.settings.camera, part))
@@ -170,7 +194,7 @@ class Reading:
 
     def _region(self, record: Any, part: Part) -> tuple[dict[str, Any], Floats, Floats]:
         """Its fields, its vertices in its own space, and its weights."""
-        local = shape_of(part.obj, self._view_layer)
+        local = self._shapes[part.obj] = self._shapes.get(part.obj) or shape_of(part.obj, None)
         shape = local.placed(self._world(part))
         fields = self._settings(record, part.settings.region, part) | {
             "enabled": bool(self._rest.value(part.obj, ENABLED))
@@ -193,19 +217,6 @@ class Reading:
         return model.Painting(
             **common, **fields, layers=tuple(model.Layer(a.camera, tuple(b)) for a, b in layers if a.camera)
         )
-
-
-def gradient_planes(
-    part: Part, vertices: Floats, matrix: Floats, own_planes: list[Floats | None], metres: float = 1.0
-) -> list[model.Plane]:
-    """Across the field's own X, unless an object stands for the plane."""
-    low, high = (vertices.min(axis=0), vertices.max(axis=0)) if len(vertices) else np.zeros((2, 3))
-    planes, region = [], part.settings.region
-    for share, own in zip((region.start_at, region.end_at), own_planes, strict=True):
-        point = transform(matrix, (low + (high - low) * [share, 0.5, 0.5])[None])[0] if own is None else own[:3, 3]
-        normal = unit(np.cross(matrix[:3, 1], matrix[:3, 2])) if own is None else own[:3, 2]
-        planes.append(model.Plane(model.Vector(*(metres * point).tolist()), model.Vector(*normal.tolist())))
-    return planes
 
 
 def _turn(before: Floats, after: Floats) -> Floats:

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import CamOnError
 from ...geometry.arrays import UP, Floats, transform
 from ...geometry.meshes import outline
 from ...geometry.obstacles import Placed
 from ...progress import Work
 from ..matrices import to_array
-from ..members import lineage, main_rig, with_attached
+from ..members import attached_to, carried_by, main_rig
 from ..render_graph import render_graph
 from ..surfaces import MeshReader, is_fog, rendered_surfaces
+from . import limits
 from .layout import Layout
 from .moments import Moment
 from .parts import Part, keyed_paths, moves_itself
@@ -24,7 +24,6 @@ ENABLED, IS_ON, PRESENCE = (
     f"camon.part.{path}" for path in ("region.enabled", "camera.override.is_on", "target.presence")
 )
 LENS, ORTHO_SCALE = "data.lens", "data.ortho_scale"
-MOST_FRAMES = 200_000
 HOP = 0.15  # radii above its first clearance, from which a target counts as airborne
 OWN_SURFACES = 12  # that a ray may pass on its way from a character's middle to the ground
 
@@ -67,13 +66,14 @@ class Recording:
         self.outlines: dict[Any, Floats] = {}  # of the targets' bodies; read with the scenery
         self._ignored = set(ignored.all_objects if (ignored := scene.camon.level.floor.ignored) else ())
         parts += [plane for item in layout.of_role("GRADIENT").values() for plane in layout.planes(item.part) if plane]
-        objects = {obj for part in parts for placed in (part.obj, *part.instancers) for obj in lineage(placed)}
+        objects = {obj for part in parts for obj in part.placers}
         self.movers = set(filter(moves_itself, objects))
         self._paths = {(obj, path) for obj in objects for path in keyed_paths(obj) & {ENABLED, IS_ON, PRESENCE}}
         cameras = [item.part.obj for item in layout.of_role("CAMERA").values()]
         self._paths |= {(obj, path) for obj in cameras if obj.data.animation_data for path in (LENS, ORTHO_SCALE)}
         self._targets = [item.part for item in layout.of_role("TARGET").values()]
-        self._bodies = {p.obj: with_attached([followed_by(p.obj)[0] or p.obj], scene.objects) for p in self._targets}
+        carried = carried_by(scene.objects)
+        self._bodies = {p.obj: attached_to([followed_by(p.obj)[0] or p.obj], carried) for p in self._targets}
         ordinary = (part.obj for part in self._targets if part.role != "TARGET")
         self._rigs = {
             obj: rig.armature for obj in ordinary if (rig := main_rig(self._bodies[obj])) and not rig.instancers
@@ -82,6 +82,12 @@ class Recording:
         self._clearances: dict[Any, dict[int, float]] = {part.obj: {} for part in self._targets}
         spans = [range(self.first, scene.frame_end + 1 if whole_timeline else self.first + 1)]
         self._frames = _merged([*spans, *(clip_frames(camera, scene) for camera in cameras)], self.first)
+        platforms = sum(self.moves(item.part) for item in layout.of_role("PLATFORM").values())
+        followed = max(len(self.movers) + len(self._paths), len(self._targets) + platforms)
+        limits.SAMPLES.check("The level", len(self._frames) * followed)
+
+    def moves(self, part: Part) -> bool:
+        return not self.movers.isdisjoint(part.placers)
 
     def covers(self, other: "Recording") -> bool:
         """Whether it has recorded all that the other would."""
@@ -165,12 +171,10 @@ class Recording:
 
 def _merged(spans: Iterable[range], first: int) -> list[int]:
     frames = set()
-    for span in spans:
-        if len(span) > MOST_FRAMES:
-            raise CamOnError(
-                f"{len(span)} frames are more than CamOn plays at once ({MOST_FRAMES}). Shorten the range."
-            )
+    for span in set(spans):
+        limits.FRAMES.check("The level", len(span))
         frames.update(span)
+        limits.FRAMES.check("The level", len(frames))
     return [first, *sorted(frames - {first})]
 
 

@@ -1,0 +1,88 @@
+"""Processor time and memory of levels of 100 and 1,000 zones, each zone with a camera, a floor and a wall."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import bpy
+from common import isolated, print_table
+from director import SIDE, city
+from growth import Cost, cost_of, growth_row
+
+from camon_addon import api
+from camon_addon.blender.blend_files import open_blend, save_blend
+from camon_addon.blender.levels import checking, exporting, importing  # noqa: F401 - imports are not timed
+from camon_addon.blender.levels.preview import Preview
+from camon_addon.blender.levels.reading import read_scene
+from camon_addon.blender.levels.sketcher import Sketcher
+from camon_addon.demo.props import add_object, empty_scene, material, solid
+from camon_addon.levels.level_file import write_level
+from camon_addon.progress import drain
+
+COUNTS, SECONDS = (100, 1000), 60
+
+
+def build(count: int, folder: Path) -> Cost:
+    """Returns the cost of the import."""
+    scene, paint = empty_scene(SECONDS), material("Grey", (0.5, 0.5, 0.5))
+    write_level(folder / "city.camon.json", city(count), "blender")
+    cost = cost_of(lambda: api.import_level(folder / "city.camon.json"))
+    floor, wall = (solid("Block", "box", size, (0, 0, -9), paint).data for size in ((SIDE, SIDE, 0.1), (4, 0.2, 3)))
+    for zone in [obj for obj in scene.objects if obj.camon.part.role == "ZONE"]:
+        add_object("Floor", floor, zone.location)
+        add_object("Wall", wall, (zone.location.x, zone.location.y + SIDE / 2, 1.5))
+    player = scene.camon.level.player = solid("Player", "column", (0.5, 0.5, 1.8), (0, 0, 0), paint, drop=-0.9)
+    for frame, along in ((1, 1), (scene.frame_end, 9 * SIDE)):
+        player.location = along, along, 0
+        player.keyframe_insert("location", frame=frame)
+    save_blend(folder / "city.blend")
+    return cost
+
+
+def after_a_move(view_layer: Any, _folder: Path) -> Callable[[], object]:
+    sketcher = Sketcher(view_layer)
+    list(sketcher.survey())
+    zone = next(obj for obj in view_layer.objects if obj.camon.part.role == "ZONE")
+    zone.location.x += 1
+    view_layer.update()
+    return lambda: list(sketcher.update({zone.session_uid}, is_new_frame=False))
+
+
+def with_modifiers(view_layer: Any, _folder: Path) -> Callable[[], object]:
+    for zone in [obj for obj in view_layer.objects if obj.camon.part.role == "ZONE"]:
+        zone.modifiers.new("Triangulate", "TRIANGULATE")
+    view_layer.update()
+    return lambda: drain(read_scene(view_layer))
+
+
+# Each prepares its case, and returns what is to be measured.
+CASES: dict[str, Callable[[Any, Path], Callable[[], object]]] = {
+    "Reading": lambda view_layer, _: lambda: drain(read_scene(view_layer)),
+    "Reading, with a modifier on each zone": with_modifiers,
+    "Check": lambda *_: api.check_level,
+    "Export": lambda _, folder: lambda: api.export_level(folder / "out.camon.json"),
+    "Preview's start": lambda view_layer, _: lambda: drain(Preview.start(view_layer, 16 / 9)),
+    "Overlay, at first": lambda view_layer, _: lambda: list(Sketcher(view_layer).survey()),
+    "Overlay, after moving a zone": after_a_move,
+}
+
+
+def measure(case: str, folder: Path) -> Cost:
+    open_blend(folder / "city.blend")
+    return cost_of(CASES[case](bpy.context.view_layer, folder))
+
+
+def rows(scratch: Path) -> Iterator[list[str]]:
+    folders = [scratch / str(count) for count in COUNTS]
+    for folder in folders:
+        folder.mkdir()
+    yield growth_row("Import", *(isolated(build, *pair) for pair in zip(COUNTS, folders, strict=True)))
+    for case in CASES:
+        yield growth_row(case, *(isolated(measure, case, folder) for folder in folders))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        header = ["Job", *(f"{count:,} zones" for count in COUNTS), "Growth in time"]
+        print_table("Levels", header, rows(Path(scratch)))
