@@ -1,12 +1,13 @@
 """Placing rectangles on power-of-two pages."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from ..errors import CamOnError
-from ..geometry.arrays import Ints
+from ..geometry.arrays import Floats, Ints
 
 FULL_ENOUGH = 0.8
 GREEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 0.03)  # how much a large slot is preferred to one that fits well; tried in turn
@@ -54,49 +55,68 @@ def _pack_pages(sizes: Ints, slots: Ints, side: int, block: int, shrinks: bool, 
 def _fill_page(slots: Ints, sizes: Ints, side: int, shrinks: bool, greed: float) -> tuple[Ints, int, int]:
     """The smallest page that takes all the slots, or else a full one."""
     shapes = [(2**wide, 2**high) for wide in range(side.bit_length()) for high in (max(wide - 1, 0), wide)]
+    area = slots[:, 0] @ slots[:, 1]
     for width, height in shapes if shrinks else shapes[-1:]:
-        if width * height >= slots.prod(axis=1).sum() and ((corners := skyline(slots, width, height)) >= 0).all():
+        if width * height >= area and ((corners := skyline(slots, width, height)) >= 0).all():
             return corners, width, height
     tries = skyline(slots, side, side), _best_fit(slots, side, greed)
     return max(tries, key=lambda tried: sizes[tried[:, 0] >= 0].prod(axis=1).sum()), side, side
+
+
+def _run_bounds(slots: Ints) -> Ints:
+    """Where each run of equal slots starts, and where the last ends. Many sprites have few sizes between them."""
+    return np.flatnonzero(np.diff(slots, axis=0, prepend=-1, append=-1).any(axis=1))
 
 
 def skyline(slots: Ints, width: int, height: int) -> Ints:
     """Each slot, tallest first, goes as near the top as it can. Those that find no room get -1."""
     tops_so_far, corners = np.zeros(width, dtype=int), np.full((len(slots), 2), -1)
     least_refused = np.full(width + 2, height + 1)  # by width
-    for index, (wide, high) in enumerate(slots.tolist()):
+    for start, end in pairwise(_run_bounds(slots).tolist()):
+        wide, high = slots[start].tolist()
         if wide > width or high >= least_refused[wide]:
             continue
-        tops = maximum_filter1d(tops_so_far, wide, origin=-(wide // 2))[: width - wide + 1]
-        x = int(tops.argmin())
-        if tops[x] + high > height:
-            least_refused[wide:] = np.minimum(least_refused[wide:], high)
-        else:
+        for index in range(start, end):
+            tops = maximum_filter1d(tops_so_far, wide, origin=-(wide // 2))[: width - wide + 1]
+            x = int(tops.argmin())
+            if tops[x] + high > height:
+                least_refused[wide:] = np.minimum(least_refused[wide:], high)
+                break
             corners[index], tops_so_far[x : x + wide] = (x, tops[x]), tops[x] + high
     return corners
 
 
 def _best_fit(slots: Ints, side: int, greed: float) -> Ints:
     """For a page that cannot take all: the lowest gap gets the slot that leaves the least room unusable."""
-    tops, corners, free = np.zeros(side, dtype=int), np.full((len(slots), 2), -1), np.ones(len(slots), dtype=bool)
+    tops, corners = np.zeros(side, dtype=int), np.full((len(slots), 2), -1)
+    bounds = _run_bounds(slots)
+    kinds, free = slots[bounds[:-1]], np.diff(bounds)
     while free.any() and (y := int(tops.min())) < side:
         x = int(tops.argmin())
         gap = int(np.append(tops[x:] > y, True).argmax())
         beside = [tops[x - 1] if x else side, tops[x + gap] if x + gap < side else side]
-        fitting = np.flatnonzero(free & (slots <= (gap, side - y)).all(axis=1))
+        fitting = np.flatnonzero((free > 0) & (kinds[:, 0] <= gap) & (kinds[:, 1] <= side - y))
         if not len(fitting):
             tops[x : x + gap] = min(beside)
             continue
-        (least, most), sizes = np.percentile(slots[free], (2, 98), axis=0), slots[fitting]
+        (least, most), sizes = np.transpose([_usual_range(column, free) for column in kinds.T]), kinds[fitting]
         left = (gap, side - y) - sizes
         unusable = np.maximum(0, left - left // least * most)  # what no number of further slots adds up to
         step = np.abs(y + sizes[:, 1] - beside[0]) * (x > 0)
         waste = unusable[:, 0] * sizes[:, 1] + (unusable[:, 1] + step / 2) * sizes[:, 0]
         best = fitting[np.argmin(waste - greed * sizes.prod(axis=1))]
-        corners[best], free[best] = (x, y), False
-        tops[x : x + slots[best, 0]] += slots[best, 1]
+        corners[bounds[best + 1] - free[best]] = x, y
+        free[best] -= 1
+        tops[x : x + kinds[best, 0]] += kinds[best, 1]
     return corners
+
+
+def _usual_range(values: Ints, counts: Ints) -> Floats:
+    """The 2nd and 98th percentiles of values that are each there so many times."""
+    up_to = np.cumsum(np.bincount(values, counts))
+    ranks = np.array([0.02, 0.98]) * (up_to[-1] - 1)
+    below, above = (np.searchsorted(up_to, rank, "right") for rank in (np.floor(ranks), np.ceil(ranks)))
+    return below + (above - below) * (ranks % 1)
 
 
 def pack_grid(count: int, cell: int, columns: int, page_size: int) -> Packing:

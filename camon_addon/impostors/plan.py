@@ -74,7 +74,7 @@ def _bounds(points: Floats, axes: Floats) -> Floats:
 
 
 def _largest_within_budget(at: Callable[[int], Plan], recipe: Recipe) -> Plan:
-    page_bytes = (recipe.page_size**2 * (8 if recipe.file_format == "exr" else 4) + FILE_HEADER) * len(recipe.maps)
+    page_bytes = (recipe.page_size**2 * recipe.bytes_a_texel + FILE_HEADER) * len(recipe.maps)
     most_pages, block = int(recipe.budget * MIB // page_bytes), 2**recipe.mips
 
     def fits(plan: Plan) -> bool:

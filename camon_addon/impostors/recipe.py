@@ -3,11 +3,11 @@
 from typing import Any, Literal, NamedTuple
 
 from ..errors import CamOnError
+from . import limits
 
 Layout = Literal["ring", "hemi", "octa"]
 MAPS = ("albedo", "normal", "depth", "orm", "emission", "lit", "tint")
 PAGE_SIZES = tuple(2**power for power in range(6, 15))
-MOST_SPRITES = 100_000
 AUTO_FRAMES = {"loop": 10, "once": 16}
 
 
@@ -58,6 +58,11 @@ class Recipe(NamedTuple):
         return sum(map(most, self.clips)) or 1
 
     @property
+    def bytes_a_texel(self) -> int:
+        """In one map."""
+        return 8 if self.file_format == "exr" else 4
+
+    @property
     def mips(self) -> int:
         """The last mip level that is free of neighbours. Small sprites and pages cannot afford much padding."""
         size = min(self.cell, self.page_size // 8)
@@ -72,10 +77,7 @@ class Recipe(NamedTuple):
 def check_recipe(recipe: Recipe) -> None:
     if recipe.views < (1 if recipe.layout == "ring" else 2) or not recipe.elevations:
         raise CamOnError(f"{recipe.views} views are too few. A ring needs one, and a grid two along each side.")
-    if (sprites := recipe.view_count * recipe.most_frames) > MOST_SPRITES:
-        raise CamOnError(
-            f"That is {sprites:,} sprites, and CamOn bakes up to {MOST_SPRITES:,}. Use fewer views or frames."
-        )
+    limits.SPRITES.check("The bake", recipe.view_count * recipe.most_frames)
     if recipe.cell < 4 * recipe.padding + 4:
         raise CamOnError(f"A cell of {recipe.cell} px is too small for its padding. Raise it, or use fewer mip levels.")
     if recipe.cell > recipe.page_size and not recipe.budget:

@@ -13,7 +13,7 @@ from ...impostors.atlas import Baked
 from ...impostors.plan import Plan, plan_sprites
 from ...impostors.recipe import Recipe
 from ...impostors.sprites import develop, difference
-from ...impostors.views import mirror_views
+from ...impostors.views import axes_of, directions_of, mirror_views
 from ...progress import Progress, Work, portion
 from ..nodes import Graph, geometry_group
 from .job import Job, Source
@@ -38,7 +38,8 @@ class Baker:
         for name in source.shown:
             objects[name].hide_render = False
         self.studio = Studio(job, home, self._members, scratch)
-        self.poser = Poser(source, self.studio.scene, self._members, objects.get(source.root), job.metres)
+        views = axes_of(np.concatenate([directions_of(source.recipe), directions_of(PROBE)]))
+        self.poser = Poser(source, self.studio.scene, self._members, objects.get(source.root), job.metres, views)
         self.clips, self.frames = self.poser.survey()
         self._size = float(length(np.ptp(np.concatenate([frame.hull for frame in self.frames]), axis=0))) / job.metres
 
@@ -94,7 +95,7 @@ def bake_source(job: Job, source: Source, scratch: Path, notes: list[str]) -> Wo
     recipe, baker, twins = source.recipe, Baker(job, source, scratch), None
     is_lit, is_rewired = "lit" in recipe.maps, recipe.mirror != "off"
     has_cutouts = is_rewired and baker.show_maps(recipe)
-    if recipe.mirror != "off":
+    if is_rewired:
         twins, apart = yield from portion(baker.measure_symmetry(), 0, 0.1)
         if apart > SYMMETRIC:
             verdict = "Its mirrored views are wrong there" if recipe.mirror == "on" else "It is baked from all sides"

@@ -1,17 +1,18 @@
 """The source in each frame of its clips, as it would render."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
-from scipy.spatial import ConvexHull, QhullError
 
 from ...errors import CamOnError
 from ...geometry.arrays import Floats, length, transform
+from ...impostors import limits
 from ...impostors.metadata import Clip, Triple
 from ...impostors.motion import Posed, stride_speed, time_clip
+from ...impostors.outermost import Copies, bounding_directions, outermost
 from ...impostors.recipe import ClipRecipe
 from ...progress import drain
 from ..matrices import to_array
@@ -36,8 +37,13 @@ class Frame(NamedTuple):
 
 
 class Poser:
-    def __init__(self, source: Source, scene: Any, members: Sequence[Any], root: Any, metres: float) -> None:
+    def __init__(
+        self, source: Source, scene: Any, members: Sequence[Any], root: Any, metres: float, view_axes: Floats
+    ) -> None:
+        """Its hulls bound the model in those views only."""
         self._source, self._scene, self._members, self._root, self._metres = source, scene, members, root, metres
+        self._directions, self._label = bounding_directions(view_axes), repr(source.label)
+        limits.TRIANGLES.check(f"Once subdivided, {self._label}", sum(map(_subdivided_triangles, members)))
         self._rig, self._action = main_rig(members), ""
         self._posed: dict[Any, Any] = {}
         self.materials: set[Any] = set()  # of all that has been seen to render
@@ -47,8 +53,8 @@ class Poser:
         clips, frames = [], []
         for clip in recipe.clips or [ClipRecipe("Still", "", now, now)]:
             self._take(clip.action)
-            to_world, (first, last) = self._read(sorted({clip.start, clip.end}) * (1 + (clip.start == clip.end)), None)
-            timing = time_clip(clip, first, last)
+            to_world, ends = self._read(sorted({clip.start, clip.end}), None)
+            first, timing = ends[0], time_clip(clip, ends[0], ends[-1])
             is_noticeable = length(timing.travel) > 1e-3 * length(np.ptp(first.hull, axis=0))
             travel = timing.travel * is_noticeable * recipe.removes_root_motion
             is_on_the_spot, period = timing.loops and not is_noticeable, timing.step * len(timing.times)
@@ -74,7 +80,7 @@ class Poser:
         action = next(action for action in bpy.data.actions if action.name_full == name)
         users = slot_users(action, self._members)
         if not users:
-            raise CamOnError(f"The action {action.name!r} animates nothing in {self._source.label!r}. Pick another.")
+            raise CamOnError(f"The action {action.name!r} animates nothing in {self._label}. Pick another.")
         for block in self._posed.keys() - users.keys():
             block.animation_data.action = None
         for block, slot in users.items():
@@ -84,47 +90,47 @@ class Poser:
     def _read(self, times: list[float], to_world: Floats | None) -> tuple[Floats, list[Posed]]:
         """Without a space, it is where the root stands at the first time."""
         poses: list[Posed] = []
-        places: list[Floats] = []
+        spaces = [] if to_world is None else [to_world]
         with render_graph(self._scene, self._scene.view_layers[0]) as graph:
             stand_in = self._root and graph.stand_in(self._root)
 
             def visit(depsgraph: Any) -> None:
                 origin = placed_at(self._source.origin)
-                places.append(to_array(stand_in.evaluated_get(depsgraph).matrix_world) if stand_in else origin)
-                poses.append(self._pose(depsgraph, places[-1][:3, 3]))
+                place = to_array(stand_in.evaluated_get(depsgraph).matrix_world) if stand_in else origin
+                if not spaces:
+                    spaces.append(footing(place) @ model_to_blender(self._metres))
+                poses.append(self._pose(depsgraph, np.linalg.inv(spaces[0]), place[:3, 3]))
 
             drain(graph.visit(times, visit))
-        to_world = footing(places[0]) @ model_to_blender(self._metres) if to_world is None else to_world
-        to_model = np.linalg.inv(to_world)
-        return to_world, [
-            Posed(*(transform(to_model, points) for points in pose))._replace(root=transform(to_model, pose.root)[0])
-            for pose in poses
-        ]
+        return spaces[0], poses
 
-    def _pose(self, depsgraph: Any, origin: Floats) -> Posed:
-        shapes: dict[int, tuple[Floats, Floats]] = {}
-        hulls, markers = [], [np.empty((0, 3))]
+    def _pose(self, depsgraph: Any, to_model: Floats, origin: Floats) -> Posed:
+        shapes: dict[int, Floats] = {}
+        matrices, markers, triangles = defaultdict(list), [], 0
+        limits.INSTANCES.check(self._label, sum(1 for _ in depsgraph.object_instances))
         for instance in depsgraph.object_instances:
             obj = instance.object
             if not (instance.show_self and obj.visible_camera and obj.type in ("MESH", "POINTCLOUD", "CURVES")):
                 continue
             self.materials |= {slot.material.original for slot in obj.material_slots if slot.material}
             if (key := obj.data.as_pointer()) not in shapes:
-                points = _points(obj)
-                shapes[key] = _hull(points), points[:: len(points) // MARKERS + 1]
-            matrix = to_array(instance.matrix_world)
-            hulls.append(transform(matrix, shapes[key][0]))
-            markers += [transform(matrix, shapes[key][1])] * (len(markers) < MOST_MARKED)
-        if not sum(map(len, hulls)):
+                limits.TRIANGLES.check(self._label, triangles := triangles + _triangles(obj))
+                shapes[key] = _points(obj)
+            if len(points := shapes[key]):
+                matrices[key].append(to_model @ to_array(instance.matrix_world))
+                if len(markers) < MOST_MARKED:
+                    markers.append(transform(matrices[key][-1], points[:: len(points) // MARKERS + 1]))
+        if not matrices:
             raise CamOnError(
-                f"{self._source.label!r} came out empty: it has no surface that renders. Check its render visibility."
+                f"{self._label} came out empty: it has no surface that renders. Check its render visibility."
             )
         if self._rig and not self._rig.instancers:
             rig = self._rig.armature.evaluated_get(depsgraph)
             tops = [bone for bone in rig.pose.bones if bone.parent is None]
             if top := max(tops, key=lambda bone: len(bone.children_recursive), default=None):
                 origin = np.array(rig.matrix_world @ top.head, dtype=float)
-        return Posed(_hull(np.concatenate(hulls)), np.concatenate(markers), origin[None])
+        hull = outermost([Copies(shapes[key], np.array(placed)) for key, placed in matrices.items()], self._directions)
+        return Posed(hull, np.concatenate(markers), transform(to_model, origin[None])[0])
 
 
 def _points(obj: Any) -> Floats:
@@ -134,8 +140,12 @@ def _points(obj: Any) -> Floats:
     return mesh.subset(np.arange(len(mesh.triangles))).vertices.astype(float)
 
 
-def _hull(points: Floats) -> Floats:
-    with suppress(QhullError):  # they are flat
-        if len(points) > 2000:
-            return points[ConvexHull(points).vertices]
-    return points
+def _triangles(obj: Any) -> int:
+    return len(obj.data.loops) - 2 * len(obj.data.polygons) if obj.type == "MESH" else 0
+
+
+def _subdivided_triangles(obj: Any) -> int:
+    """Known without evaluating the object, which is what would take the memory."""
+    modifiers = obj.modifiers if obj.type == "MESH" and not obj.hide_render else ()
+    levels = sum(m.render_levels for m in modifiers if m.type in ("SUBSURF", "MULTIRES") and m.show_render)
+    return 2 * len(obj.data.loops) * 4 ** (levels - 1) if levels else 0

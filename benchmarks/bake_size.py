@@ -1,0 +1,77 @@
+"""Processor time and memory of bakes, at a usual size and at ten times that: in triangles, clips and page area."""
+
+import math
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from common import isolated, print_table
+from growth import Cost, cost_of, growth_row
+from shot_size import sheet
+
+from camon_addon import api
+from camon_addon.blender.impostors import requests  # noqa: F401 - imports are not timed
+from camon_addon.demo.props import empty_scene, material, solid
+from camon_addon.impostors.metadata import read_impostor
+
+PAGE, PAGE_CELL = 8192, 512
+
+
+def ring_of(triangles: int) -> Any:
+    """A torus. Half of its vertices lie on its convex hull, which is the hard case."""
+    around, across = np.meshgrid(*[np.linspace(0, math.tau, round((triangles / 2) ** 0.5) + 1)] * 2, indexing="ij")
+    reach = 1 + 0.4 * np.cos(across)
+    return sheet("Ring", np.dstack([reach * np.cos(around), reach * np.sin(around), 0.4 * np.sin(across)]))
+
+
+def by_triangles(count: int) -> tuple[Any, dict[str, Any]]:
+    return ring_of(count), {"layout": "ring", "views": 8, "cell": 128}
+
+
+def by_clips(count: int) -> tuple[Any, dict[str, Any]]:
+    """Each clip is a loop that rocks the source by another angle."""
+    source, actions = ring_of(20_000), []
+    for index in range(count):
+        for frame, angle in ((1, 0), (13, 0.3 + 0.02 * index), (25, 0)):
+            source.rotation_euler.x = angle
+            source.keyframe_insert("rotation_euler", frame=frame)
+        actions.append(source.animation_data.action)
+        source.animation_data.action, actions[-1].use_fake_user = None, True
+    return source, {"layout": "ring", "views": 8, "cell": 64, "actions": actions}
+
+
+def by_page_area(side: int) -> tuple[Any, dict[str, Any]]:
+    """Albedo and normals, from a grid of views. Sixteen along its side fill the largest page."""
+    source = solid("Ball", "ball", (1, 1, 1), (0, 0, 0), material("Red", (0.8, 0.1, 0.1)))
+    settings = source.camon.impostor
+    settings.page_size, settings.samples, settings.use_depth, settings.use_orm = str(PAGE), 1, False, False
+    return source, {"layout": "hemi", "views": side, "cell": PAGE_CELL - 8}
+
+
+CASES = {
+    "200,000 and 2 million triangles": (by_triangles, 200_000, 2_000_000),
+    "2 and 20 clips": (by_clips, 2, 20),
+    "25 sprites, and 256 that fill a page of 8192²": (by_page_area, 5, PAGE // PAGE_CELL),
+}
+
+
+def measure(build: Any, size: int) -> Cost:
+    empty_scene(1)
+    source, settings = build(size)
+    with tempfile.TemporaryDirectory() as folder:
+        cost = cost_of(lambda: api.bake_impostor(source, folder, **settings))
+        impostor = read_impostor(next(Path(folder).glob("*.json")))
+    if build is by_page_area and size == PAGE // PAGE_CELL:
+        assert [page[:2] for page in impostor.pages] == [(PAGE, PAGE)]
+    return cost
+
+
+def rows() -> Iterator[list[str]]:
+    for label, (build, *sizes) in CASES.items():
+        yield growth_row(label, *(isolated(measure, build, size) for size in sizes))
+
+
+if __name__ == "__main__":
+    print_table("Bakes", ["Job", "Usual", "Ten times that", "Growth in time"], rows())
