@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from .blender import properties, requests
+from .blender import heavy, properties, requests
 from .blender.blend_files import resolved
 from .errors import CamOnError, unknown_name
 from .levels.problem import Problem
@@ -82,12 +82,12 @@ def solve_shot(
 def solve_all(*, scene: Any = None, on_progress: ProgressCallback | None = None) -> list[Outcome]:
     """Solve every shot that is not locked, and bind the cameras to markers."""
     scene = scene or bpy.context.scene
-    return drain(requests.heavy("sequence").solve_all(scene, _view_layer(scene)), on_progress)
+    return drain(heavy.shots.sequence.solve_all(scene, _view_layer(scene)), on_progress)
 
 
 def check_level(*, scene: Any = None, on_progress: ProgressCallback | None = None) -> list[Problem]:
     """What is wrong with the scene's game cameras, errors first."""
-    return drain(requests.heavy("levels.checking").check(_view_layer(scene or bpy.context.scene)), on_progress)
+    return drain(heavy.levels.checking.check(_view_layer(scene or bpy.context.scene)), on_progress)
 
 
 def export_level(
@@ -95,19 +95,19 @@ def export_level(
 ) -> list[Problem]:
     """Check the level and write it. Returns the warnings. Without `axes`, those of the last export are used."""
     scene = scene or bpy.context.scene
-    work = requests.heavy("levels.exporting").export(_view_layer(scene), path, axes or scene.camon.level.axes)
+    work = heavy.levels.exporting.export(_view_layer(scene), path, axes or scene.camon.level.axes)
     return drain(work, on_progress)
 
 
 def import_level(path: str | Path, *, scene: Any = None, on_progress: ProgressCallback | None = None) -> None:
     """Build a level file's objects, or update those that are in the scene already."""
-    drain(requests.heavy("levels.importing").import_file(_view_layer(scene or bpy.context.scene), path), on_progress)
+    drain(heavy.levels.importing.import_file(_view_layer(scene or bpy.context.scene), path), on_progress)
 
 
 def play_level(player: Any = None, *, scene: Any = None, on_progress: ProgressCallback | None = None) -> Any:
     """Bake the director to the scene's camera. The result has `camera`, `cuts` and `notes`."""
     scene = scene or bpy.context.scene
-    return drain(requests.heavy("levels.baking").bake(_view_layer(scene), _object(scene, player)), on_progress)
+    return drain(heavy.levels.baking.bake(_view_layer(scene), _object(scene, player)), on_progress)
 
 
 def audit_level(
@@ -121,16 +121,14 @@ def audit_level(
     """Check the level, and play its cameras on all of the floor. The result has `problems` and `good_share`."""
     scene = scene or bpy.context.scene
     files = (resolved(path) if path else None for path in (report, picture))
-    return drain(
-        requests.heavy("levels.auditing").audit(_view_layer(scene), _object(scene, player), *files), on_progress
-    )
+    return drain(heavy.levels.auditing.audit(_view_layer(scene), _object(scene, player), *files), on_progress)
 
 
 def place_cameras(
     player: Any = None, *, zone: Any = None, scene: Any = None, on_progress: ProgressCallback | None = None
 ) -> Any:
     """For the floor in no zone, or for one zone. The result has `cameras`, `zones`, `rails` and `good_share`."""
-    scene, placing = scene or bpy.context.scene, requests.heavy("levels.placing")
+    scene, placing = scene or bpy.context.scene, heavy.levels.placing
     view_layer, player = _view_layer(scene), _object(scene, player)
     work = (
         placing.place_one(view_layer, _object(scene, zone), player) if zone else placing.place_all(view_layer, player)
@@ -142,7 +140,7 @@ def export_godot(
     folder: str | Path, *, scene: Any = None, on_progress: ProgressCallback | None = None
 ) -> list[Problem]:
     """Write a Godot project, or CamOn's own files into one. Returns the warnings."""
-    work = requests.heavy("levels.godot_export").export_project(_view_layer(scene or bpy.context.scene), folder)
+    work = heavy.levels.godot_export.export_project(_view_layer(scene or bpy.context.scene), folder)
     return drain(work, on_progress).problems
 
 
@@ -163,7 +161,7 @@ def bake_impostor(
     on_progress: ProgressCallback | None = None,
 ) -> Any:
     """Bake an object, a collection or a list of them, and store the settings. The result has `files` and `notes`."""
-    impostors = requests.heavy("impostors.requests")
+    impostors = heavy.impostors.requests
     request = impostors.Request(preset, layout, views, actions, frames, cell, mirror)
     work = impostors.bake_request(
         scene or bpy.context.scene, _as_list(source), request, folder, shared_name, run_scripts
@@ -182,7 +180,7 @@ def compare_impostor(
     on_progress: ProgressCallback | None = None,
 ) -> Any:
     """Render a source and its impostor. The result has `overlap`, `least_overlap`, `colour_error` and `picture`."""
-    work = requests.heavy("impostors.baking").compare(
+    work = heavy.impostors.baking.compare(
         scene or bpy.context.scene, _source(source), at_baked_views, views, seed, run_scripts
     )
     return drain(work, on_progress)
@@ -190,27 +188,25 @@ def compare_impostor(
 
 def create_impostor(source: Any, *, scene: Any = None) -> Any:
     """Add an object that shows a baked source, and return it."""
-    return requests.heavy("impostors.placing").create_stand_in(scene or bpy.context.scene, _source(source))
+    return heavy.impostors.placing.create_stand_in(scene or bpy.context.scene, _source(source))
 
 
 def create_crowd(source: Any, on: Any, *, count: int = 100, seed: int = 0, tint: float = 0.6, scene: Any = None) -> Any:
     """Add a crowd of a baked source on a mesh or along curves, and return it."""
-    return requests.heavy("impostors.placing").create_crowd(
+    return heavy.impostors.placing.create_crowd(
         scene or bpy.context.scene, _source(source), _source(on), count, seed, tint
     )
 
 
 def replace_with_impostors(source: Any = None, *, scene: Any = None) -> int:
     """Swap the placed copies of baked sources, by default of all, and return how many."""
-    sources = (
-        requests.heavy("impostors.baking").baked_sources() if source is None else list(map(_source, _as_list(source)))
-    )
-    return requests.heavy("impostors.placing").replace_copies(scene or bpy.context.scene, sources)
+    sources = heavy.impostors.baking.baked_sources() if source is None else list(map(_source, _as_list(source)))
+    return heavy.impostors.placing.replace_copies(scene or bpy.context.scene, sources)
 
 
 def restore_meshes(*, scene: Any = None) -> None:
     """Undo `replace_with_impostors`."""
-    requests.heavy("impostors.placing").restore_copies(scene or bpy.context.scene)
+    heavy.impostors.placing.restore_copies(scene or bpy.context.scene)
 
 
 def _object(scene: Any, given: Any) -> Any:
@@ -220,7 +216,7 @@ def _object(scene: Any, given: Any) -> Any:
 
 
 def _source(source: Any) -> Any:
-    return requests.heavy("impostors.requests").find_source(source)
+    return heavy.impostors.requests.find_source(source)
 
 
 def _as_list(subject: Any) -> list[Any]:

@@ -33,6 +33,8 @@ def read_record(path: Path, record: type[Record], name: str, version: int, check
 
 def _parse(path: Path) -> Any:
     try:
+        if path.exists() and not path.is_file():  # reading a pipe or a device would never end
+            raise CamOnError(f"Cannot read {str(path)!r}: it is a folder or a device. Choose a file.")
         if path.stat().st_size > LARGEST_FILE:
             raise CamOnError(f"{path.name!r} is larger than {LARGEST_FILE >> 20} MB. Split it into several files.")
         return json.loads(path.read_bytes())  # bytes, so that it finds the encoding and skips a byte-order mark
@@ -63,7 +65,11 @@ def refuse_newer(path: Path, version: int) -> None:
 
 def write_record(path: Path, record: Any) -> None:
     with replacing(path) as draft:
-        draft.write_bytes(to_text(encode(record)).encode())
+        draft.write_bytes(to_bytes(record))
+
+
+def to_bytes(record: Any) -> bytes:
+    return to_text(encode(record)).encode()
 
 
 def to_text(data: Any) -> str:

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import bpy
+from bpy.props import IntProperty
 
-from ..camon_addon.blender import store
+from ..camon_addon.blender import formats, store
 from ..camon_addon.errors import CamOnError
 from . import polls
+from .failures import failed
 
 
 class Quick(bpy.types.Operator):
@@ -21,9 +23,8 @@ class Quick(bpy.types.Operator):
     def execute(self, context: Any) -> Any:
         try:
             self.run(context)
-        except CamOnError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+        except Exception as error:
+            return failed(self, error)
         if context.area:
             context.area.tag_redraw()
         return {"FINISHED"}
@@ -44,6 +45,22 @@ class Edit(Quick):
         raise NotImplementedError
 
 
+class AddRow(Edit):
+    rows: str  # the name of one of the shot's lists
+
+    def edit(self, context: Any, shot: Any) -> None:
+        formats.stamp(getattr(shot, self.rows).add())
+
+
+class RemoveRow(Edit):
+    rows: str
+    index: IntProperty(name="Index", description="Position in the list", min=0)
+
+    def edit(self, context: Any, shot: Any) -> None:
+        if self.index < len(rows := getattr(shot, self.rows)):
+            rows.remove(self.index)
+
+
 def select_only(context: Any, objects: Sequence[Any]) -> None:
     """The first becomes active."""
     for obj in list(context.view_layer.objects.selected):
@@ -57,5 +74,8 @@ def select_only(context: Any, objects: Sequence[Any]) -> None:
 
 def remove_active(owner: Any, name: str, active: str) -> None:
     items = getattr(owner, name)
-    items.remove(min(getattr(owner, active), len(items) - 1))
+    try:
+        items.remove(min(getattr(owner, active), len(items) - 1))
+    except TypeError as error:  # as Blender refuses it on an override
+        raise CamOnError("This row comes from a library. Remove it in that file, or make the object local.") from error
     setattr(owner, active, max(0, min(getattr(owner, active), len(items) - 1)))

@@ -4,14 +4,14 @@ from typing import Any
 
 from bpy.props import IntProperty
 
-from ..camon_addon.blender import formats, requests
+from ..camon_addon.blender import heavy
 from ..camon_addon.blender.animation import active_curves
 from ..camon_addon.blender.layer import add_layer
 from ..camon_addon.blender.pin_store import pin_camera, remove_pins
 from ..camon_addon.blender.presets import VALUES
 from ..camon_addon.blender.shot_cameras import existing_camera
 from . import live_session, polls
-from .base import Edit
+from .base import AddRow, Edit, RemoveRow
 
 
 class CAMON_OT_match_view(Edit):
@@ -22,7 +22,7 @@ class CAMON_OT_match_view(Edit):
     condition = staticmethod(polls.has_subject)
 
     def edit(self, context: Any, shot: Any) -> None:
-        requests.heavy("choices").match_view(shot, context.view_layer)
+        heavy.shots.choices.match_view(shot, context.view_layer)
 
 
 class CAMON_OT_pin_add(Edit):
@@ -52,27 +52,20 @@ class CAMON_OT_pin_remove(Edit):
             shot.pins.remove(self.index)
 
 
-class CAMON_OT_volume_limit_add(Edit):
+class CAMON_OT_volume_limit_add(AddRow):
     """Keep the camera inside or outside a volume"""
 
     bl_idname = "camon.volume_limit_add"
     bl_label = "Add Volume"
-
-    def edit(self, context: Any, shot: Any) -> None:
-        formats.stamp(shot.volume_limits.add())
+    rows = "volume_limits"
 
 
-class CAMON_OT_volume_limit_remove(Edit):
+class CAMON_OT_volume_limit_remove(RemoveRow):
     """Lift this limit"""
 
     bl_idname = "camon.volume_limit_remove"
     bl_label = "Remove Volume"
-
-    index: IntProperty(name="Index", description="Position in the list", min=0)
-
-    def edit(self, context: Any, shot: Any) -> None:
-        if self.index < len(shot.volume_limits):
-            shot.volume_limits.remove(self.index)
+    rows = "volume_limits"
 
 
 class CAMON_OT_layer_add(Edit):

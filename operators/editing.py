@@ -4,11 +4,11 @@ from typing import Any
 
 from bpy.props import IntProperty
 
-from ..camon_addon.blender import formats, shot_list, store
+from ..camon_addon.blender import shot_list, store
 from ..camon_addon.blender.shot_cameras import add_shots_from_markers
 from ..camon_addon.errors import CamOnError
 from . import polls
-from .base import Edit
+from .base import AddRow, Edit, RemoveRow
 
 GRID_LINES = (1 / 3, 1 / 2, 2 / 3)
 
@@ -108,27 +108,20 @@ class CAMON_OT_position_pick(Edit):
         subject.use_position, subject.position = True, (GRID_LINES[self.column], GRID_LINES[self.row])
 
 
-class CAMON_OT_obstacle_rule_add(Edit):
+class CAMON_OT_obstacle_rule_add(AddRow):
     """Mark a collection as ignored, or as see-through but solid"""
 
     bl_idname = "camon.obstacle_rule_add"
     bl_label = "Add Exception"
-
-    def edit(self, context: Any, shot: Any) -> None:
-        formats.stamp(shot.obstacle_rules.add())
+    rows = "obstacle_rules"
 
 
-class CAMON_OT_obstacle_rule_remove(Edit):
+class CAMON_OT_obstacle_rule_remove(RemoveRow):
     """Treat the collection as an ordinary obstacle again"""
 
     bl_idname = "camon.obstacle_rule_remove"
     bl_label = "Remove Exception"
-
-    index: IntProperty(name="Index", description="Position in the list", min=0)
-
-    def edit(self, context: Any, shot: Any) -> None:
-        if self.index < len(shot.obstacle_rules):
-            shot.obstacle_rules.remove(self.index)
+    rows = "obstacle_rules"
 
 
 class CAMON_OT_go_to_frame(Edit):

@@ -5,14 +5,12 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, FloatProperty, IntProperty
 
-from ..camon_addon.blender import formats
+from ..camon_addon.blender import formats, heavy
 from ..camon_addon.blender.impostors import selection
-from ..camon_addon.blender.requests import heavy
-from ..camon_addon.blender.undoing import removed_on_error
 from ..camon_addon.errors import CamOnError
 from ..camon_addon.progress import Work
 from . import polls
-from .base import Quick, select_only
+from .base import Quick, remove_active, select_only
 from .long_running import LongRunning
 from .polls import in_object_mode
 
@@ -27,7 +25,7 @@ PRESETS = (
 
 
 def impostors(module: str) -> Any:
-    return heavy(f"impostors.{module}")
+    return getattr(heavy.impostors, module)
 
 
 def has_source(operator: Any, context: Any) -> bool:
@@ -53,6 +51,7 @@ def _runs_scripts(context: Any) -> bool:
 class _Rendering(LongRunning, bpy.types.Operator):
     bl_options = {"UNDO"}
     job = "impostors"
+    survives_saving = True  # the child has its own copy of the file
 
 
 class CAMON_OT_bake_impostor(_Rendering):
@@ -66,14 +65,15 @@ class CAMON_OT_bake_impostor(_Rendering):
         return has_source(cls, context)
 
     def work(self, context: Any) -> Work[Any]:
-        scene, sources, requests = context.scene, selection.selected_sources(context), impostors("requests")
+        scene, sources, requests = context.scene, selection.selected_sources(context), heavy.impostors.requests
         settings, scripts = scene.camon.impostors, _runs_scripts(context)
         bakes = yield from requests.bake_request(
             scene, sources, requests.Request(), settings.folder, settings.shared_name, scripts
         )
         for source in bakes.sources:
             if source.camon.impostor.result.cards is None:
-                impostors("placing").create_stand_in(scene, source)
+                with requests.noting_failure(source, bakes):
+                    heavy.impostors.placing.create_stand_in(scene, source)
         return bakes
 
     def finished(self, result: Any) -> None:
@@ -94,7 +94,7 @@ class CAMON_OT_compare_impostor(_Rendering):
 
     def work(self, context: Any) -> Work[Any]:
         source = selection.baked_source(context)
-        found = yield from impostors("baking").compare(
+        found = yield from heavy.impostors.baking.compare(
             context.scene, source, views=6, runs_scripts=_runs_scripts(context)
         )
         source.camon.impostor.result.comparison = (
@@ -122,11 +122,9 @@ class _Placing(Quick):
     condition = staticmethod(has_bake)
 
     def run(self, context: Any) -> None:
-        with removed_on_error():
-            made = self.place(context, impostors("placing"), selection.baked_source(context))
-        select_only(context, [made])
+        select_only(context, [self.place(context, selection.baked_source(context))])
 
-    def place(self, context: Any, placing: Any, source: Any) -> Any:
+    def place(self, context: Any, source: Any) -> Any:
         raise NotImplementedError
 
 
@@ -136,8 +134,8 @@ class CAMON_OT_create_impostor(_Placing):
     bl_idname = "camon.create_impostor"
     bl_label = "Create Impostor"
 
-    def place(self, context: Any, placing: Any, source: Any) -> Any:
-        return placing.create_stand_in(context.scene, source)
+    def place(self, context: Any, source: Any) -> Any:
+        return heavy.impostors.placing.create_stand_in(context.scene, source)
 
 
 class CAMON_OT_create_crowd(_Placing):
@@ -152,15 +150,15 @@ class CAMON_OT_create_crowd(_Placing):
     seed: IntProperty(name="Seed", description="Another seed gives another crowd", min=0, max=1_000_000)
     tint: FloatProperty(name="Tint", description="How much colours vary", default=0.6, min=0, max=1, subtype="FACTOR")
 
-    def place(self, context: Any, placing: Any, source: Any) -> Any:
-        members = set(impostors("sources").members_of(source))
+    def place(self, context: Any, source: Any) -> Any:
+        members = set(heavy.impostors.sources.members_of(source))
         others = (
             obj
             for obj in context.view_layer.objects.selected
             if obj not in members and not obj.camon.impostor.is_stand_in
         )
-        ground = next((obj for obj in others if obj.type in placing.GROUND_TYPES), None)
-        return placing.create_crowd(context.scene, source, ground, self.count, self.seed, self.tint)
+        ground = next((obj for obj in others if obj.type in heavy.impostors.placing.GROUND_TYPES), None)
+        return heavy.impostors.placing.create_crowd(context.scene, source, ground, self.count, self.seed, self.tint)
 
 
 class CAMON_OT_replace_with_impostors(Quick):
@@ -172,8 +170,7 @@ class CAMON_OT_replace_with_impostors(Quick):
 
     def run(self, context: Any) -> None:
         chosen = [source for source in selection.selected_sources(context) if source.camon.impostor.result.path]
-        with removed_on_error():
-            count = impostors("placing").replace_copies(context.scene, chosen or impostors("baking").baked_sources())
+        count = heavy.impostors.placing.replace_copies(context.scene, chosen or heavy.impostors.baking.baked_sources())
         self.report({"INFO"}, f"Replaced {count} copies. Restore Meshes brings them back.")
 
 
@@ -185,7 +182,7 @@ class CAMON_OT_restore_meshes(Quick):
     condition = staticmethod(in_object_mode)
 
     def run(self, context: Any) -> None:
-        impostors("placing").restore_copies(context.scene)
+        heavy.impostors.placing.restore_copies(context.scene)
 
 
 class _Setting(Quick):
@@ -210,7 +207,7 @@ class CAMON_OT_impostor_preset(_Setting):
     def change(self, context: Any, source: Any, settings: Any) -> None:
         for each in selection.selected_sources(context):
             if each.is_editable and each.camon.impostor.format_version <= formats.FORMAT_VERSION:
-                impostors("sources").apply_preset(each.camon.impostor, self.preset)
+                heavy.impostors.sources.apply_preset(each.camon.impostor, self.preset)
 
 
 class CAMON_OT_impostor_clip_add(_Setting):
@@ -231,8 +228,7 @@ class CAMON_OT_impostor_clip_remove(_Setting):
     bl_label = "Remove Clip"
 
     def change(self, context: Any, source: Any, settings: Any) -> None:
-        settings.clips.remove(min(settings.active_clip, len(settings.clips) - 1))
-        settings.active_clip = max(0, min(settings.active_clip, len(settings.clips) - 1))
+        remove_active(settings, "clips", "active_clip")
 
 
 class CAMON_OT_impostor_fit(_Setting):
@@ -242,7 +238,7 @@ class CAMON_OT_impostor_fit(_Setting):
     bl_label = "Use These"
 
     def change(self, context: Any, source: Any, settings: Any) -> None:
-        advice = impostors("advising").advise(source, context.scene)
+        advice = heavy.impostors.advising.advise(source, context.scene)
         if advice.switch_distance <= 0:
             raise CamOnError(f"{source.name!r} has no size. Choose a source with a surface.")
         settings.cell, settings.views, settings.budget = advice.wanted_cell, advice.wanted_views, 0

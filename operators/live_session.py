@@ -9,20 +9,20 @@ from typing import Any
 
 import bpy
 
-from ..camon_addon.blender import requests, store
+from ..camon_addon.blender import heavy, store
 from ..camon_addon.blender.units import frame_rate
 from ..camon_addon.errors import CamOnError
+from .failures import message_of
 
 TICK_SECONDS = 1 / 30
 LONGEST_STEP = 0.5  # seconds of the timeline; beyond that the camera starts afresh
-ENDING_EVENTS = ("undo_pre", "redo_pre", "load_pre", "save_pre", "render_init")
 
 
 class _Session:
     def __init__(self, shot: Any, view_layer: Any) -> None:
         view_layer.update()
-        self.scene, self._view_layer, self._uid = shot.id_data, view_layer, shot.uid
-        self.follow = requests.heavy("live").LiveFollow(shot, view_layer.depsgraph)
+        self.scene, self._layer_name, self._uid = shot.id_data, view_layer.name, shot.uid
+        self.follow = heavy.shots.live.LiveFollow(shot, view_layer.depsgraph)
         self.frame, self.stepped_at = self.scene.frame_current, time.monotonic()
 
     def step(self, seconds: float) -> None:
@@ -31,9 +31,12 @@ class _Session:
             shot = store.active_shot(self.scene)
             if shot is None or shot.uid != self._uid:
                 raise CamOnError("Another shot is active.")
-            self.follow.step(shot, self._view_layer.depsgraph, seconds)
-        except (CamOnError, ReferenceError):  # something that it needs was deleted or changed
+            if self._layer_name not in self.scene.view_layers:
+                raise CamOnError("Its view layer is gone.")
+            self.follow.step(shot, self.scene.view_layers[self._layer_name].depsgraph, seconds)
+        except Exception as error:  # or else it would fail again on every frame
             stop_live()
+            print(f"Follow Live has stopped. {message_of(error)}")
 
 
 _sessions: list[_Session] = []
@@ -46,19 +49,15 @@ def is_live() -> bool:
 def start_live(shot: Any, view_layer: Any) -> None:
     _sessions.append(_Session(shot, view_layer))
     bpy.app.handlers.frame_change_post.append(_on_frame)
-    for event in ENDING_EVENTS:
-        getattr(bpy.app.handlers, event).append(stop_live)
     bpy.app.timers.register(on_tick)
     _sessions[0].step(TICK_SECONDS)
 
 
-def stop_live(*_event: Any) -> None:
+def stop_live() -> None:
     if not _sessions:
         return
     session = _sessions.pop()
     bpy.app.handlers.frame_change_post.remove(_on_frame)
-    for event in ENDING_EVENTS:
-        getattr(bpy.app.handlers, event).remove(stop_live)
     if bpy.app.timers.is_registered(on_tick):
         bpy.app.timers.unregister(on_tick)
     with suppress(ReferenceError):

@@ -1,15 +1,74 @@
 """Running a generator of work as an operator: in one go for scripts, in slices for the window."""
 
 import time
-import traceback
 from typing import Any
 
-from ..camon_addon.errors import CamOnError
+import bpy
+
+from ..camon_addon.blender.census import Census
 from ..camon_addon.progress import Progress, Work, drain
+from .failures import failed
 from .live_session import stop_live
 
 SLICE_SECONDS = 0.08
 NAVIGATION = ("MIDDLEMOUSE", "MOUSEMOVE", "INBETWEEN_MOUSEMOVE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "NDOF", "NUMPAD")
+
+
+class _Run:
+    """One operator's work between its slices. It is kept apart from the operator, which Blender may free."""
+
+    def __init__(self, work: Work[Any], context: Any, survives_saving: bool) -> None:
+        self._work, self._census, self.survives_saving = work, Census(context.scene), survives_saving
+        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+        self.is_in_slice, self.interruption = False, ""
+        _runs.append(self)
+        self._show(Progress(0, "Starting"))
+
+    def advance(self) -> None:
+        """Raises StopIteration with the result."""
+        self._census.check()
+        deadline, self.is_in_slice = time.monotonic() + SLICE_SECONDS, True
+        try:
+            progress = next(self._work)
+            while time.monotonic() < deadline:
+                progress = next(self._work)
+        finally:
+            self.is_in_slice = False
+        self._show(progress)
+
+    def end(self) -> None:
+        """Unfinished work takes back what it has done."""
+        if self not in _runs:
+            return
+        _runs.remove(self)
+        context: Any = bpy.context
+        try:
+            self._work.close()
+        finally:
+            context.window_manager.event_timer_remove(self._timer)
+            self._show(None)
+
+    def _show(self, progress: Progress | None) -> None:
+        context: Any = bpy.context
+        LongRunning.running = progress
+        if context.workspace:
+            context.workspace.status_text_set(progress and f"{progress.stage}: {progress.fraction:.0%}. Esc cancels.")
+        areas = (area for window in context.window_manager.windows for area in window.screen.areas)
+        for region in (region for area in areas if area.type == "VIEW_3D" for region in area.regions):
+            if region.type == "UI" or progress is None:  # redrawing a heavy scene would take longer than the work
+                region.tag_redraw()
+
+
+_runs: list[_Run] = []
+
+
+def interrupt(cause: str, is_saving: bool = False) -> None:
+    """End the work while its references to the scene still hold."""
+    for run in list(_runs):
+        if not (run.is_in_slice or (is_saving and run.survives_saving)):
+            run.interruption = f"CamOn stopped because {cause}. Nothing was changed."
+            print(run.interruption)  # the operator may not live to report it
+            run.end()
 
 
 class LongRunning:
@@ -18,6 +77,7 @@ class LongRunning:
     running: Progress | None = None  # of whichever such operator is at work, for the panels to draw
     running_job = ""
     job = "shots"  # the panel that shows its progress
+    survives_saving = False  # most work keeps scratch data in the file while it runs
     report: Any
 
     def work(self, context: Any) -> Work[Any]:
@@ -31,67 +91,45 @@ class LongRunning:
         try:
             result = drain(self.work(context))
         except Exception as error:
-            return self._failed(error)
+            return failed(self, error)
         self.finished(result)
         return {"FINISHED"}
 
     def invoke(self, context: Any, event: Any) -> Any:
         stop_live()
         try:
-            self._work = self.work(context)
-        except CamOnError as error:
-            return self._failed(error)
-        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
-        context.window_manager.modal_handler_add(self)
+            work = self.work(context)
+        except Exception as error:
+            return failed(self, error)
         LongRunning.running_job = self.job
-        _show(context, Progress(0, "Starting"))
+        self._run = _Run(work, context, self.survives_saving)
+        context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Any, event: Any) -> Any:
+        if self._run.interruption:
+            self.report({"WARNING"}, self._run.interruption)
+            return {"CANCELLED", "PASS_THROUGH"}
         if event.type == "ESC":
-            self.cancel(context)
+            self._run.end()
             self.report({"INFO"}, "Cancelled. Nothing was changed.")
             return {"CANCELLED"}
         if event.type != "TIMER":
             # With Ctrl or Alt, the same keys edit values and change the frame.
             navigates = event.type.startswith(NAVIGATION) and not (event.ctrl or event.alt)
             return {"PASS_THROUGH"} if navigates else {"RUNNING_MODAL"}
-        deadline = time.monotonic() + SLICE_SECONDS
         try:
-            progress = next(self._work)
-            while time.monotonic() < deadline:
-                progress = next(self._work)
+            self._run.advance()
         except StopIteration as done:
-            self.cancel(context)
+            self._run.end()
             self.finished(done.value)
             return {"FINISHED"}
         except Exception as error:
-            self.cancel(context)
-            return self._failed(error)
-        _show(context, progress)
+            self._run.end()
+            return failed(self, error)
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Any) -> None:
-        try:
-            self._work.close()
-        finally:
-            context.window_manager.event_timer_remove(self._timer)
-            _show(context, None)
-
-    def _failed(self, error: Exception) -> Any:
-        if isinstance(error, CamOnError):
-            self.report({"ERROR"}, str(error))
-        else:
-            traceback.print_exception(error)
-            self.report({"ERROR"}, f"CamOn hit a fault of its own and changed nothing: {error!r}. Please report it.")
-        return {"CANCELLED"}
-
-
-def _show(context: Any, progress: Progress | None) -> None:
-    LongRunning.running = progress
-    if context.workspace:
-        context.workspace.status_text_set(progress and f"{progress.stage}: {progress.fraction:.0%}. Esc cancels.")
-    areas = (area for window in context.window_manager.windows for area in window.screen.areas)
-    for region in (region for area in areas if area.type == "VIEW_3D" for region in area.regions):
-        if region.type == "UI" or progress is None:  # redrawing a heavy scene would take longer than the work
-            region.tag_redraw()
+        """Blender calls this when the window closes, and also for a file browser that is dismissed."""
+        if run := getattr(self, "_run", None):
+            run.end()

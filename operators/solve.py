@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import FloatProperty, FloatVectorProperty, IntProperty, IntVectorProperty, StringProperty
 
-from ..camon_addon.blender import requests, store
+from ..camon_addon.blender import heavy, requests, store
 from ..camon_addon.errors import CamOnError
 from ..camon_addon.progress import Work
 from ..camon_addon.shots.report import Report
@@ -76,7 +76,7 @@ class CAMON_OT_solve_all(_Solving):
         return polls.has_shot(cls, context)
 
     def work(self, context: Any) -> Work[Any]:
-        return requests.heavy("sequence").solve_all(context.scene, context.view_layer)
+        return heavy.shots.sequence.solve_all(context.scene, context.view_layer)
 
     def finished(self, result: Any) -> None:
         errors = [outcome.error for outcome in result if outcome.error]
@@ -102,7 +102,7 @@ class CAMON_OT_find_alternatives(_Solving):
     bl_label = "Find Alternatives"
 
     def work(self, context: Any) -> Work[Any]:
-        return requests.heavy("choices").offer_alternatives(store.active_shot(context.scene), context.view_layer)
+        return heavy.shots.choices.offer_alternatives(store.active_shot(context.scene), context.view_layer)
 
     def finished(self, result: Any) -> None:
         self.report({"INFO"}, f"Found {len(result)} alternatives.")
@@ -119,7 +119,7 @@ class CAMON_OT_apply_alternative(_Solving):
 
     def work(self, context: Any) -> Work[Report]:
         shot = store.active_shot(context.scene)
-        return requests.heavy("choices").apply_alternative(shot, context.view_layer, self.index)
+        return heavy.shots.choices.apply_alternative(shot, context.view_layer, self.index)
 
 
 CLASSES = (

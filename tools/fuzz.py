@@ -17,6 +17,7 @@ import time
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,6 +34,8 @@ from camon_addon.levels.situation import Placement, Sighting, Situation
 from camon_addon.progress import drain
 
 ROOT = Path(__file__).resolve().parent.parent
+EVERY_FEATURE = ROOT / "docs/formats/vectors.camon.json"
+SMALL_LEVEL = ROOT / "tests/fixtures/version1/out/yard.camon.json"
 SECONDS_EACH, MEMORY = 20, 4 << 30  # processor time for one input, and bytes
 NUMBERS = (0, 1, -1, 2, 3, 0.5, 1e-4, 1e-7, 1e-300, 0.001, 0.01, 90, -90, 179, 180, 360, 1e4, 1e7, -1e7, 2**31, 1e308)
 TEXTS = ("", " ", ".", "..", "../up", "a/b", 'é"\\', "x" * 300, "\n", "\0", "\ud800", "_", "[1, [2]]", '{"a": null}')
@@ -54,11 +57,11 @@ def empty_scene() -> Any:
     return scene
 
 
-def level_sample(folder: Path) -> Path:
-    return Path(shutil.copy(ROOT / "docs/formats/vectors.camon.json", folder))
+def copied(sample: Path, folder: Path) -> Path:
+    return Path(shutil.copy(sample, folder))
 
 
-def use_level(path: Path) -> None:
+def play_level(path: Path) -> None:
     level = read_level(path)[0]
     drain(check_level(level))
     director = Director(level)
@@ -76,7 +79,12 @@ def use_level(path: Path) -> None:
             view = director.step(Situation(seen, moved, events=events), seconds)
             if not all(map(math.isfinite, (*view.position, *view.forward, *view.up, view.vertical_fov))):
                 raise ArithmeticError(f"The director's view is not finite: {view}")
+
+
+def import_level(path: Path) -> None:
+    """The second import meets the objects of the first."""
     empty_scene()
+    api.import_level(path)
     api.import_level(path)
     api.check_level()
 
@@ -103,7 +111,8 @@ def use_impostor(path: Path) -> None:
 
 
 READERS = {
-    "level": Reader(level_sample, read_level, use_level),
+    "level": Reader(partial(copied, EVERY_FEATURE), read_level, play_level),
+    "import": Reader(partial(copied, SMALL_LEVEL), read_level, import_level),
     "impostor": Reader(impostor_sample, read_impostor, use_impostor),
 }
 
@@ -185,7 +194,7 @@ def fuzz(reader: Reader, folder: Path, seconds: float, seed: int) -> Counter[str
     if (outcome := outcome_of(reader, path)) != "used":
         raise RuntimeError(f"The sound sample gives: {outcome}")
     while time.monotonic() < deadline:
-        path.write_bytes(dice.choice((with_changed_values, with_changed_bytes))(sample, dice))
+        path.write_bytes(dice.choice((with_changed_values, with_changed_values, with_changed_bytes))(sample, dice))
         outcomes[outcome := outcome_of(reader, path)] += 1
         if outcome.startswith("FAULT") and outcomes[outcome] == 1:
             print(outcome, shutil.copy(path, folder / f"{outcomes.total()}.{path.name}"), flush=True)

@@ -12,6 +12,7 @@ import numpy as np
 from ..geometry.curves import Keys
 from .animation import active_curves, channelbag
 from .formats import stamp
+from .undoing import exists, remove_blocks
 
 
 class Span(NamedTuple):
@@ -35,7 +36,7 @@ class KeyWriter:
         animation: Any = block.animation_data
         if animation is None:
             animation = block.animation_data_create()
-            self._undo.callback(block.animation_data_clear)
+            self._undo.callback(lambda: exists(block) and block.animation_data_clear())
         if animation.action not in self._own:
             self._start_draft(block, animation)
         original = next((old for old, draft in self._drafts.items() if draft == animation.action), None)
@@ -55,18 +56,20 @@ class KeyWriter:
         replaceable = original and original.is_editable and not (slot and len(slot.users()) > 1)
         if (draft := self._drafts.get(original)) is None:
             draft = original.copy() if original else bpy.data.actions.new(f"{block.name}Action")
-            self._undo.callback(bpy.data.actions.remove, draft)
+            self._undo.callback(remove_blocks, [draft])
         if replaceable:
             self._drafts[original] = draft
         self._own.add(draft)
-        self._undo.callback(_assign, animation, original, slot and slot.identifier)
-        _assign(animation, draft, slot and slot.identifier)
+        self._undo.callback(_assign, block, original, slot and slot.identifier)
+        _assign(block, draft, slot and slot.identifier)
 
 
-def _assign(animation: Any, action: Any, slot_name: str | None) -> None:
-    animation.action = action
+def _assign(block: Any, action: Any, slot_name: str | None) -> None:
+    if not exists(block) or (action and not exists(action)):
+        return
+    block.animation_data.action = action
     if slot_name:
-        animation.action_slot = action.slots[slot_name]
+        block.animation_data.action_slot = action.slots[slot_name]
 
 
 def _spare_name(action: Any) -> str:

@@ -7,7 +7,7 @@ from one slice of work to the next.
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
@@ -16,6 +16,7 @@ from ..errors import CamOnError
 from ..progress import Progress, Work
 from .animation import unkeyed_poses_kept
 from .layer import is_layer_constraint
+from .undoing import exists, remove_blocks
 
 SLICE_SECONDS = 0.1
 RENDER_HANDLERS = ("init", "pre", "post", "stats", "write", "cancel", "complete")
@@ -64,7 +65,7 @@ class RenderGraph:
         return empty
 
     def _temporary(self, obj: Any) -> Any:
-        self._cleanup.callback(_remove, bpy.data.objects, obj)
+        self._cleanup.callback(remove_blocks, [obj])
         self.scene.collection.objects.link(obj)
         return obj
 
@@ -72,7 +73,7 @@ class RenderGraph:
         """Blender renders nothing without one."""
         if self.scene.camera is None:
             data = bpy.data.cameras.new(".CamOn")
-            self._cleanup.callback(_remove, bpy.data.cameras, data)
+            self._cleanup.callback(remove_blocks, [data])
             self.scene.camera = self._temporary(bpy.data.objects.new(".CamOn", data))
 
     def visit(self, frames: Sequence[float], visitor: Callable[[Any], object]) -> Work[None]:
@@ -127,7 +128,7 @@ def render_graph(scene: Any, view_layer: Any) -> Iterator[RenderGraph]:
         bpy.utils.register_class(_Reader)
         cleanup.callback(bpy.utils.unregister_class, _Reader)
         scratch = scene.copy()
-        cleanup.callback(_remove, bpy.data.scenes, scratch)
+        cleanup.callback(_remove_scene, scratch)
         _prepare(scratch, view_layer.name)
         yield RenderGraph(scratch, cleanup)
 
@@ -148,9 +149,9 @@ def _render_results() -> list[Any]:
     return [image for image in bpy.data.images if image.type == "RENDER_RESULT"]
 
 
-def _remove(blocks: Any, block: Any) -> None:
-    with suppress(ReferenceError):  # another file was opened meanwhile
-        blocks.remove(block)
+def _remove_scene(scene: Any) -> None:
+    if exists(scene):
+        bpy.data.scenes.remove(scene)
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Shots described by arguments, as the command, the API and the operator take them."""
 
-import importlib.util
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,6 +12,7 @@ from ..errors import CamOnError, unknown_name
 from ..progress import Work
 from ..shots.report import Report
 from . import shot_list, store
+from .heavy import shots
 from .presets import apply_preset, find_preset
 from .properties.shot import MOTIONS, SOLVERS
 
@@ -37,18 +37,11 @@ class Request:
 
 
 def heavy(module: str) -> Any:
-    """A neighbouring module that needs scipy, which takes seconds to import and may be missing."""
-    missing = [name for name in ("scipy", "networkx") if importlib.util.find_spec(name) is None]
-    if missing:
-        raise CamOnError(
-            f"CamOn needs {' and '.join(missing)}. Install the zip for your platform, which has them inside, "
-            "or your distribution's Python packages."
-        )
-    return importlib.import_module(f".{module}", __package__)
+    return getattr(shots, module)
 
 
 def solve_stored(shot: Any, view_layer: Any, part: tuple[int, int] | None = None) -> Work[Report]:
-    return (yield from heavy("sequence").solve_one(shot, view_layer, part))
+    return (yield from shots.sequence.solve_one(shot, view_layer, part))
 
 
 def solve_with_subjects(shot: Any, view_layer: Any, subjects: Sequence[Any]) -> Work[Report]:
@@ -69,19 +62,19 @@ def solve_request(scene: Any, view_layer: Any, request: Request, replaceable: bo
         shot.from_arguments = replaceable
         report = yield from solve_stored(shot, view_layer)
     same = (shot.camera, store.frame_range(shot))
-    shots = scene.camon.shots
-    for index in reversed(range(len(shots) - 1)):
-        if shots[index].from_arguments and (shots[index].camera, store.frame_range(shots[index])) == same:
-            name = shots[index].name
+    stored = scene.camon.shots
+    for index in reversed(range(len(stored) - 1)):
+        if stored[index].from_arguments and (stored[index].camera, store.frame_range(stored[index])) == same:
+            name = stored[index].name
             shot_list.remove_shot(scene, index)
-            shots[-1].name = name
+            stored[-1].name = name
     return report
 
 
 @contextmanager
 def new_shot(scene: Any, request: Request) -> Iterator[Any]:
     """If the block fails, the shot is taken away again."""
-    active = scene.camon.active_shot
+    active, last_uid = scene.camon.active_shot, scene.camon.last_uid
     shot = shot_list.add_shot(scene)
     try:
         _fill(shot, request)
@@ -89,7 +82,7 @@ def new_shot(scene: Any, request: Request) -> Iterator[Any]:
     except BaseException:
         with suppress(ReferenceError):
             shot_list.remove_shot(scene, len(scene.camon.shots) - 1)
-            scene.camon.active_shot = active
+            scene.camon.active_shot, scene.camon.last_uid = active, last_uid
         raise
 
 

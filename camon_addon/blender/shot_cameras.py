@@ -1,12 +1,13 @@
 """Which camera a shot uses, and the markers that cut between cameras."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import bpy
 
 from . import shot_list, store
+from .undoing import remove_blocks
 
 if TYPE_CHECKING:  # it needs scipy, and the operators import this module when the add-on is enabled
     from .transaction import Transaction
@@ -49,8 +50,7 @@ def camera_for(shot: Any, changes: "Transaction | None") -> Iterator[Any]:
             kept = True
     finally:
         if not kept:
-            with suppress(ReferenceError):
-                bpy.data.batch_remove([camera, data])
+            remove_blocks([camera, data])
 
 
 def bind_markers(scene: Any) -> None:

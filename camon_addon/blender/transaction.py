@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-import bpy
-
 from .keyframes import KeyWriter
+from .undoing import exists, remove_blocks
 
 
 class Transaction:
@@ -18,7 +17,13 @@ class Transaction:
     def set(self, owner: Any, **values: Any) -> None:
         for name, value in values.items():
             old = getattr(owner, name)
-            self._undo.callback(setattr, owner, name, old.copy() if name.startswith("matrix") else old)
+            self._undo.callback(_put_back, owner.id_data, owner, name, old.copy() if name.startswith("matrix") else old)
+            setattr(owner, name, value)
+
+
+def _put_back(block: Any, owner: Any, name: str, value: Any) -> None:
+    if exists(block):  # Blender itself does not notice when a part of a deleted block is used
+        with suppress(ReferenceError):  # the value was deleted
             setattr(owner, name, value)
 
 
@@ -29,8 +34,7 @@ def transaction() -> Iterator[Transaction]:
     try:
         yield changes
     except BaseException:
-        with suppress(ReferenceError):  # another file was opened meanwhile
-            undo.close()
-            bpy.data.batch_remove(changes.created)
+        undo.close()
+        remove_blocks(changes.created)
         raise
     changes.keys.commit()

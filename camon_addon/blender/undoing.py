@@ -1,11 +1,24 @@
 """Taking back what a failed edit has added to the file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import bpy
 
 DATA = ("objects", "meshes", "curves", "cameras", "actions", "collections", "node_groups", "materials", "images")
+
+
+def exists(block: Any) -> bool:
+    try:
+        return block.name is not None
+    except ReferenceError:
+        return False
+
+
+def remove_blocks(blocks: Iterable[Any]) -> None:
+    """Some may have been deleted meanwhile."""
+    bpy.data.batch_remove(list(filter(exists, blocks)))
 
 
 @contextmanager

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import ExitStack
 from pathlib import Path
 
 from ..errors import CamOnError
-from ..files import check_writable, replacing
+from ..files import check_writable, write_together
 from ..json_files import refuse_newer
 from ..levels.model import VERSION
 from .level_scene import LEVEL_FILE, PLAYER_FILE, SCENE_FILE, SCENERY_FILE
@@ -51,10 +50,8 @@ class Project:
         once = {f"{self._own}/{model}.import": options for model in (SCENERY_FILE, PLAYER_FILE)}
         once[SETTINGS] = self._settings(aspect)
         files |= {name: text.encode() for name, text in once.items() if not (self.folder / name).exists()}
-        with ExitStack() as drafts:
-            for name, content in files.items():
-                if not _holds(self.folder / name, content):
-                    drafts.enter_context(replacing(self.folder / name)).write_bytes(content)
+        paths = {self.folder / name: content for name, content in files.items()}
+        write_together({path: content for path, content in paths.items() if not _holds(path, content)})
 
     def _check(self) -> None:
         check_writable(self.folder / self._own / LEVEL_FILE)

@@ -12,6 +12,7 @@ from ..geometry.rotations import to_channels
 from ..records import Rule
 from .model import Amount, FieldOfView
 
+FORMAT, VERSION = "camon-cuts", 1
 TO_GLTF = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 FLOAT = 5126
 
@@ -26,7 +27,7 @@ class Cut(NamedTuple):
 
 class CutList(NamedTuple):
     format: Literal["camon-cuts"]
-    version: Annotated[int, Rule(1, 1)]
+    version: Annotated[int, Rule(1, VERSION)]
     cameras_file: str
     rate: Amount
     cuts: tuple[Cut, ...]

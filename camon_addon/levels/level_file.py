@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import unknown_name
-from ..json_files import read_record, write_record
+from ..files import write_together
+from ..json_files import read_record, to_bytes
 from ..records import JSON_TYPES, Invalid, Kind, Record, changed, decode, encode, fields_of, rounded
 from .model import FORMAT, LISTS, VERSION, Axes, Level, Vector
 
@@ -32,8 +33,12 @@ def read_level(path: Path) -> tuple[Level, Axes]:
     return _swizzled(level, tuple((place, sign) for _, place, sign in columns))._replace(axes="blender"), level.axes
 
 
+def level_bytes(level: Level, axes: Axes) -> bytes:
+    return to_bytes(rounded(in_axes(level, axes)._replace(axes=axes)))
+
+
 def write_level(path: Path, level: Level, axes: Axes) -> None:
-    write_record(path, rounded(in_axes(level, axes)._replace(axes=axes)))
+    write_together({path: level_bytes(level, axes)})
 
 
 def validate(level: Level) -> None:

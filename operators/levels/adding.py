@@ -5,13 +5,13 @@ from typing import Any
 from bpy.props import EnumProperty
 from mathutils import Vector
 
-from ...camon_addon.blender import store
+from ...camon_addon.blender import heavy, store
 from ...camon_addon.blender.levels import roles
 from ...camon_addon.blender.units import metres_per_unit
 from ...camon_addon.errors import CamOnError
 from .. import polls
 from ..polls import in_object_mode
-from .base import Adding, camera_for, levels
+from .base import Adding, camera_for
 
 BOX = (6, 6, 3)  # metres
 CAMERA_OFFSET = (0, -6, 3)
@@ -25,7 +25,7 @@ class CAMON_OT_zone_add(Adding):
 
     def add(self, context: Any) -> list[Any]:
         size = Vector(BOX) / metres_per_unit(context.scene)
-        zone = levels("creating").new_box(context.scene, "Zone", "ZONE", context.scene.cursor.location, size)
+        zone = heavy.levels.creating.new_box(context.scene, "Zone", "ZONE", context.scene.cursor.location, size[:])
         zone.camon.part.region.camera = camera_for(context, zone)
         return [zone]
 
@@ -43,7 +43,7 @@ class CAMON_OT_field_add(Adding):
     )
 
     def add(self, context: Any) -> list[Any]:
-        scene, creating, size = context.scene, levels("creating"), Vector(BOX) / metres_per_unit(context.scene)
+        scene, creating, size = context.scene, heavy.levels.creating, Vector(BOX) / metres_per_unit(context.scene)
         cameras = [obj for obj in context.view_layer.objects.selected if roles.role_of(obj) == "CAMERA"]
         cameras.sort(key=lambda camera: camera.matrix_world.translation.x)
         if self.kind == "GRADIENT":
@@ -78,7 +78,7 @@ class CAMON_OT_game_camera_add(Adding):
     )
 
     def add(self, context: Any) -> list[Any]:
-        scene, creating, point = context.scene, levels("creating"), context.scene.cursor.location
+        scene, creating, point = context.scene, heavy.levels.creating, context.scene.cursor.location
         name, offset = f"{self.kind.title()} Camera", Vector(CAMERA_OFFSET) / metres_per_unit(context.scene)
         camera = creating.new_camera(scene, name, self.kind.replace("OVERRIDE", "DYNAMIC"), point + offset, point)
         settings = camera.camon.part.camera
@@ -112,7 +112,7 @@ class CAMON_OT_target_add(Adding):
             super().run(context)
 
     def add(self, context: Any) -> list[Any]:
-        scene, creating = context.scene, levels("creating")
+        scene, creating = context.scene, heavy.levels.creating
         if bone := context.mode == "POSE" and context.active_pose_bone:
             return [creating.new_target(scene, f"{bone.name} Target", follows=bone.id_data, bone=bone.name)]
         characters = [obj for obj in polls.selected_characters(context) if roles.role_of(obj) == "NONE"]
@@ -128,7 +128,7 @@ class CAMON_OT_group_add(Adding):
 
     def add(self, context: Any) -> list[Any]:
         members = [obj for obj in polls.selected_characters(context) if roles.role_of(obj) in ("NONE", "TARGET")]
-        return [levels("creating").new_group(context.scene, "Group", members, context.scene.cursor.location)]
+        return [heavy.levels.creating.new_group(context.scene, "Group", members, context.scene.cursor.location)]
 
 
 class CAMON_OT_rail_from_shot(Adding):
@@ -145,7 +145,7 @@ class CAMON_OT_rail_from_shot(Adding):
         )
 
     def add(self, context: Any) -> list[Any]:
-        return list(levels("creating").rail_from_shot(store.active_shot(context.scene)))
+        return list(heavy.levels.creating.rail_from_shot(store.active_shot(context.scene)))
 
 
 class CAMON_OT_part_assign(Adding):
@@ -177,7 +177,7 @@ class CAMON_OT_part_assign(Adding):
             roles.check_can_change(obj)
         for obj in fitting:
             if wanted:
-                roles.adopt(obj, self.role)
+                roles.adopt(obj, self.role, context.scene)
             else:
                 roles.release(obj)
             if self.role == "ZONE" and obj.camon.part.region.camera is None:

@@ -5,9 +5,8 @@ from typing import Any
 
 import bpy
 
-from ...camon_addon.blender import formats
+from ...camon_addon.blender import formats, heavy
 from ...camon_addon.blender.levels.roles import role_of
-from ...camon_addon.blender.requests import heavy
 from ...camon_addon.blender.undoing import removed_on_error
 from .. import polls
 from ..base import Quick, select_only
@@ -15,7 +14,7 @@ from ..long_running import LongRunning
 
 
 def levels(module: str) -> Any:
-    return heavy(f"levels.{module}")
+    return getattr(heavy.levels, module)
 
 
 def has_part(operator: Any, context: Any, roles: Sequence[str], wanted: str) -> bool:
@@ -55,4 +54,4 @@ def camera_for(context: Any, zone: Any) -> Any:
     """The selected game camera, or else a new one."""
     chosen = (obj for obj in context.view_layer.objects.selected if role_of(obj) == "CAMERA")
     context.view_layer.update()
-    return next(chosen, None) or levels("creating").camera_over(context.scene, zone)
+    return next(chosen, None) or heavy.levels.creating.camera_over(context.scene, zone)

@@ -9,12 +9,14 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d, region_2d_to_origi
 from mathutils import Vector
 from mathutils.geometry import intersect_line_plane
 
+from ...camon_addon.blender import heavy
 from ...camon_addon.blender.drawing import draw_lines, draw_points
 from ...camon_addon.blender.levels.roles import role_of
 from ...camon_addon.blender.units import metres_per_unit
 from ...camon_addon.errors import CamOnError
+from ..failures import failed
 from ..long_running import NAVIGATION
-from .base import Adding, camera_for, levels
+from .base import Adding, camera_for
 
 UP = Vector((0, 0, 1))
 SNAP_PIXELS = 12
@@ -42,14 +44,10 @@ class _Drawing(Adding):
     def invoke(self, context: Any, event: Any) -> Any:
         if self.points:
             return self.execute(context)
-        try:
-            if not (context.area and context.area.type == "VIEW_3D"):
-                raise CamOnError("Drawing needs a 3D viewport. Start it from one.")
-            if not self.properties.is_property_set("height"):
-                self.height /= metres_per_unit(context.scene)
-        except CamOnError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+        if not (context.area and context.area.type == "VIEW_3D"):
+            return failed(self, CamOnError("Drawing needs a 3D viewport. Start it from one."))
+        if not self.properties.is_property_set("height"):
+            self.height /= metres_per_unit(context.scene)
         self._area, self._region = context.area, next(r for r in context.area.regions if r.type == "WINDOW")
         self._placed: list[Vector] = []
         self._hover: Vector | None = None
@@ -143,7 +141,7 @@ class CAMON_OT_zone_draw(_Drawing):
 
     def add(self, context: Any) -> list[Any]:
         outline = [point.location[:] for point in self.points]
-        zone = levels("creating").new_prism(context.scene, "Zone", "ZONE", outline, self.height)
+        zone = heavy.levels.creating.new_prism(context.scene, "Zone", "ZONE", outline, self.height)
         zone.camon.part.region.camera = camera_for(context, zone)
         return [zone]
 
@@ -158,7 +156,7 @@ class CAMON_OT_rail_draw(_Drawing):
     height: FloatProperty(name="Height", description="Above the clicked points", default=2.2, subtype="DISTANCE")
 
     def add(self, context: Any) -> list[Any]:
-        creating, points = levels("creating"), [point.location + self.height * UP for point in self.points]
+        creating, points = heavy.levels.creating, [point.location + self.height * UP for point in self.points]
         rail = creating.new_rail(context.scene, "Rail", points, self.closed)
         camera = creating.camera_on(context.scene, rail, points)
         for zone in context.view_layer.objects.selected:

@@ -5,13 +5,14 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty
 
+from ...camon_addon.blender import heavy
 from ...camon_addon.blender.formats import stamp
-from ...camon_addon.blender.levels.roles import role_of
+from ...camon_addon.blender.levels.roles import activate_layer, role_of, show_faces_while_painting
 from ...camon_addon.errors import CamOnError
 from .. import polls
 from ..base import Quick, remove_active, select_only
 from ..polls import in_object_mode
-from .base import has_part, levels
+from .base import has_part
 
 LIST_OWNERS = ("CAMERA", "GROUP", "PAINTING")
 
@@ -42,7 +43,7 @@ class CAMON_OT_part_item_add(_ListEdit):
         obj = context.active_object
         owner, name, active = list_of(obj)
         if name == "layers":
-            levels("creating").add_layer(obj, None)
+            heavy.levels.creating.add_layer(obj, None)
         else:
             stamp(getattr(owner, name).add())
         setattr(owner, active, len(getattr(owner, name)) - 1)
@@ -73,9 +74,9 @@ class CAMON_OT_field_paint(Quick):
 
     def run(self, context: Any) -> None:
         field = context.active_object
-        levels("roles").activate_layer(field)
+        activate_layer(field)
         bpy.ops.object.mode_set(mode="OBJECT" if field.mode == "WEIGHT_PAINT" else "WEIGHT_PAINT")
-        levels("roles").show_faces_while_painting(field)
+        show_faces_while_painting(field)
 
 
 class CAMON_OT_camera_from_view(Quick):
@@ -95,7 +96,7 @@ class CAMON_OT_camera_from_view(Quick):
         camera = obj if role_of(obj) == "CAMERA" else obj.camon.part.region.camera
         if camera is None:
             raise CamOnError(f"Zone {obj.name!r} has no camera. Pick one first.")
-        levels("viewing").set_from_view(camera, context.space_data, context.view_layer)
+        heavy.levels.viewing.set_from_view(camera, context.space_data, context.view_layer)
 
 
 class CAMON_OT_problem_select(Quick):

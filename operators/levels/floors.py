@@ -4,13 +4,14 @@ from typing import Any
 
 import bpy
 
+from ...camon_addon.blender import heavy
 from ...camon_addon.blender.formats import stamp
 from ...camon_addon.progress import Work
 from .. import polls
 from ..base import Quick, remove_active, select_only
 from ..polls import in_object_mode
 from . import preview_session
-from .base import Running, has_part, levels
+from .base import Running, has_part
 
 
 class CAMON_OT_level_audit(Running):
@@ -20,7 +21,7 @@ class CAMON_OT_level_audit(Running):
     bl_label = "Audit Level"
 
     def work(self, context: Any) -> Work[Any]:
-        return levels("auditing").audit(context.view_layer)
+        return heavy.levels.auditing.audit(context.view_layer)
 
     def finished(self, result: Any) -> None:
         self.report({"WARNING" if result.problems else "INFO"}, result.summary())
@@ -35,7 +36,7 @@ class CAMON_OT_level_place(Running):
 
     def work(self, context: Any) -> Work[Any]:
         preview_session.stop()
-        return levels("placing").place_all(context.view_layer)
+        return heavy.levels.placing.place_all(context.view_layer)
 
     def finished(self, result: Any) -> None:
         select_only(bpy.context, [*result.zones, *result.cameras, *result.rails])
@@ -53,7 +54,7 @@ class CAMON_OT_zone_place(Running):
         return in_object_mode(operator, context) and has_part(operator, context, ("ZONE",), "a zone")
 
     def work(self, context: Any) -> Work[Any]:
-        return levels("placing").place_one(context.view_layer, context.active_object)
+        return heavy.levels.placing.place_one(context.view_layer, context.active_object)
 
     def finished(self, result: Any) -> None:
         self.report(

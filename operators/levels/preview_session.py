@@ -7,11 +7,12 @@ from typing import Any
 
 import bpy
 
+from ...camon_addon.blender import heavy
 from ...camon_addon.blender.drawing import redraw_viewports
 from ...camon_addon.errors import CamOnError
 from ...camon_addon.progress import drain
+from ..failures import message_of
 from ..long_running import LongRunning
-from .base import levels
 
 TICK_SECONDS = 1 / 30
 PAUSE_SECONDS = 0.15  # after the last edit, until the level is read again
@@ -63,6 +64,9 @@ class Session:
         except (ReferenceError, CamOnError):  # something was deleted, and the level is about to be read again
             self.edited_at, self.needs_recording = min(self.edited_at, time.monotonic()), True
             return
+        except Exception as error:  # or else it would fail again on every tick
+            self.error = message_of(error)
+            return
         if (still, self._settings) != self._shown:  # an idle preview must not keep the viewport redrawing
             self.still, self._shown = still, (still, self._settings)
             self._steer_view()
@@ -85,7 +89,9 @@ class Session:
         if self._own_view is None:
             values = (getattr(space.region_3d, name) for name in VIEW)
             self._own_view = space.lens, [value.copy() if hasattr(value, "copy") else value for value in values]
-        levels("viewing").show_view(space, self.preview.playback.aspect, self.still.view, self.preview.reading.metres)
+        heavy.levels.viewing.show_view(
+            space, self.preview.playback.aspect, self.still.view, self.preview.reading.metres
+        )
 
     def _current_settings(self) -> tuple[Any, ...]:
         scene: Any = bpy.context.scene
@@ -104,10 +110,10 @@ class Session:
         self.is_reading, self.edited_at, self._settings = True, math.inf, self._current_settings()
         try:
             earlier = None if self.needs_recording or self.error else self.preview
-            work = levels("preview").Preview.start(context.view_layer, aspect_of(self.area, context.scene), earlier)
+            work = heavy.levels.preview.Preview.start(context.view_layer, aspect_of(self.area, context.scene), earlier)
             self.preview, self.error, self.needs_recording = drain(work), "", False
-        except CamOnError as error:
-            self.error = str(error)
+        except Exception as error:
+            self.error = message_of(error)
         finally:
             context.view_layer.update()  # what reading itself changed is no edit
             self.is_reading = False
@@ -130,7 +136,7 @@ def start(preview: Any, area: Any) -> None:
     redraw_viewports()
 
 
-def stop(*_event: Any) -> bool:
+def stop() -> bool:
     """Returns whether a preview was running."""
     if not _sessions:
         return False
@@ -142,6 +148,12 @@ def stop(*_event: Any) -> bool:
         bpy.app.timers.unregister(on_tick)
     redraw_viewports()
     return True
+
+
+def forget_scene() -> None:
+    """After an undo, every reference to the scene is void until it is read again."""
+    for session in _sessions:
+        session.error, session.edited_at = "Reading the level", 0.0
 
 
 def on_tick() -> float | None:
@@ -183,15 +195,4 @@ def _on_edit(_scene: Any, depsgraph: Any) -> None:
             session.needs_recording |= is_keying
 
 
-def _on_undo(*_event: Any) -> None:
-    """Every reference to the scene is void until it is read again."""
-    _sessions[0].error, _sessions[0].edited_at = "Reading the level", 0.0
-
-
-HANDLERS = (
-    ("frame_change_post", _on_frame),
-    ("depsgraph_update_post", _on_edit),
-    ("undo_pre", _on_undo),
-    ("redo_pre", _on_undo),
-    ("load_pre", stop),
-)
+HANDLERS = (("frame_change_post", _on_frame), ("depsgraph_update_post", _on_edit))

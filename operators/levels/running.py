@@ -6,13 +6,14 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
+from ...camon_addon.blender import heavy
 from ...camon_addon.blender.properties.fields import PATH
 from ...camon_addon.blender.properties.level import AXES
 from ...camon_addon.levels.level_file import SUFFIX
 from ...camon_addon.progress import Work
 from ..polls import in_object_mode
 from . import preview_session
-from .base import Running, levels
+from .base import Running
 
 
 def _report_problems(operator: Any, done: str, problems: list[Any]) -> None:
@@ -35,7 +36,9 @@ class CAMON_OT_level_preview(Running):
 
     def work(self, context: Any) -> Work[Any]:
         self._area = context.area if context.area and context.area.type == "VIEW_3D" else None
-        return levels("preview").Preview.start(context.view_layer, preview_session.aspect_of(self._area, context.scene))
+        return heavy.levels.preview.Preview.start(
+            context.view_layer, preview_session.aspect_of(self._area, context.scene)
+        )
 
     def finished(self, result: Any) -> None:
         preview_session.start(result, self._area)
@@ -49,7 +52,7 @@ class CAMON_OT_level_bake(Running):
 
     def work(self, context: Any) -> Work[Any]:
         preview_session.stop()
-        return levels("baking").bake(context.view_layer)
+        return heavy.levels.baking.bake(context.view_layer)
 
     def finished(self, result: Any) -> None:
         summary = f"Baked to {result.camera.name!r}. Cuts: {len(result.cuts)}."
@@ -63,7 +66,7 @@ class CAMON_OT_level_check(Running):
     bl_label = "Check Level"
 
     def work(self, context: Any) -> Work[Any]:
-        return levels("checking").check(context.view_layer)
+        return heavy.levels.checking.check(context.view_layer)
 
     def finished(self, result: Any) -> None:
         _report_problems(self, "Checked." if result else "Checked: no problems.", result)
@@ -107,7 +110,7 @@ class CAMON_OT_level_export(_WithFile):
 
     def work(self, context: Any) -> Work[Any]:
         path = self.filepath or context.scene.camon.level.export_path
-        return levels("exporting").export(context.view_layer, path, self._axes(context))
+        return heavy.levels.exporting.export(context.view_layer, path, self._axes(context))
 
     def finished(self, result: Any) -> None:
         scene: Any = bpy.context.scene
@@ -125,7 +128,7 @@ class CAMON_OT_level_import(_WithFile):
     condition = staticmethod(in_object_mode)
 
     def work(self, context: Any) -> Work[Any]:
-        return levels("importing").import_file(context.view_layer, self.filepath)
+        return heavy.levels.importing.import_file(context.view_layer, self.filepath)
 
     def finished(self, result: Any) -> None:
         self.report({"INFO"}, f"Imported {result} items.")

@@ -1,9 +1,6 @@
 """Bake Impostor and Compare, as the parent process sees them."""
 
-import shutil
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +8,7 @@ import bpy
 import numpy as np
 
 from ...errors import CamOnError
-from ...files import check_writable
+from ...files import check_writable, publish
 from ...impostors.advice import Screen, check_memory, switch_distance
 from ...impostors.metadata import SUFFIX, VERSION, Impostor, read_impostor
 from ...impostors.recipe import check_recipe
@@ -20,8 +17,10 @@ from ...progress import Progress, Work, portion
 from ..blend_files import resolved
 from ..formats import check_scene, stamp
 from ..units import metres_per_unit
+from ..whole_images import check_whole
 from . import launcher
 from .job import Comparison, Job, Source
+from .publishing import drafts_for, publish_bake
 from .sources import (
     check_source,
     file_name_for,
@@ -113,10 +112,10 @@ def bake(
         shared_name and file_name_for(shared_name),
         runs_scripts,
     )
-    with _drafts_for(target) as drafts:
+    with drafts_for(target) as drafts:
         answer = yield from portion(launcher.run(job._replace(folder=str(drafts))), 0, 0.98)
         yield Progress(0.98, "Publishing")
-        _publish(drafts, target, paths)
+        publish_bake(drafts, target, paths)
     for source, item, path in zip(sources, described, paths, strict=True):
         settings = stamp(source.camon.impostor)
         if file_name_for(settings.file_name) != item.name:  # a duplicate must not change its original's cards
@@ -151,42 +150,6 @@ def _sharing_pages(sources: list[Source]) -> list[Source]:
     ]
 
 
-@contextmanager
-def _drafts_for(target: Path) -> Iterator[Path]:
-    """On the same disk, so that publishing is a rename. The folder itself is made only on success."""
-    try:
-        drafts = Path(tempfile.mkdtemp(prefix=".camon-", dir=next(p for p in (target, *target.parents) if p.is_dir())))
-        try:
-            yield drafts
-        finally:
-            shutil.rmtree(drafts, ignore_errors=True)
-    except OSError as error:
-        raise CamOnError(
-            f"Cannot write to {str(target)!r}: {error.strerror or error}. Choose another folder."
-        ) from error
-
-
-def _pages_named_in(paths: Iterable[Path]) -> set[str]:
-    names = set()
-    for path in paths:
-        with suppress(CamOnError):
-            names |= {file.file for page in read_impostor(path).pages for file in page.files}
-    return names
-
-
-def _publish(drafts: Path, target: Path, metadata: list[Path]) -> None:
-    """Metadata goes last. Pages of the earlier bake that nothing names any more are removed."""
-    earlier = _pages_named_in(metadata)
-    for draft in sorted(filter(Path.is_file, drafts.rglob("*")), key=lambda file: file.name.endswith(SUFFIX)):
-        final = target / draft.relative_to(drafts)
-        final.parent.mkdir(parents=True, exist_ok=True)
-        draft.replace(final)
-    if stale := earlier - _pages_named_in(metadata):
-        for name in stale - _pages_named_in(target.glob(f"*{SUFFIX}")):
-            if Path(name).suffix in (".png", ".tga", ".exr"):
-                (target / name).unlink(missing_ok=True)
-
-
 def compare(
     scene: Any, source: Any, at_baked_views: bool = False, views: int = 8, seed: int = 0, runs_scripts: bool = False
 ) -> Work[Comparison]:
@@ -194,9 +157,11 @@ def compare(
     path, impostor = baked_file(source)
     distance = 0.0 if at_baked_views else switch_distance(impostor.texel, screen_of(scene))
     job = Job((_described(source, impostor.name),), scene.name_full, metres_per_unit(scene), "", "", runs_scripts)
-    with _drafts_for(path.parent) as drafts:
+    with drafts_for(path.parent) as drafts:
         answer = yield from launcher.run(
             job._replace(folder=str(drafts), compares=str(path), distance=distance, view_count=views, seed=seed)
         )
-        picture = (drafts / "compare.png").replace(path.with_name(f"{path.name.removesuffix(SUFFIX)}_compare.png"))
+        picture = path.with_name(f"{path.name.removesuffix(SUFFIX)}_compare.png")
+        check_whole(drafts / "compare.png")
+        publish({picture: drafts / "compare.png"})
     return answer.comparisons[0]._replace(picture=str(picture))

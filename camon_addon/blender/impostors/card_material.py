@@ -1,7 +1,6 @@
 """The images, the table of sprites and the material that cards are drawn with."""
 
 import math
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +8,18 @@ import bpy
 import numpy as np
 
 from ...errors import CamOnError
+from ...files import scratch_folder
 from ...geometry.arrays import Floats, Ints, unit
 from ...impostors.metadata import Impostor
 from ...impostors.sprites import COLOUR_MAPS, to_srgb
 from ...impostors.views import FLIP_X, axes_of
 from ..images import read_image, write_image
 from ..nodes import Graph, Value, emptied
+from ..whole_images import check_whole
 from .space import Y_UP_TO_BLENDER
 
 DRAWN_MAPS = ("albedo", "normal", "orm", "emission", "tint")
+MOST_PIXELS = 2**29  # of one map's pages together; Blender counts their values in 31 bits
 SHARPNESS = 3.0  # of the edge of a blend of views
 SOLID_VIEW_COLOUR = (0.4, 0.7, 1.0, 0.15)  # Solid shading cannot draw sprites, so there cards are faint
 TO_BLENDER = Y_UP_TO_BLENDER[:3, :3]
@@ -33,6 +35,8 @@ def page_corners(impostor: Impostor) -> tuple[Ints, Ints]:
 def packed_image(folder: Path, impostor: Impostor, name: str) -> Any:
     """One packed image for all pages. Normals go into the model's space, so that views can blend."""
     corners, (width, height) = page_corners(impostor)
+    if width * height > MOST_PIXELS:
+        raise CamOnError(f"The pages of {impostor.name!r} are too large to show in Blender. Bake a smaller impostor.")
     whole = np.zeros((height, width, 4), dtype=np.uint8)
     for index, (page, (x, y)) in enumerate(zip(impostor.pages, corners, strict=True)):
         file = folder / next(file.file for file in page.files if file.map == name)
@@ -44,9 +48,10 @@ def packed_image(folder: Path, impostor: Impostor, name: str) -> Any:
         if name == "normal":
             _turn_normals(pixels, impostor, index)
         whole[y : y + page.height, x : x + page.width] = (255 * pixels.clip(0, 1)).round()
-    with tempfile.TemporaryDirectory() as scratch:
-        write_image(Path(scratch) / "all.png", whole)
-        image: Any = bpy.data.images.load(str(Path(scratch) / "all.png"))
+    with scratch_folder() as scratch:
+        write_image(scratch / "all.png", whole)
+        check_whole(scratch / "all.png")
+        image: Any = bpy.data.images.load(str(scratch / "all.png"))
         image.pack()
     image.name, image.filepath_raw = f"{impostor.name} {name}", f"//textures/{impostor.name}_card_{name}.png"
     image.alpha_mode, image.colorspace_settings.is_data = "CHANNEL_PACKED", name not in COLOUR_MAPS

@@ -13,6 +13,7 @@ from ...impostors.advice import switch_distance
 from ..formats import check_group, stamp
 from ..members import attached_to, carried_by, instanced_collection
 from ..nodes import Graph, Node, geometry_group
+from ..undoing import removed_on_error
 from ..units import metres_per_unit
 from .assets import cards_of
 from .baking import baked_file, screen_of
@@ -71,6 +72,7 @@ def _switch_distance(source: Any, scene: Any) -> float:
     return switch_distance(baked_file(source)[1].texel, screen_of(scene)) / metres_per_unit(scene)
 
 
+@removed_on_error()
 def create_stand_in(scene: Any, source: Any) -> Any:
     """Beside its source, to compare them on the spot."""
     impostor = baked_file(source)[1]
@@ -81,6 +83,7 @@ def create_stand_in(scene: Any, source: Any) -> Any:
     return obj
 
 
+@removed_on_error()
 def create_crowd(scene: Any, source: Any, ground: Any, count: int, seed: int = 0, tint: float = 0.6) -> Any:
     if ground is None or ground.type not in GROUND_TYPES:
         raise CamOnError("A crowd needs somewhere to stand. Select a mesh or a curve as well as the source.")
@@ -116,6 +119,7 @@ def placed_copies(scene: Any, source: Any) -> dict[Any, tuple[Floats, list[Any]]
     }
 
 
+@removed_on_error()
 def replace_copies(scene: Any, sources: Sequence[Any]) -> int:
     """Hides the copies, and shows them through one object for each source. Returns how many."""
     hidden: dict[Any, None] = {}

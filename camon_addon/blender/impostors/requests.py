@@ -1,7 +1,7 @@
 """Bakes described by arguments, as the command and the API take them."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from ...errors import CamOnError, unknown_name
 from ...impostors.packing import power_of_two
 from ...progress import Work
 from ..formats import check_group, stamp
+from ..undoing import removed_on_error
 from .assets import refresh_cards
 from .baking import Bakes, bake
 from .selection import source_of
@@ -62,8 +63,19 @@ def bake_request(
         bakes = yield from bake(scene, sources, folder, shared_name, runs_scripts)
         undo.pop_all()
     for source in sources:
-        refresh_cards(source, scene)
+        with noting_failure(source, bakes):
+            refresh_cards(source, scene)
     return bakes
+
+
+@contextmanager
+def noting_failure(source: Any, bakes: Bakes) -> Iterator[None]:
+    """Once its files are written the bake has succeeded, even if it cannot be shown."""
+    try:
+        with removed_on_error():
+            yield
+    except CamOnError as error:
+        bakes.notes.append(f"{source.name!r} is baked, but no stand-in shows this bake. {error}")
 
 
 def _remember(settings: Any) -> tuple[dict[str, Any], list[tuple[Any, int, str]]]:

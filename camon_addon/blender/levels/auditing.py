@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import CamOnError
-from ...files import check_writable, replacing
+from ...files import check_writable, write_together
 from ...floors.audit import Audit, audit_floor
 from ...floors.findings import find_problems
 from ...floors.model import COLOURS, Verdict
@@ -19,7 +19,7 @@ from ...progress import Work, portion
 from ..formats import stamp
 from . import heat_map
 from .checking import store_problems
-from .plan_picture import write_plan
+from .plan_picture import plan_as_png
 from .surveying import goals_of, survey
 
 LIFT = 0.02  # player heights above the floor
@@ -44,11 +44,11 @@ def audit(
     found = yield from portion(find_problems(level, result, goals), 0.95, 1)
     report = _report(result, _merged(checked, found))
     colours = colours_of(result.verdicts, result.visibility, goals.least_visibility)
+    files = {report_path: to_text(report.as_json()).encode()} if report_path else {}
     if picture_path:
-        write_plan(picture_path, floor, colours, report, np.reshape([c.pose.position for c in level.cameras], (-1, 3)))
-    if report_path:
-        with replacing(report_path) as draft:
-            draft.write_bytes(to_text(report.as_json()).encode())
+        eyes = np.reshape([camera.pose.position for camera in level.cameras], (-1, 3))
+        files[picture_path] = plan_as_png(floor, colours, report, eyes)
+    write_together(files)
     store_problems(reading, report.problems)
     heat_map.store(
         stamp(reading.layout.scene.camon.level.floor),

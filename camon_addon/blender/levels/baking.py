@@ -55,7 +55,7 @@ def bake(view_layer: Any, player: Any = None) -> Work[Played]:
     cuts = tuple(index for index, view in enumerate(views) if view.is_cut and index)
     with transaction() as changes:
         cameras = _cameras(scene, [views[index] for index in (0, *cuts)], changes)
-        notes = _write_keys(cameras, views, cuts, reading.metres, changes)
+        notes = _write_keys(scene, cameras, views, cuts, reading.metres, changes)
     names = [next(c.name for c in reading.level.cameras if c.id == views[index].camera) for index in (0, *cuts)]
     notes += _bind(scene, cameras, cuts, names)
     scene.camon.level.player = reading.layout.player and reading.layout.player.part.obj
@@ -86,18 +86,17 @@ def _new_camera(scene: Any, kind: str, sibling: Any, parent: Any, changes: Trans
     changes.created += [camera] if sibling else [camera, data]
     data.type, camera.parent = kind, parent
     scene.collection.objects.link(camera)
-    adopt(camera, "PLAYED")
+    adopt(camera, "PLAYED", scene)
     return camera
 
 
 def _write_keys(
-    cameras: list[Any], views: list[View], cuts: tuple[int, ...], metres: float, changes: Transaction
+    scene: Any, cameras: list[Any], views: list[View], cuts: tuple[int, ...], metres: float, changes: Transaction
 ) -> list[str]:
     def keys(values: Any, tolerance: float) -> Any:
         return fit_keys(np.reshape(values, (len(views), -1)), cuts, tolerance, tolerance)
 
-    camera, scene = cameras[0], cameras[0].users_scene[0]
-    span = Span(scene.frame_start, scene.frame_end)
+    camera, span = cameras[0], Span(scene.frame_start, scene.frame_end)
     check_keyable(camera, f"Camera {camera.name!r}", {"location", "rotation_euler"})
     changes.set(camera, rotation_mode="XYZ")
     turns = to_channels(np.array([rotation_of(view.forward, view.up) for view in views]), "XYZ")

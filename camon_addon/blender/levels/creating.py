@@ -39,7 +39,7 @@ def new_object(scene: Any, name: str, data: Any, role: str, location: Triple = (
         scene.collection.children.link(collection := bpy.data.collections.new(COLLECTION))
     collection.objects.link(obj)
     if role != "NONE":
-        adopt(obj, role)
+        adopt(obj, role, scene)
     if role in DEFAULTS and (metres := metres_per_unit(scene)) != 1:
         group, record = DEFAULTS[role]
         fill_group(getattr(obj.camon.part, group), scaled(record, 1 / metres), lambda _: None)

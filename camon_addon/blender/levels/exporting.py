@@ -1,18 +1,18 @@
 """Export: the level file and, where shots are solved, the cut list with its cameras."""
 
 import math
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ...errors import CamOnError
-from ...files import check_writable, replacing
+from ...files import check_writable, write_together
 from ...geometry.rotations import nearest_rotation
-from ...json_files import refuse_newer, write_record
-from ...levels.cut_list import Cut, CutList, FilmedCamera, cameras_as_glb
-from ...levels.level_file import SUFFIX, axes_named, validate, write_level
+from ...json_files import refuse_newer, to_bytes
+from ...levels import cut_list
+from ...levels.cut_list import Cut, FilmedCamera
+from ...levels.level_file import SUFFIX, axes_named, level_bytes, validate
 from ...levels.model import VERSION
 from ...levels.problem import Problem
 from ...progress import Work, portion
@@ -35,20 +35,19 @@ def export(view_layer: Any, path: str | Path, axes_name: str) -> Work[list[Probl
         raise CamOnError(f"{target.name!r} does not end in {SUFFIX}. Give the name of the file to write.")
     check_writable(target)
     refuse_newer(target, VERSION)
+    stem = target.name[: -len(SUFFIX if target.name.lower().endswith(SUFFIX) else ".json")]
+    cuts_path, cameras_path = target.with_name(f"{stem}.cuts.json"), target.with_name(f"{stem}.cameras.glb")
+    if shots := store.in_order(filter(store.is_shot_ready, scene.camon.shots)):
+        refuse_newer(cuts_path, cut_list.VERSION)
     reading, problems = yield from portion(read_for_export(view_layer), 0, 0.7)
-    shots = store.in_order(filter(store.is_shot_ready, scene.camon.shots))
     if not (reading.level.cameras or shots):
         raise CamOnError(NO_LEVEL)
-    stem = target.name[: -len(SUFFIX if target.name.lower().endswith(SUFFIX) else ".json")]
-    with ExitStack() as drafts:  # none replaces its file until all are written
-        if shots:
-            cuts, cameras = yield from portion(_film(view_layer, shots), 0.7, 1)
-            cut_list = CutList("camon-cuts", 1, f"{stem}.cameras.glb", frame_rate(scene), cuts)
-            drafts.enter_context(replacing(target.with_name(cut_list.cameras_file))).write_bytes(
-                cameras_as_glb(cameras)
-            )
-            write_record(drafts.enter_context(replacing(target.with_name(f"{stem}.cuts.json"))), rounded(cut_list))
-        write_level(target, reading.level, axes)
+    files = {}
+    if shots:
+        cuts, cameras = yield from portion(_film(view_layer, shots), 0.7, 1)
+        listed = cut_list.CutList(cut_list.FORMAT, cut_list.VERSION, cameras_path.name, frame_rate(scene), cuts)
+        files = {cameras_path: cut_list.cameras_as_glb(cameras), cuts_path: to_bytes(rounded(listed))}
+    write_together(files | {target: level_bytes(reading.level, axes)})
     store_problems(reading, problems)
     reading.layout.settle_ids()
     stamp(scene.camon.level).export_path, scene.camon.level.axes = str(path), axes

@@ -9,11 +9,9 @@ import bpy
 from ...errors import CamOnError
 from ...godot.level_scene import LEVEL_FILE, PLAYER_FILE, SCENE_FILE, SCENERY_FILE, level_scene
 from ...godot.project import Project
-from ...json_files import to_text
-from ...levels.level_file import in_axes
+from ...levels.level_file import level_bytes
 from ...levels.problem import Problem
 from ...progress import Progress, Work, portion
-from ...records import encode, rounded
 from ..blend_files import resolved
 from ..formats import stamp
 from ..impostors.baking import baked_file, baked_sources
@@ -53,7 +51,7 @@ def export_project(view_layer: Any, folder: str | Path) -> Work[Exported]:
         yield Progress(0.85, "Exporting the player")
         files[PLAYER_FILE] = models.player()
         files[SCENE_FILE] = level_scene(project.level_folder, models.walker, models.setting()).encode()
-    files[LEVEL_FILE] = to_text(encode(rounded(in_axes(reading.level, "gltf")._replace(axes="gltf")))).encode()
+    files[LEVEL_FILE] = level_bytes(reading.level, "gltf")
     notes = [
         f"{name!r} was left out: impostor cards and point clouds are no meshes. Add it again in Godot."
         for name in sorted(frozen.left_out)

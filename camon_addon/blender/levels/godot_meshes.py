@@ -1,15 +1,14 @@
 """The surfaces that render on the first frame, frozen as plain meshes, and those meshes as glTF."""
 
-import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
 from ...errors import CamOnError
+from ...files import scratch_folder
 from ...geometry.arrays import Floats, transform
 from ...progress import Work
 from ..animation import unkeyed_poses_kept
@@ -18,6 +17,7 @@ from ..matrices import to_array
 from ..render_graph import render_graph
 from ..store import helper_objects
 from ..surfaces import Surface, is_fog, rendered_surfaces
+from ..undoing import exists, remove_blocks
 from .roles import SHAPED, role_of
 
 GLTF_OPTIONS: dict[str, Any] = {
@@ -47,7 +47,7 @@ class Freezer:
         self.left_out: set[str] = set()  # the names of objects that glTF cannot show
         self.light: Floats | None = None
         self._meshes: dict[tuple[Any, ...], Any] = {}
-        cleanup.callback(lambda: _remove(self._meshes.values()))
+        cleanup.callback(lambda: remove_blocks(self._meshes.values()))
 
     def read(self, view_layer: Any) -> Work[None]:
         scene = view_layer.id_data
@@ -85,18 +85,20 @@ def as_gltf(meshes: Iterable[Any]) -> tuple[bytes, dict[Any, str]]:
         return b"", {}
     if "gltf" not in dir(bpy.ops.export_scene):
         raise CamOnError("Blender's glTF exporter is switched off. Enable 'glTF 2.0 format' in Preferences, Add-ons.")
-    with _scratch_scene() as scratch, tempfile.TemporaryDirectory() as folder:
+    with _scratch_scene() as scratch, scratch_folder() as folder:
         holders = {mesh: bpy.data.objects.new(f".CamOn {index}", mesh) for index, mesh in enumerate(wanted)}
         for holder in holders.values():
             scratch.collection.objects.link(holder)
-        path = Path(folder) / "meshes.glb"
+        path = folder / "meshes.glb"
         try:
             with quiet(), bpy.context.temp_override(scene=scratch, view_layer=scratch.view_layers[0]):
                 bpy.ops.export_scene.gltf(filepath=str(path), **GLTF_OPTIONS)
             return path.read_bytes(), {mesh: holder.name for mesh, holder in holders.items()}
         except (RuntimeError, OSError) as error:
             cause = str(error).strip().splitlines()[-1]
-            raise CamOnError(f"The glTF exporter failed: {cause}. Check that File, Export, glTF works.") from error
+            raise CamOnError(
+                f"The glTF exporter failed: {cause}. Check the free space, and File, Export, glTF."
+            ) from error
 
 
 def _solid(matrix: Floats) -> Floats:
@@ -120,7 +122,7 @@ def _scratch_scene() -> Iterator[Any]:
             yield scratch
         finally:
             window.scene, window.view_layer = shown, layer
-            _remove([*scratch.objects, scratch])
+            remove_blocks([*scratch.objects, scratch])
             layer.update()
 
 
@@ -134,11 +136,5 @@ def _replaced_copies_shown(scene: Any) -> Iterator[None]:
             obj.hide_render = False
         yield
     finally:
-        with suppress(ReferenceError):  # another file was opened meanwhile
-            for obj in hidden:
-                obj.hide_render = True
-
-
-def _remove(blocks: Iterable[Any]) -> None:
-    with suppress(ReferenceError):
-        bpy.data.batch_remove(list(blocks))
+        for obj in filter(exists, hidden):
+            obj.hide_render = True

@@ -69,7 +69,11 @@ def _is_same(record: Any, known: Any) -> bool:
 
 def _is_ours(key: str, reading: Reading, replaced: Any = ()) -> bool:
     part, role = reading.layout.items[key]
-    return key in replaced or (part.role == role and part.obj.is_editable and not part.instancers)
+    return key in replaced or (part.role == role and _is_local(part))
+
+
+def _is_local(part: Part) -> bool:
+    return part.obj.is_editable and not (part.instancers or part.obj.override_library)
 
 
 def _keeps_object(record: Any, known: Any, reading: Reading) -> bool:
@@ -83,9 +87,9 @@ def _check_can_change(changed: dict[str, Any], reading: Reading, source: Path) -
     try:
         for key, record in changed.items():
             item = reading.layout.items.get(key)
-            if item and item.role != "TARGET" and (item.part.instancers or not item.part.obj.is_editable):
+            if item and item.role != "TARGET" and not _is_local(item.part):
                 raise CamOnError(
-                    f"{source.name!r} changes {name_of(item.part)!r}, which is linked or instanced here. "
+                    f"{source.name!r} changes {name_of(item.part)!r}, which is linked, overridden or instanced here. "
                     "Import into a new scene instead."
                 )
             try:

@@ -8,12 +8,13 @@ import blf
 import imbuf
 import numpy as np
 
-from ...files import replacing
+from ...files import scratch_folder
 from ...floors.floor import Floor
 from ...floors.model import COLOURS, Verdict
 from ...floors.report import AuditReport
 from ...geometry.arrays import Floats, Ints
 from ..images import write_image
+from ..whole_images import check_whole
 
 SIDE, MARGIN, LEGEND, LINE = 900, 30, 270, 24  # pixels
 MOST_STOREYS = 6
@@ -68,7 +69,7 @@ class _Sheet:
         self.texts += [(note, left, MARGIN + (len(Verdict) + 1 + row) * LINE) for row, note in enumerate(notes)]
 
 
-def write_plan(path: Path, floor: Floor, colours: Floats, report: AuditReport, cameras: Floats) -> None:
+def plan_as_png(floor: Floor, colours: Floats, report: AuditReport, cameras: Floats) -> bytes:
     keys = floor.spots.keys
     panels = np.minimum(np.arange(len(keys)) - np.searchsorted(keys, keys), MOST_STOREYS - 1)
     sheet = _Sheet(floor, panels.max() + 1)
@@ -83,9 +84,13 @@ def write_plan(path: Path, floor: Floor, colours: Floats, report: AuditReport, c
     for place, text in marks:
         sheet.mark(int(panels[np.abs(floor.spots.feet - place).sum(axis=1).argmin()]), place, text)
     sheet.legend(report)
-    with replacing(path.with_suffix(".png")) as draft:
+    with scratch_folder() as folder:
+        draft = folder / "plan.png"
         write_image(draft, np.dstack([sheet.pixels * 255, np.full(sheet.pixels.shape[:2], 255)]).astype(np.uint8))
+        check_whole(draft)
         _write_texts(draft, sheet.texts)
+        check_whole(draft)
+        return draft.read_bytes()
 
 
 def _write_texts(path: Path, texts: list[tuple[str, int, int]]) -> None:

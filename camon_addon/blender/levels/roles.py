@@ -28,7 +28,7 @@ def check_can_change(obj: Any) -> None:
         raise CamOnError(f"{obj.name!r} is linked from a library. Make it local, or set it up in its own file.")
 
 
-def adopt(obj: Any, role: str) -> None:
+def adopt(obj: Any, role: str, scene: Any) -> None:
     check_can_change(obj)
     stamp(obj.camon.part).role = role
     if role == "CAMERA" and tuple(obj.color) == (1, 1, 1, 1):
@@ -40,7 +40,7 @@ def adopt(obj: Any, role: str) -> None:
         if wire_of(obj) is None:
             wire = obj.modifiers.new(WIRE, "NODES")
             wire.node_group, wire.show_in_editmode, wire.use_pin_to_last = _wire_nodes(), False, True
-        if obj.name not in (unexported := _not_exported()).objects:
+        if obj.name not in (unexported := _not_exported(scene)).objects:
             unexported.objects.link(obj)
 
 
@@ -77,10 +77,9 @@ def _wire_nodes() -> Any:
     return tree
 
 
-def _not_exported() -> Any:
+def _not_exported(scene: Any) -> Any:
     """Inside the scene, so that duplicates join it too; hidden, so that it never decides what shows."""
     collection = bpy.data.collections.get((NOT_EXPORTED, None)) or bpy.data.collections.new(NOT_EXPORTED)
-    scene: Any = bpy.context.scene
     if scene.is_editable and NOT_EXPORTED not in scene.collection.children:
         collection.hide_viewport = collection.hide_render = True
         scene.collection.children.link(collection)

@@ -1,9 +1,10 @@
 """What CamOn stores in a .blend file. Names, types and defaults here are public, so they must not change."""
 
+import inspect
 from typing import Any
 
 import bpy
-from bpy.props import PointerProperty
+from bpy.props import CollectionProperty, PointerProperty
 from bpy.types import PropertyGroup
 
 from . import floor, game_camera, impostor, level
@@ -16,6 +17,7 @@ CLASSES = (
     *(CamOnSubject, CamOnBound, CamOnPin, CamOnVolumeLimit, CamOnObstacleRule, CamOnFollow, CamOnResult),
     *(CamOnShot, CamOnScene, CamOnAction, CamOnObject),
 )
+OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
 OWNERS: dict[Any, type[PropertyGroup]] = {
     bpy.types.Scene: CamOnScene,
     bpy.types.Action: CamOnAction,
@@ -30,9 +32,19 @@ def is_registered() -> bool:
 
 def register() -> None:
     for group in CLASSES:
+        _allow_overrides(group)
         bpy.utils.register_class(group)
     for owner, group in OWNERS.items():
-        owner.camon = PointerProperty(type=group, name="CamOn", description="CamOn's data")
+        owner.camon = PointerProperty(type=group, name="CamOn", description="CamOn's data", override=OVERRIDABLE)
+
+
+def _allow_overrides(group: Any) -> None:
+    """Otherwise what is set on a library override is gone once the file is opened again."""
+    for base in group.__mro__:
+        for field in inspect.get_annotations(base).values():
+            if hasattr(field, "keywords") and "get" not in field.keywords:
+                is_list = field.function is CollectionProperty
+                field.keywords["override"] = OVERRIDABLE | {"USE_INSERTION"} if is_list else OVERRIDABLE
 
 
 def unregister() -> None:

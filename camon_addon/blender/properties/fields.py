@@ -53,11 +53,11 @@ def object_field(name: str, description: str, *types: str, **more: Any) -> Any:
 def level_object_field(name: str, description: str, role: str, object_type: str) -> Any:
     """Picking an ordinary camera or curve makes it part of the level."""
 
-    def picked(owner: Any, _context: Any) -> None:
+    def picked(owner: Any, context: Any) -> None:
         for rna in owner.bl_rna.properties:
             obj = getattr(owner, rna.identifier) if rna.name == name and rna.type == "POINTER" else None
             if obj and obj.type == object_type and obj.is_editable and obj.camon.part.role == "NONE":
-                adopt(obj, role)
+                adopt(obj, role, context.scene)
 
     return object_field(name, description, object_type, update=picked)
 

@@ -1,0 +1,47 @@
+"""Moving a finished bake into its folder, and clearing away what is left of the one before."""
+
+import re
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+
+from ...errors import CamOnError
+from ...files import publish, scratch_folder
+from ...impostors.metadata import SUFFIX, read_impostor
+from ..whole_images import check_whole
+
+IMAGE = re.compile(r".+\.(png|tga|exr)")
+LOOSE_FRAME = re.compile(r"[a-z]+_f\d{3,}_v\d{3,}\.(png|tga|exr)")
+
+
+def drafts_for(target: Path) -> AbstractContextManager[Path]:
+    """On the same disk, so that publishing is a rename. The folder itself is made only on success."""
+    return scratch_folder(next(folder for folder in (target, *target.parents) if folder.is_dir()))
+
+
+def publish_bake(drafts: Path, target: Path, metadata: list[Path]) -> None:
+    """Metadata goes last."""
+    earlier_pages = _pages_named_in(metadata)
+    files = sorted(filter(Path.is_file, drafts.rglob("*")), key=lambda file: file.name.endswith(SUFFIX))
+    for file in (file for file in files if IMAGE.fullmatch(file.name)):
+        check_whole(file)
+    published = {target / file.relative_to(drafts): file for file in files}
+    publish(published)
+    with suppress(OSError):  # the bake is whole by now, and a leftover does no harm
+        if stale := earlier_pages - _pages_named_in(metadata):
+            for name in filter(IMAGE.fullmatch, stale - _pages_named_in(target.glob(f"*{SUFFIX}"))):
+                (target / name).unlink(missing_ok=True)
+    for folder in (target / f"{path.name.removesuffix(SUFFIX)}_frames" for path in metadata):
+        with suppress(OSError):  # there is no such folder, or it is not empty
+            for file in list(folder.iterdir()):
+                if LOOSE_FRAME.fullmatch(file.name) and file not in published:
+                    file.unlink()
+            folder.rmdir()
+
+
+def _pages_named_in(paths: Iterable[Path]) -> set[str]:
+    names = set()
+    for path in paths:
+        with suppress(CamOnError):
+            names |= {file.file for page in read_impostor(path).pages for file in page.files}
+    return names

@@ -1,0 +1,23 @@
+"""What the user is told when an operator fails."""
+
+import traceback
+from typing import Any
+
+from ..camon_addon.errors import CamOnError
+
+
+def message_of(error: Exception) -> str:
+    """A fault of our own also goes to the console, for the bug report."""
+    if isinstance(error, CamOnError):
+        return str(error)
+    if isinstance(error, ReferenceError):
+        return "Something that CamOn needs was deleted. Start it again."
+    if isinstance(error, MemoryError):
+        return "CamOn ran out of memory. Close other programs, or make the job smaller."
+    traceback.print_exception(error)
+    return f"CamOn hit a fault of its own and stopped: {error!r}. Please report it."
+
+
+def failed(operator: Any, error: Exception) -> Any:
+    operator.report({"ERROR"}, message_of(error))
+    return {"CANCELLED"}
