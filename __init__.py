@@ -2,6 +2,8 @@
 
 from typing import Any
 
+_commands: list[Any] = []
+
 
 class glTF2ExportUserExtension:  # Blender's glTF exporter looks for this name in every enabled add-on
     def gather_tree_filter_tag_hook(self, tree: Any, _settings: Any) -> None:
@@ -10,19 +12,31 @@ class glTF2ExportUserExtension:  # Blender's glTF exporter looks for this name i
         keep_out_of_gltf(tree)
 
 
+def _run_command(arguments: list[str]) -> int:
+    from .camon_addon.cli import main_in_blender
+
+    return main_in_blender(arguments)
+
+
 def register() -> None:
+    import bpy
+
     from . import operators, panels
     from .camon_addon.blender import properties
 
     properties.register()
     operators.register()
     panels.register()
+    _commands.append(bpy.utils.register_cli_command("camon", _run_command))
 
 
 def unregister() -> None:
+    import bpy
+
     from . import operators, panels
     from .camon_addon.blender import properties
 
+    bpy.utils.unregister_cli_command(_commands.pop())
     panels.unregister()
     operators.unregister()
     properties.unregister()

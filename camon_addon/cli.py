@@ -1,129 +1,56 @@
-"""The `camon` command's arguments and exit status."""
+"""The `camon` command's entry points and exit status."""
 
-import argparse
 import io
-import re
+import signal
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
-from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING
 
+from .arguments import UsageError, parse
 from .errors import CamOnError
 
+if TYPE_CHECKING:
+    from .terminal import ProgressBar
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"camon: {message}. See '{self.prog} --help'.\n")
-
-
-def _frames(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"\s*(-?\d+)\s*[-–]\s*(-?\d+)\s*", text)
-    if not match:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a range such as 1-250")
-    return int(match[1]), int(match[2])
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(
-        prog="camon", description="Camera moves, game cameras and impostors for Blender.", allow_abbrev=False
-    )
-    commands = parser.add_subparsers(dest="command", required=True)
-
-    solve = commands.add_parser("solve", help="solve a camera move in a .blend file", allow_abbrev=False)
-    solve.add_argument("file", type=Path, metavar="FILE.blend")
-    solve.add_argument(
-        "--subject",
-        action="append",
-        metavar="NAME",
-        help="an object, a collection or OBJECT:BONE; may be repeated; without it, the stored shots are solved",
-    )
-    solve.add_argument("--size", type=float, help="share of the frame that the subject fills (default 0.5)")
-    solve.add_argument("--view", metavar="front|behind|left|right|AZ,EL", help="the side to film from, or degrees")
-    solve.add_argument("--at", metavar="X,Y", help="position in the frame, from 0,0 at the bottom left to 1,1")
-    solve.add_argument("--solver", metavar="hybrid|reactive|pareto|follow", help="default hybrid")
-    solve.add_argument("--motion", metavar="free|static|pan|dolly|orbit", help="default free, or the preset's")
-    solve.add_argument("--preset", metavar="NAME", help="a kind of shot such as close-up, or a follow profile")
-    solve.add_argument("--frames", type=_frames, metavar="A-B", help="default: the scene's range")
-    solve.add_argument("--seed", type=int, metavar="N", help="default 0")
-    solve.add_argument("--report", type=Path, metavar="R.json", help="write the quality report")
-
-    play = commands.add_parser("play", help="bake the game cameras to the scene camera", allow_abbrev=False)
-    play.add_argument("file", type=Path, metavar="FILE.blend")
-
-    place = commands.add_parser("place", help="add zones and cameras for the floor that has none", allow_abbrev=False)
-    place.add_argument("file", type=Path, metavar="FILE.blend")
-    place.add_argument("--zone", metavar="NAME", help="only find this zone's camera")
-    place.add_argument("--seed", type=int, metavar="N", help="default: the stored one, or 0")
-
-    export = commands.add_parser("export", help="check the game cameras and write them for a game", allow_abbrev=False)
-    export.add_argument("file", type=Path, metavar="FILE.blend")
-    export.add_argument("--out", type=Path, metavar="NAME.camon.json")
-    export.add_argument("--godot", type=Path, metavar="DIR", help="write a Godot project, or CamOn's files into one")
-    export.add_argument("--axes", metavar="blender|gltf|godot|unity|unreal", help="default: those of the last export")
-
-    check = commands.add_parser("check", help="list what is wrong with the game cameras", allow_abbrev=False)
-    check.add_argument("file", type=Path, metavar="FILE", help="a .blend or a .camon.json file")
-    check.add_argument("--audit", action="store_true", help="also play the cameras on all floor within reach")
-    check.add_argument("--report", type=Path, metavar="R.json", help="of the audit; default: FILE.audit.json")
-    check.add_argument("--picture", type=Path, metavar="P.png", help="of the audit; default: FILE.audit.png")
-
-    bake = commands.add_parser("bake", help="bake impostor atlases", allow_abbrev=False)
-    bake.add_argument("file", type=Path, metavar="FILE", help="a .blend, glTF, FBX or OBJ file")
-    bake.add_argument(
-        "--object",
-        action="append",
-        metavar="NAME",
-        help="an object or a collection; may be repeated; default: the whole file",
-    )
-    bake.add_argument("--layout", metavar="ring|hemi|octa", help="default: rings if animated, and otherwise hemi")
-    bake.add_argument("--views", type=int, metavar="N", help="round a ring, or along one side of a grid")
-    bake.add_argument("--action", action="append", metavar="NAME", help="may be repeated; default: the current action")
-    bake.add_argument("--frames", type=int, metavar="N", help="for each action")
-    bake.add_argument("--cell", type=int, metavar="PX", help="the size of an untrimmed sprite")
-    bake.add_argument("--mirror", action="store_true", default=None, help="store one side, and flip it for the other")
-    bake.add_argument(
-        "--preset", metavar="NAME", help="handheld, crowd, building, tree or godot; other flags override it"
-    )
-    bake.add_argument("--out", type=Path, required=True, metavar="DIR")
-
-    for command in (play, place, check):
-        command.add_argument("--player", metavar="NAME", help="an object or a target; default: the level's player")
-    for command in (solve, play, place):
-        command.add_argument("--out", type=Path, required=True, metavar="OUT.blend")
-        command.add_argument("--overwrite", action="store_true", help="allow --out to be the input file")
-    for command in (solve, play, place, export, check, bake):
-        command.add_argument("--run-scripts", action="store_true", help="run the file's scripts and Python drivers")
-
-    demo = commands.add_parser("demo", help="build example scenes, and draw the results", allow_abbrev=False)
-    demo.add_argument("--out", type=Path, required=True, metavar="DIR")
-    return parser
-
-
-def _with_negative_values_attached(arguments: Sequence[str]) -> list[str]:
-    """argparse takes the value in `--view -45,10` for an option."""
-    joined: list[str] = []
-    for argument in arguments:
-        if joined and joined[-1] in ("--view", "--at", "--frames") and re.match(r"-[\d.]", argument):
-            joined[-1] += f"={argument}"
-        else:
-            joined.append(argument)
-    return joined
+INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(_with_negative_values_attached(sys.argv[1:] if arguments is None else arguments))
+    try:
+        options = parse(sys.argv[1:] if arguments is None else arguments)
+    except UsageError as error:
+        return _fail(str(error), 2)
+    except SystemExit:  # after --help
+        return 0
+    return run(options)
+
+
+def main_in_blender(arguments: Sequence[str]) -> int:
+    """`blender --command camon`. Blender's own handler would keep Ctrl+C from Python."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    return main(arguments)
+
+
+def run(options: Namespace, progress_bar: "ProgressBar | None" = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name with accents must not crash an ASCII terminal
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        from . import commands  # loads Blender, which --help need not wait for
-    except ImportError as error:
-        print(f"camon: Blender's module does not load ({error}). Install the libraries in the README.", file=sys.stderr)
-        return 1
-    try:
-        return getattr(commands, options.command)(options)
+        try:
+            from . import commands, terminal  # loads Blender, which --help need not wait for
+        except ImportError as error:
+            return _fail(f"Blender's module does not load ({error}). Install the libraries in the README.")
+        return getattr(commands, options.command)(options, progress_bar or terminal.progress_bar)
     except CamOnError as error:
-        print(f"camon: {error}", file=sys.stderr)
-        return 1
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"Cannot use {error.filename or 'a file'!r}: {error.strerror or error}. Check the path.")
+    except MemoryError:
+        return _fail("There is not enough memory. Close other programs, or split the work.")
     except KeyboardInterrupt:
-        print("camon: interrupted.", file=sys.stderr)
-        return 130
+        return _fail("interrupted.", INTERRUPTED)
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print(f"camon: {message}", file=sys.stderr)
+    return status

@@ -12,6 +12,7 @@ from pathlib import Path
 import bpy
 
 MODULE = "bl_ext.user_default.camon"
+JOBS = '[[job]]\ncommand = "solve"\nfile = "walk.blend"\nsubject = "Cylinder"\nout = "solved.blend"\n'
 
 
 def walk_behind_a_wall():
@@ -25,12 +26,26 @@ def walk_behind_a_wall():
         bpy.context.object.keyframe_insert("location", frame=frame)
 
 
+def command(*arguments):
+    """What `blender --command camon` calls."""
+    return sys.modules[MODULE]._run_command(list(map(str, arguments)))
+
+
+def assert_no_policy_warning():
+    addon_utils = importlib.import_module("addon_utils")
+    addon_utils._extensions_warnings_get._is_first = True  # it keeps its first answer
+    assert addon_utils._extensions_warnings_get() == {}
+
+
 def main(archive):
     assert importlib.util.find_spec("scipy") is None, "this check needs an environment with bpy alone"
     bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
     assert MODULE in bpy.context.preferences.addons
     assert "scipy" not in sys.modules
     walk_behind_a_wall()
+    folder = Path(os.environ["BLENDER_USER_RESOURCES"])
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "walk.blend"), copy=True)
+    (folder / "jobs.toml").write_text(JOBS)
     if "no-wheels" in archive:
         try:
             bpy.ops.camon.solve_camera()
@@ -38,6 +53,8 @@ def main(archive):
             assert "needs scipy and networkx" in str(error)
         else:
             raise AssertionError("solved without scipy")
+        assert command("bake", folder / "walk.blend", "--out", folder) == 1
+        assert_no_policy_warning()
         return
     assert bpy.ops.camon.solve_camera() == {"FINISHED"}
     assert bpy.context.scene.camera.animation_data.action
@@ -48,14 +65,14 @@ def main(archive):
         assert (report.ray_caster, report.wall_crossings) == ("embree", 0)
         assert report.visibility > 0.8
     assert "moocore" in sys.modules
-    (folder,) = bpy.utils.preset_paths("camon/shots")
+    (presets,) = bpy.utils.preset_paths("camon/shots")
     shot.solver = "HYBRID"
-    bpy.ops.camon.preset_apply(filepath=f"{folder}/Wide.py")
+    bpy.ops.camon.preset_apply(filepath=f"{presets}/Wide.py")
     for button in (bpy.ops.camon.find_alternatives, bpy.ops.camon.apply_alternative, bpy.ops.camon.solve_all):
         assert button() == {"FINISHED"}
     assert bpy.context.scene.camera.data.lens == 24
     bpy.context.scene.camon.level.player = bpy.data.objects["Cylinder"]
-    level_file = str(Path(os.environ["BLENDER_USER_RESOURCES"]) / "level.camon.json")
+    level_file = str(folder / "level.camon.json")
     assert bpy.ops.camon.zone_add() == bpy.ops.camon.level_export(filepath=level_file) == {"FINISHED"}
     assert bpy.ops.camon.level_import(filepath=level_file) == bpy.ops.camon.level_bake() == {"FINISHED"}
     game = Path(level_file).with_name("game")
@@ -71,6 +88,9 @@ def main(archive):
     assert not hasattr(bpy.context.scene, "camon")
     bpy.ops.preferences.addon_enable(module=MODULE)
     assert len(bpy.context.scene.camon.shots) == 1
+    assert command("batch", folder / "jobs.toml") == 0 and (folder / "solved.blend").is_file()
+    assert command("demo", "--out", folder) == command("batch", folder / "jobs.toml", "--scheduler", "none") == 1
+    assert_no_policy_warning()
 
 
 if __name__ == "__main__":

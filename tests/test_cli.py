@@ -1,12 +1,9 @@
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import bpy
 import pytest
 import scenes
-from matplotlib.image import imread
 from watch import watch
 
 from camon_addon.cli import main
@@ -110,12 +107,12 @@ def test_bad_input_gets_one_line(folder, capfd, arguments, message):
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
-@pytest.mark.slow
-def test_demo_as_a_real_process(tmp_path):
-    command = Path(sys.executable).with_name("camon")
-    subprocess.run([command, "demo", "--out", tmp_path / "demo"], check=True, timeout=400)
-    written = {path.name for path in (tmp_path / "demo").iterdir()}
-    assert {"shot.blend", "sequence.blend", "level.blend", "level.camon.json", "crowd.png"} <= written
-    red, green, _, _ = imread(tmp_path / "demo" / "contact_sheet.png").T
-    assert (red > green + 0.3).mean() > 0.003  # the hero's coat
-    assert imread(tmp_path / "demo" / "quality.png").std() > 0.05
+def test_usage_errors_and_help_return_a_status(capsys):
+    assert main(["solve", "in.blend"]) == main(["batch", "jobs.toml", "--jobs", "0"]) == 2
+    assert "required: --out. See 'camon solve --help'." in capsys.readouterr().err
+    assert main(["--help"]) == 0 and "batch" in capsys.readouterr().out
+
+
+def test_a_name_that_the_system_refuses_gets_one_line(capsys):
+    assert main(["check", "x" * 300 + ".blend"]) == 1
+    assert len(capsys.readouterr().err.splitlines()) == 1

@@ -8,23 +8,26 @@ import subprocess
 import sys
 import tempfile
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
+
+from packaging.tags import compatible_tags, cpython_tags, mac_platforms
+from packaging.utils import parse_wheel_filename
 
 from camon_addon.errors import CamOnError
 from camon_addon.files import check_writable, replacing
 
 ROOT = Path(__file__).resolve().parent.parent
 CONTENTS = ("blender_manifest.toml", "__init__.py", "LICENSE", "operators", "panels", "camon_addon", "runtimes")
-COMMAND_LINE_ONLY = ("cli.py", "commands.py", "demo")
+PIP_ONLY = ("demo", "cluster.py")  # they need matplotlib and Dask
 BUNDLED = ("scipy", "networkx", "embreex", "moocore", "cffi", "pycparser", "platformdirs")
 PYTHONS = ("3.11", "3.13")
-# pip also accepts wheels for macOS versions older than the one named.
 PLATFORM_TAGS = {
     "linux-x64": ("manylinux_2_28_x86_64", "manylinux_2_27_x86_64", "manylinux2014_x86_64"),
     "windows-x64": ("win_amd64",),
     "windows-arm64": ("win_arm64",),
-    "macos-arm64": ("macosx_13_0_arm64",),
-    "macos-x64": ("macosx_13_0_x86_64",),
+    "macos-arm64": tuple(mac_platforms((13, 0), "arm64")),
+    "macos-x64": tuple(mac_platforms((13, 0), "x86_64")),
 }
 WITHOUT_EMBREE = ("windows-arm64",)
 NO_WHEELS = "no-wheels"
@@ -44,10 +47,31 @@ def packager() -> Path:
     return next(Path(spec.origin).parent.glob("*/scripts/addons_core/bl_pkg/cli/blender_ext.py"))
 
 
+def bundled_for(platform: str) -> tuple[str, ...]:
+    return tuple(name for name in BUNDLED if not (name == "embreex" and platform in WITHOUT_EMBREE))
+
+
+def check_wheels(platform: str, wheels: Sequence[str]) -> None:
+    """Each Python finds each bundled package once, and no wheel is there for nothing."""
+    parsed, unused = {wheel: parse_wheel_filename(Path(wheel).name) for wheel in wheels}, set(wheels)
+    for python in PYTHONS:
+        version, abi, systems = (
+            tuple(map(int, python.split("."))),
+            f"cp{python.replace('.', '')}",
+            PLATFORM_TAGS[platform],
+        )
+        accepted = {*cpython_tags(version, [abi], systems), *compatible_tags(version, abi, systems)}
+        fitting = {wheel: name for wheel, (name, _, _, tags) in parsed.items() if tags & accepted}
+        if (found := sorted(fitting.values())) != (wanted := sorted(bundled_for(platform))):
+            raise CamOnError(f"Python {python} on {platform} needs the wheels of {wanted}, but would get {found}.")
+        unused -= set(fitting)
+    if unused:
+        raise CamOnError(f"No Python on {platform} can use {sorted(unused)}.")
+
+
 def fetch_wheels(platform: str, folder: Path) -> list[str]:
     dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    pins = [dependency.partition(";")[0] for dependency in dependencies if dependency.startswith(BUNDLED)]
-    pins = [pin for pin in pins if not (pin.startswith("embreex") and platform in WITHOUT_EMBREE)]
+    pins = [dependency.partition(";")[0] for dependency in dependencies if dependency.startswith(bundled_for(platform))]
     tags = [f"--platform={tag}" for tag in PLATFORM_TAGS[platform]]
     for python in PYTHONS:
         # Without dependencies: a second numpy would break other add-ons.
@@ -62,7 +86,7 @@ def build(platform: str, out: Path) -> Path:
     check_writable(target)
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch)
-        skipped = shutil.ignore_patterns("__pycache__", *COMMAND_LINE_ONLY)
+        skipped = shutil.ignore_patterns("__pycache__", *PIP_ONLY)
         for name in CONTENTS:
             if (ROOT / name).is_dir():
                 shutil.copytree(ROOT / name, source / name, ignore=skipped)
@@ -70,6 +94,7 @@ def build(platform: str, out: Path) -> Path:
                 shutil.copy(ROOT / name, source / name)
         if platform != NO_WHEELS:
             wheels = fetch_wheels(platform, source / "wheels")
+            check_wheels(platform, wheels)
             manifest = f"platforms = {json.dumps([platform])}\nwheels = {json.dumps(wheels, indent=2)}\n{manifest}"
             (source / "blender_manifest.toml").write_text(manifest)
         with replacing(target) as draft:

@@ -1,10 +1,8 @@
 """The child process: it bakes or compares, and leaves its answer in a file."""
 
 import json
-import os
-import sys
 import traceback
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 
 from ...errors import CamOnError
@@ -18,15 +16,8 @@ from .baker import bake_source
 from .job import Answer, Job
 
 
-def main() -> None:
-    scratch = Path(os.environ["CAMON_SCRATCH"])
+def work(scratch: Path, report: Callable[[Progress], None]) -> None:
     job = decode(Job, json.loads((scratch / "job.json").read_bytes()))
-
-    def report(progress: Progress) -> None:
-        if _is_orphan():
-            os._exit(1)
-        (scratch / "progress").write_text(f"{progress.fraction:.3f} {progress.stage}\n")
-
     try:
         answer = drain(_compare(job, scratch) if job.compares else _bake(job, scratch), report)
     except CamOnError as error:
@@ -39,16 +30,6 @@ def main() -> None:
         traceback.print_exc()
         answer = Answer(f"The bake hit a fault of its own and changed nothing: {error!r}. Please report it.")
     write_record(scratch / "answer.json", answer)
-    sys.stderr.flush()
-    os._exit(0)  # Blender's own shutdown is slow, and can hang
-
-
-def _is_orphan() -> bool:
-    """The parent holds our standard input open for as long as it lives."""
-    with suppress(AttributeError, OSError):  # nothing to read yet, or Windows before Python 3.12
-        os.set_blocking(0, False)
-        return not os.read(0, 1)
-    return False
 
 
 def _compare(job: Job, scratch: Path) -> Work[Answer]:

@@ -1,0 +1,1 @@
+"""`camon batch`: commands over many files, each in a process of its own."""
