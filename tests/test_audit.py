@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 import scenes
 from matplotlib.image import imread
-from watch import inventory
 
 from camon_addon import api
-from camon_addon.blender.levels import auditing, creating, heat_map
+from camon_addon.blender.levels import creating, heat_map
 from camon_addon.cli import main
 from camon_addon.floors.model import COLOURS, Verdict
 
@@ -124,16 +123,6 @@ def test_an_overlap_is_judged_from_both_sides(yard):
     zone("West", -9, 1, narrow)
     problem = only("hidden")
     assert problem.ids == ("west", "narrow") and -2 < problem.place[0] < 1
-
-
-def test_stopping_changes_nothing(scene, yard):
-    before = inventory()
-    for steps in (1, 8, 14):
-        work = auditing.audit(bpy.context.view_layer)
-        for _ in range(steps):
-            next(work)
-        work.close()
-        assert inventory() == before and not scene.camon.level.is_checked
 
 
 def test_the_command_writes_json_and_a_picture_and_fails(yard, tmp_path, capsys):

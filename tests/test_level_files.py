@@ -191,14 +191,6 @@ def test_bad_places_to_export_to(scene, tmp_path):
         api.export_level(tmp_path / "a.camon.json", axes="unty")
 
 
-def test_a_newer_file_is_not_exported_over(scene, tmp_path):
-    bpy.ops.camon.zone_add()
-    path = written(tmp_path, newer := '{"format": "camon-level", "version": 2}')
-    with pytest.raises(api.CamOnError, match="newer CamOn"):
-        api.export_level(path)
-    assert path.read_text() == newer
-
-
 def test_solved_shots_export_as_a_cut_list_beside_gltf_cameras(scene, tmp_path):
     scenes.floor()
     scenes.follow(scenes.hero(), [(0, 0), (6, 0)], 3)

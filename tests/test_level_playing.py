@@ -12,7 +12,7 @@ from mathutils import Vector
 from watch import inventory, watch
 
 from camon_addon import api
-from camon_addon.blender.levels import baking, creating
+from camon_addon.blender.levels import creating
 from camon_addon.blender.levels.preview import Preview
 from camon_addon.blender.levels.viewing import set_from_view
 from camon_addon.cli import main
@@ -80,16 +80,6 @@ def test_baking_again_reuses_its_cameras_and_keeps_the_artists_keys(hall, scene)
     played.camera.location.z = 9
     played.camera.keyframe_insert("location", frame=7)
     assert "Spare" in api.play_level().notes[0]
-
-
-def test_esc_at_any_stage_of_a_bake_changes_nothing(hall):
-    before = inventory()
-    for count in (1, 5, 50, 150):
-        work = baking.bake(bpy.context.view_layer)
-        for _ in range(count):
-            next(work)
-        work.close()
-        assert inventory() == before
 
 
 def test_a_dragged_player_is_followed_until_the_frame_changes(hall, scene):

@@ -171,7 +171,6 @@ def with_changed_bytes(sample: bytes, dice: random.Random) -> bytes:
 def outcome_of(reader: Reader, path: Path) -> str:
     """Anything but "refused", "refused in use" and "used" is a fault, named by its kind and its line."""
     outcome = "refused"
-    signal.setitimer(signal.ITIMER_PROF, SECONDS_EACH)
     try:
         reader.read(path)
         outcome = "refused in use"
@@ -182,8 +181,6 @@ def outcome_of(reader: Reader, path: Path) -> str:
         line = [line for line in traceback.extract_tb(error.__traceback__) if str(ROOT / "camon") in line.filename]
         where = f"{Path(line[-1].filename).name}:{line[-1].lineno}" if line else "the fuzzer"
         return f"FAULT {type(error).__name__} in {where}"
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
     return "used"
 
 
@@ -195,6 +192,7 @@ def fuzz(reader: Reader, folder: Path, seconds: float, seed: int) -> Counter[str
         raise RuntimeError(f"The sound sample gives: {outcome}")
     while time.monotonic() < deadline:
         path.write_bytes(dice.choice((with_changed_values, with_changed_values, with_changed_bytes))(sample, dice))
+        signal.setitimer(signal.ITIMER_PROF, SECONDS_EACH)
         outcomes[outcome := outcome_of(reader, path)] += 1
         if outcome.startswith("FAULT") and outcomes[outcome] == 1:
             print(outcome, shutil.copy(path, folder / f"{outcomes.total()}.{path.name}"), flush=True)

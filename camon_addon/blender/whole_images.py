@@ -1,24 +1,31 @@
 """Blender reports success for an image whose last bytes did not fit on the disk."""
 
+import mmap
 import struct
 from pathlib import Path
 
 from ..errors import CamOnError
 
-PNG_END, TGA_HEADER = b"IEND\xaeB`\x82", struct.Struct("<12xHHBx")
+ENDINGS = {".png": b"IEND\xaeB`\x82", ".tga": b"TRUEVISION-XFILE.\0"}
 
 
 def check_whole(path: Path) -> None:
-    if not _is_whole(path, path.stat().st_size):
+    try:
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            ending = ENDINGS.get(path.suffix)
+            is_whole = data[-len(ending) :] == ending if ending else _end_of_exr(data) == len(data)
+    except (ValueError, OverflowError, struct.error):  # it is empty, or ends before what it refers to
+        is_whole = False
+    if not is_whole:
         raise CamOnError(f"Only part of {path.name!r} could be written. Check the free space.")
 
 
-def _is_whole(path: Path, size: int) -> bool:
-    with path.open("rb") as file:
-        if path.suffix == ".png":
-            file.seek(max(size - len(PNG_END), 0))
-            return file.read() == PNG_END
-        if path.suffix == ".tga" and size >= TGA_HEADER.size:
-            width, height, bits = TGA_HEADER.unpack(file.read(TGA_HEADER.size))
-            return size >= TGA_HEADER.size + width * height * bits // 8
-    return size > TGA_HEADER.size
+def _end_of_exr(data: mmap.mmap) -> int:
+    """After the attributes comes a table of where the blocks of lines start, and each block states its size."""
+    at = 8
+    while (name_end := data.find(b"\0", at)) > at:
+        size_at = data.find(b"\0", name_end + 1) + 1 or len(data)
+        at = size_at + 4 + struct.unpack_from("<I", data, size_at)[0]
+    first_block = struct.unpack_from("<Q", data, at + 1)[0]
+    last_block = struct.unpack_from("<Q", data, max(first_block - 8, 0))[0]
+    return last_block + 8 + struct.unpack_from("<I", data, last_block + 4)[0]

@@ -8,6 +8,7 @@ from ..records import Invalid, Rule
 from .recipe import Layout
 
 FORMAT, VERSION, SUFFIX = "camon-impostor", 1, ".impostor.json"
+LONGEST_FILE_NAME = 255  # bytes
 
 Count = Annotated[int, Rule(0)]
 Size = Annotated[int, Rule(1)]
@@ -92,6 +93,10 @@ def read_impostor(path: Path) -> Impostor:
     return read_record(path, Impostor, FORMAT, VERSION, _check)
 
 
+def _is_file_name(name: str) -> bool:
+    return not set(name) & set("/\\:") and len(name.encode()) <= LONGEST_FILE_NAME
+
+
 def _check(impostor: Impostor) -> None:
     views, frames = impostor.columns * impostor.rows, sum(clip.frames for clip in impostor.clips)
     if not frames or len(impostor.sprites) != views * frames:
@@ -105,10 +110,10 @@ def _check(impostor: Impostor) -> None:
     for index, clip in enumerate(impostor.clips):
         if clip.first + clip.frames > frames:
             raise Invalid(f"clips[{index}].first", f"must leave its frames below {frames}")
+        if clip.frames > 1 and not clip.rate:
+            raise Invalid(f"clips[{index}].rate", "must be above 0 for a clip of several frames")
     for index, page in enumerate(impostor.pages):
-        if [file.map for file in page.files] != impostor.maps or any(
-            set(file.file) & set("/\\:") for file in page.files
-        ):
+        if [file.map for file in page.files] != impostor.maps or not all(_is_file_name(f.file) for f in page.files):
             raise Invalid(
                 f"pages[{index}].files", "must name the same maps as the first page, as files in the same folder"
             )

@@ -1,0 +1,68 @@
+"""Damaged level and impostor files. tools/fuzz.py looks for more."""
+
+import json
+import os
+import random
+
+import pytest
+from conftest import ROOT, load
+from faults import files_in, open_yard, scene_state
+
+from camon_addon import api
+from camon_addon.levels.level_file import read_level
+
+pytest.importorskip("resource")
+fuzz = load("fuzz", ROOT / "tools" / "fuzz.py")
+
+
+def rewrite(path, change):
+    data = json.loads(path.read_bytes())
+    change(data)
+    path.write_text(json.dumps(data))
+
+
+def two_frames_without_a_rate(impostor):
+    impostor["clips"][0] |= {"frames": 2, "rate": 0}
+    impostor["sprites"] += [sprite | {"frame": 1} for sprite in impostor["sprites"]]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda data: data["pages"][0].update(width=10**7, height=10**7), "too large"),
+        (lambda data: data["pages"][0].update(width=64), "not the RGBA page"),
+        (lambda data: data["pages"][0]["files"][0].update(file="../Crate_albedo.png"), "same folder"),
+        (lambda data: data["pages"][0]["files"][0].update(file="x" * 300), "same folder"),
+        (lambda data: data["pages"][0]["files"][0].update(file="yard.cuts.json"), "missing or damaged"),
+        (two_frames_without_a_rate, r"clips\[0\].rate"),
+    ],
+)
+def test_a_damaged_impostor_is_refused_and_leaves_nothing(change, message, tmp_path):
+    open_yard(tmp_path)
+    rewrite(tmp_path / "out/Crate.impostor.json", change)
+    before = scene_state(), files_in(tmp_path)
+    with pytest.raises(api.CamOnError, match=message):
+        api.create_impostor("Crate")
+    assert (scene_state(), files_in(tmp_path)) == before
+
+
+def test_a_pipe_is_refused_rather_than_waited_for(tmp_path):
+    os.mkfifo(tmp_path / "a.camon.json")
+    with pytest.raises(api.CamOnError, match="folder or a device"):
+        read_level(tmp_path / "a.camon.json")
+
+
+@pytest.mark.parametrize("name", [pytest.param("level", marks=pytest.mark.slow), "import"])
+def test_a_short_run_of_the_fuzzer_gets_past_the_reader_and_finds_no_fault(name, scene, tmp_path):
+    reader, dice, outcomes = fuzz.READERS[name], random.Random(0), set()
+    path = reader.sample(tmp_path)
+    sample = path.read_bytes()
+    for mutate in (fuzz.with_changed_values, fuzz.with_changed_bytes) * 8:
+        path.write_bytes(mutate(sample, dice))
+        outcomes.add(fuzz.outcome_of(reader, path))
+    assert outcomes - {"refused in use"} == {"refused", "used"}
+
+
+def test_the_fuzzer_tells_a_fault_from_a_refusal(tmp_path):
+    careless = fuzz.READERS["level"]._replace(use=lambda path: read_level(path)[0].zones[99])
+    assert fuzz.outcome_of(careless, careless.sample(tmp_path)).startswith("FAULT IndexError")
