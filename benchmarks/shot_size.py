@@ -19,7 +19,8 @@ FRAMES, PACE, BONES = 300, 1.4 / 30, 12
 
 def mesh_object(name: str, vertices: np.ndarray, quads: np.ndarray) -> Any:
     mesh: Any = bpy.data.meshes.new(name)
-    mesh.vertices.add(len(vertices)), mesh.loops.add(quads.size), mesh.polygons.add(len(quads))
+    for items, count in ((mesh.vertices, len(vertices)), (mesh.loops, quads.size), (mesh.polygons, len(quads))):
+        items.add(count)
     mesh.attributes["position"].data.foreach_set("vector", vertices.astype(np.float32).ravel())
     mesh.loops.foreach_set("vertex_index", quads.astype(np.int32).ravel())
     mesh.polygons.foreach_set("loop_start", np.arange(0, quads.size, 4, dtype=np.int32))
@@ -130,7 +131,14 @@ def measure(case: str, count: int) -> list[str]:
     scene.camon.shots[0].subjects[0].size, scene.camon.shots[0].group_size = 0.6, 0.85
     api.solve_shot(scene.camon.shots[0])
     again = time.process_time() - began - first
-    return [CASES[case][0], f"{count:,}", f"{first:.1f}", f"{megabytes:.0f}", f"{again:.1f}", f"{report.visibility:.3f}"]
+    return [
+        CASES[case][0],
+        f"{count:,}",
+        f"{first:.1f}",
+        f"{megabytes:.0f}",
+        f"{again:.1f}",
+        f"{report.visibility:.3f}",
+    ]
 
 
 def main() -> None:

@@ -87,26 +87,26 @@ def check_keyable(block: Any, name: str, paths: set[str]) -> None:
 
 class CameraTrack:
     def __init__(self, camera: Any, scene: Any) -> None:
-        self._camera, render = camera, scene.render
+        self.camera, render = camera, scene.render
         self._output = {
             "x": render.resolution_x,
             "y": render.resolution_y,
             "scale_x": render.pixel_aspect_x,
             "scale_y": render.pixel_aspect_y,
         }
-        self._frames: list[tuple[Floats, Floats, float, float, float]] = []
+        self.frames: list[tuple[Floats, Floats, float, float, float]] = []
 
     def record(self, depsgraph: Any, twin: Any) -> None:
         evaluated = twin.evaluated_get(depsgraph)
         projection = to_array(evaluated.calc_matrix_camera(depsgraph, **self._output))
         parent = to_array(evaluated.matrix_world)
-        self._frames.append(
+        self.frames.append(
             (parent, projection, evaluated.data.clip_start, evaluated.data.clip_end, evaluated.data.lens)
         )
 
     def lens(self, focal_length: float | None = None) -> Lens:
         """The camera's own, or what it would be at another focal length."""
-        _, projections, near, far, own = map(np.array, zip(*self._frames, strict=True))
+        _, projections, near, far, own = map(np.array, zip(*self.frames, strict=True))
         lens = Lens.from_matrices(projections, near, far)
         if focal_length is None:
             return lens
@@ -114,7 +114,7 @@ class CameraTrack:
         return replace(lens, zoom=focal_length * (lens.zoom / own[:, None]).round(6))
 
     def matrices(self) -> Floats:
-        return np.array([frame[0] for frame in self._frames])
+        return np.array([frame[0] for frame in self.frames])
 
     def poses(self) -> tuple[Floats, Floats]:
         """Eyes and rotations."""
@@ -122,7 +122,7 @@ class CameraTrack:
 
     def mount(self, first: int, last: int) -> tuple[Mount, Floats | None]:
         """The mount, and the factor for the parent inverse that it needs if the parent would skew the view."""
-        camera, parents = self._camera, self.matrices()
+        camera, parents = self.camera, self.matrices()
         correction = None
         if not _keeps_angles(parents):
             correction = np.eye(4)

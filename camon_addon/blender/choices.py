@@ -26,7 +26,7 @@ from .pin_store import pins_replaced
 from .results import pack, stored_alternatives
 from .sequence import naming, solve_one
 from .shot_cameras import camera_for, existing_camera
-from .snapshot import take_snapshot
+from .snapshot import Purpose, take_snapshot
 from .timing import Timing
 from .transaction import transaction
 
@@ -44,7 +44,7 @@ def offer_alternatives(shot: Any, view_layer: Any) -> Work[list[dict[str, Any]]]
         if shot.motion in ("STATIC", "PAN") and any(pin.strict for pin in directions.pins):
             raise CamOnError("A pin or its opening already fixes this camera. Remove that to have a choice.")
         directions = replace(directions, pins=())
-        snapshot = yield from portion(take_snapshot(shot, camera, view_layer, directions, "draw"), 0.03, 0.2)
+        snapshot = yield from portion(take_snapshot(shot, camera, view_layer, directions, Purpose.DRAW), 0.03, 0.2)
         stage, offers = better_side(snapshot.stage()), []
         for alternative in (yield from portion(find_alternatives(stage), 0.2, 0.92)):
             yield Progress(0.95, "Drawing thumbnails")
@@ -94,7 +94,7 @@ def match_view(shot: Any, view_layer: Any) -> None:
         view_layer.update()
         pose = np.array(pose_without_layer(camera).normalized(), dtype=float)
         now = Directions(Span(scene.frame_current, scene.frame_current))
-        stage = drain(take_snapshot(shot, camera, view_layer, now, "measure")).stage()
+        stage = drain(take_snapshot(shot, camera, view_layer, now, Purpose.MEASURE)).stage()
         view = np.zeros(1, int), pose[None, None, :3, 3], pose[None, None, :3, :3]
         measures = [stage.measure(index, *view) for index in range(len(shot.subjects))]
         for subject, measured in zip(stage.shot.subjects, measures, strict=True):

@@ -23,7 +23,7 @@ from .keyframes import Span
 from .opening import directions_for
 from .results import report_fields, stored_report
 from .shot_cameras import camera_for, existing_camera
-from .snapshot import Snapshot, take_snapshot
+from .snapshot import Purpose, Snapshot, take_snapshot
 from .transaction import Transaction
 
 
@@ -31,7 +31,7 @@ def solve_shot(shot: Any, view_layer: Any, changes: Transaction, part: tuple[int
     """The shot's range must be settled. Bad input is refused before anything is written."""
     scene = shot.id_data
     settings.check_settings(shot)
-    purpose = "solve" if existing_camera(shot) or scene.camera else "new camera"
+    purpose = Purpose.SOLVE if existing_camera(shot) or scene.camera else Purpose.NEW_CAMERA
     with camera_for(shot, changes) as camera:
         check_camera(camera, scene, shot.use_focus, store.sets_lens(shot))
         directions = yield from portion(directions_for(shot, camera, view_layer, part), 0, 0.02)
@@ -40,7 +40,7 @@ def solve_shot(shot: Any, view_layer: Any, changes: Transaction, part: tuple[int
         mount, correction = snapshot.camera.mount(span.first, span.last)
         keys, report = yield from portion(solve(snapshot.stage(), mount), 0.3, 0.8 if part else 1)
     notes = [*report.notes, *_circumstances(shot, camera, report)]
-    if purpose == "new camera":
+    if purpose is Purpose.NEW_CAMERA:
         camera.data.clip_start, camera.data.clip_end = snapshot.shot.lens.near[0], snapshot.shot.lens.far[0]
     if correction is not None:
         changes.set(
@@ -104,7 +104,7 @@ def _write_lens(shot: Any, camera: Any, lens: Keys, span: Span, changes: Transac
 def _measure_whole(shot: Any, view_layer: Any, part: Report) -> Work[Report]:
     """After part of a shot was solved again, the report still covers all of it."""
     directions = yield from directions_for(shot, shot.camera, view_layer, None)
-    snapshot = yield from portion(take_snapshot(shot, shot.camera, view_layer, directions, "measure"), 0, 0.7)
+    snapshot = yield from portion(take_snapshot(shot, shot.camera, view_layer, directions, Purpose.MEASURE), 0, 0.7)
     (eyes, rotations), stage = snapshot.camera.poses(), snapshot.stage()
     opening = replace(stage.shot, pins=(Pin(0, eyes[0], rotations[0], "the opening"),))
     stage = better_side(replace(stage, shot=opening))

@@ -1,5 +1,6 @@
-"""Sorting a scene's surfaces into subjects, movers and still scenery."""
+"""Following a scene's subjects and movers, frame by frame."""
 
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,16 +8,20 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..errors import CamOnError
 from ..geometry.arrays import Bools, Floats
-from ..geometry.meshes import Mesh, overlap, transform_bounds
+from ..geometry.meshes import Mesh
 from ..geometry.mover_track import MoverTrack
-from ..geometry.obstacles import NO_SUBJECT, Obstacle, Placed, still_chunks
+from ..geometry.obstacles import NO_SUBJECT, Obstacle, Placed
 from ..progress import Progress, Work
 from .members import with_attached
 from .store import helper_objects
 from .subject_track import Casting, SubjectTrack
 from .surfaces import MeshReader, Surface, is_fog, may_instance, rendered_surfaces, surface_of
 from .units import frame_rate
+
+MOST_SURFACES, MOST_SURFACE_FRAMES = 20_000, 15_000_000
+CROWD = 2000
 
 
 class _Share:
@@ -72,6 +77,7 @@ class SceneReader:
     ) -> None:
         """Without `exceptions` only the subjects are read. With `draws`, a lone subject's mesh is kept too."""
         scene = view_layer.id_data
+        self._castings = castings
         self.subjects = [SubjectTrack(casting, scene) for casting in castings]
         self._frame_count, self._fps, self._frame = frame_count, frame_rate(scene), 0
         self._members = set().union(*(subject.members for subject in self.subjects))
@@ -87,13 +93,14 @@ class SceneReader:
         self._resting: list[_Watched] = []  # parts of subjects that never change
         self._direct: list[Any] | None = None
         self._hidden: list[bool] = []
-        self._still: dict[bool, list[Placed]] = {True: [], False: []}
+        self.is_crowded = False  # so many instances that each walk through the graph is slow
 
     def record(self, depsgraph: Any) -> None:
         """Take in the next frame."""
         if self._frame == 0:
             self._note_changes(depsgraph)
-            resting = rendered_surfaces(depsgraph, self._members - self._changing)
+            showing = {obj for obj in self._members - self._changing if obj.type == "MESH" or may_instance(obj)}
+            resting = rendered_surfaces(depsgraph, showing)
             self._resting = self._update(resting, depsgraph)
         parts: list[list[Placed]] = [[] for _ in self.subjects]
         for watched in self._resting + self._update(self._changing_surfaces(depsgraph), depsgraph):
@@ -107,36 +114,43 @@ class SceneReader:
             subject.record(depsgraph, own_parts)
         self._frame += 1
 
-    def read_scenery(self, depsgraph: Any, reach: Floats) -> None:
-        """Take in the still surfaces that touch one of the boxes. The others' meshes are never read."""
-        boxes: dict[int, Floats] = {}
-        meshes: dict[int, Mesh] = {}
-        for surface in rendered_surfaces(depsgraph):
-            if surface.owner in self._changing or surface.owner in self._members or self._is_ignored(surface):
-                continue
-            data = surface.evaluated.data.as_pointer()
-            if data not in boxes:
-                corners = np.array(surface.evaluated.bound_box, dtype=float)
-                boxes[data] = np.array([corners.min(axis=0), corners.max(axis=0)])
-            if overlap(transform_bounds(surface.matrix, boxes[data]), reach).any() and not is_fog(surface.evaluated):
-                if data not in meshes:
-                    meshes[data] = MeshReader().read(surface.evaluated)
-                self._still[self._is_opaque(surface)].append(Placed(surface.owner.name, meshes[data], surface.matrix))
+    @property
+    def followed(self) -> set[Any]:
+        """Known after the first frame."""
+        return self._members | self._changing
 
-    def obstacles(self, reach: Floats) -> Work[list[Obstacle]]:
-        whole = np.array([reach[:, 0].min(axis=0), reach[:, 1].max(axis=0)])
-        found = []
+    def settings(self) -> tuple[Any, ...]:
+        """All that decides what is made of the followed objects."""
+        roles = self._members, self._changing, self._reshaping, self._riders, self._ignored, self._see_through
+        ids = tuple(frozenset(obj.session_uid for obj in objects) for objects in roles)
+        castings = tuple(casting._replace(target=casting.target.session_uid) for casting in self._castings)
+        members = tuple(frozenset(obj.session_uid for obj in subject.members) for subject in self.subjects)
+        return ids, castings, members, self._keeps_subjects, self._fps
+
+    def appearance(self, depsgraph: Any) -> bytes:
+        """Checksums of the followed surfaces as they are now."""
+        sums = []
+        for surface in rendered_surfaces(depsgraph, self.followed):
+            mesh = MeshReader().read(surface.evaluated)
+            parts = surface.matrix, mesh.vertices, mesh.triangles, np.array(is_fog(surface.evaluated))
+            sums.append(sum(zlib.crc32(part.tobytes()) for part in parts))
+        return np.sort(sums).tobytes()
+
+    def opacity_if_still(self, surface: Surface) -> bool | None:
+        is_followed = surface.owner in self._changing or surface.owner in self._members
+        return None if is_followed or self._is_ignored(surface) else self._is_opaque(surface)
+
+    def obstacles(self) -> Work[tuple[list[Obstacle], dict[bool, list[Placed]]]]:
+        """The movers; and by opacity, those that never moved."""
+        movers: list[Obstacle] = []
+        resting: dict[bool, list[Placed]] = {True: [], False: []}
         for track in (track for watched in self._watched.values() if watched for track in watched.movers.values()):
             yield Progress(0, "Collecting obstacles")
             if still := track.as_still():
-                self._still[track.opaque].append(still)
+                resting[track.opaque].append(still)
             elif mover := track.as_mover():
-                found.append(mover)
-        for opaque, placed in self._still.items():
-            for chunk in still_chunks([item for item in placed if len(item.mesh.triangles)], whole, opaque):
-                yield Progress(1, "Collecting obstacles")
-                found.append(chunk)
-        return found
+                movers.append(mover)
+        return movers, resting
 
     def _note_changes(self, depsgraph: Any) -> None:
         """Whatever depends on time is updated by every change of frame, so one frame tells."""
@@ -145,11 +159,17 @@ class SceneReader:
                 self._changing.add(update.id.original)
                 if update.is_updated_geometry:
                     self._reshaping.add(update.id.original)
-        surfaces = rendered_surfaces(depsgraph)
-        self._changing |= {surface.owner for surface in surfaces if surface.evaluated.original in self._changing}
+        instances = 0
+        for instance in (instance for instance in depsgraph.object_instances if instance.is_instance):
+            instances += 1
+            if instance.object.original in self._changing:
+                self._changing.add(instance.parent.original)
         self._changing -= self._riders | (self._ignored - self._members)
+        self._reshaping -= self._riders
         self._instancing = any(map(may_instance, self._changing))
         self._meshes = [obj for obj in self._changing if obj.type == "MESH"]
+        by_children = any(obj.instance_type in ("VERTS", "FACES") for obj in self.followed)
+        self.is_crowded = instances > CROWD and not by_children
 
     def _changing_surfaces(self, depsgraph: Any) -> Iterator[Surface]:
         """Walking the whole graph is slow in a large scene, so plain meshes are fetched directly."""
@@ -167,6 +187,7 @@ class SceneReader:
         read: dict[int, Mesh] = {}  # instances share their meshes
         for surface in surfaces:
             if surface.key not in self._watched:
+                self._check_room(surface)
                 deforms = surface.evaluated.original in self._reshaping
                 skipped = surface.owner in self._riders or is_fog(surface.evaluated)
                 skipped = skipped or (surface.owner not in self._members and self._is_ignored(surface))
@@ -182,6 +203,13 @@ class SceneReader:
                 watched.mesh = mesh
             shown.append(watched)
         return shown
+
+    def _check_room(self, surface: Surface) -> None:
+        if len(self._watched) >= (most := min(MOST_SURFACES, MOST_SURFACE_FRAMES // self._frame_count)):
+            raise CamOnError(
+                f"Over {most:,} objects and instances move, {surface.owner.name!r} among them, which is too many for "
+                f"{self._frame_count:,} frames. Ignore some collections under Obstacles, or split the shot."
+            )
 
     def _share_out(self, surface: Surface, watched: _Watched, mesh: Mesh, depsgraph: Any) -> list[_Share]:
         def mover(subject: int) -> MoverTrack:

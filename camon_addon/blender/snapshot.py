@@ -1,32 +1,46 @@
 """Reading a stored shot and its scene into plain data."""
 
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..errors import CamOnError
 from ..geometry.arrays import Floats, length
 from ..geometry.lens import Lens
-from ..geometry.obstacles import Obstacle
+from ..geometry.meshes import overlap
+from ..geometry.obstacles import Obstacle, Placed, still_chunks
+from ..geometry.trees import Trees
 from ..geometry.world import World
-from ..progress import Work, portion
+from ..progress import Progress, Work, portion
 from ..shots.goals import Stage
 from ..shots.guide import Guide, make_guide
 from ..shots.model import Fence, Limits, Rail, Shot, Subject
 from ..shots.reach import reach_boxes
 from . import settings
 from .camera import CameraTrack
-from .casters import choose_caster
+from .cast_reading import Cast, read_cast, showing_only
 from .guides import placed_volume, rail_points, volume_mesh
 from .keyframes import Span
 from .matrices import to_array
 from .opening import Directions
 from .render_graph import render_graph
 from .scene_reader import Exceptions, SceneReader
+from .still_scenery import read_scenery
 from .store import frame_range, index_of
-from .subject_track import Casting
+from .subject_track import Body, Casting
 from .units import frame_rate
+
+MOST_SUBJECTS, MOST_SUBJECT_FRAMES = 50, 500_000
+
+
+class Purpose(Enum):
+    SOLVE = auto()
+    NEW_CAMERA = auto()  # the clip range is fitted to the subjects
+    DRAW = auto()  # the subjects' meshes and more of the scenery are kept
+    MEASURE = auto()  # the camera is read as it is, instead of its parent
 
 
 @dataclass(frozen=True)
@@ -34,60 +48,95 @@ class Snapshot:
     shot: Shot
     guide: Guide
     obstacles: list[Obstacle]
+    trees: Trees
     camera: CameraTrack
     focal_length: float | None  # of `shot.lens`, where it is not the camera's own
 
     def stage(self) -> Stage:
-        return Stage(self.shot, self.guide, World(self.obstacles, self.shot.frame_count, choose_caster()))
+        return Stage(self.shot, self.guide, World(self.obstacles, self.shot.frame_count, self.trees.caster, self.trees))
 
 
 def take_snapshot(
-    stored: Any, camera: Any, view_layer: Any, directions: Directions | None = None, purpose: str = "solve"
+    stored: Any, camera: Any, view_layer: Any, directions: Directions | None = None, purpose: Purpose = Purpose.SOLVE
 ) -> Work[Snapshot]:
-    """The purpose "new camera" fits the clip range to the subjects, "draw" keeps their meshes, and "measure" reads
-    the camera as it is instead of its parent."""
-    scene, index = stored.id_data, index_of(stored)
+    scene = stored.id_data
     directions = directions or Directions(Span(*frame_range(stored)))
     frames = range(directions.span.first, directions.span.last + 1)
     castings, guides = [Casting.of(subject) for subject in stored.subjects], _Guides(stored, view_layer)
-    reader = SceneReader(view_layer, castings, len(frames), Exceptions.of(stored, camera), draws=purpose == "draw")
-    track, subject_rows, shot_rows = CameraTrack(camera, scene), [], []
+    if len(castings) > (most := min(MOST_SUBJECTS, MOST_SUBJECT_FRAMES // len(frames))):
+        raise CamOnError(
+            f"A shot of {len(frames):,} frames can have {most} subjects, and this has {len(castings)}. "
+            "Make a crowd one subject by putting it in a collection, or split the shot."
+        )
+    reader = SceneReader(view_layer, castings, len(frames), Exceptions.of(stored, camera), purpose is Purpose.DRAW)
+    track = CameraTrack(camera, scene)
+    reading = _read_settings(stored, view_layer, frames, track, guides, purpose is Purpose.MEASURE)
+    subject_rows, shot_rows = yield from portion(reading, 0, 0.05)
     with render_graph(scene, view_layer) as graph:
-        twin = graph.scene.camera = graph.twin(camera, posed=purpose == "measure")
-        stand_ins = [graph.stand_in(obj) for obj in guides.objects]
-
-        def record(depsgraph: Any) -> None:
-            animated = depsgraph.scene_eval.camon.shots[index]
-            subject_rows.append([settings.subject_values(subject) for subject in animated.subjects])
-            shot_rows.append(settings.shot_values(animated))
-            reader.record(depsgraph)
-            track.record(depsgraph, twin)
-            guides.matrices.append([to_array(each.evaluated_get(depsgraph).matrix_world) for each in stand_ins])
-
-        yield from portion(graph.visit(frames, record), 0, 0.9)
-        subjects = _subjects(reader, castings, frames, np.array(subject_rows))
-        focal = None if purpose == "measure" else _focal_length(stored, track, directions)
+        graph.scene.camera = graph.twin(camera, posed=purpose is Purpose.MEASURE)
+        cast = yield from portion(read_cast(graph, reader, frames), 0.05, 0.9)
+        subjects = _subjects(cast.bodies, castings, subject_rows)
+        focal = None if purpose is Purpose.MEASURE else _focal_length(stored, track, directions)
         shot = Shot(
             first_frame=frames[0],
             fps=frame_rate(scene),
             subjects=subjects,
-            lens=_clipped_for(subjects, track.lens(focal)) if purpose == "new camera" else track.lens(focal),
+            lens=_clipped_for(subjects, track.lens(focal)) if purpose is Purpose.NEW_CAMERA else track.lens(focal),
             motion=settings.motion_of(stored, guides.rail(), focal),
             solver=stored.solver.lower(),
             reactive=settings.reactive_parts(stored),
             seed=stored.seed,
-            follow=settings.follow_rules(stored, np.array(shot_rows)),
-            group=settings.group_goal(np.array(shot_rows)),
+            follow=settings.follow_rules(stored, shot_rows),
+            group=settings.group_goal(shot_rows),
             limits=guides.limits(),
             pins=directions.pins,
             cut=directions.cut,
             may_mirror=stored.may_mirror,
             longest_on_front=stored.static_pick == "LONGEST",
         )
-        guide = make_guide(shot)
-        reach = reach_boxes(shot, guide) + (purpose == "draw") * 5 * guide.scale * np.array([[-1], [1]])
-        yield from portion(graph.visit(frames[-1:], lambda graph: reader.read_scenery(graph, reach)), 0.9, 0.95)
-    return Snapshot(shot, guide, (yield from portion(reader.obstacles(reach), 0.95, 1)), track, focal)
+        guide, still = make_guide(shot), {}
+        reach = reach_boxes(shot, guide) + (purpose is Purpose.DRAW) * 5 * guide.scale * np.array([[-1], [1]])
+        visit = graph.visit(frames[-1:], lambda at: still.update(read_scenery(at, reach, reader.opacity_if_still)))
+        yield from portion(visit, 0.9, 0.95)
+    obstacles = yield from portion(_obstacles(cast, still, reach), 0.95, 1)
+    return Snapshot(shot, guide, obstacles, cast.trees, track, focal)
+
+
+def _read_settings(
+    stored: Any, view_layer: Any, frames: range, track: CameraTrack, guides: "_Guides", posed: bool
+) -> Work[tuple[Floats, Floats]]:
+    """The goals, the camera and the guides, in an emptied scene. Unless one of them is animated, one frame tells."""
+    scene, index, subject_rows, shot_rows, changes = stored.id_data, index_of(stored), [], [], []
+    with render_graph(scene, view_layer) as graph:
+        twin = graph.scene.camera = graph.twin(track.camera, posed)
+        stand_ins = [graph.stand_in(obj) for obj in guides.objects]
+
+        def record(depsgraph: Any) -> None:
+            animated = depsgraph.scene_eval.camon.shots[index]
+            subject_rows.append([settings.subject_values(subject) for subject in animated.subjects])
+            shot_rows.append(settings.shot_values(animated))
+            track.record(depsgraph, twin)
+            guides.matrices.append([to_array(each.evaluated_get(depsgraph).matrix_world) for each in stand_ins])
+            changes.extend(isinstance(update.id, bpy.types.Object | bpy.types.Camera) for update in depsgraph.updates)
+
+        with showing_only(graph, set(stand_ins)):
+            yield from graph.visit(frames[:1], record)
+            if scene.animation_data or any(changes):
+                yield from graph.visit(frames[1:], record)
+            else:
+                for rows in (subject_rows, shot_rows, guides.matrices, track.frames):
+                    rows *= len(frames)
+    return np.array(subject_rows), np.array(shot_rows)
+
+
+def _obstacles(cast: Cast, still: dict[bool, list[Placed]], reach: Floats) -> Work[list[Obstacle]]:
+    whole, origin = np.array([reach[:, 0].min(axis=0), reach[:, 1].max(axis=0)]), cast.bodies[0].outline[0, 0]
+    found = [mover for mover in cast.movers if overlap(mover.bounds, whole).any()]
+    for opaque, placed in still.items():
+        for chunk in still_chunks([*placed, *cast.resting[opaque]], whole, opaque, origin):
+            yield Progress(1, "Collecting obstacles")
+            found.append(chunk)
+    return cast.trees.with_known_meshes(found)
 
 
 class _Guides:
@@ -113,11 +162,10 @@ class _Guides:
         return Limits(lowest, stored.max_height if stored.use_max_height else None, fences)
 
 
-def _subjects(reader: SceneReader, castings: list[Casting], frames: range, rows: Floats) -> tuple[Subject, ...]:
+def _subjects(bodies: list[Body], castings: list[Casting], rows: Floats) -> tuple[Subject, ...]:
     if not rows[..., 0].any():
         raise CamOnError("Every subject has a weight of zero. Give one of them a weight.")
     rows[..., 0] /= rows[..., 0].max()  # subjects' weights only compare them with each other
-    bodies = [track.finish(frames[0], frames[-1]) for track in reader.subjects]
     return tuple(
         Subject(casting.name, **body._asdict(), **settings.subject_goals(rows[:, index]))
         for index, (casting, body) in enumerate(zip(castings, bodies, strict=True))

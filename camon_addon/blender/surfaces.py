@@ -1,6 +1,6 @@
 """The surfaces in an evaluated graph that a camera would see, as meshes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -26,14 +26,21 @@ class Surface(NamedTuple):
     matrix: Floats
 
 
-def rendered_surfaces(depsgraph: Any, owners: set[Any] | None = None) -> Iterator[Surface]:
-    """Curves, text and metaballs come as instances of their meshes, so only two types need reading."""
-    for instance in depsgraph.object_instances:
-        evaluated = instance.object
-        holder = instance.parent or evaluated
-        owner = holder.original
-        if (owners is not None and owner not in owners) or evaluated.type not in ("MESH", "POINTCLOUD"):
+def rendered_surfaces(
+    depsgraph: Any, owners: set[Any] | None = None, wanted: Callable[[Any, Any], bool] | None = None
+) -> Iterator[Surface]:
+    """Curves, text and metaballs come as instances of their meshes, so only two types need reading.
+
+    `wanted` is asked about each evaluated object and its matrix, before any more time is spent on it.
+    """
+    for instance in depsgraph.object_instances if owners is None or owners else ():
+        holder = instance.parent or instance.object
+        if owners is not None and holder.original not in owners:
             continue
+        evaluated = instance.object
+        if evaluated.type not in ("MESH", "POINTCLOUD") or (wanted and not wanted(evaluated, instance.matrix_world)):
+            continue
+        owner = holder.original
         if not (instance.show_self and holder.visible_camera and evaluated.visible_camera):
             continue
         key = (owner, evaluated.original, *instance.persistent_id) if instance.is_instance else (owner,)

@@ -27,6 +27,9 @@ class Mesh:
 
     def subset(self, keep: Bools | Ints) -> "Mesh":
         triangles = self.triangles[keep]
+        if 8 * len(triangles) < len(self.vertices):  # a small part must not cost as much as the whole
+            used, renumbered = np.unique(triangles, return_inverse=True)
+            return Mesh(self.vertices[used], renumbered.reshape(-1, 3).astype(np.int32))
         used = np.zeros(len(self.vertices), dtype=bool)
         used[triangles] = True
         return Mesh(self.vertices[used], (np.cumsum(used, dtype=np.int32) - 1)[triangles])

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats, Ints, transform
-from .meshes import Mesh, join, overlap
+from .arrays import TINY, Floats, Ints, transform
+from .meshes import Mesh, join, transform_bounds
 
 NO_SUBJECT = -1
 CHUNK_TRIANGLES = 100_000  # a tree's build cannot be interrupted, so none may be large
@@ -29,6 +30,12 @@ class Obstacle:
     def moves(self) -> bool:
         return len(self.matrices) > 1
 
+    @cached_property
+    def bounds(self) -> Floats:
+        """A box for each row."""
+        local = np.array([mesh.bounds for mesh in self.meshes])[self.mesh_at]
+        return transform_bounds(self.matrices, local) + np.array([[-TINY], [TINY]])
+
 
 class Placed(NamedTuple):
     name: str
@@ -36,26 +43,34 @@ class Placed(NamedTuple):
     matrix: Floats
 
 
-def still_chunks(placed: Sequence[Placed], reach: Floats, opaque: bool) -> Iterator[Obstacle]:
-    """Merge the triangles that touch the box `reach` into compact chunks."""
-    if not placed:
+def still_chunks(
+    placed: Sequence[Placed], reach: Floats, opaque: bool, origin: Floats | None = None
+) -> Iterator[Obstacle]:
+    """Merge the meshes into compact chunks, whose vertices count from `origin`. Large ones are cut to the reach."""
+    if not (placed := [item for item in placed if len(item.mesh.triangles)]):
         return
-    origin = reach.mean(axis=0)
-    merged = join([_in_world(item, origin) for item in placed])
-    names = tuple(item.name for item in placed)
-    owners = np.repeat(np.arange(len(placed), dtype=np.int32), [len(item.mesh.triangles) for item in placed])
-    first, second, third = (merged.vertices[corner] for corner in merged.triangles.T)
-    boxes = np.stack([np.minimum(np.minimum(first, second), third), np.maximum(np.maximum(first, second), third)], 1)
+    origin = np.asarray(reach.mean(axis=0) if origin is None else origin)
+    meshes = [_in_world(item, origin) for item in placed]
+    meshes = [_within(mesh, reach - origin) if len(mesh.triangles) > CHUNK_TRIANGLES else mesh for mesh in meshes]
+    names, merged = tuple(item.name for item in placed), join(meshes)
+    owners = np.repeat(np.arange(len(placed), dtype=np.int32), [len(mesh.triangles) for mesh in meshes])
     matrix = np.eye(4)
     matrix[:3, 3] = origin
-    for chunk in _split(np.flatnonzero(overlap(boxes, reach - origin)), first):
+    for chunk in _split(np.arange(len(owners), dtype=np.int32), merged.vertices[merged.triangles[:, 0]]):
         yield Obstacle((merged.subset(chunk),), np.zeros(1, int), matrix[None], names, owners[chunk], opaque)
 
 
 def _in_world(item: Placed, origin: Floats) -> Mesh:
-    vertices = (transform(item.matrix, item.mesh.vertices) - origin).astype(np.float32)
+    vertices = (transform(item.matrix, item.mesh.vertices) - origin).astype(np.float32, order="C")
     mirrored = np.linalg.det(item.matrix[:3, :3]) < 0
     return Mesh(vertices, item.mesh.triangles[:, ::-1] if mirrored else item.mesh.triangles)
+
+
+def _within(mesh: Mesh, box: Floats) -> Mesh:
+    """Without the triangles whose corners all lie beyond one side of the box."""
+    beyond = np.packbits(np.hstack([mesh.vertices < box[0], mesh.vertices > box[1]]), axis=1)[:, 0]
+    first, second, third = beyond[mesh.triangles.T]
+    return mesh.subset(first & second & third == 0)
 
 
 def _split(triangles: Ints, places: Floats) -> Iterator[Ints]:

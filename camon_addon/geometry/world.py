@@ -4,18 +4,17 @@ Every query takes frame indices (t,) and points (t, ..., 3), each row at its own
 """
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import TINY, Bools, Floats, Ints, length, transform, unit
-from .meshes import Mesh, overlap, transform_bounds
+from .arrays import Bools, Floats, Ints, length, transform, unit
+from .meshes import Mesh, overlap
 from .obstacles import NO_SUBJECT, Obstacle
 from .rays import Caster
+from .trees import Trees
 
-Tree = TypeVar("Tree")
-CACHED_MOVER_TRIANGLES = 1_500_000  # beyond this, poses of deforming movers are rebuilt when needed
 # In place of a subject: what hides anything at all, and the same without the subjects themselves.
 EVERYTHING, SCENERY = -2, -3
 
@@ -30,35 +29,20 @@ class Hits(NamedTuple):
         return self.facing < 0
 
 
-class _Trees(Generic[Tree]):
-    def __init__(self, build: Callable[[Mesh], Tree]) -> None:
-        self._build = build
-        self._built: dict[Mesh, Tree] = {}
-        self._room = CACHED_MOVER_TRIANGLES
-
-    def of(self, obstacle: Obstacle, mesh: Mesh) -> Tree:
-        if mesh in self._built:
-            return self._built[mesh]
-        tree = self._build(mesh)
-        if len(obstacle.meshes) > 1:
-            self._room -= len(mesh.triangles)
-        if len(obstacle.meshes) == 1 or self._room >= 0:
-            self._built[mesh] = tree
-        return tree
-
-
 class World:
-    def __init__(self, obstacles: Sequence[Obstacle], frame_count: int, caster: Caster) -> None:
-        self.caster = caster
+    def __init__(
+        self, obstacles: Sequence[Obstacle], frame_count: int, caster: Caster, trees: Trees | None = None
+    ) -> None:
+        self.caster, trees = caster, trees or Trees(caster)
         self.rays_cast = 0
         self.ray_seconds = 0.0
         self._obstacles = sorted(obstacles, key=lambda obstacle: obstacle.moves)
-        self._ray_trees, self._point_trees = _Trees(caster.ray_tree), _Trees(caster.point_tree)
+        self._ray_trees, self._point_trees = trees.rays, trees.points
         self._inverses = [np.linalg.inv(obstacle.matrices) for obstacle in self._obstacles]
         self._opaque = np.array([obstacle.opaque for obstacle in self._obstacles], dtype=bool)
         self._subject = np.array([obstacle.subject for obstacle in self._obstacles], dtype=int)
-        self._still_bounds = np.reshape([_bounds(o) for o in self._obstacles if not o.moves], (-1, 1, 2, 3))
-        self._mover_bounds = np.reshape([_bounds(o) for o in self._obstacles if o.moves], (-1, frame_count, 2, 3))
+        self._still_bounds = np.reshape([o.bounds for o in self._obstacles if not o.moves], (-1, 1, 2, 3))
+        self._mover_bounds = np.reshape([o.bounds for o in self._obstacles if o.moves], (-1, frame_count, 2, 3))
 
     def hidden(self, frames: Ints, eyes: Floats, points: Floats, reach: Floats, subject: int) -> Bools:
         """Whether something opaque, other than the subject itself, lies on the fraction `reach` of each line."""
@@ -165,11 +149,6 @@ class World:
     def _count(self, rays: int, began: float) -> None:
         self.rays_cast += rays
         self.ray_seconds += time.perf_counter() - began
-
-
-def _bounds(obstacle: Obstacle) -> Floats:
-    local = np.array([mesh.bounds for mesh in obstacle.meshes])[obstacle.mesh_at]
-    return transform_bounds(obstacle.matrices, local) + np.array([[-TINY], [TINY]])
 
 
 def _boxes(starts: Floats, ends: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The goals as costs per unit of time, for the hybrid solver's search and its descent alike."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -26,6 +27,7 @@ CONTINUITY = 3000.0  # see `cut_errors`
 TIGHT = 12.0  # cost of touching a surface, falling to nothing at the clearance
 BURIED = 200.0
 SEARCH_SAMPLES = 9
+FULLY_SAMPLED = 3  # subjects
 OPENING_SECONDS = 0.8
 FRAME_MARGIN = 0.04
 FULLY_VISIBLE = 0.99
@@ -117,6 +119,8 @@ def intrusion(stage: Stage, index: int, frames: Ints, eyes: Floats) -> Floats:
 def sight_error(stage: Stage, frames: Ints, eyes: Floats, samples: int) -> Floats:
     """How far (t, n) well-aimed cameras miss the visibility goals, weighted over the subjects."""
     squares = np.zeros(eyes.shape[:2])
+    # Each subject's rays are tried against all the others, so a crowd shares the samples of a few.
+    samples = math.ceil(samples * min(1, FULLY_SAMPLED / len(stage.shot.subjects)))
     for index, subject in enumerate(stage.shot.subjects):
         weight, wanted = subject.importance(subject.visibility)[frames, None], subject.visibility.wanted[frames, None]
         if not weight.any():

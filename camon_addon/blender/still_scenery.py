@@ -1,0 +1,48 @@
+"""The still surfaces within a shot's reach. The others' meshes are never read."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..errors import CamOnError
+from ..geometry.arrays import Floats
+from ..geometry.meshes import Mesh, overlap, transform_bounds
+from ..geometry.obstacles import Placed
+from .surfaces import MeshReader, Surface, is_fog, rendered_surfaces
+
+MOST_TRIANGLES = 40_000_000
+
+
+def read_scenery(depsgraph: Any, reach: Floats, opacity: Callable[[Surface], bool | None]) -> dict[bool, list[Placed]]:
+    """By whether they are opaque. `opacity` gives None for a surface that is no still scenery."""
+    boxes: dict[int, tuple[Floats, float]] = {}
+    meshes: dict[int, Mesh] = {}
+    (left, front, _), (right, back, _) = reach[:, 0].min(axis=0).tolist(), reach[:, 1].max(axis=0).tolist()
+
+    def may_touch(evaluated: Any, matrix: Any) -> bool:
+        """Without numpy, since a forest has this asked of every tree."""
+        if (data := evaluated.data.as_pointer()) not in boxes:
+            corners = np.array(evaluated.bound_box, dtype=float)
+            boxes[data] = np.array([corners.min(axis=0), corners.max(axis=0)]), np.linalg.norm(corners, axis=1).max()
+        (x, y, _), radius = matrix.translation, boxes[data][1] * matrix.to_scale().length
+        return left - radius <= x <= right + radius and front - radius <= y <= back + radius
+
+    found: dict[bool, list[Placed]] = {True: [], False: []}
+    triangles = 0
+    for surface in rendered_surfaces(depsgraph, wanted=may_touch):
+        data, is_opaque = surface.evaluated.data, opacity(surface)
+        box = transform_bounds(surface.matrix, boxes[data.as_pointer()][0])
+        if is_opaque is None or not overlap(box, reach).any() or is_fog(surface.evaluated):
+            continue
+        triangles += (
+            len(data.loops) - 2 * len(data.polygons) if surface.evaluated.type == "MESH" else 8 * len(data.points)
+        )
+        if triangles > MOST_TRIANGLES:
+            raise CamOnError(
+                f"Over {MOST_TRIANGLES // 10**6} million triangles lie within the camera's reach, among them "
+                f"{surface.owner.name!r}. Ignore some collections under Obstacles, use Simplify, or split the shot."
+            )
+        mesh = meshes[data.as_pointer()] = meshes.get(data.as_pointer()) or MeshReader().read(surface.evaluated)
+        found[is_opaque].append(Placed(surface.owner.name, mesh, surface.matrix))
+    return {is_opaque: sorted(placed, key=lambda item: item.name) for is_opaque, placed in found.items()}

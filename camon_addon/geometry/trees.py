@@ -1,0 +1,51 @@
+"""The search trees of obstacles, built when they are first needed."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Generic, TypeVar
+
+from .meshes import Mesh
+from .obstacles import Obstacle
+from .rays import Caster
+
+Tree = TypeVar("Tree")
+CACHED_MOVER_TRIANGLES = 1_500_000  # beyond this, the oldest poses of deforming movers are rebuilt when needed
+
+
+class _Built(Generic[Tree]):
+    def __init__(self, build: Callable[[Mesh], Tree]) -> None:
+        self._build, self._room = build, CACHED_MOVER_TRIANGLES
+        self.lasting: dict[Mesh, Tree] = {}
+        self._poses: dict[Mesh, Tree] = {}
+
+    def of(self, obstacle: Obstacle, mesh: Mesh) -> Tree:
+        built = self.lasting if len(obstacle.meshes) == 1 else self._poses
+        if mesh not in built:
+            self._room -= len(mesh.triangles) * (built is self._poses)
+            while self._room < 0 and self._poses:
+                del self._poses[oldest := next(iter(self._poses))]
+                self._room += len(oldest.triangles)
+            built[mesh] = self._build(mesh)
+        return built[mesh]
+
+
+class Trees:
+    def __init__(self, caster: Caster) -> None:
+        self.caster, self.rays, self.points = caster, _Built(caster.ray_tree), _Built(caster.point_tree)
+        self._chunks: dict[bytes, Mesh] = {}
+
+    def with_known_meshes(self, obstacles: list[Obstacle]) -> list[Obstacle]:
+        """A still chunk that is as it was last time gets its trees again. Those of the others are dropped."""
+        earlier, self._chunks, found = self._chunks, {}, []
+        for obstacle in obstacles:
+            if not obstacle.moves:
+                mesh = obstacle.meshes[0]
+                key = hashlib.blake2b(mesh.vertices.tobytes() + mesh.triangles.tobytes()).digest()
+                self._chunks[key] = earlier.get(key, mesh)
+                obstacle = replace(obstacle, meshes=(self._chunks[key],))
+            found.append(obstacle)
+        for gone in set(earlier.values()) - set(self._chunks.values()):
+            self.rays.lasting.pop(gone, None)
+            self.points.lasting.pop(gone, None)
+        return found
