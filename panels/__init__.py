@@ -8,6 +8,7 @@ from . import (
     follow,
     goals,
     impostors,
+    jobs,
     levels,
     outdated,
     path_overlay,
@@ -19,7 +20,7 @@ from . import (
 
 # In the order in which they stand in the sidebar.
 CLASSES = (
-    *(*solve.CLASSES, *shot_list.CLASSES, *result.CLASSES, *goals.CLASSES, *alternatives.CLASSES),
+    *(*jobs.CLASSES, *solve.CLASSES, *shot_list.CLASSES, *result.CLASSES, *goals.CLASSES, *alternatives.CLASSES),
     *(*directing.CLASSES, *follow.CLASSES, *settings.CLASSES, *levels.CLASSES, *impostors.CLASSES),
 )
 

@@ -7,7 +7,6 @@ from typing import Any
 import bpy
 
 from ..camon_addon.blender import formats, store
-from ..operators.long_running import LongRunning
 
 CHARACTER_WIDTH = 6.3  # pixels at the interface's default scale, a little on the wide side
 MARGINS = 75
@@ -26,6 +25,12 @@ class Sidebar(bpy.types.Panel):
     bl_category = "CamOn"
 
 
+class JobPanel(Sidebar):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return not formats.is_too_new(context.scene)
+
+
 class ShotPanel(Sidebar):
     """A sub-panel about the active shot."""
 
@@ -34,7 +39,7 @@ class ShotPanel(Sidebar):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return store.active_shot(context.scene) is not None and not formats.is_too_new(context.scene)
+        return store.active_shot(context.scene) is not None
 
     def draw(self, context: Any) -> None:
         self.draw_shot(context, split_layout(self.layout), store.active_shot(context.scene))
@@ -56,17 +61,6 @@ class ItemList(bpy.types.UIList):
 def split_layout(layout: Any) -> Any:
     layout.use_property_split, layout.use_property_decorate = True, False
     return layout
-
-
-def draws_progress(layout: Any, job: str) -> bool:
-    """In place of a panel's buttons, while one of them is at work."""
-    progress = LongRunning.running if LongRunning.running_job == job else None
-    if progress:
-        row = layout.row()
-        row.scale_y = 1.6
-        row.progress(factor=progress.fraction, text=progress.stage)
-        layout.label(text="Esc cancels", icon="CANCEL")
-    return progress is not None
 
 
 def wrapped(context: Any, text: str) -> list[str]:

@@ -7,23 +7,18 @@ from ..camon_addon.blender.impostors import selection
 from ..camon_addon.errors import CamOnError
 from ..camon_addon.impostors.advice import MIB, SMOOTH_STEP
 from ..operators.impostors import PRESETS, impostors
-from .base import ItemList, Sidebar, draws_progress, list_with_buttons, paragraph, split_layout
+from .base import ItemList, JobPanel, Sidebar, list_with_buttons, paragraph, split_layout
 
 
-class CAMON_PT_impostor(Sidebar):
+class CAMON_PT_impostor(JobPanel):
     bl_label = "Impostors"
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         source = selection.active_source(context)
-        if formats.is_too_new(context.scene) or _is_too_new(source):
+        if _is_too_new(source):
             paragraph(context, layout, formats.TOO_NEW, "ERROR")
             return
-        if draws_progress(layout, "impostors"):
-            return
-        row = layout.row()
-        row.scale_y = 1.3
-        row.operator("camon.bake_impostor", icon="RENDER_STILL")
         layout.row().prop(context.scene.camon.impostors, "source", expand=True)
         if source:
             labels = {key: label for key, label, _ in PRESETS}
@@ -58,7 +53,7 @@ class SourcePanel(Sidebar):
     @classmethod
     def poll(cls, context: Any) -> bool:
         source = selection.active_source(context)
-        return source is not None and not _is_too_new(source) and not formats.is_too_new(context.scene)
+        return source is not None and not _is_too_new(source)
 
     def draw(self, context: Any) -> None:
         source = selection.active_source(context)

@@ -1,25 +1,17 @@
-"""The main panel: the button, and its progress."""
+"""The panel of shots."""
 
 from typing import Any
 
-from ..camon_addon.blender import formats, store
+from ..camon_addon.blender import store
 from ..operators.polls import selected_characters
-from .base import Sidebar, draws_progress, paragraph
+from .base import JobPanel, paragraph
 
 
-class CAMON_PT_solve(Sidebar):
-    bl_label = "Solve Camera"
+class CAMON_PT_solve(JobPanel):
+    bl_label = "Camera Moves"
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        if formats.is_too_new(context.scene):
-            paragraph(context, layout, formats.TOO_NEW, "ERROR")
-            return
-        if draws_progress(layout, "shots"):
-            return
-        row = layout.row()
-        row.scale_y = 1.6
-        row.operator("camon.solve_camera", icon="VIEW_CAMERA")
         if len(context.scene.camon.shots) > 1:
             layout.operator("camon.solve_all", icon="SEQUENCE")
         shot = store.active_shot(context.scene)

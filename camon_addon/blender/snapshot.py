@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ..errors import CamOnError
@@ -117,7 +116,7 @@ def _read_settings(
             shot_rows.append(settings.shot_values(animated))
             track.record(depsgraph, twin)
             guides.matrices.append([to_array(each.evaluated_get(depsgraph).matrix_world) for each in stand_ins])
-            changes.extend(isinstance(update.id, bpy.types.Object | bpy.types.Camera) for update in depsgraph.updates)
+            changes.extend(update.id.original in (twin, twin.data, *stand_ins) for update in depsgraph.updates)
 
         with showing_only(graph, set(stand_ins)):
             yield from graph.visit(frames[:1], record)

@@ -2,30 +2,21 @@
 
 from typing import Any
 
-from ...camon_addon.blender import formats
-from ...operators.levels import preview_session
-from ..base import ItemList, Sidebar, draws_progress, paragraph, split_layout
+from ..base import ItemList, JobPanel, paragraph, split_layout
 
 
-class CAMON_PT_level(Sidebar):
+class CAMON_PT_level(JobPanel):
     bl_label = "Game Cameras"
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        if formats.is_too_new(context.scene):
-            paragraph(context, layout, formats.TOO_NEW, "ERROR")
-            return
-        if draws_progress(layout, "levels"):
-            return
-        settings, session = context.scene.camon.level, preview_session.current()
+        settings = context.scene.camon.level
         row = layout.row(align=True)
         row.operator("camon.zone_draw", icon="GREASEPENCIL")
         row.menu("CAMON_MT_add", text="Add")
         split_layout(layout.column()).prop(settings, "player")
-        layout.operator("camon.level_place", icon="OUTLINER_OB_CAMERA")
         row = layout.row(align=True)
-        row.scale_y = 1.3
-        row.operator("camon.level_preview", icon="PAUSE" if session else "PLAY", depress=bool(session))
+        row.operator("camon.level_place", text="Place Cameras")
         row.operator("camon.level_bake", icon="KEY_HLT")
         row = layout.row(align=True)
         row.operator("camon.level_check", text="Check", icon="VIEWZOOM")
@@ -37,12 +28,8 @@ class CAMON_PT_level(Sidebar):
             layout.label(text="No problems at last check", icon="CHECKMARK")
 
 
-class LevelPanel(Sidebar):
+class LevelPanel(JobPanel):
     bl_parent_id = "CAMON_PT_level"
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return not formats.is_too_new(context.scene)
 
 
 class CAMON_UL_problems(ItemList):

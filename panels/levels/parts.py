@@ -36,7 +36,7 @@ class CAMON_UL_part_items(ItemList):
     def draw_row(self, layout: Any, item: Any) -> None:
         row = layout.row(align=True)
         row.label(text="", icon="DOT")  # somewhere to click that only makes the row active
-        for name in ("source", "camera", "target", "weight"):
+        for name in ("source", "camera", "target"):
             if hasattr(item, name):
                 row.prop(item, name, text="")
 
@@ -133,7 +133,8 @@ class CAMON_PT_group(PartPanel):
 
     def draw_part(self, context: Any, layout: Any, obj: Any, part: Any) -> None:
         layout.use_property_split = False
-        part_list(layout, obj)
+        if member := part_list(layout, obj):
+            layout.prop(member, "weight")
 
 
 CLASSES = (

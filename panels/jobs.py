@@ -1,0 +1,32 @@
+"""The top of the tab: each job's main button, which no open panel can push out of sight, or the progress of one."""
+
+from typing import Any
+
+from ..camon_addon.blender import formats
+from ..operators.levels import preview_session
+from ..operators.long_running import LongRunning
+from .base import Sidebar, paragraph
+
+
+class CAMON_PT_jobs(Sidebar):
+    bl_label = "CamOn"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        if formats.is_too_new(context.scene):
+            paragraph(context, layout, formats.TOO_NEW, "ERROR")
+            return
+        column, is_previewing = layout.column(align=True), bool(preview_session.current())
+        column.scale_y = 1.3
+        if progress := LongRunning.running:
+            column.progress(factor=progress.fraction, text=progress.stage)
+            column.label(text="Esc cancels", icon="CANCEL")
+            column.label(text="")  # so that nothing below shifts
+            return
+        column.operator("camon.solve_camera", icon="VIEW_CAMERA")
+        icon = "PAUSE" if is_previewing else "PLAY"
+        column.operator("camon.level_preview", text="Preview Game Cameras", icon=icon, depress=is_previewing)
+        column.operator("camon.bake_impostor", icon="RENDER_STILL")
+
+
+CLASSES = (CAMON_PT_jobs,)
