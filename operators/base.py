@@ -1,4 +1,4 @@
-"""Operators that make one quick edit."""
+"""What the operators have in common."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,15 +10,25 @@ from ..camon_addon.blender import formats, store
 from ..camon_addon.errors import CamOnError
 from . import polls
 from .failures import failed
+from .long_running import LongRunning
 
 
-class Quick(bpy.types.Operator):
-    bl_options = {"UNDO", "INTERNAL"}
+class _Conditional(bpy.types.Operator):
     condition: Any = staticmethod(polls.can_edit)
 
     @classmethod
     def poll(cls, context: Any) -> bool:
         return cls.condition(cls, context)
+
+
+class Lengthy(LongRunning, _Conditional):
+    bl_options = {"UNDO"}
+
+
+class Quick(_Conditional):
+    """Makes one quick edit."""
+
+    bl_options = {"UNDO", "INTERNAL"}
 
     def execute(self, context: Any) -> Any:
         try:
@@ -74,6 +84,8 @@ def select_only(context: Any, objects: Sequence[Any]) -> None:
 
 def remove_active(owner: Any, name: str, active: str) -> None:
     items = getattr(owner, name)
+    if not items:
+        raise CamOnError("The list is empty. Add a row first.")
     try:
         items.remove(min(getattr(owner, active), len(items) - 1))
     except TypeError as error:  # as Blender refuses it on an override

@@ -10,8 +10,7 @@ from ..camon_addon.blender.impostors import selection
 from ..camon_addon.errors import CamOnError
 from ..camon_addon.progress import Work
 from . import polls
-from .base import Quick, remove_active, select_only
-from .long_running import LongRunning
+from .base import Lengthy, Quick, remove_active, select_only
 from .polls import in_object_mode
 
 PRESETS = (
@@ -48,8 +47,7 @@ def _runs_scripts(context: Any) -> bool:
     return context.preferences.filepaths.use_scripts_auto_execute and not bpy.app.autoexec_fail
 
 
-class _Rendering(LongRunning, bpy.types.Operator):
-    bl_options = {"UNDO"}
+class _Rendering(Lengthy):
     job = "impostors"
     survives_saving = True  # the child has its own copy of the file
 
@@ -59,10 +57,7 @@ class CAMON_OT_bake_impostor(_Rendering):
 
     bl_idname = "camon.bake_impostor"
     bl_label = "Bake Impostor"
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return has_source(cls, context)
+    condition = staticmethod(has_source)
 
     def work(self, context: Any) -> Work[Any]:
         scene, sources, requests = context.scene, selection.selected_sources(context), heavy.impostors.requests
@@ -87,10 +82,7 @@ class CAMON_OT_compare_impostor(_Rendering):
 
     bl_idname = "camon.compare_impostor"
     bl_label = "Compare"
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return has_bake(cls, context)
+    condition = staticmethod(has_bake)
 
     def work(self, context: Any) -> Work[Any]:
         source = selection.baked_source(context)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import bpy
 from bpy.props import FloatProperty, FloatVectorProperty, IntProperty, IntVectorProperty, StringProperty
 
 from ..camon_addon.blender import heavy, requests, store
@@ -10,18 +9,14 @@ from ..camon_addon.errors import CamOnError
 from ..camon_addon.progress import Work
 from ..camon_addon.shots.report import Report
 from . import polls
-from .long_running import LongRunning
+from .base import Lengthy
 
 FOR_SCRIPTS: Any = {"HIDDEN", "SKIP_SAVE"}
 ARGUMENTS = ("size", "view", "at", "solver", "frames", "seed", "motion", "preset")
 
 
-class _Solving(LongRunning, bpy.types.Operator):
-    bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return polls.has_subject(cls, context)
+class _Solving(Lengthy):
+    condition = staticmethod(polls.has_subject)
 
     def finished(self, result: Any) -> None:
         summary = f"Solved: the subject is {result.visibility:.1%} visible."
@@ -35,6 +30,7 @@ class CAMON_OT_solve_camera(_Solving):
 
     bl_idname = "camon.solve_camera"
     bl_label = "Solve Camera"
+    condition = staticmethod(polls.can_edit)
 
     subject: StringProperty(name="Subject", description="An object, a collection, or object:bone", options=FOR_SCRIPTS)
     size: FloatProperty(name="Size", description="Share of the frame to fill", default=0.5, options=FOR_SCRIPTS)
@@ -45,10 +41,6 @@ class CAMON_OT_solve_camera(_Solving):
     seed: IntProperty(name="Seed", description="The same seed gives the same move", options=FOR_SCRIPTS)
     motion: StringProperty(name="Motion", description="free, static, pan, dolly or orbit", options=FOR_SCRIPTS)
     preset: StringProperty(name="Preset", description="A preset's name, such as close-up", options=FOR_SCRIPTS)
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return polls.can_edit(cls, context)
 
     def work(self, context: Any) -> Work[Report]:
         scene, view_layer, shot = context.scene, context.view_layer, store.active_shot(context.scene)
@@ -70,10 +62,7 @@ class CAMON_OT_solve_all(_Solving):
 
     bl_idname = "camon.solve_all"
     bl_label = "Solve All"
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return polls.has_shot(cls, context)
+    condition = staticmethod(polls.has_shot)
 
     def work(self, context: Any) -> Work[Any]:
         return heavy.shots.sequence.solve_all(context.scene, context.view_layer)

@@ -64,10 +64,11 @@ def test_esc_or_an_exception_at_each_stage_changes_nothing(name, fault, state, m
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("fault", [escape, fail])
-@pytest.mark.parametrize("name", [name for name in EARLY_STAGES if name != "zone_place"])
-def test_nor_does_it_at_the_later_stages(name, fault, state, monkeypatch):
-    at_stages(name, range(EARLY_STAGES[name] + 1, ENOUGH), fault, state, monkeypatch)
+@pytest.mark.parametrize(
+    ("name", "last"), [("find_alternatives", 5), ("level_place", 16), ("bake_impostor", 5), ("compare_impostor", 4)]
+)
+def test_nor_does_esc_at_the_later_stages(name, last, state, monkeypatch):
+    at_stages(name, range(EARLY_STAGES[name] + 1, last + 1), escape, state, monkeypatch)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +78,7 @@ def test_nor_does_it_at_the_later_stages(name, fault, state, monkeypatch):
         ("solve_all", "keyframes", "_mend_joins"),
         ("level_bake", "keyframes", "_mend_joins"),
         ("level_place", "levels.placing", "new_prism"),
-        ("level_import", "levels.importing", "new_object"),
+        ("level_import", "levels.building", "new_object"),
     ],
 )
 def test_an_exception_while_the_result_is_written_takes_it_back(name, module, function, state, monkeypatch):

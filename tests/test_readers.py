@@ -4,6 +4,8 @@ import json
 import os
 import random
 
+import levels
+import numpy as np
 import pytest
 from conftest import ROOT, load
 from faults import files_in, open_yard, scene_state
@@ -44,6 +46,11 @@ def test_a_damaged_impostor_is_refused_and_leaves_nothing(change, message, tmp_p
     with pytest.raises(api.CamOnError, match=message):
         api.create_impostor("Crate")
     assert (scene_state(), files_in(tmp_path)) == before
+
+
+def test_a_look_ahead_too_small_to_multiply_with_plays():
+    level = levels.level(levels.dynamic("camera", look_ahead=5e-324))
+    assert np.isfinite(levels.eyes(levels.play(level, lambda time: levels.at(0.1 * time), 0.1))).all()
 
 
 def test_a_pipe_is_refused_rather_than_waited_for(tmp_path):

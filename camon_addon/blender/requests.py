@@ -11,8 +11,7 @@ import bpy
 from ..errors import CamOnError, unknown_name
 from ..progress import Work
 from ..shots.report import Report
-from . import shot_list, store
-from .heavy import shots
+from . import heavy, shot_list, store
 from .presets import apply_preset, find_preset
 from .properties.shot import MOTIONS, SOLVERS
 
@@ -36,12 +35,8 @@ class Request:
     preset: str | None = None
 
 
-def heavy(module: str) -> Any:
-    return getattr(shots, module)
-
-
 def solve_stored(shot: Any, view_layer: Any, part: tuple[int, int] | None = None) -> Work[Report]:
-    return (yield from shots.sequence.solve_one(shot, view_layer, part))
+    return (yield from heavy.shots.sequence.solve_one(shot, view_layer, part))
 
 
 def solve_with_subjects(shot: Any, view_layer: Any, subjects: Sequence[Any]) -> Work[Report]:

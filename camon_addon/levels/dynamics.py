@@ -38,7 +38,7 @@ class Focus:
         if self._look_ahead and seconds > 0 and (x or y):
             # It changes with distance, not time: a lead that shrank at rest would swing the camera back.
             wanted = add(ZERO, (x, y, 0.0), self._look_ahead / seconds)
-            share = 1 - math.exp(-math.hypot(x, y) / (2 * max(math.hypot(*wanted), math.hypot(*self._lead))))
+            share = 1 - math.exp(-math.hypot(x, y) / (2 * max(math.hypot(*wanted), math.hypot(*self._lead), 1e-30)))
             self._lead = add(self._lead, sub(wanted, self._lead), share)
         if self._holds_height:
             held = max(0.0, self._lift + rise)

@@ -3,18 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-import bpy
-
 from ...camon_addon.blender import formats, heavy
 from ...camon_addon.blender.levels.roles import role_of
 from ...camon_addon.blender.undoing import removed_on_error
 from .. import polls
-from ..base import Quick, select_only
-from ..long_running import LongRunning
-
-
-def levels(module: str) -> Any:
-    return getattr(heavy.levels, module)
+from ..base import Lengthy, Quick, select_only
 
 
 def has_part(operator: Any, context: Any, roles: Sequence[str], wanted: str) -> bool:
@@ -27,14 +20,8 @@ def has_part(operator: Any, context: Any, roles: Sequence[str], wanted: str) -> 
     )
 
 
-class Running(LongRunning, bpy.types.Operator):
-    bl_options = {"UNDO"}
+class Running(Lengthy):
     job = "levels"
-    condition: Any = staticmethod(polls.can_edit)
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return cls.condition(cls, context)
 
 
 class Adding(Quick):

@@ -87,7 +87,8 @@ def _remember(settings: Any) -> tuple[dict[str, Any], list[tuple[Any, int, str]]
 def _restore(settings: Any, remembered: tuple[dict[str, Any], list[tuple[Any, int, str]]]) -> None:
     for name, value in remembered[0].items():
         setattr(settings, name, value)
-    _set_clips(settings, remembered[1])
+    if _remember(settings)[1] != remembered[1]:  # an override cannot drop its library's rows to add them again
+        _set_clips(settings, remembered[1])
 
 
 def _set_clips(settings: Any, clips: Sequence[tuple[Any, int, str]]) -> None:
