@@ -48,6 +48,10 @@ def save(name, script=None):
     bpy.ops.wm.save_as_mainfile(filepath=str(Path(name).absolute()), copy=True)
 
 
+def interrupt(*_):
+    raise KeyboardInterrupt
+
+
 def wait_for(condition):
     for _ in range(3000):
         if condition():
@@ -217,10 +221,6 @@ def test_a_job_runs_again_when_anything_that_it_used_has_changed(stage, batch, t
 
     def is_skipped(*flags):
         """A job that starts is stopped at once, as by Ctrl+C."""
-
-        def interrupt(*_):
-            raise KeyboardInterrupt
-
         with monkeypatch.context() as patch:
             patch.setattr("camon_addon.children.run", interrupt)
             status, text = batch(*flags)
@@ -247,6 +247,19 @@ def test_a_job_runs_again_when_anything_that_it_used_has_changed(stage, batch, t
 
 
 @pytest.mark.slow
+def test_a_bake_is_skipped_until_its_material_changes(tmp_path, batch, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("rock.obj").write_text("mtllib paint.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nusemtl A\nf 1 2 3\nf 1 2 4\n")
+    Path("paint.mtl").write_text("newmtl A\nKd 1 0 0\n")
+    write_jobs({"command": "bake", "file": "*.obj", "views": 2, "cell": 16, "out": "atlas"})
+    assert "1 done" in batch()[1] and Path("atlas/rock_albedo.png").is_file()
+    assert "1 up to date" in batch()[1]
+    Path("paint.mtl").write_text("newmtl A\nKd 0 1 0\n")
+    monkeypatch.setattr("camon_addon.children.run", interrupt)
+    assert batch()[0] == 130
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("end", [signal.SIGINT, signal.SIGKILL])
 def test_no_job_outlives_the_batch(stage, tmp_path, end):
     save("a.blend", HOLD.format(folder=str(tmp_path)))
@@ -269,6 +282,7 @@ def test_a_cluster_survives_a_killed_worker_and_stops_for_a_killed_batch(stage, 
     save("a.blend", HOLD.format(folder=str(tmp_path)))
     write_jobs(SOLVE | {"run_scripts": True})
     Path("hold").touch()
+    # Without a dashboard, the scheduler still serves its health on a port.
     local = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with LocalCluster(n_workers=2, threads_per_worker=1, local_directory=tmp_path, **local) as cluster:
         flags = ("--scheduler", cluster.scheduler_address)

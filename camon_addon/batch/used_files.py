@@ -13,6 +13,7 @@ import bpy
 from .digests import of_files
 
 SYSTEM_FOLDERS = ("/proc", "/sys", "/dev")
+NOT_DATA = re.compile(r"^\.camon-|^__pycache__$|\.(dist|egg)-info$")  # our drafts, and what imports read
 NUMBERED = re.compile(r"<UDIM>|<UVTILE>|\d+")
 
 
@@ -46,11 +47,11 @@ class UsedFiles:
         if isinstance(name, int):
             return
         path = Path(os.fsdecode(name)).absolute()
-        if "__pycache__" in path.parts or any(map(path.is_relative_to, self._ignored)):
+        if any(map(NOT_DATA.search, path.parts)) or any(map(path.is_relative_to, self._ignored)):
             return
         if event == "os.rename":
             self._renamed.add(path)
-        elif not arguments[2] & (os.O_WRONLY | os.O_RDWR) and not path.name.startswith(".camon-"):
+        elif not arguments[2] & (os.O_WRONLY | os.O_RDWR):
             self._note(_exactly(path))
 
     def _note_links(self) -> None:
