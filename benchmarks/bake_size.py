@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import isolated, print_table
+from common import print_table
 from growth import Cost, cost_of, growth_row
 from shot_size import sheet
 
@@ -70,7 +70,7 @@ def measure(build: Any, size: int) -> Cost:
 
 def rows() -> Iterator[list[str]]:
     for label, (build, *sizes) in CASES.items():
-        yield growth_row(label, *(isolated(measure, build, size) for size in sizes))
+        yield growth_row(label, measure, build, sizes=sizes)
 
 
 if __name__ == "__main__":

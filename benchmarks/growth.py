@@ -2,10 +2,11 @@
 
 import resource
 import sys
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from common import peak_megabytes
+from common import isolated, peak_megabytes
 
 
 class Cost(NamedTuple):
@@ -18,15 +19,23 @@ class Cost(NamedTuple):
 
 def cost_of(job: Callable[[], object]) -> Cost:
     """The memory is what it adds to this process's peak, and the whole peak of any child."""
-    seconds, megabytes = _processor_seconds(), peak_megabytes()
+    seconds, megabytes, earlier_child = _processor_seconds(), peak_megabytes(), _child_megabytes()
     job()
-    child = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    child = _child_megabytes() if _child_megabytes() > earlier_child else 0
     return Cost(_processor_seconds() - seconds, peak_megabytes() - megabytes + child)
+
+
+def _child_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def _processor_seconds() -> float:
     return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 
 
-def growth_row(label: str, usual: Cost, tenfold: Cost) -> list[str]:
+def growth_row(label: str, measure: Callable[..., Cost], *arguments: Any, sizes: Sequence[int]) -> list[str]:
+    """The measure takes the arguments, and then a size."""
+    # A spawned process inherits the path, where Blender's own scripts would hide the bpy module.
+    sys.path[:] = [folder for folder in sys.path if not Path(folder, "bpy", "ops.py").exists()]
+    usual, tenfold = (isolated(measure, *arguments, size) for size in sizes)
     return [label, str(usual), str(tenfold), f"{tenfold.seconds / usual.seconds:.1f}×"]

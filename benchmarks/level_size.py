@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from common import isolated, print_table
+from common import print_table
 from director import SIDE, city
 from growth import Cost, cost_of, growth_row
 
@@ -23,9 +23,10 @@ from camon_addon.progress import drain
 COUNTS, SECONDS = (100, 1000), 60
 
 
-def build(count: int, folder: Path) -> Cost:
+def build(scratch: Path, count: int) -> Cost:
     """Returns the cost of the import."""
     scene, paint = empty_scene(SECONDS), material("Grey", (0.5, 0.5, 0.5))
+    (folder := scratch / str(count)).mkdir()
     write_level(folder / "city.camon.json", city(count), "blender")
     cost = cost_of(lambda: api.import_level(folder / "city.camon.json"))
     floor, wall = (solid("Block", "box", size, (0, 0, -9), paint).data for size in ((SIDE, SIDE, 0.1), (4, 0.2, 3)))
@@ -68,18 +69,16 @@ CASES: dict[str, Callable[[Any, Path], Callable[[], object]]] = {
 }
 
 
-def measure(case: str, folder: Path) -> Cost:
+def measure(case: str, scratch: Path, count: int) -> Cost:
+    folder = scratch / str(count)
     open_blend(folder / "city.blend")
     return cost_of(CASES[case](bpy.context.view_layer, folder))
 
 
 def rows(scratch: Path) -> Iterator[list[str]]:
-    folders = [scratch / str(count) for count in COUNTS]
-    for folder in folders:
-        folder.mkdir()
-    yield growth_row("Import", *(isolated(build, *pair) for pair in zip(COUNTS, folders, strict=True)))
+    yield growth_row("Import", build, scratch, sizes=COUNTS)
     for case in CASES:
-        yield growth_row(case, *(isolated(measure, case, folder) for folder in folders))
+        yield growth_row(case, measure, case, scratch, sizes=COUNTS)
 
 
 if __name__ == "__main__":

@@ -34,8 +34,8 @@ def spline_points(curve: Any, resolution: int) -> tuple[Floats, bool]:
 def _holder_of_copy(curve: Any) -> Iterator[Any]:
     """In a file of its own, since removing it from the open one visits every object. Shape keys cannot go there."""
     if not curve.shape_keys:
-        scratch: Any
-        with bpy.data.temp_data() as scratch:
+        data: Any = bpy.data
+        with data.temp_data() as scratch:
             bare = scratch.curves.new(".CamOn", "CURVE")
             bare.dimensions = "3D"
             _copy_spline(curve.splines[0], bare)

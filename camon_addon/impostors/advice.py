@@ -14,6 +14,8 @@ UNSEEN_SHIFT = 2.0  # pixels by which a silhouette may leap from one view to the
 TRIMMED = 0.65  # the share of its cell that a trimmed sprite takes, roughly
 MIB = 2**20
 BLENDER_ITSELF, ASSUMED_MEMORY = 600 * MIB, 16 * 2**30
+PAGE_COPIES = 7  # while one is written: four of them because Blender takes pixels as floats
+RENDERED_PIXEL = 300  # bytes, with all its passes
 
 
 class Screen(NamedTuple):
@@ -42,31 +44,32 @@ def step_for(cell: int, screen: Screen, blends: bool) -> float:
 
 
 def _texels(recipe: Recipe) -> float:
+    """Of one map."""
+    if recipe.budget:
+        return recipe.budget * MIB / (len(recipe.maps) * recipe.bytes_a_texel)
+    return _whole_cells(recipe) * recipe.cell**2
+
+
+def _whole_cells(recipe: Recipe) -> float:
     stored = recipe.view_count * recipe.most_frames / (2 if recipe.mirror == "on" else 1)
-    return stored * recipe.cell**2 * (TRIMMED if recipe.packing == "tight" else 1)
-
-
-def _bytes_a_texel(recipe: Recipe) -> int:
-    return 8 if recipe.file_format == "exr" else 4
+    return stored * (TRIMMED if recipe.packing == "tight" else 1)
 
 
 def texture_bytes(recipe: Recipe) -> float:
     """Uncompressed and without mipmaps."""
-    return recipe.budget * MIB or _texels(recipe) * len(recipe.maps) * _bytes_a_texel(recipe)
+    return _texels(recipe) * len(recipe.maps) * recipe.bytes_a_texel
 
 
 def check_memory(recipes: Sequence[Recipe]) -> None:
-    """Of recipes whose sprites are held at once."""
-    page = max(min(recipe.page_size**2, 2 * _texels(recipe)) * _bytes_a_texel(recipe) for recipe in recipes)
-    sheet = max(recipe.cell**2 for recipe in recipes) * 300
-    needed, sprites = (
-        BLENDER_ITSELF + 3 * page + sheet + sum(map(texture_bytes, recipes)),
-        sum(r.view_count * r.most_frames for r in recipes),
-    )
+    """Of recipes whose sprites are held at once. They share the first one's pages."""
+    first, sprites = recipes[0], sum(recipe.view_count * recipe.most_frames for recipe in recipes)
+    page = min(first.page_size**2, 2 * sum(map(_texels, recipes))) * first.bytes_a_texel
+    cell = max(min(math.sqrt(_texels(recipe) / _whole_cells(recipe)), 2 * recipe.page_size) for recipe in recipes)
+    needed = BLENDER_ITSELF + PAGE_COPIES * page + RENDERED_PIXEL * cell**2 + sum(map(texture_bytes, recipes))
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else ASSUMED_MEMORY
     if needed > 0.75 * memory:
         raise CamOnError(
-            f"{sprites:,} sprites of {recipes[0].cell} px in {len(recipes[0].maps)} maps need about "
+            f"{sprites:,} sprites of {cell:.0f} px in {len(first.maps)} maps need about "
             f"{needed / 2**30:.1f} GB, and this computer can spare {0.75 * memory / 2**30:.1f} GB. "
-            "Use a smaller cell, or fewer views, frames or maps."
+            f"Use a smaller {'budget' if first.budget else 'cell'} or page, or fewer views, frames or maps."
         )

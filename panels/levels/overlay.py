@@ -68,6 +68,7 @@ def refresh() -> float | None:
         return None
     if _state.layer != context.view_layer.as_pointer():
         _state.reset(context.view_layer.as_pointer())
+    was_behind = _state.is_behind
     try:
         _advance(context.view_layer)
     except ReferenceError:  # an object was deleted since the last slice
@@ -76,7 +77,7 @@ def refresh() -> float | None:
         _state.reset(_state.layer)
         _state.survey_at = math.inf
         drawing.redraw_viewports()
-    if _state.is_behind or _state.survey:
+    if was_behind or _state.is_behind or _state.survey:  # one edit or frame is often followed by another
         return 0.0
     return max(0.0, _state.survey_at - time.monotonic()) if _state.has_work else None
 
@@ -84,11 +85,14 @@ def refresh() -> float | None:
 def _advance(view_layer: Any) -> None:
     sketcher = _state.sketcher = _state.sketcher or heavy.levels.sketcher.Sketcher(view_layer)
     shown, dollies = sketcher.sketch, sketcher.sketch.dollies
-    if _state.is_behind and not _state.update:
-        _state.update = sketcher.update(_state.edited, _state.is_new_frame)
-        _state.edited, _state.is_new_frame = set(), False
-    if time.monotonic() >= _state.survey_at:
-        _state.update, _state.survey, _state.survey_at = None, sketcher.survey(), math.inf
+    if _state.update is None:
+        if _state.edited:  # counted from here, or a slow redraw would pass for a pause
+            _state.survey_at = time.monotonic() + PAUSE_SECONDS
+        elif time.monotonic() >= _state.survey_at:
+            _state.survey, _state.survey_at = sketcher.survey(), math.inf
+        if _state.is_behind:
+            _state.update = sketcher.update(_state.edited, _state.is_new_frame)
+            _state.edited, _state.is_new_frame = set(), False
     _state.update, _state.survey = _run_a_slice(_state.update), _run_a_slice(_state.survey)
     if sketcher.sketch is not shown or not np.array_equal(dollies, shown.dollies):
         drawing.redraw_viewports()
