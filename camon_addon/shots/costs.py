@@ -10,7 +10,6 @@ from ..geometry.lens import view_axes
 from ..geometry.meshes import OUTLINE_DIRECTIONS
 from .continuity import cut_errors
 from .goals import Stage
-from .guide import wanted_in_sight, wanted_size, wanted_view
 
 # Each multiplies the square of its error.
 SIGHT = 120.0  # share of the surface
@@ -49,21 +48,21 @@ def _goal_errors(stage: Stage, frames: Ints, eyes: Floats, rotations: Floats) ->
     sized = group_weight + sum(subject.importance(subject.size)[frames] for subject in shot.subjects)
     middle, placed = np.zeros((*eyes.shape[:2], 2)), np.zeros(len(frames))
     for index, (subject, (low, high)) in enumerate(zip(shot.subjects, bounds, strict=True)):
-        mass, size = guide.masses[index, frames], wanted_size(subject)[frames, None]
+        mass, size = guide.masses[index, frames], subject.wanted_size[frames, None]
         place = 0.5 + 2 * np.arcsinh(stage.place(index, frames, eyes, rotations, (low, high)) / 2 - 0.25)
         middle += mass[:, None, None] * place
         placed += subject.importance(subject.position)[frames]
 
         size_weight = np.maximum(subject.importance(subject.size)[frames], mass * (0.1 - sized))
         yield SIZE * size_weight, _size_error(low, high, size)
-        if subject.position.weight.any():
+        if subject.position.weight[frames].any():
             off_place = _soften(place - subject.position.wanted[frames, None], 0.3)
             yield POSITION * subject.importance(subject.position)[frames], off_place
-        if subject.view.weight.any():
-            off_view = unit(eyes - subject.centre[frames, None]) - wanted_view(subject)[frames, None]
+        if subject.view.weight[frames].any():
+            off_view = unit(eyes - subject.centre[frames, None]) - subject.wanted_view[frames, None]
             yield VIEW * subject.importance(subject.view)[frames], off_view
-        in_frame_weight = subject.importance(subject.visibility) * wanted_in_sight(subject) ** 4
-        yield OUT_OF_FRAME * in_frame_weight[frames], _overflow(low, high, size)
+        in_frame_weight = subject.importance(subject.visibility)[frames] * subject.wanted_in_sight[frames] ** 4
+        yield OUT_OF_FRAME * in_frame_weight, _overflow(low, high, size)
 
     if shot.group.weight.any():
         low, high = stage.group_bounds(frames, bounds)

@@ -10,7 +10,6 @@ from ..geometry.arrays import Bools, Floats, Ints, length, runs, unit
 from ..geometry.rotations import direction_of
 from .continuity import LINE_MARGIN, cut_errors
 from .goals import Stage
-from .guide import wanted_view
 from .report import Stretch
 
 # A goal is weak below its score, for at least its seconds.
@@ -128,7 +127,7 @@ def _why_off_angle(stage: Stage, take: Take, index: int, frames: Ints) -> str:
     ).sum(1)
     if cosines.mean() > 0.95:  # straight above or below, where azimuth means nothing
         return ""
-    wanted = subject.centre[frames] + wanted_view(subject)[frames] * stage.guide.distances[index, frames, None]
+    wanted = subject.centre[frames] + subject.wanted_view[frames] * stage.guide.distances[index, frames, None]
     name = _solid_between(stage, frames, subject.centre[frames], wanted)
     return f"off the view angle, {f'{name} is in the way' if name else _what_else(stage, take, frames)}"
 

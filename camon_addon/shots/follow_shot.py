@@ -10,8 +10,8 @@ from ..geometry.world import SCENERY
 from ..progress import Progress, Work
 from .follow import FollowCamera, Manner, Target, Wishes
 from .goals import Stage
-from .guide import EYE_LEVEL, NOMINAL_SIZE
-from .model import FollowRules, Goal, Motion, Trajectory
+from .guide import EYE_LEVEL
+from .model import NOMINAL_SIZE, FollowRules, Goal, Motion, Trajectory
 
 TOP_TURN_RATE = np.radians(240)
 

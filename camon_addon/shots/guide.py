@@ -5,16 +5,16 @@ serves a mouse and a spaceship.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 
 from ..geometry.arrays import TINY, Floats, hold_nearest, length, pieces, unit
-from ..geometry.rotations import angle_between, direction_of
+from ..geometry.rotations import angle_between
 from .model import Shot, Subject
 
-NOMINAL_SIZE = 0.4  # keeps the camera at a sensible distance while the size goal is off
 EYE_LEVEL = 0.8  # of the way from the centre to the top
 CALM_SPEED = 1.2  # camera distances a second; faster subjects raise the pace
 CALM_ORBIT = 0.7  # radians a second that the view goal may turn without raising the pace
@@ -42,7 +42,7 @@ class Guide:
     top_turn_rate: float
     clearance: float
 
-    @property
+    @cached_property
     def scale(self) -> float:
         return float(np.median(self.distance))
 
@@ -79,7 +79,7 @@ def make_guide(shot: Shot) -> Guide:
 
     stride = np.minimum(distance, distance**0.35 * np.maximum(4 * radius, fits_all) ** 0.65)
 
-    view = np.sum([subject.importance(subject.view)[:, None] * wanted_view(subject) for subject in subjects], axis=0)
+    view = np.sum([subject.importance(subject.view)[:, None] * subject.wanted_view for subject in subjects], axis=0)
     orbit = length(smooth(np.cross(unit(view), rate(unit(view))), 0.7))
     velocity = smooth(np.einsum("st,std->td", masses, np.array([rate(path) for path in centres])), 0.25)
     speed = length(velocity)
@@ -130,26 +130,13 @@ def _pace_of_pins(shot: Shot) -> tuple[float, float]:
     return speed, turn_rate
 
 
-def wanted_view(subject: Subject) -> Floats:
-    """The world direction from the subject to the camera that its view goal asks for."""
-    return np.einsum("tij,tj->ti", subject.axes, direction_of(*subject.view.wanted.T))
-
-
-def wanted_size(subject: Subject) -> Floats:
-    return np.where(subject.size.weight > 0, subject.size.wanted, NOMINAL_SIZE)
-
-
-def wanted_in_sight(subject: Subject) -> Floats:
-    return np.where(subject.visibility.weight > 0, subject.visibility.wanted, 1.0)
-
-
 def _radius(subject: Subject) -> float:
     return float(np.median(length(np.ptp(subject.outline, axis=1))[subject.present])) / 2
 
 
 def _masses(subjects: tuple[Subject, ...], radii: Floats) -> Floats:
     """Weight times radius, as in the paper. A subject that should be hidden has a say only when it is alone."""
-    says = [subject.weight * subject.present * (wanted_in_sight(subject) + 1e-4) for subject in subjects]
+    says = [subject.weight * subject.present * (subject.wanted_in_sight + 1e-4) for subject in subjects]
     masses = np.array(says) * radii[:, None]
     anyone = masses.sum(axis=0) > 0
     masses = masses[:, hold_nearest(anyone)] if anyone.any() else np.ones_like(masses)
@@ -171,7 +158,7 @@ def _extents(subject: Subject) -> Floats:
 
 
 def _distance_for_size(shot: Shot, subject: Subject, extents: Floats) -> Floats:
-    depth = (extents[:, :2] * shot.lens.zoom).max(axis=1) / wanted_size(subject)
+    depth = (extents[:, :2] * shot.lens.zoom).max(axis=1) / subject.wanted_size
     return np.maximum(depth + 0.3 * extents[:, 0], 1.2 * shot.lens.near + extents[:, 0] / 2) + TINY
 
 

@@ -8,7 +8,6 @@ from ..geometry.rotations import across, level_rotation
 from .costs import intrusion, is_buried, room
 from .evolution import evolve
 from .goals import Stage, score
-from .guide import wanted_size, wanted_view
 from .model import Subject
 
 SAMPLES = 16
@@ -31,8 +30,8 @@ class IdealCamera:
         self._look, self._towards_sight = stage.guide.centre[0], np.zeros(3)
         self._middles = np.array([_steady_middle(subject, stage.shot.fps) for subject in stage.shot.subjects])
         self._weights = np.array([s.importance(s.visibility) for s in stage.shot.subjects])
-        self._views = np.array([wanted_view(subject) for subject in stage.shot.subjects])
-        self._sizes = np.array([wanted_size(subject) for subject in stage.shot.subjects])
+        self._views = np.array([subject.wanted_view for subject in stage.shot.subjects])
+        self._sizes = np.array([subject.wanted_size for subject in stage.shot.subjects])
 
     def step(self, frame: int) -> bool:
         """Move on by one frame. True if a global search relocated the camera."""

@@ -3,14 +3,20 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from ..geometry.arrays import Bools, Floats
 from ..geometry.lens import Lens
 from ..geometry.obstacles import Obstacle
+from ..geometry.rotations import direction_of
 
 GOAL_NAMES = ("visibility", "size", "view", "position")
 
 
-@dataclass(frozen=True)
+NOMINAL_SIZE = 0.4  # keeps the camera at a sensible distance while the size goal is off
+
+
+@dataclass(frozen=True, eq=False)
 class Goal:
     wanted: Floats  # (frames,), or (frames, 2) for azimuth and elevation, or for x and y
     weight: Floats  # zero while the goal is off
@@ -38,8 +44,26 @@ class Subject:
     def focus_point(self) -> Floats:
         return self.centre if self.anchor is None else self.anchor
 
+    # Solvers ask for these at every knot. Computing them each time would make a long shot take quadratic time.
+    @cached_property
+    def wanted_view(self) -> Floats:
+        """The world direction to the camera that the view goal asks for."""
+        return np.einsum("tij,tj->ti", self.axes, direction_of(*self.view.wanted.T))
+
+    @cached_property
+    def wanted_size(self) -> Floats:
+        return np.where(self.size.weight > 0, self.size.wanted, NOMINAL_SIZE)
+
+    @cached_property
+    def wanted_in_sight(self) -> Floats:
+        return np.where(self.visibility.weight > 0, self.visibility.wanted, 1.0)
+
+    @cached_property
+    def _importances(self) -> dict[Goal, Floats]:
+        return {goal: goal.weight * self.weight * self.present for goal in (getattr(self, name) for name in GOAL_NAMES)}
+
     def importance(self, goal: Goal) -> Floats:
-        return goal.weight * self.weight * self.present
+        return self._importances[goal]
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,9 @@ class ViewpointSearch:
         guide = self._stage.guide
         take = self._takes[np.searchsorted(guide.teleports, frame, side="right")]
         along = self._travelled[frame] + TRAIL_OFFSETS * guide.distance[frame]
-        places = interpolate(along, self._travelled[take], guide.centre[take])
+        first, last = np.searchsorted(self._travelled, [along.min(), along.max()])
+        near = slice(np.clip(first - 1, take[0], take[-1]), np.clip(last + 1, take[0], take[-1]) + 1)
+        places = interpolate(along, self._travelled[near], guide.centre[near])
         return np.concatenate([places + share * guide.eye_height[frame] * UP for share in (0.2, 0.9)])
 
 
