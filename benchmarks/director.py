@@ -1,7 +1,8 @@
-"""The time of one step of the director, beside that of a query that tries every zone."""
+"""The processor time of one step of the director, beside that of a query that tries every zone."""
 
 import math
 import time
+from collections.abc import Iterator
 
 import numpy as np
 from common import print_table
@@ -35,21 +36,26 @@ def city(count: int) -> model.Level:
     return model.EMPTY_LEVEL._replace(player="p", targets=(model.Target("p"),), **items)
 
 
+def walk(count: int) -> Iterator[Situation]:
+    """Round a circle that fills most of the grid."""
+    radius = 0.4 * SIDE * count**0.5
+    for turn in (step * SPEED / FPS / radius for step in range(STEPS)):
+        yield Situation({"p": Sighting((radius * (1.1 + math.cos(turn)), radius * (1.1 + math.sin(turn)), 1.0))})
+
+
 def measure(count: int) -> list[str]:
-    level, began = city(count), time.perf_counter()
+    level, began = city(count), time.thread_time()
     director = Director(level)
-    loading, radius, times = time.perf_counter() - began, 0.4 * SIDE * count**0.5, []
-    for step in range(STEPS):
-        turn = step * SPEED / FPS / radius
-        place = (radius * (1.1 + math.cos(turn)), radius * (1.1 + math.sin(turn)), 1.0)
-        began = time.perf_counter()
-        director.step(Situation({"p": Sighting(place)}), 1 / FPS)
-        times.append(1000 * (time.perf_counter() - began))
+    loading, radius, times = time.thread_time() - began, 0.4 * SIDE * count**0.5, []
+    for situation in walk(count):
+        began = time.thread_time()
+        director.step(situation, 1 / FPS)
+        times.append(1000 * (time.thread_time() - began))
     surfaces, scans = [Surface(zone.vertices, zone.triangles) for zone in level.zones], []
     for _ in range(5):
-        began = time.perf_counter()
+        began = time.thread_time()
         sum(surface.encloses(add((radius, radius, 1.0), NUDGE)) for surface in surfaces)
-        scans.append(1000 * (time.perf_counter() - began))
+        scans.append(1000 * (time.thread_time() - began))
     return [
         f"{count:,}",
         *(f"{ms:.2f}" for ms in (np.mean(times), np.percentile(times, 99), min(scans), 1000 * loading)),

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 from common import print_table
-from director import SIDE, city
+from director import FPS, SIDE, city, walk
 from growth import Cost, cost_of, growth_row
 
 from camon_addon import api
@@ -17,6 +17,7 @@ from camon_addon.blender.levels.preview import Preview
 from camon_addon.blender.levels.reading import read_scene
 from camon_addon.blender.levels.sketcher import Sketcher
 from camon_addon.demo.props import add_object, empty_scene, material, solid
+from camon_addon.levels.director import Director
 from camon_addon.levels.level_file import write_level
 from camon_addon.progress import drain
 
@@ -75,10 +76,20 @@ def measure(case: str, scratch: Path, count: int) -> Cost:
     return cost_of(CASES[case](bpy.context.view_layer, folder))
 
 
+def direct(count: int) -> Cost:
+    def play() -> None:
+        director = Director(city(count))
+        for situation in walk(count):
+            director.step(situation, 1 / FPS)
+
+    return cost_of(play)
+
+
 def rows(scratch: Path) -> Iterator[list[str]]:
     yield growth_row("Import", build, scratch, sizes=COUNTS)
     for case in CASES:
         yield growth_row(case, measure, case, scratch, sizes=COUNTS)
+    yield growth_row("The director for a minute, with ten times the zones", direct, sizes=[10 * n for n in COUNTS])
 
 
 if __name__ == "__main__":
