@@ -23,6 +23,7 @@ NOT_RUN = {
     r"(pip|uv pip|uv tool|apt-get|git|cd) |blender --command extension ": "it installs",
     r"(python )?tools/build_extension\.py|pytest|\.ci/run": "CI runs it",
     r"(python )?(benchmarks|tools)/": "it measures for minutes",
+    r"camon (place (out/)?level|check (out/)?placed)\.blend": "it takes minutes; other tests use small floors",
     r"godot ": "it needs Godot, which the tests marked `godot` run",
     r"dask |camon .*--scheduler": "it needs a cluster, which test_batch.py starts",
     r"blender --command camon ": "it needs Blender's program; installed_zip.py calls the same entry point",
