@@ -3,6 +3,7 @@
 import resource
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +20,8 @@ class Cost(NamedTuple):
 
 def cost_of(job: Callable[[], object]) -> Cost:
     """The memory is what it adds to this process's peak, and the whole peak of any child."""
+    with suppress(OSError):  # on Linux, forget the peak that building the scene has left
+        Path("/proc/self/clear_refs").write_text("5")
     seconds, megabytes, earlier_child = _processor_seconds(), peak_megabytes(), _child_megabytes()
     job()
     child = _child_megabytes() if _child_megabytes() > earlier_child else 0
@@ -35,7 +38,5 @@ def _processor_seconds() -> float:
 
 def growth_row(label: str, measure: Callable[..., Cost], *arguments: Any, sizes: Sequence[int]) -> list[str]:
     """The measure takes the arguments, and then a size."""
-    # A spawned process inherits the path, where Blender's own scripts would hide the bpy module.
-    sys.path[:] = [folder for folder in sys.path if not Path(folder, "bpy", "ops.py").exists()]
     usual, tenfold = (isolated(measure, *arguments, size) for size in sizes)
     return [label, str(usual), str(tenfold), f"{tenfold.seconds / usual.seconds:.1f}×"]

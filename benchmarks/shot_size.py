@@ -1,20 +1,24 @@
-"""Solving shots at the usual size and at ten times that, on scenes built here. Name cases to run only those."""
+"""Solving shots at the usual size and at ten times that, on scenes built here; and solving again."""
 
-import sys
-import time
+import tempfile
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
-from common import isolated, peak_megabytes, print_table
+from common import isolated, print_table, scene_folder
+from growth import Cost, cost_of, growth_row
 
 from camon_addon import api
 from camon_addon.blender import job, sequence  # noqa: F401 - imports are not timed
+from camon_addon.blender.blend_files import open_blend, save_blend
 from camon_addon.blender.nodes import geometry_group
+from camon_addon.blender.results import stored_report
 from camon_addon.demo.props import add_object, solid
 
 FRAMES, PACE, BONES = 300, 1.4 / 30, 12
+DENSE_SIDE = 160  # 50,000 triangles, as a game's hero has
 
 
 def mesh_object(name: str, vertices: np.ndarray, quads: np.ndarray) -> Any:
@@ -105,46 +109,60 @@ def company(count: int) -> list[Any]:
     return [character(f"Friend {index}", 9 + index % 3, -1.2 - 0.4 * index) for index in range(count - 1)]
 
 
-CASES: dict[str, tuple[str, int, Callable[[int], Any]]] = {
-    "plain": ("The plain scene", 0, lambda _: None),
-    "near": ("Triangles in one mesh underfoot", 500_000, terrain),
-    "far": ("Triangles 500 m away", 500_000, lambda count: terrain(count, 500)),
-    "trees": ("Instanced trees", 10_000, forest),
-    "characters": ("Moving characters", 5, passers_by),
-    "subjects": ("Subjects", 1, company),
-    "frames": ("Frames", 1800, lambda _: None),
+CASES: dict[str, tuple[int, Callable[[int], Any]]] = {
+    "frames": (1800, lambda _: None),
+    "subjects": (1, company),
+    "moving characters": (5, passers_by),
+    "triangles in one mesh underfoot": (500_000, terrain),
+    "triangles 500 m away": (500_000, lambda count: terrain(count, 500)),
+    "instanced trees": (10_000, forest),
 }
 
 
-def measure(case: str, count: int) -> list[str]:
+def build(frames: int) -> Any:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene: Any = bpy.context.scene
-    scene.render.fps, scene.frame_end = 30, count if case == "frames" else FRAMES
+    scene.render.fps, scene.frame_end = 30, frames
     solid("Ground", "box", (100, 100, 0.2), (0, 0, -0.15), None)
     for turn in np.arange(24) * np.pi / 12:
         solid("Pillar", "box", (0.6, 0.6, 4), (7 * np.cos(turn), 7 * np.sin(turn), 2), None)
-    subjects = [character("Hero", 10), *(CASES[case][2](count) or [])]
+    return scene
+
+
+def measure(case: str, count: int) -> Cost:
+    scene = build(count if case == "frames" else FRAMES)
+    subjects = [character("Hero", 10), *(CASES[case][1](count) or [])]
     scene.view_layers[0].update()
-    blenders_own, began = peak_megabytes(), time.process_time()
-    report = api.solve_camera(subjects)
-    first, megabytes = time.process_time() - began, peak_megabytes() - blenders_own
-    scene.camon.shots[0].subjects[0].size, scene.camon.shots[0].group_size = 0.6, 0.85
-    api.solve_shot(scene.camon.shots[0])
-    again = time.process_time() - began - first
-    return [
-        CASES[case][0],
-        f"{count:,}",
-        f"{first:.1f}",
-        f"{megabytes:.0f}",
-        f"{again:.1f}",
-        f"{report.visibility:.3f}",
-    ]
+    first = cost_of(lambda: api.solve_camera(subjects))
+    assert stored_report(scene.camon.shots[0]).visibility > 0.95  # pyright: ignore[reportOptionalMemberAccess]
+    return first
+
+
+def solve_twice(file: Path) -> list[str]:
+    open_blend(file)
+    scene: Any = bpy.context.scene
+    first = cost_of(lambda: api.solve_camera("Hero"))
+    scene.camon.shots[0].subjects[0].size = 0.4
+    again = cost_of(lambda: api.solve_shot(scene.camon.shots[0]))
+    return [file.stem, f"{first.seconds:.1f}", f"{again.seconds:.1f}", f"{first.seconds / again.seconds:.1f}×"]
+
+
+def save_dense_character(file: Path) -> None:
+    build(1800)
+    character("Hero", 10, side=DENSE_SIDE)
+    save_blend(file)
 
 
 def main() -> None:
-    runs = [(case, times * CASES[case][1]) for case in sys.argv[1:] or CASES for times in (1, 10)]
-    header = "Case", "Count", "Solve, s", "Memory, MB", "Again, s", "Visibility"
-    print_table("Processor time and added memory", header, (isolated(measure, *run) for run in dict.fromkeys(runs)))
+    folder = scene_folder(__doc__)
+    with tempfile.TemporaryDirectory() as scratch:
+        isolated(save_dense_character, dense := Path(scratch, "dense.blend"))
+        rows = (isolated(solve_twice, file) for file in (folder / "traffic.blend", folder / "dungeon.blend", dense))
+        print_table("A second solve", ("Scene", "First, s", "After a change of size, s", "Faster"), rows)
+    rows = (
+        growth_row(f"{usual:,} {case}", measure, case, sizes=(usual, 10 * usual)) for case, (usual, _) in CASES.items()
+    )
+    print_table("Shots", ("Usual job", "Usual", "Ten times that", "Growth in time"), rows)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ import numpy as np
 from ...geometry.arrays import UP, Floats, transform
 from ...geometry.meshes import outline
 from ...geometry.obstacles import Placed
-from ...progress import Work
+from ...progress import Work, portion
+from ..cast_reading import showing_only
 from ..matrices import to_array
 from ..members import attached_to, carried_by, main_rig
 from ..render_graph import render_graph
@@ -104,8 +106,15 @@ class Recording:
                 block = obj.data if path.startswith("data.") else obj
                 stand_ins[obj, path] = graph.gauge(block, path.removeprefix("data."))
             frames = iter(self._frames)
-            visited = self._frames if changes else self._frames[:1]
-            yield from graph.visit(visited, lambda depsgraph: self._take(next(frames), depsgraph, stand_ins))
+
+            def take(depsgraph: Any) -> None:
+                self._take(next(frames), depsgraph, stand_ins)
+
+            yield from portion(graph.visit(self._frames[:1], take), 0, 0.1)
+            if changes:  # each change of frame costs Blender a pass over all the objects that are shown
+                followed = {*stand_ins.values(), *self._rigs.values()}
+                with nullcontext() if self._watches_ground else showing_only(graph, followed):
+                    yield from portion(graph.visit(self._frames[1:], take), 0.1, 1)
         self.moments |= dict.fromkeys(frames, self.moments[self.first])
         self._find_root_motion()
         self._find_jumps()
