@@ -50,7 +50,7 @@ def test_in_edit_mode_it_works_or_says_why_not_and_the_edit_is_kept(name, yard):
     before = lowest(yard.objects[OPERATORS[name][0]])
     run_in_mode(name, obj := edit(OPERATORS[name][0], 0.1), "EDIT")
     bpy.ops.object.mode_set(mode="OBJECT")
-    assert lowest(obj) == pytest.approx(before + 0.1)
+    assert lowest(obj) == pytest.approx(before + 0.1 / obj.scale.z)
 
 
 @pytest.mark.slow
