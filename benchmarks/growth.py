@@ -1,5 +1,6 @@
 """What a job costs, at a usual size and at ten times that."""
 
+import os
 import resource
 import sys
 from collections.abc import Callable, Sequence
@@ -38,5 +39,6 @@ def _processor_seconds() -> float:
 
 def growth_row(label: str, measure: Callable[..., Cost], *arguments: Any, sizes: Sequence[int]) -> list[str]:
     """The measure takes the arguments, and then a size."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or its idle threads would count
     usual, tenfold = (isolated(measure, *arguments, size) for size in sizes)
     return [label, str(usual), str(tenfold), f"{tenfold.seconds / usual.seconds:.1f}×"]

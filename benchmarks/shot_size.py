@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from timeit import timeit
 from typing import Any
 
 import bpy
@@ -11,13 +12,14 @@ from common import isolated, print_table, scene_folder
 from growth import Cost, cost_of, growth_row
 
 from camon_addon import api
-from camon_addon.blender import job, sequence  # noqa: F401 - imports are not timed
+from camon_addon.blender import job, memory, sequence  # noqa: F401 - imports are not timed
 from camon_addon.blender.blend_files import open_blend, save_blend
 from camon_addon.blender.nodes import geometry_group
 from camon_addon.blender.results import stored_report
 from camon_addon.demo.props import add_object, solid
 
 FRAMES, PACE, BONES = 300, 1.4 / 30, 12
+REPEATS = 3
 DENSE_SIDE = 160  # 50,000 triangles, as a game's hero has
 
 
@@ -141,10 +143,14 @@ def measure(case: str, count: int) -> Cost:
 def solve_twice(file: Path) -> list[str]:
     open_blend(file)
     scene: Any = bpy.context.scene
-    first = cost_of(lambda: api.solve_camera("Hero"))
-    scene.camon.shots[0].subjects[0].size = 0.4
-    again = cost_of(lambda: api.solve_shot(scene.camon.shots[0]))
-    return [file.stem, f"{first.seconds:.1f}", f"{again.seconds:.1f}", f"{first.seconds / again.seconds:.1f}×"]
+    times = []
+    for _ in range(REPEATS):
+        memory.forget()
+        first = timeit(lambda: api.solve_camera("Hero"), number=1)
+        scene.camon.shots[0].subjects[0].size = 0.4
+        times.append((first, timeit(lambda: api.solve_shot(scene.camon.shots[0]), number=1)))
+    first, again = np.median(times, axis=0)
+    return [file.stem, f"{first:.1f}", f"{again:.1f}", f"{first / again:.1f}×"]
 
 
 def save_dense_character(file: Path) -> None:
@@ -160,7 +166,8 @@ def main() -> None:
         rows = (isolated(solve_twice, file) for file in (folder / "traffic.blend", folder / "dungeon.blend", dense))
         print_table("A second solve", ("Scene", "First, s", "After a change of size, s", "Faster"), rows)
     rows = (
-        growth_row(f"{usual:,} {case}", measure, case, sizes=(usual, 10 * usual)) for case, (usual, _) in CASES.items()
+        growth_row(f"{case.capitalize()}: {usual:,}", measure, case, sizes=(usual, 10 * usual))
+        for case, (usual, _) in CASES.items()
     )
     print_table("Shots", ("Usual job", "Usual", "Ten times that", "Growth in time"), rows)
 

@@ -17,6 +17,7 @@ from .blender import formats, heavy, requests, store
 from .blender.blend_files import open_blend, open_model, save_blend
 from .errors import CamOnError
 from .files import check_writable, replacing
+from .json_files import refuse_newer
 from .progress import drain
 from .shots.report import REPORT_FORMAT, Outcome
 from .terminal import ProgressBar, print_outcomes, print_problems
@@ -155,6 +156,7 @@ def _check_outputs(options: Namespace) -> None:
         if _same_file(options.report, options.file) or _same_file(options.report, options.out):
             raise CamOnError("--report would overwrite a .blend file. Give it a name of its own, such as report.json.")
         check_writable(options.report)
+        refuse_newer(options.report, REPORT_FORMAT, "format_version")
 
 
 def _same_file(first: Path, second: Path) -> bool:

@@ -54,10 +54,10 @@ def _parse(path: Path) -> Any:
         raise CamOnError(f"{path.name!r} is nested too deeply or has an endless number. Export it again.") from error
 
 
-def refuse_newer(path: Path, version: int) -> None:
+def refuse_newer(path: Path, version: int, key: str = "version") -> None:
     """Before a file is replaced. One that is absent or cannot be read holds nothing to keep."""
     with suppress(OSError, ValueError, AttributeError, TypeError, RecursionError):
-        if json.loads(path.read_bytes()).get("version") > version:
+        if json.loads(path.read_bytes()).get(key) > version:
             raise CamOnError(
                 f"{path.name!r} comes from a newer CamOn, and was left as it is. Update, or write elsewhere."
             )

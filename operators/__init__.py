@@ -4,6 +4,7 @@ import bpy
 
 from ..camon_addon.blender.presets import BUNDLED
 from . import directing, editing, impostors, interruptions, levels, presets, solve
+from .levels.saving import settle_ids
 
 CLASSES = (*solve.CLASSES, *editing.CLASSES, *directing.CLASSES, *presets.CLASSES, *levels.CLASSES, *impostors.CLASSES)
 
@@ -13,9 +14,11 @@ def register() -> None:
         bpy.utils.register_class(operator)
     bpy.utils.register_preset_path(str(BUNDLED))
     interruptions.register()
+    bpy.app.handlers.save_pre.append(settle_ids)
 
 
 def unregister() -> None:
+    bpy.app.handlers.save_pre.remove(settle_ids)
     interruptions.unregister()
     bpy.utils.unregister_preset_path(str(BUNDLED))
     for operator in reversed(CLASSES):

@@ -23,10 +23,6 @@ PRESETS = (
 )
 
 
-def impostors(module: str) -> Any:
-    return getattr(heavy.impostors, module)
-
-
 def has_source(operator: Any, context: Any) -> bool:
     source = selection.active_source(context)
     return (
@@ -48,7 +44,6 @@ def _runs_scripts(context: Any) -> bool:
 
 
 class _Rendering(Lengthy):
-    job = "impostors"
     survives_saving = True  # the child has its own copy of the file
 
 

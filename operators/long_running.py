@@ -75,8 +75,6 @@ class LongRunning:
     """Mixed into an operator that defines `work` and `finished`."""
 
     running: Progress | None = None  # of whichever such operator is at work, for the panels to draw
-    running_job = ""
-    job = "shots"  # the panel that shows its progress
     survives_saving = False  # most work keeps scratch data in the file while it runs
     report: Any
 
@@ -101,7 +99,6 @@ class LongRunning:
             work = self.work(context)
         except Exception as error:
             return failed(self, error)
-        LongRunning.running_job = self.job
         self._run = _Run(work, context, self.survives_saving)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}

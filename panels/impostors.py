@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ..camon_addon.blender import formats
+from ..camon_addon.blender import formats, heavy
 from ..camon_addon.blender.impostors import selection
 from ..camon_addon.errors import CamOnError
 from ..camon_addon.impostors.advice import MIB, SMOOTH_STEP
-from ..operators.impostors import PRESETS, impostors
+from ..operators.impostors import PRESETS
 from .base import ItemList, JobPanel, Sidebar, list_with_buttons, paragraph, split_layout
 
 
@@ -128,7 +128,7 @@ class CAMON_PT_impostor_advice(SourcePanel):
         shared = context.scene.camon.impostors
         _each(layout, shared, "screen_height", "vertical_fov", "pixels_per_texel", "blends_views")
         try:
-            advice = impostors("advising").advise(source, context.scene)
+            advice = heavy.impostors.advising.advise(source, context.scene)
         except CamOnError as error:
             paragraph(context, layout, str(error), "ERROR")
             return

@@ -14,14 +14,14 @@ bpy.context.object.parent = field
 
 def test_too_many_triangles_within_reach():
     message = refusal(INSTANCES.format(side=100, detail=6) + "api.solve_camera(hero, frames=(1, 5))")
-    assert "40 million triangles" in message and "'Grid'" in message and "Ignore" in message
+    assert "up to 40,000,000" in message and "'Grid'" in message and "Ignore" in message
 
 
 def test_too_many_movers():
     moving = (
         "scenes.animate(field, 'location', {1: (0, 0, 0), 9: (0, 0, 1)})\napi.solve_camera(hero, frames=(1, 90_000))"
     )
-    assert "Over 166 objects and instances move" in refusal(INSTANCES.format(side=300, detail=1) + moving)
+    assert "each moving object and instance" in refusal(INSTANCES.format(side=300, detail=1) + moving)
 
 
 def test_too_many_subjects_or_frames():
@@ -32,4 +32,4 @@ def test_too_many_subjects_or_frames():
         assert "100" in str(error)
         api.solve_camera([scenes.hero((x, 0, 0), f"Extra {x}") for x in range(60)])
     """
-    assert "can have 50 subjects, and this has 60" in refusal(script)
+    assert "has 60 subjects, and CamOn takes up to 50" in refusal(script)

@@ -1,8 +1,7 @@
 """All that moves during a shot: read frame by frame, or taken from the last solve if nothing about it has changed."""
 
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,7 +44,7 @@ def read_cast(graph: RenderGraph, reader: SceneReader, frames: range) -> Work[Ca
     def probe(depsgraph: Any) -> None:
         probes[len(probes)] = zlib.crc32(reader.appearance(depsgraph))
 
-    with showing_only(graph, reader.followed) if reader.is_crowded else nullcontext():
+    with graph.showing_only(reader.followed) if reader.is_crowded else nullcontext():
         if digest and (kept := memory.recall(key)):
             yield from portion(graph.visit(probed, probe), 0.02, 0.03)
             if probes == kept.probes:
@@ -59,30 +58,3 @@ def read_cast(graph: RenderGraph, reader: SceneReader, frames: range) -> Work[Ca
     if digest:
         memory.keep(key, cast)
     return cast
-
-
-@contextmanager
-def showing_only(graph: RenderGraph, objects: set[Any]) -> Iterator[None]:
-    """Whatever they depend on is still evaluated, but not listed."""
-    master, layer = graph.scene.collection, next(layer for layer in graph.scene.view_layers if layer.use)
-    shown, own = {graph.scene.camera, *objects} & set(_rendered(layer.layer_collection)), set(master.objects)
-    children = [child for child in layer.layer_collection.children if not child.exclude]
-
-    def swap(leaving: set[Any], coming: set[Any], excludes: bool) -> None:
-        for child in children:
-            child.exclude = excludes
-        for obj in leaving:
-            master.objects.unlink(obj)
-        for obj in sorted(coming, key=lambda obj: obj.name_full):
-            master.objects.link(obj)
-
-    swap(own - shown, shown - own, True)
-    yield
-    swap(shown - own, own - shown, False)
-
-
-def _rendered(layer: Any) -> Iterator[Any]:
-    if not layer.collection.hide_render:
-        yield from () if layer.exclude else layer.collection.objects
-        for child in layer.children:
-            yield from _rendered(child)

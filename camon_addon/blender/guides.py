@@ -3,7 +3,6 @@
 from typing import Any
 
 import bmesh
-import bpy
 import numpy as np
 
 from ..errors import CamOnError
@@ -11,6 +10,7 @@ from ..geometry.arrays import Floats, length
 from ..geometry.meshes import Mesh
 from ..geometry.mover_track import MoverTrack
 from ..geometry.obstacles import NO_SUBJECT, Obstacle
+from .splines import spline_points
 
 RAIL_RESOLUTION = 64
 
@@ -60,19 +60,7 @@ def rail_points(obj: Any, resolution: int = RAIL_RESOLUTION) -> tuple[Floats, bo
     """The curve's first spline as a polygon in its own space, and whether it is closed."""
     if obj is None or obj.type != "CURVE":
         raise CamOnError("Motion along a curve needs a curve. Pick one under Motion.")
-    data = obj.data.copy()
-    bare: Any = bpy.data.objects.new(".CamOn", data)
-    try:
-        data.dimensions, data.bevel_mode, data.bevel_depth, data.extrude, data.offset = "3D", "ROUND", 0, 0, 0
-        for spline in list(data.splines)[1:]:
-            data.splines.remove(spline)
-        for spline in data.splines:
-            spline.resolution_u = resolution
-        mesh = bare.to_mesh()
-        points = np.array([vertex.co[:] for vertex in (mesh.vertices if mesh else ())]).reshape(-1, 3)
-        closed = any(spline.use_cyclic_u for spline in data.splines)
-    finally:
-        bpy.data.batch_remove([bare, data])
+    points, closed = spline_points(obj.data, resolution)
     if not length(np.diff(points, axis=0)).any():
         raise CamOnError(f"The curve {obj.name!r} has no length. Give it at least two points.")
     return points, closed

@@ -38,7 +38,7 @@ if TYPE_CHECKING:  # so that calls through these names are checked
             layout,
             placing,
             preview,
-            sketch,
+            sketcher,
             viewing,
         )
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..errors import CamOnError
 from ..geometry.arrays import Floats
+from .whole_images import check_whole
 
 FILE_FORMATS = {".png": "PNG", ".tga": "TARGA_RAW", ".exr": "OPEN_EXR"}
 PNG_EFFORT = 15  # per cent; more takes several times as long, for files a tenth smaller
@@ -35,6 +36,7 @@ def write_image(path: Path, pixels: Floats) -> None:
             image.save(filepath=str(path), quality=PNG_EFFORT)
         except RuntimeError as error:
             raise CamOnError(f"Cannot write {path.name!r}. Check the free space and the folder.") from error
+    check_whole(path)
 
 
 def read_image(path: Path) -> Floats:

@@ -64,6 +64,25 @@ class RenderGraph:
         source.id_type, source.id, source.data_path = block.id_type, block, path
         return empty
 
+    @contextmanager
+    def showing_only(self, objects: set[Any]) -> Iterator[None]:
+        """Whatever they depend on is still evaluated, but not listed."""
+        master, layer = self.scene.collection, next(layer for layer in self.scene.view_layers if layer.use)
+        shown, own = {self.scene.camera, *objects} & set(_rendered(layer.layer_collection)), set(master.objects)
+        children = [child for child in layer.layer_collection.children if not child.exclude]
+
+        def swap(leaving: set[Any], coming: set[Any], excludes: bool) -> None:
+            for child in children:
+                child.exclude = excludes
+            for obj in leaving:
+                master.objects.unlink(obj)
+            for obj in sorted(coming, key=lambda obj: obj.name_full):
+                master.objects.link(obj)
+
+        swap(own - shown, shown - own, True)
+        yield
+        swap(shown - own, own - shown, False)
+
     def _temporary(self, obj: Any) -> Any:
         self._cleanup.callback(remove_blocks, [obj])
         self.scene.collection.objects.link(obj)
@@ -143,6 +162,13 @@ def _prepare(scratch: Any, layer_name: str) -> None:
     render.resolution_x, render.resolution_y, render.resolution_percentage = 4, 4, 100
     for option in ("compositing", "sequencer", "freestyle", "multiview", "border", "stamp", "single_layer"):
         setattr(render, f"use_{option}", False)
+
+
+def _rendered(layer: Any) -> Iterator[Any]:
+    if not layer.collection.hide_render:
+        yield from () if layer.exclude else layer.collection.objects
+        for child in layer.children:
+            yield from _rendered(child)
 
 
 def _render_results() -> list[Any]:

@@ -8,19 +8,18 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..errors import CamOnError
 from ..geometry.arrays import Bools, Floats
 from ..geometry.meshes import Mesh
 from ..geometry.mover_track import MoverTrack
 from ..geometry.obstacles import NO_SUBJECT, Obstacle, Placed
 from ..progress import Progress, Work
+from . import shot_limits
 from .members import with_attached
 from .store import helper_objects
 from .subject_track import Casting, SubjectTrack
 from .surfaces import MeshReader, Surface, is_fog, may_instance, rendered_surfaces, surface_of
 from .units import frame_rate
 
-MOST_SURFACES, MOST_SURFACE_FRAMES = 20_000, 15_000_000
 CROWD = 2000
 
 
@@ -205,11 +204,9 @@ class SceneReader:
         return shown
 
     def _check_room(self, surface: Surface) -> None:
-        if len(self._watched) >= (most := min(MOST_SURFACES, MOST_SURFACE_FRAMES // self._frame_count)):
-            raise CamOnError(
-                f"Over {most:,} objects and instances move, {surface.owner.name!r} among them, which is too many for "
-                f"{self._frame_count:,} frames. Ignore some collections under Obstacles, or split the shot."
-            )
+        holder, count = f"With {surface.owner.name!r}, the shot", len(self._watched) + 1
+        shot_limits.MOVERS.check(holder, count)
+        shot_limits.MOVER_FRAMES.check(holder, count * self._frame_count)
 
     def _share_out(self, surface: Surface, watched: _Watched, mesh: Mesh, depsgraph: Any) -> list[_Share]:
         def mover(subject: int) -> MoverTrack:

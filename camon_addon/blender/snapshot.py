@@ -18,9 +18,9 @@ from ..shots.goals import Stage
 from ..shots.guide import Guide, make_guide
 from ..shots.model import Fence, Limits, Rail, Shot, Subject
 from ..shots.reach import reach_boxes
-from . import settings
+from . import settings, shot_limits
 from .camera import CameraTrack
-from .cast_reading import Cast, read_cast, showing_only
+from .cast_reading import Cast, read_cast
 from .guides import placed_volume, rail_points, volume_mesh
 from .keyframes import Span
 from .matrices import to_array
@@ -31,8 +31,6 @@ from .still_scenery import read_scenery
 from .store import frame_range, index_of
 from .subject_track import Body, Casting
 from .units import frame_rate
-
-MOST_SUBJECTS, MOST_SUBJECT_FRAMES = 50, 500_000
 
 
 class Purpose(Enum):
@@ -62,11 +60,8 @@ def take_snapshot(
     directions = directions or Directions(Span(*frame_range(stored)))
     frames = range(directions.span.first, directions.span.last + 1)
     castings, guides = [Casting.of(subject) for subject in stored.subjects], _Guides(stored, view_layer)
-    if len(castings) > (most := min(MOST_SUBJECTS, MOST_SUBJECT_FRAMES // len(frames))):
-        raise CamOnError(
-            f"A shot of {len(frames):,} frames can have {most} subjects, and this has {len(castings)}. "
-            "Make a crowd one subject by putting it in a collection, or split the shot."
-        )
+    shot_limits.SUBJECTS.check("The shot", len(castings))
+    shot_limits.SUBJECT_FRAMES.check("The shot", len(castings) * len(frames))
     reader = SceneReader(view_layer, castings, len(frames), Exceptions.of(stored, camera), purpose is Purpose.DRAW)
     track = CameraTrack(camera, scene)
     reading = _read_settings(stored, view_layer, frames, track, guides, purpose is Purpose.MEASURE)
@@ -118,7 +113,7 @@ def _read_settings(
             guides.matrices.append([to_array(each.evaluated_get(depsgraph).matrix_world) for each in stand_ins])
             changes.extend(update.id.original in (twin, twin.data, *stand_ins) for update in depsgraph.updates)
 
-        with showing_only(graph, set(stand_ins)):
+        with graph.showing_only(set(stand_ins)):
             yield from graph.visit(frames[:1], record)
             if scene.animation_data or any(changes):
                 yield from graph.visit(frames[1:], record)

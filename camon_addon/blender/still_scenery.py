@@ -5,13 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import CamOnError
 from ..geometry.arrays import Floats
 from ..geometry.meshes import Mesh, overlap, transform_bounds
 from ..geometry.obstacles import Placed
+from . import shot_limits
 from .surfaces import MeshReader, Surface, is_fog, rendered_surfaces
-
-MOST_TRIANGLES = 40_000_000
 
 
 def read_scenery(depsgraph: Any, reach: Floats, opacity: Callable[[Surface], bool | None]) -> dict[bool, list[Placed]]:
@@ -38,11 +36,7 @@ def read_scenery(depsgraph: Any, reach: Floats, opacity: Callable[[Surface], boo
         triangles += (
             len(data.loops) - 2 * len(data.polygons) if surface.evaluated.type == "MESH" else 8 * len(data.points)
         )
-        if triangles > MOST_TRIANGLES:
-            raise CamOnError(
-                f"Over {MOST_TRIANGLES // 10**6} million triangles lie within the camera's reach, among them "
-                f"{surface.owner.name!r}. Ignore some collections under Obstacles, use Simplify, or split the shot."
-            )
+        shot_limits.TRIANGLES.check(f"With {surface.owner.name!r}, the shot", triangles)
         mesh = meshes[data.as_pointer()] = meshes.get(data.as_pointer()) or MeshReader().read(surface.evaluated)
         found[is_opaque].append(Placed(surface.owner.name, mesh, surface.matrix))
     return {is_opaque: sorted(placed, key=lambda item: item.name) for is_opaque, placed in found.items()}

@@ -134,8 +134,10 @@ class World:
     ) -> tuple[Floats, Floats, Floats]:
         """Starts and ends are transformed before they are broadcast against each other, which is far cheaper."""
         origins = self._to_local(index, frames[rows], starts[rows])
-        spans = self._to_local(index, later[rows], ends[rows]) - origins
-        origins = np.ascontiguousarray(np.broadcast_to(origins, spans.shape))
+        tips = self._to_local(index, later[rows], ends[rows])
+        shape = np.broadcast_shapes(origins.shape, tips.shape)
+        origins, spans = _repeated(origins, shape), _repeated(tips, shape)
+        spans -= origins
         return origins.reshape(-1, 3), spans.reshape(-1, 3), reach[rows].astype(np.float32, copy=False).ravel()
 
     def _to_local(self, index: int, frames: Ints, points: Floats) -> Floats:
@@ -149,6 +151,14 @@ class World:
     def _count(self, rays: int, began: float) -> None:
         self.rays_cast += rays
         self.ray_seconds += time.perf_counter() - began
+
+
+def _repeated(points: Floats, shape: tuple[int, ...]) -> Floats:
+    """Broadcasting would run its inner loop over three numbers at a time, which is several times slower."""
+    points = points.reshape((1,) * (len(shape) - points.ndim) + points.shape)
+    for axis in reversed(range(len(shape) - 1)):
+        points = points if points.shape[axis] == shape[axis] else np.repeat(points, shape[axis], axis)
+    return points
 
 
 def _boxes(starts: Floats, ends: Floats) -> Floats:

@@ -109,9 +109,12 @@ def _overflow(low: Floats, high: Floats, size: Floats) -> Floats:
 def intrusion(stage: Stage, index: int, frames: Ints, eyes: Floats) -> Floats:
     """How far each camera is inside the room that a subject needs for itself and for the near plane."""
     subject = stage.shot.subjects[index]
+    needed = np.maximum(1.2 * stage.shot.lens.near[frames, None], 0.25 * stage.guide.radii[index])
+    bulk = length(subject.outline[frames] - subject.centre[frames, None]).max(axis=1, keepdims=True)
+    if (length(eyes - subject.centre[frames, None]) > 1.2 * (bulk + needed)).all():  # nearly always so
+        return np.zeros(eyes.shape[:2])
     support = np.einsum("tkd,kd->tk", subject.outline[frames], OUTLINE_DIRECTIONS)
     outside = (OUTLINE_DIRECTIONS @ eyes.transpose(0, 2, 1) - support[..., None]).max(axis=1)
-    needed = np.maximum(1.2 * stage.shot.lens.near[frames, None], 0.25 * stage.guide.radii[index])
     return np.maximum(np.minimum(needed, 0.9 * stage.guide.distances[index, frames, None]) - outside, 0)
 
 

@@ -7,7 +7,7 @@ from ...camon_addon.blender import formats, heavy
 from ...camon_addon.blender.levels.roles import role_of
 from ...camon_addon.blender.undoing import removed_on_error
 from .. import polls
-from ..base import Lengthy, Quick, select_only
+from ..base import Quick, select_only
 
 
 def has_part(operator: Any, context: Any, roles: Sequence[str], wanted: str) -> bool:
@@ -18,10 +18,6 @@ def has_part(operator: Any, context: Any, roles: Sequence[str], wanted: str) -> 
         and polls.require(operator, obj.camon.part.format_version <= formats.FORMAT_VERSION, formats.TOO_NEW)
         and polls.require(operator, obj.is_editable, "It is linked from a library. Make it local first")
     )
-
-
-class Running(Lengthy):
-    job = "levels"
 
 
 class Adding(Quick):

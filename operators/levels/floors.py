@@ -8,13 +8,13 @@ from ...camon_addon.blender import heavy
 from ...camon_addon.blender.formats import stamp
 from ...camon_addon.progress import Work
 from .. import polls
-from ..base import Quick, remove_active, select_only
+from ..base import Lengthy, Quick, remove_active, select_only
 from ..polls import in_object_mode
 from . import preview_session
-from .base import Running, has_part
+from .base import has_part
 
 
-class CAMON_OT_level_audit(Running):
+class CAMON_OT_level_audit(Lengthy):
     """Walk all the floor that the player can reach, and paint where the cameras lose it"""
 
     bl_idname = "camon.level_audit"
@@ -27,7 +27,7 @@ class CAMON_OT_level_audit(Running):
         self.report({"WARNING" if result.problems else "INFO"}, result.summary())
 
 
-class CAMON_OT_level_place(Running):
+class CAMON_OT_level_place(Lengthy):
     """Add zones, cameras and rails for all the floor that the player can reach and that lies in no zone yet"""
 
     bl_idname = "camon.level_place"
@@ -43,7 +43,7 @@ class CAMON_OT_level_place(Running):
         self.report({"INFO"}, result.summary())
 
 
-class CAMON_OT_zone_place(Running):
+class CAMON_OT_zone_place(Lengthy):
     """Find the camera that sees the player best from all of this zone's floor"""
 
     bl_idname = "camon.zone_place"

@@ -7,12 +7,12 @@ from bpy.props import BoolProperty, StringProperty
 from ...camon_addon.blender import heavy
 from ...camon_addon.blender.properties.fields import PATH
 from ...camon_addon.progress import Work
+from ..base import Lengthy
 from ..polls import in_object_mode
 from . import preview_session
-from .base import Running
 
 
-class CAMON_OT_godot_export(Running):
+class CAMON_OT_godot_export(Lengthy):
     """Write a Godot project in which to walk through the level. An existing project gets only CamOn's own files"""
 
     bl_idname = "camon.godot_export"

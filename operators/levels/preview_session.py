@@ -10,12 +10,12 @@ import bpy
 from ...camon_addon.blender import heavy
 from ...camon_addon.blender.drawing import redraw_viewports
 from ...camon_addon.errors import CamOnError
-from ...camon_addon.progress import drain
 from ..failures import message_of
 from ..long_running import LongRunning
 
 TICK_SECONDS = 1 / 30
 PAUSE_SECONDS = 0.15  # after the last edit, until the level is read again
+SLICE_SECONDS, MANY_ITEMS = 0.05, 200  # a level of more items is read again in slices
 VIEW = ("view_perspective", "view_distance", "view_rotation", "view_location")
 
 
@@ -34,6 +34,7 @@ class Session:
         self._shown: Any = None
         self.edited_at, self.is_reading = math.inf, False
         self.needs_recording, self.was_edited = False, False
+        self.rereading: Any = None
 
     @property
     def area(self) -> Any:
@@ -53,6 +54,9 @@ class Session:
             now - self.edited_at > PAUSE_SECONDS and not _is_dragging()
         ) or self._settings != self._current_settings():
             self._read_again()
+        elif self.rereading:
+            if self.edited_at == math.inf:  # or else it is about to start over
+                self._read_on()
         elif not is_playing:
             self.show(lambda: self.preview.on_tick(seconds))
 
@@ -107,11 +111,26 @@ class Session:
 
     def _read_again(self) -> None:
         context: Any = bpy.context
-        self.is_reading, self.edited_at, self._settings = True, math.inf, self._current_settings()
+        self.edited_at, self._settings = math.inf, self._current_settings()
+        earlier = None if self.needs_recording or self.error else self.preview
+        aspect = aspect_of(self.area, context.scene)
+        self.rereading = heavy.levels.preview.Preview.start(context.view_layer, aspect, earlier)
+        self._read_on()
+
+    def _read_on(self) -> None:
+        context: Any = bpy.context
+        work, self.rereading, self.is_reading = self.rereading, None, True
+        deadline = time.monotonic() + (
+            SLICE_SECONDS if len(self.preview.reading.layout.items) > MANY_ITEMS else math.inf
+        )
         try:
-            earlier = None if self.needs_recording or self.error else self.preview
-            work = heavy.levels.preview.Preview.start(context.view_layer, aspect_of(self.area, context.scene), earlier)
-            self.preview, self.error, self.needs_recording = drain(work), "", False
+            # The render graph must not stay open between ticks.
+            while next(work).stage == "Reading the scene" or time.monotonic() < deadline:
+                pass
+            self.rereading = work
+            return
+        except StopIteration as finished:
+            self.preview, self.error, self.needs_recording = finished.value, "", False
         except Exception as error:
             self.error = message_of(error)
         finally:
@@ -171,7 +190,12 @@ def _is_dragging() -> bool:
 
 def _on_frame(scene: Any, depsgraph: Any = None) -> None:
     session = _sessions[0]
-    if scene != bpy.context.scene or session.is_reading or (depsgraph and depsgraph.mode == "RENDER"):
+    if (
+        scene != bpy.context.scene
+        or session.is_reading
+        or session.rereading
+        or (depsgraph and depsgraph.mode == "RENDER")
+    ):
         return
     session.show(session.preview.on_frame)
     if session.was_edited and not session.error:

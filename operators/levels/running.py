@@ -11,9 +11,9 @@ from ...camon_addon.blender.properties.fields import PATH
 from ...camon_addon.blender.properties.level import AXES
 from ...camon_addon.levels.level_file import SUFFIX
 from ...camon_addon.progress import Work
+from ..base import Lengthy
 from ..polls import in_object_mode
 from . import preview_session
-from .base import Running
 
 
 def _report_problems(operator: Any, done: str, problems: list[Any]) -> None:
@@ -21,7 +21,7 @@ def _report_problems(operator: Any, done: str, problems: list[Any]) -> None:
     operator.report({"WARNING" if problems else "INFO"}, f"{done} {problems[0].message}{more}" if problems else done)
 
 
-class CAMON_OT_level_preview(Running):
+class CAMON_OT_level_preview(Lengthy):
     """Follow the game's camera while you drag the player or play the timeline. Press again to stop"""
 
     bl_idname = "camon.level_preview"
@@ -44,7 +44,7 @@ class CAMON_OT_level_preview(Running):
         preview_session.start(result, self._area)
 
 
-class CAMON_OT_level_bake(Running):
+class CAMON_OT_level_bake(Lengthy):
     """Play the timeline through the level's cameras, and key the result on a camera. Cuts become markers"""
 
     bl_idname = "camon.level_bake"
@@ -59,7 +59,7 @@ class CAMON_OT_level_bake(Running):
         self.report({"WARNING" if result.notes else "INFO"}, " ".join([summary, *result.notes]))
 
 
-class CAMON_OT_level_check(Running):
+class CAMON_OT_level_check(Lengthy):
     """Look for zones without a camera, open zones, empty rails and fields, and fragile or blocked blends"""
 
     bl_idname = "camon.level_check"
@@ -72,7 +72,7 @@ class CAMON_OT_level_check(Running):
         _report_problems(self, "Checked." if result else "Checked: no problems.", result)
 
 
-class _WithFile(Running):
+class _WithFile(Lengthy):
     filepath: StringProperty(
         name="File", description="The level file", subtype="FILE_PATH", options=PATH | {"SKIP_SAVE"}
     )

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -189,18 +188,9 @@ def _start_afresh(*_event: Any) -> None:
     _state.reset()
 
 
-@persistent
-def _before_saving(*_event: Any) -> None:
-    """Which of two duplicates is the older is not saved, so their ids are settled now."""
-    if WIRE in bpy.data.node_groups:
-        with suppress(CamOnError):
-            heavy.levels.layout.Layout(bpy.context.view_layer).settle_ids()
-
-
 EVENTS = (
     ("depsgraph_update_post", _on_edit),
     ("frame_change_post", _on_frame),
-    ("save_pre", _before_saving),
     *((event, _start_afresh) for event in ("load_post", "undo_post", "redo_post")),
 )
 

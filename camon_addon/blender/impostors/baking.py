@@ -17,7 +17,6 @@ from ...progress import Progress, Work, portion
 from ..blend_files import resolved
 from ..formats import check_scene, stamp
 from ..units import metres_per_unit
-from ..whole_images import check_whole
 from . import launcher
 from .job import Comparison, Job, Source
 from .publishing import drafts_for, publish_bake
@@ -162,6 +161,5 @@ def compare(
             job._replace(folder=str(drafts), compares=str(path), distance=distance, view_count=views, seed=seed)
         )
         picture = path.with_name(f"{path.name.removesuffix(SUFFIX)}_compare.png")
-        check_whole(drafts / "compare.png")
         publish({picture: drafts / "compare.png"})
     return answer.comparisons[0]._replace(picture=str(picture))

@@ -15,7 +15,6 @@ from ...impostors.sprites import COLOUR_MAPS, to_srgb
 from ...impostors.views import FLIP_X, axes_of
 from ..images import read_image, write_image
 from ..nodes import Graph, Value, emptied
-from ..whole_images import check_whole
 from .space import Y_UP_TO_BLENDER
 
 DRAWN_MAPS = ("albedo", "normal", "orm", "emission", "tint")
@@ -50,7 +49,6 @@ def packed_image(folder: Path, impostor: Impostor, name: str) -> Any:
         whole[y : y + page.height, x : x + page.width] = (255 * pixels.clip(0, 1)).round()
     with scratch_folder() as scratch:
         write_image(scratch / "all.png", whole)
-        check_whole(scratch / "all.png")
         image: Any = bpy.data.images.load(str(scratch / "all.png"))
         image.pack()
     image.name, image.filepath_raw = f"{impostor.name} {name}", f"//textures/{impostor.name}_card_{name}.png"

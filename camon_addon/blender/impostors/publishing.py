@@ -8,7 +8,6 @@ from pathlib import Path
 from ...errors import CamOnError
 from ...files import publish, scratch_folder
 from ...impostors.metadata import SUFFIX, read_impostor
-from ..whole_images import check_whole
 
 IMAGE = re.compile(r".+\.(png|tga|exr)")
 LOOSE_FRAME = re.compile(r"[a-z]+_f\d{3,}_v\d{3,}\.(png|tga|exr)")
@@ -23,8 +22,6 @@ def publish_bake(drafts: Path, target: Path, metadata: list[Path]) -> None:
     """Metadata goes last."""
     earlier_pages = _pages_named_in(metadata)
     files = sorted(filter(Path.is_file, drafts.rglob("*")), key=lambda file: file.name.endswith(SUFFIX))
-    for file in (file for file in files if IMAGE.fullmatch(file.name)):
-        check_whole(file)
     published = {target / file.relative_to(drafts): file for file in files}
     publish(published)
     with suppress(OSError):  # the bake is whole by now, and a leftover does no harm

@@ -12,6 +12,7 @@ from ...progress import Work
 from ..blend_files import resolved
 from ..formats import check_scene, stamp
 from ..undoing import removed_on_error
+from . import limits
 from .building import Builder
 from .layout import name_of
 from .parts import Part
@@ -33,6 +34,7 @@ def import_file(view_layer: Any, path: str | Path) -> Work[int]:
     level, axes = read_level(source)
     reading = yield from read_scene(view_layer)
     records = {item.id: item for name in model.LISTS for item in getattr(level, name)}
+    limits.PARTS.check(repr(source.name), len(records))
     known = {item.id: item for name in model.LISTS for item in getattr(reading.level, name)}
     changed = {key: record for key, record in records.items() if not _is_same(record, known.get(key))}
     _check_can_change(changed, reading, source)

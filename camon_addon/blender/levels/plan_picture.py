@@ -87,7 +87,6 @@ def plan_as_png(floor: Floor, colours: Floats, report: AuditReport, cameras: Flo
     with scratch_folder() as folder:
         draft = folder / "plan.png"
         write_image(draft, np.dstack([sheet.pixels * 255, np.full(sheet.pixels.shape[:2], 255)]).astype(np.uint8))
-        check_whole(draft)
         _write_texts(draft, sheet.texts)
         check_whole(draft)
         return draft.read_bytes()

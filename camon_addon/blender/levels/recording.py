@@ -11,7 +11,6 @@ from ...geometry.arrays import UP, Floats, transform
 from ...geometry.meshes import outline
 from ...geometry.obstacles import Placed
 from ...progress import Work, portion
-from ..cast_reading import showing_only
 from ..matrices import to_array
 from ..members import attached_to, carried_by, main_rig
 from ..render_graph import render_graph
@@ -113,7 +112,7 @@ class Recording:
             yield from portion(graph.visit(self._frames[:1], take), 0, 0.1)
             if changes:  # each change of frame costs Blender a pass over all the objects that are shown
                 followed = {*stand_ins.values(), *self._rigs.values()}
-                with nullcontext() if self._watches_ground else showing_only(graph, followed):
+                with nullcontext() if self._watches_ground else graph.showing_only(followed):
                     yield from portion(graph.visit(self._frames[1:], take), 0.1, 1)
         self.moments |= dict.fromkeys(frames, self.moments[self.first])
         self._find_root_motion()
