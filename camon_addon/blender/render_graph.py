@@ -142,6 +142,7 @@ def render_graph(scene: Any, view_layer: Any) -> Iterator[RenderGraph]:
         raise CamOnError("A render or another solve is running. Wait for it to finish, or stop it with Esc.")
     with ExitStack() as cleanup:
         cleanup.enter_context(unkeyed_poses_kept())
+        cleanup.callback(_settle_viewport)
         if not _render_results():
             cleanup.callback(lambda: bpy.data.batch_remove(_render_results()))
         bpy.utils.register_class(_Reader)
@@ -169,6 +170,12 @@ def _rendered(layer: Any) -> Iterator[Any]:
         yield from () if layer.exclude else layer.collection.objects
         for child in layer.children:
             yield from _rendered(child)
+
+
+def _settle_viewport() -> None:
+    """Relinking an object makes the viewport play its keys again, which must happen before the poses are put back."""
+    if view_layer := bpy.context.view_layer:
+        view_layer.update()
 
 
 def _render_results() -> list[Any]:
