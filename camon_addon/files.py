@@ -1,4 +1,4 @@
-"""Writing files so that a failure leaves the earlier files whole."""
+"""Files whose failures become messages, and leave the earlier files whole."""
 
 import os
 import tempfile
@@ -19,6 +19,22 @@ def writing(path: Path) -> Iterator[None]:
         raise CamOnError(
             f"Cannot write {str(path)!r}: {error.strerror or error}. Check the free space, or choose another place."
         ) from error
+
+
+@contextmanager
+def reading(path: Path, most_bytes: int, cure: str) -> Iterator[None]:
+    """What can go wrong with any text file becomes a message. `cure` is for one that is too large."""
+    try:
+        if path.exists() and not path.is_file():  # reading a pipe or a device would never end
+            raise CamOnError(f"Cannot read {str(path)!r}: it is a folder or a device. Choose a file.")
+        if path.stat().st_size > most_bytes:
+            raise CamOnError(f"{path.name!r} is larger than {most_bytes >> 20} MB. {cure}")
+        yield
+    except OSError as error:
+        raise CamOnError(f"Cannot read {str(path)!r}: {error.strerror or error}. Check the path.") from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise CamOnError(f"{path.name!r}, line {line}: the text is not UTF-8. Save it as UTF-8.") from error
 
 
 def check_writable(path: Path) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import CamOnError
-from .files import replacing
+from .files import reading, replacing
 from .records import Invalid, Record, decode, encode
 
 LARGEST_FILE = 256 * 2**20
@@ -33,16 +33,8 @@ def read_record(path: Path, record: type[Record], name: str, version: int, check
 
 def _parse(path: Path) -> Any:
     try:
-        if path.exists() and not path.is_file():  # reading a pipe or a device would never end
-            raise CamOnError(f"Cannot read {str(path)!r}: it is a folder or a device. Choose a file.")
-        if path.stat().st_size > LARGEST_FILE:
-            raise CamOnError(f"{path.name!r} is larger than {LARGEST_FILE >> 20} MB. Split it into several files.")
-        return json.loads(path.read_bytes())  # bytes, so that it finds the encoding and skips a byte-order mark
-    except OSError as error:
-        raise CamOnError(f"Cannot read {str(path)!r}: {error.strerror or error}. Check the path.") from error
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise CamOnError(f"{path.name!r}, line {line}: the text is not UTF-8. Save it as UTF-8.") from error
+        with reading(path, LARGEST_FILE, "Split it into several files."):
+            return json.loads(path.read_bytes())  # bytes, so that it finds the encoding and skips a byte-order mark
     except json.JSONDecodeError as error:
         is_cut_short = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
         cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()

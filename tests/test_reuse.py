@@ -106,6 +106,18 @@ def test_no_edit_leaves_stale_geometry(stage, edit):
     assert not np.array_equal(before[0], fresh[0]) or before[1] != fresh[1]
 
 
+def test_a_custom_property_counts_though_its_namesake_is_keyed(stage):
+    shot, rig, *_ = stage
+    keyed, plain = rig.pose.bones[0], rig.pose.bones[-1]
+    keyed["blend"] = plain["blend"] = 0.0
+    keyed.keyframe_insert('["blend"]', frame=1)
+    first = read(shot)[0]
+    keyed["blend"] = 0.5
+    assert read(shot)[0] is first
+    plain["blend"] = 0.5
+    assert read(shot)[0] is not first
+
+
 def test_simulations_are_always_read_anew(stage):
     stage[3].modifiers.new("Cloth", "CLOTH")
     assert read(stage[0])[0] is not read(stage[0])[0]

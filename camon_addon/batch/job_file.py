@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ..arguments import UsageError, flags_by_command, parse
 from ..errors import CamOnError, unknown_name
+from ..files import reading
 
 LARGEST_FILE = 4 * 2**20
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
@@ -47,14 +48,8 @@ def read_tables(path: Path) -> list[Table]:
 
 def _parse(path: Path) -> dict[str, Any]:
     try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise CamOnError(f"{path.name!r} is larger than {LARGEST_FILE >> 20} MB. Use patterns such as *.blend.")
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise CamOnError(f"Cannot read {str(path)!r}: {error.strerror or error}. Check the path.") from error
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise CamOnError(f"{path.name!r}, line {line}: the text is not UTF-8. Save it as UTF-8.") from error
+        with reading(path, LARGEST_FILE, "Use patterns such as *.blend."):
+            return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except tomllib.TOMLDecodeError as error:
         raise CamOnError(
             f"{path.name!r} is not valid TOML: {error}. Put text in straight quotes, and write paths with /."

@@ -90,7 +90,7 @@ class _Digest:
             else:
                 self._value(getattr(struct, name))
         for name, value in _custom(struct):
-            if not any(path.endswith(f'["{name}"]') for path in self._moving):
+            if f'{_path(struct)}["{bpy.utils.escape_identifier(name)}"]' not in self._moving:
                 self._value([name, value])
 
     def _unkeyed_parts(self, struct: Any, name: str) -> None:
@@ -150,10 +150,10 @@ class _Digest:
             builder.free()
 
 
-def _path(struct: Any, name: str) -> str:
+def _path(struct: Any, *name: str) -> str:
     try:
-        return struct.path_from_id(name)
-    except ValueError:
+        return struct.path_from_id(*name)
+    except ValueError:  # a data-block itself has none
         return ""
 
 

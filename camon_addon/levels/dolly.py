@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import pairwise
 
 from .model import Rail
@@ -53,9 +54,12 @@ class Track:
         return sub(self._points[last + 1], self._points[first + 1])
 
 
+_track_of = lru_cache(maxsize=64)(Track)  # a camera starts afresh at every crossing, and its track need not
+
+
 class Dolly:
     def __init__(self, rail: Rail) -> None:
-        self._rail, self._track = rail, Track(rail)
+        self._rail, self._track = rail, _track_of(rail)
         self.place: float | None = None
         self._speed = 0.0
 
