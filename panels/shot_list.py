@@ -39,7 +39,8 @@ class CAMON_PT_shots(ShotPanel):
         if message:
             paragraph(context, layout, message, icon)
         header, body = layout.panel("camon_range", default_closed=True)
-        header.label(text="Range {}–{}".format(*store.frame_range(shot)))
+        first, last = store.frame_range(shot)
+        header.label(text=f"Range {first}–{last}" if first <= last else "Range")  # events are found by solving
         if body:
             _draw_range(context, body, shot)
         if len(context.scene.camon.shots) > 1 or shot.opening != "CUT":
