@@ -174,8 +174,9 @@ def _rendered(layer: Any) -> Iterator[Any]:
 
 def _settle_viewport() -> None:
     """Relinking an object makes the viewport play its keys again, which must happen before the poses are put back."""
-    if view_layer := bpy.context.view_layer:
-        view_layer.update()
+    context: Any = bpy.context
+    if context.view_layer:
+        context.view_layer.update()
 
 
 def _render_results() -> list[Any]:
