@@ -21,7 +21,7 @@ DERIVED = {
     *("rna_type", "camon", "cycles", "active_material", "material_slots", "materials", "paths_from_id", "asset_data"),
     *("loop_triangles", "loop_triangle_polygons", "vertex_normals", "polygon_normals", "corner_normals"),
     *("uv_layers", "uv_layer_clone", "uv_layer_stencil"),
-    *("vertex_colors", "color_attributes", "edges", "loops", "all_objects", "channels", "groups"),
+    *("vertex_colors", "color_attributes", "edges", "loops", "all_objects", "channels", "groups", "storage_type"),
 }
 INTERFACE = ("select", "active", "is_active", "show_expanded", "is_selected")
 POSED = ("matrix", "matrix_channel", "head", "tail", "length")
