@@ -25,13 +25,16 @@ def active_curves(block: Any) -> list[Any]:
     return list(bag.fcurves) if bag else []
 
 
+def played_bags(animation: Any) -> list[Any]:
+    """Those of the action and of the NLA strips."""
+    users = [animation, *(strip for track in animation.nla_tracks for strip in track.strips)]
+    return [bag for bag in map(channelbag, users) if bag]
+
+
 def animated_paths(block: Any) -> set[str]:
     """What the action and the NLA strips of a data-block animate."""
     animation = block.animation_data
-    if animation is None:
-        return set()
-    bags = map(channelbag, [animation, *(strip for track in animation.nla_tracks for strip in track.strips)])
-    return {curve.data_path for bag in bags if bag for curve in bag.fcurves}
+    return {curve.data_path for bag in played_bags(animation) for curve in bag.fcurves} if animation else set()
 
 
 @contextmanager

@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 
 from ..progress import Progress, Work
-from .animation import animated_paths, channelbag
+from .animation import animated_paths, played_bags
 
 DERIVED = {
     *("matrix_world", "matrix_local", "matrix_basis", "dimensions", "bound_box", "original", "preview", "users", "tag"),
@@ -96,8 +96,7 @@ class _Digest:
     def _unkeyed_parts(self, struct: Any, name: str) -> None:
         """A keyed value only tells the current frame, but a vector may be keyed in part."""
         value, animation = getattr(struct, name), struct.id_data.animation_data
-        bags = map(channelbag, [animation, *(strip for track in animation.nla_tracks for strip in track.strips)])
-        sources, path = [animation.drivers, *(bag.fcurves for bag in bags if bag)], _path(struct, name)
+        sources, path = [animation.drivers, *(bag.fcurves for bag in played_bags(animation))], _path(struct, name)
         for index, part in enumerate([value] if isinstance(value, int | float | str) else value):
             found = (curves.find(path, index=index) for curves in sources)
             self._value(None if any(curve and not curve.mute for curve in found) else part)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.interpolate import CubicSpline
 
+from ..geometry.arrays import distances_along
 from .props import Triple, add_object, material, solid
 
 STRIDE = 1.5  # metres for a left and a right step
@@ -29,7 +30,7 @@ def build_figure(name: str, coat_colour: Triple) -> Any:
 def walk(figure: Any, route: Sequence[Sequence[float]], first: int, last: int) -> None:
     """Key a walk through the points of `route` that starts and ends at rest."""
     points = np.array(route, dtype=float)
-    along = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))])
+    along = distances_along(points)
     path = CubicSpline(along, points, bc_type="natural")
     frames = np.arange(first, last + 1, 2)
     effort = (np.minimum(frames - first, frames[-1] - frames) / 16).clip(0, 1)

@@ -9,7 +9,7 @@ from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
-from ..geometry.arrays import UP, Floats, interpolate, length, runs, unit
+from ..geometry.arrays import UP, Floats, distances_along, interpolate, length, runs, unit
 from ..progress import Progress, Work
 from .floor import Floor
 from .posts import FOVS, Judge, Post, Track
@@ -145,5 +145,5 @@ def _clear_stretch(judge: Judge, line: Floats) -> tuple[Floats, Floats]:
 
 
 def _resampled(line: Floats, spacing: float) -> Floats:
-    along = np.concatenate([[0], np.cumsum(length(np.diff(line, axis=0)))])
+    along = distances_along(line)
     return interpolate(np.linspace(0, along[-1], math.ceil(along[-1] / spacing) + 1), along, line)

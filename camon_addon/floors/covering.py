@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..geometry.arrays import Bools, Floats, Ints, length
+from ..geometry.arrays import Bools, Floats, Ints, distances_along, length
 from ..progress import Progress, Work, portion
 from .corridors import SHORTEST, find_corridors, rails_along
 from .posts import Cover, Judge, Post
@@ -72,7 +72,10 @@ class Covering:
             gaps, nearest = KDTree(line[:, :3]).query(self._floor.spots.feet)
             along = gaps <= np.minimum(line[nearest, 3], np.median(line[:, 3])) / 2 + self._floor.spots.spacing
             bare = self._bare(self.placed) & along
-            least = max(0.4 * along.sum(), 0.5 * SHORTEST * along.sum() * self._floor.walker.height / _length_of(line))
+            least = max(
+                0.4 * along.sum(),
+                0.5 * SHORTEST * along.sum() * self._floor.walker.height / distances_along(line[:, :3])[-1],
+            )
             if bare.sum() >= least:
                 best = self._best(list(rails_along(self._judge, line)), bare)
                 self.placed += [best] if best and bare[best.held].sum() >= least else []
@@ -134,7 +137,3 @@ class Covering:
         rim = self._floor.grown(lost)
         touching = [(-rim[camera.held].sum(), index) for index, camera in enumerate(placed) if not camera.post.track]
         return [index for contact, index in sorted(touching)[:HELPERS] if contact]
-
-
-def _length_of(line: Floats) -> float:
-    return float(length(np.diff(line[:, :3], axis=0)).sum())

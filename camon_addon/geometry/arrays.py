@@ -21,6 +21,11 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(length(vectors), 1e-30)[..., None]
 
 
+def distances_along(points: Floats) -> Floats:
+    """How far each point of a polygon (n, 3) lies from the first, along it."""
+    return np.concatenate([[0], np.cumsum(length(np.diff(points, axis=0)))])
+
+
 def limit_length(vectors: Floats, greatest: Floats | float) -> Floats:
     return vectors * np.minimum(1.0, greatest / np.maximum(length(vectors), TINY))[..., None]
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import differential_evolution
 
 from ..errors import CamOnError
-from ..geometry.arrays import Floats, Ints, length, unit
+from ..geometry.arrays import Floats, Ints, distances_along, length, unit
 from ..geometry.curves import smoothed
 from ..geometry.rotations import direction_of, yaw_pitch_roll
 from ..progress import Progress, Work
@@ -206,7 +206,7 @@ def _onto_pins(stage: Stage, eyes: Floats) -> Floats:
     if length(misses).max() > PIN_TOLERANCE * stage.guide.scale:
         raise CamOnError(_cannot_meet(stage, pins[length(misses).argmax()].label))
     # Against distance travelled, so that two pins leave a straight track straight.
-    travelled = np.concatenate([[0], np.cumsum(length(np.diff(eyes, axis=0)))]) / stage.guide.scale
+    travelled = distances_along(eyes) / stage.guide.scale
     powers = np.vander(travelled, len(pins))
     return eyes + powers @ np.linalg.lstsq(powers[frames], misses, rcond=None)[0]
 

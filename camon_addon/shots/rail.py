@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from ..geometry.arrays import Floats, Ints, interpolate, length, transform
+from ..geometry.arrays import Floats, Ints, distances_along, interpolate, length, transform
 from ..geometry.curves import smoothed
 from ..progress import Progress, Work
 from .goals import Stage
@@ -43,7 +43,7 @@ class _Track:
         assert rail
         self.closed, self._matrices = rail.closed, rail.matrices
         points = np.concatenate([rail.points, rail.points[:1]]) if rail.closed else rail.points
-        along = np.concatenate([[0], np.cumsum(length(np.diff(transform(rail.matrices[0], points), axis=0)))])
+        along = distances_along(transform(rail.matrices[0], points))
         self.length = float(along[-1])
         even = np.linspace(0, self.length, STOPS + 1)
         self.stops = even[:-1] if rail.closed else even

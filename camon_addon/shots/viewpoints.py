@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry.arrays import UP, Bools, Floats, Ints, interpolate, length, pieces, unit
+from ..geometry.arrays import UP, Bools, Floats, Ints, distances_along, interpolate, pieces, unit
 from ..geometry.rotations import angles_of, direction_of
 from . import costs
 from .goals import Stage
@@ -39,7 +39,7 @@ class ViewpointSearch:
         self._stage = stage
         guide = stage.guide
         self._takes = pieces(stage.shot.frame_count, guide.teleports)
-        self._travelled = np.concatenate([[0], np.cumsum(length(np.diff(guide.centre, axis=0)))])
+        self._travelled = distances_along(guide.centre)
 
     def around(self, frame: int) -> Floats:
         guide = self._stage.guide

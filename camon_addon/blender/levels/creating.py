@@ -10,6 +10,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...errors import CamOnError
+from ...geometry.arrays import distances_along
 from ...levels import model
 from ...levels.level_file import scaled
 from ..formats import stamp
@@ -135,7 +136,7 @@ def rail_from_shot(shot: Any) -> tuple[Any, Any]:
     if report is None:
         raise CamOnError(f"{shot.name!r} is not solved. Solve it first.")
     pieces = np.split(np.array(report.path), [cut - report.first_frame for cut in report.cuts])
-    steps = [np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(piece, axis=0), axis=1))]) for piece in pieces]
+    steps = [distances_along(piece) for piece in pieces]
     path, along = max(zip(pieces, steps, strict=True), key=lambda pair: pair[1][-1])
     step = RAIL_STEP / metres_per_unit(scene)
     if along[-1] < 0.1 * step:

@@ -88,7 +88,7 @@ class Models:
     def _measure_walker(self) -> Walker:
         """As the audit has it, so that the two agree."""
         reading = self._reading
-        target = next(target for target in reading.level.targets if target.id == reading.level.player)
+        target = reading.player
         side = reading.recording.moments[reading.recording.first].world(self._player)[:3, 0]
         (height, radius, _, *moves), (_, _, ground) = walker_of(reading)
         feet, origin = (

@@ -76,6 +76,10 @@ class Reading:
             self._rails[part] = sampled_rail(part.obj, self._world(part), round(spacing, 4))
             limits.POINTS.check("So far, the level", count := count + len(self._rails[part][0]))
 
+    @property
+    def player(self) -> model.Target:
+        return next(target for target in self.level.targets if target.id == self.level.player)
+
     def situation(self, moment: Moment) -> Situation:
         targets = {
             key: Sighting(self._position(part, moment), part.obj in moment.airborne, moment.value(part.obj, PRESENCE))

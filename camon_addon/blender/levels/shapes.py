@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import bmesh
 import numpy as np
 
-from ...geometry.arrays import Floats, Ints, interpolate, length, transform, unit
+from ...geometry.arrays import Floats, Ints, distances_along, interpolate, transform, unit
 from ...levels.model import Plane, Vector
 from ..splines import spline_points
 from ..undoing import remove_blocks
@@ -133,7 +133,7 @@ def sampled_rail(obj: Any, matrix: Floats, spacing: float) -> tuple[Floats, bool
     if checksum(points, spacing) == obj.camon.part.rail.imported_points:
         return points, is_closed
     points = np.concatenate([points, points[:1]]) if is_closed else points
-    along = np.concatenate([[0], np.cumsum(length(np.diff(points, axis=0)))])
+    along = distances_along(points)
     count = max(math.ceil(along[-1] / spacing - 1e-3), 3 if is_closed else 1)
     limits.RAIL_POINTS.check(f"Rail {obj.name!r}", count)
     return interpolate(np.linspace(0, along[-1], count + 1)[: count + (not is_closed)], along, points), is_closed

@@ -38,7 +38,7 @@ def survey(view_layer: Any, player: Any = None) -> Work[tuple[Reading, Floor]]:
         box = reading.metres * _box_of(settings.within, view_layer)
         bounds = np.array([np.maximum(bounds[0], box[0]), np.maximum(np.minimum(bounds[1], box[1]), box[0])])
     world = yield from portion(reading.world(bounds + SKY * walker.height * np.array([[-1], [1]])), 0.2, 0.3)
-    starts = {next(target.name for target in reading.level.targets if target.id == reading.level.player): feet}
+    starts = {reading.player.name: feet}
     for start in (start.object for start in settings.starts if start.object):
         starts[start.name] = reading.metres * Moment().world(Part(start))[:3, 3]
     grid = reading.metres * settings.grid if settings.use_grid else None
@@ -54,7 +54,7 @@ def goals_of(reading: Reading) -> Goals:
 def walker_of(reading: Reading) -> tuple[Walker, Floats]:
     """And where its feet are on the first frame. The reading must have scenery."""
     settings = reading.layout.scene.camon.level.floor
-    target = next(target for target in reading.level.targets if target.id == reading.level.player)
+    target = reading.player
     middle, metres = np.add(target.position, target.offset), reading.metres
     body = reading.recording.outlines.get(reading.layout.items[target.id].part.obj)
     if body is None:  # a plain point: its origin is the feet, unless it is the middle too
