@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from camon_addon.errors import CamOnError
 from camon_addon.impostors import advice
 from camon_addon.impostors.packing import pack_grid, pack_tight
 from camon_addon.impostors.plan import plan_sprites
@@ -85,8 +84,3 @@ def test_advice_goes_both_ways():
     assert [advice.step_for(128, screen, blends) for blends in (False, True)] == [6, 22.5]
     assert step_between_views(Recipe("ring", 60)) == 6
     assert advice.texture_bytes(Recipe("hemi", 16, packing="grid")) == 4 * 4 * 2048**2
-
-
-def test_a_request_too_large_for_memory_is_refused_with_the_numbers():
-    with pytest.raises(CamOnError, match=r"4,096 sprites of 8192 px in 4 maps need about [\d.]+ GB.*spare [\d.]+ GB"):
-        advice.check_memory([Recipe("octa", 64, cell=8192, page_size=8192)])

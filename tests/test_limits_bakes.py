@@ -9,9 +9,9 @@ from capped import refusal
 from camon_addon.blender.nodes import Graph, geometry_group
 from camon_addon.errors import CamOnError
 from camon_addon.geometry.arrays import transform
-from camon_addon.impostors import advice, limits
+from camon_addon.impostors import limits
 from camon_addon.impostors.outermost import Copies, bounding_directions, outermost
-from camon_addon.impostors.recipe import Recipe, check_recipe
+from camon_addon.impostors.recipe import Recipe
 from camon_addon.impostors.views import axes_of, directions_of
 
 
@@ -30,14 +30,19 @@ def test_pages_beyond_the_memory_are_refused_before_the_bake_starts(tmp_path):
     assert "10,000 sprites of 16384 px" in message
 
 
+def test_a_request_too_large_for_memory_is_refused_with_the_numbers():
+    with pytest.raises(CamOnError, match=r"4,096 sprites of 8192 px in 4 maps need about [\d.]+ GB.*spare [\d.]+ GB"):
+        limits.check_memory([Recipe("octa", 64, cell=8192, page_size=8192)])
+
+
 def test_a_budget_is_weighed_by_the_cell_that_it_leads_to():
     with pytest.raises(CamOnError, match=r"32768 px.*smaller budget"):
-        advice.check_memory([Recipe("ring", 1, page_size=16384, budget=1e7)])
+        limits.check_memory([Recipe("ring", 1, page_size=16384, budget=1e7)])
 
 
 def test_too_many_sprites_are_refused():
     with pytest.raises(CamOnError, match="129,600 sprites, and CamOn takes up to 100,000"):
-        check_recipe(Recipe("octa", 360))
+        limits.check_recipe(Recipe("octa", 360))
 
 
 @pytest.mark.parametrize(("name", "most", "found"), [("TRIANGLES", 11, "12 triangles"), ("INSTANCES", 50, "instances")])

@@ -1,11 +1,8 @@
 """What a bake will be good for and what it will cost, before it is made."""
 
 import math
-import os
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..errors import CamOnError
 from .recipe import Recipe
 
 SMOOTH_STEP = 6.0  # degrees between views at which turning looks smooth without blending
@@ -13,9 +10,6 @@ BLENDED_STEP = 22.5
 UNSEEN_SHIFT = 2.0  # pixels by which a silhouette may leap from one view to the next
 TRIMMED = 0.65  # the share of its cell that a trimmed sprite takes, roughly
 MIB = 2**20
-BLENDER_ITSELF, ASSUMED_MEMORY = 600 * MIB, 16 * 2**30
-PAGE_COPIES = 7  # while one is written: four of them because Blender takes pixels as floats
-RENDERED_PIXEL = 300  # bytes, with all its passes
 
 
 class Screen(NamedTuple):
@@ -43,33 +37,19 @@ def step_for(cell: int, screen: Screen, blends: bool) -> float:
     return max(BLENDED_STEP if blends else SMOOTH_STEP, min(by_size, 45.0))
 
 
-def _texels(recipe: Recipe) -> float:
+def texels(recipe: Recipe) -> float:
     """Of one map."""
     if recipe.budget:
         return recipe.budget * MIB / (len(recipe.maps) * recipe.bytes_a_texel)
-    return _whole_cells(recipe) * recipe.cell**2
+    return whole_cells(recipe) * recipe.cell**2
 
 
-def _whole_cells(recipe: Recipe) -> float:
+def whole_cells(recipe: Recipe) -> float:
+    """The area of its stored sprites."""
     stored = recipe.view_count * recipe.most_frames / (2 if recipe.mirror == "on" else 1)
     return stored * (TRIMMED if recipe.packing == "tight" else 1)
 
 
 def texture_bytes(recipe: Recipe) -> float:
     """Uncompressed and without mipmaps."""
-    return _texels(recipe) * len(recipe.maps) * recipe.bytes_a_texel
-
-
-def check_memory(recipes: Sequence[Recipe]) -> None:
-    """Of recipes whose sprites are held at once. They share the first one's pages."""
-    first, sprites = recipes[0], sum(recipe.view_count * recipe.most_frames for recipe in recipes)
-    page = min(first.page_size**2, 2 * sum(map(_texels, recipes))) * first.bytes_a_texel
-    cell = max(min(math.sqrt(_texels(recipe) / _whole_cells(recipe)), 2 * recipe.page_size) for recipe in recipes)
-    needed = BLENDER_ITSELF + PAGE_COPIES * page + RENDERED_PIXEL * cell**2 + sum(map(texture_bytes, recipes))
-    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else ASSUMED_MEMORY
-    if needed > 0.75 * memory:
-        raise CamOnError(
-            f"{sprites:,} sprites of {cell:.0f} px in {len(first.maps)} maps need about "
-            f"{needed / 2**30:.1f} GB, and this computer can spare {0.75 * memory / 2**30:.1f} GB. "
-            f"Use a smaller {'budget' if first.budget else 'cell'} or page, or fewer views, frames or maps."
-        )
+    return texels(recipe) * len(recipe.maps) * recipe.bytes_a_texel

@@ -1,7 +1,46 @@
-"""How large a bake may be."""
+"""Which bakes are refused, as too large or as not fitting their own pages."""
 
+import math
+import os
+from collections.abc import Sequence
+
+from ..errors import CamOnError
 from ..limit import Limit
+from .advice import MIB, texels, texture_bytes, whole_cells
+from .recipe import Recipe
 
 SPRITES = Limit(100_000, "sprites", "Use fewer views or frames.")
 TRIANGLES = Limit(20_000_000, "triangles", "Lower its subdivision for renders, or bake a simpler copy.")
 INSTANCES = Limit(1_000_000, "objects and instances", "Thin them out, or bake it in parts.")
+BLENDER_ITSELF, ASSUMED_MEMORY = 600 * MIB, 16 * 2**30
+PAGE_COPIES = 7  # while one is written: four of them because Blender takes pixels as floats
+RENDERED_PIXEL = 300  # bytes, with all its passes
+
+
+def check_recipe(recipe: Recipe) -> None:
+    if recipe.views < (1 if recipe.layout == "ring" else 2) or not recipe.elevations:
+        raise CamOnError(f"{recipe.views} views are too few. A ring needs one, and a grid two along each side.")
+    SPRITES.check("The bake", recipe.view_count * recipe.most_frames)
+    if recipe.cell < 4 * recipe.padding + 4:
+        raise CamOnError(f"A cell of {recipe.cell} px is too small for its padding. Raise it, or use fewer mip levels.")
+    if recipe.cell > recipe.page_size and not recipe.budget:
+        raise CamOnError(f"A cell of {recipe.cell} px does not fit a page of {recipe.page_size}. Raise the page size.")
+    if recipe.packing == "grid" and recipe.cell % 2**recipe.mips:
+        raise CamOnError(
+            f"For {recipe.mips} mip levels, a grid's cell must be a multiple of {2**recipe.mips}. Change either."
+        )
+
+
+def check_memory(recipes: Sequence[Recipe]) -> None:
+    """Of recipes whose sprites are held at once. They share the first one's pages."""
+    first, sprites = recipes[0], sum(recipe.view_count * recipe.most_frames for recipe in recipes)
+    page = min(first.page_size**2, 2 * sum(map(texels, recipes))) * first.bytes_a_texel
+    cell = max(min(math.sqrt(texels(recipe) / whole_cells(recipe)), 2 * recipe.page_size) for recipe in recipes)
+    needed = BLENDER_ITSELF + PAGE_COPIES * page + RENDERED_PIXEL * cell**2 + sum(map(texture_bytes, recipes))
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else ASSUMED_MEMORY
+    if needed > 0.75 * memory:
+        raise CamOnError(
+            f"{sprites:,} sprites of {cell:.0f} px in {len(first.maps)} maps need about "
+            f"{needed / 2**30:.1f} GB, and this computer can spare {0.75 * memory / 2**30:.1f} GB. "
+            f"Use a smaller {'budget' if first.budget else 'cell'} or page, or fewer views, frames or maps."
+        )

@@ -2,9 +2,6 @@
 
 from typing import Any, Literal, NamedTuple
 
-from ..errors import CamOnError
-from . import limits
-
 Layout = Literal["ring", "hemi", "octa"]
 MAPS = ("albedo", "normal", "depth", "orm", "emission", "lit", "tint")
 PAGE_SIZES = tuple(2**power for power in range(6, 15))
@@ -72,20 +69,6 @@ class Recipe(NamedTuple):
     def padding(self) -> int:
         """Bilinear filtering reaches half a texel of the last mip level."""
         return max(1, 2**self.mips // 2)
-
-
-def check_recipe(recipe: Recipe) -> None:
-    if recipe.views < (1 if recipe.layout == "ring" else 2) or not recipe.elevations:
-        raise CamOnError(f"{recipe.views} views are too few. A ring needs one, and a grid two along each side.")
-    limits.SPRITES.check("The bake", recipe.view_count * recipe.most_frames)
-    if recipe.cell < 4 * recipe.padding + 4:
-        raise CamOnError(f"A cell of {recipe.cell} px is too small for its padding. Raise it, or use fewer mip levels.")
-    if recipe.cell > recipe.page_size and not recipe.budget:
-        raise CamOnError(f"A cell of {recipe.cell} px does not fit a page of {recipe.page_size}. Raise the page size.")
-    if recipe.packing == "grid" and recipe.cell % 2**recipe.mips:
-        raise CamOnError(
-            f"For {recipe.mips} mip levels, a grid's cell must be a multiple of {2**recipe.mips}. Change either."
-        )
 
 
 _ALBEDO_ONLY = {"use_normal": False, "use_depth": False, "use_orm": False}

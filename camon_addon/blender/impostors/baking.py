@@ -9,9 +9,9 @@ import numpy as np
 
 from ...errors import CamOnError
 from ...files import check_writable, publish
-from ...impostors.advice import Screen, check_memory, switch_distance
+from ...impostors.advice import Screen, switch_distance
+from ...impostors.limits import check_memory, check_recipe
 from ...impostors.metadata import SUFFIX, VERSION, Impostor, read_impostor
-from ...impostors.recipe import check_recipe
 from ...json_files import refuse_newer
 from ...progress import Progress, Work, portion
 from ..blend_files import resolved
