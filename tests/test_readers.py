@@ -1,4 +1,4 @@
-"""Damaged level and impostor files. tools/fuzz.py looks for more."""
+"""Damaged level, impostor and job files. tools/fuzz.py looks for more."""
 
 import json
 import os
@@ -59,13 +59,13 @@ def test_a_pipe_is_refused_rather_than_waited_for(tmp_path):
         read_level(tmp_path / "a.camon.json")
 
 
-@pytest.mark.parametrize("name", [pytest.param("level", marks=pytest.mark.slow), "import"])
+@pytest.mark.parametrize("name", [pytest.param("level", marks=pytest.mark.slow), "import", "jobs"])
 def test_a_short_run_of_the_fuzzer_gets_past_the_reader_and_finds_no_fault(name, scene, tmp_path):
     reader, dice, outcomes = fuzz.READERS[name], random.Random(0), set()
     path = reader.sample(tmp_path)
     sample = path.read_bytes()
-    for mutate in (fuzz.with_changed_values, fuzz.with_changed_bytes) * 8:
-        path.write_bytes(mutate(sample, dice))
+    for _ in range(16):
+        path.write_bytes(reader.damage(sample, dice))
         outcomes.add(fuzz.outcome_of(reader, path))
     assert outcomes - {"refused in use"} == {"refused", "used"}
 
@@ -73,3 +73,10 @@ def test_a_short_run_of_the_fuzzer_gets_past_the_reader_and_finds_no_fault(name,
 def test_the_fuzzer_tells_a_fault_from_a_refusal(tmp_path):
     careless = fuzz.READERS["level"]._replace(use=lambda path: read_level(path)[0].zones[99])
     assert fuzz.outcome_of(careless, careless.sample(tmp_path)).startswith("FAULT IndexError")
+
+
+def test_the_fuzzer_takes_a_reader_that_hangs_for_a_fault(tmp_path, monkeypatch):
+    reader = fuzz.READERS["jobs"]
+    path = reader.sample(tmp_path)
+    monkeypatch.setattr("tomllib.loads", fuzz.give_up)
+    assert fuzz.outcome_of(reader, path).startswith("FAULT")

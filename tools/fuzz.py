@@ -14,6 +14,7 @@ import shutil
 import signal
 import tempfile
 import time
+import tomllib
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -24,7 +25,11 @@ from typing import Any, NamedTuple
 import bpy
 
 from camon_addon import api
+from camon_addon.arguments import parse
+from camon_addon.batch.job_file import read_tables
+from camon_addon.batch.plan import read_plan
 from camon_addon.blender.impostors.placing import create_crowd, create_stand_in
+from camon_addon.blender.undoing import DATA
 from camon_addon.demo.props import solid
 from camon_addon.impostors.metadata import read_impostor
 from camon_addon.levels.check import check_level
@@ -41,18 +46,115 @@ NUMBERS = (0, 1, -1, 2, 3, 0.5, 1e-4, 1e-7, 5e-324, 0.001, 0.01, 90, -90, 179, 1
 TEXTS = ("", " ", ".", "..", "../up", "a/b", 'é"\\', "x" * 300, "\n", "\0", "\ud800", "_", "[1, [2]]", '{"a": null}')
 OTHERS = (None, True, False, [], {}, [[]], [{}], math.nan, math.inf, 10**400)
 SPLINTERS = (b"{", b"}", b"[" * 5000, b"]", b",", b'"', b"\\", b"\xff", b"\0", b"-", b"e9", b"9" * 5000, b"\xef\xbb")
+JOBS = b"""[[job]]
+command = "solve"
+file = ["shots/**/*.blend", "keep.blend"]
+subject = ["Hero", "Friend:head"]
+size = 0.4
+view = [-45, 10]
+frames = "1-20"
+seed = 3
+out = "solved/{folder}/{name}.blend"
+report = "{name}.json"
+[[job]]
+command = "bake"
+file = "solved/shots/[ab].blend"
+object = "Hero"
+views = 8
+mirror = true
+out = "atlases/{name}"
+[[job]]
+command = "export"
+file = "solved/keep.blend"
+godot = "game"
+run-scripts = false
+[[job]]
+command = "check"
+file = "k?ep.blend"
+audit = true
+"""
+
+
+def places_in(data: Any, path: str = "") -> Iterator[tuple[str, Any, Any]]:
+    """Each value's path without its indices, its container, and its key there."""
+    for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+        own = f"{path}.{key}" if isinstance(data, dict) else f"{path}[]"
+        yield own, data, key
+        if isinstance(value, dict | list):
+            yield from places_in(value, own)
+
+
+def with_changed_values(sample: bytes, dice: random.Random) -> bytes:
+    """Every setting is as likely to be hit as all of a mesh's vertices together."""
+    data = json.loads(sample)
+    by_path: dict[str, list[tuple[Any, Any]]] = {}
+    for path, container, key in places_in(data):
+        by_path.setdefault(path, []).append((container, key))
+    texts = sorted({value for places in by_path.values() for c, key in places if isinstance(value := c[key], str)})
+    for places in dice.sample(list(by_path.values()), dice.choice((1, 1, 2, 3, 6))):
+        container, key = dice.choice(places)
+        new = changed(container[key], texts, dice)
+        for container, key in places if dice.random() < 0.3 else [(container, key)]:  # noqa: B020
+            container[key] = copy.deepcopy(new)
+    return json.dumps(data).encode()
+
+
+def changed(value: Any, texts: list[str], dice: random.Random) -> Any:
+    """Mostly of the same type, to get past the first checks."""
+    if dice.random() < 0.05:
+        return dice.choice((*OTHERS, *NUMBERS, *TEXTS))
+    if isinstance(value, bool):
+        return not value
+    if isinstance(value, str):
+        return dice.choice(dice.choice((texts, TEXTS)))
+    if isinstance(value, dict):
+        return {key: item for key, item in value.items() if dice.random() < 0.8}
+    if isinstance(value, list):
+        extra = [{"name": dice.choice(TEXTS), "type": dice.choice(("json", "int", "ints")), "text": dice.choice(TEXTS)}]
+        return dice.choice(
+            (value[:1], value[1:], value[:-1], value[::-1], value * 2, value[:1] * 3, [], value or extra)
+        )
+    return dice.choice((dice.choice(NUMBERS), dice.choice(NUMBERS), -value, value + 1, value * 1000))
+
+
+def with_changed_bytes(sample: bytes, dice: random.Random) -> bytes:
+    text = bytearray(sample)
+    for _ in range(dice.choice((1, 1, 2, 8))):
+        at, other = dice.randrange(len(text) + 1), dice.randrange(len(text) + 1)
+        news = (b"", dice.randbytes(1), b"%d" % dice.randrange(10), dice.choice(SPLINTERS), text[other : other + 40])
+        text[at : at + dice.choice((0, 1, 1, 20, len(text)))] = dice.choice(news)
+    return bytes(text)
+
+
+def damaged_json(sample: bytes, dice: random.Random) -> bytes:
+    return dice.choice((with_changed_values, with_changed_values, with_changed_bytes))(sample, dice)
+
+
+def damaged_jobs(sample: bytes, dice: random.Random) -> bytes:
+    if dice.random() < 0.5:
+        return with_changed_bytes(sample, dice)
+    data = json.loads(with_changed_values(json.dumps(tomllib.loads(sample.decode())).encode(), dice))
+    return f"job = {as_toml(data['job'])}".encode()
+
+
+def as_toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{json.dumps(key)} = {as_toml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(as_toml, value))}]"
+    return "1979-05-27" if value is None else repr(value) if isinstance(value, float) else json.dumps(value)
 
 
 class Reader(NamedTuple):
     sample: Callable[[Path], Path]  # puts a sound file into a folder
     read: Callable[[Path], object]
     use: Callable[[Path], None]
+    damage: Callable[[bytes, random.Random], bytes] = damaged_json
 
 
 def empty_scene() -> Any:
     scene: Any = bpy.context.scene
-    kinds = ("objects", "meshes", "curves", "cameras", "actions", "collections", "node_groups", "materials", "images")
-    bpy.data.batch_remove([block for kind in kinds for block in getattr(bpy.data, kind)])
+    bpy.data.batch_remove([block for kind in DATA for block in getattr(bpy.data, kind)])
     scene.frame_end = 3
     return scene
 
@@ -110,62 +212,27 @@ def use_impostor(path: Path) -> None:
     scene.view_layers[0].update()
 
 
+def jobs_sample(folder: Path) -> Path:
+    for name in ("keep.blend", "shots/a.blend", "shots/b.blend", "shots/more/c.blend"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).touch()
+    (folder / "jobs.toml").write_bytes(JOBS)
+    return folder / "jobs.toml"
+
+
+def plan_jobs(path: Path) -> None:
+    patterns = [pattern for table in read_tables(path) for pattern in table.patterns]
+    if not any(pattern.startswith(("/", "\\")) or ".." in pattern for pattern in patterns):  # stay in the folder
+        for job in read_plan(path):
+            parse(job.arguments)
+
+
 READERS = {
     "level": Reader(partial(copied, EVERY_FEATURE), read_level, play_level),
     "import": Reader(partial(copied, SMALL_LEVEL), read_level, import_level),
     "impostor": Reader(impostor_sample, read_impostor, use_impostor),
+    "jobs": Reader(jobs_sample, read_tables, plan_jobs, damaged_jobs),
 }
-
-
-def places_in(data: Any, path: str = "") -> Iterator[tuple[str, Any, Any]]:
-    """Each value's path without its indices, its container, and its key there."""
-    for key, value in data.items() if isinstance(data, dict) else enumerate(data):
-        own = f"{path}.{key}" if isinstance(data, dict) else f"{path}[]"
-        yield own, data, key
-        if isinstance(value, dict | list):
-            yield from places_in(value, own)
-
-
-def with_changed_values(sample: bytes, dice: random.Random) -> bytes:
-    """Every setting is as likely to be hit as all of a mesh's vertices together."""
-    data = json.loads(sample)
-    by_path: dict[str, list[tuple[Any, Any]]] = {}
-    for path, container, key in places_in(data):
-        by_path.setdefault(path, []).append((container, key))
-    texts = sorted({value for places in by_path.values() for c, key in places if isinstance(value := c[key], str)})
-    for places in dice.sample(list(by_path.values()), dice.choice((1, 1, 2, 3, 6))):
-        container, key = dice.choice(places)
-        new = changed(container[key], texts, dice)
-        for container, key in places if dice.random() < 0.3 else [(container, key)]:  # noqa: B020
-            container[key] = copy.deepcopy(new)
-    return json.dumps(data).encode()
-
-
-def changed(value: Any, texts: list[str], dice: random.Random) -> Any:
-    """Mostly of the same type, to get past the first checks."""
-    if dice.random() < 0.05:
-        return dice.choice((*OTHERS, *NUMBERS, *TEXTS))
-    if isinstance(value, bool):
-        return not value
-    if isinstance(value, str):
-        return dice.choice(dice.choice((texts, TEXTS)))
-    if isinstance(value, dict):
-        return {key: item for key, item in value.items() if dice.random() < 0.8}
-    if isinstance(value, list):
-        extra = [{"name": dice.choice(TEXTS), "type": dice.choice(("json", "int", "ints")), "text": dice.choice(TEXTS)}]
-        return dice.choice(
-            (value[:1], value[1:], value[:-1], value[::-1], value * 2, value[:1] * 3, [], value or extra)
-        )
-    return dice.choice((dice.choice(NUMBERS), dice.choice(NUMBERS), -value, value + 1, value * 1000))
-
-
-def with_changed_bytes(sample: bytes, dice: random.Random) -> bytes:
-    text = bytearray(sample)
-    for _ in range(dice.choice((1, 1, 2, 8))):
-        at, other = dice.randrange(len(text) + 1), dice.randrange(len(text) + 1)
-        news = (b"", dice.randbytes(1), b"%d" % dice.randrange(10), dice.choice(SPLINTERS), text[other : other + 40])
-        text[at : at + dice.choice((0, 1, 1, 20, len(text)))] = dice.choice(news)
-    return bytes(text)
 
 
 def outcome_of(reader: Reader, path: Path) -> str:
@@ -191,7 +258,7 @@ def fuzz(reader: Reader, folder: Path, seconds: float, seed: int) -> Counter[str
     if (outcome := outcome_of(reader, path)) != "used":
         raise RuntimeError(f"The sound sample gives: {outcome}")
     while time.monotonic() < deadline:
-        path.write_bytes(dice.choice((with_changed_values, with_changed_values, with_changed_bytes))(sample, dice))
+        path.write_bytes(reader.damage(sample, dice))
         signal.setitimer(signal.ITIMER_PROF, SECONDS_EACH)
         outcomes[outcome := outcome_of(reader, path)] += 1
         if outcome.startswith("FAULT") and outcomes[outcome] == 1:
@@ -200,7 +267,7 @@ def fuzz(reader: Reader, folder: Path, seconds: float, seed: int) -> Counter[str
 
 
 def give_up(*_signal: Any) -> None:
-    raise TimeoutError
+    raise RuntimeError("It takes too long")  # a TimeoutError is an OSError, which readers turn into a refusal
 
 
 def main() -> int:
