@@ -25,7 +25,10 @@ from levels import (
 
 from camon_addon.errors import CamOnError
 from camon_addon.levels import model
+from camon_addon.levels.blend_paths import PATH_POINTS, paths_of
+from camon_addon.levels.crossings import Crossing
 from camon_addon.levels.director import Director
+from camon_addon.levels.framing import Framing, Mixer
 from camon_addon.levels.model import Blend, Vector
 from camon_addon.levels.situation import Placement, Situation
 
@@ -222,3 +225,11 @@ def test_bad_input_is_refused():
         Director(PAIR).step(at(math.nan), 0.1)
     with pytest.raises(CamOnError, match="positive"):
         Director(PAIR).step(Situation(), -1)
+
+
+def test_the_paths_that_are_checked_are_those_that_a_blend_takes():
+    rows = np.random.default_rng(0).uniform(-4, 4, (20, 2, 3, 3)).tolist()
+    blends = [Crossing(("", ""), *(Framing(*end, 1, 1, 0, 0.1, 100) for end in ends)) for ends in rows]
+    shares = np.linspace(0, 1, PATH_POINTS)
+    mixed = [[Mixer().mixed("", blend.before, blend.after, share).eye for share in shares] for blend in blends]
+    assert paths_of(blends) == pytest.approx(np.array(mixed))

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..geometry.arrays import Ints, length
+from ..levels.blend_paths import paths_of, turns_of
 from ..levels.model import Level
 from ..levels.problem import Problem
 from ..levels.query import Hit
 from ..levels.vectors import Vec
 from ..progress import Progress, Work
 from .audit import Audit
-from .changes import paths_of, spread, turns_of
 from .model import Goals, Verdict
-from .tour import Change
+from .tour import Change, spread
 
 MESSAGES = {
     Verdict.NO_ZONE: "{area} of floor lie in no zone. Draw a zone there, or use Place Cameras.",

@@ -9,12 +9,12 @@ import numpy as np
 
 from ..geometry.arrays import Floats, length
 from ..levels import model
+from ..levels.blend_paths import paths_of, turns_of
 from ..levels.dolly import LAG
 from ..progress import Progress, Work
-from .changes import paths_of, spread, turns_of
 from .outlines import Prism
 from .posts import ANGLE_WEIGHT, CLEARANCE, SAFE_HEIGHT, SAFE_WIDTH, Judge, Post
-from .tour import Change, Tour
+from .tour import Change, Tour, spread
 
 CUT = model.Blend(0.0)
 # A blend turns and travels no more than this, in radians and player heights, at no more than that speed.

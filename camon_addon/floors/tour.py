@@ -4,6 +4,7 @@ import copy
 import itertools
 import math
 from collections import defaultdict, deque
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from .floor import Floor, graph_of
 PACE = 1.0  # player heights a second
 MOST_ARRIVALS = 8  # at one spot
 SAME_PLACE = 0.25  # player heights
+MOST_PATHS = 24  # for one pair of zones
 
 
 class Change(NamedTuple):
@@ -32,6 +34,11 @@ class Change(NamedTuple):
     before: Framing
     after: Framing
     is_cut: bool
+
+
+def spread(changes: Sequence[Change]) -> list[Change]:
+    """A few, from all along the border."""
+    return sorted(changes, key=lambda change: change.spot)[:: len(changes) // MOST_PATHS + 1]
 
 
 class Arrival(NamedTuple):

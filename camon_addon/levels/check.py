@@ -6,26 +6,32 @@ from ..geometry.arrays import Floats, Ints
 from ..geometry.meshes import edges_of
 from ..geometry.world import World
 from ..progress import Progress, Work, portion
-from .crossings import Crossing, crossings
+from .blend_paths import paths_of, turns_of
+from .crossings import STAGE, Crossing, crossings
 from .model import Gradient, Level, Painting, Region, Zone
 from .problem import Problem
 from .query import cameras_of, has_gradient
 
-FRAGILE = np.cos(np.radians(75))  # the length of the mean of two unit headings 150° apart
+FRAGILE = np.radians(150)
 EDGES_AT_ONCE = 256
+BLENDS_AT_ONCE = 500
 
 
 def check_level(level: Level, world: World | None = None) -> Work[list[Problem]]:
     """Without a world, no blend is tested against walls."""
-    problems = _loose_ends(level)
-    for done, region in enumerate(level.regions):
-        yield Progress(0.3 * done / len(level.regions), "Checking zones")
+    problems, regions = _loose_ends(level), level.regions
+    for done, region in enumerate(regions):
+        yield Progress(0.1 * done / len(regions), "Checking zones")
         problems += _region_problems(region)
-    names = {item.id: item.name or item.id for item in (*level.regions, *level.cameras)}
+    blends = yield from portion(crossings(level, world), 0.1, 0.9)
+    names = {item.id: item.name or item.id for item in regions}
     found: dict[tuple[str, frozenset[str]], Problem] = {}
-    for crossing in (yield from portion(crossings(level, world), 0.3, 1)):
-        for problem in _blend_problems(crossing, world, names):
-            found.setdefault((problem.kind, frozenset(problem.ids)), problem)
+    for first in range(0, len(blends), BLENDS_AT_ONCE):
+        yield Progress(0.9 + 0.1 * first / len(blends), STAGE)
+        some = blends[first : first + BLENDS_AT_ONCE]
+        for crossing, turn, wall in zip(some, turns_of(some), _walls_met(some, world), strict=True):
+            for problem in _blend_problems(crossing.regions, turn, wall, names):
+                found.setdefault((problem.kind, frozenset(problem.ids)), problem)
     return sorted([*problems, *found.values()], key=lambda problem: problem.severity)
 
 
@@ -94,19 +100,25 @@ def _crosses_itself(vertices: Floats, triangles: Ints) -> bool:
     return False
 
 
-def _blend_problems(crossing: Crossing, world: World | None, names: dict[str, str]) -> list[Problem]:
-    ids = tuple(dict.fromkeys(crossing.regions))
-    source, goal = (names[key] for key in crossing.regions)
+def _walls_met(blends: list[Crossing], world: World | None) -> list[str]:
+    """The name of the first on each path, if any."""
+    if world is None:
+        return [""] * len(blends)
+    eyes = paths_of(blends)
+    hits = world.first_hits(np.zeros(len(blends), int), eyes[:, :-1], eyes[:, 1:])
+    return [next(filter(None, names), "") for names in hits.names.tolist()]
+
+
+def _blend_problems(regions: tuple[str, str], turn: float, wall: str, names: dict[str, str]) -> list[Problem]:
+    ids = tuple(dict.fromkeys(regions))
+    source, goal = (names[key] for key in regions)
     blend = f"The blend from {source!r} to {goal!r}" if len(ids) > 1 else f"The blend within {source!r}"
     cure = "Make it a cut, or" if len(ids) > 1 else "Add a camera between them, or"
     problems = []
-    if abs(np.cos(crossing.turn / 2)) < FRAGILE:
-        message = f"{blend} is fragile: it turns {np.degrees(abs(crossing.turn)):.0f}°, and may go either way round."
+    if turn > FRAGILE:
+        message = f"{blend} is fragile: it turns {np.degrees(turn):.0f}°, and may go either way round."
         problems.append(Problem("fragile_blend", "warning", f"{message} {cure} turn a camera.", ids))
-    if world:
-        eyes = np.array([crossing.eyes])
-        met = [name for name in world.first_hits(np.zeros(1, int), eyes[:, :-1], eyes[:, 1:]).names[0] if name]
-        if met:
-            message = f"{blend} passes through {met[0]!r}. {cure} move a camera."
-            problems.append(Problem("blend_through_wall", "warning", message, ids))
+    if wall:
+        message = f"{blend} passes through {wall!r}. {cure} move a camera."
+        problems.append(Problem("blend_through_wall", "warning", message, ids))
     return problems

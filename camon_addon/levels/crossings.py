@@ -2,16 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import combinations
-from typing import Any, NamedTuple
+from functools import cache
+from itertools import combinations, compress
+from typing import NamedTuple
 
 import numpy as np
 
 from ..geometry.arrays import UP, Floats, Ints, length, unit
 from ..geometry.meshes import edges_of
 from ..geometry.world import World
-from ..progress import Progress, Work
+from ..progress import Progress, Work, portion
 from .blends import BlendList
 from .framing import Framing, Mixer
 from .model import Level, Painting, Region, Zone
@@ -19,20 +19,32 @@ from .query import Hit, Query
 from .rigs import Rig
 from .situation import Index, Sighting, Situation, Stage
 from .submissions import field_weights, submitted
-from .vectors import Vec, sub, wrap
+from .vectors import Vec, add, sub
 
 SPACING = 0.5  # metres between the places tried along a border
 MOST_PLACES = 200
 GAPS = (0.05, 0.5, 1.5)  # how far outside a zone the next one is looked for
 PLACES_FOR_A_PAIR = 3
-PATH_POINTS = 25
+STEP = 0.3  # to either side of a border, which no wall may block
 NOW = np.zeros(1, int)
+STAGE = "Checking blends"
+
+Hits = tuple[Hit, ...]
+Weights = dict[str, float]
 
 
 class Crossing(NamedTuple):
+    """A blend, with the player standing where it begins."""
+
     regions: tuple[str, str]
-    turn: float
-    eyes: list[Vec]  # the camera's path, with the player standing at the border
+    before: Framing
+    after: Framing
+
+
+class _Trial(NamedTuple):
+    regions: tuple[str, str]
+    point: Vec
+    ends: tuple[Weights, Weights]
 
 
 class _Survey:
@@ -44,76 +56,90 @@ class _Survey:
         self.player = self.items.targets[level.player]
 
     def stage(self, point: Vec) -> Stage:
-        situation = Situation({self.player.id: Sighting(sub(point, self.player.offset))}, switches=self._switches)
+        situation = Situation({self.player.id: Sighting(sub(point, self.player.offset))})
         return Stage(self.items, situation, 0.0, self.items.level.aspect)
 
-    def hits(self, point: Floats) -> list[Hit]:
-        return self.query.hits(self.stage(tuple(point.tolist())))
+    def hits(self, point: Vec) -> Hits:
+        return tuple(self.query.hits_at({"": point}, self._switches))
 
-    def crossing(self, regions: tuple[str, str], point: Floats, *ends: dict[str, float]) -> Crossing:
-        stage = self.stage(tuple(point.tolist()))
-        framings = {key: Rig(self.items.cameras[key], stage).framing() for end in ends for key in end}
-        under, over = (Mixer().weighted(end, framings) for end in ends)
-        return Crossing(regions, wrap(over.angles[0] - under.angles[0]), blend_path(under, over))
-
-
-def blend_path(under: Framing, over: Framing) -> list[Vec]:
-    mixer = Mixer()
-    return [mixer.mixed("", under, over, index / (PATH_POINTS - 1)).eye for index in range(PATH_POINTS)]
+    def blend(self, first: Hits, second: Hits) -> tuple[tuple[str, str], tuple[Weights, Weights]] | None:
+        """The regions and cameras between which a step from one query to the next blends, unless it does not."""
+        blends, before = BlendList(self.items.cameras), submitted([], first)
+        blends.show(before)
+        if not (blends.show(after := submitted(before, second)) and len(blends.entries) > 1):
+            return None
+        return (before[0].source, after[0].source), (blends.entries[1].weights, blends.entries[0].weights)
 
 
 def crossings(level: Level, world: World | None) -> Work[list[Crossing]]:
-    survey, found = _Survey(level), []
+    survey, trials = _Survey(level), []
     for done, region in enumerate(survey.query.regions):
-        yield Progress(done / len(survey.query.regions), "Checking blends")
+        yield Progress(0.5 * done / len(survey.query.regions), STAGE)
         points, normals = _border(region, survey.player.offset.z or 1.0, world)
-        places: dict[tuple[str, str], list[Any]] = defaultdict(list)
-        for point, before, after in _steps_across(survey, region, points, normals, world):
-            blends = BlendList(survey.items.cameras)
-            blends.show(before)
-            if blends.show(after) and len(blends.entries) > 1:
-                places[before[0].source, after[0].source].append((point, *(e.weights for e in blends.entries[::-1])))
-        for pair, tried in places.items():
-            picked = np.unique(((np.arange(PLACES_FOR_A_PAIR) + 0.5) / PLACES_FOR_A_PAIR * len(tried)).astype(int))
-            found += [survey.crossing(pair, *tried[index]) for index in picked]
-        found += _within(survey, region, points)
-    return found
+        trials += _across(survey, region, points, normals, world) + _within(survey, region, points)
+    return (yield from portion(_framed(survey, trials), 0.5, 1))
 
 
-def _steps_across(
+def _framed(survey: _Survey, trials: list[_Trial]) -> Work[list[Crossing]]:
+    """Camera by camera, so that each rail's track is made once, and each place serves both directions."""
+    places: dict[str, set[Vec]] = defaultdict(set)
+    for _, point, (before, after) in trials:
+        for camera in before | after:
+            places[camera].add(point)
+    framings: dict[Vec, dict[str, Framing]] = defaultdict(dict)
+    for done, (camera, points) in enumerate(places.items()):
+        yield Progress(done / len(places), STAGE)
+        for point in points:
+            framings[point][camera] = Rig(survey.items.cameras[camera], survey.stage(point)).framing()
+    return [
+        Crossing(regions, *(Mixer().weighted(end, framings[point]) for end in ends)) for regions, point, ends in trials
+    ]
+
+
+def _across(survey: _Survey, region: Region, points: Floats, normals: Floats, world: World | None) -> list[_Trial]:
+    """A few places for each pair of regions that blend at this border, in both directions."""
+    blend_of, found = cache(survey.blend), defaultdict(list)
+    for point, inner, outer in _open_steps(survey, region, points, normals, world):
+        for regions, ends in filter(None, (blend_of(inner, outer), blend_of(outer, inner))):
+            found[regions].append(_Trial(regions, point, ends))
+    shares = [(index + 0.5) / PLACES_FOR_A_PAIR for index in range(PLACES_FOR_A_PAIR)]
+    return [tried[index] for tried in found.values() for index in sorted({int(s * len(tried)) for s in shares})]
+
+
+def _open_steps(
     survey: _Survey, region: Region, points: Floats, normals: Floats, world: World | None
-) -> Iterator[tuple[Floats, list[Hit], list[Hit]]]:
-    """The submission lists before and after each step over the border, in both directions."""
-    steps = []
-    for point, normal in zip(points, normals, strict=True):
-        inner, outer = (survey.hits(point + way * GAPS[0] * normal) for way in (-1, 1))
+) -> list[tuple[Vec, Hits, Hits]]:
+    """Where the player can step over the border into another region, and the queries inside and outside."""
+    steps, lines = [], []
+    for point, normal in zip(map(tuple, points.tolist()), normals.tolist(), strict=True):
+        inner, outer, way = survey.hits(add(point, normal, -GAPS[0])), survey.hits(add(point, normal, GAPS[0])), 1
         if any(hit.source == region.id for hit in outer):
-            inner, outer, normal = outer, inner, -normal
+            inner, outer, way = outer, inner, -1
         gap = GAPS[0]
         for wider in GAPS[1:]:
-            gap, outer = (gap, outer) if outer else (wider, survey.hits(point + wider * normal))
+            gap, outer = (gap, outer) if outer else (wider, survey.hits(add(point, normal, way * wider)))
         if inner and outer:
-            steps.append((point, inner, outer, point - 0.3 * normal, point + max(gap, 0.3) * normal))
-    starts, ends = (np.reshape([step[column] for step in steps], (1, -1, 3)) for column in (3, 4))
-    walled = world.collides(NOW, starts, ends)[0] if world else np.zeros(len(steps), dtype=bool)
-    for (point, inner, outer, *_), is_walled in zip(steps, walled, strict=True):
-        for first, second in () if is_walled else ((inner, outer), (outer, inner)):
-            before = submitted([], first)
-            yield point, before, submitted(before, second)
+            steps.append((point, inner, outer))
+            lines.append((add(point, normal, -way * STEP), add(point, normal, way * max(gap, STEP))))
+    if not (world and steps):
+        return steps
+    starts, ends = np.swapaxes(lines, 0, 1)
+    return list(compress(steps, ~world.collides(NOW, starts[None], ends[None])[0]))
 
 
-def _within(survey: _Survey, region: Region, border: Floats) -> list[Crossing]:
+def _within(survey: _Survey, region: Region, border: Floats) -> list[_Trial]:
     """For each pair of a field's cameras, their blend where they weigh most alike."""
     if not len(border) or isinstance(region, Zone):
         return []
-    best: dict[tuple[str, str], tuple[float, Floats]] = {}
+    best: dict[tuple[str, str], tuple[float, Vec]] = {}
     middle = border.mean(axis=0)
-    for point in (middle, *(middle + share * (point - middle) for share in (0.4, 0.8) for point in border[::4])):
+    points = np.vstack([middle, *(middle + share * (border[::4] - middle) for share in (0.4, 0.8))])
+    for point in map(tuple, points.tolist()):
         own = [hit for hit in survey.hits(point) if hit.source == region.id]
         for (first, one), (second, other) in combinations(field_weights(own, region.priority).items(), 2):
             if one * other > best.get((first, second), (0.01,))[0]:
                 best[first, second] = one * other, point
-    return [survey.crossing((region.id, region.id), at, {a: 1.0}, {b: 1.0}) for (a, b), (_, at) in best.items()]
+    return [_Trial((region.id, region.id), at, ({a: 1.0}, {b: 1.0})) for (a, b), (_, at) in best.items()]
 
 
 def _border(region: Region, height: float, world: World | None) -> tuple[Floats, Floats]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from .model import Rail
@@ -32,6 +32,12 @@ class Track:
         self.length = self.step * self.spans
         self._reach = max(1, min(round(HEADING_REACH / self.step), (self.spans - 1) // 4))
         self._pieces: dict[int, tuple[float, ...]] = {}
+
+    @cached_property
+    def stops(self) -> list[tuple[float, tuple[float, ...]]]:
+        """The places among which a new dolly chooses, with their points."""
+        count = min(self.spans, MOST_SCANNED)
+        return [(place, self.at(place)[:3]) for place in (self.length * index / count for index in range(count + 1))]
 
     def at(self, place: float) -> tuple[float, ...]:
         """The point's x, y and z, then the heading's. Written out, because each substep calls it some twenty times."""
@@ -66,11 +72,8 @@ class Dolly:
     def advance(self, stage: Stage, player: Sphere, half_view: float, seconds: float) -> Vec:
         rail, track, standing = self._rail, self._track, self._standing_cost(stage, player, half_view)
         if (start := self.place) is None:
-            count = min(track.spans, MOST_SCANNED)
-            best = min(
-                (track.length * index / count for index in range(count + 1)), key=lambda at: round(standing(at), 6)
-            )
-            self.place = self._descend(standing, best, best, track.length / count)
+            best = self._cheapest_stop(standing, player.centre)
+            self.place = self._descend(standing, best, best, track.length / (len(track.stops) - 1))
         elif seconds > 0:
 
             def cost(place: float) -> float:
@@ -81,6 +84,16 @@ class Dolly:
             self._speed = (self.place - start) / seconds
         x, y, z = track.at(self.place or 0.0)[:3]
         return x, y, z
+
+    def _cheapest_stop(self, cost: Callable[[float], float], player: Vec) -> float:
+        """The cost is at least that of the distance, which spares working it out for most stops."""
+        weight, wanted, best = self._rail.distance_weight, self._rail.distance, (math.inf, 0.0)
+        bounds = [(weight * (math.dist(point, player) - wanted) ** 2, place) for place, point in self._track.stops]
+        for bound, place in sorted(bounds):
+            if round(bound, 6) > best[0]:
+                break
+            best = min(best, (round(cost(place), 6), place))
+        return best[1]
 
     def _descend(self, cost: Callable[[float], float], start: float, guess: float, reach: float) -> float:
         """Go on while the cost falls; slow down and turn back when it rises."""

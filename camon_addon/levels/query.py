@@ -1,6 +1,7 @@
 """Which zones and fields the player is in, and the cameras that they ask for."""
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from .model import Gradient, Level, Painting, Region, Zone
@@ -30,13 +31,18 @@ class Query:
         self._ridden = {region.platform for region in self.regions}
 
     def hits(self, stage: Stage) -> list[Hit]:
-        moved, switches, found = stage.situation.platforms, stage.situation.switches, []
-        player = stage.sphere().centre
-        for platform in ("", *(platform for platform in moved if platform in self._ridden)):
-            point = add(stage.on(platform).from_world(player) if platform else player, NUDGE)
+        player, moved = stage.sphere().centre, stage.situation.platforms
+        points = {platform: stage.on(platform).from_world(player) for platform in moved if platform in self._ridden}
+        return self.hits_at(points | {"": player}, stage.situation.switches)
+
+    def hits_at(self, points: Mapping[str, Vec], switches: Mapping[str, bool]) -> list[Hit]:
+        """The player's middle is given as each platform that has moved sees it, and under "" as the rest do."""
+        found = []
+        for platform, player in points.items():
+            point = add(player, NUDGE)
             for index in self._grid.in_line_with(point):
                 region, (low, high) = self.regions[index], self.boxes[index]
-                rides = region.platform if region.platform in moved else ""
+                rides = region.platform if region.platform in points else ""
                 if rides == platform and low[2] <= point[2] <= high[2] and switches.get(region.id, region.enabled):
                     found.append((index, point))
         return [hit for index, point in sorted(found) for hit in self._hits_of(index, point)]

@@ -9,6 +9,7 @@ from functools import cached_property
 from .vectors import Vec
 
 Box = tuple[Vec, Vec]
+Footprint = tuple[int, float, float, float, float]  # a box's index, and its left, right, front and back
 MOST_CELLS = 400  # a box that would cover more is tried for every point instead
 
 
@@ -21,30 +22,27 @@ class Grid:
     """Boxes, sorted into square columns."""
 
     def __init__(self, boxes: Sequence[Box]) -> None:
-        self._boxes = boxes
         sides = [max(high[0] - low[0], high[1] - low[1]) for low, high in boxes]
         self._side = max(statistics.median(sides or [1.0]), 1e-3)
-        self._columns: dict[tuple[int, int], list[int]] = defaultdict(list)
-        self._large: list[int] = []
+        self._columns: dict[tuple[int, int], list[Footprint]] = defaultdict(list)
+        self._large: list[Footprint] = []
         for index, (low, high) in enumerate(boxes):
             (left, front), (right, back) = self._column(low), self._column(high)
+            footprint = index, low[0], high[0], low[1], high[1]
             if (right - left + 1) * (back - front + 1) > MOST_CELLS:
-                self._large.append(index)
+                self._large.append(footprint)
                 continue
             for x in range(left, right + 1):
                 for y in range(front, back + 1):
-                    self._columns[x, y].append(index)
+                    self._columns[x, y].append(footprint)
 
     def _column(self, point: Vec) -> tuple[int, int]:
         return math.floor(point[0] / self._side), math.floor(point[1] / self._side)
 
-    def in_line_with(self, point: Vec) -> Iterator[int]:
+    def in_line_with(self, point: Vec) -> list[int]:
         """The boxes that a vertical line through the point meets."""
-        x, y, _ = point
-        for index in (*self._columns.get(self._column(point), ()), *self._large):
-            low, high = self._boxes[index]
-            if low[0] <= x <= high[0] and low[1] <= y <= high[1]:
-                yield index
+        (x, y, _), near = point, self._columns.get(self._column(point), []) + self._large
+        return [index for index, left, right, front, back in near if left <= x <= right and front <= y <= back]
 
 
 class Surface:
