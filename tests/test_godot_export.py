@@ -27,6 +27,7 @@ from camon_addon.progress import drain
 TITLE = 'Château "d\'If" [x]; ¿100%'
 SCREENS = {"landscape": (480, 270), "portrait": (270, 480)}
 MARKERS = {(1, 0, 0): (-1.3, 0.4, 0.5), (0, 1, 0): (-0.2, 1.5, 2.8), (0, 0, 1): (1.2, -1.1, 1.2)}
+AT_ORIGIN = pytest.approx([0, 0, 0], abs=1e-6)
 STEADY = ("--fixed-fps", 60)
 
 
@@ -59,6 +60,16 @@ def contents(folder):
 def nodes_of(path):
     data = path.read_bytes()
     return json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])["nodes"]
+
+
+def carried_in(path):
+    """For each node without a mesh, the name and the place of each of its children."""
+    nodes = nodes_of(path)
+    return {
+        node["name"]: [(nodes[child]["name"], nodes[child]["matrix"][12:15]) for child in node.get("children", ())]
+        for node in nodes
+        if "mesh" not in node
+    }
 
 
 def state_of(scene):
@@ -98,11 +109,41 @@ def test_targets_and_platforms_get_nodes_that_carry_their_meshes(scene, tmp_path
     seat.parent = rider.parent = cart
     scenes.instance(scenes.collection("Kit", cart, seat, rider, link=False), "Wing", (9, 0, 0))
     export(tmp_path)
-    nodes = nodes_of(tmp_path / "camon/level/scenery.glb")
-    carriers = {node["name"]: node for node in nodes if "mesh" not in node}
-    carried = {name: [nodes[child]["name"] for child in node["children"]] for name, node in carriers.items()}
-    assert carried == {"Chest": ["Chest"], "Wing/Cart": ["Cart"]}
-    assert carriers["Wing/Cart"]["matrix"][12:15] == pytest.approx([9, 0.1, 0])
+    path = tmp_path / "camon/level/scenery.glb"
+    assert carried_in(path) == {"Chest": [("Chest", AT_ORIGIN)], "Wing/Cart": [("Cart", AT_ORIGIN)]}
+    assert next(n["matrix"][12:15] for n in nodes_of(path) if n["name"] == "Wing/Cart") == pytest.approx([9, 0.1, 0])
+
+
+def test_platforms_in_instances_of_instances_carry_their_own_meshes(scene, tmp_path):
+    small_level(scene)
+    cart = scenes.box("Cart", (2, 2, 0.2), (0, 0, 0.1))
+    seat, rider = add_zone("Seat", (0, 0, 0), (2, 2, 2), (0, -3, 2))
+    seat.parent = rider.parent = cart
+    kit = scenes.collection("Kit", cart, seat, rider, link=False)
+    train = [scenes.instance(kit, name, (0, y, 0)) for name, y in (("Front", 3), ("Rear", -3))]
+    scenes.instance(scenes.collection("Train", *train, link=False), "Wing", (9, 0, 0))
+    export(tmp_path)
+    carried = carried_in(tmp_path / "camon/level/scenery.glb")
+    assert carried == {"Wing/Front/Cart": [("Cart", AT_ORIGIN)], "Wing/Rear/Cart": [("Cart", AT_ORIGIN)]}
+
+
+def test_a_target_inside_an_instanced_player_goes_with_it(scene, tmp_path):
+    small_level(scene)
+    head = creating.new_target(scene, "Head", (0, 0, 1.7))
+    kit = scenes.collection("Kit", bpy.data.objects["Hero"], head, link=False)
+    scene.camon.level.player = scenes.instance(kit, "Knight", (2, 0, 0))
+    scenes.instance(kit, "Twin", (6, 0, 0))
+    export(tmp_path)
+    assert list(carried_in(tmp_path / "camon/level/player.glb")) == ["Knight/Head"]
+    assert list(carried_in(tmp_path / "camon/level/scenery.glb")) == ["Twin/Head"]
+
+
+def test_a_mirrored_player_walks_forwards(scene, tmp_path):
+    small_level(scene)
+    bpy.data.objects["Hero"].scale.x = -1
+    export(tmp_path)
+    (hero,) = nodes_of(tmp_path / "camon/level/player.glb")
+    assert hero["matrix"][8:11] == pytest.approx([0, 0, 1])
 
 
 def test_an_existing_project_gets_only_our_files_and_a_second_export_updates_them(scene, tmp_path):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..floors.model import Walker
 from ..geometry.arrays import Floats
 from ..levels.vectors import Vec, basis
 from .scene_text import Code, SceneText, call, transform
@@ -17,41 +18,36 @@ FILL_LIGHTS = (("Fill", 0.0, -0.9, 0.3), ("Back", 2.9, -0.2, 0.1))  # yaw from t
 USUAL_LIGHT = (0.4, 0.5, -0.75)
 
 
-class Walker(NamedTuple):
+class Player(NamedTuple):
     """In metres and radians, with Blender's axes."""
 
+    walker: Walker
     feet: Vec
     heading: float  # 0 faces -Y
-    origin: Vec  # of the player's object, in the figure's space
-    height: float
-    radius: float
-    step: float
-    slope: float
-    jump_height: float
-    jump_reach: float
+    origin_height: float  # of the player's object, above the feet
     has_model: bool
 
 
 class Setting(NamedTuple):
     lowest: float  # of the scenery
-    light: Vec = USUAL_LIGHT  # the way the sun shines
+    light: Vec  # the way the sun shines
 
 
-def placed(position: Vec = (0, 0, 0), heading: float = 0.0) -> Floats:
+def placed(position: Vec = (0, 0, 0), yaw: float = 0.0, pitch: float = 0.0) -> Floats:
     matrix = np.eye(4)
-    right, up, forward = basis(heading, 0)
+    right, up, forward = basis(yaw, pitch)
     matrix[:3] = np.column_stack([right, forward, up, position])
     return matrix
 
 
-def level_scene(folder: str, walker: Walker, setting: Setting) -> str:
+def level_scene(folder: str, player: Player, setting: Setting) -> str:
     """`folder` is where the level's files are, from res:// on."""
     scene = SceneText()
     scene.node("Level", "Node3D")
-    _add_light(scene, setting.light, walker.height)
+    _add_light(scene, setting.light, player.walker.height)
     scenery = scene.external("PackedScene", f"{folder}/{SCENERY_FILE}")
     scene.node("Scenery", scenery, script=_script(scene, "walking/solid.gd"))
-    _add_walker(scene, folder, walker, setting.lowest)
+    _add_player(scene, folder, player, setting.lowest)
     scene.node("Camera", "Camera3D", current=True)
     links = {"player": "../Player/Figure/Origin", "camera": "../Camera", "level_root": ".."}
     script = _script(scene, "director/camon_director.gd")
@@ -75,20 +71,21 @@ def _add_light(scene: SceneText, light: Vec, player_height: float) -> None:
     )
     scene.node("Surroundings", "WorldEnvironment", environment=surroundings)
     yaw, pitch = math.atan2(-light[0], light[1]), math.atan2(light[2], math.hypot(*light[:2]))
-    shadows = {"shadow_enabled": True, "directional_shadow_max_distance": 40 * player_height}
-    scene.node("Sun", "DirectionalLight3D", None, transform=_shining(yaw, pitch), light_energy=0.16, **shadows)
+    scene.node(
+        "Sun",
+        "DirectionalLight3D",
+        transform=transform(placed(yaw=yaw, pitch=pitch)),
+        light_energy=0.16,
+        shadow_enabled=True,
+        directional_shadow_max_distance=40 * player_height,
+    )
     for name, turn, slope, energy in FILL_LIGHTS:
-        scene.node(name, "DirectionalLight3D", transform=_shining(yaw + turn, slope), light_energy=energy)
+        shining = transform(placed(yaw=yaw + turn, pitch=slope))
+        scene.node(name, "DirectionalLight3D", transform=shining, light_energy=energy)
 
 
-def _shining(yaw: float, pitch: float) -> Code:
-    right, up, forward = basis(yaw, pitch)
-    matrix = np.eye(4)
-    matrix[:3, :3] = np.column_stack([right, forward, up])
-    return transform(matrix)
-
-
-def _add_walker(scene: SceneText, folder: str, walker: Walker, lowest: float) -> None:
+def _add_player(scene: SceneText, folder: str, player: Player, lowest: float) -> None:
+    walker = player.walker
     height, gravity = walker.height, GRAVITY * walker.height
     flight = 2 * math.sqrt(2 * walker.jump_height / gravity)
     speed = SPEED * height
@@ -98,7 +95,7 @@ def _add_walker(scene: SceneText, folder: str, walker: Walker, lowest: float) ->
         "Player",
         "CharacterBody3D",
         {"director": "../Director", "figure": "Figure"},
-        transform=transform(placed(walker.feet)),
+        transform=transform(placed(player.feet)),
         floor_max_angle=walker.slope,
         floor_snap_length=1.1 * walker.step,
         script=_script(scene, "walking/walker.gd"),
@@ -106,13 +103,13 @@ def _add_walker(scene: SceneText, folder: str, walker: Walker, lowest: float) ->
         step_height=walker.step,
         jump_height=walker.jump_height,
         gravity=gravity,
-        longest_fall=max(walker.feet[2] - lowest, 0.0) + FALL * height,
+        longest_fall=max(player.feet[2] - lowest, 0.0) + FALL * height,
     )
     scene.node("Player/Body", "CollisionShape3D", shape=_prism(scene, walker.radius, height))
-    scene.node("Player/Figure", "Node3D", transform=transform(placed(heading=walker.heading)))
-    scene.node("Player/Figure/Origin", "Marker3D", transform=transform(placed(walker.origin)))
+    scene.node("Player/Figure", "Node3D", transform=transform(placed(yaw=player.heading)))
+    scene.node("Player/Figure/Origin", "Marker3D", transform=transform(placed((0, 0, player.origin_height))))
     scene.node("Player/Figure/Model", scene.external("PackedScene", f"{folder}/{PLAYER_FILE}"))
-    if not walker.has_model:
+    if not player.has_model:
         capsule = scene.internal("CapsuleMesh", radius=min(walker.radius, height / 2), height=height)
         scene.node("Player/Figure/Capsule", "MeshInstance3D", position=call("Vector3", 0, height / 2, 0), mesh=capsule)
 

@@ -47,10 +47,10 @@ def export_project(view_layer: Any, folder: str | Path) -> Work[Exported]:
         yield from portion(frozen.read(view_layer), 0.4, 0.5)
         models = Models(reading, frozen, reading.layout.player.part)
         yield Progress(0.5, "Exporting the scenery")
-        files = {SCENERY_FILE: models.scenery()}
+        files = {SCENERY_FILE: models.scenery_file()}
         yield Progress(0.85, "Exporting the player")
-        files[PLAYER_FILE] = models.player()
-        files[SCENE_FILE] = level_scene(project.level_folder, models.walker, models.setting()).encode()
+        files[PLAYER_FILE] = models.player_file()
+        files[SCENE_FILE] = level_scene(project.level_folder, models.player, models.setting()).encode()
     files[LEVEL_FILE] = level_bytes(reading.level, "gltf")
     notes = [
         f"{name!r} was left out: impostor cards and point clouds are no meshes. Add it again in Godot."

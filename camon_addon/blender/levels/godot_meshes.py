@@ -1,32 +1,20 @@
-"""The surfaces that render on the first frame, frozen as plain meshes, and those meshes as glTF."""
+"""The surfaces that render on the first frame, frozen as plain meshes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
-from ...errors import CamOnError
-from ...files import scratch_folder
 from ...geometry.arrays import Floats, transform
 from ...progress import Work
-from ..animation import unkeyed_poses_kept
-from ..blend_files import quiet
 from ..matrices import to_array
 from ..render_graph import render_graph
 from ..store import helper_objects
 from ..surfaces import Surface, is_fog, rendered_surfaces
 from ..undoing import exists, remove_blocks
 from .roles import SHAPED, role_of
-
-GLTF_OPTIONS: dict[str, Any] = {
-    "use_active_scene": True,
-    "export_current_frame": True,
-    "export_animations": False,
-    "export_skins": False,
-    "export_morph": False,
-}
 
 
 class Frozen(NamedTuple):
@@ -60,7 +48,8 @@ class Freezer:
             if owner in helpers or role_of(evaluated.original) in SHAPED or is_fog(evaluated):
                 continue
             if evaluated.type != "MESH" or any(obj.camon.impostor.is_stand_in for obj in (owner, evaluated.original)):
-                self.left_out |= set() if owner.camon.impostor.is_replaced else {owner.name}
+                if not owner.camon.impostor.is_replaced:
+                    self.left_out.add(owner.name)
             elif np.isfinite(surface.matrix).all() and (mesh := self._mesh_of(surface)).polygons:
                 corners = transform(surface.matrix, np.array(evaluated.bound_box, dtype=float))
                 self.surfaces.append(Frozen(owner, evaluated.original, mesh, _solid(surface.matrix), corners))
@@ -79,51 +68,12 @@ class Freezer:
         return self._meshes[key]
 
 
-def as_gltf(meshes: Iterable[Any]) -> tuple[bytes, dict[Any, str]]:
-    """A .glb file with the meshes and their materials, and the name of each one's node."""
-    if not (wanted := list(dict.fromkeys(meshes))):
-        return b"", {}
-    if "gltf" not in dir(bpy.ops.export_scene):
-        raise CamOnError("Blender's glTF exporter is switched off. Enable 'glTF 2.0 format' in Preferences, Add-ons.")
-    with _scratch_scene() as scratch, scratch_folder() as folder:
-        holders = {mesh: bpy.data.objects.new(f".CamOn {index}", mesh) for index, mesh in enumerate(wanted)}
-        for holder in holders.values():
-            scratch.collection.objects.link(holder)
-        path = folder / "meshes.glb"
-        try:
-            with quiet(), bpy.context.temp_override(scene=scratch, view_layer=scratch.view_layers[0]):
-                bpy.ops.export_scene.gltf(filepath=str(path), **GLTF_OPTIONS)
-            return path.read_bytes(), {mesh: holder.name for mesh, holder in holders.items()}
-        except (RuntimeError, OSError) as error:
-            cause = str(error).strip().splitlines()[-1]
-            raise CamOnError(
-                f"The glTF exporter failed: {cause}. Check the free space, and File, Export, glTF."
-            ) from error
-
-
 def _solid(matrix: Floats) -> Floats:
     """A plane whose Z is scaled to 0 renders, but has no inverse for a game to use."""
     turn, sizes, back = np.linalg.svd(matrix[:3, :3])
     solid = matrix.copy()
     solid[:3, :3] = matrix[:3, :3] if sizes[2] > 1e-6 else turn * np.maximum(sizes, 1e-4) @ back
     return solid
-
-
-@contextmanager
-def _scratch_scene() -> Iterator[Any]:
-    """The exporter shows the scene that it writes in the window."""
-    window: Any = bpy.context.window
-    if window is None:
-        raise CamOnError("Blender's glTF exporter needs a window. Export from the CamOn tab, or with 'camon export'.")
-    shown, layer = window.scene, window.view_layer
-    with unkeyed_poses_kept():
-        scratch: Any = bpy.data.scenes.new(".CamOn")
-        try:
-            yield scratch
-        finally:
-            window.scene, window.view_layer = shown, layer
-            remove_blocks([*scratch.objects, scratch])
-            layer.update()
 
 
 @contextmanager
