@@ -1,16 +1,17 @@
 """A toy character that walks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from scipy.interpolate import CubicSpline
 
 from ..geometry.arrays import distances_along
-from .props import Triple, add_object, material, solid
+from .props import Triple, add_object, keyed, material, solid
 
 STRIDE = 1.5  # metres for a left and a right step
 SWING = 0.5  # radians
+LIMBS = {"Arm.L": 1, "Arm.R": -1, "Leg.L": -1, "Leg.R": 1}  # the way each swings
 
 
 def build_figure(name: str, coat_colour: Triple) -> Any:
@@ -38,13 +39,14 @@ def walk(figure: Any, route: Sequence[Sequence[float]], first: int, last: int) -
     heading = path(travelled, 1)
     turns = np.unwrap(np.arctan2(heading[:, 0], -heading[:, 1]))
     swings = SWING * effort * np.sin(2 * np.pi * travelled / STRIDE)
-    limbs = {child: child.name.rpartition(" ")[2] for child in figure.children}
-    directions = {"Arm.L": 1, "Arm.R": -1, "Leg.L": -1, "Leg.R": 1}
-    for frame, place, turn, swing in zip(frames.tolist(), path(travelled), turns, swings, strict=True):
-        figure.location, figure.rotation_euler.z = (*place, 0.8 * (np.cos(swing) - 1) / 2), turn
-        figure.keyframe_insert("location", frame=frame)
-        figure.keyframe_insert("rotation_euler", index=2, frame=frame)
-        for limb, part in limbs.items():
-            if part in directions:
-                limb.rotation_euler.x = directions[part] * swing
-                limb.keyframe_insert("rotation_euler", index=0, frame=frame)
+    places = np.column_stack([path(travelled), 0.8 * (np.cos(swings) - 1) / 2])
+    keyed(figure, "location", dict(zip(frames.tolist(), places, strict=True)))
+    keyed(figure, "rotation_euler", dict(zip(frames.tolist(), turns, strict=True)), 2)
+    swing_limbs(figure, dict(zip(frames.tolist(), swings, strict=True)))
+
+
+def swing_limbs(figure: Any, swings: Mapping[int, float]) -> None:
+    """Key the arms and legs, from the left arm's angle on each frame."""
+    for limb in figure.children:
+        if way := LIMBS.get(limb.name.rpartition(" ")[2]):
+            keyed(limb, "rotation_euler", {frame: way * swing for frame, swing in swings.items()}, 0)

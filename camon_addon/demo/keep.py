@@ -9,7 +9,7 @@ import numpy as np
 from ..blender.animation import active_curves
 from ..blender.levels import creating
 from .figure import build_figure, walk
-from .props import add_object, empty_scene, material, solid
+from .props import add_object, assign, empty_scene, keyed, material, solid
 
 SECONDS, FPS = 40, 24
 ROUTE = [(-2, 0), (4, 0), (10, 0), (16, 0.5), (22, 0), (28, 0), (34, 0), (40, 0), (46, 0), (52, 0), (58, 0), (64, 0)]
@@ -48,23 +48,14 @@ def _scenery() -> Any:
     return solid("Ferry", "box", (3, 3, 0.3), (FERRY_START, 0, -0.15), wood)
 
 
-def _keyed(owner: Any, path: str, values: dict[int, Any], index: int = -1) -> None:
-    for frame, value in values.items():
-        if index < 0:
-            setattr(owner, path, value)
-        else:
-            getattr(owner, path)[index] = value
-        owner.keyframe_insert(path, index=index, frame=frame)
-
-
 def _journey(hero: Any, ferry: Any) -> None:
     """On foot to the ferry, with a jump over the log, and then across."""
     walk(hero, [*ROUTE, (FERRY_START, 0)], 1, BOARDS)
     forward = next(curve for curve in active_curves(hero) if (curve.data_path, curve.array_index) == ("location", 0))
     over_log = min(range(1, BOARDS), key=lambda frame: abs(forward.evaluate(frame) - 28))
-    _keyed(hero, "delta_location", {over_log + t: 0.9 * max(0.0, 1 - (t / 9) ** 2) for t in range(-10, 11)}, 2)
-    _keyed(hero, "delta_location", {BOARDS + 10: 0, LANDS: FERRY_END - FERRY_START}, 0)
-    _keyed(ferry, "location", {BOARDS + 10: FERRY_START, LANDS: FERRY_END}, 0)
+    keyed(hero, "delta_location", {over_log + t: 0.9 * max(0.0, 1 - (t / 9) ** 2) for t in range(-10, 11)}, 2)
+    keyed(hero, "delta_location", {BOARDS + 10: 0, LANDS: FERRY_END - FERRY_START}, 0)
+    keyed(ferry, "location", {BOARDS + 10: FERRY_START, LANDS: FERRY_END}, 0)
 
 
 def _target_on(scene: Any, figure: Any) -> Any:
@@ -73,27 +64,22 @@ def _target_on(scene: Any, figure: Any) -> Any:
     return target
 
 
-def _set(group: Any, **values: Any) -> None:
-    for name, value in values.items():
-        setattr(group, name, value)
-
-
 def _zone(scene: Any, name: str, first: float, last: float, camera: Any, priority: int = 0) -> Any:
     zone = creating.new_box(scene, name, "ZONE", ((first + last) / 2, 0, 0), (last - first, 8, 3))
-    _set(zone.camon.part.region, camera=camera, priority=priority)
+    assign(zone.camon.part.region, camera=camera, priority=priority)
     return zone
 
 
 def _follower(scene: Any, name: str, x: float, offset: tuple[float, float, float]) -> Any:
     camera = creating.new_camera(scene, name, "DYNAMIC", (x + offset[0], offset[1], 1 + offset[2]), (x, 0, 1))
     dynamics = camera.camon.part.camera.dynamics
-    _set(dynamics, yaw_mode="FIXED", pitch_mode="FIXED", distance_mode="FIXED", distance=math.hypot(*offset))
+    assign(dynamics, yaw_mode="FIXED", pitch_mode="FIXED", distance_mode="FIXED", distance=math.hypot(*offset))
     return camera
 
 
 def _gate_and_cloister(scene: Any) -> None:
     crane = creating.new_camera(scene, "Opening Crane", "ANIMATED", (-3, -9, 6), (0, 0, 1))
-    _keyed(crane, "location", {1: (-3, -9, 6), 72: (-1, -8.5, 5)})
+    keyed(crane, "location", {1: (-3, -9, 6), 72: (-1, -8.5, 5)})
     outline = [(-5, -4, 0), (1.5, -4, 0), (1.5, 4, 0), (-2, 4, 0), (-2, 2, 0), (-5, 2, 0)]
     creating.new_prism(scene, "Gate", "ZONE", outline, 3).camon.part.region.camera = crane
 
@@ -104,21 +90,21 @@ def _gate_and_cloister(scene: Any) -> None:
     points = [(1, -4.5, 2.4), (7, -3, 2.2), (13, -3.5, 2), (19, -5, 2.4)]
     rail = creating.new_rail(scene, "Cloister Rail", points)
     rider = creating.camera_on(scene, rail, points)
-    _set(rider.camon.part.camera.dynamics, look_ahead=0.4, safe_width=0.1)
-    _set(rider.camon.part.camera.blend, time=1.5, ease_out=0.6)
+    assign(rider.camon.part.camera.dynamics, look_ahead=0.4, safe_width=0.1)
+    assign(rider.camon.part.camera.blend, time=1.5, ease_out=0.6)
     _zone(scene, "Cloister", 6.5, 19, rider)
 
 
 def _terrace_and_garden(scene: Any) -> None:
     low, side = _follower(scene, "Low Camera", 20, (-3, -5, 0.8)), _follower(scene, "Side Camera", 28, (0, -8, 1.5))
-    _set(side.camon.part.camera.dynamics, holds_height=True, safe_height=0.05, look_ahead=0.3)
+    assign(side.camon.part.camera.dynamics, holds_height=True, safe_height=0.05, look_ahead=0.3)
     field = creating.new_box(scene, "Terrace", "GRADIENT", (22, 0, 0), (7, 8, 3))
-    _set(field.camon.part.region, start_camera=low, end_camera=side, start_at=0.2, end_at=0.9)
+    assign(field.camon.part.region, start_camera=low, end_camera=side, start_at=0.2, end_at=0.9)
     _zone(scene, "Log Run", 25, 32, side)
 
     high = _follower(scene, "Garden Camera", 38, (1, -6, 4.5))
-    _set(high.camon.part.camera.dynamics, yaw_mode="LIMITED", yaw_range=math.radians(15), distance_mode="LIMITED")
-    _set(high.camon.part.camera.effects, sway=0.05)
+    assign(high.camon.part.camera.dynamics, yaw_mode="LIMITED", yaw_range=math.radians(15), distance_mode="LIMITED")
+    assign(high.camon.part.camera.effects, sway=0.05)
     garden = creating.new_floor(scene, "Garden", (37.5, 0, 0), (12, 8))
     groups = [creating.add_layer(garden, camera) for camera in (side, high)]
     for vertex in garden.data.vertices:
@@ -129,9 +115,9 @@ def _terrace_and_garden(scene: Any) -> None:
     look = creating.new_camera(scene, "Statue Camera", "DYNAMIC", (36, -8, 2.6), (37, 6.5, 2))
     settings = look.camon.part.camera
     settings.target = creating.new_target(scene, "Statue Top", (37, 6.5, 1.6))
-    _set(settings.override, event="statue", duration=1.8)
+    assign(settings.override, event="statue", duration=1.8)
     settings.blend.time = 1.2
-    _keyed(settings.override, "is_on", {1: False, 405: True, 410: False})
+    keyed(settings.override, "is_on", {1: False, 405: True, 410: False})
 
 
 def _arena(scene: Any, player: Any) -> None:
@@ -143,7 +129,7 @@ def _arena(scene: Any, player: Any) -> None:
     rig = add_object("Boss Rig", bpy.data.armatures.new("Boss Rig"), parent=boss)
     scene.view_layers[0].objects.active = rig
     bpy.ops.object.mode_set(mode="EDIT")
-    _set(rig.data.edit_bones.new("Chest"), head=(0, 0, 1), tail=(0, 0, 1.5))
+    assign(rig.data.edit_bones.new("Chest"), head=(0, 0, 1), tail=(0, 0, 1.5))
     bpy.ops.object.mode_set(mode="OBJECT")
     chest = creating.new_target(scene, "Boss Chest", follows=rig, bone="Chest")
     chest.camon.part.target.radius = 1.4
@@ -151,8 +137,8 @@ def _arena(scene: Any, player: Any) -> None:
     fight = _follower(scene, "Fight Camera", 47, (-2, -7, 3))
     fight.camon.part.camera.target = group = creating.new_group(scene, "Fight", [player, chest], (50, 0, 0))
     group.camon.part.members[0].weight = 2
-    _set(fight.camon.part.camera.dynamics, distance_mode="FIT", fill=0.95, greatest_distance=11, safe_width=0.05)
-    _set(fight.camon.part.camera.effects, shake=math.radians(0.15))
+    assign(fight.camon.part.camera.dynamics, distance_mode="FIT", fill=0.95, greatest_distance=11, safe_width=0.05)
+    assign(fight.camon.part.camera.effects, shake=math.radians(0.15))
     _zone(scene, "Arena", 43, 58, fight)
 
     ring = [
@@ -160,12 +146,12 @@ def _arena(scene: Any, player: Any) -> None:
     ]
     rail = creating.new_rail(scene, "Arena Rail", ring, is_closed=True)
     extras = creating.new_group(scene, "Guards", guards, (50, 4, 0))
-    _set(rail.camon.part.rail, distance=7.5, angle=math.radians(90), boss=chest, extras=extras, speed_limit=5)
+    assign(rail.camon.part.rail, distance=7.5, angle=math.radians(90), boss=chest, extras=extras, speed_limit=5)
     duel = _zone(scene, "Duel", 47.5, 57, creating.camera_on(scene, rail, ring), priority=1)
     duel.camon.part.region.camera.camon.part.camera.blend.time = 0
     pair = fight.camon.part.camera.transitions.add()
     pair.source, pair.blend.time = duel.camon.part.region.camera, 0
-    _keyed(duel.camon.part.region, "enabled", {1: True, 590: False})
+    keyed(duel.camon.part.region, "enabled", {1: True, 590: False})
 
 
 def _river(scene: Any, ferry: Any) -> None:
@@ -175,7 +161,7 @@ def _river(scene: Any, ferry: Any) -> None:
     deck = creating.new_camera(scene, "Ferry Camera", "DYNAMIC", (FERRY_START + 4, -5, 2.2), (FERRY_START, 0, 1))
     deck.camon.part.camera.blend.time = 0
     zone = creating.new_box(scene, "Deck", "ZONE", (FERRY_START, 0, 0), (3, 3, 3))
-    _set(zone.camon.part.region, camera=deck, priority=1)
+    assign(zone.camon.part.region, camera=deck, priority=1)
     for rider in (zone, deck):
         rider.parent = ferry
         rider.matrix_parent_inverse.translation = (-FERRY_START, 0, 0.15)

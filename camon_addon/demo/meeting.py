@@ -8,7 +8,7 @@ import bpy
 from .. import api
 from .courtyard import build_scenery
 from .figure import build_figure, walk
-from .props import add_object, empty_scene
+from .props import add_object, empty_scene, keyed
 
 
 def build() -> None:
@@ -52,11 +52,8 @@ def _shot(name: str, subjects: list[Any], preset: str, start: str | None, end: s
 def _act(hero: Any, friend: Any) -> None:
     """Whoever speaks nods; at the end the friend waves."""
     for figure, first, last in ((friend, 184, 236), (hero, 244, 296), (friend, 304, 344), (hero, 360, 384)):
-        head = bpy.data.objects[f"{figure.name} Head"]
-        for beat, frame in enumerate(range(first, last + 1, 6)):
-            head.rotation_euler.x = 0.14 * (beat % 2) * (frame + 6 <= last)
-            head.keyframe_insert("rotation_euler", index=0, frame=frame)
-    arm = bpy.data.objects[f"{friend.name} Arm.L"]
-    for frame, angle in ((404, 0), (416, 2.6), (424, 2.1), (432, 2.6), (440, 2.1), (448, 2.6), (464, 0)):
-        arm.rotation_euler.y = -angle
-        arm.keyframe_insert("rotation_euler", index=1, frame=frame)
+        beats = enumerate(range(first, last + 1, 6))
+        nods = {frame: 0.14 * (beat % 2) * (frame + 6 <= last) for beat, frame in beats}
+        keyed(bpy.data.objects[f"{figure.name} Head"], "rotation_euler", nods, 0)
+    wave = {404: 0, 416: -2.6, 424: -2.1, 432: -2.6, 440: -2.1, 448: -2.6, 464: 0}
+    keyed(bpy.data.objects[f"{friend.name} Arm.L"], "rotation_euler", wave, 1)

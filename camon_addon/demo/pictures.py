@@ -1,6 +1,5 @@
-"""Pictures of a solved shot."""
+"""Pictures of the demo's scenes."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from matplotlib.image import imread, imsave
 
 from ..blender.blend_files import quiet
 from ..blender.store import frame_range
-from ..files import replacing
+from ..files import replacing, scratch_folder
 from ..progress import Progress
 from ..shots.report import Report
 
@@ -26,8 +25,8 @@ def render_frames(scene: Any, frames: Sequence[int], width: int = 320, samples: 
     render.resolution_x, render.resolution_y, render.resolution_percentage = width, width * 9 // 16, 100
     scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.use_denoising = samples, 2, True
     scene.cycles.denoising_prefilter, scene.cycles.denoising_quality = "NONE", "FAST"
-    with tempfile.TemporaryDirectory() as folder:
-        render.filepath = str(Path(folder) / "frame.png")
+    with scratch_folder() as folder:
+        render.filepath = str(folder / "frame.png")
         for frame in frames:
             scene.frame_set(frame)
             with quiet():

@@ -1,7 +1,7 @@
-"""Coloured boxes and balls to build demo scenes from."""
+"""Coloured boxes and balls to build demo scenes from, and short ways to set and key them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import bmesh
@@ -60,3 +60,18 @@ def solid(
     builder.free()
     mesh.materials.append(paint)
     return add_object(name, mesh, location, parent)
+
+
+def keyed(owner: Any, path: str, values: Mapping[int, Any], index: int = -1) -> None:
+    """Key a property, or one component of it, with a value for each frame."""
+    for frame, value in values.items():
+        if index < 0:
+            setattr(owner, path, value)
+        else:
+            getattr(owner, path)[index] = value
+        owner.keyframe_insert(path, index=index, frame=frame)
+
+
+def assign(group: Any, **values: Any) -> None:
+    for name, value in values.items():
+        setattr(group, name, value)

@@ -13,41 +13,26 @@ from ..blender.animation import active_curves
 from ..blender.levels.creating import new_rail
 from ..blender.levels.roles import release
 from ..progress import Progress
-from .figure import SWING, build_figure
-from .props import add_object, empty_scene, material, solid
+from .figure import SWING, build_figure, swing_limbs
+from .props import add_object, assign, empty_scene, material, solid
 
 CYCLE = 24  # frames for a left and a right step
 
 
 def walker() -> Any:
     figure = build_figure("Walker", (0.8, 0.8, 0.8))
-    swings = {"Arm.L": 1, "Arm.R": -1, "Leg.L": -1, "Leg.R": 1}
-    for frame in range(CYCLE + 1):
-        for part, way in swings.items():
-            limb = bpy.data.objects[f"Walker {part}"]
-            limb.rotation_euler.x = way * SWING * math.sin(math.tau * frame / CYCLE)
-            limb.keyframe_insert("rotation_euler", index=0, frame=frame)
+    swing_limbs(figure, {frame: SWING * math.sin(math.tau * frame / CYCLE) for frame in range(CYCLE + 1)})
     for limb in figure.children:
         for curve in active_curves(limb):
             curve.modifiers.new("CYCLES")
-    settings = figure.camon.impostor
-    settings.animation, settings.frame_start, settings.frame_end, settings.frames = "RANGE", 0, CYCLE, 6
-    settings.layout, settings.rings, settings.highest, settings.cell, settings.mirror = (
-        "RING",
-        2,
-        math.radians(30),
-        64,
-        "ON",
-    )
+    assign(figure.camon.impostor, animation="RANGE", frame_start=0, frame_end=CYCLE, frames=6)
+    assign(figure.camon.impostor, layout="RING", rings=2, highest=math.radians(30), cell=64, mirror="ON")
     return figure
 
 
 def house() -> Any:
-    wall, roof, glass = (
-        material("Wall", (0.75, 0.62, 0.42)),
-        material("Roof", (0.45, 0.1, 0.06)),
-        material("Glass", (0.03, 0.06, 0.12)),
-    )
+    wall, roof = material("Wall", (0.75, 0.62, 0.42)), material("Roof", (0.45, 0.1, 0.06))
+    glass = material("Glass", (0.03, 0.06, 0.12))
     root = solid("House", "box", (5, 5, 6), (0, 0, 0), wall, drop=-3)
     solid("House Roof", "box", (3.9, 5.4, 3.9), (0, 0, 6), roof, root).rotation_euler.y = math.pi / 4
     solid("House Chimney", "box", (0.7, 0.7, 2.5), (1.4, 1, 8), wall, root)
@@ -67,11 +52,8 @@ def build(folder: Path, on_progress: Callable[[Progress], object]) -> Any:
     figure.location.y = -60
     for x in np.linspace(-36, 36, 13):
         placed = add_object("Placed House", None, (x, 42 + 3 * math.cos(x), 0))
-        placed.instance_type, placed.instance_collection, placed.rotation_euler.z = (
-            "COLLECTION",
-            building,
-            0.4 * math.sin(x),
-        )
+        assign(placed, instance_type="COLLECTION", instance_collection=building)
+        placed.rotation_euler.z = 0.4 * math.sin(x)
     api.bake_impostor([figure, building], folder, on_progress=on_progress)
     solid("Ground", "box", (400, 400, 1), (0, 0, -0.51), material("Paving", (0.4, 0.38, 0.34)))
     square = solid("Square", "box", (60, 30, 0.02), (0, 20, -0.01), material("Square", (0.45, 0.4, 0.3)))
