@@ -23,7 +23,6 @@ func _initialize() -> void:
 		for shadows: bool in [false, true]:
 			_sun.shadow_enabled = shadows
 			row["shadows" if shadows else "plain"] = await _measure()
-		_viewport.get_texture().get_image().save_png("res://%s.png" % label)
 		answer.rows.append(row)
 		knights.free()
 	FileAccess.open("res://answer.json", FileAccess.WRITE).store_string(JSON.stringify(answer))

@@ -1,9 +1,7 @@
 """Impostors in Godot: 2,000 knights as meshes and as cards, and their overlap. GODOT names the program."""
 
 import importlib
-import json
 import os
-import shutil
 import statistics
 import sys
 import tempfile
@@ -65,11 +63,7 @@ def overlap_rows(project: Path, impostor: Impostor, job: Job) -> list[list[str]]
 
 def print_times(project: Path) -> None:
     request = FIELD | {"mesh": "res://knight/it.glb", "impostor": "res://knight/it.impostor.json"}
-    script = Path(__file__).with_suffix(".gd")
-    shutil.copy(script, project)
-    (project / "request.json").write_text(json.dumps(request))
-    godot.run(project, "--script", f"res://{script.name}", draws=True)
-    answer, rows = json.loads((project / "answer.json").read_text()), []
+    answer, rows = godot.run_script(project, Path(__file__).resolve().with_suffix(".gd"), request, draws=True), []
     for row in answer["rows"]:
         times = (f"{statistics.median(row[light]['milliseconds']):,.0f}" for light in ("plain", "shadows"))
         rows.append([row["label"], *times, *(f"{row['plain'][count]:,}" for count in ("draw_calls", "triangles"))])

@@ -35,9 +35,9 @@ def import_files(project):
 
 
 def run_script(project, name, request, draws=False, options=()):
-    """Run one of `godot_scripts`. It reads res://request.json and writes res://answer.json."""
-    shutil.copy(SCRIPTS / name, project / name)
+    """Run one of `godot_scripts`, or one by its full path. It reads res://request.json and writes res://answer.json."""
+    script = Path(shutil.copy(SCRIPTS / name, project))
     (project / "request.json").write_text(json.dumps(request))
     (project / "answer.json").unlink(missing_ok=True)
-    run(project, *options, "--script", f"res://{name}", draws=draws)
+    run(project, *options, "--script", f"res://{script.name}", draws=draws)
     return json.loads((project / "answer.json").read_text())
