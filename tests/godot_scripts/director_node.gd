@@ -20,6 +20,7 @@ func _initialize() -> void:
 	_switch()
 	_follow_nodes()
 	await _run_by_itself()
+	await _draw_between_ticks()
 	FileAccess.open("res://answer.json", FileAccess.WRITE).store_string(JSON.stringify(_seen))
 	quit()
 
@@ -88,6 +89,21 @@ func _run_by_itself() -> void:
 		for frame in 3:
 			await physics_frame
 		_seen["update %d" % update] = _director.camera_id
+
+
+## Frames come faster than physics ticks, and the camera rides a lift that moves on every frame.
+func _draw_between_ticks() -> void:
+	physics_interpolation = true
+	Engine.physics_ticks_per_second = 25
+	var lift: Node3D = _level.get_node("Tower/Lift_001")
+	lift.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
+	_director.player = _add(Node3D.new(), "Rider", lift)
+	_seen.lags = []
+	for frame in 8:
+		lift.position.y += 1.0
+		await process_frame
+		await create_timer(0.0).timeout  # Timers run after the nodes.
+		_seen.lags.append(_director.camera.get_camera_transform().origin.distance_to(_director.camera.position))
 
 
 func _note(moment: String, seconds := 0.0) -> void:

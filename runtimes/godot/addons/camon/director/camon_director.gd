@@ -78,6 +78,8 @@ func step(seconds: float) -> void:
 	if not (is_finite(seconds) and seconds >= 0.0):
 		push_error("CamOn: cannot step by %s seconds. Give 0 or more." % seconds)
 		return
+	if update == Update.IDLE:  # Otherwise Godot would show it partway from where it was at the last physics tick.
+		camera.physics_interpolation_mode = PHYSICS_INTERPOLATION_MODE_OFF
 	var screen := camera.get_viewport().get_visible_rect()
 	var aspect := screen.size.aspect() if screen.has_area() else _level.aspect
 	var view := _director.step(_cast.situation(_space().affine_inverse(), update == Update.IDLE), seconds, aspect)
@@ -150,7 +152,7 @@ func trigger(event: String) -> void:
 		_cast.passing_events.append(event)
 
 
-## The ids of the zones and fields that the player is in.
+## The ids of the zones and fields that the player is in, and that ask for a camera.
 func get_regions() -> Array[String]:
 	var ids: Array[String] = []
 	if _has_level():
