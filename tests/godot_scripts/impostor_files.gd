@@ -36,10 +36,22 @@ func _initialize() -> void:
 			node.play_member(request[name].member, "")
 		elif request[name].has("mesh"):
 			node.mesh = node.get_node(request[name].mesh)
-			await process_frame
-			await process_frame
+		elif request[name].has("stops"):
+			node.animation_player = _stopped_player(node, request[name].stops)
+		await process_frame
+		await process_frame
 		answer[name] = {"loaded": node.is_loaded(), "clips": node.get_clip_names(), "errors": Array(listener.errors)}
 		node.free()
 	OS.remove_logger(listener)
 	FileAccess.open("res://answer.json", FileAccess.WRITE).store_string(JSON.stringify(answer))
 	quit()
+
+
+func _stopped_player(parent: Node, clip: String) -> AnimationPlayer:
+	var player := AnimationPlayer.new()
+	parent.add_child(player)
+	player.add_animation_library("", AnimationLibrary.new())
+	player.get_animation_library("").add_animation(clip, Animation.new())
+	player.play(clip)
+	player.stop()
+	return player

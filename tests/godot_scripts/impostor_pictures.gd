@@ -20,6 +20,8 @@ func _initialize() -> void:
 func _photograph(name: String, stage: Dictionary) -> void:
 	var viewport := SubViewport.new()
 	viewport.size = Vector2i(stage.size, stage.size)
+	viewport.size_2d_override = Vector2i.ONE * stage.get("size_2d", 0)
+	viewport.size_2d_override_stretch = stage.has("size_2d")
 	viewport.own_world_3d = true
 	viewport.transparent_bg = true
 	viewport.mesh_lod_threshold = 0

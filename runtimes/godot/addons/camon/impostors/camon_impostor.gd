@@ -72,9 +72,7 @@ func _advance(delta: float) -> void:
 	if not is_instance_valid(mesh):
 		_release_mesh()
 	elif mesh == self or mesh.is_ancestor_of(self):
-		push_error(
-			"Hiding the mesh '%s' would hide its impostor too. Make it a child or a sibling of that." % mesh.name
-		)
+		push_error("CamOn: hiding '%s' would hide its impostor too. Make the mesh a child or a sibling." % mesh.name)
 		mesh = null
 	elif camera:
 		_fade = _fade if _fade else MeshFade.new(mesh)
@@ -106,7 +104,7 @@ func _follow_player() -> bool:
 	if clip != clip_name or phase != 0:
 		clip = clip_name
 		phase = 0.0
-	time = animation_player.current_animation_position
+	time = animation_player.current_animation_position if animation_player.is_animation_active() else 0.0
 	return true
 
 
@@ -120,7 +118,8 @@ func _texels_a_pixel(camera: Camera3D, distance: float) -> float:
 	var projection := camera.get_camera_projection()
 	var view_height := 2 / projection.y.y * (1.0 if projection.is_orthogonal() else distance)
 	var scales := global_basis.get_scale().abs()
-	return view_height / get_viewport().get_visible_rect().size.y / (_atlas.texel * scales[scales.max_axis_index()])
+	var screen := get_viewport().get_stretch_transform() * get_viewport().get_visible_rect()
+	return view_height / screen.size.y / (_atlas.texel * scales[scales.max_axis_index()])
 
 
 ## The node itself stays visible, since the mesh may be its child.
