@@ -57,8 +57,9 @@ def assert_conforms(views, expected, label=""):
     print(f"{label}: within {1000 * worst[0]:.2g} mm and {worst[1]:.2g} degrees")
 
 
-def test_the_add_on_has_the_current_schema():
-    assert (SOURCE / "level.schema.json").read_text() == (FORMATS / "level.schema.json").read_text()
+@pytest.mark.parametrize(("folder", "name"), [("director", "level"), ("impostors", "impostor")])
+def test_the_add_on_has_the_current_schemas(folder, name):
+    assert (SOURCE.parent / folder / f"{name}.schema.json").read_text() == (FORMATS / f"{name}.schema.json").read_text()
 
 
 def test_the_add_on_checks_every_reference_of_the_format():
@@ -298,6 +299,7 @@ def test_a_game_drives_the_node(project):
     assert "".join(seen["properties"].split()) == written
     assert seen["cart"]["regions"] == ["wing/seat"]
     assert (seen["update 0"], seen["update 1"]) == ("west", "east")
+    assert max(seen["lags"]) < METRES
 
     for moment, middle in (("fight", (14, 0, 2)), ("won", (25, 0, 1))):
         line = np.subtract(middle, seen[moment]["eye"])

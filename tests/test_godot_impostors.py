@@ -17,10 +17,10 @@ pytestmark = pytest.mark.godot
 LAYOUTS = ("ring", "hemi", "octa")
 # A change to the ring's file, and what the error says.
 FAULTS = {
-    "newer": (["version"], 2, "has version 2, and this add-on reads up to 1"),
-    "other": (["format"], "camon-level", "not a CamOn impostor file"),
-    "layout": (["layout"], "cube", "layout must be ring, hemi or octa"),
-    "cell": (["cell"], 0, "cell must be a whole number from 1"),
+    "newer": (["version"], 2, "has format version 2, and this add-on reads up to 1"),
+    "other": (["format"], "camon-level", "format is not camon-impostor"),
+    "layout": (["layout"], "cube", "layout must be one of ring, hemi, octa"),
+    "cell": (["cell"], 0, "cell must be from 1"),
     "centre": (["centre"], [0, 1, 0], "centre must be an object"),
     "pivot": (["sprites", 3, "pivot_x"], None, "sprites[3].pivot_x must be a number"),
     "page": (["sprites", 3, "page"], 9, "sprites[3] must lie within a page"),
@@ -49,6 +49,7 @@ def read_files(project):
     request = {name: {"file": f"res://ring/{name}.impostor.json"} for name in [*texts, "absent", "it"]}
     request |= {"misnamed": request["it"] | {"clip": "Run"}, "nobody": request["it"] | {"member": 2}}
     request["itself"] = request["it"] | {"mesh": "."}
+    request["stopped"] = request["it"] | {"stops": "Bow"}
     return godot.run_script(project, "impostor_files.gd", request)
 
 
@@ -59,6 +60,7 @@ def run(tmp_path_factory):
     impostors = {name: impostor for name, (impostor, _) in built.items()}
     godot.import_files(project)
     stages = all_stages(impostors)
+    stages["automatic stretched"] = stages["automatic near"] | {"size_2d": 32}
     return SimpleNamespace(
         impostors=impostors,
         reads=godot.run_script(project, "impostor_pictures.gd", stages, draws=True),
@@ -182,6 +184,10 @@ def test_time_runs_or_follows_the_meshes_player(run):
     assert pose_of(run.pictures, run.pictures["following"]) == "Bow 0.5"
 
 
+def test_a_stopped_player_is_followed_without_errors(run):
+    assert run.files["stopped"]["errors"] == []
+
+
 @pytest.mark.parametrize("share", SHARES)
 def test_in_the_swap_each_pixel_shows_either_mesh_or_card(run, share):
     card, mesh, mixed = (run.pictures[f"swap {name}"] for name in (0, 1, share))
@@ -218,6 +224,10 @@ def test_the_automatic_switch_is_at_a_pixel_to_a_texel(run):
     assert (run.reads["automatic near"], run.reads["automatic far"]) == ([True], [False])
 
 
+def test_the_automatic_switch_counts_the_real_pixels_of_a_stretched_window(run):
+    assert run.reads["automatic stretched"] == [True]
+
+
 def test_members_have_their_own_clips_and_phases(pictures):
     poses = [pose_of(pictures, member) for member in members(pictures["crowd"])]
     assert poses == ["Walk 0", "Walk 0.25", "Walk 0.75", "Bow 0.5"]
@@ -251,7 +261,7 @@ def test_a_file_saved_on_windows_is_read(run):
 
 def test_a_bad_file_gets_one_clear_error(run):
     messages = {name: message for name, (_, _, message) in FAULTS.items()}
-    for name, message in (messages | {"cut": "not JSON", "list": "not a CamOn", "absent": "no such file"}).items():
+    for name, message in (messages | {"cut": ", line ", "list": "another kind", "absent": "Cannot read"}).items():
         (error,) = run.files[name]["errors"]
         assert message in error and f"{name}.impostor.json" in error and not run.files[name]["loaded"]
 

@@ -1,11 +1,11 @@
 extends RefCounted
 ## Reads NAME.camon.json, with the rules that its schema cannot state.
 
-const Decoder = preload("decoder.gd")
+const JsonFile = preload("../json/json_file.gd")
 const Level = preload("level.gd")
+const Vec = preload("vec.gd")
+const SCHEMA: JSON = preload("level.schema.json")
 
-const FORMAT := "camon-level"
-const VERSION := 1
 ## For each place that holds an id, the lists in which it may be found.
 const REFERENCES := {
 	"player": ["targets"],
@@ -28,52 +28,31 @@ const REFERENCES := {
 
 var level: Level  ## Null if the file was refused.
 var error := ""  ## Why it was, and what to do.
-var _path: String
 
 
 func _init(path: String) -> void:
-	_path = path
-	var data := _parse()
-	if error:
-		return
-	var decoder := Decoder.new()
-	var decoded := decoder.decode(data)
-	var read: Level = null if decoder.fault else Level.new(decoded)
-	var faults: Array[String] = [decoder.fault]
-	if read:
-		faults = _faults(read)
-	if faults:
-		error = "In '%s', %s. Correct that, or export the file again." % [path, faults[0]]
-	elif decoded.cameras.is_empty():
-		error = "'%s' has no game camera. Add a zone with a camera, and export again." % path
-	else:
-		level = read
+	var file := JsonFile.new(path, SCHEMA.data, "export")
+	if file.decode({"Vector": _in_blender_axes.bind(str(file.data.get("axes")))}):
+		var read := Level.new(file.data)
+		var faults := _faults(read)
+		if faults:
+			file.refuse(faults[0])
+		elif read.data.cameras.is_empty():
+			file.error = "'%s' has no game camera. Add a zone with a camera, and export again." % path
+		else:
+			level = read
+	error = file.error
 
 
-func _parse() -> Dictionary:
-	var file := FileAccess.open(_path, FileAccess.READ)
-	var text := file.get_as_text() if file else ""
-	var json := JSON.new()
-	if not file:
-		error = "Cannot read '%s': %s. Check the path." % [_path, error_string(FileAccess.get_open_error())]
-	elif file.get_length() == 0:
-		error = "'%s' is empty. Export it again." % _path
-	elif not _is_utf8(FileAccess.get_file_as_bytes(_path), text):
-		error = "'%s' is not UTF-8 text. Save it as UTF-8." % _path
-	elif json.parse(text) != OK:
-		var where := [_path, json.get_error_line() + 1, json.get_error_message().trim_suffix(".")]
-		error = "'%s', line %d: %s. Correct that, or export it again." % where
-	elif json.data is not Dictionary or str(json.data.get("format")) != FORMAT:
-		error = "'%s' is another kind of file: its format is not %s. Choose another file." % [_path, FORMAT]
-	elif json.data.get("version") is float and json.data.version > VERSION:
-		var versions := [_path, json.data.version, VERSION]
-		error = "'%s' has format version %d, and this add-on reads up to %d. Update addons/camon." % versions
-	return {} if error else json.data
-
-
-## Godot stops at the zeros of UTF-16, and puts a replacement character for other bytes that it cannot read.
-static func _is_utf8(bytes: PackedByteArray, text: String) -> bool:
-	return 0 not in bytes and (char(0xFFFD) not in text or "efbfbd" in bytes.hex_encode())
+static func _in_blender_axes(parts: Dictionary, axes: String) -> Vec:
+	match axes:
+		"gltf":
+			return Vec.new(parts.x, -parts.z, parts.y)
+		"unity":
+			return Vec.new(-parts.x, -parts.z, parts.y)
+		"unreal":
+			return Vec.new(parts.x, -parts.y, parts.z)
+	return Vec.new(parts.x, parts.y, parts.z)
 
 
 static func _faults(read: Level) -> Array[String]:

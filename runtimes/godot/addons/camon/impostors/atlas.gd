@@ -5,6 +5,7 @@ const ImpostorFile := preload("impostor_file.gd")
 const Pages := preload("pages.gd")
 const SHADED := preload("shaded.gdshader")
 const UNSHADED := preload("unshaded.gdshader")
+const LAYOUTS: Array[String] = ["ring", "hemi", "octa"]  # numbered as in views.gdshaderinc
 const TABLE_WIDTH := 1024  # texels; as in views.gdshaderinc
 const MOST_CUTOFFS := 15  # the mip levels of the largest page
 
@@ -25,13 +26,13 @@ func _init(path: String, data: Dictionary) -> void:
 	_path = path
 	_data = data
 	clips = data.clips
-	centre = ImpostorFile.vector(data.centre)
+	centre = data.centre
 	texel = data.world_size / data.cell
-	var half := ImpostorFile.vector(data.extent).abs() / 2 + Vector3.ONE * texel
+	var half: Vector3 = data.extent.abs() / 2 + Vector3.ONE * texel
 	var reach: float = sqrt(2) * minf(half.length(), data.world_size / 2)
 	bounds = AABB(centre, Vector3.ZERO).grow(reach)
 	_uniforms = {
-		"view_layout": ImpostorFile.LAYOUTS.find(data.layout),
+		"view_layout": LAYOUTS.find(data.layout),
 		"grid": Vector2i(data.columns, data.rows),
 		"elevations": PackedFloat32Array(data.elevations),
 		"centre": centre,
@@ -85,7 +86,7 @@ func _table() -> ImageTexture:
 	for clip: Dictionary in clips:
 		numbers.append_array([clip.first, clip.frames, clip.rate, float(clip.loops)])
 	for sprite: Dictionary in _data.sprites:
-		var direction := ImpostorFile.vector(sprite.direction).normalized()
+		var direction: Vector3 = sprite.direction.normalized()
 		var right := Vector3.UP.cross(direction)
 		right = right.normalized() if right.length() > 1e-6 else Vector3.RIGHT
 		numbers.append_array([sprite.x, sprite.y, sprite.width, sprite.height])

@@ -133,9 +133,7 @@ func _set_uniform(uniform: StringName, value: Variant) -> void:
 func _clip_index(clip_name: String) -> int:
 	var index := _atlas.find_clip(clip_name)
 	if index < 0:
-		push_error(
-			"The impostor '%s' has no clip '%s'. Use one of: %s." % [file, clip_name, ", ".join(get_clip_names())]
-		)
+		push_error("CamOn: '%s' has no clip '%s'. Use one of: %s." % [file, clip_name, ", ".join(get_clip_names())])
 	return maxi(index, 0)
 
 

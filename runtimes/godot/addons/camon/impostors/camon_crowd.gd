@@ -75,9 +75,9 @@ func _has_member(member: int) -> bool:
 	if _atlas and _cards.instance_count != transforms.size():  # the list was changed in place
 		_fill()
 	if _atlas == null:
-		push_error("The crowd '%s' shows nothing yet. Give it a file and add it to the tree first." % name)
+		push_error("CamOn: the crowd '%s' shows nothing yet. Give it a file and add it to the tree first." % name)
 	elif member < 0 or member >= transforms.size():
-		push_error("The crowd '%s' has no member %d, but %d transforms." % [name, member, transforms.size()])
+		push_error("CamOn: the crowd '%s' has no member %d. Give an index into its transforms." % [name, member])
 	else:
 		return true
 	return false

@@ -14,11 +14,11 @@ static func stack(path: String, data: Dictionary, map: String) -> Texture2DArray
 		var file: String = page.files[ImpostorFile.maps_of(page).find(map)].file
 		var image := _image(path.get_base_dir().path_join(file))
 		if image == null:
-			ImpostorFile.refuse(path, "its page '%s' is missing or damaged. Copy it beside that file" % file)
+			push_error("CamOn: the page '%s' is missing or damaged. Copy it beside '%s'." % [file, path])
 			return null
 		if image.get_size() != Vector2i(page.width, page.height):
-			var advice := "its page '%s' is not %d by %d pixels. Import it without a size limit, or bake it again"
-			ImpostorFile.refuse(path, advice % [file, page.width, page.height])
+			var cause := "the page '%s' of '%s' is not %d by %d pixels" % [file, path, page.width, page.height]
+			push_error("CamOn: %s. Import it without a size limit, or bake it again." % cause)
 			return null
 		image.convert(Image.FORMAT_RGBAH if is_linear(data) else Image.FORMAT_RGBA8)
 		image.crop(size.x, size.y)  # this enlarges a small last page

@@ -1,8 +1,5 @@
 extends RefCounted
-## Checks parsed JSON against the level's schema, fills in the defaults, and turns vectors into Blender's axes.
-
-const Vec = preload("vec.gd")
-const SCHEMA: JSON = preload("level.schema.json")
+## Checks parsed JSON against a schema, fills in the defaults, and leaves out what the schema does not name.
 
 const TYPES := {
 	"object": [TYPE_DICTIONARY, "an object in { }"],
@@ -14,20 +11,25 @@ const TYPES := {
 }
 
 var fault := ""  ## The first thing that is wrong.
-var _axes := ""
+var _schema: Dictionary
+var _makers: Dictionary[String, Callable]
 var _path: Array = []
 
 
+func _init(schema: Dictionary, makers: Dictionary[String, Callable]) -> void:
+	_schema = schema
+	_makers = makers
+
+
 func decode(data: Dictionary) -> Dictionary:
-	_axes = str(data.get("axes"))
-	return _record(data, SCHEMA.data)
+	return _record(data, _schema)
 
 
 func _value(value: Variant, rule: Dictionary) -> Variant:
 	if rule.has("$ref"):
 		var part: String = rule["$ref"].get_file()
-		var record: Variant = _value(value, SCHEMA.data["$defs"][part])
-		return _vector(record) if part == "Vector" and not fault else record
+		var record: Variant = _value(value, _schema["$defs"][part])
+		return _makers[part].call(record) if part in _makers and not fault else record
 	var type: String = rule.type
 	if typeof(value) != TYPES[type][0] or (type == "integer" and value != floorf(value)):
 		_refuse("must be %s, but is %s" % [TYPES[type][1], _shown(value)])
@@ -64,17 +66,6 @@ func _list(values: Array, rule: Dictionary) -> Array:
 		list.append(_value(values[list.size()], rule))
 		_path.pop_back()
 	return list
-
-
-func _vector(parts: Dictionary) -> Vec:
-	match _axes:
-		"gltf":
-			return Vec.new(parts.x, -parts.z, parts.y)
-		"unity":
-			return Vec.new(-parts.x, -parts.z, parts.y)
-		"unreal":
-			return Vec.new(parts.x, -parts.y, parts.z)
-	return Vec.new(parts.x, parts.y, parts.z)
 
 
 func _refuse(cause: String) -> void:
