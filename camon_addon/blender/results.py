@@ -1,7 +1,6 @@
 """Keeping a shot's report in the .blend file."""
 
 import base64
-import dataclasses
 import functools
 import hashlib
 import json
@@ -16,7 +15,7 @@ CACHED_REPORTS = 64
 
 
 def pack(document: Any) -> str:
-    return base64.b64encode(zlib.compress(json.dumps(document).encode())).decode()
+    return base64.b64encode(zlib.compress(json.dumps(document, default=vars).encode())).decode()
 
 
 def unpack(text: str) -> Any:
@@ -25,7 +24,7 @@ def unpack(text: str) -> Any:
 
 def report_fields(report: Report) -> dict[str, str]:
     """The values of a shot's `result` that hold this report."""
-    packed = pack(dataclasses.asdict(report))
+    packed = pack(report)
     return {"report": packed, "digest": hashlib.sha256(packed.encode()).hexdigest(), "error": ""}
 
 

@@ -61,9 +61,9 @@ def across(directions: Floats) -> tuple[Floats, Floats]:
 
 
 def tube_round(directions: Floats) -> Floats:
-    """Four unit offsets (n, 4, 3) that give a line along each direction some thickness."""
+    """Offsets (n, 5, 3) that give a line along each direction some thickness: first none, then four of unit length."""
     side, up = across(directions)
-    return np.stack([side, -side, up, -up], axis=1)
+    return np.stack([0 * side, side, -side, up, -up], axis=1)
 
 
 def body_axes(forward: Floats, up: Floats) -> Floats:

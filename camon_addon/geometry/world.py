@@ -66,7 +66,8 @@ class World:
             began = time.perf_counter()
             triangles, fractions = self._ray_trees.of(obstacle, mesh).first_hit(origins, spans, reach)
             self._count(len(reach), began)
-            met = np.flatnonzero(triangles >= 0)
+            if not len(met := np.flatnonzero(triangles >= 0)):
+                continue
             row, *rest = np.unravel_index(met, (len(rows), *shape[1:]))
             at = (rows[row], *rest)
             owners = 0 if obstacle.name_of_triangle is None else obstacle.name_of_triangle[triangles[met]]
@@ -126,7 +127,7 @@ class World:
                 yield int(index), obstacle.meshes[0], rows
                 continue
             poses = obstacle.mesh_at[later[rows]]
-            for pose in np.unique(poses[poses >= 0]):
+            for pose in sorted(set(poses.tolist()) - {-1}):
                 yield int(index), obstacle.meshes[pose], rows[poses == pose]
 
     def _local_rays(

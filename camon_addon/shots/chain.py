@@ -8,14 +8,17 @@ from ..errors import CamOnError
 from ..geometry.arrays import Bools, Floats, Ints, length, limit_length, runs, unit
 from ..progress import Progress, Work, portion
 from .goals import Stage
-from .moves import Layer, arrive, next_pin, way_to_pin
-from .viewpoints import Viewpoints, ViewpointSearch
+from .moves import Layer, Moves, next_pin, way_to_pin
+from .viewpoints import Candidates, Viewpoints, ViewpointSearch
 
 KNOT_SECONDS = 0.3
 CUT = 40.0
 BLIND_SECONDS = 0.75  # for this long without a view, a chain counts as having no path
 BEAM = 250  # viewpoints kept at each knot
 CARRIED = 16
+# Rays go first to the viewpoints that promise most without them, and to more only until the best `SURE` are known.
+SURE = 200
+ROUNDS = ((290, 270), (430, 300), (None, 380))  # how many viewpoints are examined, and how many moves tested
 
 
 class Chain(NamedTuple):
@@ -50,7 +53,7 @@ def _search(stage: Stage, may_cut: bool) -> Work[Chain]:
         yield Progress(len(layers) / len(knots), "Searching for viewpoints")
         before = layers[-1] if layers else None
         if before is not None and frame not in stage.guide.teleports:
-            found, arrival, previous = _advance(stage, search, before, frame, duration, rng)
+            found, arrival, previous = _advance(stage, search, before, frame, duration, may_cut, rng)
             cut_allowed = (may_cut & ~found.blind) | (not np.isfinite(arrival).any())
         else:
             found = _pinned(stage, frame) or search.survey(frame)
@@ -67,19 +70,39 @@ def _search(stage: Stage, may_cut: bool) -> Work[Chain]:
 
 
 def _advance(
-    stage: Stage, search: ViewpointSearch, before: Layer, frame: int, duration: float, rng: np.random.Generator
+    stage: Stage,
+    search: ViewpointSearch,
+    before: Layer,
+    frame: int,
+    duration: float,
+    may_cut: bool,
+    rng: np.random.Generator,
 ) -> tuple[Viewpoints, Floats, Ints]:
-    """The next knot's viewpoints, with `arrive`'s answer for them."""
+    """The next knot's viewpoints, the least total with which each can be reached, and from where."""
     if found := _pinned(stage, frame):
-        arrival, previous = arrive(stage, before, frame, found, duration)
-        if np.isfinite(arrival).any():
-            return found, arrival, previous
+        moves = Moves(stage, before, frame, found.eyes, duration)
+        moves.test(np.arange(len(found.eyes)))
+        if np.isfinite(moves.arrivals()).any():
+            return found, moves.arrivals(), moves.previous
         pin = next(pin for pin in stage.shot.pins if pin.frame == frame)
         if pin.strict:
             raise CamOnError(f"No free path reaches {pin.label} in time. Move it, or raise Top Speed.")
     carried = stage.confines.project(np.array([frame]), _carry(stage, before, frame, rng)[None])[0]
-    found = search.assess(frame, np.concatenate([search.around(frame), carried, _approach(stage, before, frame)]))
-    return found, *arrive(stage, before, frame, found, duration)
+    eyes = np.concatenate([search.around(frame), carried, _approach(stage, before, frame)])
+    places, moves = Candidates(stage, frame, eyes), Moves(stage, before, frame, eyes, duration)
+    ahead = way_to_pin(stage, frame, eyes)
+
+    def best(count: int | None) -> Ints:
+        return np.argsort(moves.costs + places.costs * duration + ahead, kind="stable")[:count]
+
+    for examined, tested in ROUNDS[-1:] if may_cut else ROUNDS:  # a cut reaches any viewpoint
+        places.examine(best(examined))
+        promising = best(tested)
+        moves.test(promising[places.usable[promising]])
+        if np.isfinite(moves.arrivals()[best(SURE)]).all():
+            break
+    kept = places.usable
+    return Viewpoints(eyes[kept], places.costs[kept], places.blind[kept]), moves.arrivals()[kept], moves.previous[kept]
 
 
 def _pinned(stage: Stage, frame: int) -> Viewpoints | None:

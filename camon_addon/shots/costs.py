@@ -110,9 +110,8 @@ def intrusion(stage: Stage, index: int, frames: Ints, eyes: Floats) -> Floats:
     """How far each camera is inside the room that a subject needs for itself and for the near plane."""
     subject = stage.shot.subjects[index]
     needed = np.maximum(1.2 * stage.shot.lens.near[frames, None], 0.25 * stage.guide.radii[index])
-    bulk = length(subject.outline[frames] - subject.centre[frames, None]).max(axis=1, keepdims=True)
-    if (length(eyes - subject.centre[frames, None]) > 1.2 * (bulk + needed)).all():  # nearly always so
-        return np.zeros(eyes.shape[:2])
+    if (length(eyes - subject.centre[frames, None]) > 1.2 * (subject.bulk[frames, None] + needed)).all():
+        return np.zeros(eyes.shape[:2])  # nearly always so
     support = np.einsum("tkd,kd->tk", subject.outline[frames], OUTLINE_DIRECTIONS)
     outside = (OUTLINE_DIRECTIONS @ eyes.transpose(0, 2, 1) - support[..., None]).max(axis=1)
     return np.maximum(np.minimum(needed, 0.9 * stage.guide.distances[index, frames, None]) - outside, 0)
@@ -138,12 +137,16 @@ def sight_error(stage: Stage, frames: Ints, eyes: Floats, samples: int) -> Float
     return np.sqrt(squares)
 
 
-def placement_cost(stage: Stage, frames: Ints, eyes: Floats, aims: Floats, gaps: Floats) -> tuple[Floats, Floats]:
-    """The whole cost (t, n) of being at `eyes`, and the sight error in it. `gaps` are in clearances."""
-    error = sight_error(stage, frames, eyes, SEARCH_SAMPLES)
+def composition_cost(stage: Stage, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
+    """The part (t, n) of the cost of being at `eyes` that no obstacle changes."""
     framing = framing_residuals(stage, frames, eyes, aims)
-    cost = np.einsum("tnk,tnk->tn", framing, framing) + SIGHT * error * (0.3 + 0.7 * error)
-    cost += TIGHT * (1 - gaps.clip(max=1)) ** 2 + stage.confines.cost(frames, eyes)
+    return np.einsum("tnk,tnk->tn", framing, framing) + stage.confines.cost(frames, eyes)
+
+
+def obstacle_cost(stage: Stage, frames: Ints, eyes: Floats, gaps: Floats) -> tuple[Floats, Floats]:
+    """The rest of that cost, and the sight error in it. `gaps` are in clearances."""
+    error = sight_error(stage, frames, eyes, SEARCH_SAMPLES)
+    cost = SIGHT * error * (0.3 + 0.7 * error) + TIGHT * (1 - gaps.clip(max=1)) ** 2
     return cost + BURIED * is_buried(stage, frames, eyes), error
 
 

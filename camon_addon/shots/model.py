@@ -5,14 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ..geometry.arrays import Bools, Floats
+from ..geometry.arrays import Bools, Floats, length
 from ..geometry.lens import Lens
 from ..geometry.obstacles import Obstacle
 from ..geometry.rotations import direction_of
 
 GOAL_NAMES = ("visibility", "size", "view", "position")
-
-
 NOMINAL_SIZE = 0.4  # keeps the camera at a sensible distance while the size goal is off
 
 
@@ -49,6 +47,11 @@ class Subject:
     def wanted_view(self) -> Floats:
         """The world direction to the camera that the view goal asks for."""
         return np.einsum("tij,tj->ti", self.axes, direction_of(*self.view.wanted.T))
+
+    @cached_property
+    def bulk(self) -> Floats:
+        """How far it reaches from its centre."""
+        return length(self.outline - self.centre[:, None]).max(axis=1)
 
     @cached_property
     def wanted_size(self) -> Floats:

@@ -17,8 +17,8 @@ def path_cost(stage: Stage, frames: Ints, eyes: Floats, aims: Floats, by_frame: 
     """The mean cost (n,) of paths (t, n, 3); or with `by_frame`, the costs (t, n) of their places alone."""
     shot, guide = stage.shot, stage.guide
     gaps = costs.room(stage, frames, eyes)
-    places = costs.placement_cost(stage, frames, eyes, aims, gaps)[0] + front_bias(stage, frames, eyes)
-    places += CRAMPED * (1 - gaps) ** 2
+    places = costs.composition_cost(stage, frames, eyes, aims) + front_bias(stage, frames, eyes)
+    places += costs.obstacle_cost(stage, frames, eyes, gaps)[0] + CRAMPED * (1 - gaps) ** 2
     if by_frame:
         return places
     total = places.mean(axis=0) + CRAMPED * (0.8 - gaps.min(axis=0)).clip(min=0) ** 2

@@ -20,6 +20,7 @@ from .surroundings import SightProfile, Walls
 
 PROBE_STEPS = (0.07, 0.07, 0.06, 0.05, 0.05, 0.04, 0.04, 0.03, 0.03, 0.03)  # of the distance, by round
 STEPS_A_ROUND = 3
+SETTLED = 0.015  # camera distances or radians: after so short a step, a new probe tells more than another step
 WALL = 150.0  # multiplies the squared depth, in clearances
 FENCE = 500.0  # the same for the limits
 ANCHOR = 0.3  # holds a round near what it probed, more firmly each round
@@ -42,7 +43,9 @@ def refine(stage: Stage, frames: Ints, eyes: Floats, aims: Floats, frozen: Bools
         target = states
         for _ in range(STEPS_A_ROUND):
             yield Progress((index + 0.5) / len(PROBE_STEPS), "Smoothing the move")
-            target = descent.step(target)
+            last, target = target, descent.step(target)
+            if np.abs(target - last).max() < SETTLED and index < len(PROBE_STEPS) - 1:
+                break
         states = descent.advance(states, target)
         descent.tighten(states)
     states = descent.prefer_tripod(states)

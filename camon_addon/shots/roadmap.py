@@ -13,7 +13,6 @@ NODES = 40
 def is_clear(stage: Stage, frame: int, starts: Floats, ends: Floats) -> np.ndarray:
     """Whether each line (n, 3) has room for the camera's body."""
     tube = 0.4 * stage.guide.clearance * tube_round(ends - starts)
-    tube = np.concatenate([0 * tube[:, :1], tube], axis=1)
     met = stage.world.collides(np.array([frame]), (starts[:, None] + tube)[None], (ends[:, None] + tube)[None])
     return ~met[0].any(axis=1)
 

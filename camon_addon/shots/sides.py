@@ -9,7 +9,7 @@ from .continuity import mirrored
 from .costs import framing_residuals
 from .goals import Stage
 from .guide import make_guide
-from .viewpoints import ViewpointSearch
+from .viewpoints import Candidates, ViewpointSearch
 
 MIRROR_GAIN = 0.3  # the least gain in cost for which the goals change sides
 
@@ -26,17 +26,14 @@ def better_side(stage: Stage) -> Stage:
 def _opening_cost(stage: Stage) -> float:
     """The least cost of a camera on the first frame, roughly; or the cost at the first pin."""
     if stage.shot.pins:
-        pin, free = (
-            stage.shot.pins[0],
-            replace(stage, guide=replace(stage.guide, freedom=np.ones(stage.shot.frame_count))),
-        )
+        pin = stage.shot.pins[0]
+        free = replace(stage, guide=replace(stage.guide, freedom=np.ones(stage.shot.frame_count)))
         aims = stage.aim(np.array([pin.frame]), pin.eye[None, None])
         aims[..., :2] = yaw_pitch_roll(pin.rotation)[:2]
         return float((framing_residuals(free, np.array([pin.frame]), pin.eye[None, None], aims) ** 2).sum())
-    search, rng = ViewpointSearch(stage), np.random.default_rng(stage.shot.seed)
-    found = search.survey(0)
+    found, rng = ViewpointSearch(stage).survey(0), np.random.default_rng(stage.shot.seed)
     for spread in (0.1, 0.05, 0.02):
         best = found.eyes[np.argsort(found.costs, kind="stable")[:4]]
         nearby = best + spread * stage.guide.distance[0] * rng.normal(size=(30, *best.shape))
-        found = search.assess(0, np.concatenate([best, *nearby]))
+        found = Candidates(stage, 0, np.concatenate([best, *nearby])).all_usable()
     return float(found.costs.min())

@@ -34,6 +34,36 @@ class Viewpoints(NamedTuple):
     blind: Bools  # it misses the visibility goals badly
 
 
+class Candidates:
+    """Viewpoints whose costs are lower bounds until they are examined with rays, and endless if they have no room."""
+
+    def __init__(self, stage: Stage, frame: int, eyes: Floats) -> None:
+        self._stage, self._frames, self.eyes = stage, np.array([frame]), eyes
+        frames, row = self._frames, eyes[None]
+        self._composition = costs.composition_cost(stage, frames, row, stage.aim(frames, row))[0]
+        self._composition += front_bias(stage, frames, row)[0]
+        self._gaps = np.full(len(eyes), np.nan)
+        self.costs = self._composition.copy()
+        self.usable, self.blind = np.zeros((2, len(eyes)), dtype=bool)
+
+    def examine(self, chosen: Ints) -> None:
+        stage, frames, gaps = self._stage, self._frames, self._gaps
+        if not len(new := chosen[np.isnan(gaps[chosen])]):
+            return
+        gaps[new], self.costs[new] = costs.room(stage, frames, self.eyes[None, new])[0], np.inf
+        # Where hardly any of them has room, the roomiest must do.
+        least = NO_ROOM if np.isnan(gaps).any() else min(NO_ROOM, np.percentile(gaps, 90))
+        if len(due := np.flatnonzero((gaps >= least) & ~self.usable)):
+            cost, error = costs.obstacle_cost(stage, frames, self.eyes[None, due], gaps[None, due])
+            most_error = np.sqrt(sum(s.importance(s.visibility)[frames] for s in stage.shot.subjects))
+            self.costs[due], self.blind[due] = self._composition[due] + cost[0], error[0] > 0.5 * most_error
+            self.usable[due] = True
+
+    def all_usable(self) -> Viewpoints:
+        self.examine(np.arange(len(self.eyes)))
+        return Viewpoints(self.eyes[self.usable], self.costs[self.usable], self.blind[self.usable])
+
+
 class ViewpointSearch:
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
@@ -52,21 +82,7 @@ class ViewpointSearch:
         return self._stage.confines.project(np.array([frame]), np.concatenate(parts)[None])[0]
 
     def survey(self, frame: int) -> Viewpoints:
-        return self.assess(frame, self.around(frame))
-
-    def assess(self, frame: int, eyes: Floats) -> Viewpoints:
-        """The viewpoints that have room for the camera."""
-        stage, frames = self._stage, np.array([frame])
-        gaps = costs.room(stage, frames, eyes[None])[0]
-        kept = gaps >= min(NO_ROOM, np.percentile(gaps, 90))
-        eyes = eyes[None, kept]
-        cost, error = costs.placement_cost(stage, frames, eyes, stage.aim(frames, eyes), gaps[None, kept])
-        return Viewpoints(
-            eyes[0], (cost + front_bias(stage, frames, eyes))[0], error[0] > 0.5 * self._most_error(frame)
-        )
-
-    def _most_error(self, frame: int) -> float:
-        return float(np.sqrt(sum(s.importance(s.visibility)[frame] for s in self._stage.shot.subjects)))
+        return Candidates(self._stage, frame, self.around(frame)).all_usable()
 
     def _lattice(self, frame: int, centre: Floats, distance: float) -> Floats:
         """Fixed in azimuth, so that a viewpoint keeps its bearing from knot to knot."""
