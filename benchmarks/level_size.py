@@ -58,6 +58,13 @@ def with_modifiers(view_layer: Any, _folder: Path) -> Callable[[], object]:
     return lambda: drain(read_scene(view_layer))
 
 
+def holding_height(view_layer: Any, _folder: Path) -> Callable[[], object]:
+    camera = next(obj for obj in view_layer.objects if obj.camon.part.camera.kind == "DYNAMIC")
+    camera.camon.part.camera.dynamics.holds_height = True
+    view_layer.update()
+    return lambda: drain(Preview.start(view_layer, 16 / 9))
+
+
 # Each prepares its case, and returns what is to be measured.
 CASES: dict[str, Callable[[Any, Path], Callable[[], object]]] = {
     "Reading": lambda view_layer, _: lambda: drain(read_scene(view_layer)),
@@ -65,6 +72,7 @@ CASES: dict[str, Callable[[Any, Path], Callable[[], object]]] = {
     "Check": lambda *_: api.check_level,
     "Export": lambda _, folder: lambda: api.export_level(folder / "out.camon.json"),
     "Preview's start": lambda view_layer, _: lambda: drain(Preview.start(view_layer, 16 / 9)),
+    "Preview's start, with Hold Height": holding_height,
     "Overlay, at first": lambda view_layer, _: lambda: list(Sketcher(view_layer).survey()),
     "Overlay, after moving a zone": after_a_move,
 }

@@ -134,6 +134,21 @@ def test_a_jump_is_found_from_the_ground_and_a_teleport_is_a_respawn(scene):
     assert np.ptp(watch().eyes[:, 2]) < 0.01
 
 
+@pytest.mark.parametrize("is_instanced", [False, True])
+def test_a_lift_and_a_ledge_are_ground_too(scene, is_instanced):
+    scenes.floor()
+    lift = scenes.box("Lift", (2, 2, 0.2), (0, 0, -0.1))
+    scenes.animate(lift, "location", {1: (0, 0, -0.1), 10: (0, 0, 2.9)})
+    if is_instanced:
+        scenes.instance(scenes.collection("Lifts", lift, link=False))
+    scenes.box("Ledge", (4, 2, 3), (2.9, 0, 1.5))
+    hero = scene.camon.level.player = scenes.hero()
+    keys = {1: (0, 0, 0), 10: (0, 0, 3), 20: (4, 0, 3), 21: (4, 0, 4), 22: (4, 0, 3), 23: (6, 0, 3), 24: (6, 0, 0)}
+    scenes.animate(hero, "location", keys)
+    follower(scene).holds_height = True
+    assert [frame for frame, now in enumerate(preview().playback.walk, 1) if now.targets["hero"].airborne] == [21, 23]
+
+
 def test_root_motion_moves_the_player(scene):
     bpy.ops.object.armature_add()
     rig = bpy.context.active_object

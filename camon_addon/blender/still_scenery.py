@@ -1,7 +1,7 @@
-"""The still surfaces within a shot's reach. The others' meshes are never read."""
+"""The still surfaces within reach of a shot or a level. The others' meshes are never read."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -9,10 +9,20 @@ from ..geometry.arrays import Floats
 from ..geometry.meshes import Mesh, overlap, transform_bounds
 from ..geometry.obstacles import Placed
 from . import shot_limits
+from .levels import limits as level_limits
 from .surfaces import MeshReader, Surface, is_fog, rendered_surfaces
 
+EVERYWHERE = np.array([[[-np.inf] * 3, [np.inf] * 3]])
 
-def read_scenery(depsgraph: Any, reach: Floats, opacity: Callable[[Surface], bool | None]) -> dict[bool, list[Placed]]:
+
+def scenery_without(owners: set[Any], depsgraph: Any, reach: Floats = EVERYWHERE) -> list[Placed]:
+    """For a level, in which all of it is opaque."""
+    return read_scenery(depsgraph, reach, lambda surface: None if surface.owner in owners else True, "level")[True]
+
+
+def read_scenery(
+    depsgraph: Any, reach: Floats, opacity: Callable[[Surface], bool | None], job: Literal["shot", "level"] = "shot"
+) -> dict[bool, list[Placed]]:
     """By whether they are opaque. `opacity` gives None for a surface that is no still scenery."""
     boxes: dict[int, tuple[Floats, float]] = {}
     meshes: dict[int, Mesh] = {}
@@ -27,7 +37,7 @@ def read_scenery(depsgraph: Any, reach: Floats, opacity: Callable[[Surface], boo
         return left - radius <= x <= right + radius and front - radius <= y <= back + radius
 
     found: dict[bool, list[Placed]] = {True: [], False: []}
-    triangles = 0
+    triangles, limit = 0, shot_limits.TRIANGLES if job == "shot" else level_limits.TRIANGLES
     for surface in rendered_surfaces(depsgraph, wanted=may_touch):
         data, is_opaque = surface.evaluated.data, opacity(surface)
         box = transform_bounds(surface.matrix, boxes[data.as_pointer()][0])
@@ -36,7 +46,8 @@ def read_scenery(depsgraph: Any, reach: Floats, opacity: Callable[[Surface], boo
         triangles += (
             len(data.loops) - 2 * len(data.polygons) if surface.evaluated.type == "MESH" else 8 * len(data.points)
         )
-        shot_limits.TRIANGLES.check(f"With {surface.owner.name!r}, the shot", triangles)
+        limit.check(f"With {surface.owner.name!r}, the {job}", triangles)
         mesh = meshes[data.as_pointer()] = meshes.get(data.as_pointer()) or MeshReader().read(surface.evaluated)
-        found[is_opaque].append(Placed(surface.owner.name, mesh, surface.matrix))
+        if len(mesh.triangles):
+            found[is_opaque].append(Placed(surface.owner.name, mesh, surface.matrix))
     return {is_opaque: sorted(placed, key=lambda item: item.name) for is_opaque, placed in found.items()}

@@ -17,8 +17,8 @@ from ..formats import stamp
 from ..members import with_attached
 from ..results import stored_report
 from ..units import metres_per_unit
+from .bodies import measure
 from .poses import set_lens
-from .recording import measure
 from .roles import FOLLOW, adopt
 from .transfer import fill_group
 

@@ -1,21 +1,22 @@
 """One pass over the timeline, which records what moves and measures the characters."""
 
-import math
 from collections.abc import Iterable
 from contextlib import nullcontext
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ...geometry.arrays import UP, Floats, transform
-from ...geometry.meshes import outline
 from ...geometry.obstacles import Placed
 from ...progress import Work, portion
 from ..matrices import to_array
 from ..members import attached_to, carried_by, main_rig
 from ..render_graph import render_graph
-from ..surfaces import MeshReader, is_fog, rendered_surfaces
+from ..still_scenery import scenery_without
 from . import limits
+from .bodies import outlines_of, sizes_of
+from .ground import Ground
 from .layout import Layout
 from .moments import Moment
 from .parts import Part, keyed_paths, moves_itself
@@ -26,7 +27,6 @@ ENABLED, IS_ON, PRESENCE = (
 )
 LENS, ORTHO_SCALE = "data.lens", "data.ortho_scale"
 HOP = 0.15  # radii above its first clearance, from which a target counts as airborne
-OWN_SURFACES = 12  # that a ray may pass on its way from a character's middle to the ground
 
 
 def followed_by(target: Any) -> tuple[Any, str]:
@@ -46,23 +46,12 @@ def clip_frames(camera: Any, scene: Any) -> range:
     return range(min(ends), max(ends) + 1)
 
 
-def measure(depsgraph: Any, members: set[Any], origin: Floats) -> tuple[float, float] | None:
-    """How far the middle of a character lies above its origin, and its radius."""
-    boxes = [
-        transform(s.matrix, np.array(s.evaluated.bound_box, dtype=float)) for s in rendered_surfaces(depsgraph, members)
-    ]
-    if not boxes:
-        return None
-    corners = np.concatenate(boxes)
-    return float((corners[:, 2].min() + corners[:, 2].max()) / 2 - origin[2]), float(np.ptp(corners, axis=0).max() / 2)
-
-
 class Recording:
     def __init__(self, layout: Layout, whole_timeline: bool, with_scenery: bool) -> None:
         scene, parts = layout.scene, [item.part for item in layout.items.values()]
         self.first, self._with_scenery = scene.frame_start, with_scenery
         self.moments: dict[int, Moment] = {}
-        self.sizes: dict[Any, tuple[float, float] | None] = {}
+        self.sizes: dict[Any, tuple[float, float]] = {}
         self.scenery: list[Placed] = []
         self.outlines: dict[Any, Floats] = {}  # of the targets' bodies; read with the scenery
         self._ignored = set(ignored.all_objects if (ignored := scene.camon.level.floor.ignored) else ())
@@ -79,8 +68,8 @@ class Recording:
         self._rigs = {
             obj: rig.armature for obj in ordinary if (rig := main_rig(self._bodies[obj])) and not rig.instancers
         }
-        self._watches_ground = whole_timeline and any(obj.camon.part.camera.dynamics.holds_height for obj in cameras)
-        self._clearances: dict[Any, dict[int, float]] = {part.obj: {} for part in self._targets}
+        holds_height = any(obj.camon.part.camera.dynamics.holds_height for obj in cameras)
+        self._watches_ground = whole_timeline and holds_height and bool(self._targets)
         spans = [range(self.first, scene.frame_end + 1 if whole_timeline else self.first + 1)]
         self._frames = _merged([*spans, *(clip_frames(camera, scene) for camera in cameras)], self.first)
         platforms = sum(self.moves(item.part) for item in layout.of_role("PLATFORM").values())
@@ -98,25 +87,40 @@ class Recording:
         )
 
     def record(self, view_layer: Any) -> Work[None]:
+        """Building the graph and each change of frame cost Blender a pass over all that shows, so little does."""
         changes = bool(self.movers or self._paths or self._rigs)
+        ground = Ground(self._bodies) if self._watches_ground and changes else None
         with render_graph(view_layer.id_data, view_layer) as graph:
             stand_ins = {obj: graph.stand_in(obj) for obj in self.movers}
             for obj, path in self._paths:
                 block = obj.data if path.startswith("data.") else obj
                 stand_ins[obj, path] = graph.gauge(block, path.removeprefix("data."))
-            frames = iter(self._frames)
+            followed = {*stand_ins.values(), *self._rigs.values()}
+
+            def take_first(depsgraph: Any) -> None:
+                self._take(self.first, depsgraph, stand_ins)
+                self._measure(depsgraph)
+                if ground:
+                    ground.note_changes(depsgraph)
 
             def take(depsgraph: Any) -> None:
-                self._take(next(frames), depsgraph, stand_ins)
+                moment = self._take(next(frames), depsgraph, stand_ins)
+                if ground:
+                    ground.watch(depsgraph, {p.obj: moment.world(p)[:3, 3] + self.size_of(p)[0] for p in self._targets})
 
-            yield from portion(graph.visit(self._frames[:1], take), 0, 0.1)
-            if changes:  # each change of frame costs Blender a pass over all the objects that are shown
-                followed = {*stand_ins.values(), *self._rigs.values()}
-                with nullcontext() if self._watches_ground else graph.showing_only(followed):
-                    yield from portion(graph.visit(self._frames[1:], take), 0.1, 1)
-        self.moments |= dict.fromkeys(frames, self.moments[self.first])
+            is_whole = self._with_scenery or ground
+            with nullcontext() if is_whole else graph.showing_only(followed.union(*self._bodies.values())):
+                yield from portion(graph.visit([self.first], take_first), 0, 0.1)
+            frames = iter(played := self._frames if ground else self._frames[1:] * changes)
+            if played:
+                with graph.showing_only(followed | (ground.changing if ground else set())):
+                    yield from portion(graph.visit(played, take), 0.1, 0.9)
+            if ground:
+                yield from portion(graph.visit([self.first], ground.read_still), 0.9, 1)
+        self.moments = dict.fromkeys(self._frames, self.moments[self.first]) | self.moments
         self._find_root_motion()
-        self._find_jumps()
+        if ground:
+            self._find_jumps(ground.clearances())
 
     def size_of(self, part: Part) -> tuple[Floats, float]:
         """Offset and radius, in Blender's units."""
@@ -125,7 +129,7 @@ class Recording:
         height, radius = self.sizes.get(part.obj) or (0.0, part.settings.target.radius)
         return height * UP, radius
 
-    def _take(self, frame: int, depsgraph: Any, stand_ins: dict[Any, Any]) -> None:
+    def _take(self, frame: int, depsgraph: Any, stand_ins: dict[Any, Any]) -> Moment:
         moment = self.moments[frame] = Moment(
             {obj: to_array(stand_ins[obj].evaluated_get(depsgraph).matrix_world) for obj in self.movers},
             {key: stand_ins[key].evaluated_get(depsgraph).location.x for key in self._paths},
@@ -136,28 +140,15 @@ class Recording:
             rig.pose.bones.foreach_get("head", heads.ravel()[: 3 * len(rig.pose.bones)])
             middle = transform(to_array(rig.matrix_world), np.median(heads, axis=0, keepdims=True))[0]
             moment.strides[obj] = middle - moment.world(Part(obj))[:3, 3]
-        if frame == self.first:
-            for part in (part for part in self._targets if part.role != "TARGET"):
-                self.sizes[part.obj] = measure(depsgraph, self._bodies[part.obj], moment.world(part)[:3, 3])
-            if self._with_scenery:
-                self._read_scenery(depsgraph)
-        for part in self._targets if self._watches_ground else ():
-            point = moment.world(part)[:3, 3] + self.size_of(part)[0]
-            self._clearances[part.obj][frame] = _clearance(depsgraph, point, self._bodies[part.obj])
+        return moment
 
-    def _read_scenery(self, depsgraph: Any) -> None:
-        for obj, body in self._bodies.items():
-            parts = [
-                transform(s.matrix, MeshReader().read(s.evaluated).vertices) for s in rendered_surfaces(depsgraph, body)
-            ]
-            if any(map(len, parts)):
-                self.outlines[obj] = outline(np.concatenate(parts))
-        characters, meshes = self._ignored.union(*self._bodies.values()), {}
-        for surface in rendered_surfaces(depsgraph):
-            if surface.owner not in characters and not is_fog(surface.evaluated):
-                data = surface.evaluated.data.as_pointer()
-                mesh = meshes[data] = meshes.get(data) or MeshReader().read(surface.evaluated)
-                self.scenery += [Placed(surface.owner.name, mesh, surface.matrix)] if len(mesh.triangles) else []
+    def _measure(self, depsgraph: Any) -> None:
+        rest = self.moments[self.first]
+        origins = {part.obj: rest.world(part)[:3, 3] for part in self._targets if part.role != "TARGET"}
+        self.sizes = sizes_of(depsgraph, {obj: self._bodies[obj] for obj in origins}, origins)
+        if self._with_scenery:
+            self.outlines = outlines_of(depsgraph, self._bodies)
+            self.scenery = scenery_without(self._ignored.union(*self._bodies.values()), depsgraph)
 
     def _find_root_motion(self) -> None:
         """A character whose bones walk away from its origin is where its bones are."""
@@ -169,11 +160,10 @@ class Recording:
             for moment, stride in zip(moments, strides * travels, strict=True):
                 moment.strides[obj] = stride
 
-    def _find_jumps(self) -> None:
+    def _find_jumps(self, clearances: dict[Any, Floats]) -> None:
         for part in self._targets:
-            clearances = self._clearances[part.obj]
-            limit = clearances.get(self.first, math.inf) + HOP * self.size_of(part)[1]
-            for frame in (frame for frame, clearance in clearances.items() if clearance > limit):
+            heights = clearances[part.obj]
+            for frame in compress(self._frames, heights > heights[0] + HOP * self.size_of(part)[1]):
                 self.moments[frame].airborne.add(part.obj)
 
 
@@ -184,15 +174,3 @@ def _merged(spans: Iterable[range], first: int) -> list[int]:
         frames.update(span)
         limits.FRAMES.check("The level", len(frames))
     return [first, *sorted(frames - {first})]
-
-
-def _clearance(depsgraph: Any, point: Floats, body: set[Any]) -> float:
-    start = point
-    for _ in range(OWN_SURFACES):
-        met, place, _, _, obj, _ = depsgraph.scene_eval.ray_cast(depsgraph, start.tolist(), (0, 0, -1))
-        if not met:
-            break
-        if obj.original not in body:
-            return float(point[2] - place[2])
-        start = np.array(place, dtype=float) - 1e-3 * UP
-    return math.inf

@@ -9,10 +9,10 @@ from mathutils import Matrix, Vector
 from ...errors import CamOnError
 from ...levels.view import View
 from ..members import with_attached
+from .bodies import measure
 from .moments import Moment
 from .parts import Part
 from .poses import rotation_of, set_lens
-from .recording import measure
 from .roles import role_of
 
 VIEWPORT_SENSOR = 72.0  # millimetres across the longer side of a viewport
