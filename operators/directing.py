@@ -37,19 +37,20 @@ class CAMON_OT_pin_add(Edit):
         pin_camera(shot, existing_camera(shot), context.scene.frame_current)
 
 
-class CAMON_OT_pin_remove(Edit):
+class CAMON_OT_pin_remove(RemoveRow):
     """Free the camera again"""
 
     bl_idname = "camon.pin_remove"
     bl_label = "Remove Pin"
+    rows = "pins"
 
     index: IntProperty(name="Index", description="Position in the list, or -1 for all of an alternative's", min=-1)
 
     def edit(self, context: Any, shot: Any) -> None:
         if self.index < 0:
             remove_pins(shot, lambda pin: pin.from_alternative)
-        elif self.index < len(shot.pins):
-            shot.pins.remove(self.index)
+        else:
+            super().edit(context, shot)
 
 
 class CAMON_OT_volume_limit_add(AddRow):

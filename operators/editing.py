@@ -5,7 +5,6 @@ from typing import Any
 from bpy.props import IntProperty
 
 from ..camon_addon.blender import shot_list, store
-from ..camon_addon.blender.shot_cameras import add_shots_from_markers
 from ..camon_addon.errors import CamOnError
 from . import polls
 from .base import AddRow, Edit, RemoveRow
@@ -22,11 +21,7 @@ class CAMON_OT_shot_add(Edit):
 
     def edit(self, context: Any, shot: Any) -> None:
         characters = polls.selected_characters(context) or _cast_of(shot)
-        added = shot_list.add_following_shot(context.scene)
-        for character in characters:
-            shot_list.add_subject(added, character)
-        if len(characters) > 1:
-            shot_list.frame_as_group(added)
+        shot_list.add_cast(shot_list.add_following_shot(context.scene), characters)
 
 
 def _cast_of(shot: Any) -> list[Any]:
@@ -45,7 +40,7 @@ class CAMON_OT_shots_from_markers(Edit):
         return polls.can_edit(operator, context) and polls.require(operator, has_markers, "Add timeline markers first")
 
     def edit(self, context: Any, shot: Any) -> None:
-        if not add_shots_from_markers(context.scene, polls.selected_characters(context) or _cast_of(shot)):
+        if not shot_list.add_shots_from_markers(context.scene, polls.selected_characters(context) or _cast_of(shot)):
             raise CamOnError("A shot already starts at every marker in the scene's range. Add more markers.")
 
 

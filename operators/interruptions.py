@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
+from ..camon_addon.blender import memory
 from . import long_running
 from .levels import preview_session
 from .live_session import stop_live
@@ -17,6 +18,7 @@ def _stop_all(cause: str) -> None:
     long_running.interrupt(cause)
     stop_live()
     preview_session.stop()
+    memory.forget()
 
 
 @persistent

@@ -5,7 +5,6 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..camon_addon.blender import memory
 from ..camon_addon.blender.drawing import redraw_viewports
 from ..camon_addon.blender.fingerprint import is_outdated
 
@@ -29,11 +28,6 @@ def _changed(*_event: Any) -> None:
         bpy.app.timers.register(_forget, first_interval=PAUSE_SECONDS, persistent=True)
 
 
-@persistent
-def _new_file(*_event: Any) -> None:
-    memory.forget()
-
-
 def _forget() -> None:
     _known.clear()
     redraw_viewports()
@@ -45,7 +39,6 @@ def _cancel() -> None:
 
 
 def register() -> None:
-    bpy.app.handlers.load_pre.append(_new_file)
     for event in EVENTS:
         getattr(bpy.app.handlers, event).append(_changed)
 
@@ -53,7 +46,5 @@ def register() -> None:
 def unregister() -> None:
     _cancel()
     _known.clear()
-    memory.forget()
-    bpy.app.handlers.load_pre.remove(_new_file)
     for event in EVENTS:
         getattr(bpy.app.handlers, event).remove(_changed)

@@ -4,6 +4,7 @@ import ctypes
 import os
 import shutil
 import sys
+from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -122,9 +123,9 @@ def scene_state():
     scene, state = bpy.context.scene, inventory()
     return state | {
         "scene": (scene.frame_current, scene.render.engine, scene.camera and scene.camera.name, stored(scene.camon)),
-        "markers": [
-            (marker.name, marker.frame, marker.camera and marker.camera.name) for marker in scene.timeline_markers
-        ],
+        "markers": Counter(
+            (each.name, each.frame, each.camera and each.camera.name) for each in scene.timeline_markers
+        ),
         "parts": {obj.name: (stored(obj.camon), obj.hide_render) for obj in scene.objects},
         "lenses": {data.name: (data.lens, data.clip_start, data.dof.use_dof) for data in bpy.data.cameras},
         "others": [sorted(getattr(bpy.data, kind).keys()) for kind in ("collections", "node_groups", "materials")],

@@ -139,10 +139,12 @@ def overridden(yard, tmp_path):
     return scene
 
 
-@pytest.mark.parametrize("name", [each for each in EACH if each.values[0] not in ("apply_alternative", "level_import")])
+@pytest.mark.parametrize("name", [each for each in EACH if each.values[0] != "level_import"])
 def test_what_it_does_to_overrides_survives_saving(name, overridden):
     if name == "solve_part":
         api.solve_all()
+    if name == "apply_alternative":
+        press("find_alternatives")
     assert press(name) == {"FINISHED"}
     bpy.context.scene.frame_set(1)
     bpy.ops.wm.save_mainfile()

@@ -199,6 +199,31 @@ def test_outdated_shots_are_told_apart(scene, pair, tmp_path):
     assert outdated_after(lambda objects, _: objects["Floor"].data.transform(np.eye(4) * 2)) == [True, True]
 
 
+def test_a_setting_that_a_later_version_adds_outdates_nothing(pair):
+    shot = api.add_shot(pair[0], frames=(1, 5))
+    api.solve_shot(shot)
+    type(shot).added = bpy.props.FloatProperty(default=2)
+    try:
+        assert not is_outdated(shot)
+        shot.added = 3
+        assert is_outdated(shot)
+    finally:
+        del type(shot).added
+
+
+def test_only_markers_that_are_ours_and_unused_are_removed(scene, pair):
+    markers = scene.timeline_markers
+    markers.new("", frame=99)
+    _, second = two_shots(*pair)
+    api.solve_all()
+    after = api.add_shot(pair[0], frames=(20, 30))
+    after.end.kind, after.end.marker = "MARKER", second.result.marker
+    for index in (1, 0, 0):
+        scene.camon.active_shot = index
+        bpy.ops.camon.shot_remove()
+    assert sorted(marker.frame for marker in markers) == [31, 99]
+
+
 def test_the_demo_sequence_cuts_cleanly(scene):
     meeting.build()
     outcomes = api.solve_all()

@@ -37,6 +37,16 @@ def animated_paths(block: Any) -> set[str]:
     return {curve.data_path for bag in played_bags(animation) for curve in bag.fcurves} if animation else set()
 
 
+def driven_paths(block: Any) -> set[str]:
+    drivers = block.animation_data.drivers if block.animation_data else ()
+    return {curve.data_path for curve in drivers if not curve.mute}
+
+
+def moving_paths(block: Any) -> set[str]:
+    """Those whose present values only tell the current frame."""
+    return animated_paths(block) | driven_paths(block)
+
+
 @contextmanager
 def unkeyed_poses_kept() -> Iterator[None]:
     """Evaluating a frame resets every animated property to its curve; this puts back what the artist had set."""

@@ -10,7 +10,7 @@ from ..geometry.arrays import Floats
 from ..geometry.lens import Lens
 from ..geometry.rotations import from_channels, nearest_rotation
 from ..shots.channels import Mount
-from .animation import active_curves, animated_paths
+from .animation import active_curves, driven_paths, moving_paths
 from .formats import check_group
 from .layer import is_layer_constraint
 from .matrices import to_array
@@ -27,7 +27,7 @@ def rotation_path(camera: Any) -> str:
 
 def check_camera(camera: Any, scene: Any, use_focus: bool, use_lens: bool) -> None:
     """Refuse whatever would make the camera show something other than what is solved."""
-    name = f"Camera {camera.name!r}"
+    name, moving = f"Camera {camera.name!r}", moving_paths(camera)
     if camera.type != "CAMERA":
         raise CamOnError(f"{camera.name!r} is not a camera. Pick a camera object for the shot.")
     if camera not in scene.objects.values():
@@ -35,11 +35,11 @@ def check_camera(camera: Any, scene: Any, use_focus: bool, use_lens: bool) -> No
     if camera.data.type != "PERSP":
         raise CamOnError(f"{name} is not a perspective camera. Set its lens type to Perspective, or pick another.")
     for constraint in (constraint for constraint in camera.constraints if not is_layer_constraint(constraint)):
-        if constraint.enabled and (constraint.influence > 0 or constraint.path_from_id("influence") in _moved(camera)):
+        if constraint.enabled and (constraint.influence > 0 or constraint.path_from_id("influence") in moving):
             raise CamOnError(
                 f"{name} has the constraint {constraint.name!r}, which overrides keys. Disable or remove it."
             )
-    if _moved(camera) & DELTA_PATHS:
+    if moving & DELTA_PATHS:
         raise CamOnError(f"{name} has animated delta transforms. Remove that animation, or pick another camera.")
     if min(camera.scale[axis] * camera.delta_scale[axis] for axis in range(3)) <= 0:
         raise CamOnError(f"{name} has a zero or negative scale. Clear its scale with Alt+S.")
@@ -52,19 +52,10 @@ def check_camera(camera: Any, scene: Any, use_focus: bool, use_lens: bool) -> No
             raise CamOnError(f"{name} already focuses on {target.name!r}. Clear that, or turn Follow Focus off.")
 
 
-def _moved(block: Any) -> set[str]:
-    return animated_paths(block) | _driven(block)
-
-
-def _driven(block: Any) -> set[str]:
-    drivers = block.animation_data.drivers if block.animation_data else ()
-    return {curve.data_path for curve in drivers if not curve.mute}
-
-
 def check_keyable(block: Any, name: str, paths: set[str]) -> None:
     if not block.is_editable or (block.override_library and block.override_library.is_system_override):
         raise CamOnError(f"{name} is linked from a library. Make it local or override it, or pick another camera.")
-    if driven := sorted(_driven(block) & paths):
+    if driven := sorted(driven_paths(block) & paths):
         raise CamOnError(f"{name} has a driver on {driven[0]}, which overrides keys. Remove or mute the driver.")
     animation = block.animation_data
     if animation is None:

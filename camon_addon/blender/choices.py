@@ -22,7 +22,7 @@ from .formats import check_scene
 from .keyframes import Span
 from .layer import pose_without_layer
 from .opening import Directions, directions_for
-from .pin_store import pins_replaced
+from .pin_store import swap_alternative
 from .results import pack, stored_alternatives
 from .sequence import naming, solve_one
 from .shot_cameras import camera_for, existing_camera
@@ -79,7 +79,8 @@ def apply_alternative(shot: Any, view_layer: Any, index: int) -> Work[Report]:
     offers = stored_alternatives(shot)
     if not 0 <= index < len(offers):
         raise CamOnError(f"{shot.name} has no alternative {index + 1}. Use Find Alternatives first.")
-    with transaction() as changes, pins_replaced(shot, offers[index]["poses"]):
+    with transaction() as changes:
+        changes.on_failure(shot.id_data, swap_alternative, shot, swap_alternative(shot, offers[index]["poses"]))
         changes.set(shot, solver="HYBRID")
         return (yield from solve_one(shot, view_layer))
 

@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 
 from ..progress import Progress, Work
-from .animation import animated_paths, played_bags
+from .animation import moving_paths, played_bags
 
 DERIVED = {
     *("matrix_world", "matrix_local", "matrix_basis", "dimensions", "bound_box", "original", "preview", "users", "tag"),
@@ -70,10 +70,10 @@ class _Digest:
         if getattr(block, "is_editmode", False) or getattr(block, "is_dirty", False):
             raise _Unknowable
         animation = getattr(block, "animation_data", None)
-        drivers = list(animation.drivers) if animation else []
+        drivers = animation.drivers if animation else ()
         if any(curve.driver.type == "SCRIPTED" and not curve.driver.is_simple_expression for curve in drivers):
             raise _Unknowable
-        self._moving = animated_paths(block) | {curve.data_path for curve in drivers} if animation else set()
+        self._moving = moving_paths(block) if animation else set()
         self._moving_names = {path.rpartition(".")[2] for path in self._moving}
         self._walk(block)
         if isinstance(block, bpy.types.Mesh):

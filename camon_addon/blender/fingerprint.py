@@ -8,7 +8,8 @@ import bpy
 import numpy as np
 
 from . import store
-from .animation import animated_paths, channelbag
+from .animation import channelbag, moving_paths
+from .defaults import default_of
 
 TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
 OBJECT = (*TRANSFORM, "delta_location", "delta_rotation_euler", "hide_render", "parent", "instance_collection")
@@ -17,6 +18,7 @@ OUTPUT = ("resolution_x", "resolution_y", "pixel_aspect_x", "pixel_aspect_y", "f
 # Neither changes what is solved.
 INCIDENTAL = {
     *("rna_type", "name", "result", "locked", "active_subject", "part_start", "part_end", "source", "camera"),
+    "format_version",
     *("show_expanded", "show_viewport", "is_active", "active", "execution_time", "error_location", "error_rotation"),
 }
 CURVE_SAMPLES = 24
@@ -24,11 +26,11 @@ CURVE_SAMPLES = 24
 
 def fingerprint(shot: Any) -> str:
     scene, frames = shot.id_data, store.frame_range(shot)
-    ingredients: list[Any] = [frames, _values(scene.render, OUTPUT, set()), _settings(shot, _moving(scene))]
+    ingredients: list[Any] = [frames, _values(scene.render, OUTPUT, set()), _settings(shot, moving_paths(scene))]
     ingredients += _curves(scene, frames, prefix=shot.path_from_id())
     if shot.camera and shot.camera.type == "CAMERA":
         lens = LENS if store.sets_lens(shot) else (*LENS, "lens")
-        ingredients.append(_values(shot.camera.data, lens, _moving(shot.camera.data)))
+        ingredients.append(_values(shot.camera.data, lens, moving_paths(shot.camera.data)))
     keeps_rules = shot.opening == "CUT" and (shot.keep_line or shot.avoid_jump_cut)
     if leader := store.shot_before(shot) if keeps_rules else store.source_of(shot):
         ingredients.append(leader.result.digest)
@@ -46,12 +48,6 @@ def _checksum(value: Any) -> int:
     return zlib.crc32(repr(value).encode())
 
 
-def _moving(block: Any) -> set[str]:
-    """Paths whose present values only tell the current frame."""
-    drivers = block.animation_data.drivers if block.animation_data else ()
-    return animated_paths(block) | {curve.data_path for curve in drivers}
-
-
 def _plain(value: Any) -> Any:
     if isinstance(value, bpy.types.ID):
         return value.name
@@ -65,16 +61,17 @@ def _values(owner: Any, names: tuple[str, ...], moving: set[str]) -> list[Any]:
 
 
 def _settings(group: Any, moving: set[str]) -> list[Any]:
-    values = []
+    """Only what differs from its default, so that a setting that a later Blender or CamOn adds outdates nothing."""
+    found = {}
     for prop in (prop for prop in group.bl_rna.properties if prop.identifier not in INCIDENTAL):
-        value = getattr(group, prop.identifier)
+        name, value = prop.identifier, getattr(group, prop.identifier)
         if isinstance(value, bpy.types.PropertyGroup):
-            values.append(_settings(value, moving))
+            found[name] = _settings(value, moving)
         elif prop.type == "COLLECTION":
-            values += [_settings(item, moving) for item in value if isinstance(item, bpy.types.PropertyGroup)]
+            found[name] = [_settings(item, moving) for item in value if isinstance(item, bpy.types.PropertyGroup)]
         elif not prop.is_readonly and (prop.type != "POINTER" or isinstance(value, bpy.types.ID)):
-            values += _values(group, (prop.identifier,), moving)
-    return values
+            found[name] = [each for each in _values(group, (name,), moving) if each != _plain(default_of(prop))]
+    return sorted((name, values) for name, values in found.items() if values)
 
 
 def _curves(block: Any, frames: tuple[int, int], prefix: str = "") -> Iterator[Any]:
@@ -100,14 +97,15 @@ def _keys(curve: Any) -> np.ndarray:
 
 
 def _object(obj: Any, frames: tuple[int, int], shapes: dict[Any, int]) -> int:
-    moving = _moving(obj)
+    moving = moving_paths(obj)
     ingredients = [_values(obj, OBJECT, moving), *_curves(obj, frames)]
     ingredients += [_settings(each, moving) for each in (*obj.modifiers, *obj.constraints)]
     ingredients += [_values(bone, TRANSFORM, moving) for bone in (obj.pose.bones if obj.pose else ())]
     if obj.data not in shapes:
         shapes[obj.data] = _shape(obj)
     if keys := getattr(obj.data, "shape_keys", None):
-        ingredients += [*_curves(keys, frames), *(_values(key, ("value",), _moving(keys)) for key in keys.key_blocks)]
+        moving = moving_paths(keys)
+        ingredients += [*_curves(keys, frames), *(_values(key, ("value",), moving) for key in keys.key_blocks)]
     return _checksum([ingredients, shapes[obj.data], obj.empty_display_size])
 
 

@@ -28,10 +28,8 @@ def glimpse(
     objects: Sequence[Any] = (),
 ) -> Work[Glimpse]:
     scene = view_layer.id_data
-    reader, tracks = (
-        SceneReader(view_layer, list(castings), len(frames), None),
-        [CameraTrack(c, scene) for c in cameras],
-    )
+    reader = SceneReader(view_layer, list(castings), len(frames), None)
+    tracks = [CameraTrack(camera, scene) for camera in cameras]
     matrices: list[list[Floats]] = [[] for _ in objects]
     with render_graph(scene, view_layer) as graph:
         twins, stand_ins = [graph.twin(c, posed=True) for c in cameras], [graph.stand_in(obj) for obj in objects]

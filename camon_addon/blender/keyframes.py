@@ -1,18 +1,22 @@
 """Writing keys without ever losing the artist's own."""
 
+from __future__ import annotations
+
 import struct
 import zlib
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import bpy
 import numpy as np
 
-from ..geometry.curves import Keys
 from .animation import active_curves, channelbag
 from .formats import stamp
 from .undoing import exists, remove_blocks
+
+if TYPE_CHECKING:  # it needs scipy, and this module is imported when the add-on is enabled
+    from ..geometry.curves import Keys
 
 
 class Span(NamedTuple):

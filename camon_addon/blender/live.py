@@ -101,11 +101,8 @@ class LiveFollow:
             )
 
         self._follower.step(target_of(seen), wishes_of(seen, rules, lens, 0), lens, 0, seconds, rays)
-        lowest, highest = (
-            getattr(shot, f"{end}_height") if getattr(shot, f"use_{end}_height") else None for end in ("min", "max")
-        )
-        if lowest is not None or highest is not None:
-            self._follower.eye[2] = np.clip(self._follower.eye[2], lowest, highest)
+        if (limits := settings.height_limits(shot)) != (None, None):
+            self._follower.eye[2] = np.clip(self._follower.eye[2], *limits)
         pose = np.eye(4)
         pose[:3, :3], pose[:3, 3] = level_rotation(self._follower.aim), self._follower.eye
         if not np.allclose(pose, to_array(self.camera.matrix_world), rtol=1e-6, atol=1e-6):  # at rest, no redraws

@@ -1,7 +1,6 @@
 """Adding and removing a shot's pins."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..errors import CamOnError
@@ -26,23 +25,13 @@ def remove_pins(shot: Any, unwanted: Callable[[Any], bool]) -> None:
             shot.pins.remove(index)
 
 
-@contextmanager
-def pins_replaced(shot: Any, poses: Sequence[Sequence[Any]]) -> Iterator[None]:
-    """Swap the pins of an earlier alternative for (frame, location, rotation) poses, unless the block fails."""
-
-    def put(new_poses: Sequence[Sequence[Any]]) -> None:
-        remove_pins(shot, lambda pin: pin.from_alternative)
-        for frame, location, rotation in new_poses:
-            _add(shot, frame, location, rotation, from_alternative=True)
-
+def swap_alternative(shot: Any, poses: Sequence[Sequence[Any]]) -> list[Sequence[Any]]:
+    """Pin these (frame, location, rotation) poses in place of an earlier alternative's, which are returned."""
     earlier = [(pin.frame, pin.location[:], pin.rotation[:]) for pin in shot.pins if pin.from_alternative]
-    put(poses)
-    try:
-        yield
-    except BaseException:
-        with suppress(ReferenceError):
-            put(earlier)
-        raise
+    remove_pins(shot, lambda pin: pin.from_alternative)
+    for frame, location, rotation in poses:
+        _add(shot, frame, location, rotation, from_alternative=True)
+    return list(earlier)
 
 
 def _add(shot: Any, frame: int, location: Any, rotation: Any, from_alternative: bool) -> None:

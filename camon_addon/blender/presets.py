@@ -8,21 +8,14 @@ from typing import Any
 import bpy
 
 from ..errors import CamOnError, unknown_name
+from .defaults import default_of
+from .transaction import transaction
 
 BUNDLED = Path(__file__).resolve().parent.parent  # holds presets/, where Blender looks for it
 SHOTS, PROFILES = "camon/shots", "camon/follow"
 SUBJECT_VALUES = (
-    *(
-        "part",
-        "anchor",
-        "weight",
-        "use_visibility",
-        "visibility",
-        "visibility_weight",
-        "use_size",
-        "size",
-        "size_weight",
-    ),
+    *("part", "anchor", "weight", "use_visibility", "visibility", "visibility_weight"),
+    *("use_size", "size", "size_weight"),
     *("use_view", "azimuth", "elevation", "view_weight", "use_position", "position", "position_weight"),
 )
 # What each name in a preset file may set.
@@ -70,22 +63,13 @@ def apply_preset(shot: Any, path: Path) -> None:
         targets.append(("shot", shot, values["shot"]))
         for index, subject in enumerate(shot.subjects):
             targets.append(("main", subject, (values["other"] or {"use_size": False}) if index else values["main"]))
-    before = [(owner, name, _copy(getattr(owner, name))) for role, owner, _ in targets for name in VALUES[role]]
     try:
-        for role, owner, given in targets:
-            for name in VALUES[role]:
-                prop = owner.bl_rna.properties[name]
-                setattr(
-                    owner, name, given.get(name, prop.default_array if getattr(prop, "is_array", 0) else prop.default)
-                )
+        with transaction() as changes:
+            for role, owner, given in targets:
+                defaults = {name: default_of(owner.bl_rna.properties[name]) for name in VALUES[role]}
+                changes.set(owner, **defaults | given)
     except (TypeError, ValueError) as error:
-        for owner, name, value in before:
-            setattr(owner, name, value)
         raise CamOnError(f"The preset {path.name!r} has a value that does not fit: {error}. Save it again.") from error
-
-
-def _copy(value: Any) -> Any:
-    return value if isinstance(value, int | float | str) else tuple(value)
 
 
 def _read(path: Path) -> dict[str, dict[str, Any]]:

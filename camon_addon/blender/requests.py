@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..shots.report import Report
 from . import heavy, shot_list, store
 from .presets import apply_preset, find_preset
 from .properties.shot import MOTIONS, SOLVERS
+from .transaction import transaction
 
 VIEWS = {"front": 0, "left": 90, "behind": 180, "right": -90}
 NAMED_VIEW_ELEVATION = 10
@@ -41,14 +42,11 @@ def solve_stored(shot: Any, view_layer: Any, part: tuple[int, int] | None = None
 
 def solve_with_subjects(shot: Any, view_layer: Any, subjects: Sequence[Any]) -> Work[Report]:
     """Fill a stored shot that has no subjects yet, and solve it."""
-    try:
-        for subject in subjects:
-            shot_list.add_subject(shot, subject)
+    with transaction() as changes:
+        changes.set(shot, use_group=shot.use_group, active_subject=0)
+        changes.on_failure(shot.id_data, shot.subjects.clear)
+        shot_list.add_cast(shot, subjects)
         return (yield from solve_stored(shot, view_layer))
-    except BaseException:
-        with suppress(ReferenceError):
-            shot.subjects.clear()
-        raise
 
 
 def solve_request(scene: Any, view_layer: Any, request: Request, replaceable: bool = True) -> Work[Report]:
@@ -69,16 +67,12 @@ def solve_request(scene: Any, view_layer: Any, request: Request, replaceable: bo
 @contextmanager
 def new_shot(scene: Any, request: Request) -> Iterator[Any]:
     """If the block fails, the shot is taken away again."""
-    active, last_uid = scene.camon.active_shot, scene.camon.last_uid
-    shot = shot_list.add_shot(scene)
-    try:
+    with transaction() as changes:
+        changes.set(scene.camon, active_shot=scene.camon.active_shot, last_uid=scene.camon.last_uid)
+        shot = shot_list.add_shot(scene)
+        changes.on_failure(scene, shot_list.remove_shot, scene, store.index_of(shot))
         _fill(shot, request)
         yield shot
-    except BaseException:
-        with suppress(ReferenceError):
-            shot_list.remove_shot(scene, len(scene.camon.shots) - 1)
-            scene.camon.active_shot, scene.camon.last_uid = active, last_uid
-        raise
 
 
 def set_search(shot: Any, solver: str | None, seed: int | None) -> None:

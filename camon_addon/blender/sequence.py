@@ -11,7 +11,7 @@ from . import store
 from .fingerprint import fingerprint
 from .formats import check_scene
 from .job import solve_shot
-from .shot_cameras import bind_markers
+from .markers import bind_markers
 from .timing import Timing, check_overlap
 from .transaction import Transaction, transaction
 
@@ -39,9 +39,9 @@ def solve_one(shot: Any, view_layer: Any, part: tuple[int, int] | None = None) -
         if part:
             _check_part(shot, *part)
         report = yield from portion(solve_shot(shot, view_layer, changes, part), 0.02, 1)
-    if not shot.from_arguments and len(scene.camon.shots) > 1:
-        bind_markers(scene)
-    shot.result.inputs = fingerprint(shot)
+        if not shot.from_arguments and len(scene.camon.shots) > 1:
+            bind_markers(scene, changes)
+        changes.set(shot.result, inputs=fingerprint(shot))
     return report
 
 
@@ -66,10 +66,10 @@ def solve_all(scene: Any, view_layer: Any) -> Work[list[Outcome]]:
                 accepted.append(shot)
                 share = (0.05 + 0.95 * done / len(waiting) for done in (index, index + 1))
                 reports[shot] = yield from portion(solve_shot(shot, view_layer, changes), *share)
-    if reports or not waiting:
-        bind_markers(scene)
-    for shot in reports:
-        shot.result.inputs = fingerprint(shot)
+        if reports or not waiting:
+            bind_markers(scene, changes)
+        for shot in reports:
+            changes.set(shot.result, inputs=fingerprint(shot))
     return [Outcome(shot.name, reports.get(shot), shot.result.error or None) for shot in scene.camon.shots]
 
 

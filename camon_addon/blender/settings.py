@@ -95,6 +95,10 @@ def motion_of(shot: Any, rail: Rail | None = None, focal: float | None = None) -
     )
 
 
+def height_limits(shot: Any) -> tuple[float | None, float | None]:
+    return shot.min_height if shot.use_min_height else None, shot.max_height if shot.use_max_height else None
+
+
 def reactive_parts(shot: Any) -> ReactiveParts:
     return ReactiveParts(
         potential_field=shot.use_potential_field,

@@ -1,13 +1,14 @@
 """Adding, moving and removing the shots and subjects stored on a scene."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import bpy
 
 from . import formats
 from .animation import channelbag
+from .markers import spare_marker
 from .store import frame_range
 
 
@@ -35,6 +36,13 @@ def add_subject(shot: Any, target: Any, bone: str = "") -> Any:
     return subject
 
 
+def add_cast(shot: Any, targets: Sequence[Any]) -> None:
+    for target in targets:
+        add_subject(shot, target)
+    if len(targets) > 1:
+        frame_as_group(shot)
+
+
 def frame_as_group(shot: Any) -> None:
     """What several subjects get when nothing else is asked: sizes of their own would pull against each other."""
     shot.use_group = True
@@ -43,9 +51,10 @@ def frame_as_group(shot: Any) -> None:
 
 
 def remove_shot(scene: Any, index: int) -> None:
-    if marker := scene.timeline_markers.get(scene.camon.shots[index].result.marker):
-        scene.timeline_markers.remove(marker)
+    marker = spare_marker(scene.camon.shots[index])
     _remove(scene, scene.camon.shots, index)
+    if marker:
+        scene.timeline_markers.remove(marker)
     if scene.camon.active_shot >= index:
         scene.camon.active_shot -= 1
 
@@ -62,8 +71,8 @@ def make_main_subject(shot: Any, index: int) -> None:
 
 
 def _remove(scene: Any, items: Any, index: int) -> None:
-    _renumber(scene, items, lambda old: None if old == index else old - (old > index))
     items.remove(index)
+    _renumber(scene, items, lambda old: None if old == index else old - (old > index))
 
 
 def _renumber(scene: Any, items: Any, new_index: Callable[[int], int | None]) -> None:
@@ -98,3 +107,22 @@ def add_following_shot(scene: Any) -> Any:
                 other.use_range, other.frame_start, other.start.kind, other.end.kind = True, first, "FRAME", "FRAME"
             other.frame_end, shot.frame_start, shot.frame_end = scene.frame_current - 1, scene.frame_current, last
     return shot
+
+
+def add_shots_from_markers(scene: Any, subjects: list[Any]) -> int:
+    """One shot from each marker at which none starts yet, up to the next marker. Returns how many."""
+    by_frame = {marker.frame: marker for marker in sorted(scene.timeline_markers, key=lambda m: bool(m.camera))}
+    markers = [marker for frame, marker in sorted(by_frame.items()) if frame <= scene.frame_end]
+    starts = {frame_range(shot)[0] for shot in scene.camon.shots}
+    names = scene.timeline_markers.keys()
+    for marker, following in zip(markers, [*markers[1:], None], strict=False):
+        if marker.frame in starts:
+            continue
+        shot = add_shot(scene)
+        shot.name, shot.camera, shot.use_range, shot.frame_start = marker.name, marker.camera, True, marker.frame
+        shot.frame_end = following.frame - 1 if following else scene.frame_end
+        for bound, at in ((shot.start, marker), (shot.end, following)):
+            if at and names.count(at.name) == 1:  # markers are found by name, so namesakes stay plain frames
+                bound.kind, bound.marker = "MARKER", at.name
+        add_cast(shot, subjects)
+    return sum(marker.frame not in starts for marker in markers)

@@ -152,8 +152,7 @@ class _Guides:
             Fence(placed_volume(limit.volume.name, self._meshes[index], matrices[:, index]), limit.mode == "INSIDE")
             for index, limit in enumerate(stored.volume_limits)
         )
-        lowest = stored.min_height if stored.use_min_height else None
-        return Limits(lowest, stored.max_height if stored.use_max_height else None, fences)
+        return Limits(*settings.height_limits(stored), fences)
 
 
 def _subjects(bodies: list[Body], castings: list[Casting], rows: Floats) -> tuple[Subject, ...]:

@@ -1,8 +1,10 @@
 """Changes to the scene that are taken back together if the work fails or is cancelled."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
+
+from mathutils import Matrix, Vector
 
 from .keyframes import KeyWriter
 from .undoing import exists, remove_blocks
@@ -17,14 +19,18 @@ class Transaction:
     def set(self, owner: Any, **values: Any) -> None:
         for name, value in values.items():
             old = getattr(owner, name)
-            self._undo.callback(_put_back, owner.id_data, owner, name, old.copy() if name.startswith("matrix") else old)
+            old = old.copy() if isinstance(old, Matrix | Vector) else old
+            self.on_failure(owner.id_data, setattr, owner, name, old)
             setattr(owner, name, value)
 
+    def on_failure(self, block: Any, take_back: Callable[..., object], *arguments: Any) -> None:
+        """For any other change to a data-block."""
 
-def _put_back(block: Any, owner: Any, name: str, value: Any) -> None:
-    if exists(block):  # Blender itself does not notice when a part of a deleted block is used
-        with suppress(ReferenceError):  # the value was deleted
-            setattr(owner, name, value)
+        @self._undo.callback
+        def _() -> None:
+            if exists(block):  # Blender itself does not notice when a part of a deleted block is used
+                with suppress(ReferenceError):  # an argument was deleted
+                    take_back(*arguments)
 
 
 @contextmanager

@@ -4,19 +4,11 @@ import math
 from typing import Any
 
 import bpy
-from bpy.props import (
-    BoolProperty,
-    EnumProperty,
-    FloatProperty,
-    FloatVectorProperty,
-    IntProperty,
-    PointerProperty,
-    StringProperty,
-)
+from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import PropertyGroup
 
 from ..layer import apply_shake
-from .fields import FIXED, Versioned, choice_field, group_field, object_field, switch_field, weight_field
+from .fields import FIXED, Versioned, choice_field, group_field, length_field, object_field, switch_field, weight_field
 from .impostor import CamOnImpostor
 from .level import CamOnPart
 
@@ -34,9 +26,7 @@ class CamOnBound(Versioned, PropertyGroup):
     subject: object_field("Who", "The character that sets off the event")
     other: object_field("And", "The character that it comes near")
     volume: object_field("Volume", "A closed mesh, or an empty shown as a cube or a sphere", "MESH", "EMPTY")
-    distance: FloatProperty(
-        name="Within", description="How near counts", default=2, min=0, subtype="DISTANCE", options=FIXED
-    )
+    distance: length_field("Within", "How near counts", 2)
     occurrence: IntProperty(
         name="Time No.", description="Which time that it happens counts", default=1, min=1, options=FIXED
     )
@@ -64,14 +54,11 @@ class CamOnVolumeLimit(Versioned, PropertyGroup):
 
 class CamOnObstacleRule(Versioned, PropertyGroup):
     collection: PointerProperty(type=bpy.types.Collection, name="Collection", description="The objects to treat apart")
-    mode: EnumProperty(
-        name="Treat As",
-        description="How the collection affects the camera",
-        items=[
-            ("IGNORE", "Ignored", "Neither hides the subject nor stops the camera", 0),
-            ("SEE_THROUGH", "See-Through", "Stops the camera but hides nothing, like glass", 1),
-        ],
-        options=FIXED,
+    mode: choice_field(
+        "Treat As",
+        "How the collection affects the camera",
+        ("IGNORE", "Ignored", "Neither hides the subject nor stops the camera"),
+        ("SEE_THROUGH", "See-Through", "Stops the camera but hides nothing, like glass"),
     )
 
 

@@ -3,15 +3,7 @@
 import math
 from typing import Any
 
-from bpy.props import (
-    BoolProperty,
-    CollectionProperty,
-    EnumProperty,
-    FloatProperty,
-    IntProperty,
-    PointerProperty,
-    StringProperty,
-)
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import PropertyGroup
 
 from .direction import CamOnBound, CamOnFollow, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
@@ -19,8 +11,12 @@ from .fields import (
     FIXED,
     Versioned,
     active_field,
+    amount_field,
     choice_field,
     group_field,
+    hidden_text,
+    length_field,
+    list_field,
     object_field,
     share_field,
     switch_field,
@@ -56,16 +52,16 @@ def _set_source(shot: Any, name: str) -> None:
 
 
 class CamOnResult(Versioned, PropertyGroup):
-    report: StringProperty(name="Report", description="The last solve's report", options={"HIDDEN"})
-    digest: StringProperty(name="Digest", description="Identifies the report; empty until solved", options={"HIDDEN"})
-    inputs: StringProperty(name="Inputs", description="Checksum of the scene that was solved", options={"HIDDEN"})
-    error: StringProperty(name="Error", description="Why Solve All passed this shot by", options={"HIDDEN"})
-    marker: StringProperty(name="Marker", description="The marker that CamOn made for the cut", options={"HIDDEN"})
-    alternatives: StringProperty(name="Alternatives", description="The answers on offer", options={"HIDDEN"})
+    report: hidden_text("Report", "The last solve's report")
+    digest: hidden_text("Digest", "Identifies the report; empty until solved")
+    inputs: hidden_text("Inputs", "Checksum of the scene that was solved")
+    error: hidden_text("Error", "Why Solve All passed this shot by")
+    marker: hidden_text("Marker", "The marker that CamOn made for the cut")
+    alternatives: hidden_text("Alternatives", "The answers on offer")
 
 
 def _lens(name: str, description: str, default: float) -> Any:
-    return FloatProperty(name=name, description=description, default=default, min=1, unit="CAMERA", options=FIXED)
+    return amount_field(name, description, default, min=1, unit="CAMERA")
 
 
 def _height(name: str, description: str, default: float) -> Any:
@@ -78,9 +74,9 @@ class CamOnShot(Versioned, PropertyGroup):
     use_range: switch_field("Own Range", "Solve these frames instead of the scene's range")
     frame_start: IntProperty(name="Start", description="First frame of the shot", default=1, options=FIXED)
     frame_end: IntProperty(name="End", description="Last frame of the shot", default=250, options=FIXED)
-    start: PointerProperty(type=CamOnBound, name="Start", description="What starts the shot")
-    end: PointerProperty(type=CamOnBound, name="End", description="What ends the shot")
-    subjects: CollectionProperty(type=CamOnSubject, name="Subjects", description="What the shot films")
+    start: group_field(CamOnBound, "Start", "What starts the shot")
+    end: group_field(CamOnBound, "End", "What ends the shot")
+    subjects: list_field(CamOnSubject, "Subjects", "What the shot films")
     active_subject: active_field("Subject")
     use_focus: switch_field("Follow Focus", "Turn on depth of field and keyframe the focus distance to the subjects")
 
@@ -125,19 +121,17 @@ class CamOnShot(Versioned, PropertyGroup):
     lens_min: _lens("Widest", "The shortest focal length", 24)
     lens_max: _lens("Longest", "The longest focal length", 70)
 
-    pins: CollectionProperty(type=CamOnPin, name="Pins", description="Poses that the camera passes through")
+    pins: list_field(CamOnPin, "Pins", "Poses that the camera passes through")
     part_start: IntProperty(name="From", description="First frame to solve again", default=1, options=FIXED)
     part_end: IntProperty(name="To", description="Last frame to solve again", default=50, options=FIXED)
     use_min_height: switch_field("Set Least Height", "Keep the camera above a height")
     min_height: _height("Lowest", "The camera's least height in the world", 0.5)
     use_max_height: switch_field("Set Greatest Height", "Keep the camera below a height")
     max_height: _height("Highest", "The camera's greatest height in the world", 3)
-    volume_limits: CollectionProperty(type=CamOnVolumeLimit, name="Volumes", description="Where the camera may be")
+    volume_limits: list_field(CamOnVolumeLimit, "Volumes", "Where the camera may be")
 
     use_top_speed: switch_field("Set Top Speed", "Set the limit yourself. Otherwise it follows the subject's speed")
-    top_speed: FloatProperty(
-        name="Top Speed", description="The camera's greatest speed", default=5, min=1e-4, unit="VELOCITY", options=FIXED
-    )
+    top_speed: amount_field("Top Speed", "The camera's greatest speed", 5, min=1e-4, unit="VELOCITY")
     use_top_turn_rate: switch_field(
         "Set Top Turn Rate", "Set the limit yourself. Otherwise it follows the subject's speed"
     )
@@ -151,19 +145,12 @@ class CamOnShot(Versioned, PropertyGroup):
         options=FIXED,
     )
     use_clearance: switch_field("Set Clearance", "Set the distance yourself. Otherwise it follows the subject's size")
-    clearance: FloatProperty(
-        name="Clearance",
-        description="How far the camera stays from every surface",
-        default=0.3,
-        min=1e-5,
-        subtype="DISTANCE",
-        options=FIXED,
-    )
+    clearance: length_field("Clearance", "How far the camera stays from every surface", 0.3, min=1e-5)
     smoothness: share_field("Smoothness", "Higher values move more calmly and frame more loosely", 0.5, options=FIXED)
     avoid_obstacles: switch_field(
         "Avoid Obstacles", "Keep the camera out of walls. They hide the subject either way", True
     )
-    obstacle_rules: CollectionProperty(type=CamOnObstacleRule, name="Exceptions", description="Special collections")
+    obstacle_rules: list_field(CamOnObstacleRule, "Exceptions", "Special collections")
 
     solver: EnumProperty(name="Solver", description="How the move is found", items=SOLVERS, options=FIXED)
     seed: IntProperty(name="Seed", description="The same seed gives the same move", min=0, options=FIXED)
@@ -183,18 +170,18 @@ class CamOnShot(Versioned, PropertyGroup):
         ("NEAREST", "Nearest to All", "The camera nearest to the best compromises at all key times"),
         ("LONGEST", "Best for Longest", "The camera that is a best compromise at the most key times"),
     )
-    follow: PointerProperty(type=CamOnFollow, name="Follow", description="The follow camera's constraints")
+    follow: group_field(CamOnFollow, "Follow", "The follow camera's constraints")
 
     from_arguments: BoolProperty(
         name="From Arguments",
         description="Made by a command or a script, whose next run replaces it",
         options={"HIDDEN"},
     )
-    result: PointerProperty(type=CamOnResult, name="Result", description="What the last solve achieved")
+    result: group_field(CamOnResult, "Result", "What the last solve achieved")
 
 
 class CamOnScene(Versioned, PropertyGroup):
-    shots: CollectionProperty(type=CamOnShot, name="Shots", description="The scene's shots")
+    shots: list_field(CamOnShot, "Shots", "The scene's shots")
     last_uid: IntProperty(name="Last Id", description="The newest shot's id", options={"HIDDEN"})
     level: group_field(CamOnLevel, "Level", "The settings of the game cameras")
     impostors: group_field(CamOnImpostors, "Impostors", "The settings that all bakes share")
@@ -203,4 +190,4 @@ class CamOnScene(Versioned, PropertyGroup):
 
 
 class CamOnAction(Versioned, PropertyGroup):
-    written_keys: StringProperty(name="Written Keys", description="Checksums of CamOn's own keys", options={"HIDDEN"})
+    written_keys: hidden_text("Written Keys", "Checksums of CamOn's own keys")

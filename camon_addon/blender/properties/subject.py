@@ -3,16 +3,10 @@
 import math
 
 import bpy
-from bpy.props import (
-    EnumProperty,
-    FloatProperty,
-    FloatVectorProperty,
-    PointerProperty,
-    StringProperty,
-)
+from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, PointerProperty, StringProperty
 from bpy.types import PropertyGroup
 
-from .fields import FIXED, Versioned, choice_field, share_field, switch_field, weight_field
+from .fields import FIXED, Versioned, choice_field, object_field, share_field, switch_field, weight_field
 
 
 class CamOnSubject(Versioned, PropertyGroup):
@@ -25,7 +19,7 @@ class CamOnSubject(Versioned, PropertyGroup):
         ],
         options=FIXED,
     )
-    object: PointerProperty(type=bpy.types.Object, name="Object", description="The object to film, with its children")
+    object: object_field("Object", "The object to film, with its children")
     collection: PointerProperty(type=bpy.types.Collection, name="Collection", description="The collection to film")
     bone: StringProperty(name="Bone", description="Film only what this bone and its children carry, such as a face")
     forward: EnumProperty(

@@ -1,0 +1,46 @@
+"""The timeline markers that cut between the shots' cameras."""
+
+from typing import Any
+
+from . import store
+from .transaction import Transaction
+
+
+def bind_markers(scene: Any, changes: Transaction) -> None:
+    """Make playback and rendering cut to each ready shot's camera at its first frame."""
+    markers = scene.timeline_markers
+    for shot in scene.camon.shots:
+        if own := spare_marker(shot):
+            changes.on_failure(scene, _add, markers, own.name, own.frame, own.camera)
+            markers.remove(own)
+        changes.set(shot.result, marker="")
+    shots = store.in_order(filter(store.is_shot_ready, scene.camon.shots))
+    if len({shot.camera for shot in shots}) < 2 and not any(marker.camera for marker in markers):
+        changes.set(scene, camera=shots[0].camera if shots else scene.camera)
+        return
+    for shot in shots:
+        first = store.frame_range(shot)[0]
+        here = [marker for marker in markers if marker.frame == first]
+        for marker in [marker for marker in here if marker.camera] or here[:1]:
+            changes.set(marker, camera=shot.camera)
+        if not here:
+            names = (f"{shot.name[:50]}{f' {number}' * (number > 1)}" for number in range(1, len(markers) + 3))
+            own = _add(markers, next(name for name in names if name and name not in markers), first, shot.camera)
+            changes.on_failure(scene, markers.remove, own)
+            changes.set(shot.result, marker=own.name)
+        if first <= scene.frame_current or shot == shots[0]:
+            changes.set(scene, camera=shot.camera)
+
+
+def spare_marker(shot: Any) -> Any:
+    """The marker that CamOn made for the shot, unless another shot now starts or ends at it."""
+    name, scene = shot.result.marker, shot.id_data
+    bounds = (bound for other in scene.camon.shots for bound in (other.start, other.end))
+    is_waited_for = any(bound.kind == "MARKER" and bound.marker == name for bound in bounds)
+    return scene.timeline_markers.get(name) if name and not is_waited_for else None
+
+
+def _add(markers: Any, name: str, frame: int, camera: Any) -> Any:
+    marker = markers.new(name, frame=frame)
+    marker.camera = camera
+    return marker
