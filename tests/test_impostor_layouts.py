@@ -84,3 +84,10 @@ def test_advice_goes_both_ways():
     assert [advice.step_for(128, screen, blends) for blends in (False, True)] == [6, 22.5]
     assert step_between_views(Recipe("ring", 60)) == 6
     assert advice.texture_bytes(Recipe("hemi", 16, packing="grid")) == 4 * 4 * 2048**2
+
+
+@pytest.mark.parametrize("views", [3, 5, 8, 16])
+def test_a_grid_keeps_to_its_budget(views):
+    hulls = [np.random.default_rng(frame).uniform(-1, 1, (9, 3)) for frame in range(10)]
+    plan = plan_sprites(Recipe("ring", views, maps=("albedo",), packing="grid", page_size=256, budget=0.3), hulls)
+    assert len(pack_grid(len(plan.stored), plan.recipe.cell, views, 256).pages) == 1

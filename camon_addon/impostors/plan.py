@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import CamOnError
 from ..geometry.arrays import Floats, Ints, length
 from .advice import MIB
-from .packing import pack_tight
+from .packing import pack_grid, pack_tight
 from .recipe import Recipe
 from .views import axes_of, directions_of, mirror_views
 
@@ -80,7 +80,8 @@ def _largest_within_budget(at: Callable[[int], Plan], recipe: Recipe) -> Plan:
     def fits(plan: Plan) -> bool:
         sizes, cell = plan.windows[plan.stored, 2:], plan.recipe.cell
         if recipe.packing == "grid":
-            return not cell % block and len(sizes) <= most_pages * (recipe.page_size // cell) ** 2
+            is_possible = not cell % block and cell <= recipe.page_size
+            return is_possible and len(pack_grid(len(sizes), cell, recipe.views, recipe.page_size).pages) <= most_pages
         slots = sizes + 2 * recipe.padding
         if slots.max() > recipe.page_size or slots.prod(axis=1).sum() > most_pages * recipe.page_size**2:
             return False
@@ -90,5 +91,6 @@ def _largest_within_budget(at: Callable[[int], Plan], recipe: Recipe) -> Plan:
         if fits(plan := at(cell)):
             return plan
     raise CamOnError(
-        f"Not even tiny sprites fit {recipe.budget:g} MiB in pages of {recipe.page_size} px. Raise the budget."
+        f"Not even tiny sprites fit {recipe.budget:g} MiB in pages of {recipe.page_size} px. "
+        "Raise the budget, or use smaller pages."
     )
