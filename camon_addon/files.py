@@ -16,9 +16,18 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        check = "who may write it or has it open" if isinstance(error, PermissionError) else "the free space"
         raise CamOnError(
-            f"Cannot write {str(path)!r}: {error.strerror or error}. Check the free space, or choose another place."
+            f"Cannot write {str(path)!r}: {error.strerror or error}. Check {check}, or choose another place."
         ) from error
+
+
+def check_readable(path: Path) -> None:
+    """Before Blender opens a file, since it gives no usable cause."""
+    try:
+        path.open("rb").close()
+    except OSError as error:
+        raise CamOnError(f"Cannot read {str(path)!r}: {error.strerror or error}. Check its permissions.") from error
 
 
 @contextmanager

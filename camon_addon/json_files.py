@@ -78,5 +78,5 @@ def _laid_out(data: Any, indent: str) -> str:
         return "[\n" + ",\n".join(inner + _laid_out(item, inner) for item in data) + f"\n{indent}]"
     if isinstance(data, list) and len(data) > NUMBERS_PER_LINE:
         rows = (data[first : first + NUMBERS_PER_LINE] for first in range(0, len(data), NUMBERS_PER_LINE))
-        return "[\n" + ",\n".join(inner + json.dumps(row)[1:-1] for row in rows) + f"\n{indent}]"
+        return "[\n" + ",\n".join(inner + _laid_out(row, inner)[1:-1] for row in rows) + f"\n{indent}]"
     return json.dumps(data, ensure_ascii=False, allow_nan=False)

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+from pathlib import Path
 
 import levels
 import numpy as np
@@ -11,6 +12,9 @@ from conftest import ROOT, load
 from faults import files_in, open_yard, scene_state
 
 from camon_addon import api
+from camon_addon.blender.blend_files import open_model
+from camon_addon.blender.images import read_image
+from camon_addon.json_files import to_text
 from camon_addon.levels.level_file import read_level
 
 pytest.importorskip("resource")
@@ -80,3 +84,19 @@ def test_the_fuzzer_takes_a_reader_that_hangs_for_a_fault(tmp_path, monkeypatch)
     path = reader.sample(tmp_path)
     monkeypatch.setattr("tomllib.loads", fuzz.give_up)
     assert fuzz.outcome_of(reader, path).startswith("FAULT")
+
+
+def test_no_list_is_too_long_to_be_checked_for_numbers_that_json_lacks():
+    with pytest.raises(ValueError, match="JSON"):
+        to_text([np.nan] * 100)
+
+
+@pytest.mark.parametrize(("name", "read"), [("a.png", read_image), ("a.blend", open_model), ("a.obj", open_model)])
+def test_a_file_that_may_not_be_read_is_not_called_damaged(name, read, tmp_path, monkeypatch):
+    def denied(*_arguments):
+        raise PermissionError(13, "Permission denied")
+
+    (tmp_path / name).touch()
+    monkeypatch.setattr(Path, "open", denied)  # root could read it whatever its mode
+    with pytest.raises(api.CamOnError, match="Permission denied"):
+        read(tmp_path / name)

@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 
 from ..errors import CamOnError
-from ..files import replacing
+from ..files import check_readable, replacing
 
 
 def resolved(path: str | Path) -> Path:
@@ -21,9 +21,14 @@ def resolved(path: str | Path) -> Path:
     return Path(bpy.path.abspath(str(path))).absolute()
 
 
-def open_blend(path: Path, run_scripts: bool = False) -> None:
+def _check_input(path: Path) -> None:
     if not path.is_file():
         raise CamOnError(f"There is no file {str(path)!r}. Check the path.")
+    check_readable(path)
+
+
+def open_blend(path: Path, run_scripts: bool = False) -> None:
+    _check_input(path)
     try:
         with quiet():
             bpy.ops.wm.open_mainfile(filepath=str(path.absolute()), use_scripts=run_scripts)
@@ -39,9 +44,10 @@ def open_model(path: Path, run_scripts: bool = False) -> None:
     suffix, operators = path.suffix.lower(), bpy.ops
     importers: dict[str, Any] = {".glb": operators.import_scene.gltf, ".gltf": operators.import_scene.gltf}
     importers |= {".fbx": operators.import_scene.fbx, ".obj": operators.wm.obj_import}
-    if suffix == ".blend" or not path.is_file():
+    if suffix == ".blend":
         open_blend(path, run_scripts)
         return
+    _check_input(path)
     if suffix not in importers:
         raise CamOnError(f"CamOn cannot open {path.name!r}. Give a .blend, .glb, .gltf, .fbx or .obj file.")
     try:

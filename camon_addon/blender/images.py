@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ..errors import CamOnError
+from ..files import check_readable
 from ..geometry.arrays import Floats
 from .whole_images import check_whole
 
@@ -42,6 +43,7 @@ def write_image(path: Path, pixels: Floats) -> None:
 def read_image(path: Path) -> Floats:
     """RGBA floats."""
     if path.is_file():
+        check_readable(path)
         with _raw(bpy.data.images.load(str(path))) as image:
             if image.size[0]:
                 pixels = np.empty((image.size[1], image.size[0], 4), dtype=np.float32)
