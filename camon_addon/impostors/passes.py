@@ -3,8 +3,10 @@
 Blender gives scripts no pixels of a pass, and distributions build it without OpenImageIO's Python module.
 """
 
+import re
 import struct
 from collections import defaultdict
+from mmap import mmap
 
 import numpy as np
 
@@ -12,42 +14,33 @@ from ..geometry.arrays import Floats
 
 MULTIPART = 0x1000
 CHANNEL_ORDER = "RGB"
+ATTRIBUTE = re.compile(rb"([^\0]+)\0[^\0]+\0(.{4})", re.DOTALL)  # its name, its type, and the size of its value
+CHANNEL = re.compile(rb"([^\0]+)\0.{16}", re.DOTALL)
 
 
 def read_passes(data: bytes) -> dict[str, Floats]:
     """Each pass's red, green and blue. Blender 4.5 writes one part, and 5 writes one for each pass."""
-    is_multipart, headers, at = bool(struct.unpack_from("<I", data, 4)[0] & MULTIPART), [], 8
-    while not headers or (is_multipart and data[at]):
-        header, at = _header(data, at)
-        headers.append(header)
-    at += is_multipart
+    headers, at, is_multipart = read_headers(data)
     planes: dict[str, dict[str, Floats]] = defaultdict(dict)
     for header in headers:
         left, top, right, bottom = struct.unpack("<4i", header[b"dataWindow"])
-        names, width, height = _channel_names(header[b"channels"]), right - left + 1, bottom - top + 1
+        names, width, height = CHANNEL.findall(header[b"channels"]), right - left + 1, bottom - top + 1
         starts = np.frombuffer(data, "<u8", height, at).astype(int) + 8 + 4 * is_multipart  # past each row's own header
         rows = np.stack([np.frombuffer(data, "<f4", len(names) * width, start) for start in starts])
         for name, plane in zip(names, rows.reshape(height, -1, width).swapaxes(0, 1), strict=True):
-            layer, channel = name.split(".")[-2:]
+            layer, channel = name.decode().split(".")[-2:]
             planes[layer][channel] = plane
         at += 8 * height
     return {name: np.stack([own[channel] for channel in CHANNEL_ORDER], axis=-1) for name, own in planes.items()}
 
 
-def _header(data: bytes, at: int) -> tuple[dict[bytes, bytes], int]:
-    attributes = {}
-    while data[at]:
-        name_end = data.index(0, at)
-        value = data.index(0, name_end + 1) + 5  # past the type's name and the size
-        end = value + struct.unpack_from("<i", data, value - 4)[0]
-        attributes[data[at:name_end]], at = data[value:end], end
-    return attributes, at + 1
-
-
-def _channel_names(listing: bytes) -> list[str]:
-    names, at = [], 0
-    while listing[at]:
-        end = listing.index(0, at)
-        names.append(listing[at:end].decode())
-        at = end + 17
-    return names
+def read_headers(data: bytes | mmap) -> tuple[list[dict[bytes, bytes]], int, bool]:
+    """Of any OpenEXR file: each part's attributes, where the table of blocks starts, and whether it is multipart."""
+    is_multipart, headers, at = bool(struct.unpack_from("<I", data, 4)[0] & MULTIPART), [], 8
+    while not headers or (is_multipart and data[at]):
+        headers.append({})
+        while attribute := ATTRIBUTE.match(data, at):
+            at = attribute.end() + int.from_bytes(attribute[2], "little")
+            headers[-1][attribute[1]] = data[attribute.end() : at]
+        at += 1
+    return headers, at + is_multipart, is_multipart

@@ -17,7 +17,7 @@ from ..blend_files import save_blend
 from .job import Answer, Job
 
 
-def with_devices(job: Job) -> Job:
+def _with_devices(job: Job) -> Job:
     """The GPUs that the user has set up for Cycles."""
     context: Any = bpy.context
     cycles = context.preferences.addons.get("cycles")
@@ -32,13 +32,16 @@ def run(job: Job) -> Work[Answer]:
     with scratch_folder() as scratch:
         yield children.STARTING
         save_blend(scratch / "source.blend")
-        (scratch / "job.json").write_text(json.dumps(encode(with_devices(job))))
+        (scratch / "job.json").write_text(json.dumps(encode(_with_devices(job))))
         return _answer(scratch, (yield from children.run("blender.impostors.child", scratch)))
 
 
 def _answer(scratch: Path, ended: subprocess.CompletedProcess[str]) -> Answer:
     if not (scratch / "answer.json").exists():
-        raise CamOnError(f"The baking process {children.last_words(ended)}. It may lack memory: try a smaller bake.")
+        raise CamOnError(
+            f"The baking process {children.last_words(ended)}. It may lack memory or disk: "
+            f"try a smaller bake, or check the free space in {str(scratch.parent)!r}."
+        )
     answer = decode(Answer, json.loads((scratch / "answer.json").read_bytes()))
     if "Traceback" in ended.stdout and answer.error:
         print(ended.stdout[ended.stdout.rindex("Traceback") :], file=sys.stderr)

@@ -12,11 +12,13 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...errors import CamOnError
 from ...geometry.arrays import UP, Floats, Ints, length, transform
 from ...impostors.packing import skyline
 from ...impostors.passes import read_passes
 from ...impostors.plan import Plan
 from ..nodes import Graph, emptied
+from ..whole_images import check_whole
 from .job import Job
 from .shading import AOVS
 
@@ -114,8 +116,17 @@ class Studio:
             samples,
         )
         context: Any = bpy.context
-        with context.temp_override(scene=self.scene):  # given by name, a scene takes the context's frame
-            bpy.ops.render.render(write_still=True)
+        try:
+            with context.temp_override(scene=self.scene):  # given by name, a scene takes the context's frame
+                bpy.ops.render.render(write_still=True)
+            check_whole(self._file)
+        except (RuntimeError, CamOnError) as error:
+            self._file.unlink(missing_ok=True)  # to make room for the answer
+            cause = str(error).strip().rpartition("\n")[2].removeprefix("Error: ").partition(". ")[0]
+            raise CamOnError(
+                f"Blender could not render into {str(self._file.parents[1])!r} ({cause}). "
+                "Check the free space there, or try a smaller bake."
+            ) from error
         passes = read_passes(self._file.read_bytes())
         passes["albedo"] = passes.pop("Combined")
         return passes | ({"coverage": passes["coverage"][..., 0]} if "coverage" in passes else {})
