@@ -24,6 +24,7 @@ SCHEMAS = {
     "cuts": (CutList, "CamOn cut list"),
     "impostor": (Impostor, "CamOn impostor"),
 }
+IN_GODOT = {"level": "director", "impostor": "impostors"}  # the folders whose readers check files against a copy
 
 
 def schema_text(name: str) -> str:
@@ -83,4 +84,5 @@ if __name__ == "__main__":
         write_vectors()
     for name in SCHEMAS:
         (FORMATS / f"{name}.schema.json").write_text(schema_text(name))
-    (FORMATS.parents[1] / "runtimes/godot/addons/camon/director/level.schema.json").write_text(schema_text("level"))
+    for name, folder in IN_GODOT.items():
+        (FORMATS.parents[1] / f"runtimes/godot/addons/camon/{folder}/{name}.schema.json").write_text(schema_text(name))
