@@ -6,11 +6,13 @@ import bpy
 from bpy.props import EnumProperty, FloatProperty, IntProperty
 
 from ..camon_addon.blender import formats, heavy
-from ..camon_addon.blender.impostors import selection
+from ..camon_addon.blender.impostors import recipes, selection
 from ..camon_addon.errors import CamOnError
+from ..camon_addon.impostors.limits import HIGHEST_SEED, MOST_IN_A_CROWD
 from ..camon_addon.progress import Work
 from . import polls
 from .base import Lengthy, Quick, remove_active, select_only
+from .failures import message_of
 from .polls import in_object_mode
 
 PRESETS = (
@@ -57,14 +59,9 @@ class CAMON_OT_bake_impostor(_Rendering):
     def work(self, context: Any) -> Work[Any]:
         scene, sources, requests = context.scene, selection.selected_sources(context), heavy.impostors.requests
         settings, scripts = scene.camon.impostors, _runs_scripts(context)
-        bakes = yield from requests.bake_request(
-            scene, sources, requests.Request(), settings.folder, settings.shared_name, scripts
+        return requests.bake_request(
+            scene, sources, requests.Request(), settings.folder, settings.shared_name, scripts, adds_stand_ins=True
         )
-        for source in bakes.sources:
-            if source.camon.impostor.result.cards is None:
-                with requests.noting_failure(source, bakes):
-                    heavy.impostors.placing.create_stand_in(scene, source)
-        return bakes
 
     def finished(self, result: Any) -> None:
         summary = f"Baked {', '.join(file.name for file in result.files[:3])}{' and more' * (len(result.files) > 3)}."
@@ -90,18 +87,27 @@ class CAMON_OT_compare_impostor(_Rendering):
         return found, source.camon.impostor.result.comparison
 
     def finished(self, result: Any) -> None:
-        context: Any = bpy.context
-        image = bpy.data.images.load(result[0].picture, check_existing=True)
-        image.reload()
-        self.report({"INFO"}, f"{result[1]}. The rows show the mesh, the impostor, and their outlines.")
-        if bpy.app.background:
-            return
-        areas = (area for window in context.window_manager.windows for area in window.screen.areas)
-        if (area := next((area for area in areas if area.type == "IMAGE_EDITOR"), None)) is None:
-            bpy.ops.wm.window_new()
-            area = context.window_manager.windows[-1].screen.areas[0]
-            area.type = "IMAGE_EDITOR"
-        area.spaces.active.image = image
+        found, figures = result
+        try:
+            _open_picture(found.picture)
+        except Exception as error:  # the comparison is whole, and stored
+            self.report({"WARNING"}, f"{figures}. {found.picture!r} could not be opened. {message_of(error)}")
+        else:
+            self.report({"INFO"}, f"{figures}. The rows show the mesh, the impostor, and their outlines.")
+
+
+def _open_picture(path: str) -> None:
+    context: Any = bpy.context
+    image = bpy.data.images.load(path, check_existing=True)
+    image.reload()
+    if bpy.app.background:
+        return
+    areas = (area for window in context.window_manager.windows for area in window.screen.areas)
+    if (area := next((area for area in areas if area.type == "IMAGE_EDITOR"), None)) is None:
+        bpy.ops.wm.window_new()
+        area = context.window_manager.windows[-1].screen.areas[0]
+        area.type = "IMAGE_EDITOR"
+    area.spaces.active.image = image
 
 
 class _Placing(Quick):
@@ -132,9 +138,9 @@ class CAMON_OT_create_crowd(_Placing):
     bl_label = "Create Crowd"
 
     count: IntProperty(
-        name="Count", description="How many there are", default=100, min=1, max=1_000_000, soft_max=10_000
+        name="Count", description="How many there are", default=100, min=1, max=MOST_IN_A_CROWD, soft_max=10_000
     )
-    seed: IntProperty(name="Seed", description="Another seed gives another crowd", min=0, max=1_000_000)
+    seed: IntProperty(name="Seed", description="Another seed gives another crowd", min=0, max=HIGHEST_SEED)
     tint: FloatProperty(name="Tint", description="How much colours vary", default=0.6, min=0, max=1, subtype="FACTOR")
 
     def place(self, context: Any, source: Any) -> Any:
@@ -194,7 +200,7 @@ class CAMON_OT_impostor_preset(_Setting):
     def change(self, context: Any, source: Any, settings: Any) -> None:
         for each in selection.selected_sources(context):
             if each.is_editable and each.camon.impostor.format_version <= formats.FORMAT_VERSION:
-                heavy.impostors.sources.apply_preset(each.camon.impostor, self.preset)
+                recipes.apply_preset(each.camon.impostor, self.preset)
 
 
 class CAMON_OT_impostor_clip_add(_Setting):

@@ -9,13 +9,16 @@ import pytest
 import scenes
 from baked import SMALL, Baked, bake_here, configure, painted, principled
 from conftest import ROOT
+from faults import stored
 from watch import inventory
 
 from camon_addon import api
 from camon_addon.blender.images import read_image
-from camon_addon.blender.impostors import baking, launcher
+from camon_addon.blender.impostors import launcher
 from camon_addon.blender.impostors.advising import advise
-from camon_addon.blender.impostors.sources import file_name_for
+from camon_addon.blender.impostors.file_names import file_name_for
+from camon_addon.blender.impostors.requests import Request, bake_request
+from camon_addon.blender.impostors.sources import distinct
 from camon_addon.cli import main
 from camon_addon.impostors.metadata import read_impostor
 
@@ -62,6 +65,8 @@ def test_shared_pages_and_the_removal_of_stale_ones(scene, tmp_path):
     bakes = [Baked(path) for path in api.bake_impostor(boxes, tmp_path, shared_name="both").files]
     assert [baked.at("albedo", 0, 0.5)[:3].tolist() for baked in bakes] == [[255, 0, 0], [0, 0, 255]]
     assert {name.partition("_")[0] for name in contents(tmp_path)} == {"A.impostor.json", "B.impostor.json", "both"}
+    with pytest.raises(api.CamOnError, match=r"'B.impostor.json' uses the pages named 'both'"):
+        api.bake_impostor(boxes[0], tmp_path, shared_name="both")
 
 
 def test_i10_esc_an_error_or_a_crash_leaves_the_scene_and_the_files(scene, tmp_path, monkeypatch):
@@ -82,7 +87,7 @@ def test_i10_esc_an_error_or_a_crash_leaves_the_scene_and_the_files(scene, tmp_p
         )
 
     def started():
-        work = baking.bake(scene, [hero], tmp_path)
+        work = bake_request(scene, [hero], Request(), tmp_path, "", False)
         while next(work).stage == "Starting Blender":
             pass
         return work
@@ -103,7 +108,7 @@ def test_i10_esc_an_error_or_a_crash_leaves_the_scene_and_the_files(scene, tmp_p
 def test_the_child_ends_when_its_parent_is_gone(scene, tmp_path, monkeypatch):
     children, popen = [], launcher.subprocess.Popen
     monkeypatch.setattr(launcher.subprocess, "Popen", lambda *a, **k: children.append(popen(*a, **k)) or children[-1])
-    work = baking.bake(scene, [scenes.hero()], tmp_path)
+    work = bake_request(scene, [scenes.hero()], Request(), tmp_path, "", False)
     while not children:
         next(work)
     children[0].stdin.close()
@@ -119,14 +124,15 @@ def test_the_child_ends_when_its_parent_is_gone(scene, tmp_path, monkeypatch):
         ({"layout": "hemi", "views": 1}, "too few"),
         ({"preset": "hanheld"}, "Did you mean 'handheld'"),
         ({"actions": ["Walk"]}, "no action named"),
-        ({"cell": 0}, "from 1 to"),
+        ({"preset": "tree", "cell": 0}, "from 1 to"),
     ],
 )
 def test_bad_requests_are_refused_before_any_work(scene, tmp_path, monkeypatch, arguments, message):
     monkeypatch.delattr(launcher, "run")
+    before = stored((hero := scenes.hero()).camon.impostor)
     with pytest.raises(api.CamOnError, match=message):
-        api.bake_impostor(scenes.hero(), tmp_path / "new", **arguments)
-    assert (list(tmp_path.iterdir()), bpy.data.objects["Hero"].camon.impostor.layout) == ([], "AUTO")
+        api.bake_impostor(hero, tmp_path / "new", **arguments)
+    assert (list(tmp_path.iterdir()), stored(hero.camon.impostor)) == ([], before)
 
 
 def test_an_unsaved_file_and_newer_metadata_are_refused(scene, tmp_path):
@@ -138,11 +144,26 @@ def test_an_unsaved_file_and_newer_metadata_are_refused(scene, tmp_path):
         api.bake_impostor(hero, tmp_path)
 
 
+def test_an_empty_folder_is_not_the_working_directory(scene, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(api.CamOnError, match="no folder"):
+        api.bake_impostor(configure(scenes.hero(), **SMALL), "")
+
+
+def test_sources_keep_their_order_and_a_baked_one_stands_for_its_duplicates(scene):
+    new, baked = scenes.hero(), configure(scenes.box("Hut", (2, 2, 1), (9, 0, 0)), file_name="Hut")
+    baked.camon.impostor.result.owner = "Hut"
+    scene.collection.objects.link(twin := baked.copy())
+    assert distinct([new, twin, baked]) == [new, baked]
+
+
 def test_file_names_are_safe_and_distinct():
-    assert [file_name_for(name, ["tree"]) for name in ("a/b\\c", "..", "CON", "Tree")] == [
+    assert [file_name_for(name, ["tree"]) for name in ("a/b\\c", "..", "CON", "Aux.001", "Cone", "Tree")] == [
         "a_b_c",
         "impostor",
         "CON_",
+        "Aux_.001",
+        "Cone",
         "Tree-2",
     ]
 

@@ -3,18 +3,22 @@
 import math
 from pathlib import Path
 
+import addon_utils
 import bpy
 import numpy as np
 import pytest
 import scenes
 from baked import configure, painted, principled
 from bpy_extras.object_utils import world_to_camera_view
+from faults import open_yard
 from mathutils import Vector
 from watch import inventory
 
 from camon_addon import api
 from camon_addon.blender.blend_files import save_blend
 from camon_addon.blender.images import read_image
+from camon_addon.blender.impostors import placing
+from camon_addon.blender.impostors.baking import baked_file
 from camon_addon.blender.levels.creating import new_rail
 from camon_addon.blender.levels.roles import release
 from camon_addon.blender.nodes import emptied
@@ -242,3 +246,79 @@ def test_using_an_impostor_needs_a_bake_and_its_files(town, tmp_path):
     with pytest.raises(RuntimeError, match="Cannot read"):
         bpy.ops.camon.create_impostor()
     assert inventory() == before
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: api.create_crowd("Tower", "Porch", count=0), "count must be from 1"),
+        (lambda: api.create_crowd("Tower", "Porch", seed=2**31), "seed must be from 0"),
+        (lambda: api.create_crowd("Tower", "Porch", tint=math.nan), "tint must be from 0"),
+        (lambda: api.create_crowd("Tower", scenes.collection("Ground", scenes.floor())), "somewhere to stand"),
+        (lambda: api.compare_impostor("Tower", views=0), "views must be from 1"),
+        (lambda: api.compare_impostor("Tower", seed=-1), "seed must be from 0"),
+        (lambda: api.create_impostor(configure(bpy.data.objects["Tower"], format_version=2)), "newer version"),
+    ],
+)
+def test_bad_arguments_are_named(town, call, message):
+    with pytest.raises(api.CamOnError, match=message):
+        call()
+
+
+def test_a_collection_that_was_emptied_after_its_bake_still_has_cards(town):
+    gone = scenes.collection("Gone")
+    gone.camon.impostor.result.path = bpy.data.objects["Walker"].camon.impostor.result.path
+    assert api.create_impostor(gone).modifiers
+
+
+def test_replace_hides_a_copy_that_only_renders_and_passes_over_those_that_do_not(town):
+    copies = [bpy.data.objects["Tower"].copy() for _ in range(3)]
+    for index, copy in enumerate(copies):
+        (porch := bpy.data.objects["Porch"].copy()).parent = copy
+        town.collection.children.link(holder := bpy.data.collections.new(f"Holder {index}"))
+        holder.objects.link(copy)
+        holder.objects.link(porch)
+    copies[0].hide_viewport = bpy.data.collections["Holder 1"].hide_render = True
+    scenes.collection(
+        "Widgets", scenes.box("Widget", (1, 1, 1), (0, 0, 0), bpy.data.objects["Tower"])
+    ).hide_render = True
+    town.view_layers[0].layer_collection.children["Holder 2"].exclude = True
+    assert (api.replace_with_impostors("Tower"), [copy.hide_render for copy in copies]) == (2, [True, False, False])
+    api.restore_meshes()
+    assert (copies[0].hide_render, copies[0].hide_viewport) == (False, True)
+
+
+def test_duplicates_of_a_baked_source_are_not_each_compared_with_all_the_others(tmp_path, monkeypatch):
+    scene, keyed, asset_key = open_yard(tmp_path), [], placing.asset_key
+    for _ in range(20):
+        scene.collection.objects.link(scene.objects["Crate"].copy())
+    monkeypatch.setattr(placing, "asset_key", lambda *arguments: keyed.append(1) or asset_key(*arguments))
+    assert (api.replace_with_impostors(), len(keyed) < 50) == (21, True)
+
+
+@pytest.mark.slow
+def test_cards_are_made_without_cycles(tmp_path):
+    open_yard(tmp_path)
+    addon_utils.disable("cycles")
+    try:
+        assert api.create_impostor("Crate").modifiers
+    finally:
+        addon_utils.enable("cycles")
+
+
+@pytest.mark.slow
+def test_a_new_bake_reaches_the_stand_ins_that_are_there(town, tmp_path):
+    card, tower = swap("Tower"), bpy.data.objects["Tower"]
+    before, name, tower.hide_render = rendered()[..., 3].sum(), tower.camon.impostor.result.cards.name, False
+    api.bake_impostor(tower, tmp_path, layout="ring", views=1, cell=32)
+    tower.hide_render = True
+    assert card.modifiers[0].node_group.nodes["Group"].node_tree == tower.camon.impostor.result.cards
+    assert tower.camon.impostor.result.cards.name == name and 0.3 < rendered()[..., 3].sum() / before < 0.9
+
+
+def test_an_override_finds_the_bake_beside_its_library(tmp_path):
+    open_yard(tmp_path)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(str(tmp_path / "yard.blend"), link=True) as (_, wanted):
+        wanted.objects = ["Crate"]
+    assert baked_file(wanted.objects[0].override_create())[0] == tmp_path / "out/Crate.impostor.json"

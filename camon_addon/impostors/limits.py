@@ -1,4 +1,4 @@
-"""Which bakes are refused, as too large or as not fitting their own pages."""
+"""What is refused: numbers out of range, and bakes that are too large or do not fit their own pages."""
 
 import math
 import os
@@ -12,9 +12,15 @@ from .recipe import Recipe
 SPRITES = Limit(100_000, "sprites", "Use fewer views or frames.")
 TRIANGLES = Limit(20_000_000, "triangles", "Lower its subdivision for renders, or bake a simpler copy.")
 INSTANCES = Limit(1_000_000, "objects and instances", "Thin them out, or bake it in parts.")
+MOST_IN_A_CROWD, MOST_COMPARED, HIGHEST_SEED = 1_000_000, 1000, 1_000_000
 BLENDER_ITSELF, ASSUMED_MEMORY = 600 * MIB, 16 * 2**30
 PAGE_COPIES = 7  # while one is written: four of them because Blender takes pixels as floats
 RENDERED_PIXEL = 300  # bytes, with all its passes
+
+
+def check_within(name: str, value: float, least: int, most: int) -> None:
+    if not least <= value <= most:
+        raise CamOnError(f"The {name} must be from {least} to {most}, not {value}. Give another number.")
 
 
 def check_recipe(recipe: Recipe) -> None:

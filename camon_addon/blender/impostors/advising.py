@@ -8,7 +8,8 @@ from ...impostors.recipe import Recipe
 from ...impostors.views import step_between_views
 from ..units import metres_per_unit
 from .baking import screen_of
-from .sources import members_of, recipe_of, rough_size
+from .recipes import recipe_of
+from .sources import members_of, rough_size
 
 MOST_GRID_SIDE = 48
 

@@ -12,11 +12,12 @@ from .baking import baked_file
 from .card_material import DRAWN_MAPS, card_material, packed_image, sprite_table
 from .cards import INPUTS, CardNodes
 from .near_meshes import near_meshes
+from .sources import all_sources, seniority
 from .tinting import MARK
 
 
 def build_cards(tree: Any, path: Path, impostor: Impostor, metres: float, meshes: list[list[Any]]) -> Any:
-    """Returns the material."""
+    """Into an empty group. Returns the material."""
     images = {name: packed_image(path.parent, impostor, name) for name in DRAWN_MAPS if name in impostor.maps}
     material = card_material(f"{impostor.name} Card", images)
     table = sprite_table(impostor, metres)
@@ -24,27 +25,32 @@ def build_cards(tree: Any, path: Path, impostor: Impostor, metres: float, meshes
     return material
 
 
+def new_cards(source: Any, path: Path, impostor: Impostor, scene: Any) -> Any:
+    tree = geometry_group(f"{source.name} Cards", INPUTS)
+    build_cards(tree, path, impostor, metres_per_unit(scene), near_meshes(source, impostor, scene))
+    return tree
+
+
 def cards_of(source: Any, scene: Any) -> Any:
     result = source.camon.impostor.result
     if result.cards is None:
-        tree = geometry_group(f"{source.name} Cards", INPUTS)
-        _fill(tree, source, scene)
-        result.cards = tree
+        result.cards = new_cards(source, *baked_file(source), scene)
     return result.cards
 
 
-def refresh_cards(source: Any, scene: Any) -> None:
-    """After a bake, so that what shows the impostor shows the new one."""
-    result = source.camon.impostor.result
-    if result.cards is not None:
-        old = _parts_of(result.cards)
-        _fill(result.cards, source, scene)
-        bpy.data.batch_remove(list(old))
+def own_cards(source: Any) -> Any:
+    """None for a duplicate, whose bake must not change the cards that it has inherited."""
+    cards = source.camon.impostor.result.cards
+    holders = (other for other in all_sources() if other.camon.impostor.result.cards == cards)
+    return cards if cards and min(holders, key=seniority) == source else None
 
 
-def _fill(tree: Any, source: Any, scene: Any) -> None:
-    path, impostor = baked_file(source)
-    build_cards(tree, path, impostor, metres_per_unit(scene), near_meshes(source, impostor, scene))
+def exchange_cards(old: Any, new: Any) -> None:
+    old.user_remap(new)
+    if old.is_editable:
+        name = old.name
+        bpy.data.batch_remove([old, *_parts_of(old)])
+        new.name = name  # other files may link it
 
 
 def _parts_of(tree: Any) -> set[Any]:

@@ -1,6 +1,8 @@
 """Bake Impostor and Compare, as the parent process sees them."""
 
-from collections.abc import Sequence
+import posixpath
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,33 +12,28 @@ import numpy as np
 from ...errors import CamOnError
 from ...files import check_writable, publish
 from ...impostors.advice import Screen, switch_distance
-from ...impostors.limits import check_memory, check_recipe
+from ...impostors.limits import HIGHEST_SEED, MOST_COMPARED, check_memory, check_recipe, check_within
 from ...impostors.metadata import SUFFIX, VERSION, Impostor, read_impostor
 from ...json_files import refuse_newer
 from ...progress import Progress, Work, portion
 from ..blend_files import resolved
-from ..formats import check_scene, stamp
+from ..formats import check_group, check_scene, stamp
 from ..units import metres_per_unit
 from . import launcher
+from .file_names import file_name_for, names_of
 from .job import Comparison, Job, Source
-from .publishing import drafts_for, publish_bake
-from .sources import (
-    check_source,
-    file_name_for,
-    footing_of,
-    is_collection,
-    members_of,
-    recipe_of,
-    world_matrix,
-)
+from .publishing import check_unshared, drafts_for, publish_bake
+from .recipes import check_source, recipe_of
+from .sources import all_sources, footing_of, is_collection, members_of, world_matrix
 
-SHARED_SETTINGS = ("maps", "tint", "packing", "page_size", "file_format")
+SHARED_SETTINGS = ("maps", "packing", "page_size", "file_format")
+
+Showing = Callable[[list[Path], list[str]], AbstractContextManager[None]]
 
 
 class Bakes(NamedTuple):
     files: list[Path]  # the metadata of each distinct source
     notes: list[str]
-    sources: list[Any]
 
 
 def screen_of(scene: Any) -> Screen:
@@ -44,19 +41,19 @@ def screen_of(scene: Any) -> Screen:
     return Screen(settings.screen_height, settings.vertical_fov, settings.pixels_per_texel)
 
 
-def _all_sources() -> list[Any]:
-    return [*bpy.data.objects, *bpy.data.collections]
-
-
 def baked_sources() -> list[Any]:
-    return [source for source in _all_sources() if source.camon.impostor.result.path]
+    return [source for source in all_sources() if source.camon.impostor.result.path]
 
 
 def baked_file(source: Any) -> tuple[Path, Impostor]:
+    check_group(source.camon.impostor)
     stored = source.camon.impostor.result.path
     if not stored:
         raise CamOnError(f"{source.name!r} has no impostor yet. Click Bake Impostor first.")
-    path = resolved(bpy.path.abspath(stored, library=source.library) if source.library else stored)
+    library = source.library
+    if source.override_library and not (bpy.data.filepath and resolved(stored).is_file()):  # it has no bake of its own
+        library = source.override_library.reference.library
+    path = resolved(bpy.path.abspath(stored, library=library))
     return path, read_impostor(path)
 
 
@@ -72,27 +69,17 @@ def _described(source: Any, name: str) -> Source:
     )
 
 
-def _names(sources: Sequence[Any]) -> list[str]:
-    """A source keeps its file name. A duplicate that has inherited one gets its own."""
-    holders = [other for other in _all_sources() if other.camon.impostor.file_name]
-    holders.sort(key=lambda other: (other.camon.impostor.result.owner != other.name, other.session_uid), reverse=True)
-    owners = {file_name_for(other.camon.impostor.file_name).casefold(): other for other in holders}
-    names = []
-    for source in sources:
-        own = file_name_for(source.camon.impostor.file_name or source.name)
-        names.append(own if owners.get(own.casefold(), source) == source else file_name_for(source.name, owners))
-        owners[names[-1].casefold()] = source
-    return names
-
-
 def bake(
-    scene: Any, sources: Sequence[Any], folder: str | Path, shared_name: str = "", runs_scripts: bool = False
+    scene: Any, sources: Sequence[Any], folder: str | Path, shared_name: str, runs_scripts: bool, showing: Showing
 ) -> Work[Bakes]:
+    """`showing` gets the drafts of the metadata and the notes. Publishing is its block, so both succeed or neither."""
     check_scene(scene)
     if not sources:
         raise CamOnError("Nothing to bake is selected. Select a character, building or tree.")
-    target = resolved(folder)
-    described = [_described(source, name) for source, name in zip(sources, _names(sources), strict=True)]
+    if not str(folder):
+        raise CamOnError("The bake has no folder. Choose one under Files.")
+    target, shared_name = resolved(folder), shared_name and file_name_for(shared_name)
+    described = [_described(source, name) for source, name in zip(sources, names_of(sources), strict=True)]
     if shared_name:
         described = _sharing_pages(described)
     for source in described:
@@ -103,34 +90,26 @@ def bake(
     check_writable(paths[0])
     for path in paths:
         refuse_newer(path, VERSION)
-    job = Job(
-        tuple(described),
-        scene.name_full,
-        metres_per_unit(scene),
-        "",
-        shared_name and file_name_for(shared_name),
-        runs_scripts,
-    )
+    if shared_name:
+        check_unshared(target, shared_name, paths)
     with drafts_for(target) as drafts:
-        answer = yield from portion(launcher.run(job._replace(folder=str(drafts))), 0, 0.98)
+        job = Job(tuple(described), scene.name_full, metres_per_unit(scene), str(drafts), shared_name, runs_scripts)
+        answer = yield from portion(launcher.run(job), 0, 0.98)
         yield Progress(0.98, "Publishing")
-        publish_bake(drafts, target, paths)
-    for source, item, path in zip(sources, described, paths, strict=True):
-        settings = stamp(source.camon.impostor)
-        if file_name_for(settings.file_name) != item.name:  # a duplicate must not change its original's cards
-            settings.result.cards = None
-        settings.file_name, settings.result.owner = item.name, source.name
-        stamp(settings.result).path = (
-            f"{str(folder).rstrip('/')}/{path.name}".replace("///", "//") if str(folder).startswith("//") else str(path)
-        )
-        pose = np.eye(4) if is_collection(source) else np.linalg.inv(footing_of(source)) @ world_matrix(source)
-        settings.result.pose, settings.result.comparison = pose.ravel(), ""
-    unsaved = [image.name for image in bpy.data.images if image.is_dirty and image.users]
-    return Bakes(
-        paths,
-        [*answer.notes, *(f"The image {name!r} has unsaved changes, which the bake lacks." for name in unsaved)],
-        list(sources),
-    )
+        unsaved = [image.name for image in bpy.data.images if image.is_dirty and image.users]
+        notes = [*answer.notes, *(f"The image {name!r} has unsaved changes, which the bake lacks." for name in unsaved)]
+        with showing([drafts / path.name for path in paths], notes):
+            publish_bake(drafts, target, paths)
+    for source, item in zip(sources, described, strict=True):
+        _record(source, item.name, str(folder if str(folder).startswith("//") else target))
+    return Bakes(paths, notes)
+
+
+def _record(source: Any, name: str, folder: str) -> None:
+    stamp(source.camon.impostor).file_name, result = name, stamp(source.camon.impostor.result)
+    pose = np.eye(4) if is_collection(source) else np.linalg.inv(footing_of(source)) @ world_matrix(source)
+    result.path, result.owner = posixpath.join(folder, name + SUFFIX), source.name
+    result.pose, result.comparison = pose.ravel(), ""
 
 
 def _sharing_pages(sources: list[Source]) -> list[Source]:
@@ -139,20 +118,19 @@ def _sharing_pages(sources: list[Source]) -> list[Source]:
         raise CamOnError("A memory budget is for one source's own pages. Clear it, or turn Shared Pages off.")
     common = {name: getattr(first, name) for name in SHARED_SETTINGS} | {"mip_levels": first.mips}
     common |= {"cell": first.cell} if first.packing == "grid" else {}
-    shared = [source._replace(recipe=source.recipe._replace(**common)) for source in sources]
-    own_tints = (
-        source.recipe.tint if "tint" in first.maps and source.recipe.tint != "off" else first.tint for source in sources
-    )
-    return [
-        source._replace(recipe=source.recipe._replace(tint=tint))
-        for source, tint in zip(shared, own_tints, strict=True)
-    ]
+    shared = []
+    for source in sources:
+        tint = first.tint if "off" in (first.tint, source.recipe.tint) else source.recipe.tint
+        shared.append(source._replace(recipe=source.recipe._replace(tint=tint, **common)))
+    return shared
 
 
 def compare(
     scene: Any, source: Any, at_baked_views: bool = False, views: int = 8, seed: int = 0, runs_scripts: bool = False
 ) -> Work[Comparison]:
     """Writes `NAME_compare.png` beside the metadata."""
+    check_within("views", views, 1, MOST_COMPARED)
+    check_within("seed", seed, 0, HIGHEST_SEED)
     path, impostor = baked_file(source)
     distance = 0.0 if at_baked_views else switch_distance(impostor.texel, screen_of(scene))
     job = Job((_described(source, impostor.name),), scene.name_full, metres_per_unit(scene), "", "", runs_scripts)

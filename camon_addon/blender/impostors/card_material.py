@@ -91,8 +91,9 @@ def sprite_table(impostor: Impostor, metres: float) -> Any:
 
 def card_material(name: str, images: dict[str, Any]) -> Any:
     material: Any = bpy.data.materials.new(name)
-    material.use_transparent_shadow, material.cycles.use_bump_map_correction = True, False
-    material.cycles.emission_sampling, material.diffuse_color = "NONE", SOLID_VIEW_COLOUR
+    material.use_transparent_shadow, material.diffuse_color = True, SOLID_VIEW_COLOUR
+    if hasattr(material, "cycles"):  # its add-on may be disabled
+        material.cycles.use_bump_map_correction, material.cycles.emission_sampling = False, "NONE"
     graph = emptied(material)
 
     def attribute(name: str, output: str = "Vector") -> Value:

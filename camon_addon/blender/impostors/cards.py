@@ -42,7 +42,6 @@ class CardNodes:
     """Works in each point's own space, which has Blender's axes and units."""
 
     def __init__(self, tree: Any, impostor: Impostor, metres: float) -> None:
-        tree.nodes.clear()
         self._graph, self._impostor = Graph(tree), impostor
         self._centre = (Y_UP_TO_BLENDER[:3, :3] @ impostor.centre / metres).tolist()
         self._half = (np.abs(Y_UP_TO_BLENDER[:3, :3] @ impostor.extent) / 2 / metres).tolist()

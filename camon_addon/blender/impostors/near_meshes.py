@@ -21,6 +21,8 @@ REPEATS = 1000  # the most that a strip allows
 def near_meshes(source: Any, impostor: Impostor, scene: Any) -> list[list[Any]]:
     """Collections in no scene, with the model on their origin."""
     members, to_origin = members_of(source), np.linalg.inv(footing_of(source))
+    if not members:  # a collection that was emptied after its bake
+        return [[] for _ in impostor.clips]
     phases = int(np.clip(MOST_OBJECTS // (len(members) * len(impostor.clips)), 1, PHASES))
     by_clip, tinter = [], Tinter(source.camon.impostor)
     for clip in impostor.clips:

@@ -18,22 +18,37 @@ def drafts_for(target: Path) -> AbstractContextManager[Path]:
     return scratch_folder(next(folder for folder in (target, *target.parents) if folder.is_dir()))
 
 
+def check_unshared(target: Path, shared_name: str, metadata: list[Path]) -> None:
+    """Pages that are packed anew would give a source that is left out the wrong sprites."""
+    for other in _others(target, metadata):
+        if f"{shared_name}_albedo" in (Path(name).stem for name in _pages_named_in([other])):
+            raise CamOnError(
+                f"{other.name!r} uses the pages named {shared_name!r} too. "
+                "Select its source as well, give Shared Pages another name, or delete that file."
+            )
+
+
 def publish_bake(drafts: Path, target: Path, metadata: list[Path]) -> None:
-    """Metadata goes last."""
-    earlier_pages = _pages_named_in(metadata)
+    """Metadata goes last. All that can fail comes before the first file is replaced, or takes it back."""
     files = sorted(filter(Path.is_file, drafts.rglob("*")), key=lambda file: file.name.endswith(SUFFIX))
     published = {target / file.relative_to(drafts): file for file in files}
+    fresh = {file.name.casefold() for file in files}  # some disks ignore case
+    if stale := {name for name in _pages_named_in(metadata) if name.casefold() not in fresh}:
+        stale -= _pages_named_in(_others(target, [*published]))
     publish(published)
     with suppress(OSError):  # the bake is whole by now, and a leftover does no harm
-        if stale := earlier_pages - _pages_named_in(metadata):
-            for name in filter(IMAGE.fullmatch, stale - _pages_named_in(target.glob(f"*{SUFFIX}"))):
-                (target / name).unlink(missing_ok=True)
+        for name in filter(IMAGE.fullmatch, stale):
+            (target / name).unlink(missing_ok=True)
     for folder in (target / f"{path.name.removesuffix(SUFFIX)}_frames" for path in metadata):
         with suppress(OSError):  # there is no such folder, or it is not empty
             for file in list(folder.iterdir()):
                 if LOOSE_FRAME.fullmatch(file.name) and file not in published:
                     file.unlink()
             folder.rmdir()
+
+
+def _others(target: Path, own: list[Path]) -> list[Path]:
+    return sorted(set(target.glob(f"*{SUFFIX}")).difference(own))
 
 
 def _pages_named_in(paths: Iterable[Path]) -> set[str]:

@@ -1,23 +1,26 @@
 """Bakes described by arguments, as the command and the API take them."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import bpy
 
 from ...errors import CamOnError, unknown_name
+from ...impostors.limits import check_within
 from ...impostors.packing import power_of_two
+from ...impostors.recipe import Layout
 from ...progress import Work
 from ..formats import check_group, stamp
-from ..undoing import removed_on_error
-from .assets import refresh_cards
 from .baking import Bakes, bake
+from .placing import showing_bakes
+from .recipes import NOT_SETTINGS, apply_preset
 from .selection import source_of
-from .sources import NOT_SETTINGS, apply_preset, distinct, members_of
+from .sources import distinct, rendered_by
 
-LAYOUTS = ("ring", "hemi", "octa")
+LAYOUTS = get_args(Layout)
 
 
 class Request(NamedTuple):
@@ -45,14 +48,19 @@ def whole_scene(scene: Any, name: str) -> Any:
     """A collection of all that renders, for a file that will not be saved."""
     collection: Any = bpy.data.collections.new(name)
     collection.use_fake_user, collection.camon.impostor.file_name = True, name
-    for obj in members_of(scene.collection):
-        if obj.name in scene.view_layers[0].objects:
-            collection.objects.link(obj)
+    for obj in rendered_by(scene.view_layers[0].layer_collection):
+        collection.objects.link(obj)
     return collection
 
 
 def bake_request(
-    scene: Any, targets: Sequence[Any], request: Request, folder: str | Path, shared_name: str, runs_scripts: bool
+    scene: Any,
+    targets: Sequence[Any],
+    request: Request,
+    folder: str | Path,
+    shared_name: str,
+    runs_scripts: bool,
+    adds_stand_ins: bool = False,
 ) -> Work[Bakes]:
     sources = distinct(map(find_source, targets))
     with ExitStack() as undo:
@@ -60,28 +68,16 @@ def bake_request(
             check_group(source.camon.impostor)
             undo.callback(_restore, source.camon.impostor, _remember(source.camon.impostor))
             _fill(source.camon.impostor, request)
-        bakes = yield from bake(scene, sources, folder, shared_name, runs_scripts)
+        showing = partial(showing_bakes, scene, sources, adds_stand_ins)
+        bakes = yield from bake(scene, sources, folder, shared_name, runs_scripts, showing)
         undo.pop_all()
-    for source in sources:
-        with noting_failure(source, bakes):
-            refresh_cards(source, scene)
     return bakes
-
-
-@contextmanager
-def noting_failure(source: Any, bakes: Bakes) -> Iterator[None]:
-    """Once its files are written the bake has succeeded, even if it cannot be shown."""
-    try:
-        with removed_on_error():
-            yield
-    except CamOnError as error:
-        bakes.notes.append(f"{source.name!r} is baked, but no stand-in shows this bake. {error}")
 
 
 def _remember(settings: Any) -> tuple[dict[str, Any], list[tuple[Any, int, str]]]:
     names = [name for name in settings.bl_rna.properties.keys() if name not in NOT_SETTINGS]  # noqa: SIM118
     clips = [(clip.action, clip.frames, clip.playback) for clip in settings.clips]
-    return {name: getattr(settings, name) for name in (*names, "preset")}, clips
+    return {name: getattr(settings, name) for name in (*names, "preset", "format_version")}, clips
 
 
 def _restore(settings: Any, remembered: tuple[dict[str, Any], list[tuple[Any, int, str]]]) -> None:
@@ -108,10 +104,8 @@ def _fill(settings: Any, request: Request) -> None:
             settings.views = 0  # it counts something else now
         settings.layout = request.layout.upper()
     for name in ("views", "frames", "cell"):
-        most = settings.bl_rna.properties[name].hard_max
         if (value := getattr(request, name)) is not None:
-            if not 1 <= value <= most:
-                raise CamOnError(f"The {name} must be from 1 to {most}, not {value}. Give another number.")
+            check_within(name, value, 1, settings.bl_rna.properties[name].hard_max)
             setattr(settings, name, value)
     if request.cell and request.cell > int(settings.page_size) and not settings.budget:
         settings.page_size = str(power_of_two(request.cell))

@@ -163,6 +163,9 @@ class CamOnImpostor(Versioned, PropertyGroup):
     is_replaced: BoolProperty(
         name="Is Replaced", description="Restore Meshes undoes what was done to it", options={"HIDDEN"}
     )
+    was_disabled: BoolProperty(
+        name="Was Disabled", description="It was disabled in viewports before it was replaced", options={"HIDDEN"}
+    )
 
 
 class CamOnCollection(Versioned, PropertyGroup):

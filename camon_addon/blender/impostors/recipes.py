@@ -1,0 +1,112 @@
+"""A source's settings: their presets, their checks, and the recipe that they come to."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ...errors import CamOnError, unknown_name
+from ...impostors.recipe import MAPS, PRESETS, ClipRecipe, Recipe
+from ..formats import check_group, stamp
+from .actions import animated_blocks
+
+NOT_SETTINGS = (
+    "rna_type",
+    "name",
+    "format_version",
+    "preset",
+    "file_name",
+    "clips",
+    "active_clip",
+    "result",
+    "is_replaced",
+    "is_stand_in",
+    "was_disabled",
+)
+
+
+def apply_preset(settings: Any, name: str) -> None:
+    key = name.lower().replace("_", "-").removesuffix("-character").removesuffix(" character")
+    if key not in PRESETS:
+        raise unknown_name("impostor preset", name, PRESETS, f"Use one of {', '.join(PRESETS)}.")
+    keeps_clips = settings.animation in ("ACTIONS", "RANGE") and "animation" not in PRESETS[key]
+    for identifier in settings.bl_rna.properties.keys():  # noqa: SIM118
+        if identifier not in NOT_SETTINGS and not (
+            keeps_clips and identifier in ("animation", "frame_start", "frame_end")
+        ):
+            settings.property_unset(identifier)
+    for identifier, value in PRESETS[key].items():
+        setattr(settings, identifier, value)
+    stamp(settings).preset = key
+
+
+def _chosen_actions(settings: Any, members: Sequence[Any]) -> list[tuple[Any, int, Any]]:
+    """Each action with its frames and playback. Automatically, it is the one that the source plays now."""
+    if settings.animation == "ACTIONS":
+        return [(clip.action, clip.frames or settings.frames, clip.playback) for clip in settings.clips if clip.action]
+    blocks = sorted(animated_blocks(members), key=lambda block: getattr(block, "type", "") != "ARMATURE")
+    # An object that is only carried about is no animated model.
+    moving = (block for block in blocks if block != members[0] or getattr(block, "type", "") == "ARMATURE")
+    playing = (block.animation_data.action for block in moving if block.animation_data and block.animation_data.action)
+    return [(action, settings.frames, settings.playback) for action in playing if settings.animation == "AUTO"][:1]
+
+
+def recipe_of(source: Any, members: Sequence[Any]) -> Recipe:
+    settings = source.camon.impostor
+    check_group(settings)
+    clips = [
+        ClipRecipe(
+            action.name, action.name_full, action.frame_range[0], action.frame_range[1], frames, playback.lower()
+        )
+        for action, frames, playback in _chosen_actions(settings, members)
+    ]
+    if settings.animation == "RANGE":
+        first, last = sorted((settings.frame_start, settings.frame_end))
+        clips = [ClipRecipe("Animation", "", first, last, settings.frames, settings.playback.lower())]
+    layout = settings.layout.lower().replace("auto", "ring" if clips else "hemi")
+    rings = settings.rings or (3 if settings.layout == "AUTO" else 1)
+    low, high = (round(math.degrees(angle), 3) for angle in sorted((settings.lowest, settings.highest)))
+    tint = settings.tint.lower().replace("default", "auto" if clips else "off")
+    wanted = {"albedo": True, "tint": tint != "off"} | {name: getattr(settings, f"use_{name}") for name in MAPS[1:-1]}
+    cell = settings.cell or (128 if clips else 192)
+    words = {
+        name: getattr(settings, name).lower() for name in ("mirror", "lights", "packing", "file_format", "convention")
+    }
+    same = {
+        name: getattr(settings, name)
+        for name in ("removes_root_motion", "samples", "mip_levels", "budget", "writes_frames")
+    }
+    return Recipe(
+        layout=layout,
+        views=settings.views or (16 if layout == "ring" else 8 if clips else 12),
+        elevations=tuple(sorted(set(np.linspace(low, high, rings).round(3).tolist()))),
+        cell=cell,
+        clips=tuple(clips),
+        maps=tuple(name for name in MAPS if wanted[name]),
+        tint=tint,
+        tint_name=settings.tint_material.name_full
+        if tint == "material" and settings.tint_material
+        else settings.tint_attribute,
+        page_size=int(settings.page_size),
+        **words,
+        **same,
+    )
+
+
+def check_source(source: Any, members: Sequence[Any]) -> None:
+    settings, name = source.camon.impostor, source.name
+    if not source.is_editable:
+        raise CamOnError(
+            f"{name!r} is linked from a library, and cannot keep settings. Bake an instance or an override of it."
+        )
+    if not members:
+        raise CamOnError(f"{name!r} came out empty: it has no objects that render. Choose another source.")
+    if settings.animation == "ACTIONS" and not any(clip.action for clip in settings.clips):
+        raise CamOnError(f"{name!r} has no action to bake. Add one to its list, or set Animation to None.")
+    if (settings.tint == "MATERIAL" and not settings.tint_material) or (
+        settings.tint == "ATTRIBUTE" and not settings.tint_attribute
+    ):
+        raise CamOnError(
+            f"The tint mask of {name!r} lacks its {settings.tint.lower()}. Pick one, or turn the mask off."
+        )
