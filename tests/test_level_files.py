@@ -171,6 +171,23 @@ def test_importing_into_the_same_scene_updates_only_what_changed(tmp_path):
     assert json.loads(path.read_text()) == data
 
 
+def test_what_refers_to_a_rebuilt_zone_keeps_it_and_its_own_place(scene, tmp_path):
+    scene.cursor.location = 0.3, 0.4, 0
+    bpy.ops.camon.zone_add()
+    zone, path = bpy.context.active_object, tmp_path / "a.camon.json"
+    camera = zone.camon.part.region.camera
+    camera.parent = scene.camon.level.floor.within = zone
+    api.export_level(path)
+    data = json.loads(path.read_text())
+    for vertex in data["zones"][0]["vertices"]:
+        vertex["z"] += 2
+    path.write_text(json.dumps(data))
+    api.import_level(path)
+    assert camera.parent == scene.camon.level.floor.within == scene.objects["Zone"]
+    api.export_level(path)
+    assert json.loads(path.read_text()) == data
+
+
 def test_the_export_does_not_depend_on_the_current_frame(tmp_path):
     scene, texts = keep.build(), set()
     for frame in (1, 800):

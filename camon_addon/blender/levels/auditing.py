@@ -20,6 +20,7 @@ from ..formats import stamp
 from . import heat_map
 from .checking import store_problems
 from .plan_picture import plan_as_png
+from .rollback import level_edit
 from .surveying import goals_of, survey
 
 LIFT = 0.02  # player heights above the floor
@@ -48,13 +49,11 @@ def audit(
     if picture_path:
         eyes = np.reshape([camera.pose.position for camera in level.cameras], (-1, 3))
         files[picture_path] = plan_as_png(floor, colours, report, eyes)
-    write_together(files)
-    store_problems(reading, report.problems)
-    heat_map.store(
-        stamp(reading.layout.scene.camon.level.floor),
-        _heat(result, colours, reading.metres),
-        report.areas,
-    )
+    with level_edit(reading.layout):
+        store_problems(reading, report.problems)
+        heat = _heat(result, colours, reading.metres)
+        heat_map.store(stamp(reading.layout.scene.camon.level.floor), heat, report.areas)
+        write_together(files)
     return report
 
 

@@ -15,12 +15,13 @@ from ...progress import Progress, Work, portion
 from ..camera import check_keyable
 from ..formats import check_scene
 from ..keyframes import Span
-from ..transaction import Transaction, transaction
+from ..transaction import Transaction
 from ..units import frame_rate
 from .checking import NO_LEVEL
 from .poses import SENSOR_HEIGHT, lens_for, render_aspect, rotation_of
 from .reading import Reading, read_scene
 from .roles import adopt, role_of
+from .rollback import level_edit
 
 NAME = "Played Camera"
 DISTANCE, ANGLE, LENS = 0.001, np.radians(0.02), 0.01  # how far the curves may stray from the director
@@ -53,16 +54,17 @@ def bake(view_layer: Any, player: Any = None) -> Work[Played]:
         views.append(playback.still(index).view)
     yield Progress(0.9, "Writing keys")
     cuts = tuple(index for index, view in enumerate(views) if view.is_cut and index)
-    with transaction() as changes:
-        cameras = _cameras(scene, [views[index] for index in (0, *cuts)], changes)
+    openings = [views[index] for index in (0, *cuts)]
+    names = {camera.id: camera.name for camera in reading.level.cameras}
+    with level_edit(reading.layout) as changes:
+        cameras = _cameras(scene, openings)
         notes = _write_keys(scene, cameras, views, cuts, reading.metres, changes)
-    names = [next(c.name for c in reading.level.cameras if c.id == views[index].camera) for index in (0, *cuts)]
-    notes += _bind(scene, cameras, cuts, names)
-    scene.camon.level.player = reading.layout.player and reading.layout.player.part.obj
+        notes += _bind(scene, cameras, cuts, [names[view.camera] for view in openings], changes)
+        scene.camon.level.player = reading.layout.player and reading.layout.player.part.obj
     return Played(cameras[0], tuple(scene.frame_start + cut for cut in cuts), tuple(notes))
 
 
-def _cameras(scene: Any, openings: Sequence[View], changes: Transaction) -> list[Any]:
+def _cameras(scene: Any, openings: Sequence[View]) -> list[Any]:
     """One for each take. The first has the keys; the others are its children, there for markers to cut to."""
     old = sorted(
         (obj for obj in scene.objects if role_of(obj) == "PLAYED"), key=lambda obj: (bool(obj.parent), obj.name)
@@ -75,15 +77,14 @@ def _cameras(scene: Any, openings: Sequence[View], changes: Transaction) -> list
             sibling, kind = made.get((view.orthographic, False)), "ORTHO" if view.orthographic else "PERSP"
             fitting = (obj for obj in old if obj not in made.values() and obj.parent == (takes[0] if takes else None))
             fitting = (obj for obj in fitting if obj.data.type == kind and (not sibling or obj.data == sibling.data))
-            made[slot] = next(fitting, None) or _new_camera(scene, kind, sibling, takes[0] if takes else None, changes)
+            made[slot] = next(fitting, None) or _new_camera(scene, kind, sibling, takes[0] if takes else None)
         takes.append(made[slot])
     return takes
 
 
-def _new_camera(scene: Any, kind: str, sibling: Any, parent: Any, changes: Transaction) -> Any:
+def _new_camera(scene: Any, kind: str, sibling: Any, parent: Any) -> Any:
     data: Any = sibling.data if sibling else bpy.data.cameras.new(NAME)
     camera = bpy.data.objects.new(NAME, data)
-    changes.created += [camera] if sibling else [camera, data]
     data.type, camera.parent = kind, parent
     scene.collection.objects.link(camera)
     adopt(camera, "PLAYED", scene)
@@ -117,18 +118,25 @@ def _write_keys(
     return [f"Your own keys are kept in the action {spare!r}." for spare in dict.fromkeys(spares) if spare]
 
 
-def _bind(scene: Any, cameras: list[Any], cuts: tuple[int, ...], names: list[str]) -> list[str]:
+def _bind(scene: Any, cameras: list[Any], cuts: tuple[int, ...], names: list[str], changes: Transaction) -> list[str]:
     markers, unbound = scene.timeline_markers, []
     for marker in [marker for marker in markers if marker.camera]:
         if role_of(marker.camera) == "PLAYED":
+            changes.on_failure(scene, _add_marker, markers, marker.name, marker.frame, marker.camera)
             markers.remove(marker)
         elif marker.frame <= scene.frame_end:
             unbound.append(f"{marker.name!r} ({marker.camera.name})")
-            marker.camera = None
-    scene.camera = cameras[0]
+            changes.set(marker, camera=None)
+    changes.set(scene, camera=cameras[0])
     for index, camera, name in zip((0, *cuts), cameras, names, strict=True):
         if cuts or any(marker.camera for marker in markers):
-            markers.new(name, frame=scene.frame_start + index).camera = camera
+            changes.on_failure(scene, markers.remove, _add_marker(markers, name, scene.frame_start + index, camera))
         if scene.frame_start + index <= scene.frame_current:
             scene.camera = camera
     return [f"These markers no longer switch cameras: {', '.join(unbound)}."] if unbound else []
+
+
+def _add_marker(markers: Any, name: str, frame: int, camera: Any) -> Any:
+    marker = markers.new(name, frame=frame)
+    marker.camera = camera
+    return marker

@@ -8,6 +8,7 @@ from ...levels.problem import Problem
 from ...progress import Work, portion
 from ..formats import check_scene, stamp
 from .reading import Reading, read_scene
+from .rollback import level_edit
 
 NO_LEVEL = "The scene has no game cameras. Add a zone from the CamOn tab, or import a level."
 
@@ -23,7 +24,8 @@ def check(view_layer: Any) -> Work[list[Problem]]:
     reading, problems = yield from read_and_check(view_layer)
     if not (reading.level.cameras or reading.level.regions or reading.level.rails):
         raise CamOnError(NO_LEVEL)
-    store_problems(reading, problems)
+    with level_edit(reading.layout):
+        store_problems(reading, problems)
     return problems
 
 

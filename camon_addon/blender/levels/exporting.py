@@ -19,6 +19,7 @@ from ..units import frame_rate
 from .checking import NO_LEVEL, read_and_check, store_problems
 from .filming import film
 from .reading import Reading
+from .rollback import level_edit
 
 
 def export(view_layer: Any, path: str | Path, axes_name: str) -> Work[list[Problem]]:
@@ -40,10 +41,11 @@ def export(view_layer: Any, path: str | Path, axes_name: str) -> Work[list[Probl
         cuts, cameras = yield from portion(film(view_layer, shots), 0.7, 1)
         listed = cut_list.CutList(cut_list.FORMAT, cut_list.VERSION, cameras_path.name, frame_rate(scene), cuts)
         files = {cameras_path: cut_list.cameras_as_glb(cameras), cuts_path: to_bytes(rounded(listed))}
-    write_together(files | {target: level_bytes(reading.level, axes)})
-    store_problems(reading, problems)
-    reading.layout.settle_ids()
-    stamp(scene.camon.level).export_path, scene.camon.level.axes = str(path), axes
+    with level_edit(reading.layout):
+        store_problems(reading, problems)
+        reading.layout.settle_ids()
+        stamp(scene.camon.level).export_path, scene.camon.level.axes = str(path), axes
+        write_together(files | {target: level_bytes(reading.level, axes)})
     return problems
 
 

@@ -26,14 +26,7 @@ def store(settings: Any, heat: HeatMap, areas: dict[str, float]) -> None:
     )
     mesh.attributes.new(SIDE, "FLOAT", "POINT").data.foreach_set("value", heat.sides.astype(np.float32))
     mesh["areas"] = areas
-    clear(settings)
     settings.heat_map = mesh
-
-
-def clear(settings: Any) -> None:
-    mesh, settings.heat_map = settings.heat_map, None
-    if mesh and not mesh.users:
-        bpy.data.meshes.remove(mesh)
 
 
 def triangles_of(mesh: Any) -> tuple[Floats, Floats]:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+from mathutils import Matrix
 
 from ...errors import CamOnError
 from ...levels import model
@@ -11,13 +12,16 @@ from ...levels.level_file import read_level, scaled
 from ...progress import Work
 from ..blend_files import resolved
 from ..formats import check_scene, stamp
-from ..undoing import removed_on_error
+from ..transaction import Transaction
+from ..undoing import remove_blocks
 from . import limits
 from .building import Builder
+from .custom_properties import custom_values, restore_custom_properties, set_custom_properties
 from .layout import name_of
-from .parts import Part
+from .parts import Part, moves_itself
 from .reading import Reading, read_scene
-from .transfer import fill_group, set_custom_properties
+from .rollback import keep, level_edit
+from .transfer import fill_group
 
 # What an object is built from. If the file changes none of it, the object stays, with its handles and modifiers.
 SHAPE = (
@@ -39,24 +43,45 @@ def import_file(view_layer: Any, path: str | Path) -> Work[int]:
     changed = {key: record for key, record in records.items() if not _is_same(record, known.get(key))}
     _check_can_change(changed, reading, source)
     objects = {key: item.part.obj for key, item in reading.layout.items.items()}
-    rebuilt = [key for key, record in changed.items() if not _keeps_object(record, known.get(key), reading)]
+    rebuilt = {key: record for key, record in changed.items() if not _keeps_object(record, known.get(key), reading)}
     replaced = {key: objects[key] for key in rebuilt if key in objects and _is_ours(key, reading)}
-    with removed_on_error():
+    # A rebuilt item may be another object than the one that the unchanged items point at.
+    refreshed = {key for key in objects if rebuilt and _is_ours(key, reading)}
+    with level_edit(reading.layout) as changes:
+        reading.layout.settle_ids()
+        for old in replaced.values():
+            changes.set(old, name=f".CamOn {old.session_uid}")
         builder = Builder(reading, objects)
-        for key in rebuilt:
-            objects[key] = builder.build(records[key])
-    reading.layout.settle_ids()
-    for key, old in replaced.items():
-        for collection in old.users_collection:
-            collection.objects.unlink(old)
-        old.user_remap(objects[key])
-        bpy.data.objects.remove(old)
-    for key, record in records.items():
-        if key in changed or (rebuilt and key in reading.layout.items and _is_ours(key, reading, replaced)):
-            _describe(objects[key], scaled(record, 1 / reading.metres), objects)
-    settings = stamp(scene.camon.level)
-    settings.aspect, settings.axes, settings.player = level.aspect, axes, objects.get(level.player, settings.player)
+        for key, record in rebuilt.items():
+            objects[key] = builder.build(record)
+        for key in (key for key in records if key in changed or key in refreshed):
+            if key not in rebuilt:
+                _keep_description(changes, objects[key])
+            _describe(objects[key], scaled(records[key], 1 / reading.metres), objects)
+        settings = stamp(scene.camon.level)
+        settings.aspect, settings.axes, settings.player = level.aspect, axes, objects.get(level.player, settings.player)
+        _replace({old: objects[key] for key, old in replaced.items()}, reading, changes)
     return len(records)
+
+
+def _replace(successors: dict[Any, Any], reading: Reading, changes: Transaction) -> None:
+    """It ends with what cannot be taken back. Blender goes through the whole file for each remapping, so only
+    objects that something still refers to get one."""
+    if not successors:
+        return
+    rest = reading.recording.moments[reading.recording.first]
+    for child in bpy.data.objects:
+        old, new = child.parent, successors.get(child.parent)
+        if new and not (moves_itself(old) or moves_itself(new)):  # its origin may lie elsewhere
+            was, now = (Matrix(rest.world(Part(parent)).tolist()) for parent in (old, new))
+            changes.set(child, matrix_parent_inverse=now.inverted_safe() @ was @ child.matrix_parent_inverse)
+    for collection in (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)):
+        for old in [obj for obj in collection.objects if obj in successors]:
+            collection.objects.unlink(old)
+    for old, users in bpy.data.user_map(subset=list(successors)).items():
+        if not users <= successors.keys():
+            old.user_remap(successors[old])
+    remove_blocks(successors)
 
 
 def _is_same(record: Any, known: Any) -> bool:
@@ -64,9 +89,9 @@ def _is_same(record: Any, known: Any) -> bool:
     return type(record) is type(known) and (record == known or isinstance(record, model.Platform))
 
 
-def _is_ours(key: str, reading: Reading, replaced: Any = ()) -> bool:
+def _is_ours(key: str, reading: Reading) -> bool:
     part, role = reading.layout.items[key]
-    return key in replaced or (part.role == role and _is_local(part))
+    return part.role == role and _is_local(part)
 
 
 def _is_local(part: Part) -> bool:
@@ -97,6 +122,12 @@ def _check_can_change(changed: dict[str, Any], reading: Reading, source: Path) -
                 ) from error
     finally:
         bpy.data.objects.remove(trial)
+
+
+def _keep_description(changes: Transaction, obj: Any) -> None:
+    keep(changes, obj, "name")
+    keep(changes, obj.camon.part)
+    changes.on_failure(obj, restore_custom_properties, obj, custom_values(obj))
 
 
 def _describe(obj: Any, record: Any, objects: dict[str, Any]) -> None:

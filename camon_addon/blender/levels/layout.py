@@ -30,7 +30,7 @@ class Layout:
                 check_group(item.part.settings)
                 items[item] = None
                 waiting += self._references(item)
-        self._own_ids = _unique_ids({obj for part, _ in items for obj in (part.obj, *part.instancers)})
+        self.own_ids = _unique_ids({obj for part, _ in items for obj in (part.obj, *part.instancers)})
         self.ids = {item: self._id_of(item) for item in items}
         self.items = {key: item for item, key in sorted(self.ids.items(), key=lambda pair: pair[1])}
 
@@ -56,7 +56,7 @@ class Layout:
 
     def settle_ids(self) -> None:
         """Store the ids, so that they outlast the names that they were made from."""
-        for obj, key in self._own_ids.items():
+        for obj, key in self.own_ids.items():
             stored = obj.camon.part
             if obj.is_editable and (stored.id, stored.id_owner) != (key, obj.name):
                 stamp(stored).id, stored.id_owner, stored.label = key, obj.name, ""
@@ -75,7 +75,7 @@ class Layout:
         yield self.platform(item)
 
     def _id_of(self, item: Item) -> str:
-        path = "/".join(self._own_ids[obj] for obj in (*item.part.instancers, item.part.obj))
+        path = "/".join(self.own_ids[obj] for obj in (*item.part.instancers, item.part.obj))
         ordinary = {"CAMERA": "CAMERA", "CURVE": "RAIL"}.get(item.part.obj.type, "TARGET")
         is_main_role = item.role == (ordinary if item.part.role == "NONE" else item.part.role)
         return path if is_main_role else f"{path}.{item.role.lower()}"

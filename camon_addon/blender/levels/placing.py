@@ -12,14 +12,14 @@ from ...levels import model
 from ...levels.level_file import scaled
 from ...progress import Work, portion
 from ..formats import stamp
-from ..undoing import removed_on_error
-from . import heat_map
+from ..transaction import Transaction
 from .creating import new_camera, new_prism, new_rail
 from .layout import Item, region_cameras
 from .parts import Part, moves_itself
 from .poses import matrix_of, set_lens
 from .reading import Reading
 from .roles import REGIONS, check_can_change
+from .rollback import keep, level_edit
 from .surveying import goals_of, survey
 from .transfer import fill_group
 
@@ -38,9 +38,9 @@ class Placed(NamedTuple):
 def place_all(view_layer: Any, player: Any = None) -> Work[Placed]:
     reading, floor = yield from portion(survey(view_layer, player), 0, 0.1)
     placement = yield from portion(place_cameras(reading.level, floor, goals_of(reading)), 0.1, 1)
-    with removed_on_error():
-        placed = _build(reading, placement)
-    _finish(reading)
+    with level_edit(reading.layout) as changes:
+        placed = _build(reading, placement, changes)
+        _finish(reading)
     return placed
 
 
@@ -54,14 +54,18 @@ def place_one(view_layer: Any, zone: Any, player: Any = None) -> Work[Placed]:
     record = next(found for found in reading.level.zones if found.id == key)
     post, share = yield from portion(camera_for(record, floor, goals_of(reading), reading.level.aspect), 0.4, 1)
     wanted, camera = scaled(camera_of(post, "", floor.walker.height), 1 / reading.metres), zone.camon.part.region.camera
-    with removed_on_error():
-        if not _may_move(reading, camera):
+    with level_edit(reading.layout) as changes:
+        if _may_move(reading, camera):
+            keep(changes, camera, "location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
+            keep(changes, camera.data, "type", "clip_start", "sensor_fit", "sensor_height", "lens")
+            keep(changes, camera.camon.part.camera)
+        else:
             camera = new_camera(reading.layout.scene, f"{zone.name} Camera", "FIXED", (0, 0, 0), (0, 1, 0))
         _pose(camera, wanted)
         camera.camon.part.camera.kind = wanted.kind.upper()
         fill_group(camera.camon.part.camera.dynamics, wanted.dynamics, lambda _: None)
-        zone.camon.part.region.camera = camera
-    _finish(reading)
+        changes.set(zone.camon.part.region, camera=camera)
+        _finish(reading)
     return Placed([camera], [], [], share)
 
 
@@ -79,7 +83,7 @@ def _pose(camera: Any, record: model.Camera) -> None:
     set_lens(camera.data, record.pose.vertical_fov, camera.data.ortho_scale)
 
 
-def _build(reading: Reading, placement: Placement) -> Placed:
+def _build(reading: Reading, placement: Placement, changes: Transaction) -> Placed:
     (cameras, rails, zones), scene, scale = placement.proposal, reading.layout.scene, 1 / reading.metres
     objects = {key: item.part.obj for key, item in reading.layout.of_role("CAMERA").items()}
     names = {camera.id: f"Placed {number:02}" for number, camera in enumerate(cameras, 1)}
@@ -100,9 +104,14 @@ def _build(reading: Reading, placement: Placement) -> Placed:
         region.camera, region.priority = objects[zone.camera], zone.priority
     for (source, goal), blend in sorted(placement.blends.items()):
         if objects[goal].is_editable:
-            fill_group(objects[goal].camon.part.camera.transitions.add(), model.Transition(source, blend), objects.get)
-    made = cameras, (zone for zone, _ in zones), (rail for rail, _ in rails)
-    return Placed(*([objects[record.id] for record in records] for records in made), placement.audit.good_share)  # pyright: ignore
+            keep(changes, settings := objects[goal].camon.part.camera, "transitions")
+            fill_group(settings.transitions.add(), model.Transition(source, blend), objects.get)
+    return Placed(
+        [objects[camera.id] for camera in cameras],
+        [objects[zone.id] for zone, _ in zones],
+        [objects[rail.id] for rail, _ in rails],
+        placement.audit.good_share,
+    )
 
 
 def _finish(reading: Reading) -> None:
@@ -112,4 +121,4 @@ def _finish(reading: Reading) -> None:
         settings.player = reading.layout.player.part.obj
     settings.is_checked = False
     settings.problems.clear()
-    heat_map.clear(stamp(settings.floor))
+    stamp(settings.floor).heat_map = None

@@ -32,7 +32,7 @@ def adopt(obj: Any, role: str, scene: Any) -> None:
     check_can_change(obj)
     stamp(obj.camon.part).role = role
     if role == "CAMERA" and tuple(obj.color) == (1, 1, 1, 1):
-        number = sum(camera.users > 0 for camera in bpy.data.cameras) + zlib.crc32(obj.name.encode()) % 97 / 1000
+        number = len(bpy.data.cameras) + zlib.crc32(obj.name.encode()) % 97 / 1000
         obj.color = (*colorsys.hsv_to_rgb(number * GOLDEN % 1, 0.75, 1), 1)
     if role in SHAPED:
         obj.hide_render = True
