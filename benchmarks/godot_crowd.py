@@ -16,7 +16,7 @@ from PIL import Image
 
 from camon_addon import api
 from camon_addon.blender.blend_files import quiet, save_blend
-from camon_addon.blender.impostors.baking import _described
+from camon_addon.blender.impostors.baking import source_for_child
 from camon_addon.blender.impostors.comparing import measure, render_both
 from camon_addon.blender.impostors.job import Job
 from camon_addon.impostors.advice import Screen, switch_distance
@@ -38,7 +38,7 @@ def bake_knight(assets: Path, project: Path, scratch: Path) -> tuple[Impostor, J
     (path,) = api.bake_impostor(source, folder, actions=[CLIP]).files
     scene: Any = bpy.context.scene
     impostor = read_impostor(path)
-    job = Job((_described(source, "it"),), scene.name_full, 1.0, str(scratch), compares=str(path))
+    job = Job((source_for_child(source, "it"),), scene.name_full, 1.0, str(scratch), compares=str(path))
     save_blend(scratch / "source.blend")
     bpy.data.batch_remove([action for action in bpy.data.actions if action.name != CLIP])
     with quiet():

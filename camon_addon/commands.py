@@ -16,7 +16,7 @@ from .arguments import audit_files
 from .blender import formats, heavy, requests, store
 from .blender.blend_files import open_blend, open_model, save_blend
 from .errors import CamOnError
-from .files import check_writable, replacing
+from .files import check_writable
 from .json_files import refuse_newer
 from .progress import drain
 from .shots.report import REPORT_FORMAT, Outcome
@@ -31,9 +31,7 @@ def solve(options: Namespace, progress_bar: ProgressBar) -> int:
     outcomes = [_solve_subjects(options, progress_bar)] if options.subject else _solve_stored(options, progress_bar)
     failed = [outcome for outcome in outcomes if outcome.error]
     if any(outcome.report for outcome in outcomes) or not failed:
-        save_blend(options.out)
-        if options.report:
-            _write_reports(options.report, outcomes)
+        save_blend(options.out, {options.report: _report_file(outcomes)} if options.report else {})
         print_outcomes(outcomes)
         print(f"Wrote {options.out}")
     for outcome in failed:
@@ -184,7 +182,7 @@ def _solve_stored(options: Namespace, progress_bar: ProgressBar) -> list[Outcome
         return api.solve_all(on_progress=show)
 
 
-def _write_reports(path: Path, outcomes: list[Outcome]) -> None:
+def _report_file(outcomes: list[Outcome]) -> bytes:
     solved = [(outcome.shot, outcome.report) for outcome in outcomes if outcome.report]
     frame_count = sum(len(report.path) for _, report in solved)
     document = {
@@ -193,5 +191,4 @@ def _write_reports(path: Path, outcomes: list[Outcome]) -> None:
         "shots": [{"name": name, **dataclasses.asdict(report)} for name, report in solved],
         "errors": [outcome.error for outcome in outcomes if outcome.error],
     }
-    with replacing(path) as draft:
-        draft.write_text(json.dumps(document, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+    return (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode()

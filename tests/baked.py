@@ -46,7 +46,7 @@ def bake_here(source, folder, **settings):
     """It leaves the copy of the file open."""
     folder.mkdir(exist_ok=True)
     bpy.context.view_layer.update()
-    described = baking._described(configure(source, **SMALL | settings), "it")
+    described = baking.source_for_child(configure(source, **SMALL | settings), "it")
     save_blend(folder / "source.blend")
     answer = drain(child._bake(Job((described,), bpy.context.scene.name_full, 1.0, str(folder)), folder))
     return Baked(folder / "it.impostor.json", answer.notes)

@@ -100,7 +100,7 @@ def build(name, project, scratch):
     folder.mkdir()
     with quiet():
         bpy.ops.export_scene.gltf(filepath=str(folder / "it.glb"))
-    job = Job((baking._described(source, "it"),), scene.name_full, 1.0, str(folder))
+    job = Job((baking.source_for_child(source, "it"),), scene.name_full, 1.0, str(folder))
     bake_here(source, folder, **settings)
     shutil.copytree(folder, project / name, ignore=lambda _, files: [f for f in files if not f.startswith("it")])
     path = folder / "it.impostor.json"

@@ -34,6 +34,17 @@ def test_export_writes_a_godot_project_for_placed_cameras(folder, capsys):
     assert len(json.loads((folder / "game" / "camon" / "placed" / "level.camon.json").read_text())["zones"]) == 1
 
 
+def test_a_report_that_cannot_be_written_leaves_the_earlier_result(folder, monkeypatch, capsys):
+    def no_space(*_):
+        raise OSError(28, "No space left on device")
+
+    Path("out.blend").write_text("earlier")
+    monkeypatch.setattr(Path, "write_bytes", no_space)
+    assert main(["solve", "in.blend", "--subject=Hero", "--frames=1-3", "--out=out.blend", "--report=r.json"]) == 1
+    assert "No space" in capsys.readouterr().err
+    assert Path("out.blend").read_text() == "earlier" and not Path("r.json").exists()
+
+
 def test_solve_writes_the_file_and_a_report_and_runs_no_scripts(folder):
     original = Path("in.blend").read_bytes()
     arguments = "solve in.blend --subject Hero --size 0.4 --view -90,10 --at 0.4,0.5 --frames 1-31 --seed 3"

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 
 from ..errors import CamOnError
-from ..files import check_readable, replacing
+from ..files import check_readable, replacing_together
 
 
 def resolved(path: str | Path) -> Path:
@@ -60,8 +60,12 @@ def open_model(path: Path, run_scripts: bool = False) -> None:
         ) from error
 
 
-def save_blend(path: Path) -> None:
-    with replacing(path) as draft:
+def save_blend(path: Path, companions: Mapping[Path, bytes] | None = None) -> None:
+    """The companions are other files, which are replaced with it or not at all."""
+    companions = companions or {}
+    with replacing_together(*companions, path) as (*others, draft):
+        for other, content in zip(others, companions.values(), strict=True):
+            other.write_bytes(content)
         try:
             with quiet():
                 bpy.ops.wm.save_as_mainfile(filepath=str(draft.absolute()), copy=True)

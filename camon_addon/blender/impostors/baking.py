@@ -57,7 +57,7 @@ def baked_file(source: Any) -> tuple[Path, Impostor]:
     return path, read_impostor(path)
 
 
-def _described(source: Any, name: str) -> Source:
+def source_for_child(source: Any, name: str) -> Source:
     members = members_of(source)
     check_source(source, members)
     for obj in members:
@@ -79,7 +79,7 @@ def bake(
     if not str(folder):
         raise CamOnError("The bake has no folder. Choose one under Files.")
     target, shared_name = resolved(folder), shared_name and file_name_for(shared_name)
-    described = [_described(source, name) for source, name in zip(sources, names_of(sources), strict=True)]
+    described = [source_for_child(source, name) for source, name in zip(sources, names_of(sources), strict=True)]
     if shared_name:
         described = _sharing_pages(described)
     for source in described:
@@ -133,7 +133,7 @@ def compare(
     check_within("seed", seed, 0, HIGHEST_SEED)
     path, impostor = baked_file(source)
     distance = 0.0 if at_baked_views else switch_distance(impostor.texel, screen_of(scene))
-    job = Job((_described(source, impostor.name),), scene.name_full, metres_per_unit(scene), "", "", runs_scripts)
+    job = Job((source_for_child(source, impostor.name),), scene.name_full, metres_per_unit(scene), "", "", runs_scripts)
     with drafts_for(path.parent) as drafts:
         answer = yield from launcher.run(
             job._replace(folder=str(drafts), compares=str(path), distance=distance, view_count=views, seed=seed)
