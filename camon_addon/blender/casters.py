@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ..geometry.arrays import Bools, Floats, Ints, length, unit
+from ..geometry.arrays import Bools, Floats, Ints, length, rows_of, unit
 from ..geometry.meshes import Mesh
 from ..geometry.rays import Caster, Embree
 
@@ -27,7 +27,7 @@ class BlenderTree:
         touch = (np.minimum(starts, ends) <= self._bounds[1]) & (np.maximum(starts, ends) >= self._bounds[0])
         cast = np.flatnonzero(touch.all(axis=1) & (lengths > 0))
         limits = (lengths * reach)[cast].tolist()
-        hits = map(self._tree.ray_cast, _rows(starts[cast]), _rows(unit(spans[cast])), limits)
+        hits = map(self._tree.ray_cast, rows_of(starts[cast]), rows_of(unit(spans[cast])), limits)
         met = np.array([(ray, hit[2], hit[3]) for ray, hit in enumerate(hits) if hit[2] is not None]).reshape(-1, 3)
         rays = cast[met[:, 0].astype(int)]
         triangles[rays], fractions[rays] = met[:, 1], met[:, 2] / lengths[rays]
@@ -35,15 +35,10 @@ class BlenderTree:
 
     def nearest(self, points: Floats, radius: float) -> Floats:
         surface, find = np.full(points.shape, np.nan), self._tree.find_nearest
-        places = (find(point, radius)[0] for point in _rows(points))
+        places = (find(point, radius)[0] for point in rows_of(points))
         found = np.array([(row, *place[:]) for row, place in enumerate(places) if place is not None]).reshape(-1, 4)
         surface[found[:, 0].astype(int)] = found[:, 1:]
         return surface
-
-
-def _rows(points: Floats) -> Any:
-    """Short-lived tuples: millions of lists would keep the garbage collector busy."""
-    return zip(*points.T.tolist(), strict=True)
 
 
 FALLBACK = Caster("mathutils", BlenderTree, BlenderTree)

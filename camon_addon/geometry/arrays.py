@@ -1,5 +1,6 @@
 """Array types and the small vector helpers that every module needs."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,11 @@ def transform(matrices: Floats, points: Floats) -> Floats:
 def interpolate(at: Floats, known: Floats, values: Floats) -> Floats:
     """Piecewise linear interpolation of the rows of `values`."""
     return np.stack([np.interp(at, known, column) for column in values.T], axis=-1)
+
+
+def rows_of(array: NDArray[Any]) -> Iterator[Any]:
+    """As tuples, for code that takes one at a time. Millions of lists would keep the garbage collector busy."""
+    return zip(*array.T.tolist(), strict=True)
 
 
 def runs(mask: Bools) -> list[tuple[int, int]]:

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints
+from .arrays import Bools, Floats, Ints, rows_of
 from .meshes import Mesh
 
 
@@ -51,8 +51,9 @@ def _embreex(module: str) -> Any:
 class _EmbreeTree:
     def __init__(self, device: object, mesh: Mesh) -> None:
         self._scene = _embreex("rtcore_scene").EmbreeScene(device, robust=True)  # no ray slips between two triangles
-        arrays = mesh.vertices.astype(np.float32, order="C"), mesh.triangles.astype(np.int32, order="C")
-        _embreex("mesh_construction").TriangleMesh(self._scene, *arrays)
+        # The binding reads each number through Python, which takes half as long if they are Python's objects already.
+        triangles = np.fromiter(rows_of(mesh.triangles), dtype=object, count=len(mesh.triangles))
+        _embreex("mesh_construction").TriangleMesh(self._scene, mesh.vertices.astype(object), triangles)
 
     def blocked(self, starts: Floats, spans: Floats, reach: Floats) -> Bools:
         return self._scene.run(starts, spans, dists=reach, query="OCCLUDED") != -1

@@ -1,6 +1,7 @@
 """The search trees of obstacles, built when they are first needed."""
 
 import hashlib
+import random
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Generic, TypeVar
@@ -10,7 +11,7 @@ from .obstacles import Obstacle
 from .rays import Caster
 
 Tree = TypeVar("Tree")
-CACHED_MOVER_TRIANGLES = 1_500_000  # beyond this, the oldest poses of deforming movers are rebuilt when needed
+CACHED_MOVER_TRIANGLES = 1_500_000  # beyond this, poses of deforming movers are dropped, and rebuilt when needed
 
 
 class _Built(Generic[Tree]):
@@ -18,14 +19,16 @@ class _Built(Generic[Tree]):
         self._build, self._room = build, CACHED_MOVER_TRIANGLES
         self.lasting: dict[Mesh, Tree] = {}
         self._poses: dict[Mesh, Tree] = {}
+        self._dice = random.Random(0)
 
     def of(self, obstacle: Obstacle, mesh: Mesh) -> Tree:
         built = self.lasting if len(obstacle.meshes) == 1 else self._poses
         if mesh not in built:
             self._room -= len(mesh.triangles) * (built is self._poses)
             while self._room < 0 and self._poses:
-                del self._poses[oldest := next(iter(self._poses))]
-                self._room += len(oldest.triangles)
+                # Not the oldest: solvers sweep through the shot again and again, and would never find a pose kept.
+                del self._poses[dropped := self._dice.choice(list(self._poses))]
+                self._room += len(dropped.triangles)
             built[mesh] = self._build(mesh)
         return built[mesh]
 

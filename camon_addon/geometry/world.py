@@ -44,14 +44,20 @@ class World:
         self._still_bounds = np.reshape([o.bounds for o in self._obstacles if not o.moves], (-1, 1, 2, 3))
         self._mover_bounds = np.reshape([o.bounds for o in self._obstacles if o.moves], (-1, frame_count, 2, 3))
 
-    def hidden(self, frames: Ints, eyes: Floats, points: Floats, reach: Floats, subject: int) -> Bools:
-        """Whether something opaque, other than the subject itself, lies on the fraction `reach` of each line."""
-        return self._blocked(self._opaque & (self._subject != subject), frames, frames, eyes, points, reach)
+    def hidden(self, frames: Ints, eyes: Floats, points: Floats, reach: Floats, subjects: Ints | int) -> Bools:
+        """Whether something opaque, other than the line's own subject, lies on the fraction `reach` of each line."""
+        hidden = _nowhere(eyes, points)
+        wanted = self._opaque & (self._subject[:, None] != np.ravel(subjects)).any(axis=1)
+        for obstacle, rows, met in self._meetings(wanted, frames, frames, eyes, points, reach):
+            hidden[rows] |= met if obstacle.subject == NO_SUBJECT else met & (obstacle.subject != subjects)
+        return hidden
 
     def collides(self, frames: Ints, starts: Floats, ends: Floats, end_frames: Ints | None = None) -> Bools:
         """Whether each move meets something solid. With `end_frames`, movers count by their relative motion."""
-        later = frames if end_frames is None else end_frames
-        return self._blocked(self._subject == NO_SUBJECT, frames, later, starts, ends, np.ones(1))
+        collides, later = _nowhere(starts, ends), frames if end_frames is None else end_frames
+        for _, rows, met in self._meetings(self._subject == NO_SUBJECT, frames, later, starts, ends, np.ones(1)):
+            collides[rows] |= met
+        return collides
 
     def first_hits(self, frames: Ints, starts: Floats, ends: Floats, subject: int | None = None) -> Hits:
         """The first thing that hides `subject` on each line, or without a subject the first solid thing."""
@@ -98,18 +104,20 @@ class World:
             offsets[rows] = np.where(nearer[..., None], offset, offsets[rows])
         return gaps, offsets
 
-    def _blocked(self, wanted: Bools, frames: Ints, later: Ints, starts: Floats, ends: Floats, reach: Floats) -> Bools:
-        blocked = np.zeros(np.broadcast_shapes(starts.shape, ends.shape)[:-1], dtype=bool)
-        if not blocked.size:
-            return blocked
-        reach = np.broadcast_to(reach.astype(np.float32), blocked.shape)
+    def _meetings(
+        self, wanted: Bools, frames: Ints, later: Ints, starts: Floats, ends: Floats, reach: Floats
+    ) -> Iterator[tuple[Obstacle, Ints, Bools]]:
+        """Each obstacle that is near, with some rows and which of their lines meet it."""
+        shape = np.broadcast_shapes(starts.shape, ends.shape)[:-1]
+        if 0 in shape:
+            return
+        reach = np.broadcast_to(reach.astype(np.float32), shape)
         for index, mesh, rows in self._near(wanted, frames, later, _boxes(starts, ends)):
-            rays = self._local_rays(index, frames, later, rows, starts, ends, reach)
+            obstacle, rays = self._obstacles[index], self._local_rays(index, frames, later, rows, starts, ends, reach)
             began = time.perf_counter()
-            met = self._ray_trees.of(self._obstacles[index], mesh).blocked(*rays)
+            met = self._ray_trees.of(obstacle, mesh).blocked(*rays)
             self._count(len(met), began)
-            blocked[rows] |= met.reshape(len(rows), *blocked.shape[1:])
-        return blocked
+            yield obstacle, rows, met.reshape(len(rows), *shape[1:])
 
     def _near(self, wanted: Bools, frames: Ints, later: Ints, boxes: Floats) -> Iterator[tuple[int, Mesh, Ints]]:
         """Each obstacle's index and mesh, with the rows whose boxes touch it."""
@@ -152,6 +160,10 @@ class World:
     def _count(self, rays: int, began: float) -> None:
         self.rays_cast += rays
         self.ray_seconds += time.perf_counter() - began
+
+
+def _nowhere(starts: Floats, ends: Floats) -> Bools:
+    return np.zeros(np.broadcast_shapes(starts.shape, ends.shape)[:-1], dtype=bool)
 
 
 def _repeated(points: Floats, shape: tuple[int, ...]) -> Floats:

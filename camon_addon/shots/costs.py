@@ -119,21 +119,20 @@ def intrusion(stage: Stage, index: int, frames: Ints, eyes: Floats) -> Floats:
 
 def sight_error(stage: Stage, frames: Ints, eyes: Floats, samples: int) -> Floats:
     """How far (t, n) well-aimed cameras miss the visibility goals, weighted over the subjects."""
-    squares = np.zeros(eyes.shape[:2])
+    subjects, squares = stage.shot.subjects, np.zeros(eyes.shape[:2])
     # Each subject's rays are tried against all the others, so a crowd shares the samples of a few.
-    samples = math.ceil(samples * min(1, FULLY_SAMPLED / len(stage.shot.subjects)))
-    for index, subject in enumerate(stage.shot.subjects):
-        weight, wanted = subject.importance(subject.visibility)[frames, None], subject.visibility.wanted[frames, None]
-        if not weight.any():
-            continue
+    samples = math.ceil(samples * min(1, FULLY_SAMPLED / len(subjects)))
+    weights = np.array([subject.importance(subject.visibility)[frames] for subject in subjects]).T[:, None]
+    wanted = np.array([subject.visibility.wanted[frames] for subject in subjects]).T[:, None]
+    alike: dict[tuple[np.bool_, np.bool_], list[int]] = {}
+    for index in np.flatnonzero(weights.any(axis=(0, 1))).tolist():
+        partly = wanted[..., index] < FULLY_VISIBLE
+        alike.setdefault((partly.any(), (partly & (wanted[..., index] > 1 - FULLY_VISIBLE)).any()), []).append(index)
+    for (may_hide, needs_share), indices in alike.items():
         # The frame's edges are `framing_residuals`' business, unless they may help to hide the subject.
-        partly = wanted < FULLY_VISIBLE
-        rotations = view_axes(stage.aim(frames, eyes)) if partly.any() else None
-        if (partly & (wanted > 1 - FULLY_VISIBLE)).any():
-            seen = stage.visibility(index, frames, eyes, rotations, slice(4 * samples))
-        else:
-            seen = stage.visibility(index, frames, eyes, rotations, slice(samples))
-        squares += weight * (wanted - seen) ** 2
+        rotations = view_axes(stage.aim(frames, eyes)) if may_hide else None
+        seen = stage.visibilities(indices, frames, eyes, rotations, slice(4 * samples if needs_share else samples))
+        squares += np.einsum("tns,tns->tn", weights[..., indices], (wanted[..., indices] - seen) ** 2)
     return np.sqrt(squares)
 
 

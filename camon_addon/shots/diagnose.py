@@ -98,7 +98,7 @@ def _why_unseen(stage: Stage, take: Take, index: int, frames: Ints) -> str:
         return "more visible than wanted"
     eyes, points = take.eyes[frames, None], subject.points[frames]
     exposed = stage.exposed[index][frames]
-    blocked = exposed & ~stage.unblocked(index, frames, eyes, slice(None))[:, 0]
+    blocked = exposed & ~stage.unblocked([index], frames, eyes, slice(None))[:, 0, 0]
     seen = lens.project(frames, eyes, take.rotations[frames, None], points)
     outside = exposed & ~lens.in_frame(frames, seen)[:, 0]
     if blocked.sum() >= outside.sum():

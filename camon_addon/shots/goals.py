@@ -52,24 +52,26 @@ class Stage:
         centre = shot.lens.centre[frames, None]
         return np.concatenate([shot.lens.aim(frames, towards, centre + (screen - centre) / np.exp(zoom)), zoom], -1)
 
-    def unblocked(self, index: int, frames: Ints, eyes: Floats, samples: slice) -> Bools:
-        """Lines of sight (t, n, samples) to a subject's surface points."""
-        subject = self.shot.subjects[index]
-        distance = np.maximum(length(eyes - subject.centre[frames, None]), TINY)
-        reach = (1 - SURFACE_TOLERANCE * self.guide.radii[index] / distance).clip(min=0)
-        points = subject.points[frames, samples]
-        return ~self.world.hidden(frames, eyes[:, :, None], points[:, None], reach[..., None], index)
+    def unblocked(self, indices: list[int], frames: Ints, eyes: Floats, samples: slice) -> Bools:
+        """Lines of sight (t, n, subjects, samples) to surface points. Subjects go together, to share each obstacle."""
+        subjects = [self.shot.subjects[index] for index in indices]
+        distances = np.stack([length(eyes - subject.centre[frames, None]) for subject in subjects], axis=-1)
+        reach = (1 - SURFACE_TOLERANCE * self.guide.radii[indices] / np.maximum(distances, TINY)).clip(min=0)
+        points = np.stack([subject.points[frames, samples] for subject in subjects], axis=1)
+        lines = eyes[:, :, None, None], points[:, None], reach[..., None]
+        return ~self.world.hidden(frames, *lines, np.array(indices)[:, None])
 
-    def visibility(
-        self, index: int, frames: Ints, eyes: Floats, rotations: Floats | None, samples: slice = slice(None)
+    def visibilities(
+        self, indices: list[int], frames: Ints, eyes: Floats, rotations: Floats | None, samples: slice = slice(None)
     ) -> Floats:
-        """The share of the surface points that are in frame and unblocked. Without rotations, only unblocked."""
-        shown = self.unblocked(index, frames, eyes, samples)
+        """The shares (t, n, subjects) of surface points that are unblocked and, given rotations, in frame."""
+        shown, lens = self.unblocked(indices, frames, eyes, samples), self.shot.lens
         if rotations is not None:
-            lens, points = self.shot.lens, self.shot.subjects[index].points[frames, samples]
-            shown &= lens.in_frame(frames, lens.project(frames, eyes, rotations, points))
-        counted = shown | self.exposed[index][frames, None, samples]
-        return np.count_nonzero(shown, axis=-1) / np.maximum(np.count_nonzero(counted, axis=-1), 1)
+            for column, index in enumerate(indices):
+                points = self.shot.subjects[index].points[frames, samples]
+                shown[:, :, column] &= lens.in_frame(frames, lens.project(frames, eyes, rotations, points))
+        counted = shown | np.stack([self.exposed[index][frames, None, samples] for index in indices], axis=2)
+        return _count(shown) / np.maximum(_count(counted), 1)
 
     def bounds(self, index: int, frames: Ints, eyes: Floats, rotations: Floats) -> tuple[Floats, Floats]:
         """The corners (t, n, 2) of a subject's bounds on screen."""
@@ -93,7 +95,7 @@ class Stage:
         subject = self.shot.subjects[index]
         low, high = self.bounds(index, frames, eyes, rotations)
         return {
-            "visibility": self.visibility(index, frames, eyes, rotations),
+            "visibility": self.visibilities([index], frames, eyes, rotations)[..., 0],
             "size": (high - low).max(axis=-1),
             "view": np.stack(angles_of((eyes - subject.centre[frames, None]) @ subject.axes[frames]), axis=-1),
             "position": self.place(index, frames, eyes, rotations, (low, high)),
@@ -105,6 +107,11 @@ class Stage:
         low, high = self.group_bounds(frames, bounds)
         inside = ((high.clip(0, 1) - low.clip(0, 1)) / (high - low + TINY)).prod(axis=-1)
         return inside * score("size", self.shot.group.wanted[frames, None], (high - low).max(axis=-1))
+
+
+def _count(flags: Bools) -> Ints:
+    """Along the last axis, which is so short that `count_nonzero` would take several times as long."""
+    return np.einsum("...k->...", flags.view(np.uint8), dtype=np.min_scalar_type(flags.shape[-1]))
 
 
 def score(goal: str, wanted: Floats, measured: Floats) -> Floats:

@@ -83,7 +83,7 @@ class IdealCamera:
     def _seen(self, index: int, frame: int, eyes: Floats) -> Floats:
         alone = len(self._followed) == 1  # then the camera aims straight at it, and size decides what fits
         rotations = None if alone else level_rotation(self.aim(frame, eyes))[None]
-        return self._stage.visibility(index, np.array([frame]), eyes[None], rotations, slice(SAMPLES))[0]
+        return self._stage.visibilities([index], np.array([frame]), eyes[None], rotations, slice(SAMPLES))[0, :, 0]
 
     def _search_fitness(self, frame: int, eyes: Floats) -> Floats:
         stage, frames = self._stage, np.array([frame])
