@@ -103,6 +103,9 @@ def test_ignored_objects_are_no_walls_and_within_limits_the_floor(settings):
     settings.within = scenes.add_object("Part", None)
     settings.within.empty_display_size = 5
     assert reaches(4) and not reaches(8)
+    bpy.ops.curve.primitive_bezier_circle_add(radius=5)
+    settings.within = bpy.context.active_object
+    assert reaches(4) and not reaches(8)
 
 
 def test_lengths_follow_the_scenes_units(scene, settings):

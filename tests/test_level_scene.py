@@ -7,6 +7,7 @@ import sys
 
 import bmesh
 import bpy
+import levels
 import numpy as np
 import pytest
 import scenes
@@ -15,6 +16,8 @@ from watch import inventory
 from camon_addon import api
 from camon_addon.blender.levels import creating
 from camon_addon.blender.levels.reading import read_scene
+from camon_addon.levels import model
+from camon_addon.levels.check import check_level
 from camon_addon.levels.query import Query
 from camon_addon.levels.situation import Index, Sighting, Situation, Stage
 from camon_addon.progress import drain
@@ -173,6 +176,25 @@ def test_lengths_are_metres_whatever_the_scenes_unit(scene):
     level = level_of()
     assert np.ptp(level.zones[0].vertices, axis=0) == pytest.approx((6, 6, 3))
     assert (level.cameras[0].dynamics.distance, level.cameras[0].near) == (6, 0.1)
+
+
+def test_objects_that_join_a_level_in_centimetres_get_defaults_in_metres(scene):
+    scene.unit_settings.scale_length = 0.01
+    camera, rail = scenes.camera(), scenes.add_object("Rail", bpy.data.curves.new("Rail", "CURVE"))
+    camera.camon.part.camera.dynamics.least_distance = 50
+    scenes.select(camera)
+    bpy.ops.camon.part_assign(role="CAMERA")
+    camera.camon.part.camera.dynamics.rail = rail
+    level = level_of()
+    assert (level.cameras[0].dynamics.distance, level.cameras[0].dynamics.least_distance) == (6, 0.5)
+    assert (level.rails[0].spacing, level.rails[0].speed_limit) == (0.1, 8)
+    assert scene.camon.level.respawn_jump == pytest.approx(500)
+
+
+def test_the_check_calls_what_has_no_name_by_its_id():
+    items = model.Rail("bare"), model.Group("nobody"), model.Camera("still", kind="animated")
+    problems = drain(check_level(levels.level(*items)))
+    assert [problem.message.split("'")[1] for problem in problems] == ["bare", "nobody", "still"]
 
 
 def test_a_target_follows_a_character_or_a_bone(scene):

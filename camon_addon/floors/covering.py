@@ -16,7 +16,6 @@ WORTH_A_CAMERA, WORTH_A_CAMERA_IN_NEED = 0.2, 0.04
 SPARED = 0.008
 LEAST_OUTPOST = 5.0  # a patch apart from a camera's main one makes for short shots if it is smaller
 HELPERS = 3  # the neighbours that try to take over from a camera
-ROUNDS = 1
 
 
 class Placed(NamedTuple):
@@ -35,10 +34,8 @@ class Covering:
         if self._judge.goals.kind == "auto":
             yield from portion(self._lay_rails(), 0, 0.15)
         yield from portion(self._fill(), 0.15, 0.4)
-        for index in range(ROUNDS):
-            start = 0.4 + 0.6 * index / ROUNDS
-            yield from portion(self._thin_out(), start, start + 0.5 / ROUNDS)
-            yield from portion(self._fill(), start + 0.5 / ROUNDS, start + 0.6 / ROUNDS)
+        yield from portion(self._thin_out(), 0.4, 0.9)
+        yield from portion(self._fill(), 0.9, 1)
         return self.placed
 
     def _bare(self, placed: list[Placed]) -> Bools:

@@ -23,9 +23,6 @@ class Views(NamedTuple):
     orthographic: Bools
     clips: Floats  # (n, 2)
 
-    def take(self, rows: slice) -> "Views":
-        return Views(*(column[rows] for column in self))
-
 
 class Seen(NamedTuple):
     visible: Floats  # the share that is in frame and not hidden

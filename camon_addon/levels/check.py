@@ -39,15 +39,17 @@ def _loose_ends(level: Level) -> list[Problem]:
     problems = []
     for rail in level.rails:
         if len(set(rail.points)) < 2:
-            message = f"Rail {rail.name!r} is empty. Give its curve at least two points."
+            message = f"Rail {rail.name or rail.id!r} is empty. Give its curve at least two points."
             problems.append(Problem("empty_rail", "error", message, (rail.id,)))
     for group in level.groups:
         if not any(member.weight for member in group.members):
-            message = f"Group {group.name!r} has no member with a weight, so it stands for the player. Add members."
+            name = group.name or group.id
+            message = f"Group {name!r} has no member with a weight, so it stands for the player. Add members."
             problems.append(Problem("empty_group", "warning", message, (group.id,)))
     for camera in level.cameras:
         if camera.kind == "animated" and len(set(camera.animation.poses)) < 2:
-            message = f"Camera {camera.name!r} is set to Animated but never moves. Key it, or set it to Fixed."
+            name = camera.name or camera.id
+            message = f"Camera {name!r} is set to Animated but never moves. Key it, or set it to Fixed."
             problems.append(Problem("still_animation", "warning", message, (camera.id,)))
     return problems
 

@@ -161,7 +161,6 @@ class DynamicRig:
 
 def _range(mode: str, angle: float, degrees: float, widest: Range) -> Range:
     if mode == "limited":
-        return max(angle - math.radians(degrees), min(widest[0], angle)), min(
-            angle + math.radians(degrees), max(widest[1], angle)
-        )
+        spread = math.radians(degrees)
+        return max(angle - spread, min(widest[0], angle)), min(angle + spread, max(widest[1], angle))
     return widest if mode == "free" else (angle, angle)

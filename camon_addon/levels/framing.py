@@ -20,9 +20,7 @@ class Shot(NamedTuple):
 
 class Framing(NamedTuple):
     focus: Vec
-    offset: (
-        Vec  # from the eye to the focus, along right, up and forward: the last is the distance to the target's plane
-    )
+    offset: Vec  # from the eye to the focus, along right, up and forward; the last reaches the target's plane
     angles: Vec
     depth: float  # as that distance, but positive even for a target behind the camera
     half_height: float  # of the view at that depth

@@ -25,9 +25,9 @@ class Query:
         boxed = [(_box(region), region) for region in level.regions if region.triangles]
         # Small before large: of zones that are entered together, the inner one wins.
         boxed.sort(key=lambda pair: (round(math.prod(sub(pair[0][1], pair[0][0])), 3), pair[1].id))
-        self.boxes, self.regions = [box for box, _ in boxed], [region for _, region in boxed]
+        self._boxes, self.regions = [box for box, _ in boxed], [region for _, region in boxed]
         self._surfaces = [Surface(region.vertices, region.triangles) for region in self.regions]
-        self._grid = Grid(self.boxes)
+        self._grid = Grid(self._boxes)
         self._ridden = {region.platform for region in self.regions}
 
     def hits(self, stage: Stage) -> list[Hit]:
@@ -41,7 +41,7 @@ class Query:
         for platform, player in points.items():
             point = add(player, NUDGE)
             for index in self._grid.in_line_with(point):
-                region, (low, high) = self.regions[index], self.boxes[index]
+                region, (low, high) = self.regions[index], self._boxes[index]
                 rides = region.platform if region.platform in points else ""
                 if rides == platform and low[2] <= point[2] <= high[2] and switches.get(region.id, region.enabled):
                     found.append((index, point))
@@ -50,7 +50,7 @@ class Query:
     def nearest(self, stage: Stage) -> list[Hit]:
         """For a player who starts outside everything: the main camera of the nearest zone or field."""
         player, best = stage.sphere().centre, []
-        for index, (region, (low, high)) in enumerate(zip(self.regions, self.boxes, strict=True)):
+        for index, (region, (low, high)) in enumerate(zip(self.regions, self._boxes, strict=True)):
             if stage.situation.switches.get(region.id, region.enabled) and cameras_of(region):
                 point = stage.on(region.platform).from_world(player)
                 best.append((math.dist(point, list(map(clamp, point, low, high))), index))

@@ -39,8 +39,5 @@ def store_problems(reading: Reading, problems: list[Problem]) -> None:
         stored.message, stored.is_error = problem.message, problem.severity == "error"
         if problem.place:
             stored.has_place, stored.place = True, [part / reading.metres for part in problem.place]
-        stored.offender, stored.other, *_ = (
-            *(reading.layout.items[key].part.selectable for key in problem.ids),
-            None,
-            None,
-        )
+        objects = [reading.layout.items[key].part.selectable for key in problem.ids]
+        stored.offender, stored.other = [*objects, None, None][:2]

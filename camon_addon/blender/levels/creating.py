@@ -10,9 +10,8 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...errors import CamOnError
-from ...geometry.arrays import distances_along
+from ...geometry.arrays import distances_along, interpolate
 from ...levels import model
-from ...levels.level_file import scaled
 from ..formats import stamp
 from ..members import with_attached
 from ..results import stored_report
@@ -20,15 +19,9 @@ from ..units import metres_per_unit
 from .bodies import measure
 from .poses import set_lens
 from .roles import FOLLOW, adopt
-from .transfer import fill_group
 
 COLLECTION = "CamOn Level"
 Triple = Sequence[float]
-DEFAULTS = {
-    "CAMERA": ("camera", model.Camera("")),
-    "RAIL": ("rail", model.Rail("")),
-    "PAINTING": ("region", model.Painting("")),
-}
 RAIL_STEP = 1.0  # metres between the points of a rail made from a shot
 
 
@@ -41,10 +34,6 @@ def new_object(scene: Any, name: str, data: Any, role: str, location: Triple = (
     collection.objects.link(obj)
     if role != "NONE":
         adopt(obj, role, scene)
-    if role in DEFAULTS and (metres := metres_per_unit(scene)) != 1:
-        group, record = DEFAULTS[role]
-        fill_group(getattr(obj.camon.part, group), scaled(record, 1 / metres), lambda _: None)
-        obj.camon.part.camera.animation.rate = 0
     stamp(scene.camon.level)
     return obj
 
@@ -142,7 +131,7 @@ def rail_from_shot(shot: Any) -> tuple[Any, Any]:
     if along[-1] < 0.1 * step:
         raise CamOnError(f"The camera of {shot.name!r} stays in one place, so it gives no rail. Use a fixed camera.")
     places = np.linspace(0, along[-1], math.ceil(along[-1] / step) + 1)
-    points = np.column_stack([np.interp(places, along, column) for column in path.T]).tolist()
+    points = interpolate(places, along, path).tolist()
     rail = new_rail(scene, f"{shot.name} Rail", points)
     camera = camera_on(scene, rail, points)
     if shot.camera:
@@ -153,7 +142,7 @@ def rail_from_shot(shot: Any) -> tuple[Any, Any]:
 
 def new_target(scene: Any, name: str, location: Triple = (0, 0, 0), follows: Any = None, bone: str = "") -> Any:
     target = new_object(scene, name, None, "TARGET", location)
-    target.empty_display_size = target.camon.part.target.radius = 0.5 / metres_per_unit(scene)
+    target.empty_display_size = target.camon.part.target.radius
     constraint = target.constraints.new("COPY_LOCATION")
     constraint.name, constraint.target, constraint.subtarget = FOLLOW, follows, bone
     return target

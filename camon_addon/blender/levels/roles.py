@@ -9,6 +9,7 @@ import bpy
 from ...errors import CamOnError
 from ..formats import check_group, stamp
 from ..nodes import geometry_group
+from ..units import metres_per_unit
 
 OBJECT_TYPES = {"ZONE": "MESH", "GRADIENT": "MESH", "PAINTING": "MESH", "CAMERA": "CAMERA", "RAIL": "CURVE"}
 REGIONS = ("ZONE", "GRADIENT", "PAINTING")
@@ -31,6 +32,9 @@ def check_can_change(obj: Any) -> None:
 def adopt(obj: Any, role: str, scene: Any) -> None:
     check_can_change(obj)
     stamp(obj.camon.part).role = role
+    if (metres := metres_per_unit(scene)) != 1:
+        _scale_defaults(obj.camon.part, metres)
+        _scale_defaults(scene.camon.level, metres, ("respawn_jump",))
     if role == "CAMERA" and tuple(obj.color) == (1, 1, 1, 1):
         number = len(bpy.data.cameras) + zlib.crc32(obj.name.encode()) % 97 / 1000
         obj.color = (*colorsys.hsv_to_rgb(number * GOLDEN % 1, 0.75, 1), 1)
@@ -42,6 +46,17 @@ def adopt(obj: Any, role: str, scene: Any) -> None:
             wire.node_group, wire.show_in_editmode, wire.use_pin_to_last = _wire_nodes(), False, True
         if obj.name not in (unexported := _not_exported(scene)).objects:
             unexported.objects.link(obj)
+
+
+def _scale_defaults(group: Any, metres: float, names: tuple[str, ...] = ()) -> None:
+    """Lengths are declared in metres. Those that were never set get that length in the scene's units."""
+    properties = group.bl_rna.properties
+    for name in names or set(properties.keys()) - {"rna_type"}:
+        rna = properties[name]
+        if rna.unit in ("LENGTH", "VELOCITY") and rna.default and not group.is_property_set(name):
+            setattr(group, name, rna.default / metres)
+        elif rna.type == "POINTER" and isinstance(inner := getattr(group, name), bpy.types.PropertyGroup):
+            _scale_defaults(inner, metres)
 
 
 def release(obj: Any) -> None:

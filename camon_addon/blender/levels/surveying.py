@@ -75,10 +75,11 @@ def walker_of(reading: Reading) -> tuple[Walker, Floats]:
 
 
 def _box_of(obj: Any, view_layer: Any) -> Floats:
-    corners = (
-        shape_of(obj, view_layer).vertices
-        if obj.type == "MESH"
-        else obj.empty_display_size * np.array([[-1] * 3, [1] * 3])
-    )
+    if obj.type == "MESH":
+        corners = shape_of(obj, view_layer).vertices
+    elif obj.type == "EMPTY":
+        corners = obj.empty_display_size * np.array([[-1] * 3, [1] * 3])
+    else:
+        corners = np.array(obj.bound_box, dtype=float)
     corners = corners if len(corners) else np.zeros((1, 3))
     return transform_bounds(Moment().world(Part(obj)), np.array([corners.min(axis=0), corners.max(axis=0)]))
