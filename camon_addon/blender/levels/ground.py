@@ -30,6 +30,7 @@ class Ground:
         self.changing = {update.id.original for update in depsgraph.updates if isinstance(update.id, bpy.types.Object)}
         instances = (instance for instance in depsgraph.object_instances if instance.is_instance)
         self.changing |= {each.parent.original for each in instances if each.object.original in self.changing}
+        self.changing -= set.intersection(*self._bodies.values())  # a lone character is nobody's ground
 
     def watch(self, depsgraph: Any, middles: dict[Any, Floats]) -> None:
         """Take in the next frame."""
