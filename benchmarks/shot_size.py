@@ -19,7 +19,7 @@ from camon_addon.blender.results import stored_report
 from camon_addon.demo.props import add_object, solid
 
 FRAMES, PACE, BONES = 300, 1.4 / 30, 12
-REPEATS = 3
+REPEATS = 7
 DENSE_SIDE = 160  # 50,000 triangles, as a game's hero has
 
 

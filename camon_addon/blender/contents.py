@@ -24,6 +24,7 @@ DERIVED = {
     *("vertex_colors", "color_attributes", "edges", "loops", "all_objects", "channels", "groups", "storage_type"),
 }
 INTERFACE = ("select", "active", "is_active", "show_expanded", "is_selected")
+PLAIN = int | float | str | bytes | None
 POSED = ("matrix", "matrix_channel", "head", "tail", "length")
 # What these do depends on more than the file: on caches, on earlier frames, or on the goals themselves.
 UNKNOWABLE = {"PointCache", "CacheFile", "MeshCacheModifier", "NodesModifierBake", "RigidBodyObject", "Scene"}
@@ -44,23 +45,21 @@ class _Unknowable(Exception):
 class _Digest:
     def __init__(self) -> None:
         self.hash = hashlib.blake2b()
+        self._notes: list[Any] = []  # of the data-block being taken
         self.waiting: list[Any] = []
         self._seen: set[tuple[int, str]] = set()
         self._moving: set[str] = set()
         self._moving_names: set[str] = set()
         self._fields: dict[str, list[tuple[str, str]]] = {}
 
-    def note(self, *values: Any) -> None:
-        self.hash.update(repr(values).encode())
-
     def refer(self, struct: Any) -> None:
         """A data-block waits its turn. Anything else is walked where it is first met."""
         if struct is None:
-            return self.note(None)
+            return self._notes.append(None)
         if (kind := struct.bl_rna.identifier) in UNKNOWABLE:
             raise _Unknowable
         is_block, key = isinstance(struct, bpy.types.ID), (struct.as_pointer(), kind)
-        self.note(kind, struct.session_uid if is_block else getattr(struct, "name", ""))
+        self._notes += kind, struct.session_uid if is_block else getattr(struct, "name", "")
         if key not in self._seen:
             self._seen.add(key)
             self.waiting.append(struct) if is_block else self._walk(struct)
@@ -78,6 +77,8 @@ class _Digest:
         self._walk(block)
         if isinstance(block, bpy.types.Mesh):
             self._weights(block)
+        self.hash.update(repr(self._notes).encode())
+        self._notes.clear()
 
     def _walk(self, struct: Any) -> None:
         for name, kind in self._fields_of(struct):
@@ -112,18 +113,17 @@ class _Digest:
         return self._fields[kind]
 
     def _value(self, value: Any) -> None:
-        if isinstance(value, int | float | str | bytes | None):
-            self.note(value)
+        if isinstance(value, PLAIN):
+            self._notes.append(value)
         elif isinstance(value, bpy.types.ID):
             self.refer(value)
         else:
-            for part in (
-                sorted(value) if isinstance(value, set) else value.items() if hasattr(value, "items") else value
-            ):
+            parts = value.items() if hasattr(value, "items") else value
+            for part in sorted(parts) if isinstance(parts, set) else parts:
                 self._value(part)
 
     def _items(self, items: Any) -> None:
-        self.note(len(items))
+        self._notes.append(len(items))
         if not len(items):
             return
         rna = items[0].bl_rna
@@ -131,7 +131,7 @@ class _Digest:
             for item in items:
                 self.refer(item)
             return
-        for name in IN_BULK.get(rna.identifier, [field.identifier for field in rna.properties][1:2]):
+        for name in IN_BULK[rna.identifier] if rna.identifier in IN_BULK else rna.properties.keys()[1:2]:
             field = rna.properties[name]
             if field.type == "STRING":
                 continue

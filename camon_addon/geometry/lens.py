@@ -48,16 +48,17 @@ class Lens:
         return cls(projections[:, [0, 1], [0, 1]] / 2, (1 - projections[:, :2, 2]) / 2, near, far)
 
     def project(self, frames: Ints, eyes: Floats, rotations: Floats, points: Floats) -> Projection:
-        """Project points (t, p, 3) through cameras at eyes (t, n, 3) with rotations (t, n, 3, 3)."""
+        """Project points (t, p, 3) through cameras at eyes (t, n, 3), with rotations (t, n, 3, 3) and as precisely."""
         anchor = points[:, :1]  # relative coordinates keep their precision far from the origin
-        axes = np.empty((3, len(frames), 4, eyes.shape[1]))
+        axes = np.empty((3, len(frames), 4, eyes.shape[1]), rotations.dtype)
         axes[:, :, :3] = rotations.transpose(3, 0, 2, 1)
         axes[:, :, 3] = np.einsum("tnd,tnda->atn", anchor - eyes, rotations)
         axes[2] *= -1
         axes[:2] = axes[:2] * self.zoom[frames].T[..., None, None] + axes[2] * self.centre[frames].T[..., None, None]
         # One product and two divisions in place, with the points outermost: this is the solvers' inner loop.
-        clip = np.empty((3, points.shape[1], *eyes.shape[:2]))
-        homogeneous = np.concatenate([points - anchor, np.ones_like(points[..., :1])], axis=-1)
+        clip = np.empty((3, points.shape[1], *eyes.shape[:2]), axes.dtype)
+        homogeneous = np.ones((*points.shape[:2], 4), axes.dtype)
+        np.subtract(points, anchor, out=homogeneous[..., :3])
         np.matmul(homogeneous, axes, out=clip.transpose(0, 2, 1, 3))
         np.maximum(clip[2], 0.1 * self.near[frames].min() + TINY, out=clip[2])
         clip[:2] /= clip[2]

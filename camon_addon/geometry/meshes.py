@@ -55,7 +55,8 @@ def transform_bounds(matrices: Floats, bounds: Floats) -> Floats:
 
 
 def overlap(first: Floats, second: Floats) -> Bools:
-    return ((first[..., 0, :] <= second[..., 1, :]) & (first[..., 1, :] >= second[..., 0, :])).all(axis=-1)
+    along = (first[..., 0, :] <= second[..., 1, :]) & (first[..., 1, :] >= second[..., 0, :])
+    return along[..., 0] & along[..., 1] & along[..., 2]  # `all` is slow on so short an axis
 
 
 def _outline_directions() -> Floats:

@@ -39,6 +39,7 @@ class World:
         self._obstacles = sorted(obstacles, key=lambda obstacle: obstacle.moves)
         self._ray_trees, self._point_trees = trees.rays, trees.points
         self._inverses = [np.linalg.inv(obstacle.matrices) for obstacle in self._obstacles]
+        self._names = [np.array(obstacle.names, dtype=object) for obstacle in self._obstacles]
         self._opaque = np.array([obstacle.opaque for obstacle in self._obstacles], dtype=bool)
         self._subject = np.array([obstacle.subject for obstacle in self._obstacles], dtype=int)
         self._still_bounds = np.reshape([o.bounds for o in self._obstacles if not o.moves], (-1, 1, 2, 3))
@@ -78,7 +79,7 @@ class World:
             at = (rows[row], *rest)
             owners = 0 if obstacle.name_of_triangle is None else obstacle.name_of_triangle[triangles[met]]
             hits.fractions[at] = fractions[met]
-            hits.names[at] = np.array(obstacle.names, dtype=object)[owners]
+            hits.names[at] = self._names[index][owners]
             hits.facing[at] = -(unit(mesh.normals(triangles[met])) * unit(spans[met])).sum(axis=1)
         return hits
 
@@ -88,20 +89,20 @@ class World:
         boxes = _boxes(points, points) + np.array([[-radius], [radius]])
         for index, mesh, rows in self._near(self._subject == NO_SUBJECT, frames, frames, boxes):
             obstacle = self._obstacles[index]
-            at = frames[rows] if obstacle.moves else np.zeros(1, int)
+            at = frames[rows] if obstacle.moves else np.zeros(len(rows), int)
             inverses = self._inverses[index][at]
             local = transform(inverses, points[rows])
             local_radius = radius * float(length(inverses[:, :3, :3]).max())
-            close = ((local >= mesh.bounds[0] - local_radius) & (local <= mesh.bounds[1] + local_radius)).all(axis=-1)
-            if not close.any():
+            within = (local >= mesh.bounds[0] - local_radius) & (local <= mesh.bounds[1] + local_radius)
+            row, column = np.nonzero(within[..., 0] & within[..., 1] & within[..., 2])
+            if not len(row):
                 continue
-            surface = np.full(local.shape, np.nan)
-            surface[close] = self._point_trees.of(obstacle, mesh).nearest(local[close], local_radius)
-            offset = points[rows] - transform(obstacle.matrices[at], surface)
+            surface = self._point_trees.of(obstacle, mesh).nearest(local[row, column], local_radius)
+            offset = points[rows[row], column] - transform(obstacle.matrices[at[row]], surface[:, None])[:, 0]
             gap = length(offset)
-            nearer = gap < np.minimum(gaps[rows], radius)
-            gaps[rows] = np.where(nearer, gap, gaps[rows])
-            offsets[rows] = np.where(nearer[..., None], offset, offsets[rows])
+            nearer = gap < np.minimum(gaps[rows[row], column], radius)
+            place = rows[row[nearer]], column[nearer]
+            gaps[place], offsets[place] = gap[nearer], offset[nearer]
         return gaps, offsets
 
     def _meetings(
@@ -129,14 +130,14 @@ class World:
                 swept[:, :, 0] = np.minimum(swept[:, :, 0], after[:, :, 0])
                 swept[:, :, 1] = np.maximum(swept[:, :, 1], after[:, :, 1])
             touching = np.concatenate([touching, overlap(swept, boxes)])
-        for index in np.flatnonzero(wanted & touching.any(axis=1)):
-            obstacle, rows = self._obstacles[index], np.flatnonzero(touching[index])
+        for index in (wanted & touching.any(axis=1)).nonzero()[0].tolist():
+            obstacle, (rows,) = self._obstacles[index], touching[index].nonzero()
             if not obstacle.moves:
-                yield int(index), obstacle.meshes[0], rows
+                yield index, obstacle.meshes[0], rows
                 continue
             poses = obstacle.mesh_at[later[rows]]
             for pose in sorted(set(poses.tolist()) - {-1}):
-                yield int(index), obstacle.meshes[pose], rows[poses == pose]
+                yield index, obstacle.meshes[pose], rows[poses == pose]
 
     def _local_rays(
         self, index: int, frames: Ints, later: Ints, rows: Ints, starts: Floats, ends: Floats, reach: Floats
@@ -175,6 +176,10 @@ def _repeated(points: Floats, shape: tuple[int, ...]) -> Floats:
 
 
 def _boxes(starts: Floats, ends: Floats) -> Floats:
-    both = np.concatenate([points.reshape(len(points), -1, 3).transpose(0, 2, 1) for points in (starts, ends)], axis=2)
-    both = np.ascontiguousarray(both)
-    return np.stack([both.min(axis=2), both.max(axis=2)], axis=1)
+    """Round each row's points. Coordinates go outermost, so that numpy's inner loops are long."""
+    parts = [points.reshape(len(points), -1, 3).transpose(0, 2, 1) for points in (starts, ends)]
+    both, boxes = np.empty((len(starts), 3, parts[0].shape[2] + parts[1].shape[2])), np.empty((len(starts), 2, 3))
+    np.concatenate(parts, axis=2, out=both)
+    both.min(axis=2, out=boxes[:, 0])
+    both.max(axis=2, out=boxes[:, 1])
+    return boxes

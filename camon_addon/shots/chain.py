@@ -7,6 +7,7 @@ import numpy as np
 from ..errors import CamOnError
 from ..geometry.arrays import Bools, Floats, Ints, length, limit_length, runs, unit
 from ..progress import Progress, Work, portion
+from .beam import BEAM, Sieve
 from .goals import Stage
 from .moves import Layer, Moves, next_pin, way_to_pin
 from .viewpoints import Candidates, Viewpoints, ViewpointSearch
@@ -14,11 +15,7 @@ from .viewpoints import Candidates, Viewpoints, ViewpointSearch
 KNOT_SECONDS = 0.3
 CUT = 40.0
 BLIND_SECONDS = 0.75  # for this long without a view, a chain counts as having no path
-BEAM = 250  # viewpoints kept at each knot
 CARRIED = 16
-# Rays go first to the viewpoints that promise most without them, and to more only until the best `SURE` are known.
-SURE = 200
-ROUNDS = ((290, 270), (430, 300), (None, 380))  # how many viewpoints are examined, and how many moves tested
 
 
 class Chain(NamedTuple):
@@ -46,14 +43,14 @@ def _knots(stage: Stage) -> Ints:
 
 def _search(stage: Stage, may_cut: bool) -> Work[Chain]:
     search, knots = ViewpointSearch(stage), _knots(stage)
-    rng = np.random.default_rng(stage.shot.seed)
+    rng, sieve = np.random.default_rng(stage.shot.seed), Sieve(keeps_all=may_cut)  # a cut reaches any viewpoint
     duration = stage.guide.pace * stage.shot.frame_count / stage.shot.fps / len(knots)
     layers: list[Layer] = []
     for frame in knots.tolist():
         yield Progress(len(layers) / len(knots), "Searching for viewpoints")
         before = layers[-1] if layers else None
         if before is not None and frame not in stage.guide.teleports:
-            found, arrival, previous = _advance(stage, search, before, frame, duration, may_cut, rng)
+            found, arrival, previous = _advance(stage, search, sieve, before, frame, duration, rng)
             cut_allowed = (may_cut & ~found.blind) | (not np.isfinite(arrival).any())
         else:
             found = _pinned(stage, frame) or search.survey(frame)
@@ -72,10 +69,10 @@ def _search(stage: Stage, may_cut: bool) -> Work[Chain]:
 def _advance(
     stage: Stage,
     search: ViewpointSearch,
+    sieve: Sieve,
     before: Layer,
     frame: int,
     duration: float,
-    may_cut: bool,
     rng: np.random.Generator,
 ) -> tuple[Viewpoints, Floats, Ints]:
     """The next knot's viewpoints, the least total with which each can be reached, and from where."""
@@ -90,17 +87,7 @@ def _advance(
     carried = stage.confines.project(np.array([frame]), _carry(stage, before, frame, rng)[None])[0]
     eyes = np.concatenate([search.around(frame), carried, _approach(stage, before, frame)])
     places, moves = Candidates(stage, frame, eyes), Moves(stage, before, frame, eyes, duration)
-    ahead = way_to_pin(stage, frame, eyes)
-
-    def best(count: int | None) -> Ints:
-        return np.argsort(moves.costs + places.costs * duration + ahead, kind="stable")[:count]
-
-    for examined, tested in ROUNDS[-1:] if may_cut else ROUNDS:  # a cut reaches any viewpoint
-        places.examine(best(examined))
-        promising = best(tested)
-        moves.test(promising[places.usable[promising]])
-        if np.isfinite(moves.arrivals()[best(SURE)]).all():
-            break
+    sieve.sift(places, moves, duration, way_to_pin(stage, frame, eyes))
     kept = places.usable
     return Viewpoints(eyes[kept], places.costs[kept], places.blind[kept]), moves.arrivals()[kept], moves.previous[kept]
 

@@ -28,6 +28,8 @@ class Confines:
         return -self._slack(frames, eyes)[0].min(axis=-1, initial=np.inf)
 
     def cost(self, frames: Ints, eyes: Floats) -> Floats:
+        if not (self._heights or self._fences):
+            return np.zeros(eyes.shape[:2])
         beyond = (self.violation(frames, eyes) / self._clearance).clip(min=0)
         return VIOLATION * np.arcsinh(beyond)
 

@@ -138,7 +138,7 @@ def sight_error(stage: Stage, frames: Ints, eyes: Floats, samples: int) -> Float
 
 def composition_cost(stage: Stage, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
     """The part (t, n) of the cost of being at `eyes` that no obstacle changes."""
-    framing = framing_residuals(stage, frames, eyes, aims)
+    framing = framing_residuals(stage, frames, eyes, aims.astype(np.float32))  # no slope is taken of it
     return np.einsum("tnk,tnk->tn", framing, framing) + stage.confines.cost(frames, eyes)
 
 

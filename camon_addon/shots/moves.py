@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry.arrays import TINY, Bools, Floats, Ints, length, unit
+from ..geometry.arrays import TINY, Bools, Floats, Ints, length
 from ..geometry.rotations import tube_round
 from . import costs
 from .goals import Stage
@@ -19,6 +19,7 @@ GRAZE = 4.0  # for a move that passes a surface closely
 WIPE = 2 * costs.SIGHT  # even a brief loss of the subject is noticed
 RETRIED = 80
 RETRIES = 4
+ROWS_AT_ONCE = 100  # for a larger product BLAS starts threads, which cost more than they save
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,8 @@ class Moves:
 
     def __init__(self, stage: Stage, before: Layer, frame: int, eyes: Floats, duration: float) -> None:
         self._stage, self._before, self._frame, self._eyes, self._duration = stage, before, frame, eyes, duration
-        self._totals = _move_costs(stage, before, frame, eyes)
-        self.previous = self._totals.argmin(axis=1)
-        self.costs = self._totals[np.arange(len(eyes)), self.previous].astype(float)  # above the best so far
+        self._totals = _Totals(stage, before, frame, eyes)
+        self.previous, self.costs = self._totals.least()
         self.tested = np.zeros(len(eyes), dtype=bool)
 
     def test(self, chosen: Ints) -> None:
@@ -63,7 +63,7 @@ class Moves:
         if not len(new := chosen[~self.tested[chosen] & np.isfinite(self.costs[chosen])]):
             return
         hoped, self.tested[new] = self.costs[new], True
-        self.costs[new] = self._hindered(new, self.previous[new])
+        self.costs[new] = hoped + self._hindrance(new, self.previous[new])
         if len(hindered := new[self.costs[new] > hoped + 0.5][:RETRIED]):
             self._retry(hindered)
 
@@ -72,18 +72,17 @@ class Moves:
         return np.where(self.tested, self.costs + self._before.totals[0], np.inf)
 
     def _retry(self, targets: Ints) -> None:
-        count, origin = min(RETRIES, len(self._before.eyes)), self._before.eyes[0]
-        steps = _squared_distances(self._eyes[targets] - origin, self._before.eyes - origin)
-        others = np.hstack([np.argpartition(by, count - 1)[:, :count] for by in (self._totals[targets], steps)])
-        options = self._hindered(np.repeat(targets, 2 * count), others.ravel()).reshape(others.shape)
+        count, (totals, steps) = min(RETRIES, len(self._before.eyes)), self._totals.rows(targets)
+        others = np.hstack([np.argpartition(by, count - 1)[:, :count] for by in (totals, steps)])
+        options = self._hindrance(np.repeat(targets, 2 * count), others.ravel()).reshape(others.shape)
+        options += np.take_along_axis(totals, others, axis=1)
         better = options.min(axis=1) < self.costs[targets]
         self.previous[targets[better]] = others[better, options[better].argmin(axis=1)]
         self.costs[targets[better]] = options[better].min(axis=1)
 
-    def _hindered(self, targets: Ints, sources: Ints) -> Floats:
+    def _hindrance(self, targets: Ints, sources: Ints) -> Floats:
         moves = self._before.eyes[sources], self._eyes[targets]
-        added = _hindrance(self._stage, self._before.frame, self._frame, *moves, self._duration)
-        return self._totals[targets, sources] + added
+        return _hindrance(self._stage, self._before.frame, self._frame, *moves, self._duration)
 
 
 def _hindrance(stage: Stage, first: int, last: int, starts: Floats, ends: Floats, duration: float) -> Floats:
@@ -104,33 +103,58 @@ def _hindrance(stage: Stage, first: int, last: int, starts: Floats, ends: Floats
     return np.where(free, cost, np.inf)
 
 
-def _move_costs(stage: Stage, before: Layer, frame: int, eyes: Floats) -> Floats:
-    """Totals above the best so far, of all moves: an array (to, from)."""
-    guide = stage.guide
-    seconds, scale = (frame - before.frame) / stage.shot.fps, guide.distance[frame]
-    old, new = before.eyes - guide.centre[before.frame], eyes - guide.centre[frame]
-    weight = 4 ** (stage.shot.motion.smoothness - 0.5) / (seconds * guide.pace)
+class _Totals:
+    """Of all moves (to, from), above the best total so far, and without rays."""
 
-    def features(offsets: Floats, places: Floats) -> Floats:
-        """Three columns for the place, one for the distance, and three for the bearing."""
-        dolly = np.log(length(offsets) / scale + TINY)
-        return np.column_stack([(places - guide.centre[frame]) / guide.stride[frame], dolly, unit(offsets)])
+    def __init__(self, stage: Stage, before: Layer, frame: int, eyes: Floats) -> None:
+        guide, seconds = stage.guide, (frame - before.frame) / stage.shot.fps
+        weight, scale = 4 ** (stage.shot.motion.smoothness - 0.5) / (seconds * guide.pace), guide.distance[frame]
+        places = np.concatenate([eyes, before.eyes]) - guide.centre[frame]
+        offsets = np.concatenate([places[: len(eyes)], before.eyes - guide.centre[before.frame]])
+        distances = length(offsets)[:, None] + TINY
+        features = np.hstack([places / guide.stride[frame], np.log(distances / scale), offsets / distances])
+        features *= np.sqrt(weight * np.repeat([TRAVEL, DOLLY, ORBIT], [3, 1, 3]))
+        self._calm = _SquaredGaps(features, len(eyes), before.totals - before.totals[0])
+        steepness = np.sqrt(weight * OVER_TURN_RATE)
+        allowed = (steepness * guide.top_turn_rate * seconds) ** 2
+        self._over = _SquaredGaps(steepness * offsets / distances, len(eyes), -allowed)
+        self._steps = _SquaredGaps(places / scale, len(eyes), 0.0)
+        # At a join, the move is already under way, at whatever speed.
+        is_join = {before.frame, frame} <= {pin.frame for pin in stage.shot.pins} and frame == before.frame + 1
+        self._longest = np.float32(np.inf if is_join else (guide.top_speed * seconds / scale) ** 2 + 1e-6)
 
-    ends, starts, so_far = features(new, eyes), features(old, before.eyes), before.totals - before.totals[0]
-    calm = np.sqrt(weight * np.repeat([TRAVEL, DOLLY, ORBIT], [3, 1, 3]))
-    steep = np.sqrt(weight * np.repeat([TRAVEL, DOLLY, ORBIT + OVER_TURN_RATE], [3, 1, 3]))
-    allowance = weight * OVER_TURN_RATE * (guide.top_turn_rate * seconds) ** 2
-    totals = _squared_distances(calm * ends, calm * starts, so_far)
-    np.maximum(totals, _squared_distances(steep * ends, steep * starts, so_far - allowance), out=totals)
-    if {before.frame, frame} <= {pin.frame for pin in stage.shot.pins} and frame == before.frame + 1:
-        return totals  # a join: the move is already under way, at whatever speed
-    steps = _squared_distances(new / scale, (before.eyes - guide.centre[frame]) / scale)
-    np.putmask(totals, steps > np.float32((guide.top_speed * seconds / scale) ** 2 + 1e-6), np.inf)
-    return totals
+    def least(self) -> tuple[Ints, Floats]:
+        """Each viewpoint's best source and its total. Few best moves break a limit, so limits come second."""
+        totals = self._calm.rows(slice(None))
+        sources = totals.argmin(axis=1)
+        if len(fast := np.flatnonzero((self._over.to(sources) > 0) | (self._steps.to(sources) > self._longest))):
+            totals[fast] = self.rows(fast)[0]
+            sources[fast] = totals[fast].argmin(axis=1)
+        return sources, totals[np.arange(len(totals)), sources].astype(float)
+
+    def rows(self, targets: Ints) -> tuple[Floats, Floats]:
+        """The totals and the squared lengths of all moves to some viewpoints."""
+        totals, steps = self._calm.rows(targets) + self._over.rows(targets).clip(min=0), self._steps.rows(targets)
+        np.putmask(totals, steps > self._longest, np.inf)
+        return totals, steps
 
 
-def _squared_distances(first: Floats, second: Floats, plus: Floats | float = 0.0) -> Floats:
-    """All pairs, plus a term for each of the second, in one matrix product."""
-    left = np.column_stack([first, (first**2).sum(axis=1), np.ones(len(first))])
-    right = np.column_stack([-2 * second, np.ones(len(second)), (second**2).sum(axis=1) + plus])
-    return left.astype(np.float32) @ right.astype(np.float32).T
+class _SquaredGaps:
+    """From each of the first `count` points to each of the rest, plus a term for the latter, as a matrix product."""
+
+    def __init__(self, points: Floats, count: int, plus: Floats | float) -> None:
+        both = np.ones((len(points), points.shape[1] + 2), dtype=np.float32)
+        self._left, self._right, squares = both[:count], both[count:], np.einsum("nd,nd->n", points, points)
+        self._left[:, :-2], self._left[:, -2] = points[:count], squares[:count]
+        self._right[:, :-2], self._right[:, -1] = -2 * points[count:], squares[count:] + plus
+
+    def rows(self, firsts: Ints | slice) -> Floats:
+        left = self._left[firsts]
+        gaps = np.empty((len(left), len(self._right)), dtype=np.float32)
+        for start in range(0, len(left), ROWS_AT_ONCE):
+            np.matmul(left[start : start + ROWS_AT_ONCE], self._right.T, out=gaps[start : start + ROWS_AT_ONCE])
+        return gaps
+
+    def to(self, others: Ints) -> Floats:
+        """From each of the first points to one of the others."""
+        return np.einsum("nd,nd->n", self._left, self._right[others])

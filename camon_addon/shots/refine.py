@@ -7,12 +7,11 @@ of all samples at once.
 from collections import deque
 
 import numpy as np
-from scipy import sparse
 from scipy.linalg import solveh_banded
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
 from ..geometry.arrays import Bools, Floats, Ints, length
-from ..progress import Progress, Work
+from ..progress import Progress, Work, portion
 from . import costs
 from .goals import Stage
 from .smoothness import Smoothness
@@ -37,19 +36,28 @@ def refine(stage: Stage, frames: Ints, eyes: Floats, aims: Floats, frozen: Bools
         return eyes, aims
     descent = _Descent(stage, frames, eyes, frozen)
     states = np.hstack([(eyes - descent.origin) / descent.scale, aims])
+    settled_at = None
     for index, probe_step in enumerate(PROBE_STEPS):
-        yield Progress(index / len(PROBE_STEPS), "Smoothing the move")
-        descent.probe(states, probe_step)
-        target = states
-        for _ in range(STEPS_A_ROUND):
-            yield Progress((index + 0.5) / len(PROBE_STEPS), "Smoothing the move")
-            last, target = target, descent.step(target)
-            if np.abs(target - last).max() < SETTLED and index < len(PROBE_STEPS) - 1:
-                break
-        states = descent.advance(states, target)
-        descent.tighten(states)
+        start, is_last = states, index == len(PROBE_STEPS) - 1
+        if probe_step != settled_at or is_last:  # the same probes from the same place would tell nothing new
+            share = index / len(PROBE_STEPS), (index + 1) / len(PROBE_STEPS)
+            states = yield from portion(_round(descent, states, probe_step, 0 if is_last else SETTLED), *share)
+        is_too_fast = descent.tighten(states)
+        settled_at = None if is_too_fast or np.abs(states - start).max() >= SETTLED else probe_step
     states = descent.prefer_tripod(states)
     return descent.eyes(states), states[:, 3:]
+
+
+def _round(descent: "_Descent", states: Floats, probe_step: float, least_step: float) -> Work[Floats]:
+    yield Progress(0, "Smoothing the move")
+    descent.probe(states, probe_step)
+    target = states
+    for _ in range(STEPS_A_ROUND):
+        yield Progress(0.5, "Smoothing the move")
+        last, target = target, descent.step(target)
+        if np.abs(target - last).max() < least_step:
+            break
+    return descent.advance(states, target)
 
 
 class _Descent:
@@ -76,17 +84,18 @@ class _Descent:
             walls = Walls.probe(self._stage, self._frames, eyes, between=True)
             self._walls = walls.including(self._walls, np.ones(len(eyes), dtype=bool)) if self._walls else walls
 
-    def tighten(self, states: Floats) -> None:
+    def tighten(self, states: Floats) -> bool:
+        """True if the move is still too fast."""
         self._anchor *= ANCHOR_GROWTH
-        self._smoothness.stiffen_if_over(states)
+        return self._smoothness.stiffen_if_over(states)
 
     def step(self, states: Floats) -> Floats:
         nudge = 1e-5
         residuals, near = self._residuals(states[:, None] + nudge * np.eye(states.shape[1] + 1, states.shape[1], -1))
         here, jacobians = residuals[:, 0], (residuals[:, 1:] - residuals[:, :1]) / nudge
-        hessian, gradient = self._smoothness.linearise(states)
+        bands, gradient = self._smoothness.linearise(states)
         gradient = gradient + np.einsum("tvr,tr->tv", jacobians, here).ravel()
-        bands = _banded(hessian, jacobians @ jacobians.transpose(0, 2, 1))
+        _add_blocks(bands, jacobians @ jacobians.transpose(0, 2, 1))
         before = self._smoothness.cost(states) + (here**2).sum()
         self._curvature *= 0.5
         for attempt in range(6):
@@ -173,12 +182,8 @@ class _Descent:
         return np.concatenate(terms, axis=-1), slice(terms[0].shape[-1], None)
 
 
-def _banded(hessian: sparse.spmatrix, blocks: Floats) -> Floats:
-    """The lower bands of a sparse matrix plus square blocks along its diagonal."""
-    lower, (count, size, _) = sparse.tril(hessian, format="coo"), blocks.shape
-    bands = np.zeros((min(3 * size + 1, size * count), size * count))  # jerk reaches three samples on
-    kept = lower.data != 0
-    bands[(lower.row - lower.col)[kept], lower.col[kept]] = lower.data[kept]
+def _add_blocks(bands: Floats, blocks: Floats) -> None:
+    """Square blocks along the diagonal of a matrix that is stored as its lower bands."""
+    size = blocks.shape[1]
     for row, column in zip(*np.tril_indices(size), strict=True):
         bands[row - column, column::size] += blocks[:, row, column]
-    return bands

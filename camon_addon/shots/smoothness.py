@@ -32,22 +32,25 @@ class Smoothness:
             blocks.append(both * inertia ** (order + 1))
         self._operator = sparse.csr_matrix(sparse.vstack(blocks))
         self._hessian = sparse.csr_matrix(self._operator.T @ self._operator)
+        self._band_shape = min(3 * size_of_state + 1, frozen.size), frozen.size  # jerk reaches three samples on
+        self._bands = self._lower_bands(self._hessian)
         limits = LIMIT_MARGIN * np.array([guide.top_speed / scale, guide.top_turn_rate]) / guide.pace
         self._longest = np.diff(times)[:, None] * limits
         self._longest[(frozen[1:] & frozen[:-1])[:, [0, 3]]] = np.inf  # nothing can be done about those
         self._stiffness = np.sqrt(OVER_LIMIT)
 
-    def stiffen_if_over(self, states: Floats) -> None:
+    def stiffen_if_over(self, states: Floats) -> bool:
         """However hard the goals pull, the penalty grows until the limits hold."""
-        if self._excess(states).max() / self._stiffness > 1 / LIMIT_MARGIN - 1:
+        if is_over := bool(self._excess(states).max() / self._stiffness > 1 / LIMIT_MARGIN - 1):
             self._stiffness *= 2.5
+        return is_over
 
     def cost(self, states: Floats) -> float:
         return float(((self._operator @ states.ravel()) ** 2).sum() + (self._excess(states) ** 2).sum())
 
-    def linearise(self, states: Floats) -> tuple[sparse.spmatrix, Floats]:
-        """Half the Hessian, by Gauss and Newton, and half the gradient."""
-        hessian, gradient = self._hessian, self._hessian @ states.ravel()
+    def linearise(self, states: Floats) -> tuple[Floats, Floats]:
+        """The lower bands of half the Hessian, by Gauss and Newton, and half the gradient."""
+        bands, gradient = self._bands.copy(), self._hessian @ states.ravel()
         excess = self._excess(states)
         step, kind = np.nonzero(excess)
         if len(step):
@@ -56,8 +59,15 @@ class Smoothness:
             size = states.shape[1]
             entries = (np.repeat(np.arange(len(step)), 2 * size), (size * step[:, None] + np.arange(2 * size)).ravel())
             jacobian = sparse.csr_matrix((np.hstack([-slopes, slopes]).ravel(), entries), (len(step), states.size))
-            hessian, gradient = hessian + jacobian.T @ jacobian, gradient + jacobian.T @ excess[step, kind]
-        return hessian, gradient
+            bands += self._lower_bands(jacobian.T @ jacobian)
+            gradient += jacobian.T @ excess[step, kind]
+        return bands, gradient
+
+    def _lower_bands(self, matrix: sparse.spmatrix) -> Floats:
+        lower, bands = sparse.tril(matrix, format="coo"), np.zeros(self._band_shape)
+        kept = lower.data != 0
+        bands[(lower.row - lower.col)[kept], lower.col[kept]] = lower.data[kept]
+        return bands
 
     def _excess(self, states: Floats) -> Floats:
         moves = np.diff(states, axis=0)
