@@ -35,6 +35,6 @@ def peak_megabytes() -> float:
 def isolated(measure: Callable[..., Any], *arguments: Any) -> Any:
     """In a process of its own, so that the peak of memory is this run's."""
     # A spawned process inherits the path, where Blender's own scripts would hide the bpy module.
-    sys.path[:] = [folder for folder in sys.path if not Path(folder, "bpy", "ops.py").exists()]
+    sys.path[:] = [folder for folder in sys.path.copy() if not Path(folder, "bpy", "ops.py").exists()]
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         return pool.apply(measure, arguments)

@@ -4,8 +4,10 @@ import os
 import resource
 import sys
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from common import isolated, peak_megabytes
@@ -38,7 +40,14 @@ def _processor_seconds() -> float:
 
 
 def growth_row(label: str, measure: Callable[..., Cost], *arguments: Any, sizes: Sequence[int]) -> list[str]:
-    """The measure takes the arguments, and then a size."""
+    """The measure takes the arguments, and then a size.
+
+    A machine's speed wavers, so the usual job is repeated for as long as the large one runs beside it.
+    """
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or its idle threads would count
-    usual, tenfold = (isolated(measure, *arguments, size) for size in sizes)
+    with ThreadPoolExecutor() as pool:
+        large, repeats = pool.submit(isolated, measure, *arguments, sizes[1]), []
+        while not (repeats and large.done()):
+            repeats.append(isolated(measure, *arguments, sizes[0]))
+    usual, tenfold = Cost(*map(fmean, zip(*repeats, strict=True))), large.result()
     return [label, str(usual), str(tenfold), f"{tenfold.seconds / usual.seconds:.1f}×"]

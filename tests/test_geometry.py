@@ -10,10 +10,12 @@ from scipy.spatial.transform import Rotation
 
 from camon_addon.blender.camera import CameraTrack
 from camon_addon.blender.casters import FALLBACK, choose_caster
+from camon_addon.blender.surfaces import MeshReader
 from camon_addon.geometry import obstacles
+from camon_addon.geometry.coarsening import coarsened
 from camon_addon.geometry.curves import fit_keys
 from camon_addon.geometry.lens import Lens
-from camon_addon.geometry.meshes import Mesh
+from camon_addon.geometry.meshes import Mesh, join
 from camon_addon.geometry.rotations import from_channels, level_rotation, to_channels
 from camon_addon.geometry.world import World
 from camon_addon.shots.evolution import EVALUATIONS, POPULATION, evolve
@@ -128,3 +130,22 @@ def test_evolution_climbs_wherever_the_origin_is_and_survives_a_plateau():
     assert np.isfinite(place).all()
     assert fitness == 0
     assert (counts[:2], sum(counts)) == ([POPULATION, 90], EVALUATIONS)
+
+
+@pytest.mark.parametrize("is_flat_shaded", [False, True])
+def test_a_coarse_body_hides_the_same_and_its_legs_still_part(scene, is_flat_shaded):
+    bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=6)
+    ball = MeshReader().read(bpy.context.object)
+    legs = join([Mesh(ball.vertices * (0.1, 0.1, 0.9) + (x, 0, 0), ball.triangles) for x in (-0.101, 0.101)])
+    if is_flat_shaded:  # as glTF stores it: no two triangles share a vertex
+        legs = Mesh(legs.vertices[legs.triangles.ravel()], np.arange(legs.triangles.size).reshape(-1, 3))
+    kept, triangles = coarsened(legs)
+    assert len(triangles) < len(legs.triangles) / 10
+    apart = legs.vertices + np.sign(legs.vertices[:, :1]) * (0.3, 0, 0)
+    starts = np.random.default_rng(0).uniform((-0.6, -1, -1), (0.6, -1, 1), (4000, 3)).astype(np.float32)
+    rays = starts, np.tile(np.float32([0, 2, 0]), (len(starts), 1)), np.ones(len(starts), np.float32)
+    fine, coarse = (
+        choose_caster().ray_tree(mesh).blocked(*rays)
+        for mesh in (Mesh(apart, legs.triangles), Mesh(apart[kept], triangles))
+    )
+    assert not (coarse & ~fine).any() and coarse.sum() > 0.95 * fine.sum()

@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ..geometry.arrays import Bools, Floats
+from ..geometry.coarsening import coarsened
 from ..geometry.meshes import Mesh
 from ..geometry.mover_track import MoverTrack
 from ..geometry.obstacles import NO_SUBJECT, Obstacle, Placed
@@ -24,12 +25,15 @@ CROWD = 2000
 
 
 class _Share:
-    """Some of a surface's triangles, and where they go."""
+    """Some of a surface's triangles, and where they go: to the subject of that index, or to a mover."""
 
-    def __init__(self, mesh: Mesh, mask: Bools, subject: int | None = None, mover: MoverTrack | None = None) -> None:
-        self.subject, self.mover = subject, mover
+    def __init__(self, mesh: Mesh, mask: Bools, receiver: int | MoverTrack, is_coarse: bool = False) -> None:
+        self.receiver = receiver
         self._used = None if mask.all() else np.unique(mesh.triangles[mask])
         self._triangles = mesh.triangles if mask.all() else mesh.subset(mask).triangles
+        if is_coarse:
+            kept, self._triangles = coarsened(self.of(mesh))
+            self._used = kept if self._used is None else self._used[kept]
 
     def of(self, mesh: Mesh) -> Mesh:
         return mesh if self._used is None else Mesh(mesh.vertices[self._used], self._triangles)
@@ -76,7 +80,7 @@ class SceneReader:
     ) -> None:
         """Without `exceptions` only the subjects are read. With `draws`, a lone subject's mesh is kept too."""
         scene = view_layer.id_data
-        self._castings = castings
+        self._castings, self._draws = castings, draws
         self.subjects = [SubjectTrack(casting, scene) for casting in castings]
         self._frame_count, self._fps, self._frame = frame_count, frame_rate(scene), 0
         self._members = set().union(*(subject.members for subject in self.subjects))
@@ -105,10 +109,10 @@ class SceneReader:
         for watched in self._resting + self._update(self._changing_surfaces(depsgraph), depsgraph):
             assert watched.mesh
             for share in watched.shares:
-                if share.subject is not None:
-                    parts[share.subject].append(Placed(watched.name, share.of(watched.mesh), watched.matrix))
-                if share.mover:
-                    share.mover.record(self._frame, share.of(watched.mesh), watched.matrix)
+                if isinstance(share.receiver, MoverTrack):
+                    share.receiver.record(self._frame, share.of(watched.mesh), watched.matrix)
+                else:
+                    parts[share.receiver].append(Placed(watched.name, share.of(watched.mesh), watched.matrix))
         for subject, own_parts in zip(self.subjects, parts, strict=True):
             subject.record(depsgraph, own_parts)
         self._frame += 1
@@ -124,7 +128,7 @@ class SceneReader:
         ids = tuple(frozenset(obj.session_uid for obj in objects) for objects in roles)
         castings = tuple(casting._replace(target=casting.target.session_uid) for casting in self._castings)
         members = tuple(frozenset(obj.session_uid for obj in subject.members) for subject in self.subjects)
-        return ids, castings, members, self._keeps_subjects, self._fps
+        return ids, castings, members, self._keeps_subjects, self._draws, self._fps
 
     def appearance(self, depsgraph: Any) -> bytes:
         """Checksums of the followed surfaces as they are now."""
@@ -217,12 +221,16 @@ class SceneReader:
 
         claims = np.array([subject.claim(surface, mesh, depsgraph) for subject in self.subjects])
         claimants = np.flatnonzero(claims.any(axis=1)).tolist()
+        shares = [_Share(mesh, claims[index], index) for index in claimants]
         # A surface that two subjects share, as a face and its body do, would hide each from itself.
-        hides_others = len(claimants) == 1 and self._keeps_subjects
-        shares = [_Share(mesh, claims[index], index, mover(index) if hides_others else None) for index in claimants]
+        if len(claimants) == 1 and self._keeps_subjects:
+            # A subject only hides and is never solid, so its poses, which each cost a tree, can be coarse.
+            # That would not pay where the triangles change from frame to frame.
+            is_coarse = watched.deforms and watched.mesh is None and not self._draws
+            shares.append(_Share(mesh, claims[claimants[0]], mover(claimants[0]), is_coarse))
         rest = ~claims.any(axis=0)
         if rest.any() and not self._is_ignored(surface):
-            shares.append(_Share(mesh, rest, mover=mover(NO_SUBJECT)))
+            shares.append(_Share(mesh, rest, mover(NO_SUBJECT)))
         return shares
 
     def _is_ignored(self, surface: Surface) -> bool:
