@@ -27,7 +27,7 @@ COUNTS, SECONDS = (100, 1000), 60
 def build(scratch: Path, count: int) -> Cost:
     """Returns the cost of the import."""
     scene, paint = empty_scene(SECONDS), material("Grey", (0.5, 0.5, 0.5))
-    (folder := scratch / str(count)).mkdir()
+    (folder := scratch / str(count)).mkdir(exist_ok=True)
     write_level(folder / "city.camon.json", city(count), "blender")
     cost = cost_of(lambda: api.import_level(folder / "city.camon.json"))
     floor, wall = (solid("Block", "box", size, (0, 0, -9), paint).data for size in ((SIDE, SIDE, 0.1), (4, 0.2, 3)))

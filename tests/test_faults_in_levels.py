@@ -69,6 +69,7 @@ def test_find_camera(state, monkeypatch, is_shared):
         ("level_check", "checking.store_problems"),
         ("level_audit", "heat_map.store"),
         ("level_export", "exporting.store_problems"),
+        ("godot_export", "godot_export.store_problems"),
     ],
 )
 def test_findings_and_files(state, monkeypatch, name, function):

@@ -94,6 +94,28 @@ def test_the_body_must_fit_a_door_or_a_window(settings, width, sill, lintel, exp
     assert reaches(4) == expected
 
 
+def test_an_instance_of_an_ignored_object_is_no_wall_either(settings):
+    slab(-2, 9)
+    door = scenes.wall((2, 7), (2, 13))
+    copy = scenes.add_object("Copy", None)
+    copy.instance_type, copy.instance_collection, copy.location.y = "COLLECTION", scenes.collection("Doors", door), -10
+    assert not reaches(4)
+    settings.ignored = copy.instance_collection
+    assert reaches(8)
+
+
+@pytest.mark.parametrize("is_picked", [False, True])
+def test_a_player_in_centimetres_jumps_as_far(scene, is_picked):
+    hero = scenes.hero()
+    for obj in (hero, slab(-2, 2), slab(3, 6, 0.7)):
+        obj.scale, obj.location = 100 * obj.scale, 100 * obj.location
+    scene.unit_settings.scale_length = 0.01
+    if is_picked:
+        scene.camon.level.player = hero
+        assert scene.camon.level.floor.jump_reach == pytest.approx(200)
+    assert reaches(5, 0.7, drain(survey(bpy.context.view_layer, hero))[1])
+
+
 def test_ignored_objects_are_no_walls_and_within_limits_the_floor(settings):
     slab(-2, 9)
     door = scenes.wall((2, -3), (2, 3))
@@ -110,7 +132,7 @@ def test_ignored_objects_are_no_walls_and_within_limits_the_floor(settings):
 
 def test_lengths_follow_the_scenes_units(scene, settings):
     slab(-2, 2), slab(3.8, 6)
-    scene.unit_settings.scale_length = 10
+    scene.unit_settings.scale_length, settings.jump_reach = 10, 2
     found = floor()
     assert found.walker.height == pytest.approx(18) and found.spots.feet[:, 0].max() == pytest.approx(60, abs=3)
 

@@ -188,6 +188,15 @@ def test_what_refers_to_a_rebuilt_zone_keeps_it_and_its_own_place(scene, tmp_pat
     assert json.loads(path.read_text()) == data
 
 
+def test_a_rebuilt_field_leaves_no_planes_behind(exported, scene, tmp_path):
+    level = json.loads(exported["blender"])
+    api.import_level(written(tmp_path, exported["blender"]))
+    before = sorted(scene.objects.keys())
+    level["gradients"][0]["vertices"][0]["x"] -= 0.1
+    api.import_level(written(tmp_path, json.dumps(level)))
+    assert sorted(scene.objects.keys()) == before
+
+
 def test_the_export_does_not_depend_on_the_current_frame(tmp_path):
     scene, texts = keep.build(), set()
     for frame in (1, 800):

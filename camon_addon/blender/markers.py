@@ -1,4 +1,4 @@
-"""The timeline markers that cut between the shots' cameras."""
+"""The timeline markers that cut between cameras."""
 
 from typing import Any
 
@@ -11,8 +11,7 @@ def bind_markers(scene: Any, changes: Transaction) -> None:
     markers = scene.timeline_markers
     for shot in scene.camon.shots:
         if own := spare_marker(shot):
-            changes.on_failure(scene, _add, markers, own.name, own.frame, own.camera)
-            markers.remove(own)
+            remove_marker(own, changes)
         changes.set(shot.result, marker="")
     shots = store.in_order(filter(store.is_shot_ready, scene.camon.shots))
     if len({shot.camera for shot in shots}) < 2 and not any(marker.camera for marker in markers):
@@ -25,9 +24,8 @@ def bind_markers(scene: Any, changes: Transaction) -> None:
             changes.set(marker, camera=shot.camera)
         if not here:
             names = (f"{shot.name[:50]}{f' {number}' * (number > 1)}" for number in range(1, len(markers) + 3))
-            own = _add(markers, next(name for name in names if name and name not in markers), first, shot.camera)
-            changes.on_failure(scene, markers.remove, own)
-            changes.set(shot.result, marker=own.name)
+            name = next(name for name in names if name and name not in markers)
+            changes.set(shot.result, marker=add_marker(scene, name, first, shot.camera, changes).name)
         if first <= scene.frame_current or shot == shots[0]:
             changes.set(scene, camera=shot.camera)
 
@@ -38,6 +36,18 @@ def spare_marker(shot: Any) -> Any:
     bounds = (bound for other in scene.camon.shots for bound in (other.start, other.end))
     is_waited_for = any(bound.kind == "MARKER" and bound.marker == name for bound in bounds)
     return scene.timeline_markers.get(name) if name and not is_waited_for else None
+
+
+def add_marker(scene: Any, name: str, frame: int, camera: Any, changes: Transaction) -> Any:
+    marker = _add(scene.timeline_markers, name, frame, camera)
+    changes.on_failure(scene, scene.timeline_markers.remove, marker)
+    return marker
+
+
+def remove_marker(marker: Any, changes: Transaction) -> None:
+    markers = marker.id_data.timeline_markers
+    changes.on_failure(marker.id_data, _add, markers, marker.name, marker.frame, marker.camera)
+    markers.remove(marker)
 
 
 def _add(markers: Any, name: str, frame: int, camera: Any) -> Any:

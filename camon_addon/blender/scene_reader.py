@@ -18,7 +18,16 @@ from . import shot_limits
 from .members import with_attached
 from .store import helper_objects
 from .subject_track import Casting, SubjectTrack
-from .surfaces import MeshReader, Surface, is_fog, may_instance, rendered_surfaces, surface_of
+from .surfaces import (
+    MeshReader,
+    Surface,
+    changing_objects,
+    is_among,
+    is_fog,
+    may_instance,
+    rendered_surfaces,
+    surface_of,
+)
 from .units import frame_rate
 
 CROWD = 2000
@@ -156,17 +165,9 @@ class SceneReader:
         return movers, resting
 
     def _note_changes(self, depsgraph: Any) -> None:
-        """Whatever depends on time is updated by every change of frame, so one frame tells."""
-        for update in depsgraph.updates:
-            if isinstance(update.id, bpy.types.Object):
-                self._changing.add(update.id.original)
-                if update.is_updated_geometry:
-                    self._reshaping.add(update.id.original)
-        instances = 0
-        for instance in (instance for instance in depsgraph.object_instances if instance.is_instance):
-            instances += 1
-            if instance.object.original in self._changing:
-                self._changing.add(instance.parent.original)
+        self._changing, instances = changing_objects(depsgraph)
+        reshaped = (update.id for update in depsgraph.updates if update.is_updated_geometry)
+        self._reshaping = {block.original for block in reshaped if isinstance(block, bpy.types.Object)}
         self._changing -= self._riders | (self._ignored - self._members)
         self._reshaping -= self._riders
         self._instancing = any(map(may_instance, self._changing))
@@ -234,14 +235,10 @@ class SceneReader:
         return shares
 
     def _is_ignored(self, surface: Surface) -> bool:
-        return surface.owner in self._riders or _is_among(surface, self._ignored)
+        return surface.owner in self._riders or is_among(surface, self._ignored)
 
     def _is_opaque(self, surface: Surface) -> bool:
-        return not _is_among(surface, self._see_through)
-
-
-def _is_among(surface: Surface, objects: set[Any]) -> bool:
-    return surface.owner in objects or surface.evaluated.original in objects
+        return not is_among(surface, self._see_through)
 
 
 def _only_in_reflections(view_layer: Any) -> set[Any]:

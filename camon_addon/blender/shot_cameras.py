@@ -44,7 +44,7 @@ def camera_for(shot: Any, changes: Transaction | None) -> Iterator[Any]:
     try:
         yield camera
         if changes:
-            changes.created += [camera, data]
+            changes.on_failure(scene, remove_blocks, [camera, data])
             kept = True
     finally:
         if not kept:

@@ -1,6 +1,6 @@
 """The still surfaces within reach of a shot or a level. The others' meshes are never read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any, Literal
 
 import numpy as np
@@ -10,14 +10,20 @@ from ..geometry.meshes import Mesh, overlap, transform_bounds
 from ..geometry.obstacles import Placed
 from . import shot_limits
 from .levels import limits as level_limits
-from .surfaces import MeshReader, Surface, is_fog, rendered_surfaces
+from .surfaces import MeshReader, Surface, is_among, is_fog, rendered_surfaces
 
 EVERYWHERE = np.array([[[-np.inf] * 3, [np.inf] * 3]])
 
 
-def scenery_without(owners: set[Any], depsgraph: Any, reach: Floats = EVERYWHERE) -> list[Placed]:
-    """For a level, in which all of it is opaque."""
-    return read_scenery(depsgraph, reach, lambda surface: None if surface.owner in owners else True, "level")[True]
+def scenery_without(
+    owners: set[Any], depsgraph: Any, reach: Floats = EVERYWHERE, ignored: Container[Any] = ()
+) -> list[Placed]:
+    """For a level, in which all of it is opaque. What is `ignored` is left out wherever it is instanced, too."""
+
+    def opacity(surface: Surface) -> bool | None:
+        return None if surface.owner in owners or is_among(surface, ignored) else True
+
+    return read_scenery(depsgraph, reach, opacity, "level")[True]
 
 
 def read_scenery(

@@ -1,9 +1,10 @@
 """The surfaces in an evaluated graph that a camera would see, as meshes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 
 from ..geometry.arrays import Floats
@@ -50,6 +51,25 @@ def rendered_surfaces(
 def surface_of(owner: Any, depsgraph: Any) -> Surface:
     evaluated = owner.evaluated_get(depsgraph)
     return Surface((owner,), owner, evaluated, to_array(evaluated.matrix_world))
+
+
+def is_among(surface: Surface, objects: Container[Any]) -> bool:
+    """By the object that puts it there, or the one that it shows."""
+    return surface.owner in objects or surface.evaluated.original in objects
+
+
+def changing_objects(depsgraph: Any) -> tuple[set[Any], int]:
+    """Those that depend on time or show one that does; and how many instances there are.
+
+    Whatever depends on time is updated by every change of frame, so one frame tells.
+    """
+    changing = {update.id.original for update in depsgraph.updates if isinstance(update.id, bpy.types.Object)}
+    instances = 0
+    for instance in (instance for instance in depsgraph.object_instances if instance.is_instance):
+        instances += 1
+        if instance.object.original in changing:
+            changing.add(instance.parent.original)
+    return changing, instances
 
 
 def may_instance(obj: Any) -> bool:

@@ -7,14 +7,13 @@ from typing import Any
 from mathutils import Matrix, Vector
 
 from .keyframes import KeyWriter
-from .undoing import exists, remove_blocks
+from .undoing import exists
 
 
 class Transaction:
     def __init__(self, undo: ExitStack) -> None:
         self._undo = undo
         self.keys = KeyWriter(undo)
-        self.created: list[Any] = []
 
     def set(self, owner: Any, **values: Any) -> None:
         for name, value in values.items():
@@ -41,6 +40,5 @@ def transaction() -> Iterator[Transaction]:
         yield changes
     except BaseException:
         undo.close()
-        remove_blocks(changes.created)
         raise
     changes.keys.commit()

@@ -1,16 +1,13 @@
 """A model as glTF: our own tree of nodes over the meshes that Blender's exporter has written."""
 
-import json
-import struct
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..geometry.arrays import Floats
+from ..glb import pack_glb, unpack_glb, y_up
 
-TO_Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
-HEADER, CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
 GREY = {
     "name": "Grey",
     "doubleSided": True,
@@ -26,13 +23,9 @@ class ModelNode(NamedTuple):
     marks: tuple[str, ...] = ()  # for walking/solid.gd
 
 
-def y_up(matrix: Floats) -> Floats:
-    return TO_Y_UP @ matrix @ TO_Y_UP.T
-
-
 def model_file(name: str, nodes: Sequence[ModelNode], meshes: bytes) -> bytes:
     """`meshes` is a .glb file whose nodes are replaced, or empty."""
-    document, buffer = _split(meshes)
+    document, buffer = unpack_glb(meshes or pack_glb({"asset": {"version": "2.0"}}, b""))
     _paint_bare_meshes(document)
     numbers = {node["name"]: node["mesh"] for node in document.get("nodes", ()) if "mesh" in node}
     written: list[dict[str, Any]] = [{"name": node.name} for node in nodes]
@@ -45,10 +38,7 @@ def model_file(name: str, nodes: Sequence[ModelNode], meshes: bytes) -> bytes:
         (roots if node.parent is None else written[node.parent].setdefault("children", [])).append(index)
     if not written:  # Godot refuses a file without nodes
         written, roots = [{"name": "Nothing"}], [0]
-    text = json.dumps(document | {"scene": 0, "scenes": [{"name": name, "nodes": roots}], "nodes": written}).encode()
-    text += b" " * (-len(text) % 4)
-    body = CHUNK.pack(len(text), b"JSON") + text + buffer
-    return HEADER.pack(b"glTF", 2, HEADER.size + len(body)) + body
+    return pack_glb(document | {"scene": 0, "scenes": [{"name": name, "nodes": roots}], "nodes": written}, buffer)
 
 
 def _paint_bare_meshes(document: dict[str, Any]) -> None:
@@ -58,12 +48,3 @@ def _paint_bare_meshes(document: dict[str, Any]) -> None:
         document["materials"] = [*document.get("materials", ()), GREY]
     for part in bare:
         part["material"] = len(document["materials"]) - 1
-
-
-def _split(glb: bytes) -> tuple[dict[str, Any], bytes]:
-    """The document, and the chunks after it."""
-    if not glb:
-        return {"asset": {"version": "2.0"}}, b""
-    start = HEADER.size + CHUNK.size
-    end = start + CHUNK.unpack_from(glb, HEADER.size)[0]
-    return json.loads(glb[start:end]), glb[end:]

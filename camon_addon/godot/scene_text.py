@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..geometry.arrays import Floats
-from .models import y_up
+from ..glb import y_up
 
 
 class Code(str):

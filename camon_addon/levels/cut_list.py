@@ -1,7 +1,5 @@
 """Solved shots for a game: `NAME.cuts.json`, and their cameras as glTF."""
 
-import json
-import struct
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -9,11 +7,11 @@ import numpy as np
 
 from ..geometry.arrays import Floats
 from ..geometry.rotations import to_channels
+from ..glb import TO_Y_UP, pack_glb
 from ..records import Rule
 from .model import Amount, FieldOfView
 
 FORMAT, VERSION = "camon-cuts", 1
-TO_GLTF = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 FLOAT = 5126
 
 
@@ -59,8 +57,8 @@ def cameras_as_glb(cameras: Sequence[FilmedCamera]) -> bytes:
         return len(accessors) - 1
 
     for index, camera in enumerate(cameras):
-        places = camera.eyes @ TO_GLTF.T
-        turns = np.roll(to_channels(TO_GLTF @ camera.rotations, "QUATERNION"), -1, axis=1)
+        places = camera.eyes @ TO_Y_UP[:3, :3].T
+        turns = np.roll(to_channels(TO_Y_UP[:3, :3] @ camera.rotations, "QUATERNION"), -1, axis=1)
         lens = {"yfov": camera.vertical_fov, "znear": camera.near, "zfar": camera.far}
         lenses.append({"name": camera.name, "type": "perspective", "perspective": lens})
         nodes.append(
@@ -81,7 +79,4 @@ def cameras_as_glb(cameras: Sequence[FilmedCamera]) -> bytes:
         "bufferViews": views,
         "buffers": [{"byteLength": len(buffer)}],
     }
-    text = json.dumps(document).encode()
-    text += b" " * (-len(text) % 4)
-    body = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(buffer), b"BIN\0") + buffer
-    return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
+    return pack_glb(document, bytes(buffer))

@@ -53,7 +53,7 @@ def baked_file(source: Any) -> tuple[Path, Impostor]:
     library = source.library
     if source.override_library and not (bpy.data.filepath and resolved(stored).is_file()):  # it has no bake of its own
         library = source.override_library.reference.library
-    path = resolved(bpy.path.abspath(stored, library=library))
+    path = resolved(bpy.path.abspath(stored, library=library) if library else stored)
     return path, read_impostor(path)
 
 

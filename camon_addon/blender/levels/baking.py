@@ -15,12 +15,13 @@ from ...progress import Progress, Work, portion
 from ..camera import check_keyable
 from ..formats import check_scene
 from ..keyframes import Span
+from ..markers import add_marker, remove_marker
 from ..transaction import Transaction
 from ..units import frame_rate
 from .checking import NO_LEVEL
 from .poses import SENSOR_HEIGHT, lens_for, render_aspect, rotation_of
 from .reading import Reading, read_scene
-from .roles import adopt, role_of
+from .roles import adopt, in_metres, role_of
 from .rollback import level_edit
 
 NAME = "Played Camera"
@@ -40,7 +41,7 @@ def playback_of(reading: Reading, aspect: float) -> Work[Playback]:
     if not reading.level.player:
         raise CamOnError("The level has no player. Pick the character under Player in the CamOn tab.")
     walk = yield from reading.walk()
-    return Playback(reading.level, walk, frame_rate(scene), aspect, reading.metres * scene.camon.level.respawn_jump)
+    return Playback(reading.level, walk, frame_rate(scene), aspect, in_metres(scene.camon.level, "respawn_jump"))
 
 
 def bake(view_layer: Any, player: Any = None) -> Work[Played]:
@@ -122,21 +123,14 @@ def _bind(scene: Any, cameras: list[Any], cuts: tuple[int, ...], names: list[str
     markers, unbound = scene.timeline_markers, []
     for marker in [marker for marker in markers if marker.camera]:
         if role_of(marker.camera) == "PLAYED":
-            changes.on_failure(scene, _add_marker, markers, marker.name, marker.frame, marker.camera)
-            markers.remove(marker)
+            remove_marker(marker, changes)
         elif marker.frame <= scene.frame_end:
             unbound.append(f"{marker.name!r} ({marker.camera.name})")
             changes.set(marker, camera=None)
     changes.set(scene, camera=cameras[0])
     for index, camera, name in zip((0, *cuts), cameras, names, strict=True):
         if cuts or any(marker.camera for marker in markers):
-            changes.on_failure(scene, markers.remove, _add_marker(markers, name, scene.frame_start + index, camera))
+            add_marker(scene, name, scene.frame_start + index, camera, changes)
         if scene.frame_start + index <= scene.frame_current:
             scene.camera = camera
     return [f"These markers no longer switch cameras: {', '.join(unbound)}."] if unbound else []
-
-
-def _add_marker(markers: Any, name: str, frame: int, camera: Any) -> Any:
-    marker = markers.new(name, frame=frame)
-    marker.camera = camera
-    return marker

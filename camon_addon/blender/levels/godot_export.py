@@ -20,6 +20,7 @@ from .exporting import read_for_export
 from .godot_meshes import Freezer
 from .godot_models import Models
 from .poses import render_aspect
+from .rollback import level_edit
 
 
 class Exported(NamedTuple):
@@ -57,11 +58,13 @@ def export_project(view_layer: Any, folder: str | Path) -> Work[Exported]:
         for name in sorted(frozen.left_out)
     ]
     yield Progress(0.95, "Writing the project")
-    project.write(files | _impostor_files(notes), render_aspect(scene))
+    files |= _impostor_files(notes)
     problems += [Problem("godot", "warning", note) for note in notes]
-    store_problems(reading, problems)
-    reading.layout.settle_ids()
-    stamp(scene.camon.level).godot_folder = str(folder)
+    with level_edit(reading.layout):
+        store_problems(reading, problems)
+        reading.layout.settle_ids()
+        stamp(scene.camon.level).godot_folder = str(folder)
+        project.write(files, render_aspect(scene))
     return Exported(project.folder, project.scene, project.is_new, problems)
 
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ...geometry.arrays import UP, Floats
@@ -10,6 +9,7 @@ from ...geometry.obstacles import Placed, still_chunks
 from ...geometry.world import World
 from ..casters import choose_caster
 from ..still_scenery import scenery_without
+from ..surfaces import changing_objects
 from .bodies import Bodies
 
 DEPTH = 10_000.0  # down to which still ground is looked for, in Blender's units
@@ -26,10 +26,7 @@ class Ground:
         self._still: list[Placed] = []
 
     def note_changes(self, depsgraph: Any) -> None:
-        """Whatever depends on time is updated by every change of frame, so one frame tells."""
-        self.changing = {update.id.original for update in depsgraph.updates if isinstance(update.id, bpy.types.Object)}
-        instances = (instance for instance in depsgraph.object_instances if instance.is_instance)
-        self.changing |= {each.parent.original for each in instances if each.object.original in self.changing}
+        self.changing, _ = changing_objects(depsgraph)
         self.changing -= set.intersection(*self._bodies.values())  # a lone character is nobody's ground
 
     def watch(self, depsgraph: Any, middles: dict[Any, Floats]) -> None:

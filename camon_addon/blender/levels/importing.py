@@ -49,7 +49,7 @@ def import_file(view_layer: Any, path: str | Path) -> Work[int]:
     refreshed = {key for key in objects if rebuilt and _is_ours(key, reading)}
     with level_edit(reading.layout) as changes:
         reading.layout.settle_ids()
-        for old in replaced.values():
+        for old in (each for obj in replaced.values() for each in (obj, *_own_planes(obj))):
             changes.set(old, name=f".CamOn {old.session_uid}")
         builder = Builder(reading, objects)
         for key, record in rebuilt.items():
@@ -60,8 +60,17 @@ def import_file(view_layer: Any, path: str | Path) -> Work[int]:
             _describe(objects[key], scaled(records[key], 1 / reading.metres), objects)
         settings = stamp(scene.camon.level)
         settings.aspect, settings.axes, settings.player = level.aspect, axes, objects.get(level.player, settings.player)
-        _replace({old: objects[key] for key, old in replaced.items()}, reading, changes)
+        successors = {old: objects[key] for key, old in replaced.items()}
+        successors |= {plane: new for old, new in successors.items() for plane in _own_planes(old)}
+        _replace(successors, reading, changes)
     return len(records)
+
+
+def _own_planes(obj: Any) -> set[Any]:
+    """A field's empties go with it."""
+    region = obj.camon.part.region
+    planes = (plane for plane in (region.start_plane, region.end_plane) if plane and plane.parent == obj)
+    return {plane for plane in planes if plane.type == "EMPTY" and plane.camon.part.role == "NONE"}
 
 
 def _replace(successors: dict[Any, Any], reading: Reading, changes: Transaction) -> None:

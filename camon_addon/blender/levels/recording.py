@@ -148,7 +148,7 @@ class Recording:
         self.sizes = sizes_of(depsgraph, {obj: self._bodies[obj] for obj in origins}, origins)
         if self._with_scenery:
             self.outlines = outlines_of(depsgraph, self._bodies)
-            self.scenery = scenery_without(self._ignored.union(*self._bodies.values()), depsgraph)
+            self.scenery = scenery_without(set().union(*self._bodies.values()), depsgraph, ignored=self._ignored)
 
     def _find_root_motion(self) -> None:
         """A character whose bones walk away from its origin is where its bones are."""

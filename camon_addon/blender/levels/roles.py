@@ -12,6 +12,7 @@ from ..nodes import geometry_group
 from ..units import metres_per_unit
 
 OBJECT_TYPES = {"ZONE": "MESH", "GRADIENT": "MESH", "PAINTING": "MESH", "CAMERA": "CAMERA", "RAIL": "CURVE"}
+POWERS = {"LENGTH": 1, "VELOCITY": 1, "AREA": 2}
 REGIONS = ("ZONE", "GRADIENT", "PAINTING")
 SHAPED = (*REGIONS, "RAIL")
 WIRE, FOLLOW = "CamOn Wire", "CamOn Follow"  # a modifier and a constraint
@@ -34,7 +35,7 @@ def adopt(obj: Any, role: str, scene: Any) -> None:
     stamp(obj.camon.part).role = role
     if (metres := metres_per_unit(scene)) != 1:
         _scale_defaults(obj.camon.part, metres)
-        _scale_defaults(scene.camon.level, metres, ("respawn_jump",))
+        scale_level_defaults(scene)
     if role == "CAMERA" and tuple(obj.color) == (1, 1, 1, 1):
         number = len(bpy.data.cameras) + zlib.crc32(obj.name.encode()) % 97 / 1000
         obj.color = (*colorsys.hsv_to_rgb(number * GOLDEN % 1, 0.75, 1), 1)
@@ -48,13 +49,24 @@ def adopt(obj: Any, role: str, scene: Any) -> None:
             unexported.objects.link(obj)
 
 
+def scale_level_defaults(scene: Any) -> None:
+    if (metres := metres_per_unit(scene)) != 1:
+        _scale_defaults(scene.camon.level, metres, ("respawn_jump", "floor"))
+
+
+def in_metres(group: Any, name: str) -> float:
+    """A length or an area. One that was never set is in metres already."""
+    unit = metres_per_unit(group.id_data) if group.is_property_set(name) else 1
+    return getattr(group, name) * unit ** POWERS[group.bl_rna.properties[name].unit]
+
+
 def _scale_defaults(group: Any, metres: float, names: tuple[str, ...] = ()) -> None:
     """Lengths are declared in metres. Those that were never set get that length in the scene's units."""
     properties = group.bl_rna.properties
     for name in names or set(properties.keys()) - {"rna_type"}:
         rna = properties[name]
-        if rna.unit in ("LENGTH", "VELOCITY") and rna.default and not group.is_property_set(name):
-            setattr(group, name, rna.default / metres)
+        if rna.unit in POWERS and rna.default and not group.is_property_set(name):
+            setattr(group, name, rna.default / metres ** POWERS[rna.unit])
         elif rna.type == "POINTER" and isinstance(inner := getattr(group, name), bpy.types.PropertyGroup):
             _scale_defaults(inner, metres)
 

@@ -16,6 +16,7 @@ from ..formats import check_scene
 from .moments import Moment
 from .parts import Part
 from .reading import Reading, read_scene
+from .roles import in_metres
 from .shapes import shape_of
 
 NO_PLAYER = "The level has no player. Pick one under Game Cameras in the CamOn tab, or give --player NAME."
@@ -41,14 +42,14 @@ def survey(view_layer: Any, player: Any = None) -> Work[tuple[Reading, Floor]]:
     starts = {reading.player.name: feet}
     for start in (start.object for start in settings.starts if start.object):
         starts[start.name] = reading.metres * Moment().world(Part(start))[:3, 3]
-    grid = reading.metres * settings.grid if settings.use_grid else None
+    grid = in_metres(settings, "grid") if settings.use_grid else None
     return reading, (yield from portion(find_floor(Scenery(world), bounds, walker, starts, grid), 0.3, 1))
 
 
 def goals_of(reading: Reading) -> Goals:
     settings = reading.layout.scene.camon.level.floor
     goals = Goals(*(getattr(settings, name) for name in Goals._fields))
-    return goals._replace(kind=goals.kind.lower(), least_area=goals.least_area * reading.metres**2)
+    return goals._replace(kind=goals.kind.lower(), least_area=in_metres(settings, "least_area"))
 
 
 def walker_of(reading: Reading) -> tuple[Walker, Floats]:
@@ -64,12 +65,13 @@ def walker_of(reading: Reading) -> tuple[Walker, Floats]:
         widths = np.ptp(body @ direction_of(np.linspace(0, np.pi, 24), np.zeros(1)).T, axis=0)
         bottom, width, height = metres * body[:, 2].min(), metres * widths.min(), metres * np.ptp(body[:, 2])
     above_feet = (middle[2] - bottom) / max(height, 1e-9)
-    height = metres * settings.height if settings.use_height else float(height)
+    height = in_metres(settings, "height") if settings.use_height else float(height)
     if height < 1e-3:
         raise CamOnError(f"The player {target.name!r} has no height. Set its Height under Player and Floor.")
-    radius = metres * settings.radius if settings.use_radius else float(np.clip(width / 2, *np.multiply(RADII, height)))
-    step = metres * settings.step if settings.use_step else STEP * height
-    moves = min(step, height / 2), settings.slope, metres * settings.jump_height, metres * settings.jump_reach
+    radius = float(np.clip(width / 2, *np.multiply(RADII, height)))
+    radius = in_metres(settings, "radius") if settings.use_radius else radius
+    step = in_metres(settings, "step") if settings.use_step else STEP * height
+    moves = min(step, height / 2), settings.slope, in_metres(settings, "jump_height"), in_metres(settings, "jump_reach")
     walker = Walker(height, min(radius, height / 2), float(np.clip(above_feet, 0, 1)) * height, *moves)
     return walker, middle * [1, 1, 0] + bottom * UP
 

@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProp
 from bpy.types import PropertyGroup
 
 from ...levels import model
-from ..levels.roles import activate_layer
+from ..levels.roles import activate_layer, scale_level_defaults
 from .fields import (
     FIXED,
     PATH,
@@ -158,8 +158,12 @@ class CamOnProblem(Versioned, PropertyGroup):
     place: FloatVectorProperty(name="Place", description="Where on the floor it lies", options={"HIDDEN"})
 
 
+def _player_picked(level: Any, _context: Any) -> None:
+    scale_level_defaults(level.id_data)
+
+
 class CamOnLevel(Versioned, PropertyGroup):
-    player: object_field("Player", "The character or target whose place picks the camera")
+    player: object_field("Player", "The character or target whose place picks the camera", update=_player_picked)
     aspect: amount_field(
         "Aspect", "Width over height of the screen that the cameras are framed for", 16 / 9, min=0.1, max=10
     )
