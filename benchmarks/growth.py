@@ -3,6 +3,7 @@
 import os
 import resource
 import sys
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -11,6 +12,8 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from common import isolated, peak_megabytes
+
+LEAST_SECONDS = 25
 
 
 class Cost(NamedTuple):
@@ -42,12 +45,18 @@ def _processor_seconds() -> float:
 def growth_row(label: str, measure: Callable[..., Cost], *arguments: Any, sizes: Sequence[int]) -> list[str]:
     """The measure takes the arguments, and then a size.
 
-    A machine's speed wavers, so the usual job is repeated for as long as the large one runs beside it.
+    A machine's speed wavers, so both sizes are repeated side by side for a while, and their means are compared.
     """
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or its idle threads would count
+
+    def mean_cost(size: int, is_enough: Callable[[], bool]) -> Cost:
+        costs = []
+        while not (costs and is_enough()):
+            costs.append(isolated(measure, *arguments, size))
+        return Cost(*map(fmean, zip(*costs, strict=True)))
+
+    deadline = time.monotonic() + LEAST_SECONDS
     with ThreadPoolExecutor() as pool:
-        large, repeats = pool.submit(isolated, measure, *arguments, sizes[1]), []
-        while not (repeats and large.done()):
-            repeats.append(isolated(measure, *arguments, sizes[0]))
-    usual, tenfold = Cost(*map(fmean, zip(*repeats, strict=True))), large.result()
+        large = pool.submit(mean_cost, sizes[1], lambda: time.monotonic() > deadline)
+        usual, tenfold = mean_cost(sizes[0], large.done), large.result()
     return [label, str(usual), str(tenfold), f"{tenfold.seconds / usual.seconds:.1f}×"]
