@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 import scenes
 
+from camon_addon.blender.levels.roles import in_metres, scale_level_defaults
 from camon_addon.blender.levels.surveying import survey
+from camon_addon.blender.transaction import transaction
 from camon_addon.errors import CamOnError
 from camon_addon.progress import drain
 
@@ -114,6 +116,15 @@ def test_a_player_in_centimetres_jumps_as_far(scene, is_picked):
         scene.camon.level.player = hero
         assert scene.camon.level.floor.jump_reach == pytest.approx(200)
     assert reaches(5, 0.7, drain(survey(bpy.context.view_layer, hero))[1])
+
+
+def test_a_failed_edit_leaves_defaults_in_metres(scene):
+    scene.unit_settings.scale_length = 0.01
+    with pytest.raises(ZeroDivisionError), transaction() as changes:
+        changes.keep(scene.camon.level)
+        scale_level_defaults(scene)
+        raise ZeroDivisionError
+    assert in_metres(scene.camon.level.floor, "jump_reach") == 2
 
 
 def test_ignored_objects_are_no_walls_and_within_limits_the_floor(settings):

@@ -1,4 +1,4 @@
-"""Which objects make up a subject, and which rig poses them."""
+"""Which objects make up a subject or a view layer, and which rig poses them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -54,6 +54,12 @@ def carrying_bone(obj: Any, armature: Any) -> str:
                 return constraint.subtarget
         obj = obj.parent
     return ""
+
+
+def rendered_by(layer_collection: Any) -> set[Any]:
+    """The objects in those of a view layer's collections that render."""
+    inner = (rendered_by(child) for child in layer_collection.children if not child.collection.hide_render)
+    return set(() if layer_collection.exclude else layer_collection.collection.objects).union(*inner)
 
 
 def instanced_collection(obj: Any) -> Any:

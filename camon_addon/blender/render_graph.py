@@ -16,6 +16,7 @@ from ..errors import CamOnError
 from ..progress import Progress, Work
 from .animation import unkeyed_poses_kept
 from .layer import is_layer_constraint
+from .members import rendered_by
 from .undoing import exists, remove_blocks
 
 SLICE_SECONDS = 0.1
@@ -68,7 +69,7 @@ class RenderGraph:
     def showing_only(self, objects: set[Any]) -> Iterator[None]:
         """Whatever they depend on is still evaluated, but not listed."""
         master, layer = self.scene.collection, next(layer for layer in self.scene.view_layers if layer.use)
-        shown, own = {self.scene.camera, *objects} & set(_rendered(layer.layer_collection)), set(master.objects)
+        shown, own = {self.scene.camera, *objects} & rendered_by(layer.layer_collection), set(master.objects)
         children = [child for child in layer.layer_collection.children if not child.exclude]
 
         def swap(leaving: set[Any], coming: set[Any], excludes: bool) -> None:
@@ -163,13 +164,6 @@ def _prepare(scratch: Any, layer_name: str) -> None:
     render.resolution_x, render.resolution_y, render.resolution_percentage = 4, 4, 100
     for option in ("compositing", "sequencer", "freestyle", "multiview", "border", "stamp", "single_layer"):
         setattr(render, f"use_{option}", False)
-
-
-def _rendered(layer: Any) -> Iterator[Any]:
-    if not layer.collection.hide_render:
-        yield from () if layer.exclude else layer.collection.objects
-        for child in layer.children:
-            yield from _rendered(child)
 
 
 def _settle_viewport() -> None:

@@ -43,7 +43,7 @@ def solve_stored(shot: Any, view_layer: Any, part: tuple[int, int] | None = None
 def solve_with_subjects(shot: Any, view_layer: Any, subjects: Sequence[Any]) -> Work[Report]:
     """Fill a stored shot that has no subjects yet, and solve it."""
     with transaction() as changes:
-        changes.set(shot, use_group=shot.use_group, active_subject=0)
+        changes.keep(shot, "use_group", "active_subject")
         changes.on_failure(shot.id_data, shot.subjects.clear)
         shot_list.add_cast(shot, subjects)
         return (yield from solve_stored(shot, view_layer))
@@ -68,7 +68,7 @@ def solve_request(scene: Any, view_layer: Any, request: Request, replaceable: bo
 def new_shot(scene: Any, request: Request) -> Iterator[Any]:
     """If the block fails, the shot is taken away again."""
     with transaction() as changes:
-        changes.set(scene.camon, active_shot=scene.camon.active_shot, last_uid=scene.camon.last_uid)
+        changes.keep(scene.camon, "active_shot", "last_uid")
         shot = shot_list.add_shot(scene)
         changes.on_failure(scene, shot_list.remove_shot, scene, store.index_of(shot))
         _fill(shot, request)

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-from mathutils import Matrix, Vector
-
 from .keyframes import KeyWriter
 from .undoing import exists
+from .values import put_back, values_of
 
 
 class Transaction:
@@ -17,10 +16,12 @@ class Transaction:
 
     def set(self, owner: Any, **values: Any) -> None:
         for name, value in values.items():
-            old = getattr(owner, name)
-            old = old.copy() if isinstance(old, Matrix | Vector) else old
-            self.on_failure(owner.id_data, setattr, owner, name, old)
+            self.keep(owner, name)
             setattr(owner, name, value)
+
+    def keep(self, owner: Any, *names: str) -> None:
+        """On failure these get their present values back. Without names, all of a property group does."""
+        self.on_failure(owner.id_data, put_back, owner, values_of(owner, names))
 
     def on_failure(self, block: Any, take_back: Callable[..., object], *arguments: Any) -> None:
         """For any other change to a data-block."""

@@ -9,6 +9,8 @@ import numpy as np
 from .arrays import Bools, Floats, Ints, length
 from .rotations import direction_of
 
+SIDE_BITS = 2 ** np.arange(6, dtype=np.uint8)
+
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
@@ -57,6 +59,13 @@ def transform_bounds(matrices: Floats, bounds: Floats) -> Floats:
 def overlap(first: Floats, second: Floats) -> Bools:
     along = (first[..., 0, :] <= second[..., 1, :]) & (first[..., 1, :] >= second[..., 0, :])
     return along[..., 0] & along[..., 1] & along[..., 2]  # `all` is slow on so short an axis
+
+
+def sides_beyond(points: Floats, box: Floats) -> Ints:
+    """A bit for each side of the box. Points that share one have nothing of the box between them."""
+    columns, (low, high) = np.ascontiguousarray(points.reshape(-1, 3).T), box.astype(points.dtype)[..., None]
+    beyond = np.concatenate([columns < low, columns > high])  # this way round, numpy's inner loops are long
+    return np.einsum("s,sn->n", SIDE_BITS, beyond.view(np.uint8)).reshape(points.shape[:-1])
 
 
 def _outline_directions() -> Floats:

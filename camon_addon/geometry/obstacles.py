@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import TINY, Floats, Ints, transform
-from .meshes import Mesh, join, transform_bounds
+from .meshes import Mesh, join, sides_beyond, transform_bounds
 
 NO_SUBJECT = -1
 CHUNK_TRIANGLES = 100_000  # a tree's build cannot be interrupted, so none may be large
@@ -68,8 +68,7 @@ def _in_world(item: Placed, origin: Floats) -> Mesh:
 
 def _within(mesh: Mesh, box: Floats) -> Mesh:
     """Without the triangles whose corners all lie beyond one side of the box."""
-    beyond = np.packbits(np.hstack([mesh.vertices < box[0], mesh.vertices > box[1]]), axis=1)[:, 0]
-    first, second, third = beyond[mesh.triangles.T]
+    first, second, third = sides_beyond(mesh.vertices, box)[mesh.triangles.T]
     return mesh.subset(first & second & third == 0)
 
 

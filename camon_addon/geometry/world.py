@@ -10,13 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Bools, Floats, Ints, length, transform, unit
-from .meshes import Mesh, overlap
+from .meshes import Mesh, overlap, sides_beyond
 from .obstacles import NO_SUBJECT, Obstacle
 from .rays import Caster
 from .trees import Trees
 
 # In place of a subject: what hides anything at all, and the same without the subjects themselves.
 EVERYTHING, SCENERY = -2, -3
+
+Rays = tuple[Floats, Floats, Floats]  # see `RayTree`
 
 
 class Hits(NamedTuple):
@@ -47,18 +49,13 @@ class World:
 
     def hidden(self, frames: Ints, eyes: Floats, points: Floats, reach: Floats, subjects: Ints | int) -> Bools:
         """Whether something opaque, other than the line's own subject, lies on the fraction `reach` of each line."""
-        hidden = _nowhere(eyes, points)
         wanted = self._opaque & (self._subject[:, None] != np.ravel(subjects)).any(axis=1)
-        for obstacle, rows, met in self._meetings(wanted, frames, frames, eyes, points, reach):
-            hidden[rows] |= met if obstacle.subject == NO_SUBJECT else met & (obstacle.subject != subjects)
-        return hidden
+        return self._blocked(wanted, frames, frames, (eyes, points, reach), subjects)
 
     def collides(self, frames: Ints, starts: Floats, ends: Floats, end_frames: Ints | None = None) -> Bools:
         """Whether each move meets something solid. With `end_frames`, movers count by their relative motion."""
-        collides, later = _nowhere(starts, ends), frames if end_frames is None else end_frames
-        for _, rows, met in self._meetings(self._subject == NO_SUBJECT, frames, later, starts, ends, np.ones(1)):
-            collides[rows] |= met
-        return collides
+        later = frames if end_frames is None else end_frames
+        return self._blocked(self._subject == NO_SUBJECT, frames, later, (starts, ends, np.ones(1)), EVERYTHING)
 
     def first_hits(self, frames: Ints, starts: Floats, ends: Floats, subject: int | None = None) -> Hits:
         """The first thing that hides `subject` on each line, or without a subject the first solid thing."""
@@ -69,7 +66,8 @@ class World:
         hits = Hits(np.full(shape, "", dtype=object), np.ones(shape), np.zeros(shape))
         for index, mesh, rows in self._near(wanted, frames, frames, _boxes(starts, ends)):
             obstacle = self._obstacles[index]
-            origins, spans, reach = self._local_rays(index, frames, frames, rows, starts, ends, hits.fractions)
+            local = self._to_local(index, frames[rows], starts[rows]), self._to_local(index, frames[rows], ends[rows])
+            origins, spans, reach = _all_rays(*local, hits.fractions[rows])
             began = time.perf_counter()
             triangles, fractions = self._ray_trees.of(obstacle, mesh).first_hit(origins, spans, reach)
             self._count(len(reach), began)
@@ -105,20 +103,33 @@ class World:
             gaps[place], offsets[place] = gap[nearer], offset[nearer]
         return gaps, offsets
 
-    def _meetings(
-        self, wanted: Bools, frames: Ints, later: Ints, starts: Floats, ends: Floats, reach: Floats
-    ) -> Iterator[tuple[Obstacle, Ints, Bools]]:
-        """Each obstacle that is near, with some rows and which of their lines meet it."""
-        shape = np.broadcast_shapes(starts.shape, ends.shape)[:-1]
-        if 0 in shape:
-            return
-        reach = np.broadcast_to(reach.astype(np.float32), shape)
+    def _blocked(
+        self, wanted: Bools, frames: Ints, later: Ints, lines: tuple[Floats, Floats, Floats], subjects: Ints | int
+    ) -> Bools:
+        starts, ends, reach = lines
+        blocked = np.zeros(np.broadcast_shapes(starts.shape, ends.shape)[:-1], dtype=bool)
+        if not blocked.size:
+            return blocked
+        reach = np.broadcast_to(reach.astype(np.float32), blocked.shape)
         for index, mesh, rows in self._near(wanted, frames, later, _boxes(starts, ends)):
-            obstacle, rays = self._obstacles[index], self._local_rays(index, frames, later, rows, starts, ends, reach)
-            began = time.perf_counter()
-            met = self._ray_trees.of(obstacle, mesh).blocked(*rays)
-            self._count(len(met), began)
-            yield obstacle, rows, met.reshape(len(rows), *shape[1:])
+            obstacle = self._obstacles[index]
+            origins = self._to_local(index, frames[rows], starts[rows])
+            tips = self._to_local(index, later[rows], ends[rows])
+            if not obstacle.moves and obstacle.subject == NO_SUBJECT:
+                met = self._cast(obstacle, mesh, _all_rays(origins, tips, reach[rows]))
+                blocked[rows] |= met.reshape(len(rows), *blocked.shape[1:])
+                continue
+            met = sides_beyond(origins, mesh.bounds) & sides_beyond(tips, mesh.bounds) == 0  # most pass a mover by
+            if (met := met & (obstacle.subject != subjects)).any():
+                met[met] = self._cast(obstacle, mesh, _some_rays(origins, tips, reach[rows], met))
+                blocked[rows] |= met
+        return blocked
+
+    def _cast(self, obstacle: Obstacle, mesh: Mesh, rays: Rays) -> Bools:
+        began = time.perf_counter()
+        met = self._ray_trees.of(obstacle, mesh).blocked(*rays)
+        self._count(len(met), began)
+        return met
 
     def _near(self, wanted: Bools, frames: Ints, later: Ints, boxes: Floats) -> Iterator[tuple[int, Mesh, Ints]]:
         """Each obstacle's index and mesh, with the rows whose boxes touch it."""
@@ -139,18 +150,8 @@ class World:
             for pose in sorted(set(poses.tolist()) - {-1}):
                 yield index, obstacle.meshes[pose], rows[poses == pose]
 
-    def _local_rays(
-        self, index: int, frames: Ints, later: Ints, rows: Ints, starts: Floats, ends: Floats, reach: Floats
-    ) -> tuple[Floats, Floats, Floats]:
-        """Starts and ends are transformed before they are broadcast against each other, which is far cheaper."""
-        origins = self._to_local(index, frames[rows], starts[rows])
-        tips = self._to_local(index, later[rows], ends[rows])
-        shape = np.broadcast_shapes(origins.shape, tips.shape)
-        origins, spans = _repeated(origins, shape), _repeated(tips, shape)
-        spans -= origins
-        return origins.reshape(-1, 3), spans.reshape(-1, 3), reach[rows].astype(np.float32, copy=False).ravel()
-
     def _to_local(self, index: int, frames: Ints, points: Floats) -> Floats:
+        """Starts and ends come here before they are broadcast against each other, which is far cheaper."""
         inverses = self._inverses[index]
         if self._obstacles[index].moves:
             local = transform(inverses[frames], points.reshape(len(points), -1, 3))
@@ -163,8 +164,19 @@ class World:
         self.ray_seconds += time.perf_counter() - began
 
 
-def _nowhere(starts: Floats, ends: Floats) -> Bools:
-    return np.zeros(np.broadcast_shapes(starts.shape, ends.shape)[:-1], dtype=bool)
+def _all_rays(origins: Floats, tips: Floats, reach: Floats) -> Rays:
+    origins, spans = _repeated(origins, (*reach.shape, 3)), _repeated(tips, (*reach.shape, 3))
+    spans -= origins
+    return origins.reshape(-1, 3), spans.reshape(-1, 3), reach.astype(np.float32, copy=False).ravel()
+
+
+def _some_rays(origins: Floats, tips: Floats, reach: Floats, chosen: Bools) -> Rays:
+    def picked(points: Floats) -> Floats:
+        numbers = np.arange(points.size // 3).reshape(points.shape[:-1])
+        return points.reshape(-1, 3).take(np.broadcast_to(numbers, chosen.shape)[chosen], axis=0)
+
+    origins = picked(origins)
+    return origins, picked(tips) - origins, reach[chosen]
 
 
 def _repeated(points: Floats, shape: tuple[int, ...]) -> Floats:

@@ -16,7 +16,7 @@ from ...impostors.advice import switch_distance
 from ...impostors.limits import HIGHEST_SEED, MOST_IN_A_CROWD, check_within
 from ...impostors.metadata import Impostor, read_impostor
 from ..formats import stamp
-from ..members import carried_by, instanced_collection
+from ..members import carried_by, instanced_collection, rendered_by
 from ..nodes import Graph, Node, geometry_group
 from ..undoing import removed_on_error
 from ..units import metres_per_unit
@@ -24,7 +24,7 @@ from .assets import cards_of, exchange_cards, new_cards, own_cards
 from .baking import baked_file, screen_of
 from .cards import INPUTS
 from .crowds import CROWD_INPUTS, crowd_points
-from .sources import asset_key, footing_of, is_collection, members_of, rendered_by, world_matrix
+from .sources import asset_key, footing_of, is_collection, members_of, world_matrix
 from .space import placed_at
 
 GROUND_TYPES = ("MESH", "CURVE", "CURVES")

@@ -12,17 +12,8 @@ from ..formats import check_group, stamp
 from .actions import animated_blocks
 
 NOT_SETTINGS = (
-    "rna_type",
-    "name",
-    "format_version",
-    "preset",
-    "file_name",
-    "clips",
-    "active_clip",
-    "result",
-    "is_replaced",
-    "is_stand_in",
-    "was_disabled",
+    *("rna_type", "name", "format_version", "preset", "file_name", "clips", "active_clip", "result"),
+    *("is_replaced", "is_stand_in", "was_disabled"),
 )
 
 

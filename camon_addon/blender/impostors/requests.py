@@ -1,7 +1,6 @@
 """Bakes described by arguments, as the command and the API take them."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
@@ -14,11 +13,13 @@ from ...impostors.packing import power_of_two
 from ...impostors.recipe import Layout
 from ...progress import Work
 from ..formats import check_group, stamp
+from ..members import rendered_by
+from ..transaction import transaction
 from .baking import Bakes, bake
 from .placing import showing_bakes
-from .recipes import NOT_SETTINGS, apply_preset
+from .recipes import apply_preset
 from .selection import source_of
-from .sources import distinct, rendered_by
+from .sources import distinct
 
 LAYOUTS = get_args(Layout)
 
@@ -63,35 +64,13 @@ def bake_request(
     adds_stand_ins: bool = False,
 ) -> Work[Bakes]:
     sources = distinct(map(find_source, targets))
-    with ExitStack() as undo:
+    with transaction() as changes:
         for source in sources if request != Request() else ():
             check_group(source.camon.impostor)
-            undo.callback(_restore, source.camon.impostor, _remember(source.camon.impostor))
+            changes.keep(source.camon.impostor)
             _fill(source.camon.impostor, request)
         showing = partial(showing_bakes, scene, sources, adds_stand_ins)
-        bakes = yield from bake(scene, sources, folder, shared_name, runs_scripts, showing)
-        undo.pop_all()
-    return bakes
-
-
-def _remember(settings: Any) -> tuple[dict[str, Any], list[tuple[Any, int, str]]]:
-    names = [name for name in settings.bl_rna.properties.keys() if name not in NOT_SETTINGS]  # noqa: SIM118
-    clips = [(clip.action, clip.frames, clip.playback) for clip in settings.clips]
-    return {name: getattr(settings, name) for name in (*names, "preset", "format_version")}, clips
-
-
-def _restore(settings: Any, remembered: tuple[dict[str, Any], list[tuple[Any, int, str]]]) -> None:
-    for name, value in remembered[0].items():
-        setattr(settings, name, value)
-    if _remember(settings)[1] != remembered[1]:  # an override cannot drop its library's rows to add them again
-        _set_clips(settings, remembered[1])
-
-
-def _set_clips(settings: Any, clips: Sequence[tuple[Any, int, str]]) -> None:
-    settings.clips.clear()
-    for values in clips:
-        clip = stamp(settings.clips.add())
-        clip.action, clip.frames, clip.playback = values
+        return (yield from bake(scene, sources, folder, shared_name, runs_scripts, showing))
 
 
 def _fill(settings: Any, request: Request) -> None:
@@ -114,7 +93,9 @@ def _fill(settings: Any, request: Request) -> None:
         settings.mirror = "ON" if request.mirror else "OFF"
     if request.actions is not None:
         settings.animation = "ACTIONS" if request.actions else "STILL"
-        _set_clips(settings, [(_find_action(action), 0, "AUTO") for action in dict.fromkeys(request.actions)])
+        settings.clips.clear()
+        for action in dict.fromkeys(request.actions):
+            stamp(settings.clips.add()).action = _find_action(action)
 
 
 def _find_action(action: Any) -> Any:

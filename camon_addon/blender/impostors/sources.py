@@ -53,12 +53,6 @@ def _rendered_in(collection: Any) -> set[Any]:
     )
 
 
-def rendered_by(layer_collection: Any) -> set[Any]:
-    """The objects in those of a view layer's collections that render."""
-    inner = (rendered_by(child) for child in layer_collection.children if not child.collection.hide_render)
-    return set(() if layer_collection.exclude else layer_collection.collection.objects).union(*inner)
-
-
 def asset_key(root: Any, members: Sequence[Any]) -> tuple[Any, ...]:
     """Equal for copies of one asset, wherever they stand."""
     to_root, parts = np.linalg.pinv(world_matrix(root)), []

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from ...geometry.arrays import Floats
+from ...glb import TO_Y_UP
 
-Y_UP_TO_BLENDER = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+Y_UP_TO_BLENDER = TO_Y_UP.T
 
 
 def footing(matrix: Floats) -> Floats:

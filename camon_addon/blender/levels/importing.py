@@ -20,7 +20,7 @@ from .custom_properties import custom_values, restore_custom_properties, set_cus
 from .layout import name_of
 from .parts import Part, moves_itself
 from .reading import Reading, read_scene
-from .rollback import keep, level_edit
+from .rollback import level_edit
 from .transfer import fill_group
 
 # What an object is built from. If the file changes none of it, the object stays, with its handles and modifiers.
@@ -134,8 +134,8 @@ def _check_can_change(changed: dict[str, Any], reading: Reading, source: Path) -
 
 
 def _keep_description(changes: Transaction, obj: Any) -> None:
-    keep(changes, obj, "name")
-    keep(changes, obj.camon.part)
+    changes.keep(obj, "name")
+    changes.keep(obj.camon.part)
     changes.on_failure(obj, restore_custom_properties, obj, custom_values(obj))
 
 

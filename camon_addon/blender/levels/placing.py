@@ -19,7 +19,7 @@ from .parts import Part, moves_itself
 from .poses import matrix_of, set_lens
 from .reading import Reading
 from .roles import REGIONS, check_can_change
-from .rollback import keep, level_edit
+from .rollback import level_edit
 from .surveying import goals_of, survey
 from .transfer import fill_group
 
@@ -56,9 +56,9 @@ def place_one(view_layer: Any, zone: Any, player: Any = None) -> Work[Placed]:
     wanted, camera = scaled(camera_of(post, "", floor.walker.height), 1 / reading.metres), zone.camon.part.region.camera
     with level_edit(reading.layout) as changes:
         if _may_move(reading, camera):
-            keep(changes, camera, "location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
-            keep(changes, camera.data, "type", "clip_start", "sensor_fit", "sensor_height", "lens")
-            keep(changes, camera.camon.part.camera)
+            changes.keep(camera, "location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
+            changes.keep(camera.data, "type", "clip_start", "sensor_fit", "sensor_height", "lens")
+            changes.keep(camera.camon.part.camera)
         else:
             camera = new_camera(reading.layout.scene, f"{zone.name} Camera", "FIXED", (0, 0, 0), (0, 1, 0))
         _pose(camera, wanted)
@@ -104,7 +104,7 @@ def _build(reading: Reading, placement: Placement, changes: Transaction) -> Plac
         region.camera, region.priority = objects[zone.camera], zone.priority
     for (source, goal), blend in sorted(placement.blends.items()):
         if objects[goal].is_editable:
-            keep(changes, settings := objects[goal].camon.part.camera, "transitions")
+            changes.keep(settings := objects[goal].camon.part.camera, "transitions")
             fill_group(settings.transitions.add(), model.Transition(source, blend), objects.get)
     return Placed(
         [objects[camera.id] for camera in cameras],

@@ -7,6 +7,7 @@ from typing import Any
 from ...levels.model import Vector
 from ...records import JSON_TYPES, Kind, fields_of
 from ..formats import stamp
+from ..values import resize
 
 
 def _shared(record: Any, group: Any) -> dict[str, Kind]:
@@ -51,10 +52,3 @@ def fill_group(group: Any, record: Any, object_of: Callable[[str], Any]) -> None
             )
         else:
             fill_group(getattr(group, name), value, object_of)
-
-
-def resize(rows: Any, count: int) -> None:
-    for index in reversed(range(count, len(rows))):
-        rows.remove(index)
-    for _ in range(len(rows), count):
-        rows.add()
