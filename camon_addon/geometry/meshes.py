@@ -61,11 +61,11 @@ def overlap(first: Floats, second: Floats) -> Bools:
     return along[..., 0] & along[..., 1] & along[..., 2]  # `all` is slow on so short an axis
 
 
-def sides_beyond(points: Floats, box: Floats) -> Ints:
-    """A bit for each side of the box. Points that share one have nothing of the box between them."""
-    columns, (low, high) = np.ascontiguousarray(points.reshape(-1, 3).T), box.astype(points.dtype)[..., None]
-    beyond = np.concatenate([columns < low, columns > high])  # this way round, numpy's inner loops are long
-    return np.einsum("s,sn->n", SIDE_BITS, beyond.view(np.uint8)).reshape(points.shape[:-1])
+def sides_beyond(columns: Floats, box: Floats) -> Ints:
+    """For points (..., 3, n), a bit for each side. Points that share one have nothing of the box between them."""
+    low, high = box.astype(columns.dtype)[..., None]
+    beyond = np.concatenate([columns < low, columns > high], axis=-2)
+    return np.einsum("s,...sn->...n", SIDE_BITS, beyond.view(np.uint8))
 
 
 def _outline_directions() -> Floats:

@@ -68,7 +68,7 @@ def _in_world(item: Placed, origin: Floats) -> Mesh:
 
 def _within(mesh: Mesh, box: Floats) -> Mesh:
     """Without the triangles whose corners all lie beyond one side of the box."""
-    first, second, third = sides_beyond(mesh.vertices, box)[mesh.triangles.T]
+    first, second, third = sides_beyond(np.ascontiguousarray(mesh.vertices.T), box)[mesh.triangles.T]
     return mesh.subset(first & second & third == 0)
 
 
