@@ -71,10 +71,17 @@ def has_ended(process):
     return True
 
 
+def hear_ctrl_c():
+    """A shell's background job ignores it, and so would its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @contextmanager
 def started(*flags):
     command = [CAMON, "batch", "jobs.toml", *flags]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as parent:
+    with subprocess.Popen(
+        command, preexec_fn=hear_ctrl_c, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as parent:
         try:
             yield parent
         finally:
