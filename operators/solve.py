@@ -12,7 +12,7 @@ from . import polls
 from .base import Lengthy
 
 FOR_SCRIPTS: Any = {"HIDDEN", "SKIP_SAVE"}
-ARGUMENTS = ("size", "view", "at", "solver", "frames", "seed", "motion", "preset")
+ARGUMENTS = ("size", "view", "at", "solver", "frames", "seed", "motion", "preset", "front")
 
 
 class _Solving(Lengthy):
@@ -41,6 +41,7 @@ class CAMON_OT_solve_camera(_Solving):
     seed: IntProperty(name="Seed", description="The same seed gives the same move", options=FOR_SCRIPTS)
     motion: StringProperty(name="Motion", description="free, static, pan, dolly or orbit", options=FOR_SCRIPTS)
     preset: StringProperty(name="Preset", description="A preset's name, such as close-up", options=FOR_SCRIPTS)
+    front: StringProperty(name="Front", description="auto, or the axis it faces, such as +y", options=FOR_SCRIPTS)
 
     def work(self, context: Any) -> Work[Report]:
         scene, view_layer, shot = context.scene, context.view_layer, store.active_shot(context.scene)

@@ -3,8 +3,12 @@
 import math
 from typing import Any
 
+import bpy
+
 from ..camon_addon.blender import store
+from ..camon_addon.blender.matrices import to_array
 from ..camon_addon.blender.members import main_rig
+from ..camon_addon.blender.rest_front import axis_label, front_from_bones, nearest_axis
 from ..operators.editing import GRID_LINES
 from .base import ItemList, ShotPanel, list_with_buttons, preset_row
 
@@ -34,8 +38,26 @@ class CAMON_PT_subjects(ShotPanel):
                 layout.prop(subject, "bone")
         if not store.subject_bone(subject):
             layout.prop(subject, "part")
-        layout.prop(subject, "forward")
+        layout.prop(subject, "front")
+        if subject.front == "AUTO" and (target := store.subject_target(subject)):
+            row = layout.row()
+            row.alignment = "RIGHT"
+            row.label(text=automatic_front_text(target), icon="INFO")
         layout.prop(subject, "weight")
+
+
+def automatic_front_text(target: bpy.types.Object | bpy.types.Collection) -> str:
+    """What Automatic comes to, in the axes that the Front menu offers."""
+    is_object = isinstance(target, bpy.types.Object)
+    rig = main_rig([target, *target.children_recursive] if is_object else target.all_objects)
+    front = front_from_bones(rig.armature) if rig else None
+    if rig is None or front is None:
+        return "No bones tell: -Y is assumed"
+    if rig.instancers:
+        front = to_array(rig.armature.matrix_world)[:3, :3] @ front
+    elif is_object:
+        front = to_array(target.matrix_world.inverted_safe() @ rig.armature.matrix_world)[:3, :3] @ front
+    return f"{axis_label(nearest_axis(front))}, from the bones"
 
 
 class CAMON_PT_goals(ShotPanel):

@@ -5,11 +5,13 @@ Covers Blender's .L and .R, Rigify, Mixamo, VRM and VRoid, Unreal, 3ds Max Biped
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 # The first part whose words a name holds is the bone's, so "LeftFootToe" is a toe.
 PARTS = {
     "helper": {"ik", "mch", "vis", "pole", "target", "roll", "heel", "hair", "skirt"},
+    "prop": {"weapon", "sword", "shield", "gun", "prop"},
     "wheel": {"wheel", "tire", "tyre"},
     "toe": {"toe", "toes", "toebase", "ball"},
     "foot": {"foot", "forefoot", "ankle", "paw", "hoof"},
@@ -36,6 +38,7 @@ class BoneName(NamedTuple):
     words: tuple[str, ...]  # without the side, so the two bones of a pair have the same
 
 
+@lru_cache(maxsize=4096)  # a panel asks on every redraw
 def read_bone_name(name: str) -> BoneName:
     words = _words(name.rpartition(":")[2])  # after a namespace such as "mixamorig:"
     # The last letter counts: Rigify's "r_toe.L" is the rear toe on the left.

@@ -14,6 +14,7 @@ from ..shots.report import Report
 from . import heavy, shot_list, store
 from .presets import apply_preset, find_preset
 from .properties.shot import MOTIONS, SOLVERS
+from .rest_front import parse_front
 from .transaction import transaction
 
 VIEWS = {"front": 0, "left": 90, "behind": 180, "right": -90}
@@ -34,6 +35,7 @@ class Request:
     seed: int | None = None
     motion: str | None = None
     preset: str | None = None
+    front: str | None = None
 
 
 def solve_stored(shot: Any, view_layer: Any, part: tuple[int, int] | None = None) -> Work[Report]:
@@ -119,6 +121,8 @@ def _fill(shot: Any, request: Request) -> None:
             main.use_view, main.azimuth, main.elevation = True, *map(math.radians, _view(request.view))
         if request.at is not None:
             main.use_position, main.position = True, _position(request.at)
+        if request.front is not None:
+            main.front = parse_front(request.front)
 
 
 def _find(scene: Any, target: Any) -> tuple[Any, str]:

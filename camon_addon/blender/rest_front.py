@@ -63,6 +63,10 @@ class Skeleton:
         joints = [_joint(bone) for bone in self._names] or [np.zeros(3)]
         self._least_offset = LEAST_OFFSET * float(length(np.ptp(joints, axis=0))) + 1e-9
 
+    @property
+    def is_creature(self) -> bool:
+        return any(self._parts[part] for part in ("head", "arm", "leg"))
+
     def up(self) -> Floats | None:
         """The axis that the body stands along. None for a fish, a snake, a car, or bones without telling names."""
         rise = sum((_joint(upper) - _joint(lower) for upper, lower in self._leg_links()), np.zeros(3))

@@ -1,6 +1,5 @@
 """How a rig's bones carry the surfaces of a subject."""
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,6 @@ from .matrices import to_array
 from .members import Rig, carrying_bone
 from .surfaces import Surface, mesh_data
 
-WEIGHED_VERTICES = 1000
 CONTROL_REACH = 0.9  # bone lengths round a bone that carries nothing by itself
 
 
@@ -24,21 +22,7 @@ def rig_matrix(rig: Rig, depsgraph: Any) -> Floats:
     return matrix @ to_array(rig.armature.evaluated_get(depsgraph).matrix_world)
 
 
-def bone_loads(rig: Rig, surface: Surface, mesh: Mesh) -> Counter[str]:
-    """Roughly how much of the surface each bone carries."""
-    bulk = float(length(surface.matrix[:3, :3] @ (mesh.bounds[1] - mesh.bounds[0]))) ** 2
-    loads: Any = Counter()
-    if bone := carrying_bone(surface.evaluated.original, rig.armature):
-        loads[bone] = 0.1 * bulk  # a sword says less about the body's facing than the skin does
-    elif names := _group_names(surface):
-        with mesh_data(surface.evaluated) as data:
-            indices = range(0, len(data.vertices), 1 + len(data.vertices) // WEIGHED_VERTICES)
-            for member in (member for index in indices for member in data.vertices[index].groups):
-                loads[names.get(member.group, "")] += member.weight * bulk / len(indices)
-    return loads
-
-
-def _group_names(surface: Surface) -> dict[int, str]:
+def group_names(surface: Surface) -> dict[int, str]:
     groups = surface.evaluated.vertex_groups if surface.evaluated.type == "MESH" else ()
     return {group.index: group.name for group in groups}
 
@@ -60,7 +44,7 @@ class BoneRegion:
             return self._near_bone(surface, mesh, depsgraph)[mesh.triangles].any(axis=1)
         if bone := carrying_bone(surface.evaluated.original, self._rig.armature):
             return np.full(len(mesh.triangles), bone in self._names)
-        groups = {index for index, name in _group_names(surface).items() if name in self._names}
+        groups = {index for index, name in group_names(surface).items() if name in self._names}
         if not groups:
             return np.zeros(len(mesh.triangles), dtype=bool)
         with mesh_data(surface.evaluated) as data:

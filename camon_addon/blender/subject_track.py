@@ -14,7 +14,7 @@ from ..shots.report import frames_label
 from .facing import Facing
 from .heads import HeadFinder
 from .members import instanced_collection, main_rig, topmost, with_attached
-from .skinning import BoneRegion, bone_loads
+from .skinning import BoneRegion
 from .store import subject_bone, subject_name, subject_target
 from .surfaces import Surface
 
@@ -25,7 +25,7 @@ class Casting(NamedTuple):
     name: str
     target: Any
     bone: str = ""
-    forward: str = "NEG_Y"
+    forward: str = "AUTO"
     part: str = "WHOLE"
     needs_eyes: bool = False
 
@@ -33,7 +33,7 @@ class Casting(NamedTuple):
     def of(cls, subject: Any) -> "Casting":
         target, bone = subject_target(subject), subject_bone(subject)
         part = "WHOLE" if bone else subject.part
-        return cls(subject_name(subject), target, bone, subject.forward, part, subject.anchor == "EYES" and not bone)
+        return cls(subject_name(subject), target, bone, subject.front, part, subject.anchor == "EYES" and not bone)
 
 
 class Body(NamedTuple):
@@ -44,6 +44,7 @@ class Body(NamedTuple):
     axes: Floats
     present: Bools
     anchor: Floats | None
+    front_note: str
 
 
 class SubjectTrack:
@@ -86,8 +87,8 @@ class SubjectTrack:
             return self._region.triangles(surface, mesh, depsgraph)
         if self._head:
             self._head.consider(surface, mesh, depsgraph)
-        if self._rig and len(self._points) == 0:
-            self.facing.loads.update(bone_loads(self._rig, surface, mesh))
+        if all(points is None for points in self._points):  # on the first frame on which it shows
+            self.facing.weigh(surface, mesh)
         return np.ones(len(mesh.triangles), dtype=bool)
 
     def record(self, depsgraph: Any, parts: list[Placed]) -> None:
@@ -123,7 +124,8 @@ class SubjectTrack:
         points, outline, eyes = (
             np.array([rows[i] for i in held]) for rows in (self._points, self._outlines, self._eyes)
         )
-        return Body(points, outline, self.facing.axes()[held], present, eyes if self._casting.needs_eyes else None)
+        axes, front_note = self.facing.finish(self._casting.name)
+        return Body(points, outline, axes[held], present, eyes if self._casting.needs_eyes else None, front_note)
 
 
 def _root(objects: list[Any]) -> Any:

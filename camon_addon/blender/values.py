@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-_UNSET = object()  # not the same as its default: see `levels.roles.in_metres`
+_UNSET = object()  # not the same as its default: see `levels.roles.in_metres`, and a subject's `forward`
 
 
 def values_of(owner: Any, names: tuple[str, ...] = ()) -> dict[str, Any]:
@@ -18,7 +18,7 @@ def values_of(owner: Any, names: tuple[str, ...] = ()) -> dict[str, Any]:
         if isinstance(value, bpy.types.PropertyGroup):
             return values_of(value)
         is_unset = isinstance(owner, bpy.types.PropertyGroup) and not owner.is_property_set(rna.identifier)
-        return _UNSET if is_unset and rna.type == "FLOAT" else _copy(value)
+        return _UNSET if is_unset and (rna.type == "FLOAT" or rna.identifier == "forward") else _copy(value)
 
     properties = owner.bl_rna.properties
     return {name: value_of(properties[name]) for name in names or properties.keys() if name != "rna_type"}

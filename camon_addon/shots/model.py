@@ -33,6 +33,12 @@ class Subject:
     view: Goal
     position: Goal
     anchor: Floats | None = None  # (frames, 3): the point that the position goal places, if not the bounds' centre
+    front_note: str = ""  # how its front was found, if the user should know
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """For the report. The front is worth a word only while a view angle depends on it."""
+        return (self.front_note,) if self.front_note and self.importance(self.view).any() else ()
 
     @cached_property
     def centre(self) -> Floats:

@@ -1,5 +1,7 @@
 """From a snapshot of a shot to its keys and report."""
 
+from dataclasses import replace
+
 from ..progress import Work, portion
 from .assess import assess
 from .channels import CameraKeys, Mount, make_keys
@@ -24,4 +26,9 @@ def solve(stage: Stage, mount: Mount) -> Work[tuple[CameraKeys, Report]]:
     rotations[..., :2] *= keys.zoom.at_frames(len(eyes))[..., None]
     key_count = max(len(keys.location.times), len(keys.rotation.times))
     report = yield from portion(assess(stage, eyes, rotations, trajectory.cuts, key_count), 0.92, 1)
+    front_note = stage.shot.subjects[0].front_note
+    if (
+        stage.shot.solver == "follow" and front_note and front_note not in report.notes
+    ):  # it trails without a view angle
+        report = replace(report, notes=(*report.notes, front_note))
     return keys, report

@@ -8,6 +8,27 @@ from bpy.types import PropertyGroup
 
 from .fields import FIXED, Versioned, choice_field, object_field, share_field, switch_field, weight_field
 
+FRONT_AXES = [
+    (identifier, label, f"The subject faces its own {label}", number)
+    for number, (identifier, label) in enumerate(
+        [("NEG_Y", "-Y"), ("POS_Y", "+Y"), ("NEG_X", "-X"), ("POS_X", "+X"), ("NEG_Z", "-Z"), ("POS_Z", "+Z")]
+    )
+]
+AUTOMATIC = len(FRONT_AXES)
+
+
+def _get_front(subject: "CamOnSubject") -> int:
+    if not subject.is_property_set("forward"):
+        return AUTOMATIC
+    return next(number for identifier, _, _, number in FRONT_AXES if identifier == subject.forward)
+
+
+def _set_front(subject: "CamOnSubject", number: int) -> None:
+    if number == AUTOMATIC:
+        subject.property_unset("forward")
+    else:
+        subject.forward = FRONT_AXES[number][0]
+
 
 class CamOnSubject(Versioned, PropertyGroup):
     kind: EnumProperty(
@@ -23,14 +44,19 @@ class CamOnSubject(Versioned, PropertyGroup):
     collection: PointerProperty(type=bpy.types.Collection, name="Collection", description="The collection to film")
     bone: StringProperty(name="Bone", description="Film only what this bone and its children carry, such as a face")
     forward: EnumProperty(
+        name="Front Axis",
+        description="The axis that the subject faces at rest. Until it is set, the front is automatic",
+        items=FRONT_AXES,
+        options=FIXED,
+    )
+    # Stores nothing itself: it shows `forward`, with Automatic for as long as that is unset.
+    front: EnumProperty(
         name="Front",
         description="The axis that the subject faces at rest",
-        items=[
-            (identifier, label, f"The subject faces its own {label}", number)
-            for number, (identifier, label) in enumerate(
-                [("NEG_Y", "-Y"), ("POS_Y", "+Y"), ("NEG_X", "-X"), ("POS_X", "+X"), ("NEG_Z", "-Z"), ("POS_Z", "+Z")]
-            )
-        ],
+        items=[("AUTO", "Automatic", "Find the front from the bones, or else take -Y", AUTOMATIC), *FRONT_AXES],
+        default="AUTO",
+        get=_get_front,
+        set=_set_front,
         options=FIXED,
     )
     part: choice_field(
