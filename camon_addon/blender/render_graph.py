@@ -20,6 +20,7 @@ from .members import rendered_by
 from .undoing import exists, remove_blocks
 
 SLICE_SECONDS = 0.1
+ISOLATED_OPTIONS = ("compositing", "sequencer", "freestyle", "multiview", "border", "stamp", "single_layer")
 RENDER_HANDLERS = ("init", "pre", "post", "stats", "write", "cancel", "complete")
 
 
@@ -155,6 +156,7 @@ def render_graph(scene: Any, view_layer: Any) -> Iterator[RenderGraph]:
 
 
 def _prepare(scratch: Any, layer_name: str) -> None:
+    """Keep what decides the geometry of a frame (Simplify, Time Stretching, the background set), and drop the rest."""
     scratch.name = ".CamOn"
     scratch.timeline_markers.clear()
     for layer in scratch.view_layers:
@@ -162,8 +164,12 @@ def _prepare(scratch: Any, layer_name: str) -> None:
     render = scratch.render
     render.engine, render.use_persistent_data = _Reader.bl_idname, True
     render.resolution_x, render.resolution_y, render.resolution_percentage = 4, 4, 100
-    for option in ("compositing", "sequencer", "freestyle", "multiview", "border", "stamp", "single_layer"):
+    for option in ISOLATED_OPTIONS:
         setattr(render, f"use_{option}", False)
+    scratch.sequence_editor_clear()  # or Blender would open its movies and sounds
+    if hasattr(render.image_settings, "media_type"):  # since Blender 5.0
+        render.image_settings.media_type = "IMAGE"
+    render.image_settings.file_format = "PNG"  # nothing is written, but Blender refuses a still in a video format
 
 
 def _settle_viewport() -> None:
