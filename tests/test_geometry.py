@@ -139,13 +139,13 @@ def test_a_coarse_body_hides_the_same_and_its_legs_still_part(scene, is_flat_sha
     legs = join([Mesh(ball.vertices * (0.1, 0.1, 0.9) + (x, 0, 0), ball.triangles) for x in (-0.101, 0.101)])
     if is_flat_shaded:  # as glTF stores it: no two triangles share a vertex
         legs = Mesh(legs.vertices[legs.triangles.ravel()], np.arange(legs.triangles.size).reshape(-1, 3))
-    kept, triangles = coarsened(legs)
-    assert len(triangles) < len(legs.triangles) / 10
+    kept, coarser = coarsened(legs)
+    assert len(coarser.triangles) < len(legs.triangles) / 10
     apart = legs.vertices + np.sign(legs.vertices[:, :1]) * (0.3, 0, 0)
     starts = np.random.default_rng(0).uniform((-0.6, -1, -1), (0.6, -1, 1), (4000, 3)).astype(np.float32)
     rays = starts, np.tile(np.float32([0, 2, 0]), (len(starts), 1)), np.ones(len(starts), np.float32)
     fine, coarse = (
         choose_caster().ray_tree(mesh).blocked(*rays)
-        for mesh in (Mesh(apart, legs.triangles), Mesh(apart[kept], triangles))
+        for mesh in (Mesh(apart, legs.triangles), Mesh(apart[kept], coarser.triangles))
     )
     assert not (coarse & ~fine).any() and coarse.sum() > 0.95 * fine.sum()

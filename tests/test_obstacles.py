@@ -23,7 +23,7 @@ def effect(shot=None, frame=1):
     shot = shot or api.add_shot("Hero")
     world = drain(take_snapshot(shot, bpy.context.scene.camera, bpy.context.view_layer)).stage().world
     frames = np.array([frame - 1])
-    return world.hidden(frames, EYE, CHEST, np.ones(1), 0).item(), world.collides(frames, EYE, CHEST).item()
+    return world.transmittance(frames, EYE, CHEST, np.ones(1), 0).item() == 0, world.collides(frames, EYE, CHEST).item()
 
 
 def disabled_in_viewport():

@@ -48,6 +48,7 @@ class Snapshot:
     trees: Trees
     camera: CameraTrack
     focal_length: float | None  # of `shot.lens`, where it is not the camera's own
+    notes: list[str]  # on what the scene was taken to show
 
     def stage(self) -> Stage:
         return Stage(self.shot, self.guide, World(self.obstacles, self.shot.frame_count, self.trees.caster, self.trees))
@@ -90,10 +91,16 @@ def take_snapshot(
         )
         guide, still = make_guide(shot), {}
         reach = reach_boxes(shot, guide) + (purpose is Purpose.DRAW) * 5 * guide.scale * np.array([[-1], [1]])
-        visit = graph.visit(frames[-1:], lambda at: still.update(read_scenery(at, reach, reader.opacity_if_still)))
-        yield from portion(visit, 0.9, 0.95)
+
+        def read_still(depsgraph: Any) -> None:
+            still.update(read_scenery(depsgraph, reach, reader.opacity_if_still, reader.transparency_of))
+
+        yield from portion(graph.visit(frames[-1:], read_still), 0.9, 0.95)
     obstacles = yield from portion(_obstacles(cast, still, reach), 0.95, 1)
-    return Snapshot(shot, guide, obstacles, cast.trees, track, focal)
+    notes = reader.materials.notes()
+    if scene.render.use_border:
+        notes.append("The shot is framed for the whole picture, of which Render Region shows only a part.")
+    return Snapshot(shot, guide, obstacles, cast.trees, track, focal, notes)
 
 
 def _read_settings(

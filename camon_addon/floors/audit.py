@@ -64,7 +64,7 @@ def views_of(framings: list[Framing]) -> Views:
 
 def _verdicts(floor: Floor, views: Views, seen: Seen, goals: Goals) -> Ints:
     eyes, same = np.unique(views.eyes.round(3), axis=0, return_inverse=True)
-    in_wall = floor.scenery.buries(eyes, THICKEST_WALL * floor.walker.height)
+    in_wall = floor.scenery.buries(eyes, THICKEST_WALL * floor.walker.height, floor.middles)
     in_wall |= ~floor.scenery.is_clear(eyes, 0.01 * floor.walker.height)
     least = goals.least_visibility - 1e-6
     found = {

@@ -74,7 +74,8 @@ def find_floor(
     for island in np.unique(islands[first]):
         reached |= np.isin(islands, breadth_first_order(hops, island, return_predecessors=False))
     left = spots.take(~reached)
-    left = left.take(~scenery.buries(left.feet + walker.height / 2 * UP, float(length(np.ptp(bounds, axis=0)))))
+    reach, head = float(length(np.ptp(bounds, axis=0))), 0.9 * walker.height * UP
+    left = left.take(~scenery.buries(left.feet + walker.height / 2 * UP, reach, spots.feet[reached] + head))
     numbers = np.cumsum(reached) - 1
     steps, leaps = (numbers[pairs[reached[pairs[:, 0]]]] for pairs in (steps, leaps))
     return Floor(scenery, walker, spots.take(reached), steps, leaps, numbers[first], left)

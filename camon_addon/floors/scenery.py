@@ -1,13 +1,15 @@
 """A world that stands still, asked about points of any shape."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..geometry.arrays import Bools, Floats, unit
-from ..geometry.world import Hits, World
+from ..geometry.world import SCENERY, Hits, World
 
 NOW = np.zeros(1, int)
 # Slightly askew, so that no ray runs along a wall.
 ALL_ROUND = unit(np.concatenate([np.eye(3), -np.eye(3)]) + np.array([0.013, 0.021, 0.017]))
+NEIGHBOURS = 128  # of which some are tried, since the very nearest can lie behind a wall
 
 
 class Scenery:
@@ -17,11 +19,17 @@ class Scenery:
     def blocks(self, starts: Floats, ends: Floats) -> Bools:
         return self.world.collides(NOW, starts[None], ends[None])[0]
 
-    def first_hits(self, starts: Floats, ends: Floats) -> Hits:
+    def transmittance(self, eyes: Floats, points: Floats) -> Floats:
+        """How much of each point shows, from 0 to 1."""
+        return self.world.transmittance(NOW, eyes[None], points[None], np.ones(1), SCENERY)[0]
+
+    def first_hits(self, starts: Floats, ends: Floats, hiding: bool = False) -> Hits:
+        """The first solid surfaces, or with `hiding` the first that cannot be seen through."""
         if not (starts.size and ends.size):
             shape = np.broadcast_shapes(starts.shape, ends.shape)[:-1]
             return Hits(np.full(shape, ""), np.ones(shape), np.zeros(shape))
-        return Hits(*(column[0] for column in self.world.first_hits(NOW, starts[None], ends[None])))
+        hits = self.world.first_hits(NOW, starts[None], ends[None], SCENERY if hiding else None)
+        return Hits(*(column[0] for column in hits))
 
     def nearest(self, points: Floats, radius: float) -> tuple[Floats, Floats]:
         """Distance and offset from the nearest surface; inf and 0 beyond the radius."""
@@ -33,6 +41,14 @@ class Scenery:
     def is_clear(self, points: Floats, radius: float) -> Bools:
         return np.isinf(self.nearest(points, radius)[0])
 
-    def buries(self, points: Floats, reach: float) -> Bools:
-        """Inside a solid: its faces are seen from behind in nearly every direction. It may lack a bottom."""
-        return self.first_hits(points[:, None], points[:, None] + reach * ALL_ROUND).from_behind.sum(axis=1) >= 5
+    def buries(self, points: Floats, reach: float, open_air: Floats) -> Bools:
+        """Inside a solid: its faces are seen from behind in nearly every direction. It may lack a bottom.
+
+        The same holds in a room whose faces look outwards, but there a straight line leads to some `open_air`.
+        """
+        is_buried = self.first_hits(points[:, None], points[:, None] + reach * ALL_ROUND).from_behind.sum(axis=1) >= 5
+        if len(enclosed := points[is_buried]):
+            nearest = np.reshape(KDTree(open_air).query(enclosed, NEIGHBOURS)[1], (len(enclosed), -1))[:, ::8]
+            nearest = nearest.clip(max=len(open_air) - 1)
+            is_buried[is_buried] = self.blocks(enclosed[:, None], open_air[nearest]).all(axis=1)
+        return is_buried

@@ -6,10 +6,12 @@ import numpy as np
 
 from ..geometry.arrays import UP, Bools, Floats, length, unit
 from ..geometry.rotations import across
+from ..geometry.sight_lines import NOTICEABLE
 from .floor import Floor
 
 SAMPLES = 20
 GOLDEN_ANGLE = 2.399963
+CLEAR_ENOUGH = 0.75  # the transmittance from which a point counts as seen in a quick test
 # To the side in radii, and upwards in heights. The lowest comes first, since it is the likeliest to be hidden.
 EXTREMES = ((0.0, 0.2), (0.85, 0.55), (-0.85, 0.55), (0.0, 0.92))
 
@@ -43,13 +45,13 @@ class Sight:
 
     def unhidden(self, eyes: Floats, feet: Floats) -> Floats:
         """Where the first few samples are all hidden, the rest are taken to be."""
-        hidden, is_first = np.ones((len(feet), SAMPLES), dtype=bool), np.arange(SAMPLES) % 7 == 3
-        hidden[:, is_first] = self._scenery.blocks(eyes[:, None], feet[:, None] + self._body[is_first])
-        rows = np.flatnonzero(~hidden.all(axis=1))
-        hidden[np.ix_(rows, ~is_first)] = self._scenery.blocks(
+        shown, is_first = np.zeros((len(feet), SAMPLES)), np.arange(SAMPLES) % 7 == 3
+        shown[:, is_first] = self._scenery.transmittance(eyes[:, None], feet[:, None] + self._body[is_first])
+        rows = np.flatnonzero(shown.any(axis=1))
+        shown[np.ix_(rows, ~is_first)] = self._scenery.transmittance(
             eyes[rows, None], feet[rows, None] + self._body[~is_first]
         )
-        return 1 - hidden.mean(axis=1)
+        return 1 - (1 - shown).mean(axis=1)
 
     def glimpses(self, eyes: Floats, feet: Floats) -> Bools:
         """A quick and strict test: whether the ends of the silhouette all show."""
@@ -57,7 +59,7 @@ class Sight:
         for side, rise in EXTREMES:
             points = feet[rows] + rise * height * UP
             points = points + side * radius * across(points - eyes[rows])[0] if side else points
-            rows = rows[~self._scenery.blocks(eyes[rows], points)]
+            rows = rows[self._scenery.transmittance(eyes[rows], points) >= CLEAR_ENOUGH]
         return np.bincount(rows, minlength=len(feet)) > 0
 
     def through(self, views: Views, feet: Floats, aspect: float) -> Seen:
@@ -71,8 +73,10 @@ class Sight:
         eyes = np.where(is_flat[..., None], points - depth[..., None] * views.axes[:, None, 2], views.eyes[:, None])
         # What lies before the near plane is not drawn, and hides nothing.
         eyes = eyes + unit(points - eyes) * np.minimum(views.clips[:, :1], length(points - eyes) / 2)[..., None]
-        hidden, framed = self._scenery.blocks(eyes[:, :SAMPLES], points[:, :SAMPLES]), framed[:, :SAMPLES]
+        shown, framed = self._scenery.transmittance(eyes[:, :SAMPLES], points[:, :SAMPLES]), framed[:, :SAMPLES]
+        hidden = shown <= 1 - NOTICEABLE
         rows, blockers = np.flatnonzero(hidden.any(axis=1)), np.full(len(feet), "", dtype=object)
         highest = SAMPLES - 1 - hidden[rows, ::-1].argmax(axis=1)
-        blockers[rows] = self._scenery.first_hits(eyes[rows, highest], points[rows, highest]).names
-        return Seen((framed & ~hidden).mean(axis=1), framed.mean(axis=1), np.ptp(y / half, axis=1) / 2, blockers)
+        blockers[rows] = self._scenery.first_hits(eyes[rows, highest], points[rows, highest], hiding=True).names
+        visible = (framed * shown).mean(axis=1, dtype=float)
+        return Seen(visible, framed.mean(axis=1), np.ptp(y / half, axis=1) / 2, blockers)

@@ -11,21 +11,22 @@ CELLS = 24  # along the longest side
 WORTH_COARSENING = 1500  # triangles
 
 
-def coarsened(mesh: Mesh) -> tuple[Ints, Ints]:
-    """The vertices that are kept, and triangles that count among those."""
+def coarsened(mesh: Mesh) -> tuple[Ints, Mesh]:
+    """The numbers of the vertices that are kept, and the mesh on them."""
     side = np.ptp(mesh.bounds, axis=0).max()
     if len(mesh.triangles) < WORTH_COARSENING or not side:
-        return np.arange(len(mesh.vertices)), mesh.triangles
+        return np.arange(len(mesh.vertices)), mesh
     places, firsts, welded = np.unique(mesh.vertices, axis=0, return_index=True, return_inverse=True)
     triangles = welded.ravel()[mesh.triangles]
     clusters = _clusters(((places - mesh.bounds[0]) / side * CELLS).astype(int), edges_of(triangles))
     triangles = clusters[triangles]
     corners = np.sort(triangles, axis=1)
     distinct = np.unique(corners, axis=0, return_index=True)[1]
-    triangles = triangles[distinct[np.diff(corners[distinct]).all(axis=1)]]
-    if not len(triangles):  # nothing but specks
-        return np.arange(len(mesh.vertices)), mesh.triangles
-    return firsts[_middlemost(places, clusters)], triangles.astype(np.int32)
+    left = distinct[np.diff(corners[distinct]).all(axis=1)]
+    if not len(left):  # nothing but specks
+        return np.arange(len(mesh.vertices)), mesh
+    kept, transparency = firsts[_middlemost(places, clusters)], mesh.transparency and mesh.transparency.subset(left)
+    return kept, Mesh(mesh.vertices[kept], triangles[left].astype(np.int32), transparency)
 
 
 def _clusters(cells: Ints, edges: Ints) -> Ints:

@@ -8,14 +8,17 @@ import numpy as np
 
 from .arrays import Bools, Floats, Ints, length
 from .rotations import direction_of
+from .transparency import Transparency, join_transparencies
 
 SIDE_BITS = 2 ** np.arange(6, dtype=np.uint8)
+ASKEW = np.array([0.5377, 0.3188, 0.7805])  # a direction in which no modelled wall lies
 
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
     vertices: Floats
     triangles: Ints
+    transparency: Transparency | None = None  # None where every triangle is opaque from both sides
 
     @cached_property
     def bounds(self) -> Floats:
@@ -28,19 +31,35 @@ class Mesh:
         return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
 
     def subset(self, keep: Bools | Ints) -> "Mesh":
-        triangles = self.triangles[keep]
+        triangles, transparency = self.triangles[keep], self.transparency and self.transparency.subset(keep)
         if 8 * len(triangles) < len(self.vertices):  # a small part must not cost as much as the whole
             used, renumbered = np.unique(triangles, return_inverse=True)
-            return Mesh(self.vertices[used], renumbered.reshape(-1, 3).astype(np.int32))
+            return Mesh(self.vertices[used], renumbered.reshape(-1, 3).astype(np.int32), transparency)
         used = np.zeros(len(self.vertices), dtype=bool)
         used[triangles] = True
-        return Mesh(self.vertices[used], (np.cumsum(used, dtype=np.int32) - 1)[triangles])
+        return Mesh(self.vertices[used], (np.cumsum(used, dtype=np.int32) - 1)[triangles], transparency)
+
+    @cached_property
+    def separated(self) -> list[tuple[Ints, "Mesh"]]:
+        """A see-through mesh in parts, each with the numbers of its triangles.
+
+        A ray that steps past a surface would miss another in the same place. So a decal is kept apart from its wall,
+        and a culled face from the one that backs it.
+        """
+        assert self.transparency
+        flags = np.array([(each.is_opaque_in_front, each.is_culled) for each in self.transparency.materials])
+        is_opaque_in_front, is_culled = flags[self.transparency.material_of_triangle].T
+        kinds = 3 * is_opaque_in_front + is_culled * (1 + (self.normals() @ ASKEW > 0))
+        return [(numbers := np.flatnonzero(kinds == kind), self.subset(numbers)) for kind in np.unique(kinds)]
 
 
 def join(meshes: Sequence[Mesh]) -> Mesh:
+    """The result is see-through only if every mesh is."""
+    transparencies = [mesh.transparency for mesh in meshes if mesh.transparency]
+    transparency = join_transparencies(transparencies) if len(transparencies) == len(meshes) else None
     offsets = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes[:-1])])
     triangles = [mesh.triangles + int(offset) for mesh, offset in zip(meshes, offsets, strict=True)]
-    return Mesh(np.concatenate([mesh.vertices for mesh in meshes]), np.concatenate(triangles))
+    return Mesh(np.concatenate([mesh.vertices for mesh in meshes]), np.concatenate(triangles), transparency)
 
 
 def edges_of(triangles: Ints) -> Ints:

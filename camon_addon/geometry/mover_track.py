@@ -1,5 +1,7 @@
 """Recording one obstacle that may move or deform, frame by frame."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from .arrays import Floats, hold_nearest, length
@@ -54,7 +56,7 @@ class MoverTrack:
         # Nearest-point queries run in the mesh's own space, which must not be stretched.
         stretch = length(matrices[:, :3, :3].transpose(0, 2, 1)).max(axis=0)
         if np.ptp(stretch) > 1e-3 * stretch.max():
-            meshes = [Mesh((mesh.vertices * stretch).astype(np.float32), mesh.triangles) for mesh in meshes]
+            meshes = [replace(mesh, vertices=(mesh.vertices * stretch).astype(np.float32)) for mesh in meshes]
             matrices[:, :3, :3] /= stretch
         mesh_at = np.where(shown, self._mesh_at, -1)
         return Obstacle(tuple(meshes), mesh_at, matrices, (self._name,), None, self.opaque, self._subject)

@@ -23,7 +23,7 @@ class Obstacle:
     matrices: Floats
     names: tuple[str, ...]
     name_of_triangle: Ints | None  # None where there is only one name
-    opaque: bool
+    opaque: bool  # False if it never hides anything, whatever its materials
     subject: int = NO_SUBJECT  # a subject hides others but never itself
 
     @property
@@ -47,9 +47,14 @@ def still_chunks(
     placed: Sequence[Placed], reach: Floats, opaque: bool, origin: Floats | None = None
 ) -> Iterator[Obstacle]:
     """Merge the meshes into compact chunks, whose vertices count from `origin`. Large ones are cut to the reach."""
-    if not (placed := [item for item in placed if len(item.mesh.triangles)]):
-        return
     origin = np.asarray(reach.mean(axis=0) if origin is None else origin)
+    placed = [item for item in placed if len(item.mesh.triangles)]
+    for is_plain in (True, False):  # apart, so that one window does not slow every wall
+        if alike := [item for item in placed if (item.mesh.transparency is None) == is_plain]:
+            yield from _chunks(alike, reach, opaque, origin)
+
+
+def _chunks(placed: Sequence[Placed], reach: Floats, opaque: bool, origin: Floats) -> Iterator[Obstacle]:
     meshes = [_in_world(item, origin) for item in placed]
     meshes = [_within(mesh, reach - origin) if len(mesh.triangles) > CHUNK_TRIANGLES else mesh for mesh in meshes]
     names, merged = tuple(item.name for item in placed), join(meshes)
@@ -62,8 +67,10 @@ def still_chunks(
 
 def _in_world(item: Placed, origin: Floats) -> Mesh:
     vertices = (transform(item.matrix, item.mesh.vertices) - origin).astype(np.float32, order="C")
-    mirrored = np.linalg.det(item.matrix[:3, :3]) < 0
-    return Mesh(vertices, item.mesh.triangles[:, ::-1] if mirrored else item.mesh.triangles)
+    triangles, transparency = item.mesh.triangles, item.mesh.transparency
+    if np.linalg.det(item.matrix[:3, :3]) < 0:  # mirrored, which must not turn the faces round
+        triangles, transparency = triangles[:, ::-1], transparency and transparency.flipped()
+    return Mesh(vertices, triangles, transparency)
 
 
 def _within(mesh: Mesh, box: Floats) -> Mesh:

@@ -5,6 +5,7 @@ Every query takes frame indices (t,) and points (t, ..., 3), each row at its own
 
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from .lines import Lines
 from .meshes import Mesh, overlap, sides_beyond
 from .obstacles import NO_SUBJECT, Obstacle
 from .rays import Caster
+from .sight_lines import Passage, pass_through
 from .trees import Trees
 
 # In place of a subject: what hides anything at all, and the same without the subjects themselves.
@@ -30,6 +32,17 @@ class Hits(NamedTuple):
         return self.facing < 0
 
 
+class _Meeting(NamedTuple):
+    """Which lines meet one mesh, among the rows that come near it."""
+
+    obstacle: Obstacle
+    mesh: Mesh
+    rows: Ints
+    local: Floats  # see `Lines.local`
+    reach: Floats
+    met: Bools
+
+
 class World:
     def __init__(
         self, obstacles: Sequence[Obstacle], frame_count: int, caster: Caster, trees: Trees | None = None
@@ -43,19 +56,35 @@ class World:
         self._stretches = [float(length(inverses[:, :3, :3]).max()) for inverses in self._inverses]
         self._names = [np.array(obstacle.names, dtype=object) for obstacle in self._obstacles]
         self._opaque = np.array([obstacle.opaque for obstacle in self._obstacles], dtype=bool)
+        self.has_see_through = not self._opaque.all() or any(each.meshes[0].transparency for each in obstacles)
         self._subject = np.array([obstacle.subject for obstacle in self._obstacles], dtype=int)
         self._still_bounds = np.reshape([o.bounds for o in self._obstacles if not o.moves], (-1, 1, 2, 3))
         self._mover_bounds = np.reshape([o.bounds for o in self._obstacles if o.moves], (-1, frame_count, 2, 3))
 
-    def hidden(self, frames: Ints, eyes: Floats, points: Floats, reach: Floats, subjects: Ints | int) -> Bools:
-        """Whether something opaque, other than the line's own subject, lies on the fraction `reach` of each line."""
+    def transmittance(self, frames: Ints, eyes: Floats, points: Floats, reach: Floats, subjects: Ints | int) -> Floats:
+        """How much shows through the fraction `reach` of each line, from 0 to 1. No subject hides itself."""
         wanted = self._opaque & (self._subject[:, None] != np.ravel(subjects)).any(axis=1)
-        return self._blocked(wanted, frames, frames, Lines(eyes, points), reach, subjects)
+        lines = Lines(eyes, points)
+        passing = np.ones(lines.shape, dtype=np.float32)
+        for meeting in self._meetings(wanted, frames, frames, lines, reach, subjects):
+            if meeting.mesh.transparency is None:
+                passing[meeting.rows] *= ~meeting.met
+            elif meeting.met.any():
+                rays = lines.some_rays(meeting.local, meeting.met)
+                shares = np.ones(meeting.met.shape, dtype=np.float32)
+                passage = self._pass_through(meeting.obstacle, meeting.mesh, *rays, meeting.reach[meeting.met])
+                shares[meeting.met] = passage.transmittance
+                passing[meeting.rows] *= shares
+        return passing
 
     def collides(self, frames: Ints, starts: Floats, ends: Floats, end_frames: Ints | None = None) -> Bools:
         """Whether each move meets something solid. With `end_frames`, movers count by their relative motion."""
         later = frames if end_frames is None else end_frames
-        return self._blocked(self._subject == NO_SUBJECT, frames, later, Lines(starts, ends), np.ones(1), EVERYTHING)
+        lines = Lines(starts, ends)
+        blocked = np.zeros(lines.shape, dtype=bool)
+        for meeting in self._meetings(self._subject == NO_SUBJECT, frames, later, lines, np.ones(1), EVERYTHING):
+            blocked[meeting.rows] |= meeting.met
+        return blocked
 
     def first_hits(self, frames: Ints, starts: Floats, ends: Floats, subject: int | None = None) -> Hits:
         """The first thing that hides `subject` on each line, or without a subject the first solid thing."""
@@ -69,9 +98,12 @@ class World:
             obstacle = self._obstacles[index]
             origins, spans = lines.all_rays(self._local(index, lines, rows, frames, frames))
             reach = hits.fractions[rows].astype(np.float32).ravel()
-            began = time.perf_counter()
-            triangles, fractions = self._ray_trees.of(obstacle, mesh).first_hit(origins, spans, reach)
-            self._count(len(reach), began)
+            if subject is not None and mesh.transparency:
+                _, triangles, fractions = self._pass_through(obstacle, mesh, origins, spans, reach)
+            else:
+                began = time.perf_counter()
+                triangles, fractions = self._ray_trees.of(obstacle, mesh).first_hit(origins, spans, reach)
+                self._count(len(reach), began)
             if not len(met := np.flatnonzero(triangles >= 0)):
                 continue
             row, *rest = np.unravel_index(met, (len(rows), *shape[1:]))
@@ -101,26 +133,31 @@ class World:
             gaps[place], offsets[place] = gap[nearer], offset[nearer]
         return gaps, offsets
 
-    def _blocked(
+    def _meetings(
         self, wanted: Bools, frames: Ints, later: Ints, lines: Lines, reach: Floats, subjects: Ints | int
-    ) -> Bools:
-        blocked = np.zeros(lines.shape, dtype=bool)
-        if not blocked.size:
-            return blocked
-        reach = np.full(blocked.shape, reach, dtype=np.float32)
+    ) -> Iterator[_Meeting]:
+        if 0 in lines.shape:
+            return
+        reach = np.full(lines.shape, reach, dtype=np.float32)
         for index, mesh, rows in self._near(wanted, frames, later, lines.boxes()):
             obstacle, local = self._obstacles[index], self._local(index, lines, rows, frames, later)
+            within = reach[rows]
             if not obstacle.moves and obstacle.subject == NO_SUBJECT:
-                met = self._cast(obstacle, mesh, *lines.all_rays(local), reach[rows].ravel())
-                blocked[rows] |= met.reshape(len(rows), *blocked.shape[1:])
+                met = self._cast(obstacle, mesh, *lines.all_rays(local), within.ravel())
+                yield _Meeting(obstacle, mesh, rows, local, within, met.reshape(within.shape))
                 continue
             met = lines.may_touch(local, mesh.bounds)  # most lines pass a mover by
             if obstacle.subject != NO_SUBJECT:
                 met &= obstacle.subject != subjects
             if met.any():
-                met[met] = self._cast(obstacle, mesh, *lines.some_rays(local, met), reach[rows][met])
-                blocked[rows] |= met
-        return blocked
+                met[met] = self._cast(obstacle, mesh, *lines.some_rays(local, met), within[met])
+                yield _Meeting(obstacle, mesh, rows, local, within, met)
+
+    def _pass_through(self, obstacle: Obstacle, mesh: Mesh, *rays: Floats) -> Passage:
+        began = time.perf_counter()
+        passage = pass_through(mesh, partial(self._ray_trees.of, obstacle), *rays)
+        self._count(len(passage.triangles), began)
+        return passage
 
     def _cast(self, obstacle: Obstacle, mesh: Mesh, *rays: Floats) -> Bools:
         began = time.perf_counter()

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..geometry.arrays import TINY, Bools, Floats, Ints, length, unit
+from ..geometry.arrays import TINY, UP, Bools, Floats, Ints, length, unit
 from ..geometry.lens import view_axes
 from ..geometry.meshes import OUTLINE_DIRECTIONS
+from ..geometry.world import SCENERY
 from .continuity import cut_errors
 from .goals import Stage
 
@@ -25,6 +26,7 @@ CONTINUITY = 3000.0  # see `cut_errors`
 
 TIGHT = 12.0  # cost of touching a surface, falling to nothing at the clearance
 BURIED = 200.0
+OUTSIDE_THE_SET = 1.0  # looking in through the back of a culled wall
 SEARCH_SAMPLES = 9
 FULLY_SAMPLED = 3  # subjects
 OPENING_SECONDS = 0.8
@@ -146,7 +148,8 @@ def obstacle_cost(stage: Stage, frames: Ints, eyes: Floats, gaps: Floats) -> tup
     """The rest of that cost, and the sight error in it. `gaps` are in clearances."""
     error = sight_error(stage, frames, eyes, SEARCH_SAMPLES)
     cost = SIGHT * error * (0.3 + 0.7 * error) + TIGHT * (1 - gaps.clip(max=1)) ** 2
-    return cost + BURIED * is_buried(stage, frames, eyes), error
+    is_behind, is_inside = _behind_surfaces(stage, frames, eyes)
+    return cost + np.where(is_inside, BURIED, OUTSIDE_THE_SET * is_behind), error
 
 
 def room(stage: Stage, frames: Ints, eyes: Floats) -> Floats:
@@ -157,10 +160,28 @@ def room(stage: Stage, frames: Ints, eyes: Floats) -> Floats:
 
 
 def is_buried(stage: Stage, frames: Ints, eyes: Floats) -> Bools:
-    """Inside a solid or under the floor: the first surface on the way to the subject is seen from behind."""
+    """Inside a solid, or under the floor or the water."""
+    return _behind_surfaces(stage, frames, eyes)[1]
+
+
+def _behind_surfaces(stage: Stage, frames: Ints, eyes: Floats) -> tuple[Bools, Bools]:
+    """Whether the first surface on the way to the subject is seen from behind, and whether that buries the camera.
+
+    It does, unless the surface is a pane or a culled wall with open air on the camera's side.
+    """
     if not stage.shot.motion.avoid_obstacles:
-        return np.zeros(eyes.shape[:2], dtype=bool)
-    return stage.world.first_hits(frames, eyes, stage.guide.centre[frames, None]).from_behind
+        return (nowhere := np.zeros(eyes.shape[:2], dtype=bool)), nowhere
+    world, centres = stage.world, np.broadcast_to(stage.open_centre[frames, None], eyes.shape)
+    first = world.first_hits(frames, eyes, stage.open_centre[frames, None])
+    is_inside = first.from_behind
+    if world.has_see_through and is_inside.any():
+        rows, columns = np.nonzero(is_inside)
+        at, starts, ends = frames[rows], eyes[rows, columns], centres[rows, columns]
+        hides = world.first_hits(at, starts, ends, SCENERY).fractions <= first.fractions[rows, columns] + 1e-4
+        is_enclosed = world.first_hits(at, starts, starts + 10 * (starts - ends)).from_behind
+        is_under = world.first_hits(at, starts, starts + (ends - starts).clip(min=0) * UP).from_behind
+        is_inside[rows, columns] = hides | is_enclosed | is_under
+    return first.from_behind, is_inside
 
 
 def _soften(error: Floats, knee: float) -> Floats:

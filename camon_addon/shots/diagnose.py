@@ -97,12 +97,14 @@ def _why_unseen(stage: Stage, take: Take, index: int, frames: Ints) -> str:
     if (take.measured[index]["visibility"] - subject.visibility.wanted)[frames].mean() > 0:
         return "more visible than wanted"
     eyes, points = take.eyes[frames, None], subject.points[frames]
-    exposed = stage.exposed[index][frames]
-    blocked = exposed & ~stage.unblocked([index], frames, eyes, slice(None))[:, 0, 0]
+    exposed = stage.counted_points(index, frames)
+    hidden = exposed * (1 - stage.transmittance([index], frames, eyes, slice(None))[:, 0, 0])
     seen = lens.project(frames, eyes, take.rotations[frames, None], points)
     outside = exposed & ~lens.in_frame(frames, seen)[:, 0]
-    if blocked.sum() >= outside.sum():
-        return f"behind {_commonest(stage.world.first_hits(frames, eyes, points, index).names[blocked]) or 'scenery'}"
+    if hidden.sum() >= outside.sum():
+        name = _commonest(stage.world.first_hits(frames, eyes, points, index).names[hidden > 0]) or "scenery"
+        is_sunk = hidden[~stage.exposures[index].points[frames]].sum() > hidden.sum() / 2
+        return f"partly sunk into {name}" if is_sunk else f"behind {name}"
     if (seen.depth > lens.far[frames, None]).any():
         return "beyond the camera's Clip End"
     cropped_on_purpose = (subject.size.wanted * (subject.size.weight > 0))[frames].mean() > 0.95

@@ -9,10 +9,12 @@ from ..geometry.arrays import TINY, Bools, Floats, Ints, length, unit
 from ..geometry.rotations import angles_of, wrap
 from ..geometry.world import World
 from .confines import Confines
+from .exposure import Exposure, exposure_of
 from .guide import Guide
 from .model import Shot
 
 SURFACE_TOLERANCE = 0.02  # of a subject's radius: the floor does not hide the soles that rest on it
+MOST_SUNK = 0.2  # of a subject's surface: if more is sunk into the ground or water, the report counts it as hidden
 
 
 @dataclass(frozen=True)
@@ -24,15 +26,20 @@ class Stage:
     world: World
 
     @cached_property
-    def exposed(self) -> list[Bools]:
-        """For each subject, the points (frames, n) that are not sunk into a floor or a stair."""
-        frames = np.arange(self.shot.frame_count)
-        exposed = []
-        for index, subject in enumerate(self.shot.subjects):
-            free = ~self.world.hidden(frames, subject.centre[:, None], subject.points, np.ones(1), index)
-            # Where most are cut off, it is the centre that is buried: a pillar between the members of a group.
-            exposed.append(free | (free.mean(axis=1, keepdims=True) < 0.25))
-        return exposed
+    def exposures(self) -> list[Exposure]:
+        return [exposure_of(subject, self.world) for subject in self.shot.subjects]
+
+    @cached_property
+    def open_centre(self) -> Floats:
+        """The guide's centre, moved to the part of the subjects that is in the open: above the water for a wader."""
+        pairs = zip(self.exposures, self.shot.subjects, strict=True)
+        shifts = np.array([exposure.middle - subject.centre for exposure, subject in pairs])
+        return self.guide.centre + np.einsum("st,std->td", self.guide.masses, shifts)
+
+    def counted_points(self, index: int, frames: Ints) -> Bools:
+        """The surface points (t, n) that the report expects to see. It forgives only what is a little sunk."""
+        is_open = self.exposures[index].points[frames]
+        return is_open | (is_open.mean(axis=1, keepdims=True) < 1 - MOST_SUNK)
 
     @cached_property
     def confines(self) -> Confines:
@@ -52,26 +59,31 @@ class Stage:
         centre = shot.lens.centre[frames, None]
         return np.concatenate([shot.lens.aim(frames, towards, centre + (screen - centre) / np.exp(zoom)), zoom], -1)
 
-    def unblocked(self, indices: list[int], frames: Ints, eyes: Floats, samples: slice) -> Bools:
-        """Lines of sight (t, n, subjects, samples) to surface points. Subjects go together, to share each obstacle."""
+    def transmittance(self, indices: list[int], frames: Ints, eyes: Floats, samples: slice) -> Floats:
+        """How much shows (t, n, subjects, samples) of surface points. Subjects go together, to share each obstacle."""
         subjects = [self.shot.subjects[index] for index in indices]
         distances = np.stack([length(eyes - subject.centre[frames, None]) for subject in subjects], axis=-1)
         reach = (1 - SURFACE_TOLERANCE * self.guide.radii[indices] / np.maximum(distances, TINY)).clip(min=0)
         points = np.stack([subject.points[frames, samples] for subject in subjects], axis=1)
         lines = eyes[:, :, None, None], points[:, None], reach[..., None]
-        return ~self.world.hidden(frames, *lines, np.array(indices)[:, None])
+        return self.world.transmittance(frames, *lines, np.array(indices)[:, None])
 
     def visibilities(
         self, indices: list[int], frames: Ints, eyes: Floats, rotations: Floats | None, samples: slice = slice(None)
     ) -> Floats:
-        """The shares (t, n, subjects) of surface points that are unblocked and, given rotations, in frame."""
-        shown, lens = self.unblocked(indices, frames, eyes, samples), self.shot.lens
+        """The shares (t, n, subjects) that show of the surface in the open. Given rotations, it must be in frame."""
+        is_open = np.stack([self.exposures[index].points[frames, None, samples] for index in indices], axis=2)
+        return _share(self._shown(indices, frames, eyes, rotations, samples), is_open)
+
+    def _shown(
+        self, indices: list[int], frames: Ints, eyes: Floats, rotations: Floats | None, samples: slice
+    ) -> Floats:
+        shown, lens = self.transmittance(indices, frames, eyes, samples), self.shot.lens
         if rotations is not None:
             for column, index in enumerate(indices):
                 points = self.shot.subjects[index].points[frames, samples]
-                shown[:, :, column] &= lens.in_frame(frames, lens.project(frames, eyes, rotations, points))
-        counted = shown | np.stack([self.exposed[index][frames, None, samples] for index in indices], axis=2)
-        return _count(shown) / np.maximum(_count(counted), 1)
+                shown[:, :, column] *= lens.in_frame(frames, lens.project(frames, eyes, rotations, points))
+        return shown
 
     def bounds(self, index: int, frames: Ints, eyes: Floats, rotations: Floats) -> tuple[Floats, Floats]:
         """The corners (t, n, 2) of a subject's bounds on screen."""
@@ -94,8 +106,9 @@ class Stage:
         """Every goal's measure for one subject, in the units of its wanted value."""
         subject = self.shot.subjects[index]
         low, high = self.bounds(index, frames, eyes, rotations)
+        shown = self._shown([index], frames, eyes, rotations, slice(None))[:, :, 0]
         return {
-            "visibility": self.visibilities([index], frames, eyes, rotations)[..., 0],
+            "visibility": _share(shown, self.counted_points(index, frames)[:, None]),
             "size": (high - low).max(axis=-1),
             "view": np.stack(angles_of((eyes - subject.centre[frames, None]) @ subject.axes[frames]), axis=-1),
             "position": self.place(index, frames, eyes, rotations, (low, high)),
@@ -109,9 +122,10 @@ class Stage:
         return inside * score("size", self.shot.group.wanted[frames, None], (high - low).max(axis=-1))
 
 
-def _count(flags: Bools) -> Ints:
-    """Along the last axis, which is so short that `count_nonzero` would take several times as long."""
-    return np.einsum("...k->...", flags.view(np.uint8), dtype=np.min_scalar_type(flags.shape[-1]))
+def _share(shown: Floats, expected: Bools) -> Floats:
+    """Of the points along the last axis, which is so short that `sum` would take several times as long."""
+    counted = np.einsum("...k->...", ((shown > 0) | expected).view(np.uint8), dtype=np.min_scalar_type(shown.shape[-1]))
+    return np.einsum("...k->...", shown).astype(float) / np.maximum(counted, 1)
 
 
 def score(goal: str, wanted: Floats, measured: Floats) -> Floats:

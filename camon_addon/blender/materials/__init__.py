@@ -1,0 +1,1 @@
+"""Reading from materials how much they hide: alpha, glass and Backface Culling."""
