@@ -9,10 +9,13 @@ from ..errors import CamOnError
 from ..geometry.arrays import Floats, length
 from ..geometry.meshes import transform_bounds
 from ..geometry.rotations import level_rotation
+from ..geometry.sight_lines import NOTICEABLE
 from ..shots.follow import FollowCamera
 from ..shots.follow_shot import Sighting, manner_of, target_of, wishes_of
 from . import settings, store
 from .camera import CameraTrack, check_camera
+from .carried_props import CarriedProps
+from .materials.faces import FaceOpacities
 from .matrices import to_array
 from .members import with_attached
 from .scene_reader import Exceptions
@@ -25,8 +28,9 @@ RECASTS = 12  # surfaces that one ray may pass through before it counts as free
 
 class _LiveSubject:
     def __init__(self, stored: Any, depsgraph: Any) -> None:
+        roots = getattr(target := store.subject_target(stored), "all_objects", [target])
         self._track = SubjectTrack(Casting.of(stored)._replace(bone="", part="WHOLE", needs_eyes=False), stored.id_data)
-        self.members = self._track.members
+        self.members = self._track.members - CarriedProps(self._track.members, roots).loose(depsgraph)
         surfaces = rendered_surfaces(depsgraph, self.members)
         self._owners = []
         for surface in surfaces:
@@ -79,6 +83,7 @@ class LiveFollow:
             exceptions.ignored, *(s.parts for s in self._subjects)
         )
         self._glass, self._rest = exceptions.see_through, self.camera.matrix_basis.copy()
+        self._opaque, self._opacities = exceptions.opaque, FaceOpacities(depsgraph.view_layer)
         self._follower: FollowCamera | None = None
 
     def restart(self) -> None:
@@ -118,13 +123,15 @@ class LiveFollow:
         for _ in range(RECASTS):
             if gone >= whole:
                 break
-            met, place, _, _, obj, _ = depsgraph.scene.ray_cast(
+            met, place, normal, face, obj, _ = depsgraph.scene.ray_cast(
                 depsgraph, origin + gone * direction, direction, distance=whole - gone
             )
             if not met:
                 break
             gone, obj = (place - origin).length, obj.original
             passes = obj in self._passed or obj.hide_render or is_fog(obj) or (not solid and obj in self._glass)
+            if not (passes or solid or obj in self._opaque):
+                passes = self._opacities.of(obj.evaluated_get(depsgraph), face, -normal.dot(direction)) < NOTICEABLE
             if not passes:
                 return min(gone / whole, 1.0)
             gone += 1e-3 * whole

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry.arrays import Floats, length
+from ..geometry.arrays import UP, Floats, length
 from ..geometry.lens import Lens
 from ..geometry.world import SCENERY
 from ..progress import Progress, Work
@@ -88,10 +88,16 @@ def solve_follow(stage: Stage) -> Work[Trajectory]:
     # The centre of the first frame's bounds, as an offset from the surface's mean, which limbs move far less.
     offsets = [(s.outline[0].min(axis=0) + s.outline[0].max(axis=0))[2] / 2 - s.centre[0, 2] for s in shot.subjects]
 
+    # The camera keeps the open part of a wader in sight.
+    middles = [
+        np.where(exposure.wades[:, None], exposure.middle, subject.centre + offset * UP)
+        for subject, exposure, offset in zip(shot.subjects, stage.exposures, offsets, strict=True)
+    ]
+
     def sightings(frame: int) -> list[Sighting]:
         return [
             Sighting(
-                subject.centre[frame] + (0, 0, offset) if subject.anchor is None else subject.anchor[frame],
+                middle[frame] if subject.anchor is None else subject.anchor[frame],
                 -subject.axes[frame, :, 1],
                 extent,
                 subject.weight[frame] * subject.present[frame],
@@ -100,7 +106,7 @@ def solve_follow(stage: Stage) -> Work[Trajectory]:
                     for goal in (subject.size, subject.view, subject.position)
                 ),
             )
-            for subject, extent, offset in zip(shot.subjects, extents, offsets, strict=True)
+            for subject, extent, middle in zip(shot.subjects, extents, middles, strict=True)
         ]
 
     camera = FollowCamera(manner_of(sightings(0), shot.motion, shot.follow, shot.lens, shot.seed))
