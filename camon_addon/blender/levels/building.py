@@ -9,6 +9,7 @@ from mathutils import Matrix, Vector
 from ...levels import model
 from ...levels.level_file import scaled
 from ..animation import active_curves
+from ..clock import Clock
 from .creating import add_layer, new_group, new_object, new_target
 from .parts import Part
 from .poses import lens_for, matrix_of, set_lens
@@ -70,14 +71,16 @@ class Builder:
         channels = [(camera, "location", [pose.position for pose in poses]), (camera, "rotation_euler", turns[1:])]
         channels.append((camera.data, "lens", [[lens_for(p.vertical_fov, camera.data.sensor_height)] for p in poses]))
         channels.append((camera.data, "ortho_scale", [[pose.ortho_height] for pose in poses]))
+        clock = Clock.of(self._scene)
+        times = [clock.time(first + index) for index in range(len(poses))]
         for block, path, rows in channels:
             values = np.array(rows, dtype=float)
             if block is not camera and (values == values[0]).all():
                 continue
-            block.keyframe_insert(path, frame=first)
+            block.keyframe_insert(path, frame=times[0])
             for curve in (curve for curve in active_curves(block) if curve.data_path == path):
                 curve.keyframe_points.add(len(poses) - 1)
-                keys = np.column_stack([first + np.arange(len(poses)), values[:, curve.array_index]])
+                keys = np.column_stack([times, values[:, curve.array_index]])
                 curve.keyframe_points.foreach_set("co", keys.ravel().tolist())
                 curve.update()
 

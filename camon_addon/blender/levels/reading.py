@@ -18,12 +18,13 @@ from ...records import rounded
 from ..casters import choose_caster
 from ..units import frame_rate, metres_per_unit
 from . import limits
+from .clips import clip_frames
 from .custom_properties import custom_properties
 from .layout import Item, Layout, name_of
 from .moments import Moment
 from .parts import Part
 from .poses import pose_of
-from .recording import ENABLED, IS_ON, LENS, ORTHO_SCALE, PRESENCE, Recording, clip_frames, followed_by
+from .recording import ENABLED, IS_ON, LENS, ORTHO_SCALE, PRESENCE, Recording, followed_by
 from .roles import REGIONS
 from .shapes import Shape, gradient_planes, modified_shapes, sampled_rail, shape_of, vectors, vertex_count
 from .transfer import settings_of

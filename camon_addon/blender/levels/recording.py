@@ -16,6 +16,7 @@ from ..render_graph import render_graph
 from ..still_scenery import scenery_without
 from . import limits
 from .bodies import outlines_of, sizes_of
+from .clips import clip_frames
 from .ground import Ground
 from .layout import Layout
 from .moments import Moment
@@ -32,18 +33,6 @@ HOP = 0.15  # radii above its first clearance, from which a target counts as air
 def followed_by(target: Any) -> tuple[Any, str]:
     constraint = target.constraints.get(FOLLOW)
     return (constraint.target, constraint.subtarget) if constraint else (None, "")
-
-
-def clip_frames(camera: Any, scene: Any) -> range:
-    animation = camera.camon.part.camera.animation
-    if camera.camon.part.camera.kind != "ANIMATED":
-        return range(0)
-    actions = [block.animation_data.action for block in (camera, camera.data) if block.animation_data]
-    ends = [round(end) for action in actions if action for end in action.frame_range]
-    if animation.use_range:
-        ends = [animation.frame_start, animation.frame_end]
-    ends = ends or [scene.frame_start, scene.frame_end]
-    return range(min(ends), max(ends) + 1)
 
 
 class Recording:

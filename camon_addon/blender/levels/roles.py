@@ -10,6 +10,7 @@ from ...errors import CamOnError
 from ..formats import check_group, stamp
 from ..nodes import geometry_group
 from ..units import metres_per_unit
+from .clips import animate_if_keyed
 
 OBJECT_TYPES = {"ZONE": "MESH", "GRADIENT": "MESH", "PAINTING": "MESH", "CAMERA": "CAMERA", "RAIL": "CURVE"}
 POWERS = {"LENGTH": 1, "VELOCITY": 1, "AREA": 2}
@@ -36,6 +37,8 @@ def adopt(obj: Any, role: str, scene: Any) -> None:
     if (metres := metres_per_unit(scene)) != 1:
         _scale_defaults(obj.camon.part, metres)
         scale_level_defaults(scene)
+    if role == "CAMERA":
+        animate_if_keyed(obj, scene)
     if role == "CAMERA" and tuple(obj.color) == (1, 1, 1, 1):
         number = len(bpy.data.cameras) + zlib.crc32(obj.name.encode()) % 97 / 1000
         obj.color = (*colorsys.hsv_to_rgb(number * GOLDEN % 1, 0.75, 1), 1)

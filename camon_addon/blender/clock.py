@@ -1,0 +1,38 @@
+"""Converting between frames that render and animation time, which differ under Time Stretching.
+
+The scene's range, the playhead, shots, pins and reports count frames. Keys, NLA strips and markers lie in animation time.
+"""
+
+import math
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+
+
+class Clock(NamedTuple):
+    step: float  # the animation time from one frame to the next
+
+    @classmethod
+    def of(cls, scene: bpy.types.Scene) -> "Clock":
+        return cls(scene.render.frame_map_old / scene.render.frame_map_new)
+
+    def time(self, frame: float) -> float:
+        """In single precision, as Blender has it: the last digit can decide on which frame a marker cuts."""
+        return float(np.float32(frame) * np.float32(self.step))
+
+    def first_frame_from(self, time: float) -> int:
+        frame = math.floor(time / self.step)
+        return frame if self.time(frame) >= time else frame + 1
+
+    def last_frame_until(self, time: float) -> int:
+        frame = math.ceil(time / self.step)
+        return frame if self.time(frame) <= time else frame - 1
+
+    def marker_time(self, frame: int) -> int:
+        """Where the latest marker lies that is in force on this frame."""
+        return math.floor(self.time(frame))
+
+    def next_cut(self, frame: int) -> int:
+        """The first frame from this one on which a marker can switch cameras. Markers lie on whole times only."""
+        return self.first_frame_from(self.marker_time(frame - 1) + 1) if self.step < 1 else frame
