@@ -5,6 +5,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from ..geometry.arrays import TINY, UP, Floats, length, limit_length, unit
 from ..geometry.rotations import across, level_rotation
+from .close_quarters import close_viewpoints, ride
 from .costs import intrusion, is_buried, room
 from .evolution import evolve
 from .goals import Stage, score
@@ -16,6 +17,7 @@ STENCIL = 0.12  # of the distance: how far the field feels the slope of visibili
 SLACK = 0.04  # of the distance: a pull this weak is limbs moving, not the subject
 FITS = 0.92  # of the frame
 STUCK_BELOW = 0.5
+MOST_PUSHES = 8  # away from obstacles, in one frame
 SEARCH_PAUSE = 0.3  # seconds after a search that found nothing better
 
 
@@ -37,13 +39,14 @@ class IdealCamera:
         """Move on by one frame. True if a global search relocated the camera."""
         stage, parts = self._stage, self._stage.shot.reactive
         self._track(frame)
-        before = self.eye
+        start, before = self.eye, self.eye + ride(stage, frame, self.eye)
+        self.eye = before
         if parts.potential_field:
             move = self._force(frame) * min(1, GAIN * stage.guide.pace / stage.shot.fps)
             move = limit_length(move, stage.guide.top_speed / stage.shot.fps)
         else:
             move = np.zeros(3)
-        self.eye, _ = slide(stage, frame, before, before + move)
+        self.eye, _ = slide(stage, frame, start, before, move)
         self._feel(frame)
         at_rest = length(self.eye - before) * stage.shot.fps < 0.02 * stage.guide.distance[frame]
         wanted = self.sight < parts.frame_coherence - 1e-6 or (at_rest and self.sight < STUCK_BELOW)
@@ -55,12 +58,22 @@ class IdealCamera:
         current = float(self.fitness(frame, self.eye[None])[0])
         centre, size = stage.guide.centre[frame], stage.guide.distance[frame]
         eye, found = evolve(lambda eyes: self._search_fitness(frame, eyes), centre, size, self.eye, self._rng)
+        if max(found, current) < STUCK_BELOW:
+            eye, found = max((eye, found), self._search_close(frame), key=lambda result: result[1])
         if found > current:
             self.eye, self.sight, self._towards_sight = eye, found, np.zeros(3)
         else:
             self._next_search = frame + round(SEARCH_PAUSE * stage.shot.fps)
         self._drop_unseen(frame)
         return found > current
+
+    def _search_close(self, frame: int) -> tuple[Floats, float]:
+        """The best place in a tight space, and its fitness. From so near, what fits in the frame decides."""
+        eyes = close_viewpoints(self._stage, frame)
+        if not len(eyes):
+            return self.eye, -1.0
+        best = eyes[self.fitness(frame, eyes, self.aim(frame, eyes)).argmax()]
+        return best, float(self.fitness(frame, best[None])[0])
 
     def aim(self, frame: int, eyes: Floats) -> Floats:
         """Yaw and pitch (n, 2) towards the weighted look-at point."""
@@ -69,20 +82,21 @@ class IdealCamera:
             frames, (self._look - eyes)[None], self._stage.guide.screen[frames, None] - self._bias
         )[0]
 
-    def fitness(self, frame: int, eyes: Floats) -> Floats:
-        """The visibility goals of the subjects that are followed, for cameras (n, 3)."""
+    def fitness(self, frame: int, eyes: Floats, aims: Floats | None = None) -> Floats:
+        """The followed subjects' visibility goals, for cameras (n, 3) that are well aimed, or as given."""
         weights = self._weights[:, frame] * self._followed
         if not weights.any():
             return np.ones(len(eyes))
         scores = []
         for index in np.flatnonzero(weights):
             wanted = self._stage.shot.subjects[index].visibility.wanted[frame]
-            scores.append(score("visibility", wanted, self._seen(index, frame, eyes)))
+            scores.append(score("visibility", wanted, self._seen(index, frame, eyes, aims)))
         return weights[weights > 0] @ np.array(scores) / weights.sum()
 
-    def _seen(self, index: int, frame: int, eyes: Floats) -> Floats:
-        alone = len(self._followed) == 1  # then the camera aims straight at it, and size decides what fits
-        rotations = None if alone else level_rotation(self.aim(frame, eyes))[None]
+    def _seen(self, index: int, frame: int, eyes: Floats, aims: Floats | None = None) -> Floats:
+        if aims is None and len(self._followed) > 1:  # a lone one is aimed at, and its size decides what fits
+            aims = self.aim(frame, eyes)
+        rotations = None if aims is None else level_rotation(aims)[None]
         return self._stage.visibilities([index], np.array([frame]), eyes[None], rotations, slice(SAMPLES))[0, :, 0]
 
     def _search_fitness(self, frame: int, eyes: Floats) -> Floats:
@@ -158,18 +172,21 @@ def _steady_middle(subject: Subject, fps: float) -> Floats:
     return subject.centre + gaussian_filter1d(offset, 0.7 * fps, axis=0)
 
 
-def slide(stage: Stage, frame: int, start: Floats, end: Floats) -> tuple[Floats, bool]:
-    """Where a move from the frame before ends once obstacles repel it, and whether it could be made at all."""
-    end = stage.confines.project(np.array([frame]), end[None, None])[0, 0]
+def slide(stage: Stage, frame: int, start: Floats, carried: Floats, move: Floats) -> tuple[Floats, bool]:
+    """Where a move ends once obstacles repel it, and whether it could be made at all.
+
+    The camera was at `start` on the frame before, and would be at `carried` now if it made no move of its own.
+    """
+    end = stage.confines.project(np.array([frame]), (carried + move)[None, None])[0, 0]
     if not stage.shot.motion.avoid_obstacles:
         return end, True
     world, clearance = stage.world, stage.guide.clearance
     now, then = np.array([frame]), np.array([max(frame - 1, 0)])
     for share in (1, 0.5, 0):
-        eye = start + share * (end - start)
-        for _ in range(2):
+        eye = carried + share * (end - carried)
+        for push in range(MOST_PUSHES):
             gaps, offsets = world.nearest(now, eye[None, None], clearance)
-            if np.isinf(gaps[0, 0]):
+            if gaps[0, 0] > (clearance if push < 2 else 0.7 * clearance):  # a corner takes more pushes than a wall
                 break
             eye = eye + unit(offsets[0, 0]) * (clearance - gaps[0, 0]) * 0.7
         if not world.collides(then, start[None], eye[None], now)[0]:

@@ -5,6 +5,7 @@ import numpy as np
 from ..geometry.arrays import Floats, length, limit_length, unit
 from ..geometry.rotations import wrap
 from ..progress import Progress, Work
+from .close_quarters import ride
 from .goals import Stage
 from .ideal_camera import IdealCamera, slide
 from .model import Trajectory
@@ -13,6 +14,8 @@ from .viewpoints import ViewpointSearch
 
 LAG_SECONDS = 0.05  # of the real camera's velocity, at medium smoothness
 JUMP_PAUSE = 0.5  # seconds
+WHIP_PAN = np.radians(200)  # a second: the most that an automatic Top Turn allows, to keep the subject in frame
+SAFE_LAG = 0.15  # of the frame: how far the aim may trail before an automatic Top Turn gives way
 
 
 def solve_reactive(stage: Stage) -> Work[Trajectory]:
@@ -61,10 +64,13 @@ class _RealCamera:
     def follow(self, frame: int) -> bool:
         """Move along the shortest path to the ideal camera. False if there is none."""
         stage, goal = self._stage, self._ideal.eye
+        start, self.eye = self.eye, self.eye + ride(stage, frame, self.eye)
         if not stage.shot.motion.avoid_obstacles:
             path = goal[None]
         elif stage.shot.reactive.roadmap:
             path = find_path(stage, frame, self.eye, goal, self._path, self._rng)
+            if path is None and self._ideal.fitness(frame, self.eye[None])[0] >= stage.shot.reactive.frame_coherence:
+                path = self.eye[None]  # no reason to cut while the view from here is good
         else:
             path = None if stage.world.collides(np.array([frame]), self.eye[None], goal[None])[0] else goal[None]
         if path is None:
@@ -73,11 +79,19 @@ class _RealCamera:
         remaining = length(np.diff(path, axis=0, prepend=self.eye[None])).sum()
         stride = min(remaining * self._pull, stage.guide.top_speed / stage.shot.fps)
         move = self._move + self._response * (stride * unit(path[0] - self.eye) - self._move)
-        eye, made = slide(stage, frame, self.eye, self.eye + move)
+        eye, made = slide(stage, frame, start, self.eye, move)
         self._move, self.eye = eye - self.eye, eye
 
         error = wrap(self._ideal.aim(frame, eye[None])[0] - self.angles)
-        turn = limit_length(error * self._pull, stage.guide.top_turn_rate / stage.shot.fps)
+        turn = limit_length(error * self._pull, self._top_turn(frame, error))
         self._turn = self._turn + self._response * (turn - self._turn)
         self.angles = self.angles + self._turn
         return made
+
+    def _top_turn(self, frame: int, error: Floats) -> float:
+        """In radians a frame. The automatic value suits the wanted distance; closer up, it must turn faster."""
+        shot, usual = self._stage.shot, self._stage.guide.top_turn_rate / self._stage.shot.fps
+        if shot.motion.top_turn_rate:
+            return usual
+        overdue = (np.abs(error) - SAFE_LAG / shot.lens.zoom[frame]).clip(min=0)
+        return min(usual + self._pull * float(length(overdue)), max(usual, WHIP_PAN / shot.fps))
