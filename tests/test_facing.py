@@ -1,6 +1,7 @@
 """Where a subject faces in a shot: by its bones, by what they carry, and while it tumbles."""
 
 import math
+import sys
 
 import bpy
 import numpy as np
@@ -84,6 +85,12 @@ def test_the_bones_tell_the_front_and_a_note_says_so(scene, degrees, front, axis
     assert f"faces its own {axis}." in body_of(rig).front_note
 
 
+def test_the_panel_says_what_automatic_comes_to(scene):
+    text_for = sys.modules["camon_extension.panels.goals"].automatic_front_text
+    assert text_for(character(90)) == "+X, from the bones"
+    assert text_for(scenes.hero()) == "No bones tell: -Y is assumed"
+
+
 def test_a_y_up_import_under_an_empty_needs_no_note(scene):
     rig = figure()
     rig.data.transform(Matrix.Rotation(-math.pi / 2, 4, "X"))
@@ -129,6 +136,7 @@ def test_an_assumed_front_is_noted_only_where_it_matters(scene):
     hero = scenes.hero()
     assert api.solve_camera(hero).notes == ()
     (note,) = api.solve_camera(hero, solver="follow").notes
+    assert api.solve_camera(hero, view="left").notes == (note,)
     assert "taken to face its own -Y" in note and "--front" in note
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 import scenes
+from test_moves import l_corridor
 
 from camon_addon import api
 
@@ -35,7 +36,8 @@ def test_it_cuts_once_into_a_closed_cabin_and_rides_along(scene, trip):
     assert np.abs(np.subtract(report.path[-1], trip)[:2]).max() < 1
 
 
-def test_an_automatic_top_turn_keeps_up_with_a_subject_that_circles_close_by(scene):
+@pytest.mark.parametrize("solver", ["reactive", "hybrid"])
+def test_an_automatic_top_turn_keeps_up_with_a_subject_that_circles_close_by(scene, solver):
     scene.frame_end = 100
     corners = np.linspace(0, math.tau, 12, endpoint=False)
     scenes.walls([(1.8 * math.cos(angle), 1.8 * math.sin(angle)) for angle in corners], height=30)
@@ -43,6 +45,13 @@ def test_an_automatic_top_turn_keeps_up_with_a_subject_that_circles_close_by(sce
     scenes.box("Roof", (4, 4, 0.1), (0, 0, 2.6))
     hero, _ = scenes.stage()
     scenes.animate(hero, "location", {f: (math.cos(f / 12), math.sin(f / 12), 0) for f in range(1, 101)})
-    report = api.solve_camera(hero, solver="reactive")
+    report = api.solve_camera(hero, solver=solver)
     assert len(report.cuts) <= 1  # the opening view may be on the wrong side of the newel
     assert min(report.frame_visibility[30:]) > 0.8
+
+
+def test_it_cuts_when_the_subject_slips_out_of_frame_on_the_way_past(scene):
+    hero, _ = scenes.stage()
+    l_corridor()
+    scenes.follow(hero, [(0, 0), (0, 6), (6, 6)], speed=1.5)
+    assert api.solve_camera(hero, size=0.3, solver="reactive", seed=1).visibility > 0.96

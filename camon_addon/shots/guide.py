@@ -12,13 +12,14 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 
 from ..geometry.arrays import TINY, Floats, hold_nearest, length, pieces, unit
-from ..geometry.rotations import angle_between
+from ..geometry.rotations import angle_between, wrap
 from .model import Shot, Subject
 
 EYE_LEVEL = 0.8  # of the way from the centre to the top
 CALM_SPEED = 1.2  # camera distances a second; faster subjects raise the pace
 CALM_ORBIT = 0.7  # radians a second that the view goal may turn without raising the pace
 CALM_TURN_RATE = np.radians(60)
+CIRCLING_SECONDS = 4  # a turn must last for half of this to raise the automatic top turn rate
 LEAD_ROOM = 0.1  # of the frame, at full speed
 PIN_SECONDS = 1.2  # how long before and after a pin the goals give way to it
 
@@ -93,6 +94,7 @@ def make_guide(shot: Shot) -> Guide:
     pin_speed, pin_turn_rate = _pace_of_pins(shot)
     usual_speed = 1.5 * speed.max() + dolly + max(stride.max(), 1.3 * scale * fastest_orbit)
     sweep = abs(motion.orbit_angle) * (motion.kind == "orbit") * shot.fps / shot.frame_count
+    usual_turn_rate = max(CALM_TURN_RATE * pace, 1.4 * _circling_rate(velocity, radius, shot.fps))
     return Guide(
         masses=masses,
         centre=centre,
@@ -108,7 +110,7 @@ def make_guide(shot: Shot) -> Guide:
         teleports=teleports,
         pace=pace,
         top_speed=motion.top_speed or float(max(usual_speed + scale * sweep, 1.8 * pin_speed)),
-        top_turn_rate=motion.top_turn_rate or float(max(CALM_TURN_RATE * pace, 1.8 * pin_turn_rate, 1.3 * sweep)),
+        top_turn_rate=motion.top_turn_rate or float(max(usual_turn_rate, 1.8 * pin_turn_rate, 1.3 * sweep)),
         clearance=motion.clearance or max(0.3 * radius, least_clearance),
     )
 
@@ -128,6 +130,13 @@ def _pace_of_pins(shot: Shot) -> tuple[float, float]:
     ]
     speed, turn_rate = np.max([np.zeros(2), *rates], axis=0)
     return speed, turn_rate
+
+
+def _circling_rate(velocity: Floats, radius: float, fps: float) -> float:
+    """The fastest that the subjects keep turning one way, as on a spiral stair. A corner is over too soon to count."""
+    turns = wrap(np.diff(np.arctan2(velocity[:, 1], velocity[:, 0]), append=0)) * fps
+    travels = length(velocity[:, :2]) > 0.5 * radius
+    return float(np.abs(median_filter(turns * travels, round(CIRCLING_SECONDS * fps) | 1, mode="constant")).max())
 
 
 def _radius(subject: Subject) -> float:

@@ -33,7 +33,7 @@ def solve_reactive(stage: Stage) -> Work[Trajectory]:
         jump = frame == 0 or frame in stage.guide.teleports or (relocated and not parts.roadmap)
         jump = jump or not real.follow(frame)
         if not jump and (not cuts or frame - cuts[-1] >= JUMP_PAUSE * shot.fps):
-            jump = ideal.fitness(frame, real.eye[None])[0] < parts.jump_below <= ideal.sight
+            jump = real.has_lost_sight(frame)
         if jump:
             real.jump(frame)
             cuts += [frame] if frame else []
@@ -61,6 +61,15 @@ class _RealCamera:
         self.eye, self.angles = self._ideal.eye, self._ideal.aim(frame, self._ideal.eye[None])[0]
         self._move, self._turn, self._path = np.zeros(3), np.zeros(2), np.empty((0, 3))
 
+    def has_lost_sight(self, frame: int) -> bool:
+        """Whether the subjects are hidden or out of frame here, while the ideal camera sees them."""
+        ideal, shot = self._ideal, self._stage.shot
+        least = shot.reactive.jump_below
+        aims = None if shot.motion.top_turn_rate else self.angles[None]  # a cut must not get round the user's limit
+        if not ideal.fitness(frame, self.eye[None], aims)[0] < least <= ideal.sight:
+            return False
+        return aims is None or ideal.fitness(frame, ideal.eye[None], ideal.aim(frame, ideal.eye[None]))[0] >= least
+
     def follow(self, frame: int) -> bool:
         """Move along the shortest path to the ideal camera. False if there is none."""
         stage, goal = self._stage, self._ideal.eye
@@ -69,8 +78,6 @@ class _RealCamera:
             path = goal[None]
         elif stage.shot.reactive.roadmap:
             path = find_path(stage, frame, self.eye, goal, self._path, self._rng)
-            if path is None and self._ideal.fitness(frame, self.eye[None])[0] >= stage.shot.reactive.frame_coherence:
-                path = self.eye[None]  # no reason to cut while the view from here is good
         else:
             path = None if stage.world.collides(np.array([frame]), self.eye[None], goal[None])[0] else goal[None]
         if path is None:
