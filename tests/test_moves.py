@@ -234,4 +234,4 @@ def test_the_fallback_caster_solves_and_says_so(scene, monkeypatch):
     monkeypatch.setitem(sys.modules, "embreex.rtcore", None)
     report = api.solve_camera(hero, view="front")
     assert (report.ray_caster, report.visibility) == ("mathutils", pytest.approx(1))
-    assert "Embree is not available" in report.notes[0]
+    assert "Embree is not available" in report.notes[-1]
