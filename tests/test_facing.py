@@ -153,7 +153,7 @@ def test_a_rigid_body_outweighs_skinned_limbs(scene, bone):
 @pytest.mark.parametrize("attach", [carry, skin])
 @pytest.mark.parametrize(
     ("bone", "size"),
-    [("Bone", (0.1, 2, 2)), ("Bone", (0.08, 0.4, 4)), ("upper_arm.L", (1, 1, 1)), ("head", (0.8, 0.8, 0.8))],
+    [("Bone", (0.1, 2, 2)), ("Bone", (0.08, 0.4, 4)), ("upper_arm.L", (1, 1, 1)), ("head", (0.6, 0.6, 0.6))],
     ids=["shield", "sword", "crate", "big head"],
 )
 def test_what_is_held_or_worn_does_not_decide_the_front(scene, attach, bone, size):

@@ -16,8 +16,8 @@ OBJECT_ITSELF = ""  # stands for a bone's name where a part is parented to the a
 WEIGHED_VERTICES = 1000
 LEAST_WEIGHT = 0.25  # with which a vertex belongs to a bone
 LEAST_THICKNESS = 0.02  # of a part's length, so that a figure made of cards has weight too
-# Arms and heads turn freely, with all that they hold or wear.
-SAY_OF_PART = {"arm": 0.02, "prop": 0.02, "head": 0.1, "tail": 0.1}
+# Arms turn freely, with all that they hold. So does a head, but it also steadies a torso that twists in a run.
+SAY_OF_PART = {"arm": 0.02, "prop": 0.02, "head": 0.3, "tail": 0.1}
 # Modifiers through which a part may follow the bones without naming them.
 FOLLOWING = {"ARMATURE", "MESH_DEFORM", "SURFACE_DEFORM", "LATTICE", "HOOK", "SHRINKWRAP", "CURVE", "CLOTH", "NODES"}
 
