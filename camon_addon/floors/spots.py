@@ -17,7 +17,7 @@ MOST_SURFACES = 200  # above each other
 COLUMNS_AT_ONCE = 2500
 FINE, COARSE = 1 / 8, 1 / 3  # of the player's height: the range of an automatic grid
 SQUEEZE = 0.97  # the player still fits an opening of this share of its size
-KEY = np.array([1 << 24, 1])
+KEY = np.array([1 << 24, 1], dtype=np.int64)  # numpy 1 on Windows would choose 32 bits
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def _too_large(size: str, spacing: float, least: float) -> CamOnError:
 
 def find_spots(scenery: Scenery, bounds: Floats, walker: Walker, spacing: float) -> Work[Spots]:
     origin = bounds[0, :2] + spacing * np.array([0.4637, 0.5171])  # off the edges of modular pieces
-    width, depth = np.ceil(np.ptp(bounds, axis=0)[:2] / spacing).astype(int) + 1
+    width, depth = (math.ceil(side / spacing) + 1 for side in np.ptp(bounds, axis=0)[:2])
     found, count = [], 0
     for first in range(0, width * depth, COLUMNS_AT_ONCE):
         yield Progress(first / (width * depth), "Finding the floor")
@@ -79,7 +79,7 @@ def find_spots(scenery: Scenery, bounds: Floats, walker: Walker, spacing: float)
         feet = np.column_stack([origin + spacing * cells[column], heights])
         feet, fits = _made_room(scenery, feet, walker, spacing)
         found.append((feet[fits], cells[column][fits], ceilings[fits], slopes[fits]))
-        if (count := count + fits.sum()) > MOST_SPOTS:
+        if (count := count + len(feet[fits])) > MOST_SPOTS:
             expected = count * width * depth / (first + len(cells))
             size = f"about {expected * spacing**2:.0f} m² of floor"
             raise _too_large(size, spacing, spacing * math.sqrt(expected / MOST_SPOTS))
