@@ -7,15 +7,19 @@ import signal
 import subprocess
 import sys
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
 from .progress import Progress, Work
 
+if sys.platform == "win32":
+    from . import windows
+
 POLL_SECONDS = 0.02
 ORPHAN_SECONDS = 5  # for a child without a parent to tidy up
+SCRATCH_VARIABLES = ("CAMON_SCRATCH", "BLENDER_USER_RESOURCES", "TMPDIR", "TEMP", "TMP")
 STARTING = Progress(0, "Starting Blender")
 
 
@@ -23,11 +27,7 @@ def run(module: str, scratch: Path, grace_seconds: float = 0) -> Work[subprocess
     """Serve `work` of one of our modules in a child. If this is closed early, the child has the grace to tidy up."""
     program = f"from camon_addon.children import serve; serve({module!r})"
     command, progress = _command(program), STARTING
-    with (scratch / "log").open("wb") as log:
-        child = subprocess.Popen(
-            command, env=_environment(scratch), cwd=scratch, stdin=subprocess.PIPE, stdout=log, stderr=log
-        )
-    with child:
+    with _started(command, scratch) as child:
         try:
             while child.poll() is None:
                 with suppress(subprocess.TimeoutExpired):
@@ -43,6 +43,22 @@ def run(module: str, scratch: Path, grace_seconds: float = 0) -> Work[subprocess
             finally:
                 child.kill()
     return subprocess.CompletedProcess(command, child.returncode, (scratch / "log").read_text("utf-8", "replace"))
+
+
+@contextmanager
+def _started(command: list[str], scratch: Path) -> Iterator[subprocess.Popen[bytes]]:
+    with (scratch / "log").open("wb") as log:
+        child = subprocess.Popen(
+            command,
+            env=_environment(scratch),
+            cwd=scratch,
+            stdin=subprocess.PIPE,
+            stdout=log,
+            stderr=log,
+            creationflags=subprocess.CREATE_NO_WINDOW if sys.platform == "win32" else 0,
+        )
+    with child, windows.ended_with_us(child.pid) if sys.platform == "win32" else nullcontext():
+        yield child
 
 
 def last_words(ended: subprocess.CompletedProcess[str]) -> str:
@@ -64,12 +80,25 @@ def _command(program: str) -> list[str]:
 
 
 def _environment(scratch: Path) -> dict[str, str]:
+    """Ours, without what would load the user's scripts or another Python's packages into the child."""
+    # Blender ignores Python's variables, but the child must be told to read them, for the sake of PYTHONPATH.
+    dropped = ("BLENDER_USER_", "PYTHON") if blender_program() else ("BLENDER_USER_",)
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
+    own = {
+        "PYTHONPATH": os.pathsep.join(map(str, _package_folders(inherited.get("PYTHONPATH", "")))),
+        "PYTHONNOUSERSITE": "1" if sys.flags.no_user_site else "",
+        "PYTHONIOENCODING": "utf-8",
+        "PYTHONUNBUFFERED": "1",
+    }
+    return inherited | own | dict.fromkeys(SCRATCH_VARIABLES, str(scratch))
+
+
+def _package_folders(python_path: str) -> list[Path]:
     """The child has no add-ons, so it is told where this package and its wheels are."""
     scipy = importlib.util.find_spec("scipy")
-    places = [Path(__file__).parents[1], *([Path(scipy.origin).parents[1]] if scipy and scipy.origin else [])]
-    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONHOME" or not blender_program()}
-    own = {"PYTHONPATH": os.pathsep.join(map(str, places)), "PYTHONIOENCODING": "utf-8", "PYTHONUNBUFFERED": "1"}
-    return inherited | own | dict.fromkeys(("CAMON_SCRATCH", "TMPDIR", "BLENDER_USER_RESOURCES"), str(scratch))
+    wheels = [Path(scipy.origin).parents[1]] if scipy and scipy.origin else []
+    inherited = [Path(folder).absolute() for folder in python_path.split(os.pathsep) if folder]
+    return [Path(__file__).parents[1], *inherited, *wheels]
 
 
 def _progress(scratch: Path) -> Progress | None:
@@ -107,7 +136,7 @@ def serve(module: str) -> NoReturn:
 
 def _watch_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the parent too, which ends us in good order
-    if sys.platform != "win32":  # there, only reports of progress notice
+    if sys.platform != "win32":  # there, the system ends us with the parent
         import fcntl
 
         signal.signal(signal.SIGIO, lambda *_: _stop_if_orphan())
@@ -126,7 +155,9 @@ def _stop_if_orphan() -> None:
 
 def _is_orphan() -> bool:
     """The parent holds our standard input open for as long as it wants us."""
-    with suppress(AttributeError, OSError):  # nothing to read yet, or Windows before Python 3.12
+    if sys.platform == "win32":
+        return windows.is_pipe_closed(0)
+    with suppress(OSError):  # nothing to read yet
         os.set_blocking(0, False)
         return not os.read(0, 1)
     return False
