@@ -1,5 +1,7 @@
 """Running jobs on a Dask cluster. Each worker starts the same process as this machine would."""
 
+import operator
+import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -7,6 +9,7 @@ from functools import partial
 from typing import Any
 from uuid import uuid4
 
+from dask.task_spec import Task
 from distributed import Client, KilledWorker, get_worker
 
 from ..errors import CamOnError
@@ -40,7 +43,9 @@ def _run_remotely(client: Any, job: Job, settings: Settings) -> Work[Result]:
     lost = CamOnError("The connection to the scheduler is lost. Run the batch again: finished jobs are skipped.")
     if client.status != "running":
         raise lost
-    future = client.submit(partial(_run_on_worker, job, settings), key=f"camon-{uuid4().hex}")
+    # The scheduler unpickles what it is sent, and may lack CamOn. So it gets bytes, which the worker unpickles.
+    unpickling = Task(None, pickle.loads, pickle.dumps(partial(_run_on_worker, job, settings)))
+    future = client.submit(operator.call, unpickling, key=f"camon-{uuid4().hex}")
     while not future.done():
         yield Progress(0, "On the cluster")
     try:
