@@ -5,19 +5,21 @@ import importlib.util
 import json
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import bpy
 
-from . import api
+from . import api, blend_output
 from .arguments import audit_files
 from .blender import formats, heavy, requests, store
-from .blender.blend_files import open_blend, open_model, save_blend
+from .blender.blend_files import load_warnings, open_blend, open_model
 from .errors import CamOnError
 from .files import check_writable
 from .json_files import refuse_newer
+from .ownership import refuse_blend
 from .progress import drain
 from .shots.report import REPORT_FORMAT, Outcome
 from .terminal import ProgressBar, print_outcomes, print_problems
@@ -26,12 +28,13 @@ SHOT_FLAGS = ("size", "view", "at", "frames", "motion", "preset")
 
 
 def solve(options: Namespace, progress_bar: ProgressBar) -> int:
-    _check_outputs(options)
-    open_blend(options.file, options.run_scripts)
+    if options.report:
+        _check_report(options)
+    _open_to_change(options)
     outcomes = [_solve_subjects(options, progress_bar)] if options.subject else _solve_stored(options, progress_bar)
     failed = [outcome for outcome in outcomes if outcome.error]
     if any(outcome.report for outcome in outcomes) or not failed:
-        save_blend(options.out, {options.report: _report_file(outcomes)} if options.report else {})
+        blend_output.save(options, {options.report: _report_file(outcomes)} if options.report else {})
         print_outcomes(outcomes)
         print(f"Wrote {options.out}")
     for outcome in failed:
@@ -40,11 +43,10 @@ def solve(options: Namespace, progress_bar: ProgressBar) -> int:
 
 
 def play(options: Namespace, progress_bar: ProgressBar) -> int:
-    _check_blend_output(options)
-    open_blend(options.file, options.run_scripts)
+    _open_to_change(options)
     with progress_bar() as show:
         played = api.play_level(options.player, on_progress=show)
-    save_blend(options.out)
+    blend_output.save(options)
     for note in played.notes:
         print(f"Note: {note}")
     print(f"Wrote {options.out}. Cuts: {len(played.cuts)}")
@@ -52,15 +54,14 @@ def play(options: Namespace, progress_bar: ProgressBar) -> int:
 
 
 def place(options: Namespace, progress_bar: ProgressBar) -> int:
-    _check_blend_output(options)
-    open_blend(options.file, options.run_scripts)
+    _open_to_change(options)
     if options.seed is not None:
         scene: Any = bpy.context.scene
         formats.check_scene(scene)
         scene.camon.level.floor.seed = options.seed % 2**31
     with progress_bar() as show:
         placed = api.place_cameras(options.player, zone=options.zone, on_progress=show)
-    save_blend(options.out)
+    blend_output.save(options)
     print(f"Wrote {options.out}. {placed.summary()}")
     return 0
 
@@ -68,7 +69,7 @@ def place(options: Namespace, progress_bar: ProgressBar) -> int:
 def export(options: Namespace, progress_bar: ProgressBar) -> int:
     if not (options.out or options.godot) or (options.axes and not options.out):
         raise CamOnError("Say what to write: --out NAME.camon.json, with any --axes, or --godot DIR.")
-    open_blend(options.file, options.run_scripts)
+    _open(options)
     for path, write in ((options.out, partial(api.export_level, axes=options.axes)), (options.godot, api.export_godot)):
         if path:
             with progress_bar() as show:
@@ -81,7 +82,11 @@ def _audit(options: Namespace, progress_bar: ProgressBar) -> int:
     if options.file.suffix.lower() == ".json":
         raise CamOnError("An audit needs the level's scenery. Give the .blend file.")
     report, picture = audit_files(options)
-    open_blend(options.file, options.run_scripts)
+    if not options.report:
+        heavy.levels.auditing.check_default_report(report)
+    if not options.picture:
+        heavy.levels.auditing.check_default_picture(picture)
+    _open(options)
     with progress_bar() as show:
         result = api.audit_level(options.player, report=report.absolute(), picture=picture.absolute(), on_progress=show)
     print_problems(result.problems)
@@ -101,7 +106,7 @@ def check(options: Namespace, progress_bar: ProgressBar) -> int:
 
             problems = drain(check_level(read_level(options.file)[0]), show)
         else:
-            open_blend(options.file, options.run_scripts)
+            _open(options)
             problems = api.check_level(on_progress=show)
     print_problems(problems)
     print(f"Problems: {len(problems)}")
@@ -109,7 +114,7 @@ def check(options: Namespace, progress_bar: ProgressBar) -> int:
 
 
 def bake(options: Namespace, progress_bar: ProgressBar) -> int:
-    open_model(options.file, options.run_scripts)
+    _open(options, open_model)
     given = {
         name: getattr(options, name)
         for name in ("preset", "layout", "views", "frames", "cell", "mirror", "run_scripts")
@@ -140,25 +145,24 @@ def batch(options: Namespace, progress_bar: ProgressBar) -> int:
     return run_batch(options.job_file, options.jobs or 1, options.scheduler, options.force, presets, progress_bar)
 
 
-def _check_blend_output(options: Namespace) -> None:
-    if options.out.suffix.lower() != ".blend":
-        raise CamOnError(f"--out {str(options.out)!r} does not end in .blend. Give the name of the file to write.")
-    if _same_file(options.out, options.file) and not options.overwrite:
-        raise CamOnError("--out is the input file. Choose another name, or add --overwrite.")
-    check_writable(options.out)
+def _open(options: Namespace, open_file: Callable[[Path, bool], None] = open_blend) -> None:
+    open_file(options.file, options.run_scripts)
+    for warning in load_warnings():
+        print(f"Warning: {warning}", flush=True)
 
 
-def _check_outputs(options: Namespace) -> None:
-    _check_blend_output(options)
-    if options.report:
-        if _same_file(options.report, options.file) or _same_file(options.report, options.out):
-            raise CamOnError("--report would overwrite a .blend file. Give it a name of its own, such as report.json.")
-        check_writable(options.report)
-        refuse_newer(options.report, REPORT_FORMAT, "format_version")
+def _open_to_change(options: Namespace) -> None:
+    blend_output.check_before_opening(options)
+    _open(options)
+    blend_output.check_after_opening(options)
 
 
-def _same_file(first: Path, second: Path) -> bool:
-    return first.samefile(second) if first.exists() and second.exists() else first.resolve() == second.resolve()
+def _check_report(options: Namespace) -> None:
+    refuse_blend(options.report)
+    if any(blend_output.same_file(options.report, other) for other in (options.file, options.out)):
+        raise CamOnError("--report would overwrite a .blend file. Give it a name of its own, such as report.json.")
+    check_writable(options.report)
+    refuse_newer(options.report, REPORT_FORMAT, "format_version")
 
 
 def _solve_subjects(options: Namespace, progress_bar: ProgressBar) -> Outcome:

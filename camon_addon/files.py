@@ -1,6 +1,16 @@
-"""Files whose failures become messages, and leave the earlier files whole."""
+"""Reading and writing files, so that a failure becomes a message and leaves the earlier files whole.
 
+A file is written as a draft beside its place, and then renamed. `tempfile` is never used in an output folder: on
+Windows it retries almost for ever where it may not write, and makes folders whose files only their owner can read.
+"""
+
+import errno
 import os
+import re
+import secrets
+import shutil
+import stat
+import sys
 import tempfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -9,6 +19,11 @@ from pathlib import Path
 
 from .errors import CamOnError
 
+ON_WINDOWS = sys.platform == "win32"
+LONGEST_WINDOWS_PATH = 259  # unless long paths are enabled
+# A device, whatever follows its dot; a forbidden character; or an ending that Windows drops.
+RESERVED_ON_WINDOWS = re.compile(r'^(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\.|$)|[<>:"|?*]|[^.][ .]+$', re.IGNORECASE)
+
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
@@ -16,10 +31,19 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        check = "who may write it or has it open" if isinstance(error, PermissionError) else "the free space"
         raise CamOnError(
-            f"Cannot write {str(path)!r}: {error.strerror or error}. Check {check}, or choose another place."
+            f"Cannot write {str(path)!r}: {error.strerror or error}. Check {_suspect(error)}, or choose another place."
         ) from error
+
+
+def _suspect(error: OSError) -> str:
+    if isinstance(error, PermissionError):
+        return "who may write it or has it open"
+    # Windows says of a path that is too long that it does not exist.
+    lengths = [len(str(Path(name).absolute())) for name in (error.filename, error.filename2) if isinstance(name, str)]
+    if error.errno == errno.ENAMETOOLONG or (ON_WINDOWS and max(lengths, default=0) > LONGEST_WINDOWS_PATH):
+        return "that the path is not too long"
+    return "the free space"
 
 
 def check_readable(path: Path) -> None:
@@ -47,27 +71,58 @@ def reading(path: Path, most_bytes: int, cure: str) -> Iterator[None]:
 
 
 def check_writable(path: Path) -> None:
-    """Fail before long work rather than after it."""
+    """Refuse an output that cannot or may not be written, before long work rather than after it."""
+    _check_name(path)
+    with writing(path):
+        _check_replaceable(path)
+        for place in {path, link_target(path)}:
+            folder = next((parent for parent in place.absolute().parents if parent.exists()), place.parent)
+            if not folder.is_dir():
+                raise CamOnError(
+                    f"Cannot write {str(path)!r}: {str(folder)!r} is not a writable folder. Choose another."
+                )
+            probe = folder / f".camon-probe-{secrets.token_hex(8)}"  # os.access is wrong on Windows and on shares
+            probe.touch(exist_ok=False)
+            _discard(probe)
+
+
+def _check_name(path: Path) -> None:
     if "\0" in str(path):
         raise CamOnError(f"Cannot write {str(path)!r}: it holds a code that is no character. Give another name.")
-    with writing(path):
-        if path.is_dir():
-            raise CamOnError(f"Cannot write {str(path)!r}: it is a folder. Give a file name.")
-        folder = next((parent for parent in path.absolute().parents if parent.exists()), path.parent)
-        if not folder.is_dir():
-            raise CamOnError(f"Cannot write {str(path)!r}: {str(folder)!r} is not a writable folder. Choose another.")
-        with tempfile.NamedTemporaryFile(prefix=".camon-", dir=folder):  # os.access is wrong on Windows and on shares
-            pass
+    for name in path.parts[bool(path.anchor) :]:
+        if ON_WINDOWS and RESERVED_ON_WINDOWS.search(name):
+            raise CamOnError(f"Cannot write {str(path)!r}: Windows does not allow the name {name!r}. Give another.")
+
+
+def _check_replaceable(path: Path) -> None:
+    """Renaming a draft asks only the folder's permission, so the file's own is checked here."""
+    try:
+        mode = path.stat().st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    if not stat.S_ISREG(mode):
+        kind = "folder" if stat.S_ISDIR(mode) else "device"
+        raise CamOnError(f"Cannot write {str(path)!r}: it is a {kind}. Give a file name.")
+    if not mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
+        raise CamOnError(f"Cannot write {str(path)!r}: it is read-only. Make it writable, or choose another place.")
+    os.close(os.open(path, os.O_WRONLY))  # it may be someone else's, or open in another program
+
+
+def link_target(path: Path) -> Path:
+    """The file that writing to `path` changes: the one that it links to, or else itself."""
+    return Path(os.path.realpath(path)) if path.is_symlink() else path
 
 
 @contextmanager
 def scratch_folder(within: Path | None = None) -> Iterator[Path]:
-    """By default among the system's temporary files."""
-    with (
-        writing(within or Path(tempfile.gettempdir())),
-        tempfile.TemporaryDirectory(prefix=".camon-", dir=within, ignore_cleanup_errors=True) as folder,
-    ):
-        yield Path(folder)
+    """A temporary folder. By default it is private, among the system's; `within` another, it has that one's access."""
+    with writing(parent := within or Path(tempfile.gettempdir())):
+        folder = parent.absolute() / f".camon-{secrets.token_hex(4)}"
+        folder.mkdir(0o777 if within else 0o700)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager
@@ -83,36 +138,67 @@ def replacing_together(*paths: Path) -> Iterator[list[Path]]:
     drafts = {path: _beside(path, "new") for path in paths}
     for path in paths:
         check_writable(path)
-    with ExitStack() as undo, writing(Path(os.path.commonpath([path.absolute() for path in paths] or [""]))):
+    with ExitStack() as undo:
         for path, draft in drafts.items():
-            _make_folder(path.parent, undo)
+            with writing(path):
+                _make_folder(path.parent, undo)
             undo.callback(_discard, draft)
-        yield list(drafts.values())
+        with writing(paths[-1] if paths else Path()):
+            yield list(drafts.values())
         publish(drafts)
         undo.pop_all()
 
 
 def write_together(contents: Mapping[Path, bytes]) -> None:
     with replacing_together(*contents) as drafts:
-        for draft, content in zip(drafts, contents.values(), strict=True):
-            draft.write_bytes(content)
+        for draft, (path, content) in zip(drafts, contents.items(), strict=True):
+            with writing(path):
+                draft.write_bytes(content)
 
 
 def publish(drafts: Mapping[Path, Path]) -> None:
-    """Rename each path's draft to it. If one fails, as an open file does on Windows, the earlier files come back."""
+    """Rename each path's draft to it. If one fails, as an open file does on Windows, the earlier files come back.
+
+    A link stays a link, and the file that it leads to is replaced. A replaced file keeps its permissions.
+    """
     spares = []
     with ExitStack() as undo:
-        for number, (path, draft) in enumerate(drafts.items(), 1):
-            with writing(path):
+        for number, (named, draft) in enumerate(drafts.items(), 1):
+            with writing(named):
+                _check_replaceable(named)
+                path = link_target(named)
                 _make_folder(path.parent, undo)
-                if number < len(drafts) and path.is_file():  # nothing fails after the last, so it is never absent
-                    spares.append(path.replace(_beside(path, "old")))
-                    undo.callback(spares[-1].replace, path)
-                draft.replace(path)
+                ready = _on_the_disk_of(path, draft, undo)
+                if path.is_file():
+                    _copy_permissions(path, ready)
+                    if number < len(drafts):  # nothing fails after the last, so it is never absent
+                        spares.append(path.replace(_beside(path, "old")))
+                        undo.callback(spares[-1].replace, path)
+                ready.replace(path)
                 undo.callback(_discard, path)
         undo.pop_all()
     for spare in spares:
         _discard(spare)
+
+
+def _on_the_disk_of(path: Path, draft: Path, undo: ExitStack) -> Path:
+    """A rename cannot cross disks, and a link may lead to another."""
+    if draft.parent.stat().st_dev == path.parent.stat().st_dev:
+        return draft
+    moved = _beside(path, "new")
+    undo.callback(_discard, moved)
+    shutil.move(draft, moved)
+    return moved
+
+
+def _copy_permissions(source: Path, draft: Path) -> None:
+    """As far as the disk has them, and we may give them."""
+    if sys.platform != "win32":
+        for user, group in ((-1, source.stat().st_gid), (source.stat().st_uid, -1)):
+            with suppress(OSError):
+                os.chown(draft, user, group)
+    with suppress(OSError):
+        shutil.copymode(source, draft)
 
 
 def _beside(path: Path, kind: str) -> Path:

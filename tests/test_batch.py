@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import bpy
@@ -307,6 +307,31 @@ def test_a_cluster_survives_a_killed_worker_and_stops_for_a_killed_batch(stage, 
             text = parent.communicate(timeout=240)[0]
         assert parent.returncode == 0 and "1 done" in text, text
     assert Path("out/a.blend").is_file() and "1 up to date" in batch()[1]
+
+
+@pytest.mark.slow
+def test_the_scheduler_needs_no_camon(stage, batch, tmp_path):
+    save("a.blend")
+    write_jobs(SOLVE)
+    Path("no_camon.py").write_text("import sys; sys.modules['camon_addon'] = None")
+    local = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0", "--scheduler-file=cluster.json"]
+    with ExitStack() as stop:
+        for program in (["scheduler", "--port=0", "--preload=no_camon.py"], ["worker", "--no-nanny"]):
+            process = stop.enter_context(subprocess.Popen([sys.executable, "-m", "dask", *program, *local]))
+            stop.callback(process.kill)
+        wait_for(lambda: Path("cluster.json").exists() and Path("cluster.json").read_text().endswith("}"))
+        status, text = batch("--scheduler", json.loads(Path("cluster.json").read_text())["address"])
+    assert status == 0 and Path("out/a.blend").is_file(), text
+
+
+@pytest.mark.slow
+def test_a_job_that_writes_through_a_link_is_up_to_date_afterwards(stage, batch):
+    save("a.blend")
+    Path("real.json").write_text("{}")
+    Path("link.json").symlink_to("real.json")
+    write_jobs(SOLVE | {"report": "link.json"})
+    assert "1 done" in batch()[1] and "visibility" in Path("real.json").read_text()
+    assert "1 up to date" in batch()[1]
 
 
 def test_a_scheduler_that_does_not_answer_is_named(names, batch, monkeypatch):

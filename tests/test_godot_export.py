@@ -27,6 +27,7 @@ from camon_addon.progress import drain
 TITLE = 'Château "d\'If" [x]; ¿100%'
 SCREENS = {"landscape": (480, 270), "portrait": (270, 480)}
 MARKERS = {(1, 0, 0): (-1.3, 0.4, 0.5), (0, 1, 0): (-0.2, 1.5, 2.8), (0, 0, 1): (1.2, -1.1, 1.2)}
+LEVEL_FILES = ("level.tscn", "level.camon.json", "scenery.glb", "player.glb")
 AT_ORIGIN = pytest.approx([0, 0, 0], abs=1e-6)
 STEADY = ("--fixed-fps", 60)
 
@@ -187,6 +188,12 @@ def test_stopping_or_failing_leaves_the_files_and_the_scene_whole(scene, tmp_pat
     ("name", "content", "folder", "cause"),
     [
         ("project.godot", "config_version=4", "", "Godot 3"),
+        ("project.godot", 'config_version=5\nconfig/features=PackedStringArray("4.0", "Mobile")', "", "Godot 4.0.*4.5"),
+        ("project.godot", 'config_version=5\nconfig/features=PackedStringArray("C#", "4.4")', "", "Godot 4.4.*4.5"),
+        *(
+            (name, "mine", "", "did not write it")
+            for name in ("addons/camon/LICENSE", *(f"camon/level/{own}" for own in LEVEL_FILES))
+        ),
         ("project.godot", "config_version=5", "levels", "inside a Godot project"),
         ("game", "", "game", "not a writable folder"),
         ("camon/level/level.camon.json", '{"version": 2}', "", "newer CamOn"),
@@ -199,6 +206,19 @@ def test_a_folder_that_will_not_do_is_refused(scene, tmp_path, name, content, fo
     with pytest.raises(CamOnError, match=cause):
         export(tmp_path / folder)
     assert list(contents(tmp_path)) == [name]
+
+
+@pytest.mark.parametrize("version", ["4.5", "4.10", "5.0"])
+def test_an_older_add_on_is_updated_in_a_project_of_a_recent_godot(scene, tmp_path, version):
+    small_level(scene)
+    export(tmp_path)
+    settings, script = tmp_path / "project.godot", tmp_path / "addons/camon/director/vec.gd"
+    assert 'PackedStringArray("4.5")' in settings.read_text()
+    settings.write_text(settings.read_text().replace('"4.5"', f'"{version}"'))
+    current = script.read_bytes()
+    script.write_text("extends RefCounted")
+    export(tmp_path)
+    assert script.read_bytes() == current
 
 
 def test_a_scene_that_is_no_level_is_refused(scene, tmp_path):

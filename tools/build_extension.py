@@ -70,7 +70,7 @@ def check_wheels(platform: str, wheels: Sequence[str]) -> None:
 
 
 def fetch_wheels(platform: str, folder: Path) -> list[str]:
-    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
     pins = [dependency.partition(";")[0] for dependency in dependencies if dependency.startswith(bundled_for(platform))]
     tags = [f"--platform={tag}" for tag in PLATFORM_TAGS[platform]]
     for python in PYTHONS:
@@ -81,7 +81,7 @@ def fetch_wheels(platform: str, folder: Path) -> list[str]:
 
 
 def build(platform: str, out: Path) -> Path:
-    manifest = (ROOT / "blender_manifest.toml").read_text()
+    manifest = (ROOT / "blender_manifest.toml").read_text("utf-8")
     target = out / f"camon-{tomllib.loads(manifest)['version']}-{platform}.zip"
     check_writable(target)
     with tempfile.TemporaryDirectory() as scratch:
@@ -96,7 +96,7 @@ def build(platform: str, out: Path) -> Path:
             wheels = fetch_wheels(platform, source / "wheels")
             check_wheels(platform, wheels)
             manifest = f"platforms = {json.dumps([platform])}\nwheels = {json.dumps(wheels, indent=2)}\n{manifest}"
-            (source / "blender_manifest.toml").write_text(manifest)
+            (source / "blender_manifest.toml").write_text(manifest, "utf-8")
         with replacing(target) as draft:
             run(packager(), "build", "--source-dir", source, "--output-filepath", draft)
             run(packager(), "validate", draft)

@@ -83,6 +83,8 @@ if __name__ == "__main__":
     if parser.parse_args().vectors:
         write_vectors()
     for name in SCHEMAS:
-        (FORMATS / f"{name}.schema.json").write_text(schema_text(name))
+        (FORMATS / f"{name}.schema.json").write_bytes(schema_text(name).encode())
     for name, folder in IN_GODOT.items():
-        (FORMATS.parents[1] / f"runtimes/godot/addons/camon/{folder}/{name}.schema.json").write_text(schema_text(name))
+        (FORMATS.parents[1] / f"runtimes/godot/addons/camon/{folder}/{name}.schema.json").write_bytes(
+            schema_text(name).encode()
+        )

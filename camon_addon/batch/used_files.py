@@ -21,6 +21,7 @@ class UsedFiles:
     def __init__(self, source: Path, scratch: Path) -> None:
         self._read: dict[str, str] = {}  # digests by pattern, from when each was first met
         self._renamed: set[Path] = set()
+        self._opened: set[Path] = set()  # for writing, as each output that exists is when it is checked
         libraries = (sysconfig.get_path(name) for name in ("stdlib", "purelib"))
         self._ignored = [scratch, Path(__file__).parents[1], *map(Path, (*libraries, *SYSTEM_FOLDERS))]
         self._is_busy = False
@@ -38,7 +39,8 @@ class UsedFiles:
     def digests(self) -> dict[str, str]:
         self._note_links()  # those of an imported model
         self._is_busy = True
-        return self._read | {_exactly(path): of_files(_exactly(path)) for path in self.written()}
+        links = [path for path in self._opened if path.is_symlink()]  # a draft is renamed to the file behind them
+        return self._read | {_exactly(path): of_files(_exactly(path)) for path in (*self.written(), *links)}
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event not in ("open", "os.rename") or self._is_busy:
@@ -51,7 +53,9 @@ class UsedFiles:
             return
         if event == "os.rename":
             self._renamed.add(path)
-        elif not arguments[2] & (os.O_WRONLY | os.O_RDWR):
+        elif arguments[2] & (os.O_WRONLY | os.O_RDWR):
+            self._opened.add(path)
+        else:
             self._note(_exactly(path))
 
     def _note_links(self) -> None:
@@ -83,5 +87,6 @@ def _companions(source: Path) -> list[str]:
     if source.suffix.lower() != ".obj" or not source.is_file():
         return [f"{_exactly(source.with_name(f'blendcache_{source.stem}'))}/**"]
     with source.open("rb") as lines:
-        names = [os.fsdecode(line[7:].strip().strip(b'"')) for line in lines if line.startswith(b"mtllib")]
-    return [_exactly(path) for path in (source.with_suffix(".mtl"), *(source.parent / name for name in names))]
+        names = [line[7:].strip().strip(b'"') for line in lines if line.startswith(b"mtllib")]
+    files = [source.parent / name.decode(errors="surrogateescape") for name in names]  # os.fsdecode raises on Windows
+    return [_exactly(path) for path in (source.with_suffix(".mtl"), *files)]

@@ -8,14 +8,18 @@ from .. import api
 from ..blender.blend_files import save_blend
 from ..blender.impostors.baking import baked_sources
 from ..errors import CamOnError
-from ..files import check_writable
 from ..shots.report import Outcome
 from ..terminal import ProgressBar, print_outcomes, print_problems
 from . import courtyard, keep, meeting, pictures, square
+from .own_files import demo_folder
 
 
 def write_examples(folder: Path, progress_bar: ProgressBar) -> None:
-    check_writable(folder / "shot.blend")
+    with demo_folder(folder):
+        _write_examples(folder, progress_bar)
+
+
+def _write_examples(folder: Path, progress_bar: ProgressBar) -> None:
     with progress_bar() as show:
         report = api.solve_camera(courtyard.build(), view=(25, 12), on_progress=show)
     print_outcomes([Outcome("Shot", report, None)])

@@ -1,17 +1,19 @@
 """Solved shots for a game: `NAME.cuts.json`, and their cameras as glTF."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 
 from ..geometry.arrays import Floats
 from ..geometry.rotations import to_channels
-from ..glb import TO_Y_UP, pack_glb
+from ..glb import TO_Y_UP, pack_glb, unpack_glb
 from ..records import Rule
 from .model import Amount, FieldOfView
 
 FORMAT, VERSION = "camon-cuts", 1
+GENERATOR = "CamOn"
 FLOAT = 5126
 
 
@@ -39,6 +41,11 @@ class FilmedCamera(NamedTuple):
     vertical_fov: float  # radians
     near: float
     far: float
+
+
+def is_cameras_file(path: Path) -> bool:
+    """Whether `cameras_as_glb` made it."""
+    return unpack_glb(path.read_bytes())[0]["asset"]["generator"] == GENERATOR
 
 
 def cameras_as_glb(cameras: Sequence[FilmedCamera]) -> bytes:
@@ -69,7 +76,7 @@ def cameras_as_glb(cameras: Sequence[FilmedCamera]) -> bytes:
             channels.append({"sampler": len(samplers), "target": {"node": index, "path": path}})
             samplers.append({"input": times, "output": accessor(values, kind)})
     document: dict[str, Any] = {
-        "asset": {"version": "2.0", "generator": "CamOn"},
+        "asset": {"version": "2.0", "generator": GENERATOR},
         "scene": 0,
         "scenes": [{"nodes": list(range(len(nodes)))}],
         "nodes": nodes,

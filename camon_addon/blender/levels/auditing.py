@@ -10,16 +10,18 @@ from ...files import check_writable, write_together
 from ...floors.audit import Audit, audit_floor
 from ...floors.findings import find_problems
 from ...floors.model import COLOURS, Verdict
-from ...floors.report import VERSION, AuditReport, colours_of
+from ...floors.report import FORMAT, VERSION, AuditReport, colours_of
 from ...geometry.arrays import Floats
 from ...json_files import refuse_newer, to_text
 from ...levels.check import check_level
 from ...levels.problem import Problem
+from ...ownership import check_unnamed_output, has_format, refuse_blend
 from ...progress import Work, portion
 from ..formats import stamp
+from ..images import read_image
 from . import heat_map
 from .checking import store_problems
-from .plan_picture import plan_as_png
+from .plan_picture import LEGEND, MARGIN, PAPER, plan_as_png
 from .rollback import level_edit
 from .surveying import goals_of, survey
 
@@ -36,6 +38,7 @@ def audit(
             continue
         if path.suffix.lower() != suffix:
             raise CamOnError(f"{path.name!r} does not end in {suffix}. Give the name of the file to write.")
+        refuse_blend(path)
         check_writable(path)
         refuse_newer(path, VERSION)
     reading, floor = yield from portion(survey(view_layer, player), 0, 0.35)
@@ -55,6 +58,21 @@ def audit(
         heat_map.store(stamp(reading.layout.scene.camon.level.floor), heat, report.areas)
         write_together(files)
     return report
+
+
+def check_default_report(path: Path) -> None:
+    check_unnamed_output(path, has_format(FORMAT), "name the report with --report")
+
+
+def check_default_picture(path: Path) -> None:
+    check_unnamed_output(path, _is_audit_picture, "name the picture with --picture")
+
+
+def _is_audit_picture(path: Path) -> bool:
+    """An audit's picture starts with a row of bare paper, and its legend with the colour of good floor."""
+    pixels = read_image(path)[..., :3]
+    samples = (pixels[0], PAPER), (pixels[MARGIN, -LEGEND], COLOURS[Verdict.GOOD])
+    return all(np.allclose(found, wanted, atol=0.01) for found, wanted in samples)
 
 
 def _merged(checked: list[Problem], found: list[Problem]) -> list[Problem]:

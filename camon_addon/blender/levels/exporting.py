@@ -10,6 +10,7 @@ from ...levels import cut_list
 from ...levels.level_file import SUFFIX, axes_named, level_bytes, validate
 from ...levels.model import VERSION
 from ...levels.problem import Problem
+from ...ownership import check_unnamed_output, has_format, refuse_blend
 from ...progress import Work, portion
 from ...records import Invalid, rounded
 from .. import store
@@ -27,11 +28,15 @@ def export(view_layer: Any, path: str | Path, axes_name: str) -> Work[list[Probl
     scene, target, axes = view_layer.id_data, resolved(path), axes_named(axes_name)
     if not target.name.lower().endswith(".json"):
         raise CamOnError(f"{target.name!r} does not end in {SUFFIX}. Give the name of the file to write.")
+    refuse_blend(target)
     check_writable(target)
     refuse_newer(target, VERSION)
     stem = target.name[: -len(SUFFIX if target.name.lower().endswith(SUFFIX) else ".json")]
     cuts_path, cameras_path = target.with_name(f"{stem}.cuts.json"), target.with_name(f"{stem}.cameras.glb")
     if shots := store.in_order(filter(store.is_shot_ready, scene.camon.shots)):
+        cure = "export the level under another name"
+        check_unnamed_output(cuts_path, has_format(cut_list.FORMAT), cure)
+        check_unnamed_output(cameras_path, cut_list.is_cameras_file, cure)
         refuse_newer(cuts_path, cut_list.VERSION)
     reading, problems = yield from portion(read_for_export(view_layer), 0, 0.7)
     if not (reading.level.cameras or shots):
