@@ -135,7 +135,7 @@ class Facing:
         used, loads, from_rest = self._bones
         turns = _unscaled(np.array([pose[used] for pose in self._poses])) @ from_rest
         mean, weights = np.eye(3), np.broadcast_to(loads, turns.shape[:2])
-        for _ in range(3):
+        for _ in range(5):
             mean = nearest_rotation(np.einsum("tb,tbij->tij", weights, turns))
             weights = loads / (0.05 + ((turns - mean[:, None]) ** 2).sum(axis=(2, 3)))
         return mean
