@@ -77,23 +77,24 @@ class CAMON_OT_compare_impostor(_Rendering):
     condition = staticmethod(has_bake)
 
     def work(self, context: Any) -> Work[Any]:
-        source = selection.baked_source(context)
+        source, notes = selection.baked_source(context), []
         found = yield from heavy.impostors.baking.compare(
-            context.scene, source, views=6, runs_scripts=_runs_scripts(context)
+            context.scene, source, views=6, runs_scripts=_runs_scripts(context), notes=notes
         )
         source.camon.impostor.result.comparison = (
             f"Overlap {found.overlap:.3f}, colour error {found.colour_error:.1f} of 255"
         )
-        return found, source.camon.impostor.result.comparison
+        return found, source.camon.impostor.result.comparison, notes
 
     def finished(self, result: Any) -> None:
-        found, figures = result
+        found, figures, notes = result
         try:
             _open_picture(found.picture)
         except Exception as error:  # the comparison is whole, and stored
             self.report({"WARNING"}, f"{figures}. {found.picture!r} could not be opened. {message_of(error)}")
         else:
-            self.report({"INFO"}, f"{figures}. The rows show the mesh, the impostor, and their outlines.")
+            summary = f"{figures}. The rows show the mesh, the impostor, and their outlines."
+            self.report({"WARNING" if notes else "INFO"}, " ".join([summary, *notes]))
 
 
 def _open_picture(path: str) -> None:

@@ -107,6 +107,7 @@ class CAMON_PT_impostor_maps(SourcePanel):
         _each(layout.column(heading="Albedo and", align=True), settings, *maps)
         chosen = [f"tint_{settings.tint.lower()}"] * (settings.tint in ("MATERIAL", "ATTRIBUTE"))
         _each(layout, settings, *["lights"] * settings.use_lit, "tint", *chosen, "samples")
+        layout.prop(context.scene.camon.impostors, "device")
 
 
 class CAMON_PT_impostor_files(SourcePanel):

@@ -1,5 +1,6 @@
 """Building shader and geometry node trees from expressions."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -129,6 +130,13 @@ class Graph:
 
 def _socket(sockets: Any, name: str) -> Any:
     return next(socket for socket in sockets if socket.enabled and name in (socket.name, socket.identifier))
+
+
+def all_nodes(tree: bpy.types.NodeTree | None) -> Iterator[bpy.types.Node]:
+    """The nodes of a tree and of the groups within it."""
+    for node in tree.nodes if tree else ():
+        yield node
+        yield from all_nodes(getattr(node, "node_tree", None))
 
 
 def emptied(block: Any) -> Graph:

@@ -1,7 +1,9 @@
 """What is refused: numbers out of range, and bakes that are too large or do not fit their own pages."""
 
+import ctypes
 import math
 import os
+import sys
 from collections.abc import Sequence
 
 from ..errors import CamOnError
@@ -13,7 +15,7 @@ SPRITES = Limit(100_000, "sprites", "Use fewer views or frames.")
 TRIANGLES = Limit(20_000_000, "triangles", "Lower its subdivision for renders, or bake a simpler copy.")
 INSTANCES = Limit(1_000_000, "objects and instances", "Thin them out, or bake it in parts.")
 MOST_IN_A_CROWD, MOST_COMPARED, HIGHEST_SEED = 1_000_000, 1000, 1_000_000
-BLENDER_ITSELF, ASSUMED_MEMORY = 600 * MIB, 16 * 2**30
+BLENDER_ITSELF = 600 * MIB
 PAGE_COPIES = 7  # while one is written: four of them because Blender takes pixels as floats
 RENDERED_PIXEL = 300  # bytes, with all its passes
 
@@ -37,13 +39,33 @@ def check_recipe(recipe: Recipe) -> None:
         )
 
 
+class _MemoryStatus(ctypes.Structure):
+    """Windows' MEMORYSTATUSEX."""
+
+    _fields_ = (
+        ("size", ctypes.c_uint32),
+        ("load", ctypes.c_uint32),
+        ("total_physical", ctypes.c_uint64),
+        ("unused", ctypes.c_uint64 * 6),
+    )
+
+
+def installed_memory() -> int:
+    """The computer's physical memory, in bytes."""
+    if sys.platform == "win32":
+        status = _MemoryStatus(size=ctypes.sizeof(_MemoryStatus))
+        ctypes.windll.kernel32.GlobalMemoryStatusEx(ctypes.byref(status))
+        return status.total_physical
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+
+
 def check_memory(recipes: Sequence[Recipe]) -> None:
     """Of recipes whose sprites are held at once. They share the first one's pages."""
     first, sprites = recipes[0], sum(recipe.view_count * recipe.most_frames for recipe in recipes)
     page = min(first.page_size**2, 2 * sum(map(texels, recipes))) * first.bytes_a_texel
     cell = max(min(math.sqrt(texels(recipe) / whole_cells(recipe)), 2 * recipe.page_size) for recipe in recipes)
     needed = BLENDER_ITSELF + PAGE_COPIES * page + RENDERED_PIXEL * cell**2 + sum(map(texture_bytes, recipes))
-    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else ASSUMED_MEMORY
+    memory = installed_memory()
     if needed > 0.75 * memory:
         raise CamOnError(
             f"{sprites:,} sprites of {cell:.0f} px in {len(first.maps)} maps need about "

@@ -15,8 +15,9 @@ from ...impostors.recipe import Recipe
 from ...impostors.sprites import develop, difference
 from ...impostors.views import axes_of, directions_of, mirror_views
 from ...progress import Progress, Work, portion
-from ..nodes import Graph, geometry_group
+from ..nodes import Graph, all_nodes, geometry_group
 from .job import Job, Source
+from .outlines import separate_outlines
 from .posing import Poser
 from .shading import Rewiring
 from .studio import Studio
@@ -41,16 +42,27 @@ class Baker:
         views = axes_of(np.concatenate([directions_of(source.recipe), directions_of(PROBE)]))
         self.poser = Poser(source, self.studio.scene, self._members, objects.get(source.root), job.metres, views)
         self.clips, self.frames = self.poser.survey()
-        self._size = float(length(np.ptp(np.concatenate([frame.hull for frame in self.frames]), axis=0))) / job.metres
+        size = float(length(np.ptp(np.concatenate([frame.hull for frame in self.frames]), axis=0))) / job.metres
+        self._recipe, self._rewiring = source.recipe, Rewiring(source.recipe, OCCLUSION_REACH * size)
+        self._materials = sorted(self.poser.materials, key=lambda material: material.name_full)
+        if any(material.use_backface_culling for material in self._materials):
+            separate_outlines(self.studio.scene)
+        if any(node.type == "SCRIPT" for material in self._materials for node in all_nodes(material.node_tree)):
+            self.studio.use_osl(self._rewiring.emit_map)
 
-    def show_maps(self, recipe: Recipe) -> bool:
+    def show_lit(self) -> None:
+        """Light the source. It must still have its own materials."""
+        self.studio.light(self._recipe.lights == "scene", self.frames[0].to_world)
+        self._rewiring.prepare_for_light(self._materials)
+
+    def show_maps(self) -> bool:
         """Rewire the materials. Returns whether any has transparency."""
-        self.studio.unlight(recipe.maps)
-        rewiring, bare = Rewiring(recipe, OCCLUSION_REACH * self._size), bpy.data.materials.new("Bare")
+        self.studio.unlight(self._recipe.maps)
+        bare = bpy.data.materials.new("Bare")
         for obj in self._members:
             _fill_empty_slots(obj, bare, set())
-        rewiring.rewire(sorted(self.poser.materials | {bare}, key=lambda material: material.name_full))
-        return rewiring.has_cutouts
+        self._rewiring.rewire([*self._materials, bare])
+        return self._rewiring.has_cutouts
 
     def render(self, plan: Plan, samples: int) -> Iterator[tuple[int, dict[str, Floats]]]:
         stored = plan.stored
@@ -94,7 +106,7 @@ def bake_source(job: Job, source: Source, scratch: Path, notes: list[str]) -> Wo
     yield Progress(0, "Reading the source")
     recipe, baker, twins = source.recipe, Baker(job, source, scratch), None
     is_lit, is_rewired = "lit" in recipe.maps, recipe.mirror != "off"
-    has_cutouts = is_rewired and baker.show_maps(recipe)
+    has_cutouts = is_rewired and baker.show_maps()
     if is_rewired:
         twins, apart = yield from portion(baker.measure_symmetry(), 0, 0.1)
         if apart > SYMMETRIC:
@@ -105,12 +117,12 @@ def bake_source(job: Job, source: Source, scratch: Path, notes: list[str]) -> Wo
     count = len(plan.stored)
     if is_lit:
         baker = Baker(job, source, scratch) if is_rewired else baker  # it needs the materials as they were
-        baker.studio.light(recipe.lights == "scene", baker.frames[0].to_world)
+        baker.show_lit()
         for number, passes in baker.render(plan, max(recipe.samples, LIT_SAMPLES)):
             lit[number] = passes["albedo"].clip(0, 60000).astype(np.float16)
             yield Progress(0.1 + 0.6 * len(lit) / count, "Rendering the lit map")
     if is_lit or not is_rewired:
-        has_cutouts = baker.show_maps(recipe)
+        has_cutouts = baker.show_maps()
     for number, passes in baker.render(plan, recipe.samples or (CUTOUT_SAMPLES if has_cutouts else SAMPLES)):
         pictures[number] = develop(passes | ({"lit": lit.pop(number)} if is_lit else {}), plan, number)
         yield Progress(1 - (0.3 if is_lit else 0.9) * (1 - len(pictures) / count), "Rendering sprites")
@@ -128,10 +140,9 @@ def bake_source(job: Job, source: Source, scratch: Path, notes: list[str]) -> Wo
 
 
 def _images(tree: Any) -> Iterator[Any]:
-    for node in tree.nodes if tree else ():
+    for node in all_nodes(tree):
         if node.type == "TEX_IMAGE" and node.image and any(output.is_linked for output in node.outputs):
             yield node.image
-        yield from _images(getattr(node, "node_tree", None))
 
 
 def _fill_empty_slots(obj: Any, bare: Any, seen: set[Any]) -> None:

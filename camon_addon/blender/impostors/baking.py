@@ -20,6 +20,7 @@ from ..blend_files import resolved
 from ..formats import check_group, check_scene, stamp
 from ..units import metres_per_unit
 from . import launcher
+from .devices import gpus_for
 from .file_names import file_name_for, names_of
 from .job import Comparison, Job, Source
 from .publishing import check_unshared, drafts_for, publish_bake
@@ -93,7 +94,7 @@ def bake(
     if shared_name:
         check_unshared(target, shared_name, paths)
     with drafts_for(target) as drafts:
-        job = Job(tuple(described), scene.name_full, metres_per_unit(scene), str(drafts), shared_name, runs_scripts)
+        job = _job(scene, described, drafts, runs_scripts)._replace(shared_name=shared_name)
         answer = yield from portion(launcher.run(job), 0, 0.98)
         yield Progress(0.98, "Publishing")
         unsaved = [image.name for image in bpy.data.images if image.is_dirty and image.users]
@@ -103,6 +104,11 @@ def bake(
     for source, item in zip(sources, described, strict=True):
         _record(source, item.name, str(folder if str(folder).startswith("//") else target))
     return Bakes(paths, notes)
+
+
+def _job(scene: Any, sources: Sequence[Source], drafts: Path, runs_scripts: bool) -> Job:
+    gpus = gpus_for(scene, scene.camon.impostors.device)
+    return Job(tuple(sources), scene.name_full, metres_per_unit(scene), str(drafts), "", runs_scripts, gpus)
 
 
 def _record(source: Any, name: str, folder: str) -> None:
@@ -126,18 +132,25 @@ def _sharing_pages(sources: list[Source]) -> list[Source]:
 
 
 def compare(
-    scene: Any, source: Any, at_baked_views: bool = False, views: int = 8, seed: int = 0, runs_scripts: bool = False
+    scene: Any,
+    source: Any,
+    at_baked_views: bool = False,
+    views: int = 8,
+    seed: int = 0,
+    runs_scripts: bool = False,
+    notes: list[str] | None = None,
 ) -> Work[Comparison]:
-    """Writes `NAME_compare.png` beside the metadata."""
+    """Writes `NAME_compare.png` beside the metadata. Warnings are added to `notes`."""
     check_within("views", views, 1, MOST_COMPARED)
     check_within("seed", seed, 0, HIGHEST_SEED)
     path, impostor = baked_file(source)
     distance = 0.0 if at_baked_views else switch_distance(impostor.texel, screen_of(scene))
-    job = Job((source_for_child(source, impostor.name),), scene.name_full, metres_per_unit(scene), "", "", runs_scripts)
+    picture = path.with_name(f"{path.name.removesuffix(SUFFIX)}_compare.png")
     with drafts_for(path.parent) as drafts:
-        answer = yield from launcher.run(
-            job._replace(folder=str(drafts), compares=str(path), distance=distance, view_count=views, seed=seed)
-        )
-        picture = path.with_name(f"{path.name.removesuffix(SUFFIX)}_compare.png")
+        job = _job(scene, [source_for_child(source, impostor.name)], drafts, runs_scripts)
+        job = job._replace(compares=str(path), distance=distance, view_count=views, seed=seed)
+        answer = yield from launcher.run(job)
         publish({picture: drafts / "compare.png"})
+    if notes is not None:
+        notes += answer.notes
     return answer.comparisons[0]._replace(picture=str(picture))

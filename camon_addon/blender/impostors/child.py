@@ -13,7 +13,7 @@ from ...progress import Progress, Work, drain, portion
 from ...records import decode
 from ..images import write_image
 from .baker import bake_source
-from .job import Answer, Job
+from .job import Answer, Job, RenderError
 
 
 def work(scratch: Path, report: Callable[[Progress], None]) -> None:
@@ -21,7 +21,7 @@ def work(scratch: Path, report: Callable[[Progress], None]) -> None:
     try:
         answer = drain(_compare(job, scratch) if job.compares else _bake(job, scratch), report)
     except CamOnError as error:
-        answer = Answer(str(error))
+        answer = Answer(str(error), has_render_failed=isinstance(error, RenderError))
     except MemoryError:
         answer = Answer("The bake ran out of memory. Use a smaller cell or page, or fewer views and frames.")
     except OSError as error:

@@ -46,13 +46,13 @@ def compare(job: Job, scratch: Path) -> Work[Comparison]:
 def render_both(job: Job, scratch: Path, directions: Floats, frames: list[int]) -> Work[tuple[Floats, Floats]]:
     """The mesh and the stand-in, in frames of the first clip. Both show their albedo, a pixel to a texel."""
     yield Progress(0, "Reading the source")
-    path, baker = Path(job.compares), Baker(job, job.sources[0], scratch)
-    impostor, studio = read_impostor(path), baker.studio
+    path, source = Path(job.compares), job.sources[0]
+    impostor = read_impostor(path)
+    baker = Baker(job, source._replace(recipe=source.recipe._replace(maps=ALBEDO.maps)), scratch)
+    studio = baker.studio
     if [clip.frames for clip in baker.clips] != [clip.frames for clip in impostor.clips]:
-        raise CamOnError(
-            f"The animation settings of {job.sources[0].label!r} have changed since its bake. Bake it again."
-        )
-    baker.show_maps(ALBEDO)
+        raise CamOnError(f"The animation settings of {source.label!r} have changed since its bake. Bake it again.")
+    baker.show_maps()
     shots, count = list(zip(frames, axes_of(directions), strict=True)), len(frames)
     meshes, cards = [], []
     for frame, axes in shots:
@@ -61,6 +61,7 @@ def render_both(job: Job, scratch: Path, directions: Floats, frames: list[int]) 
         meshes.append(_render(studio, impostor, axes, baker.frames[frame].to_world, job.distance, SAMPLES))
     for obj in studio.scene.objects:
         obj.hide_render = True
+    studio.use_osl(None)
     tree, only_albedo = (
         geometry_group("Cards", INPUTS),
         impostor._replace(pages=tuple(page._replace(files=page.files[:1]) for page in impostor.pages)),

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ...errors import CamOnError
 from ...impostors.recipe import Recipe
 
 
@@ -17,6 +18,18 @@ class Source(NamedTuple):
     recipe: Recipe
 
 
+class Gpus(NamedTuple):
+    """Cycles' preferences. Without a kind, the CPU renders."""
+
+    kind: str = ""
+    ids: tuple[str, ...] = ()
+    peer_memory: bool = False
+    metalrt: str = "AUTO"
+    use_hiprt: bool = False
+    use_oneapirt: bool = False
+    kernel_optimization_level: str = "FULL"
+
+
 class Job(NamedTuple):
     sources: tuple[Source, ...]
     scene: str
@@ -24,8 +37,7 @@ class Job(NamedTuple):
     folder: str  # where the child leaves its files
     shared_name: str = ""
     runs_scripts: bool = False
-    device_type: str = ""
-    devices: tuple[str, ...] = ()
+    gpus: Gpus = Gpus()
     compares: str = ""  # the metadata to compare the first source with, instead of baking
     distance: float = 0.0  # 0 compares at baked views
     view_count: int = 8
@@ -43,3 +55,8 @@ class Answer(NamedTuple):
     error: str = ""
     notes: tuple[str, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
+    has_render_failed: bool = False  # so that another device may succeed
+
+
+class RenderError(CamOnError):
+    """Cycles gave no picture."""

@@ -4,9 +4,6 @@ import json
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
-
-import bpy
 
 from ... import children
 from ...errors import CamOnError
@@ -14,37 +11,41 @@ from ...files import scratch_folder
 from ...progress import Work
 from ...records import decode, encode
 from ..blend_files import save_blend
-from .job import Answer, Job
-
-
-def _with_devices(job: Job) -> Job:
-    """The GPUs that the user has set up for Cycles."""
-    context: Any = bpy.context
-    cycles = context.preferences.addons.get("cycles")
-    kind = cycles.preferences.compute_device_type if cycles else "NONE"
-    chosen = [device for device in cycles.preferences.devices if device.use] if cycles else []
-    if kind == "NONE" or not any(device.type == kind for device in chosen):
-        return job
-    return job._replace(device_type=kind, devices=tuple(device.id for device in chosen))
+from .job import Answer, Gpus, Job
 
 
 def run(job: Job) -> Work[Answer]:
+    """A job that fails on the GPU, whose memory or driver may be at fault, is done again on the CPU."""
     with scratch_folder() as scratch:
         yield children.STARTING
         save_blend(scratch / "source.blend")
-        (scratch / "job.json").write_text(json.dumps(encode(_with_devices(job))))
-        return _answer(scratch, (yield from children.run("blender.impostors.child", scratch)))
+        answer = yield from _attempt(job, scratch)
+        if job.gpus.kind and answer.has_render_failed:
+            answer = yield from _attempt(job._replace(gpus=Gpus()), scratch)
+            note = (
+                f"The GPU ({job.gpus.kind}) failed, so the CPU rendered instead. "
+                "Check its memory and driver, or set Device to CPU under Maps."
+            )
+            answer = answer._replace(notes=(*answer.notes, note))
+        if answer.error:
+            raise CamOnError(answer.error)
+        return answer
+
+
+def _attempt(job: Job, scratch: Path) -> Work[Answer]:
+    (scratch / "answer.json").unlink(missing_ok=True)
+    (scratch / "job.json").write_text(json.dumps(encode(job)))
+    return _answer(scratch, (yield from children.run("blender.impostors.child", scratch)))
 
 
 def _answer(scratch: Path, ended: subprocess.CompletedProcess[str]) -> Answer:
     if not (scratch / "answer.json").exists():
-        raise CamOnError(
+        error = (
             f"The baking process {children.last_words(ended)}. It may lack memory or disk: "
             f"try a smaller bake, or check the free space in {str(scratch.parent)!r}."
         )
+        return Answer(error, has_render_failed=True)
     answer = decode(Answer, json.loads((scratch / "answer.json").read_bytes()))
     if "Traceback" in ended.stdout and answer.error:
         print(ended.stdout[ended.stdout.rindex("Traceback") :], file=sys.stderr)
-    if answer.error:
-        raise CamOnError(answer.error)
     return answer

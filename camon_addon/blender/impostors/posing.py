@@ -49,7 +49,7 @@ class Poser:
         self.materials: set[Any] = set()  # of all that has been seen to render
 
     def survey(self) -> tuple[tuple[Clip, ...], list[Frame]]:
-        recipe, now, fps = self._source.recipe, self._scene.frame_current, frame_rate(self._scene)
+        recipe, now, fps = self._source.recipe, self._scene.frame_current_final, frame_rate(self._scene)
         clips, frames = [], []
         for clip in recipe.clips or [ClipRecipe("Still", "", now, now)]:
             self._take(clip.action)

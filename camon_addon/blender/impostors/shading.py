@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...impostors.recipe import Recipe
-from ..nodes import Graph, Value, emptied
+from ..nodes import Graph, Value, all_nodes, emptied
 
 AOVS = ("normal", "depth", "orm", "emission", "tint", "coverage")
 CLEAR = ("BSDF_TRANSPARENT", "HOLDOUT")
 METALS = ("BSDF_GLOSSY", "BSDF_ANISOTROPIC", "BSDF_METALLIC")
 OCCLUSION_RAYS = 1  # for each sample
+NEARLY_BLACK = 1e-9  # Cycles drops an emission of exactly zero, and rays pass a material that is left with no shader
 
 
 class Makeup(NamedTuple):
@@ -33,6 +34,7 @@ class Rewiring:
         self._recipe, self._reach = recipe, occlusion_reach
         self._known: dict[Any, Makeup] = {}
         self._groups: set[Any] = set()
+        self._emitters: list[tuple[Graph, bpy.types.NodeSocket, dict[str, Value | float]]] = []
         self.has_cutouts = False
 
     def rewire(self, materials: Sequence[Any]) -> None:
@@ -40,18 +42,28 @@ class Rewiring:
         for read in [self._read(material) for material in materials]:
             self._show(*read)
 
+    def prepare_for_light(self, materials: Sequence[bpy.types.Material]) -> None:
+        """For the lit map, which keeps the materials' own shaders but must show the same surfaces as the others."""
+        for material in materials:
+            graph, output = _cycles_output(material)
+            self._replace_shader_to_rgb(graph)
+            if _is_fog(output):
+                continue
+            surface = output.inputs["Surface"]
+            own = graph.given(surface) if surface.is_linked else None
+            shader = graph.node("ShaderNodeAddShader", own, graph.node("ShaderNodeBsdfDiffuse", NEARLY_BLACK))
+            if material.use_backface_culling:
+                is_seen = graph.node("ShaderNodeLightPath")["Is Camera Ray"]
+                is_culled = graph.node("ShaderNodeNewGeometry")["Backfacing"] * is_seen
+                shader = graph.node("ShaderNodeMixShader", is_culled, shader, graph.node("ShaderNodeBsdfTransparent"))
+            self._known[shader[0].socket] = self._of_input(graph, surface)  # the other maps ignore these additions
+            graph.feed(surface, shader)
+
     def _read(self, material: Any) -> tuple[Graph, Any, Makeup, Any]:
-        if material.node_tree is None or (bpy.app.version < (5, 0) and not material.use_nodes):
-            colour, roughness, metallic = material.diffuse_color[:3], material.roughness, material.metallic
-            plain = emptied(material)
-            material.use_nodes = True
-            shader = plain.node("ShaderNodeBsdfPrincipled", Base_Color=colour, Roughness=roughness, Metallic=metallic)
-            plain.node("ShaderNodeOutputMaterial", shader)
-        graph = Graph(material.node_tree)
-        output = graph.tree.get_output_node("CYCLES") or graph.node("ShaderNodeOutputMaterial").node
-        is_fog = output.inputs["Volume"].is_linked and not output.inputs["Surface"].is_linked
-        self.has_cutouts |= is_fog
-        made = Makeup(clearness=(1, 1, 1)) if is_fog else self._of_input(graph, output.inputs["Surface"])
+        graph, output = _cycles_output(material)
+        self._replace_shader_to_rgb(graph)
+        self.has_cutouts |= _is_fog(output)
+        made = Makeup(clearness=(1, 1, 1)) if _is_fog(output) else self._of_input(graph, output.inputs["Surface"])
         for stale in [node for node in graph.tree.nodes if node.type == "OUTPUT_AOV"]:
             graph.tree.nodes.remove(stale)
         for link in output.inputs["Volume"].links:
@@ -65,6 +77,8 @@ class Rewiring:
         covered: Any = 1.0
         if self.has_cutouts:
             covered = alpha > graph.node("ShaderNodeTexWhiteNoise", geometry["Position"])["Value"] * 0.998 + 0.001
+        if material.use_backface_culling:
+            covered = (1 - geometry["Backfacing"]) * covered
         weight, roughness, metallic = made.surface.parts()
         unshaded = (1 - weight / alpha).clamped()  # a shader that only glows has that as its colour
         albedo = made.albedo / graph.math("MAXIMUM", weight, alpha) + (made.emission / alpha).clamped() * unshaded
@@ -80,8 +94,31 @@ class Rewiring:
             values["tint"] = covered
         for name in (name for name in values if name in (*self._recipe.maps, "coverage")):
             graph.node("ShaderNodeOutputAOV", values[name] * covered, aov_name=name)
-        shaders = graph.node("ShaderNodeBsdfTransparent"), graph.node("ShaderNodeEmission", albedo)
-        graph.feed(output.inputs["Surface"], graph.node("ShaderNodeMixShader", covered, *shaders))
+        values["albedo"] = albedo + NEARLY_BLACK
+        clear, emission = graph.node("ShaderNodeBsdfTransparent"), graph.node("ShaderNodeEmission", values["albedo"])
+        graph.feed(output.inputs["Surface"], graph.node("ShaderNodeMixShader", covered, clear, emission))
+        self._emitters.append((graph, emission.node.inputs["Color"], values))
+
+    def emit_map(self, name: str) -> None:
+        """Make the rewired materials emit another map than the albedo."""
+        for graph, colour, values in self._emitters:
+            for link in colour.links:
+                graph.tree.links.remove(link)
+            graph.feed(colour, values.get(name, NEARLY_BLACK))
+
+    def _replace_shader_to_rgb(self, graph: Graph) -> None:
+        """Toon materials ramp the light that EEVEE finds, which Cycles takes for black. They get full light."""
+        for node in list(graph.tree.nodes):
+            if node.type == "GROUP" and any(inner.type == "SHADERTORGB" for inner in all_nodes(node.node_tree)):
+                self._feed_group(graph, node)
+                self._replace_shader_to_rgb(Graph(node.node_tree))
+            elif node.type == "SHADERTORGB":
+                made = self._of_input(graph, node.inputs[0])
+                colour = graph.math("ADD", made.albedo, made.emission)
+                alpha = 1 - graph.math("DOT_PRODUCT", made.clearness, (1 / 3,) * 3)
+                for output, value in zip(node.outputs, (colour, alpha), strict=True):
+                    for socket in [link.to_socket for link in output.links if not link.is_muted]:
+                        graph.feed(socket, value)
 
     def _occlusion(self, graph: Graph) -> Any:
         """An imported glTF material's own, or else traced."""
@@ -121,11 +158,14 @@ class Rewiring:
         if node.type == "GROUP":
             if node.node_tree is None:
                 return Makeup()
-            self._widen(node.node_tree)
-            for socket in [socket for socket in node.inputs if socket.type == "SHADER"]:
-                for field, value in self._of_input(graph, socket)._asdict().items():
-                    graph.feed(node.inputs[f"{socket.identifier} {field}"], value)
+            self._feed_group(graph, node)
         return Makeup(*(Value(graph, node.outputs[f"{source.identifier} {field}"]) for field in Makeup._fields))
+
+    def _feed_group(self, graph: Graph, node: bpy.types.ShaderNodeGroup) -> None:
+        self._widen(node.node_tree)
+        for socket in [socket for socket in node.inputs if socket.type == "SHADER"]:
+            for field, value in self._of_input(graph, socket)._asdict().items():
+                graph.feed(node.inputs[f"{socket.identifier} {field}"], value)
 
     def _widen(self, tree: Any) -> None:
         if tree in self._groups:
@@ -162,3 +202,22 @@ class Rewiring:
         emission = scaled(given((0, 0, 0), "Emission Color"), given(0.0, "Emission Strength"))
         colour, normal, surface, emission = (scaled(part, alpha) for part in (colour, normal, surface, emission))
         return Makeup(colour, normal, surface, emission, 1 - scaled((1, 1, 1), alpha))
+
+
+def _cycles_output(material: bpy.types.Material) -> tuple[Graph, bpy.types.Node]:
+    """A material's nodes, and the output that Cycles renders. One that has no nodes, or only EEVEE's, is given it."""
+    if material.node_tree is None or (bpy.app.version < (5, 0) and not material.use_nodes):
+        colour, roughness, metallic = material.diffuse_color[:3], material.roughness, material.metallic
+        plain = emptied(material)
+        material.use_nodes = True
+        shader = plain.node("ShaderNodeBsdfPrincipled", Base_Color=colour, Roughness=roughness, Metallic=metallic)
+        plain.node("ShaderNodeOutputMaterial", shader)
+    graph = Graph(material.node_tree)
+    output = graph.tree.get_output_node("CYCLES") or graph.tree.get_output_node("EEVEE")
+    output = output or graph.node("ShaderNodeOutputMaterial").node
+    output.target = "CYCLES"
+    return graph, output
+
+
+def _is_fog(output: bpy.types.Node) -> bool:
+    return output.inputs["Volume"].is_linked and not output.inputs["Surface"].is_linked

@@ -5,21 +5,26 @@ direction. So the model never turns, textures and lights stay where they are, an
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Color
 
 from ...errors import CamOnError
 from ...geometry.arrays import UP, Floats, Ints, length, transform
 from ...impostors.packing import skyline
 from ...impostors.passes import read_passes
 from ...impostors.plan import Plan
+from ...impostors.sprites import COLOUR_MAPS
+from ..members import rendered_by
 from ..nodes import Graph, emptied
 from ..whole_images import check_whole
-from .job import Job
+from .devices import use_gpus
+from .job import Job, RenderError
+from .outlines import show_to_camera_only
 from .shading import AOVS
 
 SHEET_SAMPLES = 4_000_000  # for one render: the child reports, and notices a dead parent, only between renders
@@ -39,8 +44,8 @@ class Studio:
         self._portal = self.add("Portal", bpy.data.meshes.new("Portal"))
         self._portal.data.materials.append(_portal_material())
         self._portal.hide_render = True  # until it is needed, so that it is not taken for part of the source
-        for kind in ("diffuse", "glossy", "transmission", "volume_scatter", "shadow"):
-            setattr(self._portal, f"visible_{kind}", False)
+        show_to_camera_only(self._portal)
+        self._emit_map: Callable[[str], None] | None = None
         self._set_up(job)
 
     def add(self, name: str, data: Any) -> Any:
@@ -49,12 +54,11 @@ class Studio:
         return obj
 
     def _set_up(self, job: Job) -> None:
-        scene, render, cycles = self.scene, self.scene.render, self.scene.cycles
-        render.fps, render.fps_base, scene.frame_current = (
-            self._home.render.fps,
-            self._home.render.fps_base,
-            self._home.frame_current,
-        )
+        """A new scene has none of the user's settings. It takes over only the frame rate and the moment."""
+        scene, render, cycles, home = self.scene, self.scene.render, self.scene.cycles, self._home
+        render.fps, render.fps_base = home.render.fps, home.render.fps_base
+        moment = home.frame_current_final  # after Time Stretching
+        scene.frame_current, scene.frame_subframe = int(moment // 1), moment % 1
         render.engine, render.use_persistent_data, render.use_compositing, render.use_sequencer = (
             "CYCLES",
             True,
@@ -68,18 +72,21 @@ class Studio:
         render.image_settings.exr_codec, render.image_settings.color_depth = "NONE", "32"
         cycles.use_denoising = cycles.use_adaptive_sampling = cycles.use_auto_tile = False
         cycles.pixel_filter_type, cycles.transparent_max_bounces, cycles.min_transparent_bounces = "BOX", 256, 256
-        if job.device_type:
-            context: Any = bpy.context
-            preferences = context.preferences.addons["cycles"].preferences
-            preferences.compute_device_type, cycles.device = job.device_type, "GPU"
-            for device in preferences.get_devices_for_type(job.device_type):
-                device.use = device.id in job.devices
+        if job.gpus.kind:
+            use_gpus(scene, job.gpus)
+
+    def use_osl(self, emit_map: Callable[[str], None] | None) -> None:
+        """Open Shading Language writes no AOVs, so `emit_map` must make the materials emit each map in turn."""
+        self._emit_map = emit_map if self._home.cycles.shading_system else None
+        self.scene.cycles.shading_system = self._emit_map is not None
 
     def light(self, uses_scene: bool, footing: Floats) -> None:
         """For the lit map. The sky lights the model, but stays black behind it."""
         self.scene.cycles.max_bounces = 4
         if uses_scene:
-            self._lights = [obj.copy() for obj in self._home.objects if obj.type == "LIGHT" and not obj.hide_render]
+            shown = {obj for layer in self._home.view_layers for obj in rendered_by(layer.layer_collection)}
+            lights = (obj for obj in self._home.objects if obj.type == "LIGHT" and obj in shown)
+            self._lights = [obj.copy() for obj in lights if not obj.hide_render]
         for strength, (tilt, _, turn) in () if uses_scene else FIXED_SUNS:
             sun: Any = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
             sun.data.energy, sun.rotation_euler = (
@@ -115,6 +122,17 @@ class Studio:
             height,
             samples,
         )
+        passes = self._render_passes()
+        passes["albedo"] = passes.pop("Combined")
+        if self._emit_map:
+            for aov in self.scene.view_layers[0].aovs:
+                self._emit_map(aov.name)
+                passes[aov.name] = self._render_passes()["Combined"]
+            self._emit_map("albedo")
+        passes |= {name: _in_srgb_primaries(passes[name]) for name in COLOUR_MAPS if name in passes}
+        return passes | ({"coverage": passes["coverage"][..., 0]} if "coverage" in passes else {})
+
+    def _render_passes(self) -> dict[str, Floats]:
         context: Any = bpy.context
         try:
             with context.temp_override(scene=self.scene):  # given by name, a scene takes the context's frame
@@ -123,13 +141,11 @@ class Studio:
         except (RuntimeError, CamOnError) as error:
             self._file.unlink(missing_ok=True)  # to make room for the answer
             cause = str(error).strip().rpartition("\n")[2].removeprefix("Error: ").partition(". ")[0]
-            raise CamOnError(
+            raise RenderError(
                 f"Blender could not render into {str(self._file.parents[1])!r} ({cause}). "
                 "Check the free space there, or try a smaller bake."
             ) from error
-        passes = read_passes(self._file.read_bytes())
-        passes["albedo"] = passes.pop("Combined")
-        return passes | ({"coverage": passes["coverage"][..., 0]} if "coverage" in passes else {})
+        return read_passes(self._file.read_bytes())
 
     def sprites(
         self, plan: Plan, numbers: Ints, to_world: Floats, samples: int
@@ -169,6 +185,12 @@ class Studio:
         self.camera.rotation_euler, lens = (0, 0, 0), self.camera.data
         lens.type, lens.sensor_fit, lens.ortho_scale = "ORTHO", "HORIZONTAL", pixel * size[0]
         lens.clip_start, lens.clip_end = scale * reach / 2, 4 * scale * reach
+
+
+def _in_srgb_primaries(colours: Floats) -> Floats:
+    """Cycles renders in the working space of the file or the OCIO config, which may be ACEScg or Rec.2020."""
+    matrix = np.array([Color(primary).from_scene_linear_to_rec709_linear() for primary in np.eye(3).tolist()])
+    return colours if np.allclose(matrix, np.eye(3), atol=1e-3) else colours @ matrix.astype(np.float32)
 
 
 def _sheet_layout(sizes: Ints) -> tuple[Ints, tuple[int, int]]:

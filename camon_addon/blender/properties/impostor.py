@@ -185,6 +185,12 @@ class CamOnImpostors(Versioned, PropertyGroup):
     shared_name: StringProperty(
         name="Shared Pages", description="With a name, sources baked together share pages", options=FIXED
     )
+    device: choice_field(
+        "Device",
+        "What renders bakes and comparisons",
+        ("AUTO", "Automatic", "The GPUs that are set up for Cycles, and the CPU if there are none or they fail"),
+        ("CPU", "CPU", "Never a GPU"),
+    )
     screen_height: IntProperty(
         name="Screen Height", description="In pixels", default=1080, min=16, subtype="PIXEL", options=FIXED
     )
