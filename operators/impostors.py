@@ -20,7 +20,7 @@ PRESETS = (
     ("crowd", "Crowd Character", "Three rings of 16 views, 10 frames, a tint mask, and mirrored if symmetric"),
     ("building", "Building", "A hemisphere of 12 × 12 large views"),
     ("tree", "Tree", "A hemisphere of 8 × 8 large views, with many samples for the leaves"),
-    ("godot", "Godot Octahedral", "A plain 16 × 16 grid, as Godot's octahedral impostor shaders read it"),
+    ("godot", "Godot Octahedral", "A plain 16 × 16 grid, for the Octahedral Impostors add-on of Godot 3"),
     ("handheld", "Handheld", "16 views × 10 frames, mirrored, albedo only, in 4 MiB of 128 px TGA pages"),
 )
 

@@ -73,7 +73,7 @@ class CAMON_PT_impostor_views(SourcePanel):
 
     def draw_source(self, context: Any, layout: Any, source: Any, settings: Any) -> None:
         rings = ("rings", "lowest", *["highest"] * (settings.rings > 1)) * (settings.layout == "RING")
-        _each(layout, settings, "layout", "views", *rings, "cell", "mirror")
+        _each(layout, settings, "front", "layout", "views", *rings, "cell", "mirror")
 
 
 class CAMON_UL_clips(ItemList):

@@ -86,6 +86,7 @@ MODELS = {
         {"views": 12, "rings": 3, "highest": math.radians(80), "cell": 64, "animation": "ACTIONS", "mirror": "ON"}
         | {"file_format": "TGA", "use_orm": False},
     ),
+    "turned": (tower, {"front": "POS_X", "views": 8}),
     "lamp": (lamp, {"use_emission": True, "use_lit": True, "file_format": "EXR"}),
     "plain": (lamp, {"use_normal": False, "use_orm": False}),
 }

@@ -70,6 +70,9 @@ def placements():
     # Godot lights a flipped two-sided mesh from behind, so the card is compared with a picture to be flipped.
     yield "flipped card", stage([card("hemi", transform=placed(scale=(-1, 1, 1))), sun((1, 0.5, 0.3))], (0, 0.5, 1))
     yield "flipped mesh", stage([mesh("hemi"), sun((-1, 0.5, 0.3))], (0, 0.5, 1))
+    yield from both("facing aside", "turned", [sun()])
+    yield "facing aside mesh turned", stage([mesh("turned", transform=placed(turn=(0, -90, 0))), sun()])
+    yield "facing aside crowd", stage([card("turned", "crowd", transforms=[placed()]), sun()])
     yield from both("below", "octa", [sun((1, -1, 0))], direction=(0.5, -0.8, -0.4))
     # Only parallel rays see the front of something this far to the side of so near a camera.
     yield from both("flat", "hemi", [sun()], at=(4, 1, 0), width=12, size=192, distance=3, is_flat=True)

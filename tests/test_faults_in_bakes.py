@@ -5,16 +5,19 @@ import subprocess
 from pathlib import Path
 
 import bpy
+import numpy as np
 import pytest
 import scenes
 from baked import bake_here, configure
 from faults import FIXTURES, disk_full_after, files_in, open_yard, press, scene_state
 
 from camon_addon import api
+from camon_addon.blender.images import write_image
 from camon_addon.blender.impostors.cards import INPUTS
 from camon_addon.blender.impostors.job import Answer, Comparison
 from camon_addon.blender.impostors.studio import Studio
 from camon_addon.blender.nodes import geometry_group
+from camon_addon.impostors.compare_sheet import sheet_of
 
 resource = pytest.importorskip("resource")
 EXTENSION = "camon_extension.camon_addon.blender.impostors"
@@ -123,7 +126,7 @@ def test_a_late_fault_in_the_child(work, module, function, state, capsys):
 @pytest.mark.parametrize(
     ("place", "is_shown"),
     [
-        *((place, True) for place in (*SHOWING, "publishing.read_impostor")),
+        *((place, True) for place in (*SHOWING, "baking.read_impostor")),
         *((place, False) for place in ("placing.showing", "publishing.publish")),
     ],
 )
@@ -149,7 +152,7 @@ def test_a_duplicate_baked_beside_the_blend_file_leaves_its_originals_cards(stat
 
 @pytest.mark.parametrize("name", ["bake_impostor", "compare_impostor"])
 def test_a_fault_at_the_last_rename_brings_the_earlier_files_back(name, state, instant_child, tmp_path, monkeypatch):
-    (tmp_path / "out/Crate_compare.png").write_text("earlier")
+    write_image(tmp_path / "out/Crate_compare.png", sheet_of(*np.zeros((2, 1, 8, 8, 4))))
     before, replace = state(), Path.replace
     last = ("Crate.impostor.json", "Crate_compare.png")
     monkeypatch.setattr(Path, "replace", lambda old, new: fault() if new.name in last else replace(old, new))

@@ -67,6 +67,7 @@ def run(tmp_path_factory):
         pictures={name: np.array(Image.open(project / "pictures" / f"{name}.png")) / 255 for name in stages},
         blender={name: measure(*drawn_in_blender(*built[name])) for name in LAYOUTS},
         files=read_files(project),
+        gliding=godot.run_script(project, "crowd_interpolation.gd", {}, draws=True, options=("--fixed-fps", 40)),
     )
 
 
@@ -130,10 +131,21 @@ def test_every_view_is_lit_from_the_same_side_as_the_mesh(pictures, layout):
         assert np.mean(np.sign(mesh) == np.sign(card), where=is_clear) > 0.8, view
 
 
-@pytest.mark.parametrize("name", ["turned", "below", "flat", "edge", "far", "lamp"])
+@pytest.mark.parametrize("name", ["turned", "facing aside", "below", "flat", "edge", "far", "lamp"])
 def test_placements_cameras_and_maps_match_the_mesh(pictures, name):
     found = compared(pictures, name)
     assert found.overlap > 0.85 and found.colour_error < 15
+
+
+def test_a_crowd_faces_plus_z_whichever_way_its_source_does(pictures):
+    found = measure(pictures["facing aside mesh turned"][None], pictures["facing aside crowd"][None])
+    assert found.overlap > 0.85 and found.colour_error < 15
+
+
+def test_members_glide_between_physics_ticks_unless_they_are_reset(run):
+    places = run.gliding
+    assert len({round(x, 3) for x in places["gliding"] if x % 1}) > 3 and places["gliding"] == sorted(places["gliding"])
+    assert all(x % 1 == 0 for name in ("reset", "off") for x in places[name]) and max(places["reset"]) > 2
 
 
 def test_a_flipped_instance_is_the_mirror_image(pictures):

@@ -1,6 +1,7 @@
 """Bakes in the child process: files, faults and the command."""
 
 import json
+import shutil
 
 import bpy
 import jsonschema
@@ -9,7 +10,7 @@ import pytest
 import scenes
 from baked import SMALL, Baked, bake_here, configure, painted, principled
 from conftest import ROOT
-from faults import stored
+from faults import FIXTURES, stored
 from watch import inventory
 
 from camon_addon import api
@@ -73,7 +74,8 @@ def test_i10_esc_an_error_or_a_crash_leaves_the_scene_and_the_files(scene, tmp_p
     hero = configure(scenes.hero(), **SMALL)
     scenes.animate(hero, "location", {1: (0, 0, 0), 9: (1, 0, 0)})
     hero.location.z = 3
-    (tmp_path / "Hero_albedo.png").write_text("earlier")
+    shutil.copytree(FIXTURES / "out", tmp_path, dirs_exist_ok=True)
+    hero.camon.impostor.file_name = "Crate"  # whose earlier bake is in the folder
     children, popen = [], launcher.subprocess.Popen
     monkeypatch.setattr(launcher.subprocess, "Popen", lambda *a, **k: children.append(popen(*a, **k)) or children[-1])
 
@@ -120,6 +122,7 @@ def test_the_child_ends_when_its_parent_is_gone(scene, tmp_path, monkeypatch):
     ("arguments", "message"),
     [
         ({"layout": "octa", "views": 64, "cell": 8192}, "need about"),
+        ({"preset": "godot", "cell": 2048}, "grid on one page"),
         ({"layout": "cube"}, "ring, hemi or octa"),
         ({"layout": "hemi", "views": 1}, "too few"),
         ({"preset": "hanheld"}, "Did you mean 'handheld'"),

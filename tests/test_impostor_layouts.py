@@ -12,7 +12,7 @@ from camon_addon.impostors.packing import pack_grid, pack_tight
 from camon_addon.impostors.plan import plan_sprites
 from camon_addon.impostors.recipe import Recipe
 from camon_addon.impostors.sprites import outline_of
-from camon_addon.impostors.views import directions_of, mirror_views, step_between_views
+from camon_addon.impostors.views import axes_of, directions_of, mirror_views, step_between_views
 
 
 def test_octahedral_grids_follow_the_usual_formulas():
@@ -48,6 +48,22 @@ def test_packed_slots_lie_apart_on_the_mip_grid(sizes, mips):
 @given(st.integers(1, 300), st.integers(8, 100), st.integers(1, 20))
 def test_grid_cells_lie_apart(count, cell, columns):
     assert uses_of(pack_grid(count, cell, columns, 512)) == 1
+
+
+@pytest.mark.parametrize(("views", "cell", "budget"), [(12, 128, 0), (16, 256, 0), (5, 40, 0), (12, 128, 9)])
+def test_a_godot_grid_fills_exactly_one_page(views, cell, budget):
+    recipe = Recipe("hemi", views, cell=cell, budget=budget, packing="grid", convention="godot", page_size=512)
+    recipe = plan_sprites(recipe, [np.random.default_rng(0).uniform(-1, 1, (9, 3))]).recipe
+    cell = 64 - 2**recipe.mips if budget else cell  # four maps of 12 × 64 px would be 9 MiB before their headers
+    packing = pack_grid(views**2, recipe.cell, views, recipe.page_side)
+    assert packing.pages == [(views * cell, views * cell)]
+    assert packing.places.tolist() == [[0, x * cell, y * cell] for y in range(views) for x in range(views)]
+
+
+def test_the_top_view_of_an_odd_godot_grid_has_minus_x_to_its_right():
+    camon, godot = (axes_of(directions_of(Recipe("hemi", 3, convention=name))) for name in ("camon", "godot"))
+    assert godot[4] == pytest.approx(np.array([(-1, 0, 0), (0, 0, 1), (0, 1, 0)]), abs=1e-3)
+    assert np.array_equal(np.delete(camon, 4, axis=0), np.delete(godot, 4, axis=0))
 
 
 def test_full_pages_are_four_fifths_sprite():

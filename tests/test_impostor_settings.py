@@ -69,7 +69,8 @@ def check_a_texture_keeps_its_colours(folder):
     wanted = {"albedo": BRICK, "emission": BRICK, "normal": [128, 128, 255], "orm": [255, 64, 0]}
     for name, colour in wanted.items():
         assert baked.at(name, 0, 0.5)[:3] == pytest.approx(colour, abs=1), name
-    assert api.compare_impostor(box, views=1).colour_error < 2
+    error = api.compare_impostor(box, views=1).colour_error
+    assert error < 2, error
 
 
 @pytest.mark.slow

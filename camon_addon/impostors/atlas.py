@@ -7,6 +7,7 @@ import numpy as np
 
 from ..geometry.arrays import Floats
 from ..records import rounded
+from .file_layout import frame_file, page_file
 from .metadata import FORMAT, VERSION, Clip, Impostor, Page, PageFile, Sprite, Triple
 from .packing import pack_grid, pack_tight
 from .plan import Plan
@@ -21,6 +22,7 @@ class Baked(NamedTuple):
     plan: Plan
     clips: tuple[Clip, ...]
     pictures: dict[int, Picture]  # by sprite number
+    source_yaw: float = 0.0
 
 
 class Atlas:
@@ -33,7 +35,7 @@ class Atlas:
         self._pictures = [sources[index].pictures[number] for index, number in self._keys]
         self._slot_of = {key: slot for slot, key in enumerate(self._keys)}
         if recipe.packing == "grid":
-            self._packing = pack_grid(len(self._keys), recipe.cell, recipe.views, recipe.page_size)
+            self._packing = pack_grid(len(self._keys), recipe.cell, recipe.views, recipe.page_side)
         else:
             sizes = np.array([picture.alpha.shape[::-1] for picture in self._pictures])
             self._packing = pack_tight(sizes, recipe.page_size, recipe.padding, 2**recipe.mips, not recipe.budget)
@@ -56,7 +58,7 @@ class Atlas:
             source = self._sources[index]
             (frame, view), recipe = divmod(number, len(source.plan.axes)), source.plan.recipe
             for name in self._recipe.maps if recipe.writes_frames else ():
-                file = f"{source.name}_frames/{name}_f{frame:03}_v{view:03}.{self._recipe.file_format}"
+                file = frame_file(source.name, name, frame, view, self._recipe.file_format)
                 yield (
                     file,
                     in_slot(
@@ -92,11 +94,12 @@ class Atlas:
             clips=source.clips,
             pages=pages,
             sprites=tuple(self._sprite(index, number) for number in range(len(plan.sources))),
+            source_yaw=source.source_yaw,
         )
         return rounded(impostor)
 
     def _file(self, name: str, page: int) -> str:
-        return f"{self._name}_{name}{f'_{page + 1}' if page else ''}.{self._recipe.file_format}"
+        return page_file(self._name, name, page, self._recipe.file_format)
 
     def _corner(self, slot: int) -> tuple[int, int]:
         """Where the trimmed picture lies in its slot."""

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from ..errors import CamOnError
 from ..limit import Limit
 from .advice import MIB, texels, texture_bytes, whole_cells
-from .recipe import Recipe
+from .recipe import PAGE_SIZES, Recipe
 
 SPRITES = Limit(100_000, "sprites", "Use fewer views or frames.")
 TRIANGLES = Limit(20_000_000, "triangles", "Lower its subdivision for renders, or bake a simpler copy.")
@@ -31,7 +31,12 @@ def check_recipe(recipe: Recipe) -> None:
     SPRITES.check("The bake", recipe.view_count * recipe.most_frames)
     if recipe.cell < 4 * recipe.padding + 4:
         raise CamOnError(f"A cell of {recipe.cell} px is too small for its padding. Raise it, or use fewer mip levels.")
-    if recipe.cell > recipe.page_size and not recipe.budget:
+    if recipe.page_side > PAGE_SIZES[-1] and not recipe.budget:
+        raise CamOnError(
+            f"Godot Octahedral needs its grid on one page, and {recipe.views} cells of {recipe.cell} px "
+            f"are wider than {PAGE_SIZES[-1]} px. Use fewer views or a smaller cell."
+        )
+    if recipe.cell > recipe.page_side and not recipe.budget:
         raise CamOnError(f"A cell of {recipe.cell} px does not fit a page of {recipe.page_size}. Raise the page size.")
     if recipe.packing == "grid" and recipe.cell % 2**recipe.mips:
         raise CamOnError(
@@ -62,7 +67,7 @@ def installed_memory() -> int:
 def check_memory(recipes: Sequence[Recipe]) -> None:
     """Of recipes whose sprites are held at once. They share the first one's pages."""
     first, sprites = recipes[0], sum(recipe.view_count * recipe.most_frames for recipe in recipes)
-    page = min(first.page_size**2, 2 * sum(map(texels, recipes))) * first.bytes_a_texel
+    page = min(first.page_side**2, 2 * sum(map(texels, recipes))) * first.bytes_a_texel
     cell = max(min(math.sqrt(texels(recipe) / whole_cells(recipe)), 2 * recipe.page_size) for recipe in recipes)
     needed = BLENDER_ITSELF + PAGE_COPIES * page + RENDERED_PIXEL * cell**2 + sum(map(texture_bytes, recipes))
     memory = installed_memory()

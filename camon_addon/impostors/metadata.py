@@ -79,6 +79,7 @@ class Impostor(NamedTuple):
     clips: tuple[Clip, ...]
     pages: tuple[Page, ...]
     sprites: tuple[Sprite, ...]
+    source_yaw: Annotated[float, Rule(-180, 180)] = 0.0  # degrees about Y from +Z to the source mesh's own front
 
     @property
     def texel(self) -> float:

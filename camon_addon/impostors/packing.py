@@ -126,8 +126,9 @@ def pack_grid(count: int, cell: int, columns: int, page_size: int) -> Packing:
         columns = most if columns > most else most // columns * columns
     page, within = np.divmod(np.arange(count), columns * most)
     row, column = np.divmod(within, columns)
-    pages = [
-        (power_of_two((column[page == p].max() + 1) * cell), power_of_two((row[page == p].max() + 1) * cell))
-        for p in range(page[-1] + 1)
-    ]
+
+    def side(places: Ints) -> int:
+        return min(power_of_two((places.max() + 1) * cell), page_size)
+
+    pages = [(side(column[page == p]), side(row[page == p])) for p in range(page[-1] + 1)]
     return Packing(np.column_stack([page, column * cell, row * cell]), np.full((count, 2), cell), pages)

@@ -9,7 +9,7 @@ from ..errors import CamOnError
 from ..geometry.arrays import Floats, Ints, length
 from .advice import MIB
 from .packing import pack_grid, pack_tight
-from .recipe import Recipe
+from .recipe import PAGE_SIZES, Recipe
 from .views import axes_of, directions_of, mirror_views
 
 FILE_HEADER = 1024  # bytes allowed for each page, beyond its pixels
@@ -79,6 +79,9 @@ def _largest_within_budget(at: Callable[[int], Plan], recipe: Recipe) -> Plan:
 
     def fits(plan: Plan) -> bool:
         sizes, cell = plan.windows[plan.stored, 2:], plan.recipe.cell
+        if recipe.fills_page:
+            size = (len(sizes) * cell**2 * recipe.bytes_a_texel + FILE_HEADER) * len(recipe.maps)
+            return not cell % block and size <= recipe.budget * MIB and plan.recipe.page_side <= PAGE_SIZES[-1]
         if recipe.packing == "grid":
             is_possible = not cell % block and cell <= recipe.page_size
             return is_possible and len(pack_grid(len(sizes), cell, recipe.views, recipe.page_size).pages) <= most_pages

@@ -45,6 +45,16 @@ class Recipe(NamedTuple):
         return self.views * (len(self.elevations) if self.layout == "ring" else self.views)
 
     @property
+    def fills_page(self) -> bool:
+        """Godot's octahedral shaders divide a texture by the number of views, so one grid must be exactly one page."""
+        return self.convention == "godot" and self.packing == "grid" and self.layout != "ring"
+
+    @property
+    def page_side(self) -> int:
+        """Of the largest page."""
+        return self.views * self.cell if self.fills_page else self.page_size
+
+    @property
     def most_frames(self) -> int:
         def most(clip: ClipRecipe) -> int:
             return min(

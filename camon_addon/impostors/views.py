@@ -6,6 +6,7 @@ from ..geometry.arrays import Floats, Ints, length, unit
 from .recipe import Recipe
 
 FLIP_X = np.array([-1.0, 1, 1])
+TOP_LEAN = 1e-4  # towards -Z. It makes -X the right of the top view, as Godot's octahedral shaders have it.
 
 
 def grid_size(recipe: Recipe) -> tuple[int, int]:
@@ -28,7 +29,10 @@ def directions_of(recipe: Recipe) -> Floats:
     x, z = (u - v, u + v - 1) if recipe.layout == "hemi" else (2 * u - 1, 2 * v - 1)
     y = 1 - abs(x) - abs(z)
     folded = [np.where(y < -1e-9, np.sign(own) * (1 - abs(other)), own) for own, other in ((x, z), (z, x))]
-    return unit(np.column_stack([folded[0], y, folded[1]])).round(12)
+    directions = unit(np.column_stack([folded[0], y, folded[1]])).round(12)
+    if recipe.convention == "godot":
+        directions[directions[:, 1] == 1, 2] = -TOP_LEAN
+    return directions
 
 
 def axes_of(directions: Floats) -> Floats:

@@ -1,12 +1,24 @@
 """Giving an action to the objects of a source."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
-from ..members import main_rig
+import bpy
 
-REST = {"location": (0, 0, 0), "rotation_euler": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "scale": (1, 1, 1)}
+from ..animation import _write as write_property
+from ..animation import played_bags, unkeyed_poses_kept
+from ..members import main_rig
+from ..values import put_back, values_of
+
+REST = {
+    "location": (0, 0, 0),
+    "rotation_euler": (0, 0, 0),
+    "rotation_quaternion": (1, 0, 0, 0),
+    "rotation_axis_angle": (0, 0, 1, 0),
+    "scale": (1, 1, 1),
+    "value": (0,),  # of a shape key
+}
 
 
 def animated_blocks(members: Sequence[Any]) -> Iterator[Any]:
@@ -36,15 +48,48 @@ def curves_of(action: Any, slot: Any) -> list[Any]:
     return [curve for bag in bags if bag for curve in bag.fcurves]
 
 
-def play_alone(block: Any, action: Any, slot: Any) -> None:
-    """Bones that the last action moved go back to rest, in case this one leaves them out."""
-    animation = block.animation_data or block.animation_data_create()
-    if animation.action and animation.action != action and animation.action_slot:
-        for curve in curves_of(animation.action, animation.action_slot):
-            owner, _, name = curve.data_path.rpartition(".")
-            if owner.startswith("pose.bones") and name in REST:
-                with suppress(ValueError):  # the curve outlived its bone
-                    setattr(block.path_resolve(owner), name, REST[name])
-    animation.use_tweak_mode = animation.use_nla = False
-    animation.action, animation.action_influence, animation.action_blend_type = action, 1, "REPLACE"
-    animation.action_slot = slot
+class ActionPlayer:
+    """Plays one action at a time on a source, so that no clip's pose depends on the playhead or on another clip.
+
+    Members that the action does not animate keep their own animation. It changes the file, so it is for the child.
+    """
+
+    def __init__(self, members: Sequence[bpy.types.Object]) -> None:
+        self._members, self._undo = members, ExitStack()
+        for block in animated_blocks(members):
+            if block.animation_data:
+                block.animation_data.use_tweak_mode = False
+            forget_playhead(block)
+
+    def play(self, action: bpy.types.Action) -> bool:
+        """Returns whether the action animates any of the members."""
+        self._undo.close()
+        users = slot_users(action, self._members)
+        for block, slot in users.items():
+            animation = block.animation_data or block.animation_data_create()
+            alone = {"use_nla": False, "action": action, "action_slot": slot}
+            alone |= {"action_influence": 1, "action_blend_type": "REPLACE", "action_extrapolation": "HOLD"}
+            self._undo.callback(put_back, animation, values_of(animation, tuple(alone)))
+            put_back(animation, alone)
+        self._undo.enter_context(unkeyed_poses_kept())
+        return bool(users)
+
+
+def forget_playhead(block: bpy.types.Object | bpy.types.Key) -> None:
+    """Reset what the block's action and NLA strips animate: bones and shape keys to rest, the rest to its first key."""
+    bags = played_bags(block.animation_data) if block.animation_data else []
+    for curve in (curve for bag in reversed(bags) for curve in bag.fcurves):
+        owner, _, name = curve.data_path.rpartition(".")
+        with suppress(ValueError, IndexError):  # the curve outlived its bone or modifier
+            if owner.startswith(("pose.bones", "key_blocks")) and name in REST:
+                _set_channel(block, curve, REST[name][curve.array_index])
+            else:
+                _set_channel(block, curve, curve.evaluate(curve.range()[0]))
+
+
+def _set_channel(block: bpy.types.ID, curve: bpy.types.FCurve, value: float) -> None:
+    now = block.path_resolve(curve.data_path)
+    if isinstance(now, int | float):
+        write_property(block, curve.data_path, type(now)(value))
+    elif not isinstance(now, str):  # a choice among names is left as it is
+        now[curve.array_index] = type(now[curve.array_index])(value)

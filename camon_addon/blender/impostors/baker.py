@@ -136,12 +136,17 @@ def bake_source(job: Job, source: Source, scratch: Path, notes: list[str]) -> Wo
         notes.append(
             "The file's scripts and Python drivers did not run in the bake. Allow them if the source needs them."
         )
-    return Baked(source.name, plan, baker.clips, pictures)
+    if None in baker.poser.yaws:
+        notes.append(
+            f"The bones of {source.label!r} do not tell which way it faces, so its -Y was taken as the front. "
+            "If that is wrong, set Front under Views, or give --front."
+        )
+    return Baked(source.name, plan, baker.clips, pictures, baker.poser.yaws[0] or 0.0)
 
 
 def _images(tree: Any) -> Iterator[Any]:
     for node in all_nodes(tree):
-        if node.type == "TEX_IMAGE" and node.image and any(output.is_linked for output in node.outputs):
+        if isinstance(node, bpy.types.ShaderNodeTexImage) and node.image and any(out.is_linked for out in node.outputs):
             yield node.image
 
 

@@ -1,7 +1,7 @@
 """Bake Impostor and Compare, as the parent process sees them."""
 
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ import numpy as np
 from ...errors import CamOnError
 from ...files import check_writable, publish
 from ...impostors.advice import Screen, switch_distance
+from ...impostors.file_layout import expected_frames, expected_pages
 from ...impostors.limits import HIGHEST_SEED, MOST_COMPARED, check_memory, check_recipe, check_within
 from ...impostors.metadata import SUFFIX, VERSION, Impostor, read_impostor
 from ...json_files import refuse_newer
@@ -22,10 +23,13 @@ from ..units import metres_per_unit
 from . import launcher
 from .devices import gpus_for
 from .file_names import file_name_for, names_of
+from .front import YAWS
 from .job import Comparison, Job, Source
-from .publishing import check_unshared, drafts_for, publish_bake
+from .ownership import BakeFolder, check_picture_free
+from .publishing import drafts_for, publish_bake
 from .recipes import check_source, recipe_of
 from .sources import all_sources, footing_of, is_collection, members_of, world_matrix
+from .space import turned_by
 
 SHARED_SETTINGS = ("maps", "packing", "page_size", "file_format")
 
@@ -65,9 +69,9 @@ def source_for_child(source: Any, name: str) -> Source:
         obj.update_from_editmode()
     root, origin = ("", tuple(source.instance_offset)) if is_collection(source) else (source.name_full, (0.0, 0.0, 0.0))
     replaced = tuple(obj.name_full for obj in members if obj.camon.impostor.is_replaced)
-    return Source(
-        name, source.name, tuple(obj.name_full for obj in members), replaced, root, origin, recipe_of(source, members)
-    )
+    names, front = tuple(obj.name_full for obj in members), source.camon.impostor.front
+    recipe = recipe_of(source, members)
+    return Source(name, source.name, names, replaced, root, origin, recipe, YAWS.get(front, 0.0), front == "AUTO")
 
 
 def bake(
@@ -91,8 +95,9 @@ def bake(
     check_writable(paths[0])
     for path in paths:
         refuse_newer(path, VERSION)
-    if shared_name:
-        check_unshared(target, shared_name, paths)
+    destination = BakeFolder(target, [source.name for source in described])
+    yield from destination.find_own_files()
+    destination.check_free(_expected_files(described, shared_name))
     with drafts_for(target) as drafts:
         job = _job(scene, described, drafts, runs_scripts)._replace(shared_name=shared_name)
         answer = yield from portion(launcher.run(job), 0, 0.98)
@@ -100,10 +105,21 @@ def bake(
         unsaved = [image.name for image in bpy.data.images if image.is_dirty and image.users]
         notes = [*answer.notes, *(f"The image {name!r} has unsaved changes, which the bake lacks." for name in unsaved)]
         with showing([drafts / path.name for path in paths], notes):
-            publish_bake(drafts, target, paths)
-    for source, item in zip(sources, described, strict=True):
-        _record(source, item.name, str(folder if str(folder).startswith("//") else target))
+            yaws = [read_impostor(drafts / path.name).source_yaw for path in paths]
+            publish_bake(drafts, destination)
+    for source, item, yaw in zip(sources, described, yaws, strict=True):
+        _record(source, item.name, str(folder if str(folder).startswith("//") else target), yaw)
     return Bakes(paths, notes)
+
+
+def _expected_files(sources: Sequence[Source], shared_name: str) -> Iterator[str]:
+    if shared_name:
+        yield from expected_pages(shared_name, [source.recipe for source in sources])
+    for source in sources:
+        yield source.name + SUFFIX
+        yield from expected_frames(source.name, source.recipe)
+        if not shared_name:
+            yield from expected_pages(source.name, [source.recipe])
 
 
 def _job(scene: Any, sources: Sequence[Source], drafts: Path, runs_scripts: bool) -> Job:
@@ -111,17 +127,19 @@ def _job(scene: Any, sources: Sequence[Source], drafts: Path, runs_scripts: bool
     return Job(tuple(sources), scene.name_full, metres_per_unit(scene), str(drafts), "", runs_scripts, gpus)
 
 
-def _record(source: Any, name: str, folder: str) -> None:
+def _record(source: Any, name: str, folder: str, yaw: float) -> None:
     stamp(source.camon.impostor).file_name, result = name, stamp(source.camon.impostor.result)
     pose = np.eye(4) if is_collection(source) else np.linalg.inv(footing_of(source)) @ world_matrix(source)
     result.path, result.owner = posixpath.join(folder, name + SUFFIX), source.name
-    result.pose, result.comparison = pose.ravel(), ""
+    result.pose, result.comparison = (turned_by(-yaw) @ pose).ravel(), ""
 
 
 def _sharing_pages(sources: list[Source]) -> list[Source]:
     first = sources[0].recipe
     if any(source.recipe.budget for source in sources):
         raise CamOnError("A memory budget is for one source's own pages. Clear it, or turn Shared Pages off.")
+    if first.fills_page and any((s.recipe.layout == "ring", s.recipe.views) != (False, first.views) for s in sources):
+        raise CamOnError("Godot Octahedral sources share pages only with equal grids. Give them the same Views.")
     common = {name: getattr(first, name) for name in SHARED_SETTINGS} | {"mip_levels": first.mips}
     common |= {"cell": first.cell} if first.packing == "grid" else {}
     shared = []
@@ -146,10 +164,12 @@ def compare(
     path, impostor = baked_file(source)
     distance = 0.0 if at_baked_views else switch_distance(impostor.texel, screen_of(scene))
     picture = path.with_name(f"{path.name.removesuffix(SUFFIX)}_compare.png")
+    check_picture_free(picture)
     with drafts_for(path.parent) as drafts:
         job = _job(scene, [source_for_child(source, impostor.name)], drafts, runs_scripts)
         job = job._replace(compares=str(path), distance=distance, view_count=views, seed=seed)
         answer = yield from launcher.run(job)
+        check_picture_free(picture)
         publish({picture: drafts / "compare.png"})
     if notes is not None:
         notes += answer.notes

@@ -8,6 +8,7 @@ from mathutils import Matrix
 
 from ...errors import CamOnError
 from ...geometry.arrays import Floats, length, unit
+from ...impostors.compare_sheet import sheet_of
 from ...impostors.metadata import Impostor, read_impostor
 from ...impostors.recipe import Recipe
 from ...impostors.sprites import to_srgb
@@ -26,7 +27,6 @@ from .space import model_to_blender
 
 SAMPLES, CARD_SAMPLES = 256, 64
 ALBEDO = Recipe(maps=("albedo",))
-BACKDROP = 0.25
 
 
 def compare(job: Job, scratch: Path) -> Work[Comparison]:
@@ -39,7 +39,7 @@ def compare(job: Job, scratch: Path) -> Work[Comparison]:
         directions = unit(np.array([impostor.sprites[view].direction for view in picked]))
     frames = random.integers(impostor.clips[0].frames, size=count).tolist()
     meshes, cards = yield from render_both(job, scratch, directions, frames)
-    write_image(Path(job.folder) / "compare.png", _sheet(meshes, cards))
+    write_image(Path(job.folder) / "compare.png", sheet_of(meshes, cards))
     return measure(meshes, cards)
 
 
@@ -48,7 +48,8 @@ def render_both(job: Job, scratch: Path, directions: Floats, frames: list[int]) 
     yield Progress(0, "Reading the source")
     path, source = Path(job.compares), job.sources[0]
     impostor = read_impostor(path)
-    baker = Baker(job, source._replace(recipe=source.recipe._replace(maps=ALBEDO.maps)), scratch)
+    recipe = source.recipe._replace(maps=ALBEDO.maps)
+    baker = Baker(job, source._replace(recipe=recipe, yaw=impostor.source_yaw, finds_front=False), scratch)
     studio = baker.studio
     if [clip.frames for clip in baker.clips] != [clip.frames for clip in impostor.clips]:
         raise CamOnError(f"The animation settings of {source.label!r} have changed since its bake. Bake it again.")
@@ -96,11 +97,3 @@ def measure(meshes: Floats, cards: Floats) -> Comparison:
     return Comparison(
         float(overlaps.mean()), float(overlaps.min()), 255 * float(errors.mean()) if len(errors) else 255.0
     )
-
-
-def _sheet(meshes: Floats, cards: Floats) -> Floats:
-    """Rows of mesh, impostor, and their outlines: red is missing, and blue is too much."""
-    rows = [views[..., :3] * views[..., 3:] + BACKDROP * (1 - views[..., 3:]) for views in (meshes, cards)]
-    rows.append(np.stack([meshes[..., 3], np.minimum(meshes, cards)[..., 3], cards[..., 3]], axis=-1))
-    sheet = np.vstack([np.hstack(list(row)) for row in rows]).clip(0, 1)
-    return (255 * np.pad(sheet, [(0, 0), (0, 0), (0, 1)], constant_values=1)).round().astype(np.uint8)

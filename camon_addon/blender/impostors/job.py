@@ -16,6 +16,8 @@ class Source(NamedTuple):
     root: str  # none for a collection, which has an origin instead
     origin: tuple[float, ...]
     recipe: Recipe
+    yaw: float = 0.0  # of its front: see `front`
+    finds_front: bool = False  # from its bones, if it has any
 
 
 class Gpus(NamedTuple):

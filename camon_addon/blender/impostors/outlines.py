@@ -24,7 +24,7 @@ def separate_outlines(scene: bpy.types.Scene) -> None:
     def find(depsgraph: bpy.types.Depsgraph) -> None:
         for instance in depsgraph.object_instances:
             obj = instance.object
-            if obj and (original := obj.original).type == "MESH" and original not in shells:
+            if obj and (original := obj.original) and original.type == "MESH" and original not in shells:
                 shells[original] = _shell_materials(obj)
 
     with render_graph(scene, scene.view_layers[0]) as graph:
@@ -61,9 +61,9 @@ def _split(body: bpy.types.Object, materials: list[bpy.types.Material]) -> None:
     shell = body.copy()
     shell.animation_data_clear()
     shell.constraints.clear()
-    shell.parent, shell.parent_type = body, "OBJECT"
-    shell.matrix_parent_inverse.identity()
-    shell.constraints.new("COPY_TRANSFORMS").target = body
+    follow = shell.constraints.new("COPY_TRANSFORMS")
+    assert isinstance(follow, bpy.types.CopyTransformsConstraint)
+    follow.target = body
     show_to_camera_only(shell)
     for collection in body.users_collection:
         collection.objects.link(shell)
@@ -73,4 +73,6 @@ def _split(body: bpy.types.Object, materials: list[bpy.types.Material]) -> None:
         is_shell = sum(selections[1:], selections[0])
         parts = graph.node("GeometryNodeSeparateGeometry", graph.node("NodeGroupInput"), is_shell, domain="FACE")
         graph.node("NodeGroupOutput", parts[part])
-        obj.modifiers.new("Outline", "NODES").node_group = graph.tree
+        modifier = obj.modifiers.new("Outline", "NODES")
+        assert isinstance(modifier, bpy.types.NodesModifier)
+        modifier.node_group = graph.tree

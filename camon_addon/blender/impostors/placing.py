@@ -25,7 +25,7 @@ from .baking import baked_file, screen_of
 from .cards import INPUTS
 from .crowds import CROWD_INPUTS, crowd_points
 from .sources import asset_key, footing_of, is_collection, members_of, world_matrix
-from .space import placed_at
+from .space import placed_at, turned_by
 
 GROUND_TYPES = ("MESH", "CURVE", "CURVES")
 TRANSPARENT_BOUNCES = 256  # a ray passes two cards for each member of a crowd
@@ -84,9 +84,8 @@ def _switch_distance(impostor: Impostor, scene: Any) -> float:
 def _add_stand_in(scene: Any, source: Any, impostor: Impostor, cards: Any) -> Any:
     """Beside its source, to compare them on the spot."""
     obj = _add(scene, f"{source.name} Impostor", cards, [np.eye(4)], {})
-    obj.matrix_world = Matrix(
-        (footing_of(source) @ placed_at((1.2 * impostor.extent.x / metres_per_unit(scene), 0, 0))).tolist()
-    )
+    aside = placed_at((1.2 * impostor.extent.x / metres_per_unit(scene), 0, 0))
+    obj.matrix_world = Matrix((footing_of(source) @ turned_by(impostor.source_yaw) @ aside).tolist())
     return obj
 
 
@@ -151,13 +150,10 @@ def placed_copies(scene: Any, source: Any) -> dict[Any, tuple[Floats, list[Any]]
     rendered = {obj for layer in scene.view_layers for obj in rendered_by(layer.layer_collection)}
     shown = [obj for obj in scene.objects if obj in rendered and obj.is_editable and not obj.hide_render]
     shown = [obj for obj in shown if not obj.camon.impostor.is_replaced]
+    from_footing = np.linalg.pinv(np.reshape(source.camon.impostor.result.pose, (4, 4)))
     if is_collection(source):
-        return {obj: (world_matrix(obj), [obj]) for obj in shown if instanced_collection(obj) == source}
-    key, from_footing = (
-        asset_key(source, members_of(source)),
-        np.linalg.pinv(np.reshape(source.camon.impostor.result.pose, (4, 4))),
-    )
-    carried = carried_by(scene.objects)
+        return {obj: (world_matrix(obj) @ from_footing, [obj]) for obj in shown if instanced_collection(obj) == source}
+    key, carried = asset_key(source, members_of(source)), carried_by(scene.objects)
     alike = ((obj, members_of(obj, carried)) for obj in shown if obj.data == source.data)
     return {
         obj: (world_matrix(obj) @ from_footing, members) for obj, members in alike if asset_key(obj, members) == key

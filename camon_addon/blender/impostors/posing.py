@@ -20,9 +20,10 @@ from ..members import main_rig
 from ..render_graph import render_graph
 from ..surfaces import MeshReader
 from ..units import frame_rate
-from .actions import play_alone, slot_users
+from .actions import ActionPlayer
+from .front import character_yaw
 from .job import Source
-from .space import footing, model_to_blender, placed_at
+from .space import footing, model_to_blender, placed_at, turned_by
 
 MARKERS = 400  # for each surface
 MOST_MARKED = 200  # surfaces
@@ -45,7 +46,8 @@ class Poser:
         self._directions, self._label = bounding_directions(view_axes), repr(source.label)
         limits.TRIANGLES.check(f"Once subdivided, {self._label}", sum(map(_subdivided_triangles, members)))
         self._rig, self._action = main_rig(members), ""
-        self._posed: dict[Any, Any] = {}
+        self._player = ActionPlayer(members) if any(clip.action for clip in source.recipe.clips) else None
+        self.yaws: list[float | None] = []  # of the front in each clip, or None where -Y had to be assumed
         self.materials: set[Any] = set()  # of all that has been seen to render
 
     def survey(self) -> tuple[tuple[Clip, ...], list[Frame]]:
@@ -75,17 +77,12 @@ class Poser:
         self._scene.frame_current, self._scene.frame_subframe = int(frame.time // 1), frame.time % 1
 
     def _take(self, name: str) -> None:
-        if name == self._action:
+        if self._player is None or name == self._action:
             return
         action = next(action for action in bpy.data.actions if action.name_full == name)
-        users = slot_users(action, self._members)
-        if not users:
+        if not self._player.play(action):
             raise CamOnError(f"The action {action.name!r} animates nothing in {self._label}. Pick another.")
-        for block in self._posed.keys() - users.keys():
-            block.animation_data.action = None
-        for block, slot in users.items():
-            play_alone(block, action, slot)
-        self._action, self._posed = name, users
+        self._action = name
 
     def _read(self, times: list[float], to_world: Floats | None) -> tuple[Floats, list[Posed]]:
         """Without a space, it is where the root stands at the first time."""
@@ -98,11 +95,18 @@ class Poser:
                 origin = placed_at(self._source.origin)
                 place = to_array(stand_in.evaluated_get(depsgraph).matrix_world) if stand_in else origin
                 if not spaces:
-                    spaces.append(footing(place) @ model_to_blender(self._metres))
+                    self.yaws.append(self._yaw(depsgraph, np.linalg.inv(footing(place))))
+                    spaces.append(footing(place) @ turned_by(self.yaws[-1] or 0) @ model_to_blender(self._metres))
                 poses.append(self._pose(depsgraph, np.linalg.inv(spaces[0]), place[:3, 3]))
 
             drain(graph.visit(times, visit))
         return spaces[0], poses
+
+    def _yaw(self, depsgraph: bpy.types.Depsgraph, to_footing: Floats) -> float | None:
+        if not self._source.finds_front or self._rig is None:
+            return self._source.yaw
+        size = float(length(np.ptp(self._pose(depsgraph, to_footing, np.zeros(3)).hull, axis=0)))
+        return character_yaw(self._rig, depsgraph, to_footing, size)
 
     def _pose(self, depsgraph: Any, to_model: Floats, origin: Floats) -> Posed:
         shapes: dict[int, Floats] = {}

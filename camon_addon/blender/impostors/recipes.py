@@ -4,15 +4,17 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ...errors import CamOnError, unknown_name
 from ...impostors.recipe import MAPS, PRESETS, ClipRecipe, Recipe
 from ..formats import check_group, stamp
 from .actions import animated_blocks
+from .strips import strip_clips
 
 NOT_SETTINGS = (
-    *("rna_type", "name", "format_version", "preset", "file_name", "clips", "active_clip", "result"),
+    *("rna_type", "name", "format_version", "preset", "file_name", "front", "clips", "active_clip", "result"),
     *("is_replaced", "is_stand_in", "was_disabled"),
 )
 
@@ -32,29 +34,41 @@ def apply_preset(settings: Any, name: str) -> None:
     stamp(settings).preset = key
 
 
-def _chosen_actions(settings: Any, members: Sequence[Any]) -> list[tuple[Any, int, Any]]:
-    """Each action with its frames and playback. Automatically, it is the one that the source plays now."""
-    if settings.animation == "ACTIONS":
-        return [(clip.action, clip.frames or settings.frames, clip.playback) for clip in settings.clips if clip.action]
+def leading_block(members: Sequence[bpy.types.Object]) -> bpy.types.Object | bpy.types.Key | None:
+    """The member or shape keys whose active action, or else whose NLA strips, an automatic bake plays."""
     blocks = sorted(animated_blocks(members), key=lambda block: getattr(block, "type", "") != "ARMATURE")
-    # An object that is only carried about is no animated model.
-    moving = (block for block in blocks if block != members[0] or getattr(block, "type", "") == "ARMATURE")
-    playing = (block.animation_data.action for block in moving if block.animation_data and block.animation_data.action)
-    return [(action, settings.frames, settings.playback) for action in playing if settings.animation == "AUTO"][:1]
+    for block in blocks:
+        is_only_carried = block == members[0] and block.type != "ARMATURE"  # which makes no animated model
+        animation = block.animation_data
+        if animation and not is_only_carried and (animation.action or strip_clips(animation)):
+            return block
+    return None
+
+
+def _clips_of(settings: Any, members: Sequence[Any]) -> list[ClipRecipe]:
+    def whole(action: bpy.types.Action, frames: int, playback: Any) -> ClipRecipe:
+        start, end = action.frame_range
+        return ClipRecipe(action.name, action.name_full, start, end, frames or settings.frames, playback.lower())
+
+    def of_scene(name: str, start: float, end: float) -> ClipRecipe:
+        return ClipRecipe(name, "", start, end, settings.frames, settings.playback.lower())
+
+    if settings.animation == "ACTIONS":
+        return [whole(clip.action, clip.frames, clip.playback) for clip in settings.clips if clip.action]
+    if settings.animation == "RANGE":
+        return [of_scene("Animation", *sorted((settings.frame_start, settings.frame_end)))]
+    block = leading_block(members) if settings.animation == "AUTO" else None
+    if block is None or (animation := block.animation_data) is None:
+        return []
+    if animation.action:
+        return [whole(animation.action, 0, settings.playback)]
+    return [of_scene(name, clip.start, clip.end) for name, clip in strip_clips(animation).items()]
 
 
 def recipe_of(source: Any, members: Sequence[Any]) -> Recipe:
     settings = source.camon.impostor
     check_group(settings)
-    clips = [
-        ClipRecipe(
-            action.name, action.name_full, action.frame_range[0], action.frame_range[1], frames, playback.lower()
-        )
-        for action, frames, playback in _chosen_actions(settings, members)
-    ]
-    if settings.animation == "RANGE":
-        first, last = sorted((settings.frame_start, settings.frame_end))
-        clips = [ClipRecipe("Animation", "", first, last, settings.frames, settings.playback.lower())]
+    clips = _clips_of(settings, members)
     layout = settings.layout.lower().replace("auto", "ring" if clips else "hemi")
     rings = settings.rings or (3 if settings.layout == "AUTO" else 1)
     low, high = (round(math.degrees(angle), 3) for angle in sorted((settings.lowest, settings.highest)))
@@ -68,7 +82,7 @@ def recipe_of(source: Any, members: Sequence[Any]) -> Recipe:
         name: getattr(settings, name)
         for name in ("removes_root_motion", "samples", "mip_levels", "budget", "writes_frames")
     }
-    return Recipe(
+    recipe = Recipe(
         layout=layout,
         views=settings.views or (16 if layout == "ring" else 8 if clips else 12),
         elevations=tuple(sorted(set(np.linspace(low, high, rings).round(3).tolist()))),
@@ -83,6 +97,7 @@ def recipe_of(source: Any, members: Sequence[Any]) -> Recipe:
         **words,
         **same,
     )
+    return recipe._replace(mirror="off") if recipe.fills_page else recipe  # a mirrored view would leave its cell out
 
 
 def check_source(source: Any, members: Sequence[Any]) -> None:

@@ -14,8 +14,10 @@ from ...impostors.recipe import Layout
 from ...progress import Work
 from ..formats import check_group, stamp
 from ..members import rendered_by
+from ..rest_front import parse_front
 from ..transaction import transaction
 from .baking import Bakes, bake
+from .front import YAWS
 from .placing import showing_bakes
 from .recipes import apply_preset
 from .selection import source_of
@@ -32,6 +34,7 @@ class Request(NamedTuple):
     frames: int | None = None
     cell: int | None = None
     mirror: bool | None = None
+    front: str | None = None
 
 
 def find_source(source: Any) -> Any:
@@ -91,6 +94,10 @@ def _fill(settings: Any, request: Request) -> None:
     settings.budget *= request.cell is None
     if request.mirror is not None:
         settings.mirror = "ON" if request.mirror else "OFF"
+    if request.front is not None:
+        if (front := parse_front(request.front)) not in ("AUTO", *YAWS):
+            raise CamOnError(f"An impostor stands upright, so it cannot face {request.front}. Give +x, -x, +y or -y.")
+        settings.front = front
     if request.actions is not None:
         settings.animation = "ACTIONS" if request.actions else "STILL"
         settings.clips.clear()

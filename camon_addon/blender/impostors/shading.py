@@ -102,7 +102,7 @@ class Rewiring:
     def emit_map(self, name: str) -> None:
         """Make the rewired materials emit another map than the albedo."""
         for graph, colour, values in self._emitters:
-            for link in colour.links:
+            for link in colour.links or ():
                 graph.tree.links.remove(link)
             graph.feed(colour, values.get(name, NEARLY_BLACK))
 
@@ -117,7 +117,7 @@ class Rewiring:
                 colour = graph.math("ADD", made.albedo, made.emission)
                 alpha = 1 - graph.math("DOT_PRODUCT", made.clearness, (1 / 3,) * 3)
                 for output, value in zip(node.outputs, (colour, alpha), strict=True):
-                    for socket in [link.to_socket for link in output.links if not link.is_muted]:
+                    for socket in [link.to_socket for link in output.links or () if not link.is_muted]:
                         graph.feed(socket, value)
 
     def _occlusion(self, graph: Graph) -> Any:

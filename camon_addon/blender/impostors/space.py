@@ -1,4 +1,4 @@
-"""The space in which an impostor is described: on the source's origin, upright, with its heading, in glTF's axes."""
+"""The space in which an impostor is described: on the source's origin, upright, facing its front, in glTF's axes."""
 
 from typing import Any
 
@@ -24,6 +24,13 @@ def placed_at(origin: Any) -> Floats:
     result = np.eye(4)
     result[:3, 3] = tuple(origin)
     return result
+
+
+def turned_by(yaw: float) -> Floats:
+    """A turn about Z, anticlockwise by degrees."""
+    cosine, sine, result = np.cos(np.radians(yaw)), np.sin(np.radians(yaw)), np.eye(4)
+    result[:2, :2] = [[cosine, -sine], [sine, cosine]]
+    return result.round(12)
 
 
 def model_to_blender(metres: float) -> Floats:

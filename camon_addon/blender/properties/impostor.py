@@ -53,7 +53,7 @@ class CamOnBake(Versioned, PropertyGroup):
     path: StringProperty(name="File", description="The metadata of the last bake", subtype="FILE_PATH", options=PATH)
     owner: hidden_text("Owner", "The source's name at the bake, which tells it from its duplicates")
     pose: FloatVectorProperty(
-        name="Pose", description="The source's tilt and scale at the bake", size=16, options={"HIDDEN"}
+        name="Pose", description="The source's tilt, scale and front at the bake", size=16, options={"HIDDEN"}
     )
     cards: PointerProperty(type=bpy.types.NodeTree, name="Cards", description="The node group that shows the impostor")
     comparison: hidden_text("Comparison", "What Compare last measured")
@@ -72,6 +72,15 @@ class CamOnImpostor(Versioned, PropertyGroup):
         ("HEMI", "Hemisphere", "A hemi-octahedral grid: from the horizon upwards"),
         ("OCTA", "Sphere", "An octahedral grid: from below too"),
     )
+    front: choice_field(
+        "Front",
+        "Which way the source faces, in its own upright axes",
+        ("AUTO", "Automatic", "Found from a character's bones, and otherwise -Y"),
+        ("NEG_Y", "-Y", "As is usual in Blender"),
+        ("POS_Y", "+Y", "As in many VRM and older files"),
+        ("NEG_X", "-X", "Towards its negative X axis"),
+        ("POS_X", "+X", "Towards its positive X axis"),
+    )
     views: _count("Views", "Round a ring, or along one side of a grid", 360)
     rings: _count("Rings", "How many elevations", 32)
     lowest: _elevation("Lowest", "The elevation of the first ring", 0)
@@ -87,7 +96,7 @@ class CamOnImpostor(Versioned, PropertyGroup):
     animation: choice_field(
         "Animation",
         "What is played",
-        ("AUTO", "Current Action", "The action that the source plays now, if any"),
+        ("AUTO", "Current Action", "The action that the source plays now, or else its NLA strips"),
         ("STILL", "None", "The current frame"),
         ("ACTIONS", "Actions", "A list of actions"),
         ("RANGE", "Frame Range", "The scene's own animation"),
@@ -155,7 +164,7 @@ class CamOnImpostor(Versioned, PropertyGroup):
         "Convention",
         "The cell's size and the normals' encoding",
         ("CAMON", "CamOn", "The smallest cell that holds every view"),
-        ("GODOT", "Godot Octahedral", "As Godot's octahedral impostor shaders read them"),
+        ("GODOT", "Godot Octahedral", "As the Octahedral Impostors add-on for Godot 3 reads them"),
     )
     writes_frames: switch_field("Loose Frames", "Also write each sprite as a file of its own")
     result: group_field(CamOnBake, "Result", "The last bake")

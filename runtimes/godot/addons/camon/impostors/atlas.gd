@@ -15,6 +15,8 @@ var centre: Vector3
 var texel: float
 ## Holds the card whichever way it faces.
 var bounds: AABB
+## Turns the model, which faces +Z, to face as its source mesh does.
+var to_source: Transform3D
 
 var _path: String
 var _data: Dictionary
@@ -30,6 +32,7 @@ func _init(path: String, data: Dictionary) -> void:
 	texel = data.world_size / data.cell
 	var half: Vector3 = data.extent.abs() / 2 + Vector3.ONE * texel
 	var reach: float = sqrt(2) * minf(half.length(), data.world_size / 2)
+	to_source = Transform3D.IDENTITY.rotated(Vector3.UP, deg_to_rad(data.source_yaw))
 	bounds = AABB(centre, Vector3.ZERO).grow(reach)
 	_uniforms = {
 		"view_layout": LAYOUTS.find(data.layout),

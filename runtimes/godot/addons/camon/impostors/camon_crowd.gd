@@ -10,7 +10,7 @@ extends CamOnCards
 @export var transforms: Array[Transform3D] = []:
 	set(value):
 		transforms = value.duplicate()
-		_fill()
+		_write_members()
 ## The names of their clips. Without any, all play the first.
 @export var clips := PackedStringArray():
 	set(value):
@@ -25,7 +25,14 @@ extends CamOnCards
 @export var tints := PackedColorArray():
 	set(value):
 		tints = value.duplicate()
-		_fill()
+		_write_members()
+
+var _is_interpolated := false
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_RESET_PHYSICS_INTERPOLATION:
+		_reset_members()
 
 
 func move_member(member: int, to: Transform3D) -> void:
@@ -42,6 +49,12 @@ func tint_member(member: int, colour: Color) -> void:
 		_write_tint(member, colour)
 
 
+## With physics interpolation, call it after a member has jumped, so that it does not glide there.
+func reset_member_interpolation(member: int) -> void:
+	if _has_member(member) and _is_interpolated:
+		_cards.reset_instance_physics_interpolation(member)
+
+
 ## Starts a clip now, from a share of its length.
 func play_member(member: int, clip_name: String, from := 0.0) -> void:
 	if not _has_member(member):
@@ -55,13 +68,35 @@ func play_member(member: int, clip_name: String, from := 0.0) -> void:
 	clips.set(member, _atlas.clips[index].name)
 	phases.set(member, from - time / seconds if seconds > 0 else from)
 	_write_clip(member, index, phases[member])
+	reset_member_interpolation(member)  # or Godot would blend the clips' numbers
+
+
+func _advance(delta: float) -> void:
+	super(delta)
+	if _is_interpolated != is_physics_interpolated_and_enabled():  # no notification tells a script
+		_fill()
 
 
 func _fill() -> void:
+	_is_interpolated = is_physics_interpolated_and_enabled()
+	RenderingServer.multimesh_set_physics_interpolated(_cards.get_rid(), _is_interpolated)
+	_write_members()
+	_reset_members()
+
+
+func _reset_members() -> void:
+	if _is_interpolated:
+		for member in _cards.instance_count:
+			_cards.reset_instance_physics_interpolation(member)
+
+
+func _write_members() -> void:
 	if _atlas == null:
 		return
+	var is_resized := _cards.instance_count != transforms.size()
+	if is_resized:
+		_cards.instance_count = transforms.size()
 	var indices: Dictionary[String, int] = {}  # so that a wrong name is reported once
-	_cards.instance_count = transforms.size()
 	for member in transforms.size():
 		var clip_name := _clip_of(member)
 		if clip_name not in indices:
@@ -69,6 +104,8 @@ func _fill() -> void:
 		_cards.set_instance_transform(member, transforms[member])
 		_write_clip(member, indices[clip_name], _phase_of(member))
 		_write_tint(member, _tint_of(member))
+	if is_resized:
+		_reset_members()
 
 
 func _has_member(member: int) -> bool:

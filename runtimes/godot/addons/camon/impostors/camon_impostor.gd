@@ -84,8 +84,9 @@ func _advance(delta: float) -> void:
 func _fill() -> void:
 	if _atlas:
 		_cards.instance_count = 1
-		_cards.custom_aabb = _atlas.bounds  # Godot's own would be empty while the card is hidden, and stay so
-		_cards.set_instance_transform(0, Transform3D.IDENTITY)
+		# Godot's own box would be empty while the card is hidden, and stay so.
+		_cards.custom_aabb = _atlas.to_source * _atlas.bounds
+		_cards.set_instance_transform(0, _atlas.to_source)
 		_write_clip(0, _clip_index(clip), phase)
 		_write_tint(0, tint)
 		_show_share(_mesh_share)
@@ -109,7 +110,7 @@ func _follow_player() -> bool:
 
 
 func _share_from(camera: Camera3D) -> float:
-	var distance := camera.get_camera_transform().origin.distance_to(global_transform * _atlas.centre)
+	var distance := camera.get_camera_transform().origin.distance_to(global_transform * _atlas.to_source * _atlas.centre)
 	var farness := distance / switch_distance if switch_distance > 0 else _texels_a_pixel(camera, distance)
 	return clampf((1 - farness) / maxf(fade_width, 1e-6), 0, 1)
 

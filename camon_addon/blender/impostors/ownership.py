@@ -1,0 +1,149 @@
+"""Telling the files that CamOn wrote in a bake's folder from the user's own, which are never replaced or deleted.
+
+A name is no proof, since a texture may well be called `Crate_albedo.png`. An image is ours if a bake's metadata
+describes it and it looks as described. Names are compared without their case, as Windows and macOS do.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ...errors import CamOnError
+from ...files import check_writable
+from ...geometry.arrays import Floats
+from ...impostors.compare_sheet import is_sheet
+from ...impostors.file_layout import frame_file, frames_folder
+from ...impostors.metadata import FORMAT, SUFFIX, Impostor, read_impostor
+from ...progress import Progress, Work
+from ..images import read_image
+
+FORMAT_KEY = re.compile(rf'"format"\s*:\s*"{FORMAT}"'.encode())
+OTHER_PLACE = "Move or rename it, or choose another Folder or Name under Files."
+
+ImageTest = Callable[[Floats], bool]
+
+
+class BakeFolder:
+    """The folder that some sources are baked into, and the files which their earlier bakes left there."""
+
+    def __init__(self, path: Path, source_names: Sequence[str]) -> None:
+        self.path, self._names = path, source_names
+        self._own_metadata = {f"{name}{SUFFIX}".casefold() for name in source_names}
+        self._own: dict[Path, tuple[int, int]] = {}  # with their stamps, to notice a change during the bake
+
+    def find_own_files(self) -> Work[None]:
+        files, tests = self._files(), {}
+        for path in files:
+            if self._key(path) in self._own_metadata and _is_metadata(path):
+                self._own[path] = _stamp(path)
+                with suppress(CamOnError):  # damaged metadata vouches for nothing but itself
+                    tests |= _image_tests(path.name[: -len(SUFFIX)], read_impostor(path))
+        for path in files:
+            if test := tests.get(self._key(path)):
+                yield Progress(0, "Checking the earlier bake")
+                if _is_image_like(path, test):
+                    self._own[path] = _stamp(path)
+
+    def check_free(self, names: Iterable[str]) -> None:
+        """Refuse to write files, named relative to the folder, that would take the place of any but our own."""
+        keys, borrowed = {name.casefold() for name in names}, self._pages_of_other_bakes()
+        folders = {key.partition("/")[0] for key in keys if "/" in key}
+        for path in self._files():
+            key = self._key(path)
+            if key in keys and key in borrowed:
+                raise CamOnError(
+                    f"{borrowed[key]!r} uses the pages named {path.name.rpartition('_albedo')[0] or path.name!r} too. "
+                    "Select its source as well, give these pages another name, or delete that file."
+                )
+            if (key in keys and not self._is_own(path)) or (key in folders and not path.is_dir()):
+                raise CamOnError(f"The bake would replace {str(path)!r}, which is not from a CamOn bake. {OTHER_PLACE}")
+            if key in keys:
+                check_writable(path)
+
+    def stale_files(self, fresh_names: Iterable[str]) -> list[Path]:
+        """The earlier bakes' files that the new one does not replace, and that no other bake uses."""
+        kept = {name.casefold() for name in fresh_names} | self._pages_of_other_bakes().keys()
+        return [path for path in self._own if self._key(path) not in kept and self._is_own(path)]
+
+    def _is_own(self, path: Path) -> bool:
+        return path.is_file() and self._own.get(path) == _stamp(path)
+
+    def _key(self, path: Path) -> str:
+        return path.relative_to(self.path).as_posix().casefold()
+
+    def _files(self) -> list[Path]:
+        """All that is in the folder, and in these sources' folders of loose frames."""
+        found, inner = sorted(self.path.glob("*")), {frames_folder(name).casefold() for name in self._names}
+        return found + [path for folder in found if self._key(folder) in inner for path in sorted(folder.glob("*"))]
+
+    def _pages_of_other_bakes(self) -> dict[str, str]:
+        """The name of each page, with that of the metadata which uses it."""
+        users = {}
+        for path in sorted(self.path.glob(f"*{SUFFIX}")):
+            if self._key(path) not in self._own_metadata:
+                with suppress(CamOnError):
+                    pages = read_impostor(path).pages
+                    users |= {file.file.casefold(): path.name for page in pages for file in page.files}
+        return users
+
+
+def check_picture_free(picture: Path) -> None:
+    """Refuse to put Compare's picture in the place of anything but an earlier one."""
+    for path in picture.parent.glob("*"):
+        if path.name.casefold() == picture.name.casefold() and not _is_image_like(path, is_sheet):
+            raise CamOnError(f"Compare would replace {str(path)!r}, which is not its picture. Move or rename it.")
+    check_writable(picture)
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_mtime_ns, status.st_size
+
+
+def _is_metadata(path: Path) -> bool:
+    """By its text, so that a file which was cut short can be baked again."""
+    with suppress(OSError):
+        return path.is_file() and FORMAT_KEY.search(path.read_bytes()) is not None
+    return False
+
+
+def _is_image_like(path: Path, test: ImageTest) -> bool:
+    with suppress(CamOnError):
+        return test(read_image(path))
+    return False
+
+
+def _image_tests(source_name: str, impostor: Impostor) -> dict[str, ImageTest]:
+    """For the name of each image that a bake may have written, a test of its pixels."""
+    tests: dict[str, ImageTest] = {}
+    for index, page in enumerate(impostor.pages):
+        tests |= dict.fromkeys((file.file.casefold() for file in page.files), partial(_is_page, impostor, index))
+    for name in _loose_frames(source_name, impostor):
+        tests[name.casefold()] = partial(_is_loose_frame, impostor)
+    return tests
+
+
+def _loose_frames(source_name: str, impostor: Impostor) -> Iterator[str]:
+    for map_name, file in impostor.pages[0].files:
+        for sprite in impostor.sprites:
+            if not sprite.mirrored:
+                yield frame_file(source_name, map_name, sprite.frame, sprite.view, file.rpartition(".")[2])
+
+
+def _is_page(impostor: Impostor, index: int, pixels: Floats) -> bool:
+    """A page has its stated size, and each sprite starts with a clear texel: its padding, or its cell's corner."""
+    page = impostor.pages[index]
+    if pixels.shape[:2] != (page.height, page.width):
+        return False
+    sprites = [sprite for sprite in impostor.sprites if sprite.page == index]
+    is_grid = all(sprite.width == sprite.height == impostor.cell for sprite in sprites)
+    corners = np.array([(0, 0), *((sprite.y, sprite.x) for sprite in sprites)]) - (0 if is_grid else 1)
+    return not pixels[(*corners.clip(0).T, 3)].any()
+
+
+def _is_loose_frame(impostor: Impostor, pixels: Floats) -> bool:
+    return pixels.shape[:2] == (impostor.cell, impostor.cell) and not pixels[0, 0, 3]
