@@ -90,7 +90,7 @@ def test_i10_esc_an_error_or_a_crash_leaves_the_scene_and_the_files(scene, tmp_p
 
     def started():
         work = bake_request(scene, [hero], Request(), tmp_path, "", False)
-        while next(work).stage == "Starting Blender":
+        while next(work).stage in ("Checking the earlier bake", "Starting Blender"):
             pass
         return work
 

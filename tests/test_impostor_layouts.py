@@ -54,7 +54,7 @@ def test_grid_cells_lie_apart(count, cell, columns):
 def test_a_godot_grid_fills_exactly_one_page(views, cell, budget):
     recipe = Recipe("hemi", views, cell=cell, budget=budget, packing="grid", convention="godot", page_size=512)
     recipe = plan_sprites(recipe, [np.random.default_rng(0).uniform(-1, 1, (9, 3))]).recipe
-    cell = 64 - 2**recipe.mips if budget else cell  # four maps of 12 × 64 px would be 9 MiB before their headers
+    cell = 64 - 2**recipe.mips if budget else cell  # four maps of 12 cells of 64 px would be 9 MiB before their headers
     packing = pack_grid(views**2, recipe.cell, views, recipe.page_side)
     assert packing.pages == [(views * cell, views * cell)]
     assert packing.places.tolist() == [[0, x * cell, y * cell] for y in range(views) for x in range(views)]

@@ -146,7 +146,8 @@ def bake_source(job: Job, source: Source, scratch: Path, notes: list[str]) -> Wo
 
 def _images(tree: Any) -> Iterator[Any]:
     for node in all_nodes(tree):
-        if isinstance(node, bpy.types.ShaderNodeTexImage) and node.image and any(out.is_linked for out in node.outputs):
+        is_used = any(output.is_linked for output in node.outputs or ())
+        if isinstance(node, bpy.types.ShaderNodeTexImage) and node.image and is_used:
             yield node.image
 
 

@@ -110,7 +110,9 @@ func _follow_player() -> bool:
 
 
 func _share_from(camera: Camera3D) -> float:
-	var distance := camera.get_camera_transform().origin.distance_to(global_transform * _atlas.to_source * _atlas.centre)
+	var distance := camera.get_camera_transform().origin.distance_to(
+		global_transform * _atlas.to_source * _atlas.centre
+	)
 	var farness := distance / switch_distance if switch_distance > 0 else _texels_a_pixel(camera, distance)
 	return clampf((1 - farness) / maxf(fade_width, 1e-6), 0, 1)
 
