@@ -53,6 +53,9 @@ def packed_image(folder: Path, impostor: Impostor, name: str) -> Any:
         image.pack()
     image.name, image.filepath_raw = f"{impostor.name} {name}", f"//textures/{impostor.name}_card_{name}.png"
     image.alpha_mode, image.colorspace_settings.is_data = "CHANNEL_PACKED", name not in COLOUR_MAPS
+    if bpy.app.version < (5, 0) and name in COLOUR_MAPS and image.colorspace_settings.name != "sRGB":
+        # Under another OCIO config, that Cycles divides even channel-packed colours by alpha to convert them.
+        image.alpha_mode = "STRAIGHT" if name == "albedo" else "NONE"
     return image
 
 

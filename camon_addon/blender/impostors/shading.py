@@ -66,7 +66,7 @@ class Rewiring:
         made = Makeup(clearness=(1, 1, 1)) if _is_fog(output) else self._of_input(graph, output.inputs["Surface"])
         for stale in [node for node in graph.tree.nodes if node.type == "OUTPUT_AOV"]:
             graph.tree.nodes.remove(stale)
-        for link in output.inputs["Volume"].links:
+        for link in output.inputs["Volume"].links or ():
             graph.tree.links.remove(link)
         material.cycles.emission_sampling = "NONE"
         return graph, material, Makeup(*(graph.math("ADD", part, (0, 0, 0)) for part in made)), output
