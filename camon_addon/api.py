@@ -56,12 +56,13 @@ def solve_camera(
     seed: int = 0,
     motion: str | None = None,
     preset: str | None = None,
+    front: str | None = None,
     scene: Any = None,
     on_progress: ProgressCallback | None = None,
 ) -> Report:
     """Animate the scene's camera to film a subject, or a list of subjects, and store the shot."""
     scene = scene or bpy.context.scene
-    request = requests.Request(_as_list(subject), size, view, at, solver, frames, seed, motion, preset)
+    request = requests.Request(_as_list(subject), size, view, at, solver, frames, seed, motion, preset, front)
     return drain(requests.solve_request(scene, _view_layer(scene), request), on_progress)
 
 

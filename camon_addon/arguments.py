@@ -111,6 +111,10 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, _Parser]]:
     )
     bake.add_argument("--out", type=Path, required=True, metavar="DIR")
 
+    for command in (solve, bake):
+        command.add_argument(
+            "--front", metavar="auto|-y|+y|-x|+x", help="the axis it faces at rest; default: by its bones"
+        )
     for command in (play, place, check):
         command.add_argument("--player", metavar="NAME", help="an object or a target; default: the level's player")
     for command in (solve, play, place):
@@ -132,10 +136,10 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, _Parser]]:
 
 
 def _with_negative_values_attached(arguments: Sequence[str]) -> list[str]:
-    """argparse takes the value in `--view -45,10` for an option."""
+    """argparse takes the value in `--view -45,10` or `--front -y` for an option."""
     joined: list[str] = []
     for argument in arguments:
-        if joined and joined[-1] in ("--view", "--at", "--frames") and re.match(r"-[\d.]", argument):
+        if joined and joined[-1] in ("--view", "--at", "--frames", "--front") and re.match(r"-[\d.xyzXYZ]", argument):
             joined[-1] += f"={argument}"
         else:
             joined.append(argument)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from .animation import moving_paths
 from .levels.roles import SHAPED
 
 
@@ -41,7 +42,10 @@ def _carriers(obj: Any) -> Iterator[Any]:
 
 
 def _child_of(obj: Any) -> list[Any]:
-    return [constraint for constraint in obj.constraints if constraint.type == "CHILD_OF" and constraint.enabled]
+    """Those that are on, or are switched by keys."""
+    grips = [constraint for constraint in obj.constraints if constraint.type == "CHILD_OF"]
+    keyed = moving_paths(obj) if grips else set()
+    return [grip for grip in grips if grip.enabled or keyed & {grip.path_from_id("enabled"), grip.path_from_id("mute")}]
 
 
 def carrying_bone(obj: Any, armature: Any) -> str:

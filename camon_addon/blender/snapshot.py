@@ -48,7 +48,6 @@ class Snapshot:
     trees: Trees
     camera: CameraTrack
     focal_length: float | None  # of `shot.lens`, where it is not the camera's own
-    notes: list[str]  # on what the scene was taken to show
 
     def stage(self) -> Stage:
         return Stage(self.shot, self.guide, World(self.obstacles, self.shot.frame_count, self.trees.caster, self.trees))
@@ -100,7 +99,7 @@ def take_snapshot(
     notes = reader.materials.notes()
     if scene.render.use_border:
         notes.append("The shot is framed for the whole picture, of which Render Region shows only a part.")
-    return Snapshot(shot, guide, obstacles, cast.trees, track, focal, notes)
+    return Snapshot(replace(shot, notes=tuple(notes)), guide, obstacles, cast.trees, track, focal)
 
 
 def _read_settings(

@@ -61,6 +61,7 @@ class SubjectTrack:
         self._region = self._bone_region(target, bone, scene) if bone else None
         self.facing = Facing(_root(roots), self._rig, bone, casting.forward)
         self._head = HeadFinder(self._rig, self.members) if casting.part != "WHOLE" or casting.needs_eyes else None
+        self._first_parts: set[str] = set()
         self._layout: tuple[int, ...] = ()
         self._points: list[Floats | None] = []
         self._outlines: list[Floats | None] = []
@@ -107,11 +108,17 @@ class SubjectTrack:
         self.facing.record(depsgraph, self._largest)
 
     def _resample(self, parts: list[Placed], vertices: list[Floats], layout: tuple[int, ...]) -> None:
-        body = join([Mesh(world, part.mesh.triangles) for part, world in zip(parts, vertices, strict=True)])
+        meshes = [Mesh(world, part.mesh.triangles) for part, world in zip(parts, vertices, strict=True)]
+        body = join(meshes)
         if body.normals().any():  # not scaled to nothing
             self._layout = layout
             self._largest_index = int(np.argmax([length(np.ptp(world, axis=0)) for world in vertices]))
-            self._samples = BodySamples(body, self._casting.part, self._head and self._head.box(body))
+            # The head is found again by the parts that were there at first, or a prop would shift it.
+            self._first_parts = self._first_parts or {part.name for part in parts}
+            lasting = [mesh for part, mesh in zip(parts, meshes, strict=True) if part.name in self._first_parts]
+            self._samples = BodySamples(
+                body, self._casting.part, self._head and self._head.box(join(lasting or meshes))
+            )
 
     def finish(self, first: int, last: int) -> Body:
         present = np.array([points is not None for points in self._points])

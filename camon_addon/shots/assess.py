@@ -92,7 +92,7 @@ def assess(stage: Stage, eyes: Floats, rotations: Floats, cuts: tuple[int, ...],
 
 def _notes(stage: Stage) -> list[str]:
     lens, guide = stage.shot.lens, stage.guide
-    notes = [note for subject in stage.shot.subjects for note in subject.notes]
+    notes = [*(note for subject in stage.shot.subjects for note in subject.notes), *stage.shot.notes]
     if (lens.near > 0.5 * guide.distance).any():
         notes.append("The camera's Clip Start keeps it away from so small a subject. Lower it for a closer shot.")
     if (lens.far < guide.distance + guide.radii.max()).any():

@@ -171,6 +171,7 @@ class Shot:
     cut: Cut | None = None
     may_mirror: bool = False
     longest_on_front: bool = False
+    notes: tuple[str, ...] = ()  # for the report, on what the scene was taken to show
 
     @property
     def frame_count(self) -> int:
