@@ -11,7 +11,7 @@ from bpy.app.handlers import persistent
 from ..camon_addon.blender import memory
 from . import long_running
 from .levels import preview_session
-from .live_session import stop_live
+from .live_session import stop_for_render, stop_live
 
 
 def _stop_all(cause: str) -> None:
@@ -41,7 +41,7 @@ def _before_saving(*_event: Any) -> None:
 
 @persistent
 def _before_rendering(*_event: Any) -> None:
-    stop_live()
+    stop_for_render()
 
 
 HANDLERS = (

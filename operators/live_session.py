@@ -3,6 +3,7 @@
 It is no modal operator, because that would block autosave for as long as it runs.
 """
 
+import threading
 import time
 from contextlib import suppress
 from typing import Any
@@ -24,6 +25,7 @@ class _Session:
         self.scene, self._layer_name, self._uid = shot.id_data, view_layer.name, shot.uid
         self.follow = heavy.shots.live.LiveFollow(shot, view_layer.depsgraph)
         self.frame, self.stepped_at = self.scene.frame_current, time.monotonic()
+        self.is_over = False  # a render has begun, and the main thread has yet to put the camera back
 
     def step(self, seconds: float) -> None:
         self.stepped_at = time.monotonic()
@@ -64,9 +66,23 @@ def stop_live() -> None:
         session.follow.stop()
 
 
+def stop_for_render() -> None:
+    """A render that starts from the window calls this on its own thread, which must not change Blender's data."""
+    if _is_main_thread():
+        stop_live()
+    for session in _sessions:
+        session.is_over = True
+
+
+def _is_main_thread() -> bool:
+    return threading.get_ident() == threading.main_thread().ident
+
+
 def _on_frame(scene: Any, _depsgraph: Any = None) -> None:
+    if not _is_main_thread():
+        return
     session = _sessions[0]
-    if scene != session.scene:
+    if session.is_over or scene != session.scene:
         return
     seconds = (scene.frame_current - session.frame) / frame_rate(scene)
     session.frame = scene.frame_current
@@ -77,6 +93,10 @@ def _on_frame(scene: Any, _depsgraph: Any = None) -> None:
 
 def on_tick() -> float | None:
     context: Any = bpy.context
+    if bpy.app.is_job_running("RENDER"):
+        return TICK_SECONDS
+    if _sessions and _sessions[0].is_over:
+        stop_live()
     if _sessions and not any(window.screen.is_animation_playing for window in context.window_manager.windows):
         _sessions[0].step(min(max(time.monotonic() - _sessions[0].stepped_at, TICK_SECONDS), 0.1))
     return TICK_SECONDS if _sessions else None

@@ -167,7 +167,7 @@ def _draw_flat() -> None:
 
 @persistent
 def _on_edit(_scene: Any, depsgraph: Any) -> None:
-    for update in depsgraph.updates:
+    for update in () if depsgraph.mode == "RENDER" else depsgraph.updates:  # a render has its own thread
         block = update.id.original
         if isinstance(block, bpy.types.Object | bpy.types.Collection | bpy.types.Scene):
             _state.survey, _state.survey_at = None, time.monotonic() + PAUSE_SECONDS
