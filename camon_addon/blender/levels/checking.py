@@ -7,6 +7,7 @@ from ...levels.check import check_level
 from ...levels.problem import Problem
 from ...progress import Work, portion
 from ..formats import check_scene, stamp
+from .lost_parts import lost_parts
 from .reading import Reading, read_scene
 from .rollback import level_edit
 
@@ -17,7 +18,8 @@ def read_and_check(view_layer: Any) -> Work[tuple[Reading, list[Problem]]]:
     check_scene(view_layer.id_data)
     reading = yield from portion(read_scene(view_layer, with_scenery=True), 0, 0.5)
     world = yield from portion(reading.world(), 0.5, 0.6)
-    return reading, (yield from portion(check_level(reading.level, world), 0.6, 1))
+    problems = yield from portion(check_level(reading.level, world), 0.6, 1)
+    return reading, [*problems, *lost_parts(reading.layout)]
 
 
 def check(view_layer: Any) -> Work[list[Problem]]:
@@ -26,6 +28,7 @@ def check(view_layer: Any) -> Work[list[Problem]]:
         raise CamOnError(NO_LEVEL)
     with level_edit(reading.layout):
         store_problems(reading, problems)
+        reading.layout.note_references()
     return problems
 
 

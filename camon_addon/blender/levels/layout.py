@@ -6,9 +6,11 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import bpy
+
 from ..formats import check_group, stamp
 from .parts import Part, Parts
-from .roles import OBJECT_TYPES, REGIONS
+from .roles import OBJECT_TYPES, REGIONS, note_references
 
 
 class Item(NamedTuple):
@@ -43,6 +45,10 @@ class Layout:
         roles = {"targets": "TARGET", "cameras": "CAMERA", "rails": "RAIL"}
         return Item(part, roles[lists[0]]) if lists[0] in roles else None
 
+    def find(self, obj: bpy.types.Object, seen_from: Part) -> Part | None:
+        """None if the object was deleted or excluded."""
+        return self._parts.find(obj, seen_from)
+
     def platform(self, item: Item) -> Item | None:
         platform = item.part.platform() if item.role in (*REGIONS, "RAIL", "CAMERA") else None
         return platform and Item(platform, "PLATFORM")
@@ -60,6 +66,11 @@ class Layout:
             stored = obj.camon.part
             if obj.is_editable and (stored.id, stored.id_owner) != (key, obj.name):
                 stamp(stored).id, stored.id_owner, stored.label = key, obj.name, ""
+        self.note_references()
+
+    def note_references(self) -> None:
+        for part, _ in self.of_role("CAMERA").values():
+            note_references(part.obj)
 
     def _references(self, item: Item) -> Iterator[Item | None]:
         settings, pointers = item.part.settings, []

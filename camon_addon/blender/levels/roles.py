@@ -39,6 +39,7 @@ def adopt(obj: Any, role: str, scene: Any) -> None:
         scale_level_defaults(scene)
     if role == "CAMERA":
         animate_if_keyed(obj, scene)
+        note_references(obj, forget_lost=True)
     if role == "CAMERA" and tuple(obj.color) == (1, 1, 1, 1):
         number = len(bpy.data.cameras) + zlib.crc32(obj.name.encode()) % 97 / 1000
         obj.color = (*colorsys.hsv_to_rgb(number * GOLDEN % 1, 0.75, 1), 1)
@@ -50,6 +51,26 @@ def adopt(obj: Any, role: str, scene: Any) -> None:
             wire.node_group, wire.show_in_editmode, wire.use_pin_to_last = _wire_nodes(), False, True
         if obj.name not in (unexported := _not_exported(scene)).objects:
             unexported.objects.link(obj)
+
+
+def note_references(camera: bpy.types.Object, forget_lost: bool = False) -> None:
+    """Store what a game camera uses, so that Check can tell when that has been deleted."""
+    if not camera.is_editable or camera.override_library:
+        return
+    part = camera.camon.part
+    pointers = [(part.camera, "target"), (part.camera.dynamics, "rail")]
+    if (rail := part.camera.dynamics.rail) and rail.is_editable:
+        pointers += [(rail.camon.part.rail, "boss"), (rail.camon.part.rail, "extras")]
+    for owner, name in pointers:
+        if forget_lost and (picked := getattr(owner, name)) and not picked.users_collection:
+            setattr(owner, name, None)
+        if getattr(owner, name) or forget_lost:
+            setattr(owner, f"had_{name}", getattr(owner, name) is not None)
+    if camera.parent:
+        part.parent_name = camera.parent.name
+    elif forget_lost or part.parent_name in bpy.data.objects:
+        part.parent_name = ""
+        camera.matrix_parent_inverse.identity()  # without a parent it has no effect
 
 
 def scale_level_defaults(scene: Any) -> None:

@@ -50,6 +50,15 @@ def object_field(name: str, description: str, *types: str, **more: Any) -> Any:
     return PointerProperty(type=bpy.types.Object, name=name, description=description, poll=fits, **more)
 
 
+def note_picks(owner: bpy.types.PropertyGroup, name: str) -> None:
+    """Store whether a pointer is set. Deleting its object clears it without a call to this, which Check notices."""
+    setattr(owner, f"had_{name}", getattr(owner, name) is not None)
+
+
+def had_field(name: str) -> Any:
+    return BoolProperty(name=f"Had {name}", description="One was picked, even if it is deleted now", options={"HIDDEN"})
+
+
 def level_object_field(name: str, description: str, role: str, object_type: str) -> Any:
     """Picking an ordinary camera or curve makes it part of the level."""
 
@@ -58,6 +67,8 @@ def level_object_field(name: str, description: str, role: str, object_type: str)
             obj = getattr(owner, rna.identifier) if rna.name == name and rna.type == "POINTER" else None
             if obj and obj.type == object_type and obj.is_editable and obj.camon.part.role == "NONE":
                 adopt(obj, role, context.scene)
+        if role == "RAIL":
+            note_picks(owner, "rail")
 
     return object_field(name, description, object_type, update=picked)
 

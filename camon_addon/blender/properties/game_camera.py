@@ -14,9 +14,11 @@ from .fields import (
     amount_field,
     choice_field,
     group_field,
+    had_field,
     length_field,
     level_object_field,
     list_field,
+    note_picks,
     object_field,
     seconds_field,
     share_field,
@@ -50,6 +52,7 @@ class CamOnTransition(Versioned, PropertyGroup):
 
 class CamOnDynamics(Versioned, PropertyGroup):
     rail: level_object_field("Rail", "A curve for the camera to ride on", "RAIL", "CURVE")
+    had_rail: had_field("Rail")
     safe_x: share_field("Centre X", "The safe zone's middle, from the left", DYNAMICS.safe_x, options=FIXED)
     safe_y: share_field("Y", "The safe zone's middle, from the bottom", DYNAMICS.safe_y, options=FIXED)
     safe_width: share_field("Width", "The camera rests while the target is inside", DYNAMICS.safe_width, options=FIXED)
@@ -117,7 +120,12 @@ class CamOnGameCamera(Versioned, PropertyGroup):
         ("ANIMATED", "Animated", "It plays its keys"),
         ("DYNAMIC", "Dynamic", "It turns and moves to keep its target in a safe zone"),
     )
-    target: object_field("Target", "A target, a group or any object to frame. Empty means the player")
+    target: object_field(
+        "Target",
+        "A target, a group or any object to frame. Empty means the player",
+        update=lambda camera, _: note_picks(camera, "target"),
+    )
+    had_target: had_field("Target")
     blend: group_field(CamOnBlend, "Blend", "The change to this camera")
     transitions: list_field(CamOnTransition, "Exceptions", "Blends from particular cameras")
     active_transition: active_field("Exception")

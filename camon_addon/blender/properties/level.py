@@ -15,10 +15,12 @@ from .fields import (
     active_field,
     amount_field,
     group_field,
+    had_field,
     hidden_text,
     length_field,
     level_object_field,
     list_field,
+    note_picks,
     object_field,
     share_field,
     spread_field,
@@ -114,9 +116,18 @@ class CamOnRail(Versioned, PropertyGroup):
     distance_weight: amount_field("Weight", "How much the distance matters", RAIL.distance_weight)
     angle: spread_field("Angle", "From the rail's direction to the player: 0° follows, 90° is abreast, 180° leads", 0)
     angle_weight: amount_field("Weight", "How much the angle matters", RAIL.angle_weight)
-    boss: object_field("Boss", "A target or object that should not hide the player")
+    boss: object_field(
+        "Boss", "A target or object that should not hide the player", update=lambda rail, _: note_picks(rail, "boss")
+    )
+    had_boss: had_field("Boss")
     boss_weight: amount_field("Weight", "How much a hidden player matters", RAIL.boss_weight)
-    extras: object_field("Extras", "A group of minor characters to keep in frame", "EMPTY")
+    extras: object_field(
+        "Extras",
+        "A group of minor characters to keep in frame",
+        "EMPTY",
+        update=lambda rail, _: note_picks(rail, "extras"),
+    )
+    had_extras: had_field("Extras")
     extras_weight: amount_field("Weight", "How much each one out of frame matters", RAIL.extras_weight)
     spacing: length_field("Spacing", "The distance between the points in the exported file", RAIL.spacing, min=0.001)
     imported_points: hidden_text("Imported Points", "A checksum, by which imported points are not sampled again")
@@ -141,6 +152,7 @@ class CamOnPart(Versioned, PropertyGroup):
     id: hidden_text("Id", "Its id in the level file")
     id_owner: hidden_text("Id Owner", "The object's name when it got the id, which tells it from its duplicates")
     label: hidden_text("Label", "Its name in an imported file, where Blender had to change that")
+    parent_name: hidden_text("Parent Name", "What a camera last rode on, by which Check notices its deletion")
     region: group_field(CamOnRegion, "Region", "The settings of a zone or field")
     camera: group_field(CamOnGameCamera, "Camera", "The settings of a game camera")
     rail: group_field(CamOnRail, "Rail", "The settings of a rail")
