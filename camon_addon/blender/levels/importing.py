@@ -1,15 +1,18 @@
 """Import: a level file as editable objects. Objects that already have an item's id are brought up to date."""
 
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 from mathutils import Matrix
 
 from ...errors import CamOnError
 from ...levels import model
 from ...levels.level_file import read_level, scaled
 from ...progress import Work
+from ...records import Record, rounded
 from ..blend_files import resolved
 from ..formats import check_scene, stamp
 from ..transaction import Transaction
@@ -21,6 +24,7 @@ from .layout import name_of
 from .parts import Part, moves_itself
 from .reading import Reading, read_scene
 from .rollback import level_edit
+from .shapes import Shape, vectors
 from .transfer import fill_group
 
 # What an object is built from. If the file changes none of it, the object stays, with its handles and modifiers.
@@ -37,7 +41,7 @@ def import_file(view_layer: Any, path: str | Path) -> Work[int]:
     check_scene(scene)
     level, axes = read_level(source)
     reading = yield from read_scene(view_layer)
-    records = {item.id: item for name in model.LISTS for item in getattr(level, name)}
+    records = {item.id: _as_read_back(item) for name in model.LISTS for item in getattr(level, name)}
     limits.PARTS.check(repr(source.name), len(records))
     known = {item.id: item for name in model.LISTS for item in getattr(reading.level, name)}
     changed = {key: record for key, record in records.items() if not _is_same(record, known.get(key))}
@@ -46,7 +50,7 @@ def import_file(view_layer: Any, path: str | Path) -> Work[int]:
     rebuilt = {key: record for key, record in changed.items() if not _keeps_object(record, known.get(key), reading)}
     replaced = {key: objects[key] for key in rebuilt if key in objects and _is_ours(key, reading)}
     # A rebuilt item may be another object than the one that the unchanged items point at.
-    refreshed = {key for key in objects if rebuilt and _is_ours(key, reading)}
+    refreshed = {key for key in objects if rebuilt and _is_ours(key, reading) and _refers_to(records.get(key), rebuilt)}
     with level_edit(reading.layout) as changes:
         reading.layout.settle_ids()
         for old in (each for obj in replaced.values() for each in (obj, *_own_planes(obj))):
@@ -64,6 +68,28 @@ def import_file(view_layer: Any, path: str | Path) -> Work[int]:
         successors |= {plane: new for old, new in successors.items() for plane in _own_planes(old)}
         _replace(successors, reading, changes)
     return len(records)
+
+
+def _as_read_back(record: Record) -> Record:
+    """Rounded, welded and sorted as Export has it, so that a file from another tool equals what it was built into."""
+    record = rounded(record)
+    if not isinstance(record, model.Zone | model.Gradient | model.Painting) or not record.triangles:
+        return record
+    layers = record.layers if isinstance(record, model.Painting) else ()
+    weights = np.reshape([layer.weights for layer in layers], (len(layers), len(record.vertices))).T
+    shape = Shape(np.array(record.vertices), np.reshape(record.triangles, (-1, 3)), weights).placed(np.eye(4))
+    fields = {"vertices": vectors(shape.vertices), "triangles": tuple(shape.triangles.ravel().tolist())}
+    if layers:
+        columns = zip(layers, shape.weights.T.tolist(), strict=True)
+        fields["layers"] = tuple(layer._replace(weights=tuple(column)) for layer, column in columns)
+    return record._replace(**fields)
+
+
+def _refers_to(value: object, ids: Container[str]) -> bool:
+    """Whether any of the ids occurs in a record. Points hold none."""
+    if isinstance(value, tuple) and not isinstance(value, model.Vector):
+        return any(_refers_to(each, ids) for each in value)
+    return isinstance(value, str) and value in ids
 
 
 def _own_planes(obj: Any) -> set[Any]:
