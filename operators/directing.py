@@ -6,23 +6,25 @@ from bpy.props import IntProperty
 
 from ..camon_addon.blender import heavy
 from ..camon_addon.blender.animation import active_curves
+from ..camon_addon.blender.clock import Clock
 from ..camon_addon.blender.layer import add_layer
 from ..camon_addon.blender.pin_store import pin_camera, remove_pins
 from ..camon_addon.blender.presets import VALUES
 from ..camon_addon.blender.shot_cameras import existing_camera
+from ..camon_addon.blender.viewport import viewpoint_of
 from . import live_session, polls
 from .base import AddRow, Edit, RemoveRow
 
 
 class CAMON_OT_match_view(Edit):
-    """Set size, view angle and position from how the camera frames the subjects now"""
+    """Set size, view angle and position from how this viewport or its camera frames the subjects now"""
 
     bl_idname = "camon.match_view"
     bl_label = "Match This View"
     condition = staticmethod(polls.has_subject)
 
     def edit(self, context: Any, shot: Any) -> None:
-        heavy.shots.choices.match_view(shot, context.view_layer)
+        heavy.shots.choices.match_view(shot, context.view_layer, viewpoint_of(context.area))
 
 
 class CAMON_OT_pin_add(Edit):
@@ -88,11 +90,12 @@ class CAMON_OT_follow_key_profile(Edit):
     bl_label = "Key Profile Here"
 
     def edit(self, context: Any, shot: Any) -> None:
+        now = Clock.of(context.scene).time(context.scene.frame_current)
         for name in VALUES["follow"]:
-            shot.follow.keyframe_insert(name)
+            shot.follow.keyframe_insert(name, frame=now)
         paths = {shot.follow.path_from_id(name) for name in VALUES["follow"]}
         for curve in (curve for curve in active_curves(context.scene) if curve.data_path in paths):
-            for key in (key for key in curve.keyframe_points if key.co.x == context.scene.frame_current):
+            for key in (key for key in curve.keyframe_points if key.co.x == now):
                 key.interpolation = "CONSTANT"
 
 

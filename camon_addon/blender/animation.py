@@ -37,6 +37,13 @@ def animated_paths(block: Any) -> set[str]:
     return {curve.data_path for bag in played_bags(animation) for curve in bag.fcurves} if animation else set()
 
 
+def strip_channels(block: bpy.types.ID) -> set[tuple[str, int]]:
+    """The data paths and indices that its unmuted NLA strips animate."""
+    tracks = block.animation_data.nla_tracks if block.animation_data else ()
+    bags = [channelbag(strip) for track in tracks if not track.mute for strip in track.strips if not strip.mute]
+    return {(curve.data_path, curve.array_index) for bag in bags if bag for curve in bag.fcurves}
+
+
 def driven_paths(block: Any) -> set[str]:
     drivers = block.animation_data.drivers if block.animation_data else ()
     return {curve.data_path for curve in drivers if not curve.mute}

@@ -14,8 +14,9 @@ from .animation import active_curves, driven_paths, moving_paths
 from .formats import check_group
 from .layer import is_layer_constraint
 from .matrices import to_array
+from .splicing import Window
 
-FOCUS_PATH = "dof.focus_distance"
+FOCUS_PATH, DOF_PATH = "dof.focus_distance", "dof.use_dof"
 DELTA_PATHS = {"delta_location", "delta_rotation_euler", "delta_rotation_quaternion"}
 
 
@@ -47,7 +48,7 @@ def check_camera(camera: Any, scene: Any, use_focus: bool, use_lens: bool) -> No
     if use_lens:
         check_keyable(camera.data, f"{name}'s lens data", {"lens"})
     if use_focus:
-        check_keyable(camera.data, f"{name}'s lens data", {FOCUS_PATH})
+        check_keyable(camera.data, f"{name}'s lens data", {FOCUS_PATH, DOF_PATH})
         if target := camera.data.dof.focus_object:
             raise CamOnError(f"{name} already focuses on {target.name!r}. Clear that, or turn Follow Focus off.")
 
@@ -111,7 +112,7 @@ class CameraTrack:
         """Eyes and rotations."""
         return self.matrices()[:, :3, 3], nearest_rotation(self.matrices()[:, :3, :3])
 
-    def mount(self, first: int, last: int) -> tuple[Mount, Floats | None]:
+    def mount(self, window: Window) -> tuple[Mount, Floats | None]:
         """The mount, and the factor for the parent inverse that it needs if the parent would skew the view."""
         camera, parents = self.camera, self.matrices()
         correction = None
@@ -122,8 +123,8 @@ class CameraTrack:
             placing = (
                 curve for curve in active_curves(camera) if curve.data_path in ("location", rotation_path(camera))
             )
-            keyed_elsewhere = any(not first <= key.co.x <= last for curve in placing for key in curve.keyframe_points)
-            if keyed_elsewhere or not _keeps_angles(parents):
+            keyed_elsewhere = any(not window.holds(key.co.x) for curve in placing for key in curve.keyframe_points)
+            if keyed_elsewhere or not window.is_open or not _keeps_angles(parents):
                 raise CamOnError(
                     f"The uneven scale of {camera.parent.name!r} skews its child, camera {camera.name!r}. "
                     "Apply that scale with Ctrl+A, or clear the camera's parent."

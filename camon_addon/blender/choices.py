@@ -9,15 +9,18 @@ import numpy as np
 from mathutils import Matrix
 
 from ..errors import CamOnError
+from ..geometry.arrays import Floats
 from ..geometry.rotations import level_rotation
 from ..progress import Progress, Work, drain, portion
 from ..shots.alternatives import Alternative, find_alternatives
-from ..shots.report import Report
+from ..shots.goals import Stage
+from ..shots.report import Report, frames_label
 from ..shots.sides import better_side
 from ..shots.thumbnail import thumbnail
-from . import settings
+from . import settings, store
 from .animation import animated_paths
 from .camera import check_camera
+from .clock import Clock
 from .formats import check_scene
 from .keyframes import Span
 from .layer import pose_without_layer
@@ -29,6 +32,7 @@ from .shot_cameras import camera_for, existing_camera
 from .snapshot import Purpose, take_snapshot
 from .timing import Timing
 from .transaction import transaction
+from .viewport import Viewpoint
 
 PLAIN_GREY = (0.6, 0.6, 0.6)
 
@@ -85,17 +89,26 @@ def apply_alternative(shot: Any, view_layer: Any, index: int) -> Work[Report]:
         return (yield from solve_one(shot, view_layer))
 
 
-def match_view(shot: Any, view_layer: Any) -> None:
-    """Set each subject's size, view angle and position from how the camera frames it on the current frame."""
-    scene, camera = shot.id_data, existing_camera(shot) or shot.id_data.camera
+def match_view(
+    shot: Any, view_layer: bpy.types.ViewLayer, seen_from: Viewpoint | bpy.types.Object | None = None
+) -> None:
+    """Set each subject's size, view angle and position from how it is framed on the current frame.
+
+    That is by the shot's camera, unless a viewport's eye or another camera is given. The shot then takes that lens too.
+    """
+    scene, own = shot.id_data, existing_camera(shot) or shot.id_data.camera
     check_scene(scene)
+    seen_from, frame, (first, last) = seen_from or own, scene.frame_current, store.frame_range(shot)
     with naming(shot):
-        if camera is None or not shot.subjects:
+        if seen_from is None or not shot.subjects:
             raise CamOnError("Matching needs a camera and a subject. Add them, and frame the subject.")
+        if not first <= frame <= last:
+            raise CamOnError(
+                f"The playhead is on frame {frame}, outside this shot. "
+                f"Go to one of {frames_label(first, last)}, or pick the shot that is there."
+            )
         view_layer.update()
-        pose = np.array(pose_without_layer(camera).normalized(), dtype=float)
-        now = Directions(Span(scene.frame_current, scene.frame_current))
-        stage = drain(take_snapshot(shot, camera, view_layer, now, Purpose.MEASURE)).stage()
+        stage, pose, lens = _framing(shot, view_layer, seen_from)
         view = np.zeros(1, int), pose[None, None, :3, 3], pose[None, None, :3, :3]
         measures = [stage.measure(index, *view) for index in range(len(shot.subjects))]
         for subject, measured in zip(stage.shot.subjects, measures, strict=True):
@@ -112,5 +125,24 @@ def match_view(shot: Any, view_layer: Any) -> None:
         ):
             setattr(subject, name, value)
             if subject.path_from_id(name) in animated_paths(scene):
-                subject.keyframe_insert(name)
-    shot.may_mirror, shot.use_group, shot.lens = False, False, camera.data.lens
+                subject.keyframe_insert(name, frame=Clock.of(scene).time(frame))
+    shot.may_mirror, shot.use_group, shot.lens = False, False, lens
+    shot.use_lens |= seen_from != own
+
+
+def _framing(
+    shot: bpy.types.PropertyGroup, view_layer: bpy.types.ViewLayer, seen_from: Viewpoint | bpy.types.Object
+) -> tuple[Stage, Floats, float]:
+    """The current frame as it is seen from there, the pose, and the focal length."""
+    now = Directions(Span(shot.id_data.frame_current, shot.id_data.frame_current))
+    if isinstance(seen_from, Viewpoint):
+        with camera_for(shot, None) as camera:
+            snapshot = drain(take_snapshot(shot, camera, view_layer, now, Purpose.MEASURE))
+        pose, lens = seen_from.pose, seen_from.zoom / float(snapshot.camera.lens(1.0).zoom[0, 1])
+        snapshot = replace(snapshot, shot=replace(snapshot.shot, lens=snapshot.camera.lens(lens)))
+    elif seen_from.type == "CAMERA":
+        pose, lens = pose_without_layer(seen_from).normalized(), seen_from.data.lens
+        snapshot = drain(take_snapshot(shot, seen_from, view_layer, now, Purpose.MEASURE))
+    else:
+        raise CamOnError(f"The view is through {seen_from.name!r}, which is no camera. Leave the camera view.")
+    return snapshot.stage(), np.array(pose, dtype=float), lens

@@ -1,6 +1,6 @@
 """Converting between frames that render and animation time, which differ under Time Stretching.
 
-The scene's range, the playhead, shots, pins and reports count frames. Keys, NLA strips and markers lie in animation time.
+The scene's range, the playhead, shots, pins and reports count frames. Keys, strips and markers lie in animation time.
 """
 
 import math

@@ -9,6 +9,7 @@ import numpy as np
 
 from . import store
 from .animation import channelbag, moving_paths
+from .clock import Clock
 from .defaults import default_of
 
 TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
@@ -27,7 +28,11 @@ CURVE_SAMPLES = 24
 def fingerprint(shot: Any) -> str:
     scene, frames = shot.id_data, store.frame_range(shot)
     ingredients: list[Any] = [frames, _values(scene.render, OUTPUT, set()), _settings(shot, moving_paths(scene))]
-    ingredients += _curves(scene, frames, prefix=shot.path_from_id())
+    clock = Clock.of(scene)
+    times = clock.time(frames[0]), clock.time(frames[1])
+    if clock.step != 1:  # left out otherwise, so that shots which were solved without it stay up to date
+        ingredients.append(clock.step)
+    ingredients += _curves(scene, times, prefix=shot.path_from_id())
     if shot.camera and shot.camera.type == "CAMERA":
         lens = LENS if store.sets_lens(shot) else (*LENS, "lens")
         ingredients.append(_values(shot.camera.data, lens, moving_paths(shot.camera.data)))
@@ -37,7 +42,7 @@ def fingerprint(shot: Any) -> str:
     ingredients += [(each.name, each.hide_render) for each in scene.collection.children_recursive if each.hide_render]
     shapes: dict[Any, int] = {}
     relevant = (obj for obj in scene.objects if obj.type not in ("CAMERA", "LIGHT") and not obj.camon.is_layer)
-    return f"{_checksum([ingredients, sorted(_object(obj, frames, shapes) for obj in relevant)]):08x}"
+    return f"{_checksum([ingredients, sorted(_object(obj, times, shapes) for obj in relevant)]):08x}"
 
 
 def is_outdated(shot: Any) -> bool:
@@ -74,15 +79,15 @@ def _settings(group: Any, moving: set[str]) -> list[Any]:
     return sorted((name, values) for name, values in found.items() if values)
 
 
-def _curves(block: Any, frames: tuple[int, int], prefix: str = "") -> Iterator[Any]:
+def _curves(block: Any, span: tuple[float, float], prefix: str = "") -> Iterator[Any]:
     """An action counts only by what it does during the shot; NLA strips count whole."""
     animation = block.animation_data
     if animation is None:
         return
-    bag, times = channelbag(animation), np.linspace(*frames, CURVE_SAMPLES).tolist()
+    bag, times = channelbag(animation), np.linspace(*span, CURVE_SAMPLES).tolist()
     for curve in (curve for curve in (bag.fcurves if bag else ()) if curve.data_path.startswith(prefix)):
         keys = _keys(curve)
-        during = keys[(keys[:, 0] >= frames[0]) & (keys[:, 0] <= frames[1])]
+        during = keys[(keys[:, 0] >= span[0]) & (keys[:, 0] <= span[1])]
         yield curve.data_path[len(prefix) :], zlib.crc32(during.tobytes()), [round(curve.evaluate(t), 4) for t in times]
     for strip in (strip for track in animation.nla_tracks if not track.mute for strip in track.strips):
         bag = channelbag(strip)
@@ -96,16 +101,16 @@ def _keys(curve: Any) -> np.ndarray:
     return keys
 
 
-def _object(obj: Any, frames: tuple[int, int], shapes: dict[Any, int]) -> int:
+def _object(obj: Any, span: tuple[float, float], shapes: dict[Any, int]) -> int:
     moving = moving_paths(obj)
-    ingredients = [_values(obj, OBJECT, moving), *_curves(obj, frames)]
+    ingredients = [_values(obj, OBJECT, moving), *_curves(obj, span)]
     ingredients += [_settings(each, moving) for each in (*obj.modifiers, *obj.constraints)]
     ingredients += [_values(bone, TRANSFORM, moving) for bone in (obj.pose.bones if obj.pose else ())]
     if obj.data not in shapes:
         shapes[obj.data] = _shape(obj)
     if keys := getattr(obj.data, "shape_keys", None):
         moving = moving_paths(keys)
-        ingredients += [*_curves(keys, frames), *(_values(key, ("value",), moving) for key in keys.key_blocks)]
+        ingredients += [*_curves(keys, span), *(_values(key, ("value",), moving) for key in keys.key_blocks)]
     return _checksum([ingredients, shapes[obj.data], obj.empty_display_size])
 
 

@@ -7,23 +7,22 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..geometry.curves import Keys
 from ..progress import Work, portion
 from ..shots.assess import assess
-from ..shots.channels import CameraKeys
 from ..shots.model import Pin
-from ..shots.report import Report
+from ..shots.report import Report, frames_label
 from ..shots.sides import better_side
 from ..shots.solve import solve
 from . import settings, store
-from .animation import active_curves, animated_paths
-from .camera import FOCUS_PATH, check_camera, rotation_path
+from .animation import active_curves
+from .camera import check_camera
 from .casters import FALLBACK, FALLBACK_NOTE
-from .keyframes import Span
+from .clock import Clock
 from .opening import directions_for
 from .results import report_fields, stored_report
 from .shot_cameras import camera_for, existing_camera
-from .snapshot import Purpose, Snapshot, take_snapshot
+from .shot_keys import ShotWriter, window_for
+from .snapshot import Purpose, take_snapshot
 from .transaction import Transaction
 
 
@@ -32,13 +31,14 @@ def solve_shot(shot: Any, view_layer: Any, changes: Transaction, part: tuple[int
     scene = shot.id_data
     settings.check_settings(shot)
     purpose = Purpose.SOLVE if existing_camera(shot) or scene.camera else Purpose.NEW_CAMERA
+    is_new_camera, solved = existing_camera(shot) is None, 0.8 if part else 1
     with camera_for(shot, changes) as camera:
         check_camera(camera, scene, shot.use_focus, store.sets_lens(shot))
         directions = yield from portion(directions_for(shot, camera, view_layer, part), 0, 0.02)
         snapshot = yield from portion(take_snapshot(shot, camera, view_layer, directions, purpose), 0.02, 0.3)
-        span = directions.span
-        mount, correction = snapshot.camera.mount(span.first, span.last)
-        keys, report = yield from portion(solve(snapshot.stage(), mount), 0.3, 0.8 if part else 1)
+        window = window_for(shot, camera, directions.span, is_new_camera)
+        mount, correction = snapshot.camera.mount(window)
+        keys, report = yield from portion(solve(snapshot.stage(), mount), 0.3, solved)
     notes = [*report.notes, *_circumstances(shot, camera, report)]
     if purpose is Purpose.NEW_CAMERA:
         camera.data.clip_start, camera.data.clip_end = snapshot.shot.lens.near[0], snapshot.shot.lens.far[0]
@@ -47,8 +47,9 @@ def solve_shot(shot: Any, view_layer: Any, changes: Transaction, part: tuple[int
             camera, matrix_parent_inverse=Matrix((np.array(camera.matrix_parent_inverse) @ correction).tolist())
         )
         notes.append("The camera's parent inverse now cancels its parent's uneven scale.")
-    spares = dict.fromkeys(filter(None, _write_keys(shot, camera, snapshot, keys, span, changes)))
-    notes += [f"Your own keys were in the way. They are kept in the action {spare!r}." for spare in spares]
+    writer = ShotWriter(camera, view_layer, window, changes)
+    yield from portion(writer.write(keys, shot.use_focus, snapshot.focal_length), solved, solved)
+    notes += writer.notes
     changes.set(shot, camera=camera)
     changes.set(scene, camera=scene.camera or camera)
     if part:
@@ -62,43 +63,15 @@ def _circumstances(shot: Any, camera: Any, report: Report) -> list[str]:
     notes = [FALLBACK_NOTE] * (report.ray_caster == FALLBACK.name)
     if bpy.app.autoexec_fail:
         notes.append("This file's scripts are off, so drivers that need Python did not run.")
+    clock = Clock.of(shot.id_data)
+    if (cut := store.frame_range(shot)) != store.asked_range(shot):
+        notes.append(f"Under this Time Stretching, markers cannot cut on every frame. It has {frames_label(*cut)}.")
     own = {other.result.marker for other in shot.id_data.camon.shots}
     for marker in shot.id_data.timeline_markers:
-        inside = report.first_frame < marker.frame <= report.last_frame
+        inside = report.first_frame < clock.first_frame_from(marker.frame) <= report.last_frame
         if inside and marker.camera not in (None, camera) and marker.name not in own:
             notes.append(f"The marker {marker.name!r} cuts away from this shot. Remove or unbind it.")
     return notes
-
-
-def _write_keys(
-    shot: Any, camera: Any, snapshot: Snapshot, keys: CameraKeys, span: Span, changes: Transaction
-) -> list[str | None]:
-    """Returns what each write says about a spare action."""
-    spares = [changes.keys.write(camera, {"location": keys.location, rotation_path(camera): keys.rotation}, span)]
-    if shot.use_focus:
-        spares.append(changes.keys.write(camera.data, {FOCUS_PATH: keys.focus}, span))
-        changes.set(camera.data.dof, use_dof=True)
-    if focal := snapshot.focal_length:
-        lens = replace(keys.zoom, values=focal * keys.zoom.values, slopes=focal * keys.zoom.slopes)
-        spares.append(_write_lens(shot, camera, lens, span, changes))
-    return spares
-
-
-def _write_lens(shot: Any, camera: Any, lens: Keys, span: Span, changes: Transaction) -> str | None:
-    data = camera.data
-    others = [other for other in shot.id_data.camon.shots if other != shot and other.camera]
-    replaced = [o for o in others if o.from_arguments and store.frame_range(o) == store.frame_range(shot)]
-    is_shared = any(other.camera.data == data for other in others if other not in replaced)
-    if "lens" in animated_paths(data):
-        return changes.keys.write(data, {"lens": lens}, span)
-    if not np.ptp(lens.values) and (not is_shared or abs(lens.values[0, 0] - data.lens) < 1e-2):
-        changes.set(data, lens=lens.values[0, 0])
-        return None
-    if is_shared:  # the other shots keep the lens that they were solved for
-        for frame in (span.first - 1, span.last + 1):
-            held = Keys(np.zeros(1), np.array([[data.lens]]), np.zeros((1, 1)), np.ones(1, dtype=bool))
-            changes.keys.write(data, {"lens": held}, Span(frame, frame))
-    return changes.keys.write(data, {"lens": lens}, span)
 
 
 def _measure_whole(shot: Any, view_layer: Any, part: Report) -> Work[Report]:
@@ -111,5 +84,6 @@ def _measure_whole(shot: Any, view_layer: Any, part: Report) -> Work[Report]:
     earlier, (first, last) = stored_report(shot), store.frame_range(shot)
     cuts = [cut for cut in (earlier.cuts if earlier else ()) if not part.first_frame < cut <= part.last_frame]
     indices = tuple(sorted(cut - first for cut in [*cuts, *part.cuts] if first < cut <= last))
-    key_count = max(sum(first <= key.co.x <= last for key in c.keyframe_points) for c in active_curves(shot.camera))
+    start, end = map(Clock.of(shot.id_data).time, (first, last))
+    key_count = max(sum(start <= key.co.x <= end for key in c.keyframe_points) for c in active_curves(shot.camera))
     return (yield from portion(assess(stage, eyes, rotations, indices, key_count), 0.7, 1))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import struct
 import zlib
 from contextlib import ExitStack
@@ -13,10 +14,13 @@ import numpy as np
 
 from .animation import active_curves, channelbag
 from .formats import stamp
+from .splicing import Seam, Window, key_samples, splice
 from .undoing import exists, remove_blocks
 
 if TYPE_CHECKING:  # it needs scipy, and this module is imported when the add-on is enabled
     from ..geometry.curves import Keys
+
+Samples = dict[tuple[str, int], dict[float, float]]  # for each data path and index, values by time
 
 
 class Span(NamedTuple):
@@ -35,8 +39,13 @@ class KeyWriter:
         self._own: set[Any] = set()
         self._displaced: set[Any] = set()
 
-    def write(self, block: Any, keys_by_path: dict[str, Keys], span: Span) -> str | None:
-        """Replace the keys in a frame range. Returns the spare action's name if the artist's keys were in the way."""
+    def write(
+        self, block: Any, keys_by_path: dict[str, Keys], window: Window, shown: Samples | None = None
+    ) -> str | None:
+        """Replace the keys in a frame range. Returns the spare action's name if the artist's keys were in the way.
+
+        `shown` has what the NLA plays outside the range, which the curves then keep to.
+        """
         animation: Any = block.animation_data
         if animation is None:
             animation = block.animation_data_create()
@@ -44,8 +53,8 @@ class KeyWriter:
         if animation.action not in self._own:
             self._start_draft(block, animation)
         original = next((old for old, draft in self._drafts.items() if draft == animation.action), None)
-        displaces = original is not None and _displaces_foreign_keys(block, keys_by_path, span.first, span.last)
-        _write(block, keys_by_path, span)
+        displaces = original is not None and _displaces_foreign_keys(block, keys_by_path, window)
+        _write(block, keys_by_path, window, shown or {})
         if displaces:
             self._displaced.add(original)
         return _spare_name(original) if displaces else None
@@ -58,7 +67,7 @@ class KeyWriter:
         original, slot = animation.action, animation.action_slot
         # Where the original is not ours to replace, it stays behind whole and needs no spare.
         replaceable = original and original.is_editable and not (slot and len(slot.users()) > 1)
-        if (draft := self._drafts.get(original)) is None:
+        if not replaceable or (draft := self._drafts.get(original)) is None:
             draft = original.copy() if original else bpy.data.actions.new(f"{block.name}Action")
             self._undo.callback(remove_blocks, [draft])
         if replaceable:
@@ -97,36 +106,46 @@ def _checksum(curve: Any, key: Any) -> str:
     return f"{zlib.crc32(f'{curve.data_path}{curve.array_index}{key.interpolation}'.encode() + shape):08x}"
 
 
-def _displaces_foreign_keys(block: Any, keys_by_path: dict[str, Keys], first: int, last: int) -> bool:
+def _displaces_foreign_keys(block: Any, keys_by_path: dict[str, Keys], window: Window) -> bool:
     ours = set(block.animation_data.action.camon.written_keys.split())
     return any(
-        first <= key.co.x <= last and _checksum(curve, key) not in ours
+        window.holds(key.co.x) and _checksum(curve, key) not in ours
         for curve in active_curves(block)
         if curve.data_path in keys_by_path
         for key in curve.keyframe_points
     )
 
 
-def _write(block: Any, keys_by_path: dict[str, Keys], span: Span) -> None:
-    first, last = span.first, span.last
+def _write(block: bpy.types.ID, keys_by_path: dict[str, Keys], window: Window, shown: Samples) -> None:
     action = block.animation_data.action
     ours = set(action.camon.written_keys.split())
     for path, keys in keys_by_path.items():
         curves = [_ensure_curve(block, path, index) for index in range(keys.values.shape[1])]
-        if path == "rotation_euler":
-            keys = _wound_like(curves, keys, first, last)
-        elif path == "rotation_quaternion" and curves[0].keyframe_points:
-            side = np.sign(keys.values[0] @ [curve.evaluate(first - 1) for curve in curves]) or 1
-            keys = replace(keys, values=side * keys.values, slopes=side * keys.slopes)
+        before = [{key.co.x: _checksum(curve, key) for key in curve.keyframe_points} for curve in curves]
+        for curve in curves if not window.is_open else ():
+            _key_what_shows(block, curve, window, shown.get((path, curve.array_index), {}))
+        if path in ("rotation_euler", "rotation_quaternion"):
+            keys = _turned_like(curves, keys, window)
         for channel, curve in enumerate(curves):
-            before = {key.co.x: _checksum(curve, key) for key in curve.keyframe_points}
-            ours_before = {frame for frame, checksum in before.items() if checksum in ours}
-            _replace_keys(curve, keys, channel, first, last)
-            _mend_joins(curve, span, list(before))
-            ours -= set(before.values())
-            own_keys = (key for key in curve.keyframe_points if first <= key.co.x <= last or key.co.x in ours_before)
-            ours |= {_checksum(curve, key) for key in own_keys}
+            foreign = {
+                time for time, checksum in before[channel].items() if not (checksum in ours or window.holds(time))
+            }
+            splice(curve, keys, channel, window)
+            ours -= set(before[channel].values())
+            ours |= {_checksum(curve, key) for key in curve.keyframe_points if key.co.x not in foreign}
     stamp(action.camon).written_keys = " ".join(sorted(ours))
+
+
+def _key_what_shows(block: bpy.types.ID, curve: bpy.types.FCurve, window: Window, shown: dict[float, float]) -> None:
+    """Make the curve hold the values that do not come from it yet: an unkeyed one, or those of NLA strips."""
+    if not curve.keyframe_points:
+        unkeyed = float(np.ravel(block.path_resolve(curve.data_path))[curve.array_index])
+        key_samples(curve, shown or {window.clock.time(window.first): unkeyed})
+        return
+    start, end = curve.range()
+    for beyond in ({t: v for t, v in shown.items() if t < start}, {t: v for t, v in shown.items() if t > end}):
+        if not all(math.isclose(curve.evaluate(t), v, rel_tol=1e-6, abs_tol=1e-6) for t, v in beyond.items()):
+            key_samples(curve, beyond)
 
 
 def _ensure_curve(block: Any, path: str, index: int) -> Any:
@@ -137,47 +156,18 @@ def _ensure_curve(block: Any, path: str, index: int) -> Any:
     return curve
 
 
-def _wound_like(curves: list[Any], keys: Keys, first: int, last: int) -> Keys:
-    """Add whole turns, so that the camera does not spin on its way from the keys next to the range."""
-    turns = np.zeros(len(curves))
-    for channel, curve in enumerate(curves):
-        earlier = [key.co.y - keys.values[0, channel] for key in curve.keyframe_points if key.co.x < first]
-        later = [key.co.y - keys.values[-1, channel] for key in curve.keyframe_points if key.co.x > last]
-        turns[channel] = round((earlier[-1:] + later + [0])[0] / (2 * np.pi))
-    return replace(keys, values=keys.values + 2 * np.pi * turns)
-
-
-def _replace_keys(curve: Any, keys: Keys, channel: int, first: int, last: int) -> None:
-    points = curve.keyframe_points
-    for index in reversed(range(len(points))):
-        if first <= points[index].co.x <= last:
-            points.remove(points[index], fast=True)
-    kept = len(points)
-    points.add(len(keys.times))
-    thirds = np.pad(np.diff(keys.times), 1, constant_values=1) / 3
-    for index, (time, value, slope) in enumerate(
-        zip(keys.times, keys.values.T[channel], keys.slopes.T[channel], strict=True)
-    ):
-        key, frame, back, ahead = points[kept + index], first + time, thirds[index], thirds[index + 1]
-        key.interpolation = "CONSTANT" if keys.held[index] else "BEZIER"
-        key.handle_left_type = key.handle_right_type = "ALIGNED"
-        key.co = frame, value
-        key.handle_left, key.handle_right = (frame - back, value - back * slope), (frame + ahead, value + ahead * slope)
-        key.select_control_point = key.select_left_handle = key.select_right_handle = False
-    curve.update()
-
-
-def _mend_joins(curve: Any, span: Span, old_frames: list[float]) -> None:
-    """The keys next to the range have new neighbours. Scaling their handles keeps the curve outside as it was."""
-    points = curve.keyframe_points
-    inside = [index for index, key in enumerate(points) if span.first <= key.co.x <= span.last]
-    for joins, edge, way in ((span.joins_before, inside[0], -1), (span.joins_after, inside[-1], 1)):
-        if not (joins and 0 <= edge + way < len(points)):
-            continue
-        ours, theirs = points[edge], points[edge + way]
-        gap = abs(theirs.co.x - ours.co.x)
-        old_gap = min((apart for frame in old_frames if (apart := way * (theirs.co.x - frame)) > 0), default=gap)
-        outward, inward = ("handle_left", "handle_right")[::-way]
-        setattr(ours, outward, ours.co + (getattr(ours, outward) - ours.co) * gap)
-        setattr(theirs, inward, theirs.co + (getattr(theirs, inward) - theirs.co) * (gap / old_gap))
-    curve.update()
+def _turned_like(curves: list[bpy.types.FCurve], keys: Keys, window: Window) -> Keys:
+    """The same rotations, written so that the camera does not spin between them and the keys next to the range."""
+    points = curves[0].keyframe_points
+    has_earlier = bool(points) and points[0].co.x <= window.start
+    has_later = bool(points) and points[-1].co.x >= window.end
+    if window.is_open and not (has_earlier or has_later):
+        return keys
+    joins_only_after = window.after is Seam.JOIN and window.before is not Seam.JOIN
+    uses_end = joins_only_after or (window.before is Seam.OPEN and not has_earlier)
+    own, frame = (keys.values[-1], window.last + 1) if uses_end else (keys.values[0], window.first - 1)
+    neighbour = np.array([curve.evaluate(window.clock.time(frame)) for curve in curves])
+    if curves[0].data_path == "rotation_euler":
+        return replace(keys, values=keys.values + 2 * np.pi * np.round((neighbour - own) / (2 * np.pi)))
+    sign = np.sign(own @ neighbour) or 1
+    return replace(keys, values=sign * keys.values, slopes=sign * keys.slopes)

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from .animation import active_curves
+from .clock import Clock
 from .formats import stamp
 from .units import frame_rate
 
@@ -39,7 +40,7 @@ def apply_shake(layer: Any, scene: Any) -> None:
     for curve in (curve for curve in active_curves(layer) if curve.data_path == SHAKE_PATH):
         noise = next((each for each in curve.modifiers if each.type == "NOISE"), None) or curve.modifiers.new("NOISE")
         noise.strength = 4 * layer.camon.shake * SHAKE_SHARES[curve.array_index]
-        noise.scale = layer.camon.shake_period * frame_rate(scene)
+        noise.scale = layer.camon.shake_period * frame_rate(scene) * Clock.of(scene).step
         noise.phase, noise.depth = 17.3 * (curve.array_index + 1), 2
 
 

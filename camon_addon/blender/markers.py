@@ -3,12 +3,13 @@
 from typing import Any
 
 from . import store
+from .clock import Clock
 from .transaction import Transaction
 
 
 def bind_markers(scene: Any, changes: Transaction) -> None:
     """Make playback and rendering cut to each ready shot's camera at its first frame."""
-    markers = scene.timeline_markers
+    markers, clock = scene.timeline_markers, Clock.of(scene)
     for shot in scene.camon.shots:
         if own := spare_marker(shot):
             remove_marker(own, changes)
@@ -19,13 +20,14 @@ def bind_markers(scene: Any, changes: Transaction) -> None:
         return
     for shot in shots:
         first = store.frame_range(shot)[0]
-        here = [marker for marker in markers if marker.frame == first]
+        time = clock.marker_time(first)
+        here = [each for each in markers if each.frame == time or clock.first_frame_from(each.frame) == first]
         for marker in [marker for marker in here if marker.camera] or here[:1]:
             changes.set(marker, camera=shot.camera)
         if not here:
             names = (f"{shot.name[:50]}{f' {number}' * (number > 1)}" for number in range(1, len(markers) + 3))
             name = next(name for name in names if name and name not in markers)
-            changes.set(shot.result, marker=add_marker(scene, name, first, shot.camera, changes).name)
+            changes.set(shot.result, marker=add_marker(scene, name, time, shot.camera, changes).name)
         if first <= scene.frame_current or shot == shots[0]:
             changes.set(scene, camera=shot.camera)
 

@@ -8,6 +8,7 @@ import bpy
 
 from . import formats
 from .animation import channelbag
+from .clock import Clock
 from .markers import spare_marker
 from .store import frame_range
 
@@ -111,18 +112,20 @@ def add_following_shot(scene: Any) -> Any:
 
 def add_shots_from_markers(scene: Any, subjects: list[Any]) -> int:
     """One shot from each marker at which none starts yet, up to the next marker. Returns how many."""
-    by_frame = {marker.frame: marker for marker in sorted(scene.timeline_markers, key=lambda m: bool(m.camera))}
+    frame_of = Clock.of(scene).first_frame_from
+    by_frame = {frame_of(m.frame): m for m in sorted(scene.timeline_markers, key=lambda m: (bool(m.camera), m.frame))}
     markers = [marker for frame, marker in sorted(by_frame.items()) if frame <= scene.frame_end]
     starts = {frame_range(shot)[0] for shot in scene.camon.shots}
     names = scene.timeline_markers.keys()
     for marker, following in zip(markers, [*markers[1:], None], strict=False):
-        if marker.frame in starts:
+        if frame_of(marker.frame) in starts:
             continue
         shot = add_shot(scene)
-        shot.name, shot.camera, shot.use_range, shot.frame_start = marker.name, marker.camera, True, marker.frame
-        shot.frame_end = following.frame - 1 if following else scene.frame_end
+        shot.name, shot.camera, shot.use_range = marker.name, marker.camera, True
+        shot.frame_start = frame_of(marker.frame)
+        shot.frame_end = frame_of(following.frame) - 1 if following else scene.frame_end
         for bound, at in ((shot.start, marker), (shot.end, following)):
             if at and names.count(at.name) == 1:  # markers are found by name, so namesakes stay plain frames
                 bound.kind, bound.marker = "MARKER", at.name
         add_cast(shot, subjects)
-    return sum(marker.frame not in starts for marker in markers)
+    return sum(frame_of(marker.frame) not in starts for marker in markers)

@@ -3,6 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
+import bpy
+
+from .clock import Clock
+
 
 def active_shot(scene: Any) -> Any:
     return _active(scene.camon.shots, scene.camon.active_shot)
@@ -34,6 +38,22 @@ def subject_name(subject: Any) -> str:
 
 
 def frame_range(shot: Any) -> tuple[int, int]:
+    """The frames that render. In a sequence under Time Stretching, each cut waits until a marker can make it."""
+    scene, (first, last) = shot.id_data, asked_range(shot)
+    clock = Clock.of(scene)
+    if (
+        clock.step >= 1
+        or shot.from_arguments
+        or all(other.from_arguments for other in scene.camon.shots if other != shot)
+    ):
+        return first, last
+    return (
+        clock.next_cut(first) if first > scene.frame_start else first,
+        min(clock.next_cut(last + 1) - 1, scene.frame_end) if last < scene.frame_end else last,
+    )
+
+
+def asked_range(shot: bpy.types.PropertyGroup) -> tuple[int, int]:
     """As far as it is known without playing the scene: events count as they fell at the last solve."""
     scene = shot.id_data
     if not shot.use_range:
@@ -42,7 +62,7 @@ def frame_range(shot: Any) -> tuple[int, int]:
     def frame_of(bound: Any, plain: int, shift: int) -> int:
         if bound.kind == "MARKER":
             marker = scene.timeline_markers.get(bound.marker)
-            return marker.frame + shift if marker else plain
+            return Clock.of(scene).first_frame_from(marker.frame) + shift if marker else plain
         return plain if bound.kind == "FRAME" else bound.event_frame + shift
 
     return frame_of(shot.start, shot.frame_start, 0), frame_of(shot.end, shot.frame_end, -1)

@@ -13,6 +13,7 @@ from ...camon_addon.blender import heavy
 from ...camon_addon.blender.drawing import draw_lines, draw_points
 from ...camon_addon.blender.levels.roles import role_of
 from ...camon_addon.blender.units import metres_per_unit
+from ...camon_addon.blender.viewport import first_seen
 from ...camon_addon.errors import CamOnError
 from ..failures import failed
 from ..long_running import NAVIGATION
@@ -104,12 +105,12 @@ class _Drawing(Adding):
             placed.pop()
 
     def _floor_under(self, context: Any, mouse: Any) -> Vector | None:
-        """The surface under the mouse, or else the level of the last point or of the 3D cursor."""
+        """The surface that is seen under the mouse, or else the level of the last point or of the 3D cursor."""
         view = self._region, self._region.data, mouse
         origin, direction = region_2d_to_origin_3d(*view), region_2d_to_vector_3d(*view)
         if not (self.is_flat and self._placed):
-            met, place, _, _, obj, _ = context.scene.ray_cast(context.evaluated_depsgraph_get(), origin, direction)
-            if met and role_of(obj.original) == "NONE":
+            depsgraph, space = context.evaluated_depsgraph_get(), self._area.spaces.active
+            if (place := first_seen(depsgraph, space, self._region.data, origin, direction)) is not None:
                 return place
         level = self._placed[-1] if self._placed else context.scene.cursor.location
         place = intersect_line_plane(origin, origin + direction, level, UP)

@@ -8,7 +8,9 @@ from typing import Any
 import bpy
 
 from ...camon_addon.blender import heavy
+from ...camon_addon.blender.clock import Clock
 from ...camon_addon.blender.drawing import redraw_viewports
+from ...camon_addon.blender.units import frame_rate
 from ...camon_addon.errors import CamOnError
 from ..failures import message_of
 from ..long_running import LongRunning
@@ -99,7 +101,7 @@ class Session:
 
     def _current_settings(self) -> tuple[Any, ...]:
         scene: Any = bpy.context.scene
-        level, timing = scene.camon.level, (scene.frame_start, scene.frame_end, scene.render.fps)
+        level, timing = scene.camon.level, (scene.frame_start, scene.frame_end, frame_rate(scene), Clock.of(scene))
         return (
             level.player and level.player.session_uid,
             level.aspect,

@@ -13,9 +13,10 @@ from ...levels.playback import Playback
 from ...levels.view import View
 from ...progress import Progress, Work, portion
 from ..camera import check_keyable
+from ..clock import Clock
 from ..formats import check_scene
-from ..keyframes import Span
 from ..markers import add_marker, remove_marker
+from ..splicing import Window
 from ..transaction import Transaction
 from ..units import frame_rate
 from .checking import NO_LEVEL
@@ -98,14 +99,14 @@ def _write_keys(
     def keys(values: Any, tolerance: float) -> Any:
         return fit_keys(np.reshape(values, (len(views), -1)), cuts, tolerance, tolerance)
 
-    camera, span = cameras[0], Span(scene.frame_start, scene.frame_end)
+    camera, window = cameras[0], Window(Clock.of(scene), scene.frame_start, scene.frame_end)
     check_keyable(camera, f"Camera {camera.name!r}", {"location", "rotation_euler"})
     changes.set(camera, rotation_mode="XYZ")
     turns = to_channels(np.array([rotation_of(view.forward, view.up) for view in views]), "XYZ")
     places = np.array([view.position for view in views]) / metres
     spares = [
         changes.keys.write(
-            camera, {"location": keys(places, DISTANCE / metres), "rotation_euler": keys(turns, ANGLE)}, span
+            camera, {"location": keys(places, DISTANCE / metres), "rotation_euler": keys(turns, ANGLE)}, window
         )
     ]
     for data in dict.fromkeys(take.data for take in cameras):
@@ -115,22 +116,23 @@ def _write_keys(
             channel = {"ortho_scale": keys([view.ortho_height / metres for view in views], DISTANCE / metres)}
         else:
             channel = {"lens": keys([lens_for(view.vertical_fov) for view in views], LENS)}
-        spares.append(changes.keys.write(data, channel, span))
+        spares.append(changes.keys.write(data, channel, window))
     return [f"Your own keys are kept in the action {spare!r}." for spare in dict.fromkeys(spares) if spare]
 
 
 def _bind(scene: Any, cameras: list[Any], cuts: tuple[int, ...], names: list[str], changes: Transaction) -> list[str]:
-    markers, unbound = scene.timeline_markers, []
+    markers, clock, unbound = scene.timeline_markers, Clock.of(scene), []
     for marker in [marker for marker in markers if marker.camera]:
         if role_of(marker.camera) == "PLAYED":
             remove_marker(marker, changes)
-        elif marker.frame <= scene.frame_end:
+        elif clock.marker_time(scene.frame_start) <= marker.frame <= clock.marker_time(scene.frame_end):
             unbound.append(f"{marker.name!r} ({marker.camera.name})")
             changes.set(marker, camera=None)
     changes.set(scene, camera=cameras[0])
     for index, camera, name in zip((0, *cuts), cameras, names, strict=True):
         if cuts or any(marker.camera for marker in markers):
-            add_marker(scene, name, scene.frame_start + index, camera, changes)
+            frame = clock.next_cut(scene.frame_start + index) if index else scene.frame_start
+            add_marker(scene, name, clock.marker_time(frame), camera, changes)
         if scene.frame_start + index <= scene.frame_current:
             scene.camera = camera
     return [f"These markers no longer switch cameras: {', '.join(unbound)}."] if unbound else []

@@ -9,13 +9,12 @@ from mathutils import Matrix, Vector
 from ...errors import CamOnError
 from ...levels.view import View
 from ..members import with_attached
+from ..viewport import VIEWPORT_SENSOR
 from .bodies import measure
 from .moments import Moment
 from .parts import Part
 from .poses import rotation_of, set_lens
 from .roles import role_of
-
-VIEWPORT_SENSOR = 72.0  # millimetres across the longer side of a viewport
 
 
 def centre_of(subject: Any, view_layer: Any) -> Any:
