@@ -33,7 +33,7 @@ def test_the_operator_takes_the_commands_arguments(scene):
     bpy.ops.camon.solve_camera(subject="Hero", size=0.3, view="left", at=(0.3, 0.5), frames=(1, 20), solver="reactive")
     report, footage = stored_report(scene.camon.shots[0]), watch(hero)
     assert (report.solver, report.last_frame) == ("reactive", 20)
-    assert (footage.sizes[-1], footage.places[-1, 0]) == pytest.approx((0.3, 0.3), abs=0.03)
+    assert (footage.sizes[19], footage.places[19, 0]) == pytest.approx((0.3, 0.3), abs=0.03)
 
 
 @pytest.mark.parametrize(("selected", "message"), [("Camera", "Nothing to film"), ("Empty", "has no geometry")])

@@ -32,9 +32,9 @@ def test_matching_a_turned_viewport_gives_its_view(scene, area):
     hero, _ = scenes.stage()
     api.add_shot(hero)
     view = area.spaces.active.region_3d
-    view.view_location, view.view_distance = (0, 0, 1), 5
+    view.view_location, view.view_distance = (0, 0, 1), 8
     view.view_rotation = Euler((math.radians(70), 0, math.radians(120))).to_quaternion()
-    eye = view.view_location + view.view_rotation @ Vector((0, 0, 5))
+    eye = view.view_location + view.view_rotation @ Vector((0, 0, 8))
     with bpy.context.temp_override(window=bpy.context.window_manager.windows[0], area=area):
         bpy.ops.camon.match_view()
     bpy.ops.camon.solve_camera()

@@ -15,4 +15,6 @@ from ...camon_addon.errors import CamOnError
 def settle_ids(*_event: Any) -> None:
     if WIRE in bpy.data.node_groups:
         with suppress(CamOnError):
-            heavy.levels.layout.Layout(bpy.context.view_layer).settle_ids()
+            layout = heavy.levels.layout.Layout(bpy.context.view_layer)
+            layout.settle_ids()
+            layout.note_references()

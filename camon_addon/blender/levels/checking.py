@@ -28,7 +28,6 @@ def check(view_layer: Any) -> Work[list[Problem]]:
         raise CamOnError(NO_LEVEL)
     with level_edit(reading.layout):
         store_problems(reading, problems)
-        reading.layout.note_references()
     return problems
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..formats import check_group, stamp
+from ..undoing import exists
 from .parts import Part, Parts
 from .roles import OBJECT_TYPES, REGIONS, note_references
 
@@ -66,11 +67,11 @@ class Layout:
             stored = obj.camon.part
             if obj.is_editable and (stored.id, stored.id_owner) != (key, obj.name):
                 stamp(stored).id, stored.id_owner, stored.label = key, obj.name, ""
-        self.note_references()
 
     def note_references(self) -> None:
         for part, _ in self.of_role("CAMERA").values():
-            note_references(part.obj)
+            if exists(part.obj):
+                note_references(part.obj)
 
     def _references(self, item: Item) -> Iterator[Item | None]:
         settings, pointers = item.part.settings, []

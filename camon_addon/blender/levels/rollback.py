@@ -20,5 +20,6 @@ def level_edit(layout: Layout) -> Iterator[Transaction]:
         for obj in layout.own_ids:
             changes.keep(obj.camon.part, "format_version", "id", "id_owner", "label")
         yield changes
+    layout.note_references()
     if heat_map and not heat_map.users:
         bpy.data.meshes.remove(heat_map)
