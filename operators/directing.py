@@ -24,7 +24,7 @@ class CAMON_OT_match_view(Edit):
     condition = staticmethod(polls.has_subject)
 
     def edit(self, context: Any, shot: Any) -> None:
-        heavy.shots.choices.match_view(shot, context.view_layer, viewpoint_of(context.area))
+        heavy.shots.choices.match_view(shot, context.view_layer, viewpoint_of(context.area, context.scene))
 
 
 class CAMON_OT_pin_add(Edit):

@@ -40,7 +40,7 @@ def fails_after(monkeypatch, name, function, state, calls=1):
     assert state() == before
 
 
-@pytest.mark.parametrize("calls", [1, 5])
+@pytest.mark.parametrize("calls", [1, 3])  # the first and the last of the changed cameras
 def test_import_level(state, monkeypatch, tmp_path, calls):
     path = tmp_path / "out" / "yard.camon.json"
     level = json.loads(path.read_text())

@@ -39,6 +39,9 @@ def test_matching_a_turned_viewport_gives_its_view(scene, area):
         bpy.ops.camon.match_view()
     bpy.ops.camon.solve_camera()
     assert watch().eyes[0] == pytest.approx(eye[:], abs=0.1)
+    region = next(region for region in area.regions if region.type == "WINDOW")
+    half_height = 36 * region.height / region.width  # a viewport is 72 mm wide
+    assert scene.camera.data.lens / (18 * 9 / 16) == pytest.approx(area.spaces.active.lens / half_height, rel=1e-4)
 
 
 @pytest.mark.parametrize(("roof_is", "height"), [("drawn", 3), ("culled", 0), ("one-sided", 0), ("wire", 0)])
@@ -52,7 +55,7 @@ def test_a_click_lands_on_the_surface_that_is_drawn(area, roof_is, height):
     space.shading.type = "MATERIAL" if roof_is == "one-sided" else "SOLID"
     space.shading.show_backface_culling = roof_is == "culled"
     ray = Vector((0.1, 0.2, 5)), Vector((0, 0, -1))
-    place = first_seen(bpy.context.evaluated_depsgraph_get(), space, space.region_3d, *ray)
+    place = first_seen(bpy.context.scene, bpy.context.evaluated_depsgraph_get(), space, space.region_3d, *ray)
     assert place.z == pytest.approx(height, abs=1e-4)
 
 

@@ -12,6 +12,8 @@ ANIMATED_DATA = (
     *("materials", "worlds", "node_groups", "scenes"),
 )
 
+CameraBlock = bpy.types.Object | bpy.types.Camera  # a camera, or its lens data
+
 
 def channelbag(user: Any) -> Any:
     """The curves that animation data or an NLA strip plays, or None."""
@@ -37,7 +39,7 @@ def animated_paths(block: Any) -> set[str]:
     return {curve.data_path for bag in played_bags(animation) for curve in bag.fcurves} if animation else set()
 
 
-def strip_channels(block: bpy.types.ID) -> set[tuple[str, int]]:
+def strip_channels(block: CameraBlock) -> set[tuple[str, int]]:
     """The data paths and indices that its unmuted NLA strips animate."""
     tracks = block.animation_data.nla_tracks if block.animation_data else ()
     bags = [channelbag(strip) for track in tracks if not track.mute for strip in track.strips if not strip.mute]

@@ -108,7 +108,7 @@ def match_view(
                 f"Go to one of {frames_label(first, last)}, or pick the shot that is there."
             )
         view_layer.update()
-        stage, pose, lens = _framing(shot, view_layer, seen_from)
+        stage, pose, lens = _framing(shot, view_layer, seen_from, frame)
         view = np.zeros(1, int), pose[None, None, :3, 3], pose[None, None, :3, :3]
         measures = [stage.measure(index, *view) for index in range(len(shot.subjects))]
         for subject, measured in zip(stage.shot.subjects, measures, strict=True):
@@ -131,16 +131,16 @@ def match_view(
 
 
 def _framing(
-    shot: bpy.types.PropertyGroup, view_layer: bpy.types.ViewLayer, seen_from: Viewpoint | bpy.types.Object
+    shot: bpy.types.PropertyGroup, view_layer: bpy.types.ViewLayer, seen_from: Viewpoint | bpy.types.Object, frame: int
 ) -> tuple[Stage, Floats, float]:
-    """The current frame as it is seen from there, the pose, and the focal length."""
-    now = Directions(Span(shot.id_data.frame_current, shot.id_data.frame_current))
+    """The frame as it is seen from there, the pose, and the focal length."""
+    now = Directions(Span(frame, frame))
     if isinstance(seen_from, Viewpoint):
         with camera_for(shot, None) as camera:
             snapshot = drain(take_snapshot(shot, camera, view_layer, now, Purpose.MEASURE))
         pose, lens = seen_from.pose, seen_from.zoom / float(snapshot.camera.lens(1.0).zoom[0, 1])
         snapshot = replace(snapshot, shot=replace(snapshot.shot, lens=snapshot.camera.lens(lens)))
-    elif seen_from.type == "CAMERA":
+    elif isinstance(seen_from.data, bpy.types.Camera):
         pose, lens = pose_without_layer(seen_from).normalized(), seen_from.data.lens
         snapshot = drain(take_snapshot(shot, seen_from, view_layer, now, Purpose.MEASURE))
     else:

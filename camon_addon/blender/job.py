@@ -36,7 +36,7 @@ def solve_shot(shot: Any, view_layer: Any, changes: Transaction, part: tuple[int
         check_camera(camera, scene, shot.use_focus, store.sets_lens(shot))
         directions = yield from portion(directions_for(shot, camera, view_layer, part), 0, 0.02)
         snapshot = yield from portion(take_snapshot(shot, camera, view_layer, directions, purpose), 0.02, 0.3)
-        window = window_for(shot, camera, directions.span, is_new_camera)
+        window = window_for(scene, shot, camera, directions.span, is_new_camera)
         mount, correction = snapshot.camera.mount(window)
         keys, report = yield from portion(solve(snapshot.stage(), mount), 0.3, solved)
     notes = [*report.notes, *_circumstances(shot, camera, report)]
@@ -47,7 +47,7 @@ def solve_shot(shot: Any, view_layer: Any, changes: Transaction, part: tuple[int
             camera, matrix_parent_inverse=Matrix((np.array(camera.matrix_parent_inverse) @ correction).tolist())
         )
         notes.append("The camera's parent inverse now cancels its parent's uneven scale.")
-    writer = ShotWriter(camera, view_layer, window, changes)
+    writer = ShotWriter(camera, scene, view_layer, window, changes)
     yield from portion(writer.write(keys, shot.use_focus, snapshot.focal_length), solved, solved)
     notes += writer.notes
     changes.set(shot, camera=camera)

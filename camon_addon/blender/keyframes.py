@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import bpy
 import numpy as np
 
-from .animation import active_curves, channelbag
+from .animation import CameraBlock, active_curves, channelbag
 from .formats import stamp
 from .splicing import Seam, Window, key_samples, splice
 from .undoing import exists, remove_blocks
@@ -116,7 +116,7 @@ def _displaces_foreign_keys(block: Any, keys_by_path: dict[str, Keys], window: W
     )
 
 
-def _write(block: bpy.types.ID, keys_by_path: dict[str, Keys], window: Window, shown: Samples) -> None:
+def _write(block: Any, keys_by_path: dict[str, Keys], window: Window, shown: Samples) -> None:
     action = block.animation_data.action
     ours = set(action.camon.written_keys.split())
     for path, keys in keys_by_path.items():
@@ -136,7 +136,7 @@ def _write(block: bpy.types.ID, keys_by_path: dict[str, Keys], window: Window, s
     stamp(action.camon).written_keys = " ".join(sorted(ours))
 
 
-def _key_what_shows(block: bpy.types.ID, curve: bpy.types.FCurve, window: Window, shown: dict[float, float]) -> None:
+def _key_what_shows(block: CameraBlock, curve: bpy.types.FCurve, window: Window, shown: dict[float, float]) -> None:
     """Make the curve hold the values that do not come from it yet: an unkeyed one, or those of NLA strips."""
     if not curve.keyframe_points:
         unkeyed = float(np.ravel(block.path_resolve(curve.data_path))[curve.array_index])

@@ -14,7 +14,7 @@ def bind_markers(scene: Any, changes: Transaction) -> None:
         if own := spare_marker(shot):
             remove_marker(own, changes)
         changes.set(shot.result, marker="")
-    shots = store.in_order(filter(store.is_shot_ready, scene.camon.shots))
+    shots = store.in_order(store.ready_shots(scene))
     if len({shot.camera for shot in shots}) < 2 and not any(marker.camera for marker in markers):
         changes.set(scene, camera=shots[0].camera if shots else scene.camera)
         return

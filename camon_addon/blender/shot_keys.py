@@ -9,7 +9,7 @@ from ..geometry.curves import Keys
 from ..progress import Work
 from ..shots.channels import CameraKeys
 from . import store
-from .animation import active_curves, animated_paths, strip_channels
+from .animation import CameraBlock, active_curves, animated_paths, strip_channels
 from .camera import DOF_PATH, FOCUS_PATH, rotation_path
 from .clock import Clock
 from .keyframes import Samples, Span
@@ -21,44 +21,48 @@ from .undoing import remove_blocks
 SAME_LENS = 1e-2  # millimetres
 
 
-def window_for(shot: bpy.types.PropertyGroup, camera: bpy.types.Object, span: Span, is_new_camera: bool) -> Window:
+def window_for(
+    scene: bpy.types.Scene, shot: bpy.types.PropertyGroup, camera: bpy.types.Object, span: Span, is_new_camera: bool
+) -> Window:
     """A new camera showed nothing before, so it has nothing to keep."""
-    clock, shown = Clock.of(shot.id_data), _shown_frames(shot.id_data)
+    clock, shown = Clock.of(scene), _shown_frames(scene)
     if is_new_camera:
         return Window(clock, span.first, span.last)
-
-    def flows_at(frame: int) -> bool:
-        for later in shot.id_data.camon.shots:
-            if later.opening == "FLOW" and store.frame_range(later)[0] == frame and (source := store.source_of(later)):
-                are_keyed = all(
-                    each == shot or (each.camera == camera and each.result.digest) for each in (source, later)
-                )
-                return are_keyed and store.frame_range(source)[1] == frame - 1
-        return False
 
     def seam(joins: bool, has_frames: bool) -> Seam:
         return Seam.JOIN if joins else Seam.CUT if has_frames else Seam.OPEN
 
-    before = seam(span.joins_before or flows_at(span.first), shown[0] < span.first)
-    after = seam(span.joins_after or flows_at(span.last + 1), span.last < shown[-1])
+    before = seam(span.joins_before or store.flows_on(scene, span.first, shot, camera), shown[0] < span.first)
+    after = seam(span.joins_after or store.flows_on(scene, span.last + 1, shot, camera), span.last < shown[-1])
     return Window(clock, span.first, span.last, before, after)
 
 
 def _shown_frames(scene: bpy.types.Scene) -> range:
     """The scene's, and those of solved shots beyond them."""
-    ends = [end for shot in scene.camon.shots if store.is_shot_ready(shot) for end in store.frame_range(shot)]
+    ends = [end for shot in store.ready_shots(scene) for end in store.frame_range(shot)]
     return range(min([scene.frame_start, *ends]), max([scene.frame_end, *ends]) + 1)
 
 
 class ShotWriter:
     def __init__(
-        self, camera: bpy.types.Object, view_layer: bpy.types.ViewLayer, window: Window, changes: Transaction
+        self,
+        camera: bpy.types.Object,
+        scene: bpy.types.Scene,
+        view_layer: bpy.types.ViewLayer,
+        window: Window,
+        changes: Transaction,
     ) -> None:
         self._camera, self._view_layer, self._window, self._changes = camera, view_layer, window, changes
+        self._scene = scene
         self.notes: list[str] = []
 
+    @property
+    def _data(self) -> bpy.types.Camera:
+        assert isinstance(self._camera.data, bpy.types.Camera)
+        return self._camera.data
+
     def write(self, keys: CameraKeys, use_focus: bool, focal_length: float | None) -> Work[None]:
-        camera, window, data = self._camera, self._window, self._camera.data
+        camera, window, data = self._camera, self._window, self._data
         yield from self._key(camera, {"location": keys.location, rotation_path(camera): keys.rotation}, window)
         animated, channels, plain = animated_paths(data), {}, {}
         if focal_length:
@@ -81,7 +85,7 @@ class ShotWriter:
 
     def _switch_depth_of_field_on(self, data: bpy.types.Camera) -> Work[None]:
         window = self._window
-        if DOF_PATH not in animated_paths(data) and (window.is_open or data.dof.use_dof):
+        if DOF_PATH not in animated_paths(data) and (window.is_open or data.path_resolve(DOF_PATH)):
             self._changes.set(data.dof, use_dof=True)
             return
         before, after = (Seam.CUT if seam is Seam.JOIN else seam for seam in (window.before, window.after))
@@ -89,15 +93,15 @@ class ShotWriter:
         yield from self._key(data, {DOF_PATH: on}, window._replace(before=before, after=after))
 
     def _own_data(self) -> bpy.types.Camera:
-        shared = self._camera.data
+        shared = self._data
         if _user_count(shared) > 1:
             own = shared.copy()
-            self._changes.on_failure(self._view_layer.id_data, remove_blocks, [own])
+            self._changes.on_failure(self._scene, remove_blocks, [own])
             self._changes.set(self._camera, data=own)
             self.notes.append(f"The camera shared its lens data with another. It now has its own, {own.name!r}.")
-        return self._camera.data
+        return self._data
 
-    def _key(self, block: bpy.types.ID, keys_by_path: dict[str, Keys], window: Window) -> Work[None]:
+    def _key(self, block: CameraBlock, keys_by_path: dict[str, Keys], window: Window) -> Work[None]:
         shown = yield from self._played_by_strips(block, keys_by_path)
         spare = self._changes.keys.write(block, keys_by_path, window, shown)
         if (
@@ -106,13 +110,13 @@ class ShotWriter:
         ):
             self.notes.append(note)
 
-    def _played_by_strips(self, block: bpy.types.ID, keys_by_path: dict[str, Keys]) -> Work[Samples]:
+    def _played_by_strips(self, block: CameraBlock, keys_by_path: dict[str, Keys]) -> Work[Samples]:
         """The values on the frames where new keys in the action would hide the NLA.
 
         If strips play the whole pose, the action can give way to them beyond its keys. Otherwise it cannot, since
         Blender resets to its default whatever nothing plays.
         """
-        animation, window, scene = block.animation_data, self._window, self._view_layer.id_data
+        animation, window, scene = block.animation_data, self._window, self._scene
         if window.is_open or not (animation and animation.nla_tracks):
             return {}
         channels = {(path, index) for path, keys in keys_by_path.items() for index in range(keys.values.shape[1])}
@@ -124,7 +128,7 @@ class ShotWriter:
             ends = [window.first - 1, window.last + 1, *map(window.clock.first_frame_from, times)]
             frames = range(min(ends), max(ends) + 1)
         outside = [frame for frame in frames if not window.first <= frame <= window.last]
-        samples = yield from _sample(block, sorted(channels), outside, self._view_layer)
+        samples = yield from _sample(block, sorted(channels), outside, self._scene, self._view_layer)
         if gives_way:
             self._changes.keep(animation, "action_extrapolation")
             animation.action_extrapolation = "NOTHING"
@@ -138,10 +142,14 @@ def _user_count(data: bpy.types.Camera) -> int:
 
 
 def _sample(
-    block: bpy.types.ID, channels: list[tuple[str, int]], frames: list[int], view_layer: bpy.types.ViewLayer
+    block: CameraBlock,
+    channels: list[tuple[str, int]],
+    frames: list[int],
+    scene: bpy.types.Scene,
+    view_layer: bpy.types.ViewLayer,
 ) -> Work[Samples]:
     rows: list[list[float]] = []
-    with render_graph(view_layer.id_data, view_layer) as graph:
+    with render_graph(scene, view_layer) as graph:
         paths = [f"{path}[{index}]" if np.ndim(block.path_resolve(path)) else path for path, index in channels]
         gauges = [graph.gauge(block, path) for path in paths]
 
@@ -150,6 +158,6 @@ def _sample(
 
         with graph.showing_only(set(gauges)):
             yield from graph.visit(frames, record)
-    times = list(map(Clock.of(view_layer.id_data).time, frames))
+    times = list(map(Clock.of(scene).time, frames))
     columns = zip(channels, zip(*rows, strict=True), strict=True)
     return {channel: dict(zip(times, values, strict=True)) for channel, values in columns}

@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import bpy
 import numpy as np
@@ -20,7 +20,8 @@ if TYPE_CHECKING:  # it needs scipy, and this module is imported when the add-on
     from ..geometry.curves import Keys
 
 GUARD_LEAD = 0.1  # frames from the guard key before a range to the step into it
-Point = tuple[float, float]
+Point = tuple[float, ...]  # time and value
+Interpolation = Literal["CONSTANT", "LINEAR", "BEZIER"]
 
 
 class Seam(Enum):
@@ -150,8 +151,8 @@ def _guard(curve: bpy.types.FCurve, time: float, clock: Clock) -> None:
             _extend(curve, [time])
         elif points[following - 1].interpolation == "BEZIER":
             _split_bezier(curve, points[following - 1], points[following], time)
-        elif points[following - 1].interpolation in ("LINEAR", "CONSTANT"):
-            _add_key(curve, (time, curve.evaluate(time)), points[following - 1].interpolation)
+        elif (interpolation := points[following - 1].interpolation) in ("LINEAR", "CONSTANT"):
+            _add_key(curve, (time, curve.evaluate(time)), interpolation)
         else:
             _split_easing(curve, points[following - 1], points[following], time, clock)
 
@@ -215,7 +216,7 @@ def _add_keys(curve: bpy.types.FCurve, keys: Keys, channel: int, window: Window)
         key.select_control_point = key.select_left_handle = key.select_right_handle = False
 
 
-def _add_key(curve: bpy.types.FCurve, point: Point, interpolation: str) -> bpy.types.Keyframe:
+def _add_key(curve: bpy.types.FCurve, point: Point, interpolation: Interpolation) -> bpy.types.Keyframe:
     """It goes last until the curve is updated, and makes earlier references to keys void."""
     curve.keyframe_points.add(1)
     key, (time, value) = curve.keyframe_points[-1], point

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-import bpy
-
 from .clock import Clock
 
 
@@ -18,6 +16,10 @@ def active_subject(shot: Any) -> Any:
 
 def _active(items: Any, index: int) -> Any:
     return items[min(index, len(items) - 1)] if len(items) else None
+
+
+def ready_shots(scene: Any) -> list[Any]:
+    return list(filter(is_shot_ready, scene.camon.shots))
 
 
 def index_of(shot: Any) -> int:
@@ -53,7 +55,7 @@ def frame_range(shot: Any) -> tuple[int, int]:
     )
 
 
-def asked_range(shot: bpy.types.PropertyGroup) -> tuple[int, int]:
+def asked_range(shot: Any) -> tuple[int, int]:
     """As far as it is known without playing the scene: events count as they fell at the last solve."""
     scene = shot.id_data
     if not shot.use_range:
@@ -86,6 +88,15 @@ def shot_before(shot: Any) -> Any:
     first = frame_range(shot)[0]
     earlier = [other for other in shot.id_data.camon.shots if other != shot and frame_range(other)[1] < first]
     return max(earlier, key=lambda other: frame_range(other)[1], default=None)
+
+
+def flows_on(scene: Any, frame: int, shot: Any, camera: Any) -> bool:
+    """Whether one shot flows into another at this frame, and both have keys on the camera once `shot` is solved."""
+    for later in scene.camon.shots:
+        if later.opening == "FLOW" and frame_range(later)[0] == frame and (source := shot_before(later)):
+            are_keyed = all(each == shot or (each.camera == camera and each.result.digest) for each in (source, later))
+            return are_keyed and frame_range(source)[1] == frame - 1
+    return False
 
 
 def source_of(shot: Any) -> Any:

@@ -5,30 +5,32 @@ from typing import NamedTuple
 import bpy
 from mathutils import Matrix, Vector
 
+from .levels.roles import role_of
+
 VIEWPORT_SENSOR = 72.0  # millimetres across the longer side of a viewport
 RECASTS = 64  # unseen surfaces that a ray may pass through
 
 
 class Viewpoint(NamedTuple):
     pose: Matrix
-    zoom: float  # one over the tangent of half the vertical field of view
+    zoom: float  # the vertical `Lens.zoom`
 
 
-def viewpoint_of(area: bpy.types.Area | None) -> Viewpoint | bpy.types.Object | None:
+def viewpoint_of(area: bpy.types.Area | None, scene: bpy.types.Scene) -> Viewpoint | bpy.types.Object | None:
     """The camera that a viewport looks through, or else its own eye. None for any other editor."""
-    if area is None or area.type != "VIEW_3D":
+    space = area.spaces.active if area else None
+    if not (area and isinstance(space, bpy.types.SpaceView3D) and (view := space.region_3d)):
         return None
-    space = area.spaces.active
-    view = space.region_3d
     if view.view_perspective == "CAMERA":
-        return space.camera if space.use_local_camera else bpy.context.scene.camera
+        return space.camera if space.use_local_camera else scene.camera
     region = next(region for region in area.regions if region.type == "WINDOW")
     eye = view.view_location + view.view_rotation @ Vector((0, 0, view.view_distance))
-    zoom = 2 * space.lens / VIEWPORT_SENSOR * max(region.width / max(region.height, 1), 1)
+    zoom = space.lens / VIEWPORT_SENSOR * max(region.width / max(region.height, 1), 1)
     return Viewpoint(Matrix.LocRotScale(eye, view.view_rotation, None), zoom)
 
 
 def first_seen(
+    scene: bpy.types.Scene,
     depsgraph: bpy.types.Depsgraph,
     space: bpy.types.SpaceView3D,
     view: bpy.types.RegionView3D,
@@ -37,31 +39,31 @@ def first_seen(
 ) -> Vector | None:
     """Where a ray meets the first surface that the viewport draws. Parts of the level do not count."""
     for _ in range(RECASTS):
-        met, place, normal, face, obj, _ = depsgraph.scene.ray_cast(depsgraph, origin, direction)
+        met, place, normal, face, obj, _ = scene.ray_cast(depsgraph, origin, direction)
         if not met:
             break
-        is_culled = normal.dot(direction) > 0 and _culls_back(space, obj.evaluated_get(depsgraph), face)
-        if _draws_faces(space, obj.original, depsgraph.view_layer) and not (is_culled or _is_clipped(view, place)):
+        is_culled = normal.dot(direction) > 0 and _culls_back(scene, space, obj.evaluated_get(depsgraph), face)
+        if _draws_faces(scene, space, obj.original or obj) and not (is_culled or _is_clipped(view, place)):
             return place
         origin = place + direction * max(1e-4, 1e-6 * max(place.length, (place - origin).length))
     return None
 
 
-def _draws_faces(space: bpy.types.SpaceView3D, obj: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> bool:
-    is_left_out = space.local_view and obj.name in view_layer.objects and not obj.local_view_get(space)
+def _draws_faces(scene: bpy.types.Scene, space: bpy.types.SpaceView3D, obj: bpy.types.Object) -> bool:
+    is_left_out = space.local_view and obj.name in scene.objects and not obj.local_view_get(space)
     is_outline = obj.display_type in ("WIRE", "BOUNDS") and space.shading.type != "RENDERED"
-    return obj.camon.part.role in ("NONE", "PLATFORM") and not (is_left_out or is_outline)
+    return role_of(obj) in ("NONE", "PLATFORM") and not (is_left_out or is_outline)
 
 
-def _culls_back(space: bpy.types.SpaceView3D, evaluated: bpy.types.Object, face: int) -> bool:
-    shading, engine = space.shading, bpy.context.scene.render.engine
+def _culls_back(scene: bpy.types.Scene, space: bpy.types.SpaceView3D, evaluated: bpy.types.Object, face: int) -> bool:
+    shading, engine = space.shading, scene.render.engine
     if shading.type in ("WIREFRAME", "SOLID"):
         return shading.show_backface_culling
     if shading.type == "RENDERED" and engine == "BLENDER_WORKBENCH":
-        return bpy.context.scene.display.shading.show_backface_culling
+        return bool(scene.path_resolve("display.shading.show_backface_culling"))
     if shading.type == "RENDERED" and "EEVEE" not in engine:
         return False
-    faces = evaluated.data.polygons if evaluated.type == "MESH" else ()
+    faces = evaluated.data.polygons if isinstance(evaluated.data, bpy.types.Mesh) else ()
     index = faces[face].material_index if 0 <= face < len(faces) else 0
     return any(
         slot.material and slot.material.use_backface_culling for slot in evaluated.material_slots[index : index + 1]

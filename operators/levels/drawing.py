@@ -110,7 +110,7 @@ class _Drawing(Adding):
         origin, direction = region_2d_to_origin_3d(*view), region_2d_to_vector_3d(*view)
         if not (self.is_flat and self._placed):
             depsgraph, space = context.evaluated_depsgraph_get(), self._area.spaces.active
-            if (place := first_seen(depsgraph, space, self._region.data, origin, direction)) is not None:
+            if (place := first_seen(context.scene, depsgraph, space, self._region.data, origin, direction)) is not None:
                 return place
         level = self._placed[-1] if self._placed else context.scene.cursor.location
         place = intersect_line_plane(origin, origin + direction, level, UP)

@@ -47,5 +47,5 @@ def _has_lost_parent(camera: bpy.types.Object) -> bool:
     """Clear Parent resets the parent inverse and leaves the parent in the file. Deleting the parent does neither."""
     if camera.parent:
         return not camera.parent.users_collection
-    known = camera.camon.part.parent_name
+    known = Part(camera).settings.parent_name
     return known not in bpy.data.objects if known else camera.matrix_parent_inverse != Matrix.Identity(4)

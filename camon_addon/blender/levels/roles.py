@@ -57,7 +57,7 @@ def note_references(camera: bpy.types.Object, forget_lost: bool = False) -> None
     """Store what a game camera uses, so that Check can tell when that has been deleted."""
     if not camera.is_editable or camera.override_library:
         return
-    part = camera.camon.part
+    part = camera.path_resolve("camon.part")
     pointers = [(part.camera, "target"), (part.camera.dynamics, "rail")]
     if (rail := part.camera.dynamics.rail) and rail.is_editable:
         pointers += [(rail.camon.part.rail, "boss"), (rail.camon.part.rail, "extras")]
