@@ -78,8 +78,10 @@ def test_clips_are_the_same_in_any_order(tmp_path):
     assert areas(bakes[0], "Wave")[1] == pytest.approx([1.8, 1.8], abs=0.04)
 
 
-def test_a_pose_that_nothing_animates_is_kept(tmp_path):
+def test_a_pose_that_the_playhead_does_not_move_is_kept(tmp_path):
     rig = puppet()
+    add_strip(rig, "Grow")
+    rig.animation_data.nla_tracks[0].mute = True  # as the glTF importer stashes actions
     rig.pose.bones["head"].scale.y = 2
     assert areas(bake_clips(rig, tmp_path, "Wave"), "Wave")[1] == pytest.approx([2.15, 2.15], abs=0.04)
 

@@ -57,6 +57,17 @@ def test_render_output_colour_and_time_settings_leave_the_bake_as_it_is(animatio
     assert all(np.array_equal(bakes[0].page(name), bakes[1].page(name)) for name in ("albedo", "normal", "orm"))
 
 
+def test_a_file_that_packs_automatically_bakes_with_an_image_missing(scene, tmp_path):
+    image = bpy.data.images.new("Lost", 4, 4)
+    image.source, image.filepath, image.use_fake_user = "FILE", str(tmp_path / "lost.png"), True
+    bpy.data.use_autopack = True
+    try:
+        assert api.bake_impostor(configure(scenes.hero(), **SMALL), tmp_path).files[0].is_file()
+        assert bpy.data.use_autopack
+    finally:
+        bpy.data.use_autopack = False
+
+
 def check_a_texture_keeps_its_colours(folder):
     Image.new("RGB", (4, 4), tuple(BRICK)).save(folder / "brick.png")
 

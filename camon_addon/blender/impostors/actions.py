@@ -7,9 +7,10 @@ from typing import Any
 import bpy
 
 from ..animation import _write as write_property
-from ..animation import played_bags, unkeyed_poses_kept
+from ..animation import channelbag, unkeyed_poses_kept
 from ..members import main_rig
 from ..values import put_back, values_of
+from .strips import playing_strips
 
 REST = {
     "location": (0, 0, 0),
@@ -76,9 +77,13 @@ class ActionPlayer:
 
 
 def forget_playhead(block: bpy.types.Object | bpy.types.Key) -> None:
-    """Reset what the block's action and NLA strips animate: bones and shape keys to rest, the rest to its first key."""
-    bags = played_bags(block.animation_data) if block.animation_data else []
-    for curve in (curve for bag in reversed(bags) for curve in bag.fcurves):
+    """Reset what the playhead moves: bones and shape keys to rest, and other properties to their first key.
+
+    Stashed actions do not count, since an imported glTF character's default pose need not be its rest pose.
+    """
+    animation = block.animation_data
+    bags = map(channelbag, [*reversed(playing_strips(animation)), animation] if animation else [])
+    for curve in (curve for bag in bags if bag for curve in bag.fcurves):
         owner, _, name = curve.data_path.rpartition(".")
         with suppress(ValueError, IndexError):  # the curve outlived its bone or modifier
             if owner.startswith(("pose.bones", "key_blocks")) and name in REST:

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import bpy
+
 from ... import children
 from ...errors import CamOnError
 from ...files import scratch_folder
@@ -18,7 +20,7 @@ def run(job: Job) -> Work[Answer]:
     """A job that fails on the GPU, whose memory or driver may be at fault, is done again on the CPU."""
     with scratch_folder() as scratch:
         yield children.STARTING
-        save_blend(scratch / "source.blend")
+        _save_copy(scratch / "source.blend")
         answer = yield from _attempt(job, scratch)
         if job.gpus.kind and answer.has_render_failed:
             answer = yield from _attempt(job._replace(gpus=Gpus()), scratch)
@@ -30,6 +32,15 @@ def run(job: Job) -> Work[Answer]:
         if answer.error:
             raise CamOnError(answer.error)
         return answer
+
+
+def _save_copy(path: Path) -> None:
+    """Automatically Pack Resources would pack images in the open file too, and fail on one that is missing."""
+    packs, bpy.data.use_autopack = bpy.data.use_autopack, False
+    try:
+        save_blend(path)
+    finally:
+        bpy.data.use_autopack = packs
 
 
 def _attempt(job: Job, scratch: Path) -> Work[Answer]:

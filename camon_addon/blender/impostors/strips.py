@@ -15,12 +15,16 @@ class StripClip(NamedTuple):
     end: float
 
 
+def playing_strips(animation: bpy.types.AnimData) -> list[bpy.types.NlaStrip]:
+    """From the lowest track up, without those that are muted or stashed."""
+    solo = [track for track in animation.nla_tracks if track.is_solo]
+    tracks = solo or [track for track in animation.nla_tracks if not track.mute]
+    return [strip for track in tracks for strip in track.strips if not strip.mute] if animation.use_nla else []
+
+
 def strip_clips(animation: bpy.types.AnimData) -> dict[str, StripClip]:
     """A clip for each action that the strips play, by name. A strip that lies over another is part of that one's."""
-    tracks = [track for track in animation.nla_tracks if track.is_solo] or [
-        track for track in animation.nla_tracks if not track.mute
-    ]
-    strips = [strip for track in tracks for strip in track.strips if not strip.mute] if animation.use_nla else []
+    strips = playing_strips(animation)
     clips: dict[str, StripClip] = {}
     for strip in (strip for strip in strips if strip.action or strip.type == "META"):
         start, end = strip.frame_start, strip.frame_end
