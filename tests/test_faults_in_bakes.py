@@ -1,5 +1,6 @@
 """The impostor operators, when the disk fills up in the child process or a late stage fails."""
 
+import importlib
 import shutil
 import subprocess
 from pathlib import Path
@@ -80,6 +81,7 @@ def test_the_disk_fills_up_in_the_child(name, room, message, state, monkeypatch)
         pytest.skip("only Linux can limit another process")
     crate = configure(bpy.data.objects["Crate"], packing="GRID", cell=256, file_format="TGA")
     crate.scale = 1, 0.01, 0.01  # its render is smaller than its page
+    importlib.import_module(f"{EXTENSION}.launcher")  # while Popen is still a class, which its annotations need
     before, popen = state(), subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", cramped)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python would keep what it had cut short

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import bpy
@@ -35,12 +36,17 @@ def run(job: Job) -> Work[Answer]:
 
 
 def _save_copy(path: Path) -> None:
-    """Automatically Pack Resources would pack images in the open file too, and fail on one that is missing."""
-    packs, bpy.data.use_autopack = bpy.data.use_autopack, False
-    try:
+    """This is no save of the user's, so add-ons' save handlers do not run and images are not packed automatically.
+
+    Both would change the open file, and packing fails on an image that is missing.
+    """
+    with ExitStack() as restore:
+        restore.callback(setattr, bpy.data, "use_autopack", bpy.data.use_autopack)
+        bpy.data.use_autopack = False
+        for handlers in (bpy.app.handlers.save_pre, bpy.app.handlers.save_post):
+            restore.callback(handlers.extend, list(handlers))
+            handlers.clear()
         save_blend(path)
-    finally:
-        bpy.data.use_autopack = packs
 
 
 def _attempt(job: Job, scratch: Path) -> Work[Answer]:
