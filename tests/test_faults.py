@@ -74,13 +74,13 @@ def test_nor_does_esc_at_the_later_stages(name, last, state, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "module", "function"),
     [
-        ("solve_camera", "keyframes", "_mend_joins"),
-        ("solve_all", "keyframes", "_mend_joins"),
+        ("solve_camera", "keyframes", "splice"),
+        ("solve_all", "keyframes", "splice"),
         ("solve_all", "sequence", "fingerprint"),
         ("solve_part", "sequence", "fingerprint"),
         ("apply_alternative", "sequence", "fingerprint"),
         ("find_alternatives", "choices", "pack"),
-        ("level_bake", "keyframes", "_mend_joins"),
+        ("level_bake", "keyframes", "splice"),
         ("level_place", "levels.placing", "new_prism"),
         ("level_import", "levels.building", "new_object"),
     ],

@@ -15,6 +15,4 @@ from ...camon_addon.errors import CamOnError
 def settle_ids(*_event: Any) -> None:
     if WIRE in bpy.data.node_groups:
         with suppress(CamOnError):
-            layout = heavy.levels.layout.Layout(bpy.context.view_layer)
-            layout.settle_ids()
-            layout.note_references()
+            heavy.levels.layout.Layout(bpy.context.view_layer).settle_ids()

@@ -41,9 +41,10 @@ def import_file(view_layer: Any, path: str | Path) -> Work[int]:
     check_scene(scene)
     level, axes = read_level(source)
     reading = yield from read_scene(view_layer)
-    records = {item.id: _as_read_back(item) for name in model.LISTS for item in getattr(level, name)}
+    records = {item.id: item for name in model.LISTS for item in getattr(level, name)}
     limits.PARTS.check(repr(source.name), len(records))
     known = {item.id: item for name in model.LISTS for item in getattr(reading.level, name)}
+    records |= {key: _as_read_back(record) for key, record in records.items() if record != known.get(key, record)}
     changed = {key: record for key, record in records.items() if not _is_same(record, known.get(key))}
     _check_can_change(changed, reading, source)
     objects = {key: item.part.obj for key, item in reading.layout.items.items()}

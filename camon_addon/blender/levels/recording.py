@@ -78,6 +78,9 @@ class Recording:
     def record(self, view_layer: Any) -> Work[None]:
         """Building the graph and each change of frame cost Blender a pass over all that shows, so little does."""
         changes = bool(self.movers or self._paths or self._rigs)
+        if not (changes or self._targets or self._with_scenery):
+            self.moments = dict.fromkeys(self._frames, Moment())
+            return
         ground = Ground(self._bodies) if self._watches_ground and changes else None
         with render_graph(view_layer.id_data, view_layer) as graph:
             stand_ins = {obj: graph.stand_in(obj) for obj in self.movers}

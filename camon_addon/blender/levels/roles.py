@@ -68,7 +68,7 @@ def note_references(camera: bpy.types.Object, forget_lost: bool = False) -> None
             setattr(owner, f"had_{name}", getattr(owner, name) is not None)
     if camera.parent:
         part.parent_name = camera.parent.name
-    elif forget_lost or part.parent_name in bpy.data.objects:
+    elif forget_lost or (part.parent_name and part.parent_name in bpy.data.objects):
         part.parent_name = ""
         camera.matrix_parent_inverse.identity()  # without a parent it has no effect
 
