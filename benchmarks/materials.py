@@ -15,7 +15,8 @@ KINDS = ("Opaque", "Backface Culling", "Alpha 0.5", "Cut out by an image")
 def leaf_material(kind: str) -> bpy.types.Material:
     material = bpy.data.materials.new(kind)
     material.use_nodes, material.use_backface_culling = True, kind == "Backface Culling"
-    assert (tree := material.node_tree)
+    tree = material.node_tree
+    assert tree
     alpha = tree.nodes["Principled BSDF"].inputs["Alpha"]
     if kind == "Alpha 0.5" and isinstance(alpha, bpy.types.NodeSocketFloatFactor):
         alpha.default_value = 0.5
@@ -30,7 +31,8 @@ def leaf_material(kind: str) -> bpy.types.Material:
 
 def measure(kind: str) -> tuple[float, float]:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    assert (scene := bpy.context.scene)
+    scene = bpy.context.scene
+    assert scene
     scene.frame_end, rng = FRAMES, np.random.default_rng(0)
     places = rng.uniform((-20, 1, 0), (20, 20, 5), (CARDS, 1, 3))
     places[::2, :, 1] *= -1  # either side of a path along X

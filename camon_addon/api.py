@@ -156,6 +156,7 @@ def bake_impostor(
     frames: int | None = None,
     cell: int | None = None,
     mirror: bool | None = None,
+    front: str | None = None,
     shared_name: str = "",
     run_scripts: bool = False,
     scene: Any = None,
@@ -163,7 +164,7 @@ def bake_impostor(
 ) -> Any:
     """Bake an object, a collection or a list of them, and store the settings. The result has `files` and `notes`."""
     impostors = heavy.impostors.requests
-    request = impostors.Request(preset, layout, views, actions, frames, cell, mirror)
+    request = impostors.Request(preset, layout, views, actions, frames, cell, mirror, front)
     work = impostors.bake_request(
         scene or bpy.context.scene, _as_list(source), request, folder, shared_name, run_scripts
     )

@@ -19,7 +19,7 @@ OUTPUT = ("resolution_x", "resolution_y", "pixel_aspect_x", "pixel_aspect_y", "f
 # Neither changes what is solved.
 INCIDENTAL = {
     *("rna_type", "name", "result", "locked", "active_subject", "part_start", "part_end", "source", "camera"),
-    "format_version",
+    *("format_version", "front"),
     *("show_expanded", "show_viewport", "is_active", "active", "execution_time", "error_location", "error_rotation"),
 }
 CURVE_SAMPLES = 24

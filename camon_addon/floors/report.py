@@ -20,10 +20,12 @@ class AuditReport(NamedTuple):
     good_share: float  # of the floor that was reached
     areas: dict[str, float]  # by verdict
     grid: float
+    notes: tuple[str, ...] = ()
 
     def summary(self) -> str:
         reached = f"{self.good_share:.1%} of {self.reached_area:.0f} m² is well seen."
-        return f"{reached} Not reached: {self.unreached_area:.0f} m². Problems: {len(self.problems)}."
+        rest = f"Not reached: {self.unreached_area:.0f} m². Problems: {len(self.problems)}."
+        return " ".join([reached, rest, *self.notes])
 
     def as_json(self) -> dict[str, Any]:
         problems = [

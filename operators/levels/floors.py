@@ -57,9 +57,8 @@ class CAMON_OT_zone_place(Lengthy):
         return heavy.levels.placing.place_one(context.view_layer, context.active_object)
 
     def finished(self, result: Any) -> None:
-        self.report(
-            {"INFO"}, f"{result.cameras[0].name!r} sees the player well on {result.good_share:.0%} of the zone."
-        )
+        seen = f"{result.cameras[0].name!r} sees the player well on {result.good_share:.0%} of the zone."
+        self.report({"INFO"}, " ".join([seen, *result.notes]))
 
 
 class CAMON_OT_start_add(Quick):

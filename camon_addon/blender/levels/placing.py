@@ -29,10 +29,11 @@ class Placed(NamedTuple):
     zones: list[Any]
     rails: list[Any]
     good_share: float  # of the floor, or of the one zone's, on which the player is seen as the goals ask
+    notes: tuple[str, ...] = ()
 
     def summary(self) -> str:
         made = f"Cameras: {len(self.cameras)}, on rails: {len(self.rails)}, zones: {len(self.zones)}."
-        return f"{made} The player is well seen on {self.good_share:.1%} of the floor."
+        return " ".join([made, f"The player is well seen on {self.good_share:.1%} of the floor.", *self.notes])
 
 
 def place_all(view_layer: Any, player: Any = None) -> Work[Placed]:
@@ -41,7 +42,7 @@ def place_all(view_layer: Any, player: Any = None) -> Work[Placed]:
     with level_edit(reading.layout) as changes:
         placed = _build(reading, placement, changes)
         _finish(reading)
-    return placed
+    return placed._replace(notes=tuple(reading.recording.notes))
 
 
 def place_one(view_layer: Any, zone: Any, player: Any = None) -> Work[Placed]:
@@ -66,7 +67,7 @@ def place_one(view_layer: Any, zone: Any, player: Any = None) -> Work[Placed]:
         fill_group(camera.camon.part.camera.dynamics, wanted.dynamics, lambda _: None)
         changes.set(zone.camon.part.region, camera=camera)
         _finish(reading)
-    return Placed([camera], [], [], share)
+    return Placed([camera], [], [], share, tuple(reading.recording.notes))
 
 
 def _may_move(reading: Reading, camera: Any) -> bool:

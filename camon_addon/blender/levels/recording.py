@@ -10,6 +10,8 @@ import numpy as np
 from ...geometry.arrays import UP, Floats, transform
 from ...geometry.obstacles import Placed
 from ...progress import Work, portion
+from ..carried_props import CarriedProps
+from ..materials.reader import MaterialReader
 from ..matrices import to_array
 from ..members import attached_to, carried_by, main_rig
 from ..render_graph import render_graph
@@ -42,6 +44,7 @@ class Recording:
         self.moments: dict[int, Moment] = {}
         self.sizes: dict[Any, tuple[float, float]] = {}
         self.scenery: list[Placed] = []
+        self.notes: list[str] = []  # on the scenery's materials
         self.outlines: dict[Any, Floats] = {}  # of the targets' bodies; read with the scenery
         self._ignored = set(ignored.all_objects if (ignored := scene.camon.level.floor.ignored) else ())
         parts += [plane for item in layout.of_role("GRADIENT").values() for plane in layout.planes(item.part) if plane]
@@ -91,7 +94,7 @@ class Recording:
 
             def take_first(depsgraph: Any) -> None:
                 self._take(self.first, depsgraph, stand_ins)
-                self._measure(depsgraph)
+                self._measure(depsgraph, view_layer)
                 if ground:
                     ground.note_changes(depsgraph)
 
@@ -134,13 +137,19 @@ class Recording:
             moment.strides[obj] = middle - moment.world(Part(obj))[:3, 3]
         return moment
 
-    def _measure(self, depsgraph: Any) -> None:
+    def _measure(self, depsgraph: Any, view_layer: Any) -> None:
+        carried = {
+            obj: body - CarriedProps(body, [followed_by(obj)[0] or obj]).loose(depsgraph)
+            for obj, body in self._bodies.items()
+        }
         rest = self.moments[self.first]
         origins = {part.obj: rest.world(part)[:3, 3] for part in self._targets if part.role != "TARGET"}
-        self.sizes = sizes_of(depsgraph, {obj: self._bodies[obj] for obj in origins}, origins)
+        self.sizes = sizes_of(depsgraph, {obj: carried[obj] for obj in origins}, origins)
         if self._with_scenery:
-            self.outlines = outlines_of(depsgraph, self._bodies)
-            self.scenery = scenery_without(set().union(*self._bodies.values()), depsgraph, ignored=self._ignored)
+            self.outlines = outlines_of(depsgraph, carried)
+            bodies, materials = set().union(*self._bodies.values()), MaterialReader(view_layer, for_game=True)
+            self.scenery = scenery_without(bodies, depsgraph, ignored=self._ignored, materials=materials)
+            self.notes = materials.notes()
 
     def _find_root_motion(self) -> None:
         """A character whose bones walk away from its origin is where its bones are."""

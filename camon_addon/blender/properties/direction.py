@@ -59,6 +59,7 @@ class CamOnObstacleRule(Versioned, PropertyGroup):
         "How the collection affects the camera",
         ("IGNORE", "Ignored", "Neither hides the subject nor stops the camera"),
         ("SEE_THROUGH", "See-Through", "Stops the camera but hides nothing, like glass"),
+        ("OPAQUE", "Opaque", "Stops the camera and hides what is behind it, whatever its materials"),
     )
 
 
