@@ -131,6 +131,8 @@ def serve(module: str) -> NoReturn:
         with suppress(OSError):
             sys.stdout.flush()
             sys.stderr.flush()
+        if sys.platform == "win32":
+            windows.exit_at_once(status)
         os._exit(status)  # Blender's own shutdown is slow, and can hang
 
 

@@ -14,7 +14,7 @@ PROCESS_TERMINATE, PROCESS_SET_QUOTA = 0x1, 0x100
 ERROR_BROKEN_PIPE = 109
 
 _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
-_kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = wintypes.HANDLE
+_kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = _kernel.GetCurrentProcess.restype = wintypes.HANDLE
 
 
 class _JobLimits(ctypes.Structure):
@@ -45,3 +45,8 @@ def is_pipe_closed(descriptor: int) -> bool:
     """Whether the other end has been closed. Before Python 3.12, a pipe cannot be read without waiting."""
     pipe = wintypes.HANDLE(msvcrt.get_osfhandle(descriptor))
     return not _kernel.PeekNamedPipe(pipe, None, 0, None, None, None) and ctypes.get_last_error() == ERROR_BROKEN_PIPE
+
+
+def exit_at_once(status: int) -> None:
+    """End this process. Even `os._exit` lets each DLL shut down, and Blender's then prints errors about its memory."""
+    _kernel.TerminateProcess(wintypes.HANDLE(_kernel.GetCurrentProcess()), status)

@@ -172,7 +172,7 @@ def test_a_file_from_windows_reads_the_same(names):
         ([SOLVE | {"out": "out/*.blend"}], "Write {name}"),
         ([SOLVE | {"file": "*.blnd"}], "No file matches '*.blnd'"),
         ([SOLVE | {"file": "c.blend"}], "no job writes it"),
-        ([SOLVE | {"file": "x" * 300}], "too long"),
+        ([SOLVE | {"file": "x" * 300}], "There is no file" if sys.platform == "win32" else "too long"),
         ([SOLVE | {"file": "**/a.blend"}], "Both 'solve a.blend' of job 1 and 'solve deep/er/a.blend'"),
         ([SOLVE, SOLVE | {"out": "out/../OUT/A.blend"}], "job 2: Both"),
         ([{"command": "bake", "file": "*.blend", "object": "Tree", "out": "atlas"}], "Tree.impostor.json"),
@@ -267,16 +267,17 @@ def test_a_bake_is_skipped_until_its_material_changes(tmp_path, batch, monkeypat
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("end", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX's signals")
+@pytest.mark.parametrize("end", ["SIGINT", "SIGKILL"])
 def test_no_job_outlives_the_batch(stage, tmp_path, end):
     save("a.blend", HOLD.format(folder=str(tmp_path)))
     write_jobs(SOLVE | {"run_scripts": True})
     Path("hold").touch()
     with started() as parent:
         job = held_process()
-        parent.send_signal(end)
+        parent.send_signal(signal.Signals[end])
         text = parent.communicate(timeout=120)[0]
-        if end == signal.SIGINT:
+        if end == "SIGINT":
             assert parent.returncode == 130 and "1 not run" in text and has_ended(job)
         wait_for(lambda: has_ended(job))
     assert not Path("out").exists() and not list(Path(".jobs.toml.camon").glob("*.json"))
@@ -335,6 +336,7 @@ def test_a_job_that_writes_through_a_link_is_up_to_date_afterwards(stage, batch)
 
 
 def test_a_scheduler_that_does_not_answer_is_named(names, batch, monkeypatch):
+    pytest.importorskip("distributed")
     monkeypatch.setattr("camon_addon.batch.cluster.CONNECT_SECONDS", 0.3)
     write_jobs(CHECK)
     with socket.socket() as released:

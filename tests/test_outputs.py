@@ -201,6 +201,7 @@ def test_links_are_written_through_and_permissions_are_kept(camon):
     assert bpy.data.objects["Crate"].camon.impostor.result.path == "//out/Crate.impostor.json"
 
 
+@posix_only
 def test_a_link_may_lead_to_another_disk(tmp_path):
     if not Path("/dev/shm").is_dir() or Path("/dev/shm").stat().st_dev == tmp_path.stat().st_dev:
         pytest.skip("there is no second disk")

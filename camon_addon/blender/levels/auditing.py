@@ -70,7 +70,7 @@ def check_default_picture(path: Path) -> None:
 
 def _is_audit_picture(path: Path) -> bool:
     """An audit's picture starts with a row of bare paper, and its legend with the colour of good floor."""
-    pixels = read_image(path)[..., :3]
+    pixels = read_image(path.absolute())[..., :3]  # on Windows, Blender does not find a relative path
     samples = (pixels[0], PAPER), (pixels[MARGIN, -LEGEND], COLOURS[Verdict.GOOD])
     return all(np.allclose(found, wanted, atol=0.01) for found, wanted in samples)
 
