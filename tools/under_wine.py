@@ -80,7 +80,7 @@ class WindowsPython:
     def _wine(self, command: list[str], environment: dict[str, str]) -> int:
         """Its output goes through a pipe, since Python under Wine cannot use a file as a standard stream."""
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "GODOT"))}
-        wine = {"WINEPREFIX": str(self._prefix), "WINEDEBUG": "fixme-all", "WINEDLLOVERRIDES": DLL_OVERRIDES}
+        wine = {"WINEPREFIX": str(self._prefix), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": DLL_OVERRIDES}
         libraries = {"WINEPATH": windows_path(self._home / "Library/bin")}
         with subprocess.Popen(
             ["wine", *command],
@@ -103,13 +103,13 @@ def windows_path(path: Path) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", type=Path, required=True, metavar="DIR", help="keeps the set-up, about 5 GB")
-    parser.add_argument("--python", action="append", choices=PYTHONS, help="may be repeated; default both")
+    parser.add_argument("--python", action="append", choices=PYTHONS, help="may be repeated; default 3.11")
     parser.add_argument("--pytest", nargs=argparse.REMAINDER, help="run pytest with what follows, instead of the zip")
     options = parser.parse_args()
     if missing := [program for program in ("wine", "micromamba") if not shutil.which(program)]:
         parser.error(f"install {' and '.join(missing)} first")
     folder = options.folder.resolve()
-    pythons = [WindowsPython(folder, version) for version in options.python or PYTHONS]
+    pythons = [WindowsPython(folder, version) for version in options.python or PYTHONS[:1]]
     for python in pythons:
         python.install()
     if options.pytest is not None:
