@@ -24,7 +24,7 @@ from .progress import drain
 from .shots.report import REPORT_FORMAT, Outcome
 from .terminal import ProgressBar, print_outcomes, print_problems
 
-SHOT_FLAGS = ("size", "view", "at", "frames", "motion", "preset")
+SHOT_FLAGS = ("size", "view", "at", "frames", "motion", "preset", "front")
 
 
 def solve(options: Namespace, progress_bar: ProgressBar) -> int:
@@ -117,7 +117,7 @@ def bake(options: Namespace, progress_bar: ProgressBar) -> int:
     _open(options, open_model)
     given = {
         name: getattr(options, name)
-        for name in ("preset", "layout", "views", "frames", "cell", "mirror", "run_scripts")
+        for name in ("preset", "layout", "views", "frames", "cell", "mirror", "front", "run_scripts")
     }
     with progress_bar() as show:
         sources = options.object or [heavy.impostors.requests.whole_scene(bpy.context.scene, options.file.stem)]
