@@ -17,8 +17,8 @@ def leaf_material(kind: str) -> bpy.types.Material:
     material.use_nodes, material.use_backface_culling = True, kind == "Backface Culling"
     tree = material.node_tree
     assert tree
-    alpha = tree.nodes["Principled BSDF"].inputs["Alpha"]
-    if kind == "Alpha 0.5" and isinstance(alpha, bpy.types.NodeSocketFloatFactor):
+    alpha = tree.path_resolve('nodes["Principled BSDF"].inputs["Alpha"]')
+    if kind == "Alpha 0.5":
         alpha.default_value = 0.5
     if kind == "Cut out by an image":
         texture, image = tree.nodes.new("ShaderNodeTexImage"), bpy.data.images.new("Leaves", 512, 512, alpha=True)
@@ -31,8 +31,7 @@ def leaf_material(kind: str) -> bpy.types.Material:
 
 def measure(kind: str) -> tuple[float, float]:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    scene = bpy.context.scene
-    assert scene
+    scene = bpy.data.scenes[0]
     scene.frame_end, rng = FRAMES, np.random.default_rng(0)
     places = rng.uniform((-20, 1, 0), (20, 20, 5), (CARDS, 1, 3))
     places[::2, :, 1] *= -1  # either side of a path along X

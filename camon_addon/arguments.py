@@ -93,7 +93,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, _Parser]]:
     check.add_argument("--picture", type=Path, metavar="P.png", help="of the audit; default: FILE.audit.png")
 
     bake = commands.add_parser("bake", help="bake impostor atlases", allow_abbrev=False)
-    bake.add_argument("file", type=Path, metavar="FILE", help="a .blend, glTF, FBX or OBJ file")
+    bake.add_argument("file", type=Path, metavar="FILE", help="a .blend, glTF, VRM, FBX or OBJ file")
     bake.add_argument(
         "--object",
         action="append",

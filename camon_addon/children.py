@@ -90,6 +90,8 @@ def _environment(scratch: Path) -> dict[str, str]:
         "PYTHONIOENCODING": "utf-8",
         "PYTHONUNBUFFERED": "1",
     }
+    if Path(colour_config := inherited.get("OCIO", "")).is_file():  # the child works in another folder
+        own["OCIO"] = str(Path(colour_config).absolute())
     return inherited | own | dict.fromkeys(SCRATCH_VARIABLES, str(scratch))
 
 

@@ -1,7 +1,6 @@
 """Every operator that writes files, with a disk, a folder or a name that will not do."""
 
 import json
-import os
 from pathlib import Path
 
 import bpy
@@ -11,6 +10,7 @@ from faults import WRITING, disk_full_after, files_in, open_yard, press, read_on
 
 from camon_addon import api
 from camon_addon.blender.images import write_image
+from camon_addon.blender.impostors.ownership import BakeFolder
 from camon_addon.blender.impostors.publishing import publish_bake
 from camon_addon.files import write_together
 
@@ -123,29 +123,19 @@ def test_if_one_file_cannot_be_replaced_none_is(locked, tmp_path, monkeypatch):
     assert files_in(tmp_path) == before
 
 
-def test_a_new_bake_clears_away_stale_loose_frames_and_nothing_else(state, tmp_path):
-    out, drafts, fresh = tmp_path / "out", tmp_path / "drafts", "Crate_frames/albedo_f000_v000.png"
-    kept = ("Crate_frames/notes.png", "Other_frames/albedo_f001_v000.png")
-    write_together({out / name: b"old" for name in (fresh, "Crate_frames/albedo_f001_v000.png", *kept)})
-    write_together({drafts / fresh: (new := (out / "Crate_albedo.png").read_bytes())})
-    publish_bake(drafts, out, [out / "Crate.impostor.json"])
-    frames = {name: content for name, content in files_in(out).items() if content and "_frames" in name}
-    assert frames == {os.path.normpath(fresh): new} | {os.path.normpath(name): b"old" for name in kept}
-
-
 @pytest.mark.parametrize("suffix", [".png", ".tga", ".exr"])
 def test_a_page_that_did_not_fit_is_not_published(suffix, tmp_path):
     page = tmp_path / "drafts" / f"page{suffix}"
     pixels = np.zeros((300, 4, 4), np.float32 if suffix == ".exr" else np.uint8)
     write_image(page, pixels)
-    size = page.stat().st_size
-    publish_bake(page.parent, tmp_path / "out", [])
+    size, out = page.stat().st_size, BakeFolder(tmp_path / "out", ["Crate"])
+    publish_bake(page.parent, out)
     before = files_in(tmp_path / "out")
     for room in (1, size // 2, size - 1):
         with pytest.raises(api.CamOnError, match="free space"):
             with disk_full_after(room):
                 write_image(page, pixels)
-            publish_bake(page.parent, tmp_path / "out", [])
+            publish_bake(page.parent, out)
     assert list(before) == [page.name] and files_in(tmp_path / "out") == before
 
 

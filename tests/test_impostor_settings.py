@@ -172,3 +172,10 @@ def test_on_windows_the_memory_is_asked_of_the_system(monkeypatch):
         windows.setattr(sys, "platform", "win32")
         found = limits.installed_memory()
     assert found == 6 * 2**30
+
+
+def test_a_child_in_an_excluded_collection_is_not_baked(scene, tmp_path):
+    crate = scenes.box("Crate", (1, 1, 1), (0, 0, 0))
+    scenes.collection("Spare Outfits", scenes.box("Cloak", (3, 3, 3), (0, 0, 0), crate))
+    scene.view_layers[0].layer_collection.children["Spare Outfits"].exclude = True
+    assert bake_here(crate, tmp_path).data["world_size"] < 2

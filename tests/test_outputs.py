@@ -227,3 +227,14 @@ def test_relative_paths_work_from_another_folder(camon, tmp_path, out):
     }
     for name, path in paths.items():
         assert path.startswith("//") and resolved(path).samefile(tmp_path / "out" / name)
+
+
+def test_a_file_that_packs_itself_is_saved_although_an_image_is_missing(camon, tmp_path):
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "yard.blend"))
+    image = bpy.data.images.new("Gone", 1, 1)
+    image.source, image.filepath, image.use_fake_user, bpy.data.use_autopack = "FILE", "//gone.png", True, True
+    with pytest.raises(RuntimeError, match="Unable to pack"):
+        bpy.ops.wm.save_mainfile()
+    assert "Wrote solved.blend" in camon(f"{SOLVE} --out solved.blend")
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "solved.blend"))
+    assert bpy.data.use_autopack and bpy.context.scene.camon.shots[-1].from_arguments

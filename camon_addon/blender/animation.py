@@ -68,7 +68,7 @@ def unkeyed_poses_kept() -> Iterator[None]:
         for block, path, value in values:
             with suppress(ReferenceError):  # deleted meanwhile
                 if value is not None and _read(block, path) != value:
-                    _write(block, path, value)
+                    write_property(block, path, value)
 
 
 def _read(block: Any, path: str) -> Any:
@@ -79,7 +79,7 @@ def _read(block: Any, path: str) -> Any:
     return value if isinstance(value, int | float | str | None) else tuple(value)
 
 
-def _write(block: Any, path: str, value: Any) -> None:
+def write_property(block: Any, path: str, value: Any) -> None:
     if path.endswith('"]'):
         owner, _, key = path[:-2].rpartition('["')
         (block.path_resolve(owner) if owner else block)[bpy.utils.unescape_identifier(key)] = value

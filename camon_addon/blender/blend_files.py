@@ -121,7 +121,8 @@ def save_blend(path: Path, companions: Mapping[Path, bytes] | None = None) -> No
             with quiet():  # the draft lies beside `path`, so Blender remaps relative paths for the right folder
                 bpy.ops.wm.save_as_mainfile(filepath=str(draft.absolute()), copy=True, relative_remap=True)
         except RuntimeError as error:
-            raise CamOnError(f"Blender cannot save {str(path)!r}. Check the free space and the folder.") from error
+            if not draft.is_file():  # Blender also complains when it has saved, but could not pack a missing image
+                raise CamOnError(f"Blender cannot save {str(path)!r}. Check the free space and the folder.") from error
 
 
 @contextmanager

@@ -44,7 +44,7 @@ def read_image(path: Path) -> Floats:
     """RGBA floats."""
     if path.is_file():
         check_readable(path)
-        with _raw(bpy.data.images.load(str(path))) as image:
+        with _raw(bpy.data.images.load(str(path.absolute()))) as image:
             if image.size[0]:
                 pixels = np.empty((image.size[1], image.size[0], 4), dtype=np.float32)
                 image.pixels.foreach_get(pixels.ravel())

@@ -23,7 +23,7 @@ class Scenery:
         """How much of each point shows, from 0 to 1."""
         return self.world.transmittance(NOW, eyes[None], points[None], np.ones(1), SCENERY)[0]
 
-    def first_hits(self, starts: Floats, ends: Floats, hiding: bool = False) -> Hits:
+    def first_hits(self, starts: Floats, ends: Floats, *, hiding: bool = False) -> Hits:
         """The first solid surfaces, or with `hiding` the first that cannot be seen through."""
         if not (starts.size and ends.size):
             shape = np.broadcast_shapes(starts.shape, ends.shape)[:-1]

@@ -55,7 +55,7 @@ def _pack_pages(sizes: Ints, slots: Ints, side: int, block: int, shrinks: bool, 
 def _fill_page(slots: Ints, sizes: Ints, side: int, shrinks: bool, greed: float) -> tuple[Ints, int, int]:
     """The smallest page that takes all the slots, or else a full one."""
     shapes = [(2**wide, 2**high) for wide in range(side.bit_length()) for high in (max(wide - 1, 0), wide)]
-    area = slots[:, 0] @ slots[:, 1]
+    area = slots[:, 0].astype(np.int64) @ slots[:, 1]
     for width, height in shapes if shrinks else shapes[-1:]:
         if width * height >= area and ((corners := skyline(slots, width, height)) >= 0).all():
             return corners, width, height

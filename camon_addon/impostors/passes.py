@@ -25,7 +25,7 @@ def read_passes(data: bytes) -> dict[str, Floats]:
     for header in headers:
         left, top, right, bottom = struct.unpack("<4i", header[b"dataWindow"])
         names, width, height = CHANNEL.findall(header[b"channels"]), right - left + 1, bottom - top + 1
-        starts = np.frombuffer(data, "<u8", height, at).astype(int) + 8 + 4 * is_multipart  # past each row's own header
+        starts = np.frombuffer(data, "<i8", height, at) + 8 + 4 * is_multipart  # past each row's own header
         rows = np.stack([np.frombuffer(data, "<f4", len(names) * width, start) for start in starts])
         for name, plane in zip(names, rows.reshape(height, -1, width).swapaxes(0, 1), strict=True):
             layer, channel = name.decode().split(".")[-2:]

@@ -86,7 +86,7 @@ def _largest_within_budget(at: Callable[[int], Plan], recipe: Recipe) -> Plan:
             is_possible = not cell % block and cell <= recipe.page_size
             return is_possible and len(pack_grid(len(sizes), cell, recipe.views, recipe.page_size).pages) <= most_pages
         slots = sizes + 2 * recipe.padding
-        if slots.max() > recipe.page_size or slots.prod(axis=1).sum() > most_pages * recipe.page_size**2:
+        if slots.max() > recipe.page_size or slots.prod(axis=1).sum(dtype=np.int64) > most_pages * recipe.page_size**2:
             return False
         return len(pack_tight(sizes, recipe.page_size, recipe.padding, block, shrinks=False).pages) <= most_pages
 

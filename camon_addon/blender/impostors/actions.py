@@ -6,8 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..animation import _write as write_property
-from ..animation import channelbag, unkeyed_poses_kept
+from ..animation import channelbag, unkeyed_poses_kept, write_property
 from ..members import main_rig
 from ..values import put_back, values_of
 from .strips import playing_strips

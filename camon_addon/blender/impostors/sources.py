@@ -32,7 +32,7 @@ def footing_of(source: Any) -> Floats:
 
 
 def members_of(source: Any, carried: dict[Any, list[Any]] | None = None) -> list[Any]:
-    """The root first. Objects in hidden collections are left out, unless the whole source is in them.
+    """The root first. Objects in hidden or excluded collections are left out, unless the whole source is in them.
 
     `carried`, from `carried_by`, spares a caller with many sources a pass over the scene for each.
     """
@@ -41,10 +41,17 @@ def members_of(source: Any, carried: dict[Any, list[Any]] | None = None) -> list
     else:
         carried = carried or carried_by(source.users_scene[0].objects if source.users_scene else bpy.data.objects)
         objects = attached_to([source], carried)
-        shown = {obj for obj in objects if not all(collection.hide_render for collection in obj.users_collection)}
+        excluded = (
+            _excluded_in(layer.layer_collection) if (layer := getattr(bpy.context, "view_layer", None)) else set()
+        )
+        shown = {obj for obj in objects if not all(c.hide_render or c in excluded for c in obj.users_collection)}
         objects = shown | {source} if source in shown else objects
     kept = (obj for obj in objects if obj.type not in ("LIGHT", "CAMERA") and not obj.camon.impostor.is_stand_in)
     return sorted(kept, key=lambda obj: (obj != source, obj.parent is not None, obj.name_full))
+
+
+def _excluded_in(layer: bpy.types.LayerCollection) -> set[bpy.types.Collection]:
+    return ({layer.collection} if layer.exclude else set()).union(*map(_excluded_in, layer.children))
 
 
 def _rendered_in(collection: Any) -> set[Any]:

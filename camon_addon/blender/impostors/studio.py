@@ -151,7 +151,7 @@ class Studio:
         self, plan: Plan, numbers: Ints, to_world: Floats, samples: int
     ) -> Iterator[tuple[int, dict[str, Floats]]]:
         """The passes of each sprite's window, with normals and positions in the model's space."""
-        areas = np.cumsum(plan.windows[numbers, 2:].prod(axis=1))
+        areas = np.cumsum(plan.windows[numbers, 2:].prod(axis=1), dtype=np.int64)
         batches = (areas - 1) // min(SHEET_SAMPLES // samples, LARGEST_SHEET)
         to_model = np.linalg.inv(to_world).astype(np.float32)
         for batch in (numbers[batches == index] for index in np.unique(batches)):

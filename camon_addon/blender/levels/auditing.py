@@ -46,7 +46,7 @@ def audit(
     checked = yield from portion(check_level(level, floor.scenery.world), 0.35, 0.4)
     result = yield from portion(audit_floor(level, floor, goals), 0.4, 0.95)
     found = yield from portion(find_problems(level, result, goals), 0.95, 1)
-    report = _report(result, _merged(checked, found))
+    report = _report(result, _merged(checked, found))._replace(notes=tuple(reading.recording.notes))
     colours = colours_of(result.verdicts, result.visibility, goals.least_visibility)
     files = {report_path: to_text(report.as_json()).encode()} if report_path else {}
     if picture_path:
