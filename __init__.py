@@ -13,7 +13,7 @@ class glTF2ExportUserExtension:  # Blender's glTF exporter looks for this name i
 
 
 def _run_command(arguments: list[str]) -> int:
-    from .camon_addon.cli import main_in_blender
+    from .camon_addon.cli.main import main_in_blender
 
     return main_in_blender(arguments)
 

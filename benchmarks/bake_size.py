@@ -13,7 +13,7 @@ from shot_size import sheet
 
 from camon_addon import api
 from camon_addon.blender.impostors import requests  # noqa: F401 - imports are not timed
-from camon_addon.demo.props import empty_scene, material, solid
+from camon_addon.cli.demo.props import empty_scene, material, solid
 from camon_addon.impostors.metadata import read_impostor
 
 PAGE, PAGE_CELL = 8192, 512

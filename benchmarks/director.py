@@ -8,11 +8,11 @@ import numpy as np
 from common import print_table
 
 from camon_addon.levels import model
-from camon_addon.levels.director import Director
+from camon_addon.levels.director.director import Director
+from camon_addon.levels.director.situation import Sighting, Situation
+from camon_addon.levels.director.spatial_index import Surface
+from camon_addon.levels.director.zone_query import NUDGE
 from camon_addon.levels.model import Vector
-from camon_addon.levels.query import NUDGE
-from camon_addon.levels.situation import Sighting, Situation
-from camon_addon.levels.space import Surface
 from camon_addon.levels.vectors import add
 
 SIDE, STEPS, FPS, SPEED = 8.0, 3600, 60, 5.0

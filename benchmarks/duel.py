@@ -21,13 +21,15 @@ from camon_addon import api
 from camon_addon.blender.blend_files import open_blend
 from camon_addon.blender.choices import offer_alternatives
 from camon_addon.blender.snapshot import take_snapshot
+from camon_addon.core.progress import drain
 from camon_addon.geometry.arrays import Floats, length
-from camon_addon.progress import drain
-from camon_addon.shots import fronts, pareto, sms_emoa
-from camon_addon.shots.fronts import Cameras, KeyTime
-from camon_addon.shots.goals import Stage
-from camon_addon.shots.guide import make_guide
-from camon_addon.shots.hybrid import solve_hybrid
+from camon_addon.optimize import sms_emoa
+from camon_addon.shots.framing_guide import make_guide
+from camon_addon.shots.scene import Stage
+from camon_addon.shots.solvers.hybrid import solve_hybrid
+from camon_addon.shots.solvers.pareto import fronts
+from camon_addon.shots.solvers.pareto import solver as pareto
+from camon_addon.shots.solvers.pareto.fronts import Cameras, KeyTime
 
 SEEDS = range(10)
 EVALUATIONS = fronts.EVALUATIONS

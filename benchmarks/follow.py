@@ -11,8 +11,8 @@ from camon_addon import api
 from camon_addon.blender.blend_files import open_blend
 from camon_addon.blender.live import LiveFollow
 from camon_addon.blender.snapshot import take_snapshot
-from camon_addon.progress import drain
-from camon_addon.shots.follow_shot import solve_follow
+from camon_addon.core.progress import drain
+from camon_addon.shots.solvers.follow.solver import solve_follow
 
 SCENES = ("forest", "building", "city", "traffic", "dungeon", "town")
 

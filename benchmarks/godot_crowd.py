@@ -19,9 +19,9 @@ from camon_addon.blender.blend_files import quiet, save_blend
 from camon_addon.blender.impostors.baking import source_for_child
 from camon_addon.blender.impostors.comparing import measure, render_both
 from camon_addon.blender.impostors.job import Job
+from camon_addon.core.progress import drain
 from camon_addon.impostors.advice import Screen, switch_distance
 from camon_addon.impostors.metadata import Impostor, read_impostor
-from camon_addon.progress import drain
 
 # The tests' own cameras and their way of running Godot, so that both measure the same thing.
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))

@@ -16,7 +16,7 @@ from camon_addon import api
 from camon_addon.blender.blend_files import open_model, quiet
 from camon_addon.blender.impostors.requests import whole_scene
 from camon_addon.blender.nodes import Graph
-from camon_addon.demo.props import add_object, material, solid
+from camon_addon.cli.demo.props import add_object, material, solid
 from camon_addon.impostors.metadata import read_impostor
 
 KNIGHT, CASTLE, TREE = (

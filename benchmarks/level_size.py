@@ -16,10 +16,10 @@ from camon_addon.blender.levels import checking, exporting, importing  # noqa: F
 from camon_addon.blender.levels.preview import Preview
 from camon_addon.blender.levels.reading import read_scene
 from camon_addon.blender.levels.sketcher import Sketcher
-from camon_addon.demo.props import add_object, empty_scene, material, solid
-from camon_addon.levels.director import Director
+from camon_addon.cli.demo.props import add_object, empty_scene, material, solid
+from camon_addon.core.progress import drain
+from camon_addon.levels.director.director import Director
 from camon_addon.levels.level_file import write_level
-from camon_addon.progress import drain
 
 COUNTS, SECONDS = (100, 1000), 60
 

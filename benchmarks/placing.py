@@ -16,11 +16,11 @@ from camon_addon import api
 from camon_addon.blender.blend_files import open_blend
 from camon_addon.blender.levels.reading import read_scene
 from camon_addon.blender.levels.surveying import survey
+from camon_addon.core.progress import drain
 from camon_addon.floors.floor import Floor
-from camon_addon.levels.director import Director
+from camon_addon.levels.director.director import Director
+from camon_addon.levels.director.situation import Sighting, Situation
 from camon_addon.levels.model import Level
-from camon_addon.levels.situation import Sighting, Situation
-from camon_addon.progress import drain
 
 POINTS, SEEDS = 1500, 3
 HEADINGS = (

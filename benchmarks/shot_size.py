@@ -16,7 +16,7 @@ from camon_addon.blender import job, memory, sequence  # noqa: F401 - imports ar
 from camon_addon.blender.blend_files import open_blend, save_blend
 from camon_addon.blender.nodes import geometry_group
 from camon_addon.blender.results import stored_report
-from camon_addon.demo.props import add_object, solid
+from camon_addon.cli.demo.props import add_object, solid
 
 FRAMES, PACE, BONES = 300, 1.4 / 30, 12
 REPEATS = 7

@@ -4,7 +4,7 @@ import numpy as np
 
 from camon_addon.geometry.arrays import UP, Floats, unit
 from camon_addon.geometry.rotations import level_rotation
-from camon_addon.shots.goals import Stage
+from camon_addon.shots.scene import Stage
 
 LAG_SECONDS = 0.4
 STOPS = np.linspace(0.05, 1, 39)

@@ -9,9 +9,9 @@ import bpy
 
 from .blender import heavy, properties, requests
 from .blender.blend_files import resolved
-from .errors import CamOnError, unknown_name
+from .core.errors import CamOnError, unknown_name
+from .core.progress import Progress, drain
 from .levels.problem import Problem
-from .progress import Progress, drain
 from .shots.report import Outcome, Report
 
 __all__ = [

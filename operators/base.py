@@ -7,7 +7,7 @@ import bpy
 from bpy.props import IntProperty
 
 from ..camon_addon.blender import formats, store
-from ..camon_addon.errors import CamOnError
+from ..camon_addon.core.errors import CamOnError
 from . import polls
 from .failures import failed
 from .long_running import LongRunning

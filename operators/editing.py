@@ -5,7 +5,7 @@ from typing import Any
 from bpy.props import IntProperty
 
 from ..camon_addon.blender import shot_list, store
-from ..camon_addon.errors import CamOnError
+from ..camon_addon.core.errors import CamOnError
 from . import polls
 from .base import AddRow, Edit, RemoveRow
 

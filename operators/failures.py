@@ -3,7 +3,7 @@
 import traceback
 from typing import Any
 
-from ..camon_addon.errors import CamOnError
+from ..camon_addon.core.errors import CamOnError
 
 
 def message_of(error: Exception) -> str:

@@ -7,9 +7,9 @@ from bpy.props import EnumProperty, FloatProperty, IntProperty
 
 from ..camon_addon.blender import formats, heavy
 from ..camon_addon.blender.impostors import recipes, selection
-from ..camon_addon.errors import CamOnError
+from ..camon_addon.core.errors import CamOnError
+from ..camon_addon.core.progress import Work
 from ..camon_addon.impostors.limits import HIGHEST_SEED, MOST_IN_A_CROWD
-from ..camon_addon.progress import Work
 from . import polls
 from .base import Lengthy, Quick, remove_active, select_only
 from .failures import message_of

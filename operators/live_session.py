@@ -12,7 +12,7 @@ import bpy
 
 from ..camon_addon.blender import heavy, store
 from ..camon_addon.blender.units import frame_rate
-from ..camon_addon.errors import CamOnError
+from ..camon_addon.core.errors import CamOnError
 from .failures import message_of
 
 TICK_SECONDS = 1 / 30

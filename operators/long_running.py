@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ..camon_addon.blender.census import Census
-from ..camon_addon.progress import Progress, Work, drain
+from ..camon_addon.core.progress import Progress, Work, drain
 from .failures import failed
 from .live_session import stop_live
 

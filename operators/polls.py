@@ -4,7 +4,7 @@ from typing import Any
 
 from ..camon_addon.blender import formats, members, store
 from ..camon_addon.blender.shot_cameras import existing_camera
-from ..camon_addon.errors import CamOnError
+from ..camon_addon.core.errors import CamOnError
 from .long_running import LongRunning
 
 

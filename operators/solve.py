@@ -5,8 +5,8 @@ from typing import Any
 from bpy.props import FloatProperty, FloatVectorProperty, IntProperty, IntVectorProperty, StringProperty
 
 from ..camon_addon.blender import heavy, requests, store
-from ..camon_addon.errors import CamOnError
-from ..camon_addon.progress import Work
+from ..camon_addon.core.errors import CamOnError
+from ..camon_addon.core.progress import Work
 from ..camon_addon.shots.report import Report
 from . import polls
 from .base import Lengthy

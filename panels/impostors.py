@@ -4,7 +4,7 @@ from typing import Any
 
 from ..camon_addon.blender import formats, heavy
 from ..camon_addon.blender.impostors import selection
-from ..camon_addon.errors import CamOnError
+from ..camon_addon.core.errors import CamOnError
 from ..camon_addon.impostors.advice import MIB, SMOOTH_STEP
 from ..operators.impostors import PRESETS
 from .base import ItemList, JobPanel, Sidebar, list_with_buttons, paragraph, split_layout

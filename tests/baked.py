@@ -10,7 +10,7 @@ from camon_addon.blender.blend_files import save_blend
 from camon_addon.blender.impostors import baking, child
 from camon_addon.blender.impostors.job import Job
 from camon_addon.blender.nodes import emptied
-from camon_addon.progress import drain
+from camon_addon.core.progress import drain
 
 SMALL = {"layout": "RING", "views": 4, "cell": 48}
 

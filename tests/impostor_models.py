@@ -13,10 +13,10 @@ from camon_addon.blender.blend_files import quiet
 from camon_addon.blender.impostors import baking
 from camon_addon.blender.impostors.comparing import render_both
 from camon_addon.blender.impostors.job import Job
-from camon_addon.demo.props import add_object, empty_scene, material, solid
+from camon_addon.cli.demo.props import add_object, empty_scene, material, solid
+from camon_addon.core.progress import drain
 from camon_addon.impostors.metadata import read_impostor
 from camon_addon.impostors.views import towards
-from camon_addon.progress import drain
 
 DISTANCE = 20.0
 # Eight sides, none of them a baked view, and above.

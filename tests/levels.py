@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from camon_addon.levels import model
-from camon_addon.levels.director import Director
+from camon_addon.levels.director.director import Director
+from camon_addon.levels.director.situation import Sighting, Situation
 from camon_addon.levels.model import Blend, Camera, Dynamics, Pose, Vector
-from camon_addon.levels.situation import Sighting, Situation
 from camon_addon.levels.vectors import cross
 
 BOX = (0, 1, 3, 0, 3, 2, 4, 6, 7, 4, 7, 5, 0, 4, 5, 0, 5, 1, 2, 3, 7, 2, 7, 6, 0, 2, 6, 0, 6, 4, 1, 5, 7, 1, 7, 3)

@@ -5,7 +5,7 @@ import math
 import bpy
 import numpy as np
 
-from camon_addon.demo.props import add_object
+from camon_addon.cli.demo.props import add_object
 
 
 class Nodes:

@@ -80,7 +80,7 @@ def _default(prop):
 
 
 def _commands():
-    from camon_addon.arguments import _parsers
+    from camon_addon.cli.arguments import _parsers
 
     for command, parser in _parsers()[1].items():
         yield f"command {command} needs only {[action.dest for action in parser._actions if action.required]}"

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from camon_addon.blender.animation import active_curves
-from camon_addon.demo.props import add_object, solid
+from camon_addon.cli.demo.props import add_object, solid
 
 
 def box(name, size, location, parent=None):

@@ -11,9 +11,9 @@ from watch import inventory, watch
 
 from camon_addon import api
 from camon_addon.blender.results import stored_alternatives
-from camon_addon.progress import drain
-from camon_addon.shots import sms_emoa
-from camon_addon.shots.pareto import front_distance
+from camon_addon.core.progress import drain
+from camon_addon.optimize import sms_emoa
+from camon_addon.shots.solvers.pareto.solver import front_distance
 
 
 def sphere(genes):

@@ -15,9 +15,9 @@ import psutil
 import pytest
 import scenes
 
-from camon_addon.batch import digests
-from camon_addon.batch.plan import read_plan
-from camon_addon.cli import main
+from camon_addon.cli.batch import digests
+from camon_addon.cli.batch.plan import read_plan
+from camon_addon.cli.main import main
 
 CAMON = Path(sys.executable).with_name("camon")
 SOLVE = {"command": "solve", "file": "a.blend", "subject": "Hero", "out": "out/{name}.blend"}
@@ -193,7 +193,7 @@ def test_a_bad_job_file_gets_one_line_and_nothing_runs(names, batch, jobs, messa
 def test_a_missing_dask_is_named(names, batch, monkeypatch):
     write_jobs(CHECK)
     monkeypatch.setitem(sys.modules, "distributed", None)
-    monkeypatch.delitem(sys.modules, "camon_addon.batch.cluster", raising=False)
+    monkeypatch.delitem(sys.modules, "camon_addon.cli.batch.cluster", raising=False)
     status, text = batch("--scheduler", "none")
     assert status == 1 and 'pip install ".[cluster]"' in text
 
@@ -229,7 +229,7 @@ def test_a_job_runs_again_when_anything_that_it_used_has_changed(stage, batch, t
     def is_skipped(*flags):
         """A job that starts is stopped at once, as by Ctrl+C."""
         with monkeypatch.context() as patch:
-            patch.setattr("camon_addon.children.run", interrupt)
+            patch.setattr("camon_addon.core.child_processes.run", interrupt)
             status, text = batch(*flags)
         assert (status, "1 up to date" in text) in ((0, True), (130, False))
         return status == 0
@@ -262,7 +262,7 @@ def test_a_bake_is_skipped_until_its_material_changes(tmp_path, batch, monkeypat
     assert "1 done" in batch()[1] and Path("atlas/rock_albedo.png").is_file()
     assert "1 up to date" in batch()[1]
     Path("paint.mtl").write_text("newmtl A\nKd 0 1 0\n")
-    monkeypatch.setattr("camon_addon.children.run", interrupt)
+    monkeypatch.setattr("camon_addon.core.child_processes.run", interrupt)
     assert batch()[0] == 130
 
 
@@ -337,7 +337,7 @@ def test_a_job_that_writes_through_a_link_is_up_to_date_afterwards(stage, batch)
 
 def test_a_scheduler_that_does_not_answer_is_named(names, batch, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("camon_addon.batch.cluster.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("camon_addon.cli.batch.cluster.CONNECT_SECONDS", 0.3)
     write_jobs(CHECK)
     with socket.socket() as released:
         released.bind(("127.0.0.1", 0))

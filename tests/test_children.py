@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from camon_addon import children
-from camon_addon.progress import drain
+from camon_addon.core import child_processes
+from camon_addon.core.progress import drain
 
 # A child that imports this module gets the `work` below, as if it were CamOn's.
 SERVING = """
@@ -80,8 +80,8 @@ def test_a_busy_child_ends_with_a_killed_parent(tmp_path):
 
 def test_a_child_that_is_stopped_may_tidy_up(tmp_path, monkeypatch):
     program = waiting_child(tmp_path, reports=True)
-    monkeypatch.setattr(children, "_command", lambda _: [sys.executable, "-c", program])
-    with closing(children.run("", tmp_path / "scratch", grace_seconds=20)) as work:
+    monkeypatch.setattr(child_processes, "_command", lambda _: [sys.executable, "-c", program])
+    with closing(child_processes.run("", tmp_path / "scratch", grace_seconds=20)) as work:
         next(progress for progress in work if progress.stage == "Waiting")
     assert (tmp_path / "tidied").exists()
 
@@ -89,8 +89,8 @@ def test_a_child_that_is_stopped_may_tidy_up(tmp_path, monkeypatch):
 @pytest.fixture
 def printed_by_child(tmp_path, monkeypatch):
     def run(program):
-        monkeypatch.setattr(children, "_command", lambda _: [sys.executable, "-c", program])
-        return drain(children.run("", tmp_path)).stdout.strip()
+        monkeypatch.setattr(child_processes, "_command", lambda _: [sys.executable, "-c", program])
+        return drain(child_processes.run("", tmp_path)).stdout.strip()
 
     return run
 
@@ -105,7 +105,7 @@ def test_a_child_finds_the_parents_packages_and_prints_any_name(printed_by_child
 
 
 def test_blenders_child_gets_no_user_scripts_and_no_other_pythons_settings(printed_by_child, tmp_path, monkeypatch):
-    monkeypatch.setattr(children, "blender_program", lambda: "blender")
+    monkeypatch.setattr(child_processes, "blender_program", lambda: "blender")
     for name in ("BLENDER_USER_SCRIPTS", "PYTHONHOME", "PYTHONPATH", "PYTHONUSERBASE", "TEMP", "TMP", "TMPDIR", "OCIO"):
         monkeypatch.setenv(name, os.sep + "foreign")
     program = "import os; print(*(name for name, value in os.environ.items() if os.sep + 'foreign' in value))"

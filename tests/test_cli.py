@@ -6,7 +6,7 @@ import pytest
 import scenes
 from watch import watch
 
-from camon_addon.cli import main
+from camon_addon.cli.main import main
 
 
 @pytest.fixture

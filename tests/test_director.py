@@ -23,14 +23,14 @@ from levels import (
     zone,
 )
 
-from camon_addon.errors import CamOnError
+from camon_addon.core.errors import CamOnError
 from camon_addon.levels import model
-from camon_addon.levels.blend_paths import PATH_POINTS, paths_of
-from camon_addon.levels.crossings import Crossing
-from camon_addon.levels.director import Director
-from camon_addon.levels.framing import Framing, Mixer
+from camon_addon.levels.check.blend_paths import PATH_POINTS, paths_of
+from camon_addon.levels.check.crossings import Crossing
+from camon_addon.levels.director.director import Director
+from camon_addon.levels.director.framing import Framing, Mixer
+from camon_addon.levels.director.situation import Placement, Situation
 from camon_addon.levels.model import Blend, Vector
-from camon_addon.levels.situation import Placement, Situation
 
 WEST, EAST = fixed("west", (-4, -8, 3)), fixed("east", (6, -6, 5), fov=30)
 PAIR = level(WEST, EAST, zone("w", "west", right=0), zone("e", "east", left=0))

@@ -14,7 +14,7 @@ import pytest
 from conftest import ROOT
 from matplotlib.image import imread
 
-from camon_addon.arguments import parse
+from camon_addon.cli.arguments import parse
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(sh|python|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)

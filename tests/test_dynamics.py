@@ -7,9 +7,9 @@ import pytest
 from levels import LOCKED, UNDAMPED, along, at, dynamic, eyes, level, middle, on_screen, play, rail, steps
 
 from camon_addon.levels import model
-from camon_addon.levels.director import Director
+from camon_addon.levels.director.director import Director
+from camon_addon.levels.director.situation import Sighting, Situation
 from camon_addon.levels.model import Vector
-from camon_addon.levels.situation import Sighting, Situation
 
 TIGHT = {"safe_width": 0, "safe_height": 0}
 STOPPING = along((0, 0, 0), (2, 8, 0), (2.2, 8.4, 0), (2.5, 8.5, 0))

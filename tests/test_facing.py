@@ -16,7 +16,7 @@ from camon_addon.blender.glimpse import glimpse
 from camon_addon.blender.live import LiveFollow
 from camon_addon.blender.subject_track import Casting
 from camon_addon.blender.transaction import transaction
-from camon_addon.errors import CamOnError
+from camon_addon.core.errors import CamOnError
 
 FRAMES = np.arange(1, 61)
 

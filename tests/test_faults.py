@@ -8,7 +8,7 @@ import scenes
 from faults import OPERATORS, RENDERING, LongRunning, Modal, activate, files_in, open_yard, press, scene_state
 
 extension = sys.modules["camon_extension"]
-Progress = sys.modules["camon_extension.camon_addon.progress"].Progress
+Progress = sys.modules["camon_extension.camon_addon.core.progress"].Progress
 # Their later stages take seconds to reach, so the quick tests stop after this many.
 EARLY_STAGES = {"find_alternatives": 3, "zone_place": 8, "level_place": 9, "bake_impostor": 1, "compare_impostor": 1}
 ENOUGH = 30

@@ -12,7 +12,7 @@ from camon_addon import api
 from camon_addon.blender.images import write_image
 from camon_addon.blender.impostors.ownership import BakeFolder
 from camon_addon.blender.impostors.publishing import publish_bake
-from camon_addon.files import write_together
+from camon_addon.core.files import write_together
 
 ODD_NAME = "../é \"a'/b\\:%s"
 

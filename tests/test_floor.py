@@ -8,8 +8,8 @@ import scenes
 from camon_addon.blender.levels.roles import in_metres, scale_level_defaults
 from camon_addon.blender.levels.surveying import survey
 from camon_addon.blender.transaction import transaction
-from camon_addon.errors import CamOnError
-from camon_addon.progress import drain
+from camon_addon.core.errors import CamOnError
+from camon_addon.core.progress import drain
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from watch import inventory, watch
 
 from camon_addon import api
 from camon_addon.blender.presets import find_preset
-from camon_addon.shots.local_search import Problem, pruning
+from camon_addon.shots.solvers.follow.local_search import Problem, pruning
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ import json
 import pytest
 from conftest import ROOT, load
 
-from camon_addon.levels.conformance import Vectors, expected_views
+from camon_addon.core.records import decode, fields_of
+from camon_addon.levels.director.conformance import Vectors, expected_views
 from camon_addon.levels.level_file import read_level
-from camon_addon.records import decode, fields_of
 
 tool = load("write_formats", ROOT / "tools" / "write_formats.py")
 

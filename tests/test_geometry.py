@@ -11,15 +11,15 @@ from scipy.spatial.transform import Rotation
 from camon_addon.blender.camera import CameraTrack
 from camon_addon.blender.casters import FALLBACK, choose_caster
 from camon_addon.blender.surfaces import MeshReader
-from camon_addon.geometry import obstacles
 from camon_addon.geometry.coarsening import coarsened
 from camon_addon.geometry.curves import fit_keys
 from camon_addon.geometry.lens import Lens
 from camon_addon.geometry.meshes import Mesh, join
+from camon_addon.geometry.rays import obstacles
+from camon_addon.geometry.rays.world import World
 from camon_addon.geometry.rotations import from_channels, level_rotation, to_channels
-from camon_addon.geometry.world import World
-from camon_addon.shots.evolution import EVALUATIONS, POPULATION, evolve
-from camon_addon.shots.goals import score
+from camon_addon.optimize.evolution import EVALUATIONS, POPULATION, evolve
+from camon_addon.shots.scene import score
 
 FIRST = np.array([0])
 seeds = st.integers(0, 10_000)

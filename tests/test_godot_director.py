@@ -13,13 +13,13 @@ import pytest
 from conftest import ROOT
 from levels import UNDAMPED, box, dynamic, fixed, gradient, level, rail, zone
 
+from camon_addon.core.records import JSON_TYPES, changed, decode, encode, fields_of
 from camon_addon.levels import model
-from camon_addon.levels.conformance import Placed, Seen, Step, Switch, Vectors, expected_views
-from camon_addon.levels.director import Director
+from camon_addon.levels.director.conformance import Placed, Seen, Step, Switch, Vectors, expected_views
+from camon_addon.levels.director.director import Director
+from camon_addon.levels.director.situation import Placement, Sighting, Situation
 from camon_addon.levels.level_file import AXES, read_level, write_level
 from camon_addon.levels.model import Vector
-from camon_addon.levels.situation import Placement, Sighting, Situation
-from camon_addon.records import JSON_TYPES, changed, decode, encode, fields_of
 
 FORMATS = ROOT / "docs" / "formats"
 SOURCE = godot.RUNTIME / "addons" / "camon" / "director"

@@ -18,11 +18,11 @@ from camon_addon.blender.blend_files import quiet
 from camon_addon.blender.impostors import placing
 from camon_addon.blender.levels import creating
 from camon_addon.blender.levels.godot_export import export_project
-from camon_addon.demo import keep
-from camon_addon.demo.props import add_object, empty_scene, solid
-from camon_addon.errors import CamOnError
+from camon_addon.cli.demo import keep
+from camon_addon.cli.demo.props import add_object, empty_scene, solid
+from camon_addon.core.errors import CamOnError
+from camon_addon.core.progress import drain
 from camon_addon.levels.level_file import read_level
-from camon_addon.progress import drain
 
 TITLE = 'Château "d\'If" [x]; ¿100%'
 SCREENS = {"landscape": (480, 270), "portrait": (270, 480)}

@@ -20,7 +20,7 @@ from camon_addon.blender.impostors.advising import advise
 from camon_addon.blender.impostors.file_names import file_name_for
 from camon_addon.blender.impostors.requests import Request, bake_request
 from camon_addon.blender.impostors.sources import distinct
-from camon_addon.cli import main
+from camon_addon.cli.main import main
 from camon_addon.impostors.metadata import read_impostor
 
 

@@ -12,7 +12,7 @@ from test_rest_front import figure
 
 from camon_addon import api
 from camon_addon.blender.impostors.requests import Request, bake_request
-from camon_addon.progress import drain
+from camon_addon.core.progress import drain
 
 RED = [255, 0, 0, 255]
 

@@ -10,7 +10,7 @@ import scenes
 from baked import bake_here, painted, principled
 
 from camon_addon.blender.nodes import Graph, geometry_group
-from camon_addon.errors import CamOnError
+from camon_addon.core.errors import CamOnError
 
 RED, GREEN, BLUE = (1, 0, 0), (0, 1, 0), (0, 0, 1)
 

@@ -14,9 +14,10 @@ from baked import SMALL, Baked, bake_here, configure, painted, principled
 from conftest import ROOT
 from PIL import Image
 
-from camon_addon import api, children
+from camon_addon import api
 from camon_addon.blender.impostors import baking, devices
 from camon_addon.blender.impostors.job import Gpus
+from camon_addon.core import child_processes
 from camon_addon.impostors import limits
 
 BRICK = [200, 40, 30]
@@ -152,8 +153,8 @@ def test_a_bake_whose_gpu_crashes_is_done_on_the_cpu(scene, tmp_path, monkeypatc
             return subprocess.CompletedProcess([], -11, "Illegal address in CUDA queue")
         return (yield from run(module, scratch))
 
-    run = children.run
-    monkeypatch.setattr(children, "run", crashing_on_gpus)
+    run = child_processes.run
+    monkeypatch.setattr(child_processes, "run", crashing_on_gpus)
     monkeypatch.setattr(baking, "gpus_for", lambda *_: Gpus("CUDA", ("CUDA_0",)))
     (path,), (note,) = api.bake_impostor(configure(scenes.hero(), **SMALL), tmp_path)
     assert "The GPU (CUDA) failed" in note and Baked(path).at("albedo", 0, 1)[3] == 255

@@ -9,9 +9,9 @@ import pytest
 import scenes
 
 from camon_addon.blender.blend_files import open_model
-from camon_addon.cli import main
-from camon_addon.errors import CamOnError
-from camon_addon.glb import pack_glb, unpack_glb
+from camon_addon.cli.main import main
+from camon_addon.core.errors import CamOnError
+from camon_addon.core.glb import pack_glb, unpack_glb
 
 WARNING = "Warning: 'newer.blend' was written by a newer Blender"
 

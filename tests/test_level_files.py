@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 from watch import inventory
 
 from camon_addon import api
-from camon_addon.demo import keep
+from camon_addon.cli.demo import keep
 from camon_addon.levels import model
-from camon_addon.levels.director import Director
+from camon_addon.levels.director.director import Director
+from camon_addon.levels.director.situation import Situation
 from camon_addon.levels.level_file import AXES, read_level
-from camon_addon.levels.situation import Situation
 
 FORMATS = Path(__file__).parent.parent / "docs" / "formats"
 

@@ -15,9 +15,9 @@ from camon_addon import api
 from camon_addon.blender.levels import creating
 from camon_addon.blender.levels.preview import Preview
 from camon_addon.blender.levels.viewing import set_from_view
-from camon_addon.cli import main
-from camon_addon.demo import keep
-from camon_addon.progress import drain
+from camon_addon.cli.demo import keep
+from camon_addon.cli.main import main
+from camon_addon.core.progress import drain
 
 
 @pytest.fixture

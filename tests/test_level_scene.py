@@ -16,11 +16,11 @@ from watch import inventory
 from camon_addon import api
 from camon_addon.blender.levels import creating
 from camon_addon.blender.levels.reading import read_scene
+from camon_addon.core.progress import drain
 from camon_addon.levels import model
-from camon_addon.levels.check import check_level
-from camon_addon.levels.query import Query
-from camon_addon.levels.situation import Index, Sighting, Situation, Stage
-from camon_addon.progress import drain
+from camon_addon.levels.check.checks import check_level
+from camon_addon.levels.director.situation import Index, Sighting, Situation, Stage
+from camon_addon.levels.director.zone_query import Query
 
 L_SHAPE = [(0, 0, 0), (4, 0, 0), (4, 1, 0), (1, 1, 0), (1, 4, 0), (0, 4, 0)]
 

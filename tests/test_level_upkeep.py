@@ -9,7 +9,7 @@ import scenes
 from camon_addon import api
 from camon_addon.blender.levels import creating
 from camon_addon.blender.levels.reading import read_scene
-from camon_addon.progress import drain
+from camon_addon.core.progress import drain
 
 
 def losses():

@@ -7,7 +7,7 @@ from baked import bake_here
 from capped import refusal
 
 from camon_addon.blender.nodes import Graph, geometry_group
-from camon_addon.errors import CamOnError
+from camon_addon.core.errors import CamOnError
 from camon_addon.geometry.arrays import transform
 from camon_addon.impostors import limits
 from camon_addon.impostors.outermost import Copies, bounding_directions, outermost

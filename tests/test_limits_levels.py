@@ -12,8 +12,8 @@ from camon_addon.blender.levels import creating
 from camon_addon.blender.levels.reading import read_scene
 from camon_addon.blender.levels.sketcher import PARTS_A_STEP, Sketcher
 from camon_addon.blender.splines import spline_points
-from camon_addon.errors import CamOnError
-from camon_addon.progress import drain
+from camon_addon.core.errors import CamOnError
+from camon_addon.core.progress import drain
 
 NESTED = """
 from camon_addon.blender.levels import creating

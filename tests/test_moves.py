@@ -11,7 +11,7 @@ from mathutils import Matrix
 from watch import causes, keys_of, watch
 
 from camon_addon import api
-from camon_addon.demo import courtyard
+from camon_addon.cli.demo import courtyard
 
 BOTH_SOLVERS = pytest.mark.parametrize("solver", ["hybrid", "reactive"])
 

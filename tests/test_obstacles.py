@@ -9,7 +9,7 @@ from watch import causes, watch
 from camon_addon import api
 from camon_addon.blender import formats
 from camon_addon.blender.snapshot import take_snapshot
-from camon_addon.progress import drain
+from camon_addon.core.progress import drain
 
 EYE, CHEST = np.array([[[0.03, -4, 1.0]]]), np.array([[[0.03, 0, 1.0]]])
 

@@ -16,9 +16,9 @@ from matplotlib.image import imsave
 
 from camon_addon import api
 from camon_addon.blender.blend_files import resolved
-from camon_addon.cli import main
-from camon_addon.demo import own_files
-from camon_addon.files import check_writable, publish, write_together
+from camon_addon.cli.demo import own_files
+from camon_addon.cli.main import main
+from camon_addon.core.files import check_writable, publish, write_together
 
 SOLVE = "solve yard.blend --subject Hero --frames 1-2"
 AUDIT = "check yard.blend --audit"
@@ -47,7 +47,7 @@ def refused(camon, tmp_path, monkeypatch):
         before = files_in(tmp_path)
         with monkeypatch.context() as patch:
             patch.setattr(
-                "camon_addon.terminal.progress_bar", lambda: nullcontext(lambda _: pytest.fail("it is at work"))
+                "camon_addon.cli.terminal.progress_bar", lambda: nullcontext(lambda _: pytest.fail("it is at work"))
             )
             assert words in camon(command)
         assert files_in(tmp_path) == before

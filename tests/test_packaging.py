@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from conftest import ROOT, load
 
-from camon_addon.errors import CamOnError
+from camon_addon.core.errors import CamOnError
 
 builder = load("build_extension", ROOT / "tools" / "build_extension.py")
 WHEELS = [

@@ -10,12 +10,12 @@ from watch import inventory
 from camon_addon import api
 from camon_addon.blender.levels import creating, placing
 from camon_addon.blender.levels.reading import read_scene
-from camon_addon.cli import main
-from camon_addon.floors import outlines
-from camon_addon.levels.director import Director
-from camon_addon.levels.situation import Sighting, Situation
+from camon_addon.cli.main import main
+from camon_addon.core.progress import drain
+from camon_addon.floors.placement import zone_outlines
+from camon_addon.levels.director.director import Director
+from camon_addon.levels.director.situation import Sighting, Situation
 from camon_addon.levels.vectors import cross
-from camon_addon.progress import drain
 
 
 @pytest.fixture
@@ -180,9 +180,9 @@ def test_a_simplified_outline_holds_its_cells_and_no_others(cells):
     cells[3, 3] = True
     pieces = ndimage.label(np.pad(cells, 1))[0]
     patch = ndimage.binary_fill_holes(pieces == pieces[4, 4])
-    kept = (np.argwhere(patch)[:, None] + outlines.CORNERS).reshape(-1, 2)
+    kept = (np.argwhere(patch)[:, None] + zone_outlines.CORNERS).reshape(-1, 2)
     others = np.argwhere((pieces > 0) & ~patch) + 0.5
-    polygon = Path(outlines._simplified(outlines._traced(patch), kept, others, 3))
+    polygon = Path(zone_outlines._simplified(zone_outlines._traced(patch), kept, others, 3))
     assert polygon.contains_points(np.argwhere(patch) + 0.5).all()
     nudged = others[:, None] + 1e-3 * np.array([(1, 0.3), (-1, -0.3)])
     assert not polygon.contains_points(nudged.reshape(-1, 2)).reshape(-1, 2).all(axis=1).any()

@@ -8,7 +8,7 @@ from watch import watch
 
 from camon_addon import api
 from camon_addon.blender.presets import apply_preset, find_preset
-from camon_addon.demo.figure import build_figure
+from camon_addon.cli.demo.figure import build_figure
 
 HEAD = slice(8, 16)  # of the test rig's vertices
 

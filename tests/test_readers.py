@@ -14,7 +14,7 @@ from faults import files_in, open_yard, scene_state
 from camon_addon import api
 from camon_addon.blender.blend_files import open_model
 from camon_addon.blender.images import read_image
-from camon_addon.json_files import to_text
+from camon_addon.core.json_files import to_text
 from camon_addon.levels.level_file import read_level
 
 pytest.importorskip("resource")

@@ -9,7 +9,7 @@ from camon_addon import api
 from camon_addon.blender import memory, scene_reader
 from camon_addon.blender.animation import active_curves
 from camon_addon.blender.snapshot import take_snapshot
-from camon_addon.progress import drain
+from camon_addon.core.progress import drain
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from watch import causes, inventory, keys_of, watch
 from camon_addon import api
 from camon_addon.blender import sequence, store
 from camon_addon.blender.fingerprint import is_outdated
-from camon_addon.cli import main
-from camon_addon.demo import meeting
+from camon_addon.cli.demo import meeting
+from camon_addon.cli.main import main
 
 
 @pytest.fixture

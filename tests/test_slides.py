@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from levels import gradient
 
-from camon_addon.levels.blends import BlendList, Entry, eased
+from camon_addon.levels.director.blends import BlendList, Entry, eased
+from camon_addon.levels.director.submissions import field_weights, submitted
+from camon_addon.levels.director.zone_query import Hit, gradient_share
 from camon_addon.levels.model import Blend, Camera, Plane, Vector
-from camon_addon.levels.query import Hit, gradient_share
-from camon_addon.levels.submissions import field_weights, submitted
 
 
 def lists_after(queries, priorities=None):

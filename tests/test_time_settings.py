@@ -10,7 +10,7 @@ from camon_addon import api
 from camon_addon.blender.fingerprint import is_outdated
 from camon_addon.blender.levels import creating
 from camon_addon.blender.levels.reading import read_scene
-from camon_addon.progress import drain
+from camon_addon.core.progress import drain
 
 
 def stretch(scene, new):

@@ -14,12 +14,12 @@ import numpy as np
 import pytest
 import scenes
 
-from camon_addon import files
 from camon_addon.blender.blend_files import open_model, quiet
 from camon_addon.blender.levels.surveying import survey
-from camon_addon.errors import CamOnError
+from camon_addon.core import files
+from camon_addon.core.errors import CamOnError
+from camon_addon.core.progress import drain
 from camon_addon.floors import spots
-from camon_addon.progress import drain
 
 
 class Console(io.RawIOBase):

@@ -14,8 +14,8 @@ from pathlib import Path
 from packaging.tags import compatible_tags, cpython_tags, mac_platforms
 from packaging.utils import parse_wheel_filename
 
-from camon_addon.errors import CamOnError
-from camon_addon.files import check_writable, replacing
+from camon_addon.core.errors import CamOnError
+from camon_addon.core.files import check_writable, replacing
 
 ROOT = Path(__file__).resolve().parent.parent
 CONTENTS = ("blender_manifest.toml", "__init__.py", "LICENSE", "operators", "panels", "camon_addon", "runtimes")

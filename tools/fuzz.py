@@ -25,18 +25,18 @@ from typing import Any, NamedTuple
 import bpy
 
 from camon_addon import api
-from camon_addon.arguments import parse
-from camon_addon.batch.job_file import read_tables
-from camon_addon.batch.plan import read_plan
 from camon_addon.blender.impostors.placing import create_crowd, create_stand_in
 from camon_addon.blender.undoing import DATA
-from camon_addon.demo.props import solid
+from camon_addon.cli.arguments import parse
+from camon_addon.cli.batch.job_file import read_tables
+from camon_addon.cli.batch.plan import read_plan
+from camon_addon.cli.demo.props import solid
+from camon_addon.core.progress import drain
 from camon_addon.impostors.metadata import read_impostor
-from camon_addon.levels.check import check_level
-from camon_addon.levels.director import Director
+from camon_addon.levels.check.checks import check_level
+from camon_addon.levels.director.director import Director
+from camon_addon.levels.director.situation import Placement, Sighting, Situation
 from camon_addon.levels.level_file import read_level
-from camon_addon.levels.situation import Placement, Sighting, Situation
-from camon_addon.progress import drain
 
 ROOT = Path(__file__).resolve().parent.parent
 EVERY_FEATURE = ROOT / "docs/formats/vectors.camon.json"

@@ -8,8 +8,8 @@ import bpy
 from PIL import Image
 
 from camon_addon.blender.blend_files import open_blend
-from camon_addon.demo.pictures import render_frames
-from camon_addon.files import replacing
+from camon_addon.cli.demo.pictures import render_frames
+from camon_addon.core.files import replacing
 
 FRAME_STEP = 3
 

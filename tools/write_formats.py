@@ -8,15 +8,15 @@ from pathlib import Path
 
 from camon_addon import api
 from camon_addon.blender.levels.reading import read_scene
-from camon_addon.demo import keep
+from camon_addon.cli.demo import keep
+from camon_addon.core.json_files import write_record
+from camon_addon.core.progress import drain
+from camon_addon.core.records import rounded, schema_of
 from camon_addon.impostors.metadata import Impostor
-from camon_addon.json_files import write_record
-from camon_addon.levels.conformance import Placed, Seen, Step, Switch, Vectors, expected_views
 from camon_addon.levels.cut_list import CutList
+from camon_addon.levels.director.conformance import Placed, Seen, Step, Switch, Vectors, expected_views
 from camon_addon.levels.level_file import read_level
 from camon_addon.levels.model import Level, Vector
-from camon_addon.progress import drain
-from camon_addon.records import rounded, schema_of
 
 FORMATS = Path(__file__).resolve().parent.parent / "docs" / "formats"
 SCHEMAS = {

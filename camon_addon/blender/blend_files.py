@@ -10,8 +10,8 @@ from pathlib import Path
 
 import bpy
 
-from ..errors import CamOnError
-from ..files import check_readable, replacing_together, writing
+from ..core.errors import CamOnError
+from ..core.files import check_readable, replacing_together, writing
 
 IMPORTERS = {
     **dict.fromkeys((".glb", ".gltf", ".vrm"), lambda file: bpy.ops.import_scene.gltf(filepath=file)),

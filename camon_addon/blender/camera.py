@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import CamOnError
+from ..core.errors import CamOnError
 from ..geometry.arrays import Floats
 from ..geometry.lens import Lens
 from ..geometry.rotations import from_channels, nearest_rotation

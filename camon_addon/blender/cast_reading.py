@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..geometry.obstacles import Obstacle, Placed
-from ..geometry.trees import Trees
-from ..progress import Progress, Work, portion
+from ..core.progress import Progress, Work, portion
+from ..geometry.rays.obstacles import Obstacle, Placed
+from ..geometry.rays.tree_cache import Trees
 from . import memory
 from .casters import choose_caster
 from .contents import digest_of

@@ -8,7 +8,7 @@ from mathutils.bvhtree import BVHTree
 
 from ..geometry.arrays import Bools, Floats, Ints, length, rows_of, unit
 from ..geometry.meshes import Mesh
-from ..geometry.rays import Caster, Embree
+from ..geometry.rays.casters import Caster, Embree
 
 FALLBACK_NOTE = "Embree is not available, so Blender's slower ray caster was used."
 

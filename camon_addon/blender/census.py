@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..errors import CamOnError
+from ..core.errors import CamOnError
 from ..geometry.arrays import Ints
 
 KINDS = ("scenes", "collections", "objects", "actions")

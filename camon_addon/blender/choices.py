@@ -8,14 +8,14 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..errors import CamOnError
+from ..core.errors import CamOnError
+from ..core.progress import Progress, Work, drain, portion
 from ..geometry.arrays import Floats
 from ..geometry.rotations import level_rotation
-from ..progress import Progress, Work, drain, portion
-from ..shots.alternatives import Alternative, find_alternatives
-from ..shots.goals import Stage
+from ..shots.editing.mirroring import better_side
 from ..shots.report import Report, frames_label
-from ..shots.sides import better_side
+from ..shots.scene import Stage
+from ..shots.solvers.pareto.alternatives import Alternative, find_alternatives
 from ..shots.thumbnail import thumbnail
 from . import settings, store
 from .animation import animated_paths

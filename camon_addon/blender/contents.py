@@ -12,7 +12,7 @@ import bmesh
 import bpy
 import numpy as np
 
-from ..progress import Progress, Work
+from ..core.progress import Progress, Work
 from .animation import moving_paths, played_bags
 
 DERIVED = {

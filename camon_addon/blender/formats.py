@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..errors import CamOnError
+from ..core.errors import CamOnError
 
 FORMAT_VERSION = 1
 TOO_NEW = "This file's CamOn data comes from a newer version, and was left as it is. Update CamOn to use it."

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.progress import Work
 from ..geometry.arrays import Floats
-from ..progress import Work
 from .camera import CameraTrack
 from .matrices import to_array
 from .render_graph import render_graph

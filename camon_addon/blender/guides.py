@@ -5,11 +5,11 @@ from typing import Any
 import bmesh
 import numpy as np
 
-from ..errors import CamOnError
+from ..core.errors import CamOnError
 from ..geometry.arrays import Floats, length
 from ..geometry.meshes import Mesh
-from ..geometry.mover_track import MoverTrack
-from ..geometry.obstacles import NO_SUBJECT, Obstacle
+from ..geometry.rays.mover_track import MoverTrack
+from ..geometry.rays.obstacles import NO_SUBJECT, Obstacle
 from .splines import spline_points
 
 RAIL_RESOLUTION = 64

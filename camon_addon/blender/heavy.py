@@ -3,7 +3,7 @@
 import importlib.util
 from typing import TYPE_CHECKING, Any
 
-from ..errors import CamOnError
+from ..core.errors import CamOnError
 
 
 class _Package:

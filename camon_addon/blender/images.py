@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..errors import CamOnError
-from ..files import check_readable
+from ..core.errors import CamOnError
+from ..core.files import check_readable
 from ..geometry.arrays import Floats
 from .whole_images import check_whole
 

@@ -7,11 +7,11 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..progress import Work, portion
+from ..core.progress import Work, portion
 from ..shots.assess import assess
+from ..shots.editing.mirroring import better_side
 from ..shots.model import Pin
 from ..shots.report import Report, frames_label
-from ..shots.sides import better_side
 from ..shots.solve import solve
 from . import settings, store
 from .animation import active_curves

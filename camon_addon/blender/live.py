@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ..errors import CamOnError
+from ..core.errors import CamOnError
 from ..geometry.arrays import Floats, length
 from ..geometry.meshes import transform_bounds
+from ..geometry.rays.sight_lines import NOTICEABLE
 from ..geometry.rotations import level_rotation
-from ..geometry.sight_lines import NOTICEABLE
-from ..shots.follow import FollowCamera
-from ..shots.follow_shot import Sighting, manner_of, target_of, wishes_of
+from ..shots.solvers.follow.camera import FollowCamera
+from ..shots.solvers.follow.solver import Sighting, manner_of, target_of, wishes_of
 from . import settings, store
 from .camera import CameraTrack, check_camera
 from .carried_props import CarriedProps

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from mathutils import Quaternion
 
-from ..errors import CamOnError
+from ..core.errors import CamOnError
+from ..core.progress import Work
 from ..geometry.arrays import Floats
 from ..geometry.rotations import nearest_rotation
-from ..progress import Work
-from ..shots.continuity import reverse_pose, side_of_line
+from ..shots.editing.continuity import reverse_pose, side_of_line
 from ..shots.model import Cut, Pin
 from ..shots.report import frames_label
 from . import store

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..errors import CamOnError
+from ..core.errors import CamOnError
 from ..shots.report import frames_label
 from . import store
 from .formats import stamp

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ..errors import CamOnError, unknown_name
+from ..core.errors import CamOnError, unknown_name
 from .defaults import default_of
 from .transaction import transaction
 

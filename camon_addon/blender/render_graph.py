@@ -12,8 +12,8 @@ from typing import Any
 
 import bpy
 
-from ..errors import CamOnError
-from ..progress import Progress, Work
+from ..core.errors import CamOnError
+from ..core.progress import Progress, Work
 from .animation import unkeyed_poses_kept
 from .layer import is_layer_constraint
 from .members import rendered_by

@@ -8,8 +8,8 @@ from typing import Any
 
 import bpy
 
-from ..errors import CamOnError, unknown_name
-from ..progress import Work
+from ..core.errors import CamOnError, unknown_name
+from ..core.progress import Work
 from ..shots.report import Report
 from . import heavy, shot_list, store
 from .presets import apply_preset, find_preset

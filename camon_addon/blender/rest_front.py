@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import bpy
 import numpy as np
 
-from ..errors import CamOnError
+from ..core.errors import CamOnError
 from ..geometry.arrays import UP, Floats, length, unit
 from .bone_names import LEFT, RIGHT, read_bone_name
 

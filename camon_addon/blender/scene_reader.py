@@ -8,13 +8,13 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..core.progress import Progress, Work
 from ..geometry.arrays import Bools, Floats
 from ..geometry.coarsening import coarsened
 from ..geometry.meshes import Mesh
-from ..geometry.mover_track import MoverTrack
-from ..geometry.obstacles import NO_SUBJECT, Obstacle, Placed
+from ..geometry.rays.mover_track import MoverTrack
+from ..geometry.rays.obstacles import NO_SUBJECT, Obstacle, Placed
 from ..geometry.transparency import Transparency
-from ..progress import Progress, Work
 from . import shot_limits
 from .carried_props import CarriedProps
 from .materials.reader import KnownMeshes, MaterialReader

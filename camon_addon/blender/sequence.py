@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..errors import CamOnError
-from ..progress import Work, portion
+from ..core.errors import CamOnError
+from ..core.progress import Work, portion
 from ..shots.report import Outcome, Report, frames_label
 from . import store
 from .fingerprint import fingerprint

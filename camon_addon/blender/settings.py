@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import CamOnError
+from ..core.errors import CamOnError
 from ..geometry.arrays import Floats
 from ..shots.model import FollowRules, Goal, Motion, Rail, ReactiveParts
 

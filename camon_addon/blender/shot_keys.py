@@ -5,8 +5,8 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
+from ..core.progress import Work
 from ..geometry.curves import Keys
-from ..progress import Work
 from ..shots.channels import CameraKeys
 from . import store
 from .animation import CameraBlock, active_curves, animated_paths, strip_channels

@@ -1,6 +1,6 @@
 """How large a shot may be. Each count is checked before the memory for it is spent."""
 
-from ..limit import Limit
+from ..core.limits import Limit
 
 FEWER_OBSTACLES = "Ignore some collections under Obstacles, or split the shot."
 FEWER_SUBJECTS = "Make a crowd one subject by putting it in a collection, or split the shot."

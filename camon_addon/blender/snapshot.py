@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import CamOnError
+from ..core.errors import CamOnError
+from ..core.progress import Progress, Work, portion
 from ..geometry.arrays import Floats, length
 from ..geometry.lens import Lens
 from ..geometry.meshes import overlap
-from ..geometry.obstacles import Obstacle, Placed, still_chunks
-from ..geometry.trees import Trees
-from ..geometry.world import World
-from ..progress import Progress, Work, portion
-from ..shots.goals import Stage
-from ..shots.guide import Guide, make_guide
+from ..geometry.rays.obstacles import Obstacle, Placed, still_chunks
+from ..geometry.rays.tree_cache import Trees
+from ..geometry.rays.world import World
+from ..shots.framing_guide import Guide, make_guide
 from ..shots.model import Fence, Limits, Rail, Shot, Subject
 from ..shots.reach import reach_boxes
+from ..shots.scene import Stage
 from . import settings, shot_limits
 from .camera import CameraTrack
 from .cast_reading import Cast, read_cast

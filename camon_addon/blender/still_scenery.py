@@ -8,7 +8,7 @@ import numpy as np
 
 from ..geometry.arrays import Floats
 from ..geometry.meshes import Mesh, overlap, transform_bounds
-from ..geometry.obstacles import Placed
+from ..geometry.rays.obstacles import Placed
 from ..geometry.transparency import Transparency
 from . import shot_limits
 from .levels import limits as level_limits

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ..errors import CamOnError, unknown_name
+from ..core.errors import CamOnError, unknown_name
 from ..geometry.arrays import Bools, Floats, hold_nearest, length, transform
 from ..geometry.body_samples import BodySamples
 from ..geometry.meshes import Mesh, join
-from ..geometry.obstacles import Placed
+from ..geometry.rays.obstacles import Placed
 from ..shots.report import frames_label
 from .facing import Facing
 from .heads import HeadFinder

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import CamOnError, unknown_name
+from ..core.errors import CamOnError, unknown_name
+from ..core.progress import Work
 from ..geometry.arrays import length, runs
-from ..geometry.world import World
-from ..progress import Work
-from ..shots.confines import is_inside
+from ..geometry.rays.world import World
+from ..shots.camera_limits import is_inside
 from ..shots.report import frames_label
 from . import store
 from .casters import choose_caster

@@ -4,7 +4,7 @@ import mmap
 import struct
 from pathlib import Path
 
-from ..errors import CamOnError
+from ..core.errors import CamOnError
 from ..impostors.passes import read_headers
 
 ENDINGS = {".png": b"IEND\xaeB`\x82", ".tga": b"TRUEVISION-XFILE.\0"}

@@ -9,9 +9,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
-from ..errors import CamOnError
+from ..core.errors import CamOnError
+from ..core.progress import Progress, Work, portion
 from ..geometry.arrays import UP, Bools, Floats, Ints, length
-from ..progress import Progress, Work, portion
 from .model import Walker
 from .moves import find_leaps, find_steps
 from .scenery import Scenery

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from ..core.progress import Progress, Work
 from ..geometry.arrays import UP, Bools, Floats, Ints
-from ..progress import Progress, Work
 from .model import Walker
 from .scenery import Scenery
 from .spots import Spots, ball_heights

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..geometry.arrays import Bools, Floats, unit
-from ..geometry.world import SCENERY, Hits, World
+from ..geometry.rays.world import SCENERY, Hits, World
 
 NOW = np.zeros(1, int)
 # Slightly askew, so that no ray runs along a wall.

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..errors import CamOnError
+from ..core.errors import CamOnError
+from ..core.progress import Progress, Work
 from ..geometry.arrays import UP, Bools, Floats, Ints, length
-from ..progress import Progress, Work
 from .model import Walker
 from .scenery import Scenery
 

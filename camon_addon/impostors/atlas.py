@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.records import rounded
 from ..geometry.arrays import Floats
-from ..records import rounded
 from .file_layout import frame_file, page_file
 from .metadata import FORMAT, VERSION, Clip, Impostor, Page, PageFile, Sprite, Triple
 from .packing import pack_grid, pack_tight

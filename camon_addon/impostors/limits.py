@@ -6,8 +6,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ..errors import CamOnError
-from ..limit import Limit
+from ..core.errors import CamOnError
+from ..core.limits import Limit
 from .advice import MIB, texels, texture_bytes, whole_cells
 from .recipe import PAGE_SIZES, Recipe
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
-from ..json_files import read_record
-from ..records import Invalid, Rule
+from ..core.json_files import read_record
+from ..core.records import Invalid, Rule
 from .recipe import Layout
 
 FORMAT, VERSION, SUFFIX = "camon-impostor", 1, ".impostor.json"

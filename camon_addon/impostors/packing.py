@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from ..errors import CamOnError
+from ..core.errors import CamOnError
 from ..geometry.arrays import Floats, Ints
 
 FULL_ENOUGH = 0.8

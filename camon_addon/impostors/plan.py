@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import CamOnError
+from ..core.errors import CamOnError
 from ..geometry.arrays import Floats, Ints, length
 from .advice import MIB
 from .packing import pack_grid, pack_tight

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 
+from ..core.glb import TO_Y_UP, pack_glb, unpack_glb
+from ..core.records import Rule
 from ..geometry.arrays import Floats
 from ..geometry.rotations import to_channels
-from ..glb import TO_Y_UP, pack_glb, unpack_glb
-from ..records import Rule
 from .model import Amount, FieldOfView
 
 FORMAT, VERSION = "camon-cuts", 1

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from ..errors import unknown_name
-from ..files import write_together
-from ..json_files import read_record, to_bytes
-from ..records import JSON_TYPES, Invalid, Kind, Record, changed, decode, encode, fields_of, rounded
+from ..core.errors import unknown_name
+from ..core.files import write_together
+from ..core.json_files import read_record, to_bytes
+from ..core.records import JSON_TYPES, Invalid, Kind, Record, changed, decode, encode, fields_of, rounded
 from .model import FORMAT, LISTS, VERSION, Axes, Level, Vector
 
 SUFFIX = ".camon.json"

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, NamedTuple
 
-from ..records import Rule
+from ..core.records import Rule
 
 FORMAT, VERSION = "camon-level", 1
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from ..core.progress import Progress, Work
 from ..geometry.arrays import TINY, Floats
-from ..progress import Progress, Work
-from .diagnose import Take, weak_stretches
-from .goals import Stage, score
 from .model import GOAL_NAMES
 from .report import GROUP, GoalScore, Report
+from .scene import Stage, score
+from .weak_stretches import Take, weak_stretches
 
 FRAMES_A_SLICE = 150
 

@@ -7,9 +7,9 @@ import numpy as np
 from ..geometry.arrays import Floats, length, transform
 from ..geometry.curves import Keys, fit_keys
 from ..geometry.rotations import from_channels, level_rotation, nearest_rotation, rolled, to_channels
-from .guide import Guide
+from .framing_guide import Guide
 from .model import Trajectory
-from .pins import roll_through
+from .search.pins import roll_through
 
 FINE_DISTANCE = 0.0015  # camera distances
 COARSE_DISTANCE = 0.3  # clearances

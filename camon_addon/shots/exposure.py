@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..geometry.arrays import UP, Bools, Floats
-from ..geometry.world import World
+from ..geometry.rays.world import World
 from .model import Subject
 
 HEAD_SAMPLES = 3  # the highest surface points stand for the head

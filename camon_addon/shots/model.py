@@ -7,7 +7,7 @@ import numpy as np
 
 from ..geometry.arrays import Bools, Floats, length
 from ..geometry.lens import Lens
-from ..geometry.obstacles import Obstacle
+from ..geometry.rays.obstacles import Obstacle
 from ..geometry.rotations import direction_of
 
 GOAL_NAMES = ("visibility", "size", "view", "position")

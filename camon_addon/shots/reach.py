@@ -4,7 +4,7 @@ import numpy as np
 
 from ..geometry.arrays import Floats, length, transform
 from ..geometry.meshes import transform_bounds
-from .guide import Guide
+from .framing_guide import Guide
 from .model import Shot
 
 REACH = 2.0  # camera distances from the path

@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from ..progress import Work, portion
+from ..core.progress import Work, portion
 from .assess import assess
 from .channels import CameraKeys, Mount, make_keys
-from .follow_shot import solve_follow
-from .goals import Stage
-from .hybrid import solve_hybrid
-from .pareto import solve_pareto
-from .pins import check_pins
-from .reactive import solve_reactive
+from .editing.mirroring import better_side
 from .report import Report
-from .sides import better_side
+from .scene import Stage
+from .search.pins import check_pins
+from .solvers.follow.solver import solve_follow
+from .solvers.hybrid import solve_hybrid
+from .solvers.pareto.solver import solve_pareto
+from .solvers.reactive.solver import solve_reactive
 
 SOLVERS = {"hybrid": solve_hybrid, "reactive": solve_reactive, "pareto": solve_pareto, "follow": solve_follow}
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ..geometry.arrays import Floats
+from ..geometry.rays.world import EVERYTHING
 from ..geometry.rotations import level_rotation
-from ..geometry.world import EVERYTHING
-from .fronts import Cameras
-from .goals import Stage
+from .scene import Stage
+from .solvers.pareto.fronts import Cameras
 
 SIDE = 128  # pixels of the square that the picture is centred in
 SKY = np.array([0.42, 0.55, 0.72])

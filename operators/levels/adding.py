@@ -8,7 +8,7 @@ from mathutils import Vector
 from ...camon_addon.blender import heavy, store
 from ...camon_addon.blender.levels import roles
 from ...camon_addon.blender.units import metres_per_unit
-from ...camon_addon.errors import CamOnError
+from ...camon_addon.core.errors import CamOnError
 from .. import polls
 from ..polls import in_object_mode
 from .base import Adding, camera_for

@@ -14,7 +14,7 @@ from ...camon_addon.blender.drawing import draw_lines, draw_points
 from ...camon_addon.blender.levels.roles import role_of
 from ...camon_addon.blender.units import metres_per_unit
 from ...camon_addon.blender.viewport import first_seen
-from ...camon_addon.errors import CamOnError
+from ...camon_addon.core.errors import CamOnError
 from ..failures import failed
 from ..long_running import NAVIGATION
 from .base import Adding, camera_for

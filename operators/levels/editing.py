@@ -8,7 +8,7 @@ from bpy.props import IntProperty
 from ...camon_addon.blender import heavy
 from ...camon_addon.blender.formats import stamp
 from ...camon_addon.blender.levels.roles import activate_layer, role_of, show_faces_while_painting
-from ...camon_addon.errors import CamOnError
+from ...camon_addon.core.errors import CamOnError
 from .. import polls
 from ..base import Quick, remove_active, select_only
 from ..polls import in_object_mode

@@ -6,7 +6,7 @@ import bpy
 
 from ...camon_addon.blender import heavy
 from ...camon_addon.blender.formats import stamp
-from ...camon_addon.progress import Work
+from ...camon_addon.core.progress import Work
 from .. import polls
 from ..base import Lengthy, Quick, remove_active, select_only
 from ..polls import in_object_mode

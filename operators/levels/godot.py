@@ -6,7 +6,7 @@ from bpy.props import BoolProperty, StringProperty
 
 from ...camon_addon.blender import heavy
 from ...camon_addon.blender.properties.fields import PATH
-from ...camon_addon.progress import Work
+from ...camon_addon.core.progress import Work
 from ..base import Lengthy
 from ..polls import in_object_mode
 from . import preview_session

@@ -11,7 +11,7 @@ from ...camon_addon.blender import heavy
 from ...camon_addon.blender.clock import Clock
 from ...camon_addon.blender.drawing import redraw_viewports
 from ...camon_addon.blender.units import frame_rate
-from ...camon_addon.errors import CamOnError
+from ...camon_addon.core.errors import CamOnError
 from ..failures import message_of
 from ..long_running import LongRunning
 

@@ -9,8 +9,8 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from ...camon_addon.blender import heavy
 from ...camon_addon.blender.properties.fields import PATH
 from ...camon_addon.blender.properties.level import AXES
+from ...camon_addon.core.progress import Work
 from ...camon_addon.levels.level_file import SUFFIX
-from ...camon_addon.progress import Work
 from ..base import Lengthy
 from ..polls import in_object_mode
 from . import preview_session

@@ -8,7 +8,7 @@ from bpy.app.handlers import persistent
 
 from ...camon_addon.blender import heavy
 from ...camon_addon.blender.levels.roles import WIRE
-from ...camon_addon.errors import CamOnError
+from ...camon_addon.core.errors import CamOnError
 
 
 @persistent

@@ -13,7 +13,7 @@ from bpy.app.handlers import persistent
 from ...camon_addon.blender import drawing, heavy
 from ...camon_addon.blender.levels.heat_map import triangles_of
 from ...camon_addon.blender.levels.roles import WIRE, show_faces_while_painting
-from ...camon_addon.errors import CamOnError
+from ...camon_addon.core.errors import CamOnError
 from ...operators.levels import preview_session
 from ...operators.long_running import LongRunning
 from . import heads_up

@@ -7,14 +7,14 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...errors import CamOnError
+from ...core.errors import CamOnError
+from ...core.progress import Progress, Work, portion
 from ...geometry.arrays import Floats, Ints, length
 from ...impostors.atlas import Baked
 from ...impostors.plan import Plan, plan_sprites
 from ...impostors.recipe import Recipe
 from ...impostors.sprites import develop, difference
 from ...impostors.views import axes_of, directions_of, mirror_views
-from ...progress import Progress, Work, portion
 from ..nodes import Graph, all_nodes, geometry_group
 from .job import Job, Source
 from .outlines import separate_outlines

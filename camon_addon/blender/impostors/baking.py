@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ...errors import CamOnError
-from ...files import check_writable, publish
+from ...core.errors import CamOnError
+from ...core.files import check_writable, publish
+from ...core.json_files import refuse_newer
+from ...core.progress import Progress, Work, portion
 from ...impostors.advice import Screen, switch_distance
 from ...impostors.file_layout import expected_frames, expected_pages
 from ...impostors.limits import HIGHEST_SEED, MOST_COMPARED, check_memory, check_recipe, check_within
 from ...impostors.metadata import SUFFIX, VERSION, Impostor, read_impostor
-from ...json_files import refuse_newer
-from ...progress import Progress, Work, portion
 from ..blend_files import resolved
 from ..formats import check_group, check_scene, stamp
 from ..units import metres_per_unit

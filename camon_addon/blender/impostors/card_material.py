@@ -7,8 +7,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...errors import CamOnError
-from ...files import scratch_folder
+from ...core.errors import CamOnError
+from ...core.files import scratch_folder
 from ...geometry.arrays import Floats, Ints, unit
 from ...impostors.metadata import Impostor
 from ...impostors.sprites import COLOUR_MAPS, to_srgb

@@ -5,12 +5,12 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-from ...errors import CamOnError
+from ...core.errors import CamOnError
+from ...core.json_files import write_record
+from ...core.progress import Progress, Work, drain, portion
+from ...core.records import decode
 from ...impostors.atlas import Atlas
 from ...impostors.metadata import SUFFIX
-from ...json_files import write_record
-from ...progress import Progress, Work, drain, portion
-from ...records import decode
 from ..images import write_image
 from .baker import bake_source
 from .job import Answer, Job, RenderError

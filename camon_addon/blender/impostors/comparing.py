@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix
 
-from ...errors import CamOnError
+from ...core.errors import CamOnError
+from ...core.progress import Progress, Work
 from ...geometry.arrays import Floats, length, unit
 from ...impostors.compare_sheet import sheet_of
 from ...impostors.metadata import Impostor, read_impostor
 from ...impostors.recipe import Recipe
 from ...impostors.sprites import to_srgb
 from ...impostors.views import axes_of, views_between
-from ...progress import Progress, Work
 from ..images import write_image
 from ..nodes import geometry_group
 from ..units import frame_rate

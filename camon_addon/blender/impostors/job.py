@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...errors import CamOnError
+from ...core.errors import CamOnError
 from ...impostors.recipe import Recipe
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import bpy
 
-from ... import children
-from ...errors import CamOnError
-from ...files import scratch_folder
-from ...progress import Work
-from ...records import decode, encode
+from ...core import child_processes
+from ...core.errors import CamOnError
+from ...core.files import scratch_folder
+from ...core.progress import Work
+from ...core.records import decode, encode
 from ..blend_files import save_blend
 from .job import Answer, Gpus, Job
 
@@ -20,7 +20,7 @@ from .job import Answer, Gpus, Job
 def run(job: Job) -> Work[Answer]:
     """A job that fails on the GPU, whose memory or driver may be at fault, is done again on the CPU."""
     with scratch_folder() as scratch:
-        yield children.STARTING
+        yield child_processes.STARTING
         _save_copy(scratch / "source.blend")
         answer = yield from _attempt(job, scratch)
         if job.gpus.kind and answer.has_render_failed:
@@ -52,13 +52,13 @@ def _save_copy(path: Path) -> None:
 def _attempt(job: Job, scratch: Path) -> Work[Answer]:
     (scratch / "answer.json").unlink(missing_ok=True)
     (scratch / "job.json").write_text(json.dumps(encode(job)))
-    return _answer(scratch, (yield from children.run("blender.impostors.child", scratch)))
+    return _answer(scratch, (yield from child_processes.run("blender.impostors.child", scratch)))
 
 
 def _answer(scratch: Path, ended: subprocess.CompletedProcess[str]) -> Answer:
     if not (scratch / "answer.json").exists():
         error = (
-            f"The baking process {children.last_words(ended)}. It may lack memory or disk: "
+            f"The baking process {child_processes.last_words(ended)}. It may lack memory or disk: "
             f"try a smaller bake, or check the free space in {str(scratch.parent)!r}."
         )
         return Answer(error, has_render_failed=True)

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from ...progress import drain
+from ...core.progress import drain
 from ..nodes import Graph, geometry_group
 from ..render_graph import render_graph
 

@@ -12,13 +12,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import CamOnError
-from ...files import check_writable
+from ...core.errors import CamOnError
+from ...core.files import check_writable
+from ...core.progress import Progress, Work
 from ...geometry.arrays import Floats
 from ...impostors.compare_sheet import is_sheet
 from ...impostors.file_layout import frame_file, frames_folder
 from ...impostors.metadata import FORMAT, SUFFIX, Impostor, read_impostor
-from ...progress import Progress, Work
 from ..images import read_image
 
 FORMAT_KEY = re.compile(rf'"format"\s*:\s*"{FORMAT}"'.encode())

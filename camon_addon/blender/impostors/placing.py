@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...errors import CamOnError
+from ...core.errors import CamOnError
 from ...geometry.arrays import Floats
 from ...impostors.advice import switch_distance
 from ...impostors.limits import HIGHEST_SEED, MOST_IN_A_CROWD, check_within

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ...errors import CamOnError
+from ...core.errors import CamOnError
+from ...core.progress import drain
 from ...geometry.arrays import Floats, length, transform
 from ...impostors import limits
 from ...impostors.metadata import Clip, Triple
 from ...impostors.motion import Posed, stride_speed, time_clip
 from ...impostors.outermost import Copies, bounding_directions, outermost
 from ...impostors.recipe import ClipRecipe
-from ...progress import drain
 from ..matrices import to_array
 from ..members import main_rig
 from ..render_graph import render_graph

@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
-from ...files import publish, scratch_folder
+from ...core.files import publish, scratch_folder
 from ...impostors.metadata import SUFFIX
 from .ownership import BakeFolder
 

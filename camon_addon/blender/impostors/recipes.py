@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...errors import CamOnError, unknown_name
+from ...core.errors import CamOnError, unknown_name
 from ...impostors.recipe import MAPS, PRESETS, ClipRecipe, Recipe
 from ..formats import check_group, stamp
 from .actions import animated_blocks

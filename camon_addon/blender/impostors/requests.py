@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, get_args
 
 import bpy
 
-from ...errors import CamOnError, unknown_name
+from ...core.errors import CamOnError, unknown_name
+from ...core.progress import Work
 from ...impostors.limits import check_within
 from ...impostors.packing import power_of_two
 from ...impostors.recipe import Layout
-from ...progress import Work
 from ..formats import check_group, stamp
 from ..members import rendered_by
 from ..rest_front import parse_front

@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 from mathutils import Color
 
-from ...errors import CamOnError
+from ...core.errors import CamOnError
 from ...geometry.arrays import UP, Floats, Ints, length, transform
 from ...impostors.packing import skyline
 from ...impostors.passes import read_passes

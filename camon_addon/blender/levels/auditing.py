@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import CamOnError
-from ...files import check_writable, write_together
-from ...floors.audit import Audit, audit_floor
-from ...floors.findings import find_problems
+from ...core.errors import CamOnError
+from ...core.files import check_writable, write_together
+from ...core.json_files import refuse_newer, to_text
+from ...core.ownership import check_unnamed_output, has_format, refuse_blend
+from ...core.progress import Work, portion
+from ...floors.audit.findings import find_problems
+from ...floors.audit.report import FORMAT, VERSION, AuditReport, colours_of
+from ...floors.audit.verdicts import Audit, audit_floor
 from ...floors.model import COLOURS, Verdict
-from ...floors.report import FORMAT, VERSION, AuditReport, colours_of
 from ...geometry.arrays import Floats
-from ...json_files import refuse_newer, to_text
-from ...levels.check import check_level
+from ...levels.check.checks import check_level
 from ...levels.problem import Problem
-from ...ownership import check_unnamed_output, has_format, refuse_blend
-from ...progress import Work, portion
 from ..formats import stamp
 from ..images import read_image
 from . import heat_map

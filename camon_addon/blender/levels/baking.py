@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ...errors import CamOnError
+from ...core.errors import CamOnError
+from ...core.progress import Progress, Work, portion
 from ...geometry.curves import fit_keys
 from ...geometry.rotations import to_channels
-from ...levels.playback import Playback
-from ...levels.view import View
-from ...progress import Progress, Work, portion
+from ...levels.director.playback import Playback
+from ...levels.director.view import View
 from ..camera import check_keyable
 from ..clock import Clock
 from ..formats import check_scene

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ...errors import CamOnError
-from ...levels.check import check_level
+from ...core.errors import CamOnError
+from ...core.progress import Work, portion
+from ...levels.check.checks import check_level
 from ...levels.problem import Problem
-from ...progress import Work, portion
 from ..formats import check_scene, stamp
 from .lost_parts import lost_parts
 from .reading import Reading, read_scene

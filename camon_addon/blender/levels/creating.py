@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ...errors import CamOnError
+from ...core.errors import CamOnError
 from ...geometry.arrays import distances_along, interpolate
 from ...levels import model
 from ..formats import stamp

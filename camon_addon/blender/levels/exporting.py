@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from ...errors import CamOnError
-from ...files import check_writable, write_together
-from ...json_files import refuse_newer, to_bytes
+from ...core.errors import CamOnError
+from ...core.files import check_writable, write_together
+from ...core.json_files import refuse_newer, to_bytes
+from ...core.ownership import check_unnamed_output, has_format, refuse_blend
+from ...core.progress import Work, portion
+from ...core.records import Invalid, rounded
 from ...levels import cut_list
 from ...levels.level_file import SUFFIX, axes_named, level_bytes, validate
 from ...levels.model import VERSION
 from ...levels.problem import Problem
-from ...ownership import check_unnamed_output, has_format, refuse_blend
-from ...progress import Work, portion
-from ...records import Invalid, rounded
 from .. import store
 from ..blend_files import resolved
 from ..formats import stamp

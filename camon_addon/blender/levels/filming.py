@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ...core.progress import Work
 from ...geometry.rotations import nearest_rotation
 from ...levels.cut_list import Cut, FilmedCamera
-from ...progress import Work
 from .. import store
 from ..matrices import to_array
 from ..render_graph import render_graph

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ...errors import CamOnError
-from ...godot.level_scene import LEVEL_FILE, PLAYER_FILE, SCENE_FILE, SCENERY_FILE, level_scene
-from ...godot.project import Project
+from ...core.errors import CamOnError
+from ...core.progress import Progress, Work, portion
+from ...engines.godot.level_scene import LEVEL_FILE, PLAYER_FILE, SCENE_FILE, SCENERY_FILE, level_scene
+from ...engines.godot.project import Project
 from ...levels.level_file import level_bytes
 from ...levels.problem import Problem
-from ...progress import Progress, Work, portion
 from ..blend_files import resolved
 from ..formats import stamp
 from ..impostors.baking import baked_file, baked_sources

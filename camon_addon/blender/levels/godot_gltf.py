@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 
-from ...errors import CamOnError
-from ...files import scratch_folder
+from ...core.errors import CamOnError
+from ...core.files import scratch_folder
 from ..animation import unkeyed_poses_kept
 from ..blend_files import quiet
 from ..undoing import remove_blocks

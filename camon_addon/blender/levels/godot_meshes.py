@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
+from ...core.progress import Work
 from ...geometry.arrays import Floats, transform
-from ...progress import Work
 from ..matrices import to_array
 from ..render_graph import render_graph
 from ..store import helper_objects

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
+from ...engines.godot.level_scene import USUAL_LIGHT, Player, Setting, placed
+from ...engines.godot.models import ModelNode, model_file
 from ...geometry.arrays import Floats
-from ...godot.level_scene import USUAL_LIGHT, Player, Setting, placed
-from ...godot.models import ModelNode, model_file
 from ...levels.vectors import Vec
 from ..members import instanced_collection, lineage, with_attached
 from .godot_gltf import as_gltf

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ...geometry.arrays import UP, Floats
-from ...geometry.obstacles import Placed, still_chunks
-from ...geometry.world import World
+from ...geometry.rays.obstacles import Placed, still_chunks
+from ...geometry.rays.world import World
 from ..casters import choose_caster
 from ..still_scenery import scenery_without
 from ..surfaces import changing_objects

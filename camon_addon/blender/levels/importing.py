@@ -8,11 +8,11 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...errors import CamOnError
+from ...core.errors import CamOnError
+from ...core.progress import Work
+from ...core.records import Record, rounded
 from ...levels import model
 from ...levels.level_file import read_level, scaled
-from ...progress import Work
-from ...records import Record, rounded
 from ..blend_files import resolved
 from ..formats import check_scene, stamp
 from ..transaction import Transaction

@@ -1,6 +1,6 @@
 """How large a level may be. Each count is checked before the memory for it is spent."""
 
-from ...limit import Limit
+from ...core.limits import Limit
 
 PARTS = Limit(50_000, "parts, with those in collection instances", "Split it, or exclude some of its collections.")
 VERTICES = Limit(100_000, "vertices", "Use a simpler mesh.")

@@ -4,13 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...errors import CamOnError
-from ...floors.one_zone import camera_for
-from ...floors.placing import Placement, place_cameras
-from ...floors.proposal import camera_of
+from ...core.errors import CamOnError
+from ...core.progress import Work, portion
+from ...floors.placement.place_all import Placement, place_cameras
+from ...floors.placement.place_one import camera_for
+from ...floors.placement.proposal import camera_of
 from ...levels import model
 from ...levels.level_file import scaled
-from ...progress import Work, portion
 from ..formats import stamp
 from ..transaction import Transaction
 from .creating import new_camera, new_prism, new_rail

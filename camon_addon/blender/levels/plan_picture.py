@@ -8,10 +8,10 @@ import blf
 import imbuf
 import numpy as np
 
-from ...files import scratch_folder
+from ...core.files import scratch_folder
+from ...floors.audit.report import AuditReport
 from ...floors.floor import Floor
 from ...floors.model import COLOURS, Verdict
-from ...floors.report import AuditReport
 from ...geometry.arrays import Floats, Ints
 from ..images import write_image
 from ..whole_images import check_whole

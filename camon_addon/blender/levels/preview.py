@@ -4,11 +4,11 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from ...levels.director import Director
+from ...core.progress import Work, portion
+from ...levels.director.director import Director
+from ...levels.director.playback import Playback, Still
+from ...levels.director.situation import Situation
 from ...levels.model import ORIGIN
-from ...levels.playback import Playback, Still
-from ...levels.situation import Situation
-from ...progress import Work, portion
 from .baking import playback_of
 from .reading import Reading, read_scene
 

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import CamOnError
+from ...core.errors import CamOnError
+from ...core.progress import Progress, Work, portion
+from ...core.records import rounded
 from ...geometry.arrays import Floats
 from ...geometry.meshes import transform_bounds
-from ...geometry.obstacles import still_chunks
+from ...geometry.rays.obstacles import still_chunks
+from ...geometry.rays.world import World
 from ...geometry.rotations import nearest_rotation, to_channels
-from ...geometry.world import World
 from ...levels import model
-from ...levels.situation import Placement, Sighting, Situation
-from ...progress import Progress, Work, portion
-from ...records import rounded
+from ...levels.director.situation import Placement, Sighting, Situation
 from ..casters import choose_caster
 from ..units import frame_rate, metres_per_unit
 from . import limits

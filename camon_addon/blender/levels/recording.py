@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from ...core.progress import Work, portion
 from ...geometry.arrays import UP, Floats, transform
-from ...geometry.obstacles import Placed
-from ...progress import Work, portion
+from ...geometry.rays.obstacles import Placed
 from ..carried_props import CarriedProps
 from ..materials.reader import MaterialReader
 from ..matrices import to_array

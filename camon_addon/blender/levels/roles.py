@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ...errors import CamOnError
+from ...core.errors import CamOnError
 from ..formats import check_group, stamp
 from ..nodes import geometry_group
 from ..units import metres_per_unit

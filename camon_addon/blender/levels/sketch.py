@@ -8,7 +8,7 @@ import numpy as np
 from ...geometry.arrays import UP, Floats, transform, unit
 from ...geometry.meshes import edges_of
 from ...levels import model
-from ...levels.query import gradient_share
+from ...levels.director.zone_query import gradient_share
 from .layout import region_cameras
 from .moments import Moment
 from .parts import Part, Parts

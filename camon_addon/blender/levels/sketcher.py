@@ -7,8 +7,8 @@ import numpy as np
 
 from ...geometry.arrays import Floats, length
 from ...levels import model
-from ...levels.dolly import Dolly
-from ...levels.situation import Index, Situation, Sphere, Stage
+from ...levels.director.dolly import Dolly
+from ...levels.director.situation import Index, Situation, Sphere, Stage
 from ..units import metres_per_unit
 from . import limits
 from .moments import Moment

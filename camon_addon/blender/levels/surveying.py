@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import CamOnError
+from ...core.errors import CamOnError
+from ...core.progress import Work, portion
 from ...floors.floor import NO_FLOOR, Floor, find_floor
 from ...floors.model import Goals, Walker
 from ...floors.scenery import Scenery
 from ...geometry.arrays import UP, Floats
 from ...geometry.meshes import transform_bounds
 from ...geometry.rotations import direction_of
-from ...progress import Work, portion
 from ..formats import check_scene
 from .moments import Moment
 from .parts import Part

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from ...core.records import JSON_TYPES, Kind, fields_of
 from ...levels.model import Vector
-from ...records import JSON_TYPES, Kind, fields_of
 from ..formats import stamp
 from ..values import resize
 

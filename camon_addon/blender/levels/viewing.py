@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ...errors import CamOnError
-from ...levels.view import View
+from ...core.errors import CamOnError
+from ...levels.director.view import View
 from ..members import with_attached
 from ..viewport import VIEWPORT_SENSOR
 from .bodies import measure

@@ -1,0 +1,1 @@
+"""What every job needs: errors, progress, limits, files, records and child processes."""

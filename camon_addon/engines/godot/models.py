@@ -1,0 +1,50 @@
+"""A model as glTF: our own tree of nodes over the meshes that Blender's exporter has written."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.glb import pack_glb, unpack_glb, y_up
+from ...geometry.arrays import Floats
+
+GREY = {
+    "name": "Grey",
+    "doubleSided": True,
+    "pbrMetallicRoughness": {"baseColorFactor": [0.4, 0.4, 0.4, 1], "metallicFactor": 0},
+}
+
+
+class ModelNode(NamedTuple):
+    name: str
+    matrix: Floats  # in the model's space, with Blender's axes
+    parent: int | None = None
+    mesh: str = ""  # the name of the exported node that has it
+    marks: tuple[str, ...] = ()  # for walking/solid.gd
+
+
+def model_file(name: str, nodes: Sequence[ModelNode], meshes: bytes) -> bytes:
+    """`meshes` is a .glb file whose nodes are replaced, or empty."""
+    document, buffer = unpack_glb(meshes or pack_glb({"asset": {"version": "2.0"}}, b""))
+    _paint_bare_meshes(document)
+    numbers = {node["name"]: node["mesh"] for node in document.get("nodes", ()) if "mesh" in node}
+    written: list[dict[str, Any]] = [{"name": node.name} for node in nodes]
+    roots = []
+    for index, (node, own) in enumerate(zip(nodes, written, strict=True)):
+        local = node.matrix if node.parent is None else np.linalg.solve(nodes[node.parent].matrix, node.matrix)
+        own["matrix"] = y_up(local).T.ravel().tolist()
+        own |= {"mesh": numbers[node.mesh]} if node.mesh in numbers else {}
+        own |= {"extras": dict.fromkeys(node.marks, True)} if node.marks else {}
+        (roots if node.parent is None else written[node.parent].setdefault("children", [])).append(index)
+    if not written:  # Godot refuses a file without nodes
+        written, roots = [{"name": "Nothing"}], [0]
+    return pack_glb(document | {"scene": 0, "scenes": [{"name": name, "nodes": roots}], "nodes": written}, buffer)
+
+
+def _paint_bare_meshes(document: dict[str, Any]) -> None:
+    """Godot's own default is a glaring white, and hides back faces."""
+    bare = [part for mesh in document.get("meshes", ()) for part in mesh["primitives"] if "material" not in part]
+    if bare:
+        document["materials"] = [*document.get("materials", ()), GREY]
+    for part in bare:
+        part["material"] = len(document["materials"]) - 1

@@ -1,0 +1,116 @@
+"""A Godot project on disk. CamOn writes to addons/camon and camon/NAME in it, and replaces only its own files."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from ...core.errors import CamOnError
+from ...core.files import write_together
+from ...core.json_files import refuse_newer
+from ...levels.model import VERSION
+from .level_scene import LEVEL_FILE, PLAYER_FILE, SCENE_FILE, SCENERY_FILE
+from .own_files import check_add_on, check_impostors, check_level_files
+from .scene_text import call, section
+
+SETTINGS = "project.godot"
+CONFIG_VERSION = 5  # Godot 4's
+OLDEST_GODOT = (4, 5)  # the add-on's scripts use @abstract
+OLDEST_NAME = ".".join(map(str, OLDEST_GODOT))
+# In the wheel; then in the extension and in a checkout.
+RUNTIME_PLACES = (Path(__file__).parent / "runtime", Path(__file__).parents[3] / "runtimes/godot/addons/camon")
+LONGER_SIDE = 1152  # pixels
+# Otherwise Godot makes a vehicle's wheel of "Mill_wheel", and rounds vertices so that floors no longer meet.
+MODEL_OPTIONS = {
+    "nodes/use_name_suffixes": False,
+    "nodes/use_node_type_suffixes": False,
+    "meshes/force_disable_compression": True,
+}
+
+
+class Project:
+    def __init__(self, folder: Path, title: str) -> None:
+        """Refuses a folder that will not do, before any long work."""
+        self.folder, self._title = folder.parent if folder.name == SETTINGS else folder, title
+        self._own = "camon/" + (re.sub(r"[^\w-]+", "_", title).strip("_")[:60] or "level")
+        try:
+            self.is_new = not (self.folder / SETTINGS).exists()
+            self._check()
+        except OSError as error:
+            raise CamOnError(f"Cannot use {str(folder)!r}: {error.strerror or error}. Choose another.") from error
+
+    @property
+    def level_folder(self) -> str:
+        return f"res://{self._own}"
+
+    @property
+    def scene(self) -> str:
+        return f"{self.level_folder}/{SCENE_FILE}"
+
+    def write(self, level_files: Mapping[str, bytes], aspect: float) -> None:
+        """No file is replaced until all are written. Those that are unchanged are left alone."""
+        files = runtime_files() | {f"{self._own}/{name}": content for name, content in level_files.items()}
+        options = section("remap", {"importer": "scene"}) + section("params", MODEL_OPTIONS)
+        once = {f"{self._own}/{model}.import": options for model in (SCENERY_FILE, PLAYER_FILE)}
+        once[SETTINGS] = self._settings(aspect)
+        files |= {name: text.encode() for name, text in once.items() if not (self.folder / name).exists()}
+        paths = {self.folder / name: content for name, content in files.items()}
+        changed = {path: content for path, content in paths.items() if not _holds(path, content)}
+        check_impostors(self.folder / self._own / "impostors", changed)
+        write_together(changed)
+
+    def _check(self) -> None:
+        refuse_newer(self.folder / self._own / LEVEL_FILE, VERSION)
+        check_level_files(self.folder / self._own, self.level_folder)
+        add_on = {self.folder / name: content for name, content in runtime_files().items()}
+        check_add_on(add_on, [path for path, content in add_on.items() if path.exists() and not _holds(path, content)])
+        if not self.is_new:
+            if version := _outdated_version((self.folder / SETTINGS).read_bytes()):
+                raise CamOnError(
+                    f"{str(self.folder)!r} is a project of Godot {version}, and CamOn's add-on needs {OLDEST_NAME} or "
+                    "later. Open it once in a newer Godot, or choose another folder."
+                )
+        elif outer := next((parent for parent in self.folder.resolve().parents if (parent / SETTINGS).exists()), None):
+            raise CamOnError(
+                f"{str(self.folder)!r} is inside a Godot project. Choose {str(outer)!r}, or a folder outside it."
+            )
+
+    def _settings(self, aspect: float) -> str:
+        width, height = (round(LONGER_SIDE * min(1.0, share)) for share in (aspect, 1 / aspect))
+        sections = {
+            "application": {
+                "config/name": self._title,
+                "run/main_scene": self.scene,
+                "config/features": call("PackedStringArray", OLDEST_NAME),  # an older Godot warns when it opens this
+            },
+            "display": {"window/size/viewport_width": width, "window/size/viewport_height": height},
+            "filesystem": {"import/blender/enabled": False},  # the .blend file may well lie in the same folder
+            "physics": {"common/physics_interpolation": True},
+            "rendering": {"renderer/rendering_method": "gl_compatibility"},
+        }
+        return "\n".join([f"config_version={CONFIG_VERSION}\n", *(section(*pair) for pair in sections.items())])
+
+
+def _outdated_version(settings: bytes) -> str | None:
+    """The Godot that last saved these settings, if it is too old. Godot 4 lists its version among the features."""
+    config = re.search(rb"config_version\s*=\s*(\d+)", settings)
+    if config and int(config[1]) < CONFIG_VERSION:
+        return "3 or older"
+    feature = re.search(rb'^config/features\s*=[^)]*?"(\d+)\.(\d+)[.\d]*"', settings, re.MULTILINE)
+    if feature and (int(feature[1]), int(feature[2])) < OLDEST_GODOT:
+        return f"{int(feature[1])}.{int(feature[2])}"
+    return None
+
+
+def runtime_files() -> dict[str, bytes]:
+    source = next((place for place in RUNTIME_PLACES if (place / "LICENSE").is_file()), None)
+    if source is None:
+        raise CamOnError("This copy of CamOn lacks its Godot add-on. Install CamOn again.")
+    paths = sorted(path for path in source.rglob("*") if path.is_file())
+    return {f"addons/camon/{path.relative_to(source).as_posix()}": path.read_bytes() for path in paths}
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    try:
+        return path.read_bytes() == content
+    except OSError:
+        return False

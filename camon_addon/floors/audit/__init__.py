@@ -1,0 +1,1 @@
+"""Audit Level: playing the cameras on every spot of the floor."""

@@ -1,0 +1,42 @@
+"""An audit as plain data: its summary, its JSON, and its colours."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...geometry.arrays import Floats
+from ...levels.problem import Problem
+from ..model import BARELY_GOOD, COLOURS, Verdict
+
+FORMAT, VERSION = "camon-audit", 1
+
+
+class AuditReport(NamedTuple):
+    """Areas are square metres."""
+
+    problems: list[Problem]
+    reached_area: float
+    unreached_area: float
+    good_share: float  # of the floor that was reached
+    areas: dict[str, float]  # by verdict
+    grid: float
+    notes: tuple[str, ...] = ()
+
+    def summary(self) -> str:
+        reached = f"{self.good_share:.1%} of {self.reached_area:.0f} m² is well seen."
+        rest = f"Not reached: {self.unreached_area:.0f} m². Problems: {len(self.problems)}."
+        return " ".join([reached, rest, *self.notes])
+
+    def as_json(self) -> dict[str, Any]:
+        problems = [
+            problem._asdict() | {"place": problem.place and dict(zip("xyz", problem.place, strict=True))}
+            for problem in self.problems
+        ]
+        return {"format": FORMAT, "version": VERSION} | self._asdict() | {"problems": problems}
+
+
+def colours_of(verdicts: Floats, visibility: Floats, least_visibility: float) -> Floats:
+    """Good floor turns yellow as the player is hidden down to the least visibility."""
+    colours = np.array([COLOURS[verdict] for verdict in Verdict])[verdicts]
+    strain = ((1 - visibility) / max(1 - least_visibility, 1e-6)).clip(0, 1) * (verdicts == Verdict.GOOD)
+    return colours + strain[:, None] * (BARELY_GOOD - colours)

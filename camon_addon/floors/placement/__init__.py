@@ -1,0 +1,1 @@
+"""Place Cameras: choosing cameras and zones that cover the floor."""

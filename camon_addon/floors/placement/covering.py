@@ -1,0 +1,136 @@
+"""Few cameras that between them cover the floor: rails first, then greedily, and then by taking cameras away."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ...core.progress import Progress, Work, portion
+from ...geometry.arrays import Bools, Floats, Ints, distances_along, length
+from .corridors import SHORTEST, find_corridors, rails_along
+from .placed_camera import Cover, Judge, Post
+from .viewpoint_search import CANDIDATES, eyes_seeing, sample_of, scout
+
+# In squares of the player's height: the floor that is worth a camera, once all but SPARED of it is covered and before.
+WORTH_A_CAMERA, WORTH_A_CAMERA_IN_NEED = 0.2, 0.04
+SPARED = 0.008
+LEAST_OUTPOST = 5.0  # a patch apart from a camera's main one makes for short shots if it is smaller
+HELPERS = 3  # the neighbours that try to take over from a camera
+
+
+class Placed(NamedTuple):
+    post: Post
+    cover: Cover
+    held: Ints  # the spots that count as covered by it
+
+
+class Covering:
+    def __init__(self, judge: Judge, wanted: Bools, rng: np.random.Generator) -> None:
+        self._judge, self._floor, self._wanted, self._rng = judge, judge.floor, wanted, rng
+        self._spots_in_a_square = judge.floor.walker.height**2 / judge.floor.spot_area
+        self.placed: list[Placed] = []
+
+    def run(self) -> Work[list[Placed]]:
+        if self._judge.goals.kind == "auto":
+            yield from portion(self._lay_rails(), 0, 0.15)
+        yield from portion(self._fill(), 0.15, 0.4)
+        yield from portion(self._thin_out(), 0.4, 0.9)
+        yield from portion(self._fill(), 0.9, 1)
+        return self.placed
+
+    def _bare(self, placed: list[Placed]) -> Bools:
+        bare = self._wanted.copy()
+        for camera in placed:
+            bare[camera.held] = False
+        return bare
+
+    def _worth_a_camera(self, bare: Bools) -> float:
+        is_enough = bare.sum() <= SPARED * self._wanted.sum()
+        return (WORTH_A_CAMERA if is_enough else WORTH_A_CAMERA_IN_NEED) * self._spots_in_a_square
+
+    def _placed(self, post: Post, bare: Bools) -> Placed:
+        cover = self._judge.cover(post)
+        good = cover.spots[cover.is_good & self._wanted[cover.spots]]
+        patches = self._floor.patches(good)
+        gains = np.bincount(patches, bare[good], minlength=1)
+        is_held = (np.bincount(patches)[patches] >= LEAST_OUTPOST * self._spots_in_a_square) | (
+            patches == gains.argmax()
+        )
+        return Placed(post, cover, good[is_held])
+
+    def _best(self, posts: list[Post], bare: Bools, incumbent: Placed | None = None) -> Placed | None:
+        rivals = [self._placed(post, bare) for post in posts] + ([incumbent] if incumbent else [])
+        return max(rivals, key=lambda camera: bare[camera.held].sum(), default=None)
+
+    def _lay_rails(self) -> Work[None]:
+        corridors = yield from portion(find_corridors(self._floor), 0, 0.4)
+        for done, line in enumerate(corridors):
+            yield Progress(0.4 + 0.6 * done / len(corridors), "Laying rails")
+            gaps, nearest = KDTree(line[:, :3]).query(self._floor.spots.feet)
+            along = gaps <= np.minimum(line[nearest, 3], np.median(line[:, 3])) / 2 + self._floor.spots.spacing
+            bare = self._bare(self.placed) & along
+            least = max(
+                0.4 * along.sum(),
+                0.5 * SHORTEST * along.sum() * self._floor.walker.height / distances_along(line[:, :3])[-1],
+            )
+            if bare.sum() >= least:
+                best = self._best(list(rails_along(self._judge, line)), bare)
+                self.placed += [best] if best and bare[best.held].sum() >= least else []
+
+    def _fill(self) -> Work[None]:
+        bare, given_up = self._bare(self.placed), ~self._wanted
+        total, radius = max(bare.sum(), 1), self._floor.walker.height
+        while len(left := np.flatnonzero(bare & ~given_up)):
+            yield Progress(1 - len(left) / total, "Placing cameras")
+            patches = self._floor.patches(left)
+            largest = left[patches == np.bincount(patches).argmax()]
+            if len(largest) < self._worth_a_camera(bare) / 2:
+                return
+            pivot = self._floor.middles[self._rng.choice(largest)]
+            best = self._best(self._scouted(bare, pivot, 3 * CANDIDATES), bare)
+            if best and bare[best.held].sum() >= self._worth_a_camera(bare):
+                self.placed.append(best)
+                bare[best.held], radius = False, self._floor.walker.height
+            else:  # giving up ever more, so that goals out of reach fail soon
+                given_up[largest[length(self._floor.middles[largest] - pivot) < radius]] = True
+                radius *= 1.3
+
+    def _scouted(self, bare: Bools, pivot: Floats, fresh: int, *eyes: Floats) -> list[Post]:
+        """For the bare spots round a point, of which the near ones are sampled more densely."""
+        near = self._judge.spots_near(pivot, 1.2 * self._judge.reach())
+        if not len(near := near[bare[near]]):
+            return []
+        away = length(self._floor.middles[near] - pivot) / self._floor.walker.height
+        spots, weights = sample_of(near, 1 / (4 + away**2), self._rng)
+        nearest = near[np.argsort(away, kind="stable")[: round(4 * self._spots_in_a_square)]]
+        first = np.vstack([eyes_seeing(self._judge, nearest, fresh, self._rng), *eyes])
+        return scout(self._judge, spots, weights, first, self._rng)
+
+    def _improved(self, placed: list[Placed], index: int) -> list[Placed]:
+        """With one camera moved to cover more of what the others leave."""
+        camera, bare = placed[index], self._bare([*placed[:index], *placed[index + 1 :]])
+        own = camera.held[bare[camera.held]]
+        pivot = self._floor.middles[self._rng.choice(own if len(own) else camera.held)]
+        best = self._best(self._scouted(bare, pivot, CANDIDATES, camera.post.eye)[:2], bare, camera)
+        return [*placed[:index], best or camera, *placed[index + 1 :]]
+
+    def _thin_out(self) -> Work[None]:
+        """Each camera moves once. Then each goes, if its neighbours can take over."""
+        movable = [index for index, camera in enumerate(self.placed) if not camera.post.track]
+        for done, index in enumerate(movable):
+            yield Progress(0.3 * done / len(movable), "Moving cameras")
+            self.placed = self._improved(self.placed, index)
+        for done, index in enumerate(reversed(movable)):
+            yield Progress(0.3 + 0.7 * done / len(movable), "Doing with fewer cameras")
+            before, fewer = self._bare(self.placed), [*self.placed[:index], *self.placed[index + 1 :]]
+            for helper in (*self._neighbours(fewer, self._bare(fewer) & ~before), None):
+                after = self._bare(fewer)
+                if after.sum() - before.sum() < self._worth_a_camera(after):
+                    self.placed = fewer
+                    break
+                fewer = fewer if helper is None else self._improved(fewer, helper)
+
+    def _neighbours(self, placed: list[Placed], lost: Bools) -> list[int]:
+        rim = self._floor.grown(lost)
+        touching = [(-rim[camera.held].sum(), index) for index, camera in enumerate(placed) if not camera.post.track]
+        return [index for contact, index in sorted(touching)[:HELPERS] if contact]

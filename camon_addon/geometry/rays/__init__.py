@@ -1,0 +1,1 @@
+"""Casting rays at still and moving obstacles."""

@@ -1,0 +1,195 @@
+"""Batched questions about obstacles: what blocks a line, and how near is the nearest surface.
+
+Every query takes frame indices (t,) and points (t, ..., 3), each row at its own frame.
+"""
+
+import time
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, length, transform, unit
+from ..meshes import Mesh, overlap, sides_beyond
+from .casters import Caster
+from .lines import Lines
+from .obstacles import NO_SUBJECT, Obstacle
+from .sight_lines import Passage, pass_through
+from .tree_cache import Trees
+
+# In place of a subject: what hides anything at all, and the same without the subjects themselves.
+EVERYTHING, SCENERY = -2, -3
+
+
+class Hits(NamedTuple):
+    names: np.ndarray  # "" where nothing was hit
+    fractions: Floats  # of the line; 1 where nothing was hit
+    facing: Floats  # the cosine between the surface's normal and the way back along the line
+
+    @property
+    def from_behind(self) -> Bools:
+        return self.facing < 0
+
+
+class _Meeting(NamedTuple):
+    """Which lines meet one mesh, among the rows that come near it."""
+
+    obstacle: Obstacle
+    mesh: Mesh
+    rows: Ints
+    local: Floats  # see `Lines.local`
+    reach: Floats
+    met: Bools
+
+
+class World:
+    def __init__(
+        self, obstacles: Sequence[Obstacle], frame_count: int, caster: Caster, trees: Trees | None = None
+    ) -> None:
+        self.caster, trees = caster, trees or Trees(caster)
+        self.rays_cast = 0
+        self.ray_seconds = 0.0
+        self._obstacles = sorted(obstacles, key=lambda obstacle: obstacle.moves)
+        self._ray_trees, self._point_trees = trees.rays, trees.points
+        self._inverses = [np.linalg.inv(obstacle.matrices) for obstacle in self._obstacles]
+        self._stretches = [float(length(inverses[:, :3, :3]).max()) for inverses in self._inverses]
+        self._names = [np.array(obstacle.names, dtype=object) for obstacle in self._obstacles]
+        self._opaque = np.array([obstacle.opaque for obstacle in self._obstacles], dtype=bool)
+        self.has_see_through = not self._opaque.all() or any(each.meshes[0].transparency for each in obstacles)
+        self._subject = np.array([obstacle.subject for obstacle in self._obstacles], dtype=int)
+        self._still_bounds = np.reshape([o.bounds for o in self._obstacles if not o.moves], (-1, 1, 2, 3))
+        self._mover_bounds = np.reshape([o.bounds for o in self._obstacles if o.moves], (-1, frame_count, 2, 3))
+
+    def transmittance(self, frames: Ints, eyes: Floats, points: Floats, reach: Floats, subjects: Ints | int) -> Floats:
+        """How much shows through the fraction `reach` of each line, from 0 to 1. No subject hides itself."""
+        wanted = self._opaque & (self._subject[:, None] != np.ravel(subjects)).any(axis=1)
+        lines = Lines(eyes, points)
+        passing = np.ones(lines.shape, dtype=np.float32)
+        for meeting in self._meetings(wanted, frames, frames, lines, reach, subjects):
+            if meeting.mesh.transparency is None:
+                passing[meeting.rows] *= ~meeting.met
+            elif meeting.met.any():
+                rays = lines.some_rays(meeting.local, meeting.met)
+                shares = np.ones(meeting.met.shape, dtype=np.float32)
+                passage = self._pass_through(meeting.obstacle, meeting.mesh, *rays, meeting.reach[meeting.met])
+                shares[meeting.met] = passage.transmittance
+                passing[meeting.rows] *= shares
+        return passing
+
+    def collides(self, frames: Ints, starts: Floats, ends: Floats, end_frames: Ints | None = None) -> Bools:
+        """Whether each move meets something solid. With `end_frames`, movers count by their relative motion."""
+        later = frames if end_frames is None else end_frames
+        lines = Lines(starts, ends)
+        blocked = np.zeros(lines.shape, dtype=bool)
+        for meeting in self._meetings(self._subject == NO_SUBJECT, frames, later, lines, np.ones(1), EVERYTHING):
+            blocked[meeting.rows] |= meeting.met
+        return blocked
+
+    def first_hits(self, frames: Ints, starts: Floats, ends: Floats, subject: int | None = None) -> Hits:
+        """The first thing that hides `subject` on each line, or without a subject the first solid thing."""
+        wanted = self._subject == NO_SUBJECT if subject is None else self._opaque & (self._subject != subject)
+        if subject == SCENERY:
+            wanted &= self._subject == NO_SUBJECT
+        lines = Lines(starts, ends)
+        shape = lines.shape
+        hits = Hits(np.full(shape, "", dtype=object), np.ones(shape), np.zeros(shape))
+        for index, mesh, rows in self._near(wanted, frames, frames, lines.boxes()):
+            obstacle = self._obstacles[index]
+            origins, spans = lines.all_rays(self._local(index, lines, rows, frames, frames))
+            reach = hits.fractions[rows].astype(np.float32).ravel()
+            if subject is not None and mesh.transparency:
+                _, triangles, fractions = self._pass_through(obstacle, mesh, origins, spans, reach)
+            else:
+                began = time.perf_counter()
+                triangles, fractions = self._ray_trees.of(obstacle, mesh).first_hit(origins, spans, reach)
+                self._count(len(reach), began)
+            if not len(met := np.flatnonzero(triangles >= 0)):
+                continue
+            row, *rest = np.unravel_index(met, (len(rows), *shape[1:]))
+            at = (rows[row], *rest)
+            owners = 0 if obstacle.name_of_triangle is None else obstacle.name_of_triangle[triangles[met]]
+            hits.fractions[at] = fractions[met]
+            hits.names[at] = self._names[index][owners]
+            hits.facing[at] = -(unit(mesh.normals(triangles[met])) * unit(spans[met])).sum(axis=1)
+        return hits
+
+    def nearest(self, frames: Ints, points: Floats, radius: float) -> tuple[Floats, Floats]:
+        """Distance and offset from the nearest solid surface to each point (t, n, 3); inf and 0 beyond `radius`."""
+        gaps, offsets = np.full(points.shape[:-1], np.inf), np.zeros(points.shape)
+        lines, margin = Lines(points, points[:, :1]), np.array([[-1], [1]])  # only their starts count
+        boxes = lines.boxes() + radius * margin
+        for index, mesh, rows in self._near(self._subject == NO_SUBJECT, frames, frames, boxes):
+            obstacle, local_radius = self._obstacles[index], radius * self._stretches[index]
+            at, local = frames[rows] * obstacle.moves, self._local(index, lines, rows, frames, frames)
+            row, column = np.nonzero(sides_beyond(local[..., :-1], mesh.bounds + local_radius * margin) == 0)
+            if not len(row):
+                continue
+            surface = self._point_trees.of(obstacle, mesh).nearest(local[row, :, column], local_radius)
+            offset = points[rows[row], column] - transform(obstacle.matrices[at[row]], surface[:, None])[:, 0]
+            gap = length(offset)
+            nearer = gap < np.minimum(gaps[rows[row], column], radius)
+            place = rows[row[nearer]], column[nearer]
+            gaps[place], offsets[place] = gap[nearer], offset[nearer]
+        return gaps, offsets
+
+    def _meetings(
+        self, wanted: Bools, frames: Ints, later: Ints, lines: Lines, reach: Floats, subjects: Ints | int
+    ) -> Iterator[_Meeting]:
+        if 0 in lines.shape:
+            return
+        reach = np.full(lines.shape, reach, dtype=np.float32)
+        for index, mesh, rows in self._near(wanted, frames, later, lines.boxes()):
+            obstacle, local = self._obstacles[index], self._local(index, lines, rows, frames, later)
+            within = reach[rows]
+            if not obstacle.moves and obstacle.subject == NO_SUBJECT:
+                met = self._cast(obstacle, mesh, *lines.all_rays(local), within.ravel())
+                yield _Meeting(obstacle, mesh, rows, local, within, met.reshape(within.shape))
+                continue
+            met = lines.may_touch(local, mesh.bounds)  # most lines pass a mover by
+            if obstacle.subject != NO_SUBJECT:
+                met &= obstacle.subject != subjects
+            if met.any():
+                met[met] = self._cast(obstacle, mesh, *lines.some_rays(local, met), within[met])
+                yield _Meeting(obstacle, mesh, rows, local, within, met)
+
+    def _pass_through(self, obstacle: Obstacle, mesh: Mesh, *rays: Floats) -> Passage:
+        began = time.perf_counter()
+        passage = pass_through(mesh, partial(self._ray_trees.of, obstacle), *rays)
+        self._count(len(passage.triangles), began)
+        return passage
+
+    def _cast(self, obstacle: Obstacle, mesh: Mesh, *rays: Floats) -> Bools:
+        began = time.perf_counter()
+        met = self._ray_trees.of(obstacle, mesh).blocked(*rays)
+        self._count(len(met), began)
+        return met
+
+    def _near(self, wanted: Bools, frames: Ints, later: Ints, boxes: Floats) -> Iterator[tuple[int, Mesh, Ints]]:
+        """Each obstacle's index and mesh, with the rows whose boxes touch it."""
+        touching = overlap(self._still_bounds, boxes)
+        if len(self._mover_bounds):
+            swept = self._mover_bounds[:, frames]
+            if later is not frames:
+                after = self._mover_bounds[:, later]
+                swept[:, :, 0] = np.minimum(swept[:, :, 0], after[:, :, 0])
+                swept[:, :, 1] = np.maximum(swept[:, :, 1], after[:, :, 1])
+            touching = np.concatenate([touching, overlap(swept, boxes)])
+        for index in (wanted & touching.any(axis=1)).nonzero()[0].tolist():
+            obstacle, (rows,) = self._obstacles[index], touching[index].nonzero()
+            if not obstacle.moves:
+                yield index, obstacle.meshes[0], rows
+                continue
+            poses = obstacle.mesh_at[later[rows]]
+            for pose in sorted(set(poses.tolist()) - {-1}):
+                yield index, obstacle.meshes[pose], rows[poses == pose]
+
+    def _local(self, index: int, lines: Lines, rows: Ints, frames: Ints, later: Ints) -> Floats:
+        inverses = self._inverses[index]
+        if not self._obstacles[index].moves:
+            return lines.local(rows, inverses)
+        return lines.local(rows, inverses[frames[rows]], None if later is frames else inverses[later[rows]])
+
+    def _count(self, rays: int, began: float) -> None:
+        self.rays_cast += rays
+        self.ray_seconds += time.perf_counter() - began

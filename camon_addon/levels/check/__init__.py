@@ -1,0 +1,1 @@
+"""Check Level: finding what would go wrong in the game."""

@@ -1,0 +1,1 @@
+"""The director, which plays a level's cameras as a game does."""

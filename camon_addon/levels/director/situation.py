@@ -1,0 +1,110 @@
+"""What the game tells the director, and the targets as a camera meets them."""
+
+import math
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from ..model import Level, Target
+from ..vectors import NO_TURN, ZERO, Quaternion, Vec, add, between, lerp, sub, turn_between, turned
+
+NOTHING: Mapping[str, Any] = MappingProxyType({})
+
+
+class Sighting(NamedTuple):
+    position: Vec  # before the target's offset
+    airborne: bool = False
+    presence: float = 1.0  # scales its weight in groups
+
+
+class Placement(NamedTuple):
+    position: Vec
+    turn: Quaternion = NO_TURN  # since the export
+
+
+class Situation(NamedTuple):
+    """By id. Whatever is left out is as the level has it."""
+
+    targets: Mapping[str, Sighting] = NOTHING
+    platforms: Mapping[str, Placement] = NOTHING
+    switches: Mapping[str, bool] = NOTHING
+    events: frozenset[str] = frozenset()
+
+    def towards(self, later: "Situation", share: float) -> "Situation":
+        """Things move evenly during a step. Switches and events change at its end."""
+        targets, platforms = dict(later.targets), dict(later.platforms)
+        for key, new in targets.items():
+            old = self.targets.get(key, new)
+            position = between(old.position, new.position, share)
+            targets[key] = Sighting(position, new.airborne, lerp(old.presence, new.presence, share))
+        for key, to in platforms.items():
+            at = self.platforms.get(key, to)
+            platforms[key] = Placement(between(at.position, to.position, share), turn_between(at.turn, to.turn, share))
+        return Situation(targets, platforms, self.switches, self.events)
+
+
+class Sphere(NamedTuple):
+    centre: Vec
+    radius: float
+    weight: float = 1.0
+    airborne: bool = False
+
+
+class Index:
+    """A level's items by id."""
+
+    def __init__(self, level: Level) -> None:
+        self.level = level
+        self.targets = {"": Target("")} | {target.id: target for target in level.targets}
+        self.groups = {group.id: group for group in level.groups}
+        self.platforms = {platform.id: platform for platform in level.platforms}
+        self.rails = {rail.id: rail for rail in level.rails}
+        self.cameras = {camera.id: camera for camera in level.cameras}
+
+
+class Stage(NamedTuple):
+    """One moment, seen from the ground or from a platform as it stood at the export."""
+
+    items: Index
+    situation: Situation
+    time: float
+    aspect: float
+    platform: str = ""
+
+    def on(self, platform: str) -> "Stage":
+        moves = platform in self.situation.platforms and platform in self.items.platforms
+        return self._replace(platform=platform) if moves else self
+
+    def from_world(self, point: Vec) -> Vec:
+        if not self.platform:
+            return point
+        now = self.situation.platforms[self.platform]
+        return add(self.items.platforms[self.platform].position, turned(now.turn, sub(point, now.position), -1))
+
+    def to_world(self, point: Vec) -> Vec:
+        now = self.situation.platforms[self.platform]
+        return add(now.position, turned(now.turn, sub(point, self.items.platforms[self.platform].position)))
+
+    def sphere(self, subject: str = "") -> Sphere:
+        """Round a target or a group. No id means the player."""
+        if subject in self.items.groups:
+            return _round(self.members(subject)) or self.sphere()
+        target = self.items.targets[subject or self.items.level.player]
+        seen = self.situation.targets.get(target.id) or Sighting(target.position)
+        return Sphere(self.from_world(add(seen.position, target.offset)), target.radius, seen.presence, seen.airborne)
+
+    def members(self, group: str) -> list[Sphere]:
+        found = ((self.sphere(member.target), member.weight) for member in self.items.groups[group].members)
+        return [sphere._replace(weight=sphere.weight * weight) for sphere, weight in found]
+
+
+def _round(members: list[Sphere]) -> Sphere | None:
+    """A member with a weight below 1 counts as that much nearer the centre, so that it can fade out."""
+    total = sum(member.weight for member in members)
+    if total <= 0:
+        return None
+    centre = ZERO
+    for member in members:
+        centre = add(centre, member.centre, member.weight / total)
+    full = min(1.0, max(member.weight for member in members))
+    return Sphere(centre, max(min(1.0, m.weight / full) * (math.dist(m.centre, centre) + m.radius) for m in members))

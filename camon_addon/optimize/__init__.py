@@ -1,0 +1,1 @@
+"""General searches that know nothing about cameras."""

@@ -1,0 +1,1 @@
+"""The rules of cutting from one shot to the next."""

@@ -1,0 +1,94 @@
+"""Riding along the artist's curve: where on it to be at each moment."""
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from ...core.progress import Progress, Work
+from ...geometry.arrays import Floats, Ints, distances_along, interpolate, length, transform
+from ...geometry.curves import smoothed
+from ..scene import Stage
+from ..search.path_cost import CROSSING, PIN, path_cost
+
+STOPS = 240
+KNOT_SECONDS = 0.3
+TRAVEL = 1.0  # multiplies the square of the speed, in camera distances a second
+SMOOTH_SECONDS = 0.5
+
+
+def ride_rail(stage: Stage) -> Work[Floats]:
+    """Eyes on every frame."""
+    shot, track = stage.shot, _Track(stage)
+    frames = np.arange(shot.frame_count)
+    assert shot.motion.rail
+    if shot.motion.rail.end_to_end:
+        along = np.linspace(0, track.length, shot.frame_count)
+        both_ways = track.at(frames, np.column_stack([along, along[::-1]]))
+        return both_ways[:, path_cost(stage, frames, both_ways, stage.aim(frames, both_ways)).argmin()]
+    step = max(1, round(KNOT_SECONDS * shot.fps / stage.guide.pace))
+    knots = np.unique(np.concatenate([frames[::step], frames[-1:], [pin.frame for pin in shot.pins]])).astype(int)
+    along = np.interp(frames, knots, (yield from _best_stops(stage, track, knots)))
+    sigma = SMOOTH_SECONDS * shot.fps / stage.guide.pace * 4 ** (shot.motion.smoothness - 0.5)
+    smooth = smoothed(along, sigma)
+    if pinned := [pin.frame for pin in shot.pins if pin.strict]:
+        bumps = np.exp(-0.5 * ((frames[:, None] - pinned) / (2 * sigma)) ** 2)
+        smooth += bumps @ np.linalg.lstsq(bumps[pinned], (along - smooth)[pinned], rcond=None)[0]
+    return track.at(frames, smooth[:, None])[:, 0]
+
+
+class _Track:
+    """The curve by arc length in the world, without the corners of its polygon."""
+
+    def __init__(self, stage: Stage) -> None:
+        rail = stage.shot.motion.rail
+        assert rail
+        self.closed, self._matrices = rail.closed, rail.matrices
+        points = np.concatenate([rail.points, rail.points[:1]]) if rail.closed else rail.points
+        along = distances_along(transform(rail.matrices[0], points))
+        self.length = float(along[-1])
+        even = np.linspace(0, self.length, STOPS + 1)
+        self.stops = even[:-1] if rail.closed else even
+        places = interpolate(even, along, points)
+        self._spline = CubicSpline(even, places, bc_type="periodic" if rail.closed else "natural")
+
+    def at(self, frames: Ints, along: Floats) -> Floats:
+        """Places (t, n, 3) for distances (t, n)."""
+        return transform(self._matrices[frames], self._spline(along if self.closed else along.clip(0, self.length)))
+
+    def way(self, start: Floats, end: Floats) -> Floats:
+        return (end - start + self.length / 2) % self.length - self.length / 2 if self.closed else end - start
+
+
+def _best_stops(stage: Stage, track: _Track, knots: Ints) -> Work[Floats]:
+    """Dynamic programming over the knots; on a closed curve the distances run on past its end."""
+    shot, guide, stops = stage.shot, stage.guide, track.stops
+    ways = track.way(stops[None], stops[:, None])
+    totals, previous = np.zeros(len(stops)), []
+    for index, frame in enumerate(knots):
+        yield Progress(index / len(knots), "Riding the curve")
+        frames = knots[index : index + 1]
+        eyes = track.at(frames, stops[None])
+        seconds = max(1, frame - knots[max(index - 1, 0)]) / shot.fps
+        if index:
+            moves = TRAVEL * (ways / guide.stride[frame]) ** 2 / (seconds * guide.pace) + totals
+            moves[np.abs(ways) > max(guide.top_speed * seconds, 1.01 * stops[1])] = np.inf
+            moves += CROSSING * _walls_between(stage, frames, eyes, ways / stops[1])
+            previous.append(moves.argmin(axis=1))
+            totals = moves.min(axis=1)
+        totals += path_cost(stage, frames, eyes, stage.aim(frames, eyes), by_frame=True)[0] * seconds * guide.pace
+        for pin in (pin for pin in shot.pins if pin.frame == frame):
+            totals += 100 * PIN * (length(eyes[0] - pin.eye) / guide.scale) ** 2
+    picks = [totals.argmin()]
+    for sources in reversed(previous):
+        picks.append(sources[picks[-1]])
+    along = stops[picks[::-1]]
+    return along[0] + np.concatenate([[0], np.cumsum(track.way(along[:-1], along[1:]))])
+
+
+def _walls_between(stage: Stage, frames: Ints, eyes: Floats, steps: Floats) -> Floats:
+    """How many surfaces the curve passes through on each move (to, from) of so many steps."""
+    if not stage.shot.motion.avoid_obstacles:
+        return np.zeros(1)
+    walls = stage.world.collides(frames, eyes, np.roll(eyes, -1, axis=1))[0]
+    passed = np.concatenate([[0], np.cumsum(np.tile(walls, 3))])
+    sources = np.arange(len(walls)) + len(walls)
+    return np.abs(passed[sources + steps.round().astype(int)] - passed[sources])

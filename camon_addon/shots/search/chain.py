@@ -1,0 +1,135 @@
+"""A roadmap through space and time: the cheapest collision-free chain of viewpoints, one at each knot."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.errors import CamOnError
+from ...core.progress import Progress, Work, portion
+from ...geometry.arrays import Bools, Floats, Ints, length, limit_length, runs, unit
+from ..scene import Stage
+from .beam import BEAM, Sieve
+from .moves import Layer, Moves, next_pin, way_to_pin
+from .viewpoints import Candidates, Viewpoints, ViewpointSearch
+
+KNOT_SECONDS = 0.3
+CUT = 40.0
+BLIND_SECONDS = 0.75  # for this long without a view, a chain counts as having no path
+CARRIED = 16
+
+
+class Chain(NamedTuple):
+    frames: Ints
+    eyes: Floats
+    cuts: tuple[int, ...]  # the first knot after each cut
+    blind: Bools
+
+
+def find_chain(stage: Stage) -> Work[Chain]:
+    chain = yield from portion(_search(stage, may_cut=False), 0, 0.9)
+    blind_frames = max((chain.frames[last] - chain.frames[first] for first, last in runs(chain.blind)), default=0)
+    if blind_frames >= BLIND_SECONDS * stage.shot.fps:
+        chain = yield from portion(_search(stage, may_cut=True), 0.9, 1)
+    return chain
+
+
+def _knots(stage: Stage) -> Ints:
+    count, teleports = stage.shot.frame_count, np.array(stage.guide.teleports, dtype=int)
+    step = max(1.0, KNOT_SECONDS * stage.shot.fps / stage.guide.pace)
+    pinned = np.array([pin.frame for pin in stage.shot.pins], dtype=int)
+    regular = np.linspace(0, count - 1, int(np.ceil((count - 1) / step)) + 1).round().astype(int)
+    return np.unique(np.concatenate([regular, teleports, teleports - 1, pinned]))
+
+
+def _search(stage: Stage, may_cut: bool) -> Work[Chain]:
+    search, knots = ViewpointSearch(stage), _knots(stage)
+    rng, sieve = np.random.default_rng(stage.shot.seed), Sieve(keeps_all=may_cut)  # a cut reaches any viewpoint
+    duration = stage.guide.pace * stage.shot.frame_count / stage.shot.fps / len(knots)
+    layers: list[Layer] = []
+    for frame in knots.tolist():
+        yield Progress(len(layers) / len(knots), "Searching for viewpoints")
+        before = layers[-1] if layers else None
+        if before is not None and frame not in stage.guide.teleports:
+            found, arrival, previous = _advance(stage, search, sieve, before, frame, duration, rng)
+            cut_allowed = (may_cut & ~found.blind) | (not np.isfinite(arrival).any())
+        else:
+            found = _pinned(stage, frame) or search.survey(frame)
+            arrival, previous, cut_allowed = np.full(len(found.eyes), np.inf), np.zeros(len(found.eyes), int), True
+        after_cut = 0.0 if before is None else before.totals[0] + CUT
+        by_cut = cut_allowed & (after_cut < arrival)
+        arrival, previous = np.where(by_cut, after_cut, arrival), np.where(by_cut, 0, previous)
+        totals = arrival + found.costs * duration
+        promise = totals + way_to_pin(stage, frame, found.eyes)
+        kept = np.argsort(promise, kind="stable")[: min(BEAM, np.isfinite(totals).sum())]
+        kept = kept[np.argsort(totals[kept], kind="stable")]
+        layers.append(Layer(frame, found.eyes[kept], totals[kept], found.blind[kept], previous[kept], by_cut[kept]))
+    return _trace(layers)
+
+
+def _advance(
+    stage: Stage,
+    search: ViewpointSearch,
+    sieve: Sieve,
+    before: Layer,
+    frame: int,
+    duration: float,
+    rng: np.random.Generator,
+) -> tuple[Viewpoints, Floats, Ints]:
+    """The next knot's viewpoints, the least total with which each can be reached, and from where."""
+    if found := _pinned(stage, frame):
+        moves = Moves(stage, before, frame, found.eyes, duration)
+        moves.test(np.arange(len(found.eyes)))
+        if np.isfinite(moves.arrivals()).any():
+            return found, moves.arrivals(), moves.previous
+        pin = next(pin for pin in stage.shot.pins if pin.frame == frame)
+        if pin.strict:
+            raise CamOnError(f"No free path reaches {pin.label} in time. Move it, or raise Top Speed.")
+    carried = stage.confines.project(np.array([frame]), _carry(stage, before, frame, rng)[None])[0]
+    eyes = np.concatenate([search.around(frame), carried, _approach(stage, before, frame)])
+    places, moves = Candidates(stage, frame, eyes), Moves(stage, before, frame, eyes, duration)
+    sieve.sift(places, moves, duration, way_to_pin(stage, frame, eyes))
+    kept = places.usable
+    return Viewpoints(eyes[kept], places.costs[kept], places.blind[kept]), moves.arrivals()[kept], moves.previous[kept]
+
+
+def _pinned(stage: Stage, frame: int) -> Viewpoints | None:
+    eyes = [pin.eye for pin in stage.shot.pins if pin.frame == frame]
+    return Viewpoints(np.array(eyes), np.zeros(1), np.zeros(1, dtype=bool)) if eyes else None
+
+
+def _approach(stage: Stage, before: Layer, frame: int) -> Floats:
+    """Steps towards the next pin, which may lie far outside the lattice."""
+    if (pin := next_pin(stage, frame)) is None:
+        return np.empty((0, 3))
+    eyes = before.eyes[:: 1 + len(before.eyes) // 40]
+    eyes = np.concatenate([eyes, before.eyes[np.argsort(length(before.eyes - pin.eye))[:CARRIED]]])
+    share = (frame - before.frame) / (pin.frame - before.frame)
+    stride = 0.97 * stage.guide.top_speed * (frame - before.frame) / stage.shot.fps
+    steps = np.array([min(1, haste * share) for haste in (1, 2.5)])[:, None, None] * (pin.eye - eyes)
+    return (eyes + limit_length(steps, stride)).reshape(-1, 3)
+
+
+def _carry(stage: Stage, before: Layer, frame: int, rng: np.random.Generator) -> Floats:
+    """Random steps from the best viewpoints so far: these go on where the lattice is out of reach or walled off."""
+    guide = stage.guide
+    eyes = before.eyes[:CARRIED]
+    stride = 0.97 * guide.top_speed * (frame - before.frame) / stage.shot.fps
+    follow = guide.centre[frame] - guide.centre[before.frame]
+    offset = guide.centre[frame] - eyes
+    close_in = offset - guide.distance[frame] * unit(offset)
+    wander = rng.normal(size=eyes.shape) * 0.08 * guide.distance[frame]
+    steps = np.stack([0 * eyes, close_in, follow + wander, close_in + np.roll(wander, 1, axis=0)])
+    return (eyes + limit_length(steps, stride)).reshape(-1, 3)
+
+
+def _trace(layers: list[Layer]) -> Chain:
+    picks = [0]
+    for layer in layers[:0:-1]:
+        picks.append(int(layer.previous[picks[-1]]))
+    picked = list(zip(layers, reversed(picks), strict=True))
+    return Chain(
+        frames=np.array([layer.frame for layer in layers]),
+        eyes=np.array([layer.eyes[pick] for layer, pick in picked]),
+        cuts=tuple(knot for knot, (layer, pick) in enumerate(picked) if knot and layer.by_cut[pick]),
+        blind=np.array([layer.blind[pick] for layer, pick in picked]),
+    )

@@ -1,0 +1,160 @@
+"""The roadmap's edges: what it costs to move from one knot's viewpoints to the next one's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...geometry.arrays import TINY, Bools, Floats, Ints, length
+from ...geometry.rotations import tube_round
+from ..model import Pin
+from ..scene import Stage
+from . import costs
+
+# Each multiplies the square of a rate of change.
+TRAVEL = 0.4
+ORBIT = 1.5
+DOLLY = 1.5
+OVER_TURN_RATE = 20.0
+GRAZE = 4.0  # for a move that passes a surface closely
+WIPE = 2 * costs.SIGHT  # even a brief loss of the subject is noticed
+RETRIED = 80
+RETRIES = 4
+ROWS_AT_ONCE = 100  # for a larger product BLAS starts threads, which cost more than they save
+
+
+@dataclass(frozen=True)
+class Layer:
+    """The viewpoints that can be reached at one knot, best first, each with its cheapest way there."""
+
+    frame: int
+    eyes: Floats
+    totals: Floats
+    blind: Bools
+    previous: Ints
+    by_cut: Bools
+
+
+def next_pin(stage: Stage, frame: int) -> Pin | None:
+    """Beyond a teleport, no pin matters yet."""
+    cut = next((teleport for teleport in stage.guide.teleports if teleport > frame), stage.shot.frame_count)
+    return next((pin for pin in stage.shot.pins if frame < pin.frame < cut), None)
+
+
+def way_to_pin(stage: Stage, frame: int, eyes: Floats) -> Floats:
+    """A guess at what reaching the next pin will cost, so that the beam keeps viewpoints that can."""
+    if (pin := next_pin(stage, frame)) is None:
+        return np.zeros(len(eyes))
+    seconds, gaps = (pin.frame - frame) / stage.shot.fps, length(eyes - pin.eye)
+    late = np.maximum(gaps / (0.7 * stage.guide.top_speed * seconds) - 1, 0)
+    return (TRAVEL + ORBIT) * (gaps / stage.guide.stride[frame]) ** 2 / seconds + 1000 * late
+
+
+class Moves:
+    """The best way to each of a knot's viewpoints. Its cost is a lower bound until it is tested with rays."""
+
+    def __init__(self, stage: Stage, before: Layer, frame: int, eyes: Floats, duration: float) -> None:
+        self._stage, self._before, self._frame, self._eyes, self._duration = stage, before, frame, eyes, duration
+        self._totals = _Totals(stage, before, frame, eyes)
+        self.previous, self.costs = self._totals.least()
+        self.tested = np.zeros(len(eyes), dtype=bool)
+
+    def test(self, chosen: Ints) -> None:
+        """Rays are spent on each one's best move, and on a few more only if that is hindered. The best come first."""
+        if not len(new := chosen[~self.tested[chosen] & np.isfinite(self.costs[chosen])]):
+            return
+        hoped, self.tested[new] = self.costs[new], True
+        self.costs[new] = hoped + self._hindrance(new, self.previous[new])
+        if len(hindered := new[self.costs[new] > hoped + 0.5][:RETRIED]):
+            self._retry(hindered)
+
+    def arrivals(self) -> Floats:
+        """The least total with which each viewpoint is known to be reached."""
+        return np.where(self.tested, self.costs + self._before.totals[0], np.inf)
+
+    def _retry(self, targets: Ints) -> None:
+        count, (totals, steps) = min(RETRIES, len(self._before.eyes)), self._totals.rows(targets)
+        others = np.hstack([np.argpartition(by, count - 1)[:, :count] for by in (totals, steps)])
+        options = self._hindrance(np.repeat(targets, 2 * count), others.ravel()).reshape(others.shape)
+        options += np.take_along_axis(totals, others, axis=1)
+        better = options.min(axis=1) < self.costs[targets]
+        self.previous[targets[better]] = others[better, options[better].argmin(axis=1)]
+        self.costs[targets[better]] = options[better].min(axis=1)
+
+    def _hindrance(self, targets: Ints, sources: Ints) -> Floats:
+        moves = self._before.eyes[sources], self._eyes[targets]
+        return _hindrance(self._stage, self._before.frame, self._frame, *moves, self._duration)
+
+
+def _hindrance(stage: Stage, first: int, last: int, starts: Floats, ends: Floats, duration: float) -> Floats:
+    """What the scenery adds to the cost of each move: without bound if it is in the way."""
+    cost, free = np.zeros(len(starts)), np.ones(len(starts), dtype=bool)
+    if stage.shot.motion.avoid_obstacles:
+        tube = 0.6 * stage.guide.clearance * tube_round(ends - starts)
+        lines = (starts[:, None] + tube)[None], (ends[:, None] + tube)[None]
+        met = stage.world.collides(np.array([first]), *lines, np.array([last]))[0]
+        cost, free = GRAZE * np.count_nonzero(met, axis=1) ** 2 / 4, ~met[:, 0]
+        starts, ends = starts[free], ends[free]
+    # A pillar's shadow can pass between two knots that both have a clear view.
+    between = np.array(sorted({round(first + (last - first) * quarter / 4) for quarter in range(5)})[1:-1])
+    if len(between) and len(starts):
+        eyes = starts + ((between - first) / (last - first))[:, None, None] * (ends - starts)
+        cost[free] += WIPE * duration * (costs.sight_error(stage, between, eyes, 2) ** 2).mean(axis=0)
+        cost[free] += duration * stage.confines.cost(between, eyes).mean(axis=0)
+    return np.where(free, cost, np.inf)
+
+
+class _Totals:
+    """Of all moves (to, from), above the best total so far, and without rays."""
+
+    def __init__(self, stage: Stage, before: Layer, frame: int, eyes: Floats) -> None:
+        guide, seconds = stage.guide, (frame - before.frame) / stage.shot.fps
+        weight, scale = 4 ** (stage.shot.motion.smoothness - 0.5) / (seconds * guide.pace), guide.distance[frame]
+        places = np.concatenate([eyes, before.eyes]) - guide.centre[frame]
+        offsets = np.concatenate([places[: len(eyes)], before.eyes - guide.centre[before.frame]])
+        distances = length(offsets)[:, None] + TINY
+        features = np.hstack([places / guide.stride[frame], np.log(distances / scale), offsets / distances])
+        features *= np.sqrt(weight * np.repeat([TRAVEL, DOLLY, ORBIT], [3, 1, 3]))
+        self._calm = _SquaredGaps(features, len(eyes), before.totals - before.totals[0])
+        steepness = np.sqrt(weight * OVER_TURN_RATE)
+        allowed = (steepness * guide.top_turn_rate * seconds) ** 2
+        self._over = _SquaredGaps(steepness * offsets / distances, len(eyes), -allowed)
+        self._steps = _SquaredGaps(places / scale, len(eyes), 0.0)
+        # At a join, the move is already under way, at whatever speed.
+        is_join = {before.frame, frame} <= {pin.frame for pin in stage.shot.pins} and frame == before.frame + 1
+        self._longest = np.float32(np.inf if is_join else (guide.top_speed * seconds / scale) ** 2 + 1e-6)
+
+    def least(self) -> tuple[Ints, Floats]:
+        """Each viewpoint's best source and its total. Few best moves break a limit, so limits come second."""
+        totals = self._calm.rows(slice(None))
+        sources = totals.argmin(axis=1)
+        if len(fast := np.flatnonzero((self._over.to(sources) > 0) | (self._steps.to(sources) > self._longest))):
+            totals[fast] = self.rows(fast)[0]
+            sources[fast] = totals[fast].argmin(axis=1)
+        return sources, totals[np.arange(len(totals)), sources].astype(float)
+
+    def rows(self, targets: Ints) -> tuple[Floats, Floats]:
+        """The totals and the squared lengths of all moves to some viewpoints."""
+        totals, steps = self._calm.rows(targets) + self._over.rows(targets).clip(min=0), self._steps.rows(targets)
+        np.putmask(totals, steps > self._longest, np.inf)
+        return totals, steps
+
+
+class _SquaredGaps:
+    """From each of the first `count` points to each of the rest, plus a term for the latter, as a matrix product."""
+
+    def __init__(self, points: Floats, count: int, plus: Floats | float) -> None:
+        both = np.ones((len(points), points.shape[1] + 2), dtype=np.float32)
+        self._left, self._right, squares = both[:count], both[count:], np.einsum("nd,nd->n", points, points)
+        self._left[:, :-2], self._left[:, -2] = points[:count], squares[:count]
+        self._right[:, :-2], self._right[:, -1] = -2 * points[count:], squares[count:] + plus
+
+    def rows(self, firsts: Ints | slice) -> Floats:
+        left = self._left[firsts]
+        gaps = np.empty((len(left), len(self._right)), dtype=np.float32)
+        for start in range(0, len(left), ROWS_AT_ONCE):
+            np.matmul(left[start : start + ROWS_AT_ONCE], self._right.T, out=gaps[start : start + ROWS_AT_ONCE])
+        return gaps
+
+    def to(self, others: Ints) -> Floats:
+        """From each of the first points to one of the others."""
+        return np.einsum("nd,nd->n", self._left, self._right[others])

@@ -1,0 +1,57 @@
+"""Poses that the move must pass through."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+
+from ...core.errors import CamOnError
+from ...geometry.arrays import Floats, Ints
+from ...geometry.meshes import OUTLINE_DIRECTIONS
+from ...geometry.rotations import wrap, yaw_pitch_roll
+from ..framing_guide import PIN_SECONDS
+from ..model import Pin
+from ..scene import Stage
+
+
+def check_pins(stage: Stage) -> None:
+    for pin in (pin for pin in stage.shot.pins if pin.strict):
+        frames, eye = np.array([pin.frame]), pin.eye[None, None]
+        if stage.confines.violation(frames, eye).item() > 0.25 * stage.guide.clearance:
+            raise CamOnError(f"The camera's limits exclude {pin.label}. Move it, or widen the limits.")
+        if not stage.shot.motion.avoid_obstacles:
+            continue
+        hits = stage.world.first_hits(frames, eye, eye + 4 * stage.guide.scale * OUTLINE_DIRECTIONS)
+        # A room's walls may face outwards too, but then they do not part the pin from the subject.
+        towards = stage.world.first_hits(frames, eye, stage.guide.centre[frames, None])
+        if hits.from_behind.mean() > 0.8 and towards.from_behind.item():
+            raise CamOnError(f"The camera is inside {towards.names.item()!r} at {pin.label}. Move it into the open.")
+
+
+def aims_through(pins: Sequence[Pin], frames: Ints, aims: Floats, fps: float) -> Floats:
+    """Bend the aims at `frames` smoothly, so that they meet the pins, which must be among those frames."""
+    bent = aims.copy()
+    if pins:
+        rows = np.searchsorted(frames, [pin.frame for pin in pins])
+        misses = wrap(np.array([yaw_pitch_roll(pin.rotation)[:2] for pin in pins]) - aims[rows, :2])
+        bent[:, :2] += _eased_through(frames[rows], misses, frames, fps)
+    return bent
+
+
+def roll_through(pins: Sequence[Pin], frame_count: int, fps: float) -> Floats:
+    """The horizon tilts only near pins that tilt it."""
+    if not pins:
+        return np.zeros(frame_count)
+    rolls = np.array([yaw_pitch_roll(pin.rotation)[2:] for pin in pins])
+    return _eased_through(np.array([pin.frame for pin in pins]), rolls, np.arange(frame_count), fps)[:, 0]
+
+
+def _eased_through(knots: Ints, values: Floats, frames: Ints, fps: float) -> Floats:
+    """A smooth curve through the values that settles at zero away from the knots."""
+    ease = 1.5 * PIN_SECONDS * fps
+    rests = np.unique(np.concatenate([knots - ease, knots + ease, knots - ease - 1, knots + ease + 1]))
+    rests = rests[np.abs(rests[:, None] - knots).min(axis=1) >= ease - 1e-6]
+    times = np.concatenate([knots, rests])
+    order = np.argsort(times)
+    curve = PchipInterpolator(times[order], np.pad(values, ((0, len(rests)), (0, 0)))[order])
+    return curve(frames.clip(times.min(), times.max()))

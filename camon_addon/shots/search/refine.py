@@ -1,0 +1,189 @@
+"""Local refinement: descend from a collision-free path to a smooth one, without ever crossing a surface.
+
+Each round probes the surroundings with rays, then takes damped Gauss-Newton steps on the position and the aim
+of all samples at once.
+"""
+
+from collections import deque
+
+import numpy as np
+from scipy.linalg import solveh_banded
+from scipy.ndimage import gaussian_filter1d, minimum_filter1d
+
+from ...core.progress import Progress, Work, portion
+from ...geometry.arrays import Bools, Floats, Ints, length
+from ..scene import Stage
+from . import costs
+from .smoothness import Smoothness
+from .surroundings import SightProfile, Walls
+
+PROBE_STEPS = (0.07, 0.07, 0.06, 0.05, 0.05, 0.04, 0.04, 0.03, 0.03, 0.03)  # of the distance, by round
+STEPS_A_ROUND = 3
+SETTLED = 0.015  # camera distances or radians: after so short a step, a new probe tells more than another step
+WALL = 150.0  # multiplies the squared depth, in clearances
+FENCE = 500.0  # the same for the limits
+ANCHOR = 0.3  # holds a round near what it probed, more firmly each round
+ANCHOR_GROWTH = 1.5
+UNPROBED = 10.0  # for straying beyond the probes
+DAMPING = 0.1
+TRIPOD_ALLOWANCE = 0.02  # cost that a camera may add by not moving at all
+FROZEN = 1e13
+
+
+def refine(stage: Stage, frames: Ints, eyes: Floats, aims: Floats, frozen: Bools) -> Work[tuple[Floats, Floats]]:
+    """Better eyes and aims at `frames`, which lie within one uncut take. Values marked `frozen` stay."""
+    if len(frames) < 2 or frozen.all():
+        return eyes, aims
+    descent = _Descent(stage, frames, eyes, frozen)
+    states = np.hstack([(eyes - descent.origin) / descent.scale, aims])
+    settled_at = None
+    for index, probe_step in enumerate(PROBE_STEPS):
+        start, is_last = states, index == len(PROBE_STEPS) - 1
+        if probe_step != settled_at or is_last:  # the same probes from the same place would tell nothing new
+            share = index / len(PROBE_STEPS), (index + 1) / len(PROBE_STEPS)
+            states = yield from portion(_round(descent, states, probe_step, 0 if is_last else SETTLED), *share)
+        is_too_fast = descent.tighten(states)
+        settled_at = None if is_too_fast or np.abs(states - start).max() >= SETTLED else probe_step
+    states = descent.prefer_tripod(states)
+    return descent.eyes(states), states[:, 3:]
+
+
+def _round(descent: "_Descent", states: Floats, probe_step: float, least_step: float) -> Work[Floats]:
+    yield Progress(0, "Smoothing the move")
+    descent.probe(states, probe_step)
+    target = states
+    for _ in range(STEPS_A_ROUND):
+        yield Progress(0.5, "Smoothing the move")
+        last, target = target, descent.step(target)
+        if np.abs(target - last).max() < least_step:
+            break
+    return descent.advance(states, target)
+
+
+class _Descent:
+    _profile: SightProfile
+
+    def __init__(self, stage: Stage, frames: Ints, eyes: Floats, frozen: Bools) -> None:
+        self._stage, self._frames, self._frozen = stage, frames, frozen
+        self.origin, self.scale = eyes.mean(axis=0), stage.guide.scale
+        times = frames * stage.guide.pace / stage.shot.fps
+        self._smoothness = Smoothness(stage, times, self.scale, self.scale / stage.guide.stride[frames], frozen)
+        self._walls: Walls | None = None
+        self._fences: deque[Walls] = deque(maxlen=2 * (STEPS_A_ROUND + 1))
+        self._anchor = ANCHOR
+        self._curvature = np.zeros(frozen.shape)
+
+    def eyes(self, states: Floats) -> Floats:
+        return self.origin + self.scale * states[..., :3]
+
+    def probe(self, states: Floats, probe_step: float) -> None:
+        eyes = self.eyes(states)
+        self._profile = SightProfile.probe(self._stage, self._frames, eyes, probe_step)
+        self._learn_fences(eyes)
+        if self._stage.shot.motion.avoid_obstacles:
+            walls = Walls.probe(self._stage, self._frames, eyes, between=True)
+            self._walls = walls.including(self._walls, np.ones(len(eyes), dtype=bool)) if self._walls else walls
+
+    def tighten(self, states: Floats) -> bool:
+        """True if the move is still too fast."""
+        self._anchor *= ANCHOR_GROWTH
+        return self._smoothness.stiffen_if_over(states)
+
+    def step(self, states: Floats) -> Floats:
+        nudge = 1e-5
+        residuals, near = self._residuals(states[:, None] + nudge * np.eye(states.shape[1] + 1, states.shape[1], -1))
+        here, jacobians = residuals[:, 0], (residuals[:, 1:] - residuals[:, :1]) / nudge
+        bands, gradient = self._smoothness.linearise(states)
+        gradient = gradient + np.einsum("tvr,tr->tv", jacobians, here).ravel()
+        _add_blocks(bands, jacobians @ jacobians.transpose(0, 2, 1))
+        before = self._smoothness.cost(states) + (here**2).sum()
+        self._curvature *= 0.5
+        for attempt in range(6):
+            damped = bands.copy()
+            damped[0] += DAMPING + (self._curvature + FROZEN * self._frozen).ravel() + 1e-12 * bands[0]
+            move = -solveh_banded(damped, gradient, lower=True, overwrite_ab=True).reshape(states.shape)
+            move *= 0.3 ** max(0, attempt - 1) * ~self._frozen
+            found = self._residuals((states + move)[:, None])[0][:, 0]
+            self._learn_curvature(found**2 - (here + np.einsum("tv,tvr->tr", move, jacobians)) ** 2, move, near)
+            if self._smoothness.cost(states + move) + (found**2).sum() < before:
+                self._learn_walls(states + move)
+                self._learn_fences(self.eyes(states + move))
+                return states + move
+        return states
+
+    def _learn_curvature(self, surprises: Floats, move: Floats, near: slice) -> None:
+        """Damp only the samples that did worse than predicted, so that one awkward spot does not stall the shot."""
+        of_surroundings, of_framing = surprises[:, near].sum(axis=1), surprises[:, : near.start].sum(axis=1)
+        self._curvature[:, :3] += (of_surroundings.clip(min=0) / (length(move[:, :3]) ** 2 + 1e-7))[:, None]
+        self._curvature += (of_framing.clip(min=0) / (length(move) ** 2 + 1e-7))[:, None]
+
+    def _learn_fences(self, eyes: Floats) -> None:
+        """A volume has many faces, and each look finds one."""
+        if (fences := Walls(*self._stage.confines.planes(self._frames, eyes))).offsets.size:
+            self._fences.append(fences)
+
+    def _learn_walls(self, states: Floats) -> None:
+        if self._walls:
+            eyes = self.eyes(states)
+            same_side = ~self._stage.world.collides(self._frames, self._profile.origins, eyes)
+            self._walls = self._walls.including(Walls.probe(self._stage, self._frames, eyes), same_side)
+
+    def advance(self, states: Floats, target: Floats) -> Floats:
+        """Go as far towards the target as can be done without passing through a surface."""
+        start, share, wanted = self.eyes(states), np.ones(len(states)), self.eyes(target)
+        confined = self._stage.confines.project(self._frames, wanted[:, None])[:, 0]
+        target = target.copy()
+        target[:, :3] += (confined - wanted) / self.scale * ~self._frozen[:, :3]
+        for attempt in range(8):
+            # A share that varies smoothly along the path leaves no kink.
+            eased = gaussian_filter1d(minimum_filter1d(share, 13), 2.0, radius=6)
+            moved = states + eased[:, None] * (target - states)
+            crossed = self._crossings(start, self.eyes(moved))
+            if not crossed.any():
+                return moved
+            share[crossed] = eased[crossed] * (0.5 if attempt < 3 else 0)
+        return states
+
+    def prefer_tripod(self, states: Floats) -> Floats:
+        still = np.broadcast_to(states.mean(axis=0), states.shape)
+        eyes = self.eyes(states)
+        if (length(self.eyes(still) - eyes) > self._profile.trusted).any() or (
+            self._frozen & (np.abs(still - states) > 1e-9)
+        ).any():
+            return states
+        as_good = self._cost(still) <= self._cost(states) + TRIPOD_ALLOWANCE * len(states)
+        return still if as_good and not self._crossings(eyes, self.eyes(still)).any() else states
+
+    def _crossings(self, old: Floats, new: Floats) -> np.ndarray:
+        """Samples that pass through a surface, or whose way to a neighbour newly does."""
+        if not self._stage.shot.motion.avoid_obstacles:
+            return np.zeros(len(old), dtype=bool)
+        world, frames = self._stage.world, self._frames
+        was, now = (world.collides(frames[:-1], eyes[:-1], eyes[1:], frames[1:]) for eyes in (old, new))
+        newly, already = now & ~was, np.pad(was, (0, 1)) | np.pad(was, (1, 0))
+        return (world.collides(frames, old, new) & ~already) | np.pad(newly, (0, 1)) | np.pad(newly, (1, 0))
+
+    def _cost(self, states: Floats) -> float:
+        return self._smoothness.cost(states) + float((self._residuals(states[:, None])[0] ** 2).sum())
+
+    def _residuals(self, states: Floats) -> tuple[Floats, slice]:
+        """All residuals (t, n, terms), and where among them those of the probed surroundings are."""
+        eyes, profile = self.eyes(states), self._profile
+        strayed = eyes - profile.origins[:, None]
+        terms = [
+            costs.framing_residuals(self._stage, self._frames, eyes, states[..., 3:]),
+            np.sqrt(costs.SIGHT) * profile.at(eyes),
+            np.sqrt(self._anchor) * strayed / self.scale,
+            np.sqrt(UNPROBED) * np.maximum(length(strayed) / profile.trusted[:, None] - 1, 0)[..., None],
+            *(np.sqrt(FENCE) * fences.depth(eyes) / self._stage.guide.clearance for fences in self._fences),
+        ]
+        if self._walls:
+            terms.append(np.sqrt(WALL) * self._walls.depth(eyes) / self._stage.guide.clearance)
+        return np.concatenate(terms, axis=-1), slice(terms[0].shape[-1], None)
+
+
+def _add_blocks(bands: Floats, blocks: Floats) -> None:
+    """Square blocks along the diagonal of a matrix that is stored as its lower bands."""
+    size = blocks.shape[1]
+    for row, column in zip(*np.tril_indices(size), strict=True):
+        bands[row - column, column::size] += blocks[:, row, column]

@@ -1,0 +1,75 @@
+"""The cost of motion itself, over states (t, 5 or 6): position in camera distances, yaw, pitch and zoom."""
+
+import numpy as np
+from scipy import sparse
+
+from ...geometry.arrays import TINY, Bools, Floats, length
+from ..scene import Stage
+
+# The weights of speed, acceleration and jerk, squared.
+TRAVEL = (0.03, 1.6, 0.06)
+TURN = (0.03, 1.0, 0.02)
+ZOOM = (0.5, 4.0, 0.1)
+OVER_LIMIT = 3000.0
+LIMIT_MARGIN = 0.97  # a penalty is always exceeded a little
+
+
+class Smoothness:
+    def __init__(self, stage: Stage, times: Floats, scale: float, nearness: Floats, frozen: Bools) -> None:
+        """`times` are in units of the pace; `nearness` is `scale` over the stride at each."""
+        guide, (count, size_of_state) = stage.guide, frozen.shape
+        self._kinds = np.array([[1.0, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 0], [0, 0, 0, 0, 0, 1]])[:, :size_of_state]
+        inertia = 2 ** (3 * (stage.shot.motion.smoothness - 0.5))
+        derivative, blocks = sparse.identity(count, format="csr"), []
+        for order in range(min(3, count - 1)):
+            size = count - order
+            spacing = (times[order + 1 :] - times[: -order - 1]) / (order + 1)
+            difference = sparse.eye(size - 1, size, 1) - sparse.eye(size - 1, size)
+            derivative = sparse.diags(1 / spacing) @ difference @ derivative
+            travel = sparse.diags(nearness[: size - 1] * np.sqrt(TRAVEL[order])) @ derivative
+            aim_weights = np.sqrt(TURN[order]) * self._kinds[1] + np.sqrt(ZOOM[order]) * self._kinds[2]
+            both = sparse.kron(travel, np.diag(self._kinds[0])) + sparse.kron(derivative, np.diag(aim_weights))
+            blocks.append(both * inertia ** (order + 1))
+        self._operator = sparse.csr_matrix(sparse.vstack(blocks))
+        self._hessian = sparse.csr_matrix(self._operator.T @ self._operator)
+        self._band_shape = min(3 * size_of_state + 1, frozen.size), frozen.size  # jerk reaches three samples on
+        self._bands = self._lower_bands(self._hessian)
+        limits = LIMIT_MARGIN * np.array([guide.top_speed / scale, guide.top_turn_rate]) / guide.pace
+        self._longest = np.diff(times)[:, None] * limits
+        self._longest[(frozen[1:] & frozen[:-1])[:, [0, 3]]] = np.inf  # nothing can be done about those
+        self._stiffness = np.sqrt(OVER_LIMIT)
+
+    def stiffen_if_over(self, states: Floats) -> bool:
+        """However hard the goals pull, the penalty grows until the limits hold."""
+        if is_over := bool(self._excess(states).max() / self._stiffness > 1 / LIMIT_MARGIN - 1):
+            self._stiffness *= 2.5
+        return is_over
+
+    def cost(self, states: Floats) -> float:
+        return float(((self._operator @ states.ravel()) ** 2).sum() + (self._excess(states) ** 2).sum())
+
+    def linearise(self, states: Floats) -> tuple[Floats, Floats]:
+        """The lower bands of half the Hessian, by Gauss and Newton, and half the gradient."""
+        bands, gradient = self._bands.copy(), self._hessian @ states.ravel()
+        excess = self._excess(states)
+        step, kind = np.nonzero(excess)
+        if len(step):
+            moves = np.diff(states, axis=0)[step] * self._kinds[kind]
+            slopes = moves * (self._stiffness / (length(moves) * self._longest[step, kind]))[:, None]
+            size = states.shape[1]
+            entries = (np.repeat(np.arange(len(step)), 2 * size), (size * step[:, None] + np.arange(2 * size)).ravel())
+            jacobian = sparse.csr_matrix((np.hstack([-slopes, slopes]).ravel(), entries), (len(step), states.size))
+            bands += self._lower_bands(jacobian.T @ jacobian)
+            gradient += jacobian.T @ excess[step, kind]
+        return bands, gradient
+
+    def _lower_bands(self, matrix: sparse.spmatrix) -> Floats:
+        lower, bands = sparse.tril(matrix, format="coo"), np.zeros(self._band_shape)
+        kept = lower.data != 0
+        bands[(lower.row - lower.col)[kept], lower.col[kept]] = lower.data[kept]
+        return bands
+
+    def _excess(self, states: Floats) -> Floats:
+        moves = np.diff(states, axis=0)
+        lengths = np.column_stack([length(moves[:, :3]), length(moves[:, 3:5])])
+        return self._stiffness * np.maximum(lengths / (self._longest + TINY) - 1, 0)

@@ -1,0 +1,1 @@
+"""The third-person follow camera of Bourne and Sattar."""

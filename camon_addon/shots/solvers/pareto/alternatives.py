@@ -1,0 +1,108 @@
+"""A few good answers to a shot that really differ from each other."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....core.errors import CamOnError
+from ....core.progress import Progress, Work, portion
+from ....geometry.arrays import Floats, length
+from ....geometry.rotations import angle_between
+from ...report import GoalScore
+from ...scene import Stage
+from ...search.viewpoints import ViewpointSearch
+from .fronts import Cameras, Front, KeyTime, find_fronts
+
+LEAST, MOST = 4, 6
+APART_ANGLE, APART_RATIO = np.radians(40), np.log(1.5)  # either makes two answers different
+STEEPNESS = 0.4  # cost a radian above 25° or below the horizon, where no view angle is asked for
+NEARBY = np.array([0.012, 0.03, 0.05, 0.03, 0.03])  # how far an answer's genes may wander
+
+
+@dataclass(frozen=True)
+class Alternative:
+    cameras: dict[int, Cameras]  # by frame index
+    scores: tuple[GoalScore, ...]  # means over the key times
+
+    @property
+    def shown_at(self) -> int:
+        return list(self.cameras)[len(self.cameras) // 2]
+
+
+def find_alternatives(stage: Stage) -> Work[list[Alternative]]:
+    """Best first. Candidates are the fronts' members and, since goals that agree leave a tiny front, the lattice."""
+    fronts = yield from portion(find_fronts(stage), 0, 0.85)
+    times, rng = [front.time for front in fronts], np.random.default_rng(stage.shot.seed)
+    middle = times[len(times) // 2]
+    genes = _candidates(stage, fronts, middle)
+    totals = np.zeros(len(genes))
+    for time in times:
+        yield Progress(0.85, "Comparing answers")
+        totals += _cost(time, _held(stage, time, middle, genes), genes)
+    found: list[tuple[float, Alternative]] = []
+    for pick in _different(middle, genes, totals):
+        yield Progress(0.9 + 0.1 * len(found) / MOST, "Comparing answers")
+        cameras = _polish(stage, times, middle, genes[pick], rng)
+        objectives = np.mean([time.judge(cameras[time.frame])[0][0] for time in times], axis=0)
+        scores = tuple(GoalScore(*name, 1 - float(miss)) for name, miss in zip(middle.names, objectives, strict=True))
+        found.append((objectives.sum(), Alternative(cameras, scores)))
+    return [alternative for _, alternative in sorted(found, key=lambda pair: pair[0])]
+
+
+def _candidates(stage: Stage, fronts: list[Front], middle: KeyTime) -> Floats:
+    lattice = middle.genes(ViewpointSearch(stage).survey(middle.frame).eyes)
+    return np.concatenate([*(front.members.genes for front in fronts), lattice])
+
+
+def _held(stage: Stage, time: KeyTime, middle: KeyTime, genes: Floats) -> Cameras:
+    """Genes keep their place round the subjects, as far as the shot's motion lets the camera follow."""
+    kind = stage.shot.motion.kind
+    if kind not in ("static", "pan"):
+        return time.cameras(genes)
+    cameras, frames = middle.cameras(genes), np.array([time.frame])
+    if kind == "static":
+        return cameras
+    towards = stage.guide.centre[time.frame] - cameras.eyes
+    return Cameras(cameras.eyes, stage.shot.lens.aim(frames, towards[None], genes[None, :, 3:])[0])
+
+
+def _cost(time: KeyTime, cameras: Cameras, genes: Floats) -> Floats:
+    """The summed objectives, and a taste for the usual in what no goal decides."""
+    objectives, penalties = time.judge(cameras)
+    stage = time.stage
+    cost = objectives.sum(axis=1) + 10 * (penalties > 0) + penalties
+    if not stage.guide.view[time.frame].any():
+        cost += STEEPNESS * np.maximum(-cameras.aims[:, 1] - np.radians(25), cameras.aims[:, 1]).clip(min=0)
+    if not any(subject.position.weight[time.frame] for subject in stage.shot.subjects):
+        cost += length(genes[:, 3:] - 0.5)
+    return cost
+
+
+def _different(middle: KeyTime, genes: Floats, totals: Floats) -> list[int]:
+    """The best, then always the best that is unlike all before. Standards drop only to reach the least number."""
+    offsets = middle.cameras(genes).eyes - middle.stage.guide.centre[middle.frame]
+    picks, unlikeness = [], np.full(len(genes), np.inf)
+    usable = middle.evaluate(genes)[1] == 0
+    if not usable.any():
+        raise CamOnError("No place within the limits shows the subjects. Check the limits, and what hides them.")
+    for least, wanted in ((1, MOST), (0.5, LEAST), (0.2, LEAST)):
+        while len(picks) < wanted and (open_ := usable & (unlikeness >= least)).any():
+            picks.append(int(np.where(open_, totals, np.inf).argmin()))
+            turned = angle_between(offsets, offsets[picks[-1]]) / APART_ANGLE
+            resized = np.abs(np.log(length(offsets) / length(offsets[picks[-1]]))) / APART_RATIO
+            unlikeness = np.minimum(unlikeness, np.maximum(turned, resized))
+    return picks
+
+
+def _polish(
+    stage: Stage, times: list[KeyTime], middle: KeyTime, genes: Floats, rng: np.random.Generator
+) -> dict[int, Cameras]:
+    """The best close to the given genes: over the whole shot first, then for a free camera at each key time."""
+    trials = np.vstack([genes, genes + NEARBY * rng.uniform(-1, 1, (80, len(genes)))]).clip(0, 1)
+    genes = trials[np.sum([_cost(time, _held(stage, time, middle, trials), trials) for time in times], axis=0).argmin()]
+    if stage.shot.motion.kind != "free":
+        return {time.frame: _held(stage, time, middle, genes[None]) for time in times}
+    shifts = np.vstack([0 * genes, rng.uniform(-1, 1, (60, len(genes))) * [1, 1, 1, 0, 0]])
+    trials, restlessness = (genes + NEARBY * shifts).clip(0, 1), 0.05 * (shifts**2).sum(axis=1)
+    best = [(_cost(time, time.cameras(trials), trials) + restlessness).argmin() for time in times]
+    return {time.frame: time.cameras(trials[[pick]]) for time, pick in zip(times, best, strict=True)}

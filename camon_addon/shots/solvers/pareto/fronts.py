@@ -1,0 +1,144 @@
+"""A shot as a multi-objective problem at key times, and the fronts of best compromises."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import qmc
+
+from ....core.errors import CamOnError
+from ....core.progress import Work, portion
+from ....geometry.arrays import TINY, Floats, Ints, length
+from ....geometry.rotations import angles_of, direction_of, level_rotation
+from ....optimize.sms_emoa import Population, sms_emoa
+from ...editing.continuity import cut_errors
+from ...model import GOAL_NAMES
+from ...report import GROUP
+from ...scene import Stage, score
+from ...search import costs
+
+GENES = 5  # azimuth, elevation and distance round the subjects, and where in the frame their centre goes
+ELEVATIONS = np.radians([-40, 80])
+LOG_DISTANCES = np.log([0.2, 1.9])
+WORST_VISIBILITY = 0.9  # a camera that misses a visibility goal by more is infeasible
+EVALUATIONS = 2000  # for each key time on average; the first gets a double share, having no front to start from
+EXPLORED = 0.2  # of those go to the first, even sample
+MOST_KEY_TIMES = 12
+
+
+@dataclass(frozen=True)
+class Cameras:
+    """Eyes (n, 3), and yaw and pitch (n, 2)."""
+
+    eyes: Floats
+    aims: Floats
+
+    def take(self, members: Ints | slice | list[int]) -> "Cameras":
+        return Cameras(self.eyes[members], self.aims[members])
+
+    @classmethod
+    def joined(cls, parts: list["Cameras"]) -> "Cameras":
+        return cls(np.concatenate([part.eyes for part in parts]), np.concatenate([part.aims for part in parts]))
+
+
+class KeyTime:
+    """One objective for each goal that is on at some time in the shot."""
+
+    def __init__(self, stage: Stage, frame: int) -> None:
+        self.stage, self.frame, self._frames = stage, frame, np.array([frame])
+        subjects = stage.shot.subjects
+        self._goals = [
+            (index, goal)
+            for index, subject in enumerate(subjects)
+            for goal in GOAL_NAMES
+            if subject.importance(getattr(subject, goal)).any()
+        ]
+        self.names = [(subjects[index].name, goal) for index, goal in self._goals]
+        self.names += [(GROUP, "group")] if stage.shot.group.weight.any() else []
+        if not self.names:
+            raise CamOnError("Every goal is off, so there is nothing to weigh. Switch on a goal.")
+
+    def cameras(self, genes: Floats) -> Cameras:
+        guide = self.stage.guide
+        # Azimuth runs on for half a turn at each end, so that no direction lies at a seam.
+        outwards = direction_of(3 * np.pi * (genes[:, 0] - 0.5), np.interp(genes[:, 1], [0, 1], ELEVATIONS))
+        away = guide.distance[self.frame] * np.exp(np.interp(genes[:, 2:3], [0, 1], LOG_DISTANCES))
+        aims = self.stage.shot.lens.aim(self._frames, -outwards[None], genes[None, :, 3:])[0]
+        return Cameras(guide.centre[self.frame] + away * outwards, aims)
+
+    def genes(self, eyes: Floats) -> Floats:
+        """Of cameras at `eyes` that put the subjects' centre where the goals want it."""
+        guide = self.stage.guide
+        offsets = eyes - guide.centre[self.frame]
+        azimuth, elevation = angles_of(offsets)
+        distance = np.interp(np.log(length(offsets) / guide.distance[self.frame] + TINY), LOG_DISTANCES, [0, 1])
+        screen = np.tile(guide.screen[self.frame], (len(eyes), 1))
+        return np.column_stack(
+            [azimuth / (3 * np.pi) + 0.5, np.interp(elevation, ELEVATIONS, [0, 1]), distance, screen]
+        )
+
+    def cold_start(self, evaluations: int, rng: np.random.Generator) -> Floats:
+        """An even sample of likely cameras. Scenery leaves few feasible, in basins that small steps rarely leave."""
+        guide = self.stage.guide
+        elevation = angles_of(guide.view[self.frame])[1] if guide.view[self.frame].any() else np.radians(10)
+        low, high = np.interp(elevation + np.radians([-12, 30]), ELEVATIONS, [0, 1])
+        screen = guide.screen[self.frame]
+        corners = np.array([[1 / 6, low, 0.2, *(screen - 0.12)], [5 / 6, high, 0.95, *(screen + 0.12)]]).clip(0, 1)
+        return qmc.scale(qmc.Halton(GENES, rng=rng).random(int(EXPLORED * evaluations)), corners[0], corners[1] + TINY)
+
+    def evaluate(self, genes: Floats) -> tuple[Floats, Floats]:
+        return self.judge(self.cameras(genes))
+
+    def judge(self, cameras: Cameras) -> tuple[Floats, Floats]:
+        """Objectives (n, goals), and penalties that grow with the distance to a feasible camera."""
+        stage, frames = self.stage, self._frames
+        eyes, rotations = cameras.eyes[None], level_rotation(cameras.aims)[None]
+        measured = {index: stage.measure(index, frames, eyes, rotations) for index in {i for i, _ in self._goals}}
+        objectives, penalties = [], self._trespass(eyes, rotations)
+        for index, name in self._goals:
+            subject = stage.shot.subjects[index]
+            goal = getattr(subject, name)
+            is_on = subject.importance(goal)[self.frame] > 0
+            objectives.append(is_on * (1 - score(name, goal.wanted[self.frame], measured[index][name][0])))
+            if name == "visibility":
+                penalties += (objectives[-1] - WORST_VISIBILITY).clip(min=0)
+        if stage.shot.group.weight.any():
+            objectives.append(1 - stage.group_score(frames, eyes, rotations)[0])
+        return np.column_stack(objectives), penalties
+
+    def _trespass(self, eyes: Floats, rotations: Floats) -> Floats:
+        stage, frames = self.stage, self._frames
+        depth = stage.confines.violation(frames, eyes).clip(min=0)
+        depth = depth + sum(costs.intrusion(stage, index, frames, eyes) for index in range(len(stage.shot.subjects)))
+        penalty = depth / stage.guide.scale + 1 - costs.room(stage, frames, eyes) + costs.is_buried(stage, frames, eyes)
+        if stage.shot.cut and self.frame == 0:
+            penalty += sum(cut_errors(stage, frames, eyes, rotations, margin=1.05))
+        return penalty[0]
+
+
+@dataclass(frozen=True)
+class Front:
+    time: KeyTime
+    members: Population
+
+    @property
+    def cameras(self) -> Cameras:
+        return self.time.cameras(self.members.genes)
+
+
+def key_frames(stage: Stage) -> Ints:
+    """About one a second."""
+    shot = stage.shot
+    count = int(np.clip(round(shot.frame_count / shot.fps * stage.guide.pace), 2, MOST_KEY_TIMES))
+    return np.unique(np.linspace(0, shot.frame_count - 1, count).round().astype(int))
+
+
+def find_fronts(stage: Stage, evaluations: int = EVALUATIONS) -> Work[list[Front]]:
+    rng, frames = np.random.default_rng(stage.shot.seed), key_frames(stage)
+    fronts: list[Front] = []
+    for index, frame in enumerate(frames.tolist()):
+        time, budget = KeyTime(stage, frame), evaluations * len(frames) // (len(frames) + 1) * (1 if fronts else 2)
+        start = np.concatenate([time.cold_start(budget, rng), *(front.members.genes for front in fronts[-1:])])
+        search = sms_emoa(time.evaluate, start, budget, rng)
+        population = yield from portion(search, index / len(frames), (index + 1) / len(frames))
+        fronts.append(Front(time, population.front()))
+    return fronts

@@ -1,0 +1,1 @@
+"""The reactive solver of Burelli and Yannakakis, which works frame by frame."""
