@@ -7,7 +7,7 @@ _commands: list[Any] = []
 
 class glTF2ExportUserExtension:  # Blender's glTF exporter looks for this name in every enabled add-on
     def gather_tree_filter_tag_hook(self, tree: Any, _settings: Any) -> None:
-        from .camon_addon.blender.levels.roles import keep_out_of_gltf
+        from .camon_addon.blender.properties.part_roles import keep_out_of_gltf
 
         keep_out_of_gltf(tree)
 

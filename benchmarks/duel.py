@@ -18,9 +18,9 @@ from pymoo.operators.mutation.pm import PM
 from pymoo.optimize import minimize
 
 from camon_addon import api
-from camon_addon.blender.blend_files import open_blend
-from camon_addon.blender.choices import offer_alternatives
-from camon_addon.blender.snapshot import take_snapshot
+from camon_addon.blender.data.blend_files import open_blend
+from camon_addon.blender.shots.alternatives import offer_alternatives
+from camon_addon.blender.shots.snapshot import take_snapshot
 from camon_addon.core.progress import drain
 from camon_addon.geometry.arrays import Floats, length
 from camon_addon.optimize import sms_emoa

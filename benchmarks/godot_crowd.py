@@ -15,9 +15,9 @@ from impostors import KNIGHT, load
 from PIL import Image
 
 from camon_addon import api
-from camon_addon.blender.blend_files import quiet, save_blend
+from camon_addon.blender.data.blend_files import quiet, save_blend
 from camon_addon.blender.impostors.baking import source_for_child
-from camon_addon.blender.impostors.comparing import measure, render_both
+from camon_addon.blender.impostors.child.comparing import measure, render_both
 from camon_addon.blender.impostors.job import Job
 from camon_addon.core.progress import drain
 from camon_addon.impostors.advice import Screen, switch_distance

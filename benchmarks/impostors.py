@@ -13,9 +13,9 @@ from common import print_table, scene_folder
 from mathutils import Vector
 
 from camon_addon import api
-from camon_addon.blender.blend_files import open_model, quiet
+from camon_addon.blender.data.blend_files import open_model, quiet
+from camon_addon.blender.data.nodes import Graph
 from camon_addon.blender.impostors.requests import whole_scene
-from camon_addon.blender.nodes import Graph
 from camon_addon.cli.demo.props import add_object, material, solid
 from camon_addon.impostors.metadata import read_impostor
 

@@ -11,11 +11,11 @@ from director import FPS, SIDE, city, walk
 from growth import Cost, cost_of, growth_row
 
 from camon_addon import api
-from camon_addon.blender.blend_files import open_blend, save_blend
+from camon_addon.blender.data.blend_files import open_blend, save_blend
 from camon_addon.blender.levels import checking, exporting, importing  # noqa: F401 - imports are not timed
-from camon_addon.blender.levels.preview import Preview
-from camon_addon.blender.levels.reading import read_scene
-from camon_addon.blender.levels.sketcher import Sketcher
+from camon_addon.blender.levels.reading.reader import read_scene
+from camon_addon.blender.levels.viewport.preview import Preview
+from camon_addon.blender.levels.viewport.sketcher import Sketcher
 from camon_addon.cli.demo.props import add_object, empty_scene, material, solid
 from camon_addon.core.progress import drain
 from camon_addon.levels.director.director import Director

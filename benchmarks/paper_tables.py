@@ -9,8 +9,8 @@ from common import print_table, scene_folder
 from spring_arm import spring_arm
 
 from camon_addon import api
-from camon_addon.blender.blend_files import open_blend
-from camon_addon.blender.snapshot import take_snapshot
+from camon_addon.blender.data.blend_files import open_blend
+from camon_addon.blender.shots.snapshot import take_snapshot
 from camon_addon.core.progress import drain
 from camon_addon.geometry.arrays import Floats, length
 from camon_addon.shots import assess

@@ -13,9 +13,9 @@ import numpy as np
 from common import print_table, scene_folder
 
 from camon_addon import api
-from camon_addon.blender.blend_files import open_blend
-from camon_addon.blender.levels.reading import read_scene
-from camon_addon.blender.levels.surveying import survey
+from camon_addon.blender.data.blend_files import open_blend
+from camon_addon.blender.floors.surveying import survey
+from camon_addon.blender.levels.reading.reader import read_scene
 from camon_addon.core.progress import drain
 from camon_addon.floors.floor import Floor
 from camon_addon.levels.director.director import Director

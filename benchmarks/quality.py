@@ -6,7 +6,7 @@ from typing import Any
 from common import print_table, scene_folder
 
 from camon_addon import api
-from camon_addon.blender.blend_files import open_blend
+from camon_addon.blender.data.blend_files import open_blend
 
 SHOTS: dict[str, dict[str, Any]] = {name: {} for name in ("forest", "building", "city", "traffic", "dungeon", "town")}
 SHOTS["building front"] = {"view": "front", "at": (0.33, 0.55)}

@@ -12,10 +12,11 @@ from common import isolated, print_table, scene_folder
 from growth import Cost, cost_of, growth_row
 
 from camon_addon import api
-from camon_addon.blender import job, memory, sequence  # noqa: F401 - imports are not timed
-from camon_addon.blender.blend_files import open_blend, save_blend
-from camon_addon.blender.nodes import geometry_group
-from camon_addon.blender.results import stored_report
+from camon_addon.blender.data.blend_files import open_blend, save_blend
+from camon_addon.blender.data.nodes import geometry_group
+from camon_addon.blender.properties.stored_report import stored_report
+from camon_addon.blender.scene import motion_cache
+from camon_addon.blender.shots import sequence, solve_shot  # noqa: F401 - imports are not timed
 from camon_addon.cli.demo.props import add_object, solid
 
 FRAMES, PACE, BONES = 300, 1.4 / 30, 12
@@ -145,7 +146,7 @@ def solve_twice(file: Path) -> list[str]:
     scene: Any = bpy.context.scene
     times = []
     for _ in range(REPEATS):
-        memory.forget()
+        motion_cache.forget()
         first = timeit(lambda: api.solve_camera("Hero"), number=1)
         scene.camon.shots[0].subjects[0].size = 0.4
         times.append((first, timeit(lambda: api.solve_shot(scene.camon.shots[0]), number=1)))

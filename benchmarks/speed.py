@@ -22,15 +22,15 @@ def measure(path: Path, caster: str, solver: str) -> Run:
     """Runs in a process of its own, so that the peak of memory is this run's."""
     os.environ["CAMON_RAY_CASTER"] = caster
     from camon_addon import api
-    from camon_addon.blender.blend_files import open_blend
+    from camon_addon.blender.data.blend_files import open_blend
 
     open_blend(path)
     blenders_own = peak_megabytes()
-    from camon_addon.blender import job, sequence  # noqa: F401 - imports are not timed
+    from camon_addon.blender.shots import sequence, solve_shot  # noqa: F401 - imports are not timed
 
     stages: list[Any] = []
-    solve = job.solve
-    job.solve = lambda stage, mount: stages.append(stage) or solve(stage, mount)
+    solve = solve_shot.solve
+    solve_shot.solve = lambda stage, mount: stages.append(stage) or solve(stage, mount)
     began = time.perf_counter()
     report = api.solve_camera("Hero", size=0.5, solver=solver)
     seconds, world = time.perf_counter() - began, stages[0].world

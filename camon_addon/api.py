@@ -7,8 +7,8 @@ from typing import Any
 
 import bpy
 
-from .blender import heavy, properties, requests
-from .blender.blend_files import resolved
+from .blender import lazy_imports, properties
+from .blender.data.blend_files import resolved
 from .core.errors import CamOnError, unknown_name
 from .core.progress import Progress, drain
 from .levels.problem import Problem
@@ -62,14 +62,16 @@ def solve_camera(
 ) -> Report:
     """Animate the scene's camera to film a subject, or a list of subjects, and store the shot."""
     scene = scene or bpy.context.scene
-    request = requests.Request(_as_list(subject), size, view, at, solver, frames, seed, motion, preset, front)
-    return drain(requests.solve_request(scene, _view_layer(scene), request), on_progress)
+    request = lazy_imports.shots.requests.Request(
+        _as_list(subject), size, view, at, solver, frames, seed, motion, preset, front
+    )
+    return drain(lazy_imports.shots.requests.solve_request(scene, _view_layer(scene), request), on_progress)
 
 
 def add_shot(subject: Any, *, preset: str | None = None, frames: Sequence[int] | None = None, scene: Any = None) -> Any:
     """Store a shot, to be changed through its properties and then solved."""
-    request = requests.Request(_as_list(subject), frames=frames, preset=preset)
-    with requests.new_shot(scene or bpy.context.scene, request) as shot:
+    request = lazy_imports.shots.requests.Request(_as_list(subject), frames=frames, preset=preset)
+    with lazy_imports.shots.requests.new_shot(scene or bpy.context.scene, request) as shot:
         return shot
 
 
@@ -77,18 +79,18 @@ def solve_shot(
     shot: Any, *, frames: tuple[int, int] | None = None, on_progress: ProgressCallback | None = None
 ) -> Report:
     """Solve one of `scene.camon.shots`; with `frames`, only that part of it."""
-    return drain(requests.solve_stored(shot, _view_layer(shot.id_data), frames), on_progress)
+    return drain(lazy_imports.shots.requests.solve_stored(shot, _view_layer(shot.id_data), frames), on_progress)
 
 
 def solve_all(*, scene: Any = None, on_progress: ProgressCallback | None = None) -> list[Outcome]:
     """Solve every shot that is not locked, and bind the cameras to markers."""
     scene = scene or bpy.context.scene
-    return drain(heavy.shots.sequence.solve_all(scene, _view_layer(scene)), on_progress)
+    return drain(lazy_imports.shots.sequence.solve_all(scene, _view_layer(scene)), on_progress)
 
 
 def check_level(*, scene: Any = None, on_progress: ProgressCallback | None = None) -> list[Problem]:
     """What is wrong with the scene's game cameras, errors first."""
-    return drain(heavy.levels.checking.check(_view_layer(scene or bpy.context.scene)), on_progress)
+    return drain(lazy_imports.levels.checking.check(_view_layer(scene or bpy.context.scene)), on_progress)
 
 
 def export_level(
@@ -96,19 +98,19 @@ def export_level(
 ) -> list[Problem]:
     """Check the level and write it. Returns the warnings. Without `axes`, those of the last export are used."""
     scene = scene or bpy.context.scene
-    work = heavy.levels.exporting.export(_view_layer(scene), path, axes or scene.camon.level.axes)
+    work = lazy_imports.levels.exporting.export(_view_layer(scene), path, axes or scene.camon.level.axes)
     return drain(work, on_progress)
 
 
 def import_level(path: str | Path, *, scene: Any = None, on_progress: ProgressCallback | None = None) -> None:
     """Build a level file's objects, or update those that are in the scene already."""
-    drain(heavy.levels.importing.import_file(_view_layer(scene or bpy.context.scene), path), on_progress)
+    drain(lazy_imports.levels.importing.import_file(_view_layer(scene or bpy.context.scene), path), on_progress)
 
 
 def play_level(player: Any = None, *, scene: Any = None, on_progress: ProgressCallback | None = None) -> Any:
     """Bake the director to the scene's camera. The result has `camera`, `cuts` and `notes`."""
     scene = scene or bpy.context.scene
-    return drain(heavy.levels.baking.bake(_view_layer(scene), _object(scene, player)), on_progress)
+    return drain(lazy_imports.levels.play.bake(_view_layer(scene), _object(scene, player)), on_progress)
 
 
 def audit_level(
@@ -122,14 +124,14 @@ def audit_level(
     """Check the level, and play its cameras on all of the floor. The result has `problems` and `good_share`."""
     scene = scene or bpy.context.scene
     files = (resolved(path) if path else None for path in (report, picture))
-    return drain(heavy.levels.auditing.audit(_view_layer(scene), _object(scene, player), *files), on_progress)
+    return drain(lazy_imports.floors.auditing.audit(_view_layer(scene), _object(scene, player), *files), on_progress)
 
 
 def place_cameras(
     player: Any = None, *, zone: Any = None, scene: Any = None, on_progress: ProgressCallback | None = None
 ) -> Any:
     """For the floor in no zone, or for one zone. The result has `cameras`, `zones`, `rails` and `good_share`."""
-    scene, placing = scene or bpy.context.scene, heavy.levels.placing
+    scene, placing = scene or bpy.context.scene, lazy_imports.floors.place_cameras
     view_layer, player = _view_layer(scene), _object(scene, player)
     work = (
         placing.place_one(view_layer, _object(scene, zone), player) if zone else placing.place_all(view_layer, player)
@@ -141,7 +143,7 @@ def export_godot(
     folder: str | Path, *, scene: Any = None, on_progress: ProgressCallback | None = None
 ) -> list[Problem]:
     """Write a Godot project, or CamOn's own files into one. Returns the warnings."""
-    work = heavy.levels.godot_export.export_project(_view_layer(scene or bpy.context.scene), folder)
+    work = lazy_imports.godot.export.export_project(_view_layer(scene or bpy.context.scene), folder)
     return drain(work, on_progress).problems
 
 
@@ -163,7 +165,7 @@ def bake_impostor(
     on_progress: ProgressCallback | None = None,
 ) -> Any:
     """Bake an object, a collection or a list of them, and store the settings. The result has `files` and `notes`."""
-    impostors = heavy.impostors.requests
+    impostors = lazy_imports.impostors.requests
     request = impostors.Request(preset, layout, views, actions, frames, cell, mirror, front)
     work = impostors.bake_request(
         scene or bpy.context.scene, _as_list(source), request, folder, shared_name, run_scripts
@@ -182,7 +184,7 @@ def compare_impostor(
     on_progress: ProgressCallback | None = None,
 ) -> Any:
     """Render a source and its impostor. The result has `overlap`, `least_overlap`, `colour_error` and `picture`."""
-    work = heavy.impostors.baking.compare(
+    work = lazy_imports.impostors.baking.compare(
         scene or bpy.context.scene, _source(source), at_baked_views, views, seed, run_scripts
     )
     return drain(work, on_progress)
@@ -190,25 +192,25 @@ def compare_impostor(
 
 def create_impostor(source: Any, *, scene: Any = None) -> Any:
     """Add an object that shows a baked source, and return it."""
-    return heavy.impostors.placing.create_stand_in(scene or bpy.context.scene, _source(source))
+    return lazy_imports.cards.stand_ins.create_stand_in(scene or bpy.context.scene, _source(source))
 
 
 def create_crowd(source: Any, on: Any, *, count: int = 100, seed: int = 0, tint: float = 0.6, scene: Any = None) -> Any:
     """Add a crowd of a baked source on a mesh or along curves, and return it."""
-    return heavy.impostors.placing.create_crowd(
+    return lazy_imports.cards.stand_ins.create_crowd(
         scene or bpy.context.scene, _source(source), _source(on), count, seed, tint
     )
 
 
 def replace_with_impostors(source: Any = None, *, scene: Any = None) -> int:
     """Swap the placed copies of baked sources, by default of all, and return how many."""
-    sources = heavy.impostors.baking.baked_sources() if source is None else list(map(_source, _as_list(source)))
-    return heavy.impostors.placing.replace_copies(scene or bpy.context.scene, sources)
+    sources = lazy_imports.impostors.baking.baked_sources() if source is None else list(map(_source, _as_list(source)))
+    return lazy_imports.cards.stand_ins.replace_copies(scene or bpy.context.scene, sources)
 
 
 def restore_meshes(*, scene: Any = None) -> None:
     """Undo `replace_with_impostors`."""
-    heavy.impostors.placing.restore_copies(scene or bpy.context.scene)
+    lazy_imports.cards.stand_ins.restore_copies(scene or bpy.context.scene)
 
 
 def _object(scene: Any, given: Any) -> Any:
@@ -218,7 +220,7 @@ def _object(scene: Any, given: Any) -> Any:
 
 
 def _source(source: Any) -> Any:
-    return heavy.impostors.requests.find_source(source)
+    return lazy_imports.impostors.requests.find_source(source)
 
 
 def _as_list(subject: Any) -> list[Any]:

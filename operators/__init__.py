@@ -2,11 +2,13 @@
 
 import bpy
 
-from ..camon_addon.blender.presets import BUNDLED
-from . import directing, editing, impostors, interruptions, levels, presets, solve
+from ..camon_addon.blender.shots.presets import BUNDLED
+from . import interruptions, levels
+from .impostors import baking
 from .levels.saving import settle_ids
+from .shots import directing, editing, presets, solve
 
-CLASSES = (*solve.CLASSES, *editing.CLASSES, *directing.CLASSES, *presets.CLASSES, *levels.CLASSES, *impostors.CLASSES)
+CLASSES = (*solve.CLASSES, *editing.CLASSES, *directing.CLASSES, *presets.CLASSES, *levels.CLASSES, *baking.CLASSES)
 
 
 def register() -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty
 
-from ..camon_addon.blender import formats, store
+from ..camon_addon.blender.properties import shot_queries, versions
 from ..camon_addon.core.errors import CamOnError
 from . import polls
 from .failures import failed
@@ -49,7 +49,7 @@ class Edit(Quick):
     condition: Any = staticmethod(polls.has_shot)
 
     def run(self, context: Any) -> None:
-        self.edit(context, store.active_shot(context.scene))
+        self.edit(context, shot_queries.active_shot(context.scene))
 
     def edit(self, context: Any, shot: Any) -> None:
         raise NotImplementedError
@@ -59,7 +59,7 @@ class AddRow(Edit):
     rows: str  # the name of one of the shot's lists
 
     def edit(self, context: Any, shot: Any) -> None:
-        formats.stamp(getattr(shot, self.rows).add())
+        versions.stamp(getattr(shot, self.rows).add())
 
 
 class RemoveRow(Edit):

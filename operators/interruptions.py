@@ -8,17 +8,17 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..camon_addon.blender import memory
+from ..camon_addon.blender.scene import motion_cache
 from . import long_running
 from .levels import preview_session
-from .live_session import stop_for_render, stop_live
+from .shots.live_session import stop_for_render, stop_live
 
 
 def _stop_all(cause: str) -> None:
     long_running.interrupt(cause)
     stop_live()
     preview_session.stop()
-    memory.forget()
+    motion_cache.forget()
 
 
 @persistent

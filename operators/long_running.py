@@ -5,10 +5,10 @@ from typing import Any
 
 import bpy
 
-from ..camon_addon.blender.census import Census
+from ..camon_addon.blender.data.deleted_data import Census
 from ..camon_addon.core.progress import Progress, Work, drain
 from .failures import failed
-from .live_session import stop_live
+from .shots.live_session import stop_live
 
 SLICE_SECONDS = 0.08
 NAVIGATION = ("MIDDLEMOUSE", "MOUSEMOVE", "INBETWEEN_MOUSEMOVE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "NDOF", "NUMPAD")

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from ..camon_addon.blender import formats, members, store
-from ..camon_addon.blender.shot_cameras import existing_camera
+from ..camon_addon.blender.properties import shot_queries, versions
+from ..camon_addon.blender.scene import members
+from ..camon_addon.blender.shots.cameras import existing_camera
 from ..camon_addon.core.errors import CamOnError
 from .long_running import LongRunning
 
@@ -16,25 +17,27 @@ def require(operator: Any, condition: object, reason: str) -> bool:
 
 def can_edit(operator: Any, context: Any) -> bool:
     try:
-        formats.check_scene(context.scene)
+        versions.check_scene(context.scene)
     except CamOnError as error:
         return require(operator, False, str(error))
     return require(operator, LongRunning.running is None, "Wait for CamOn to finish, or press Esc")
 
 
 def has_shot(operator: Any, context: Any) -> bool:
-    return can_edit(operator, context) and require(operator, store.active_shot(context.scene), "There is no shot yet")
+    return can_edit(operator, context) and require(
+        operator, shot_queries.active_shot(context.scene), "There is no shot yet"
+    )
 
 
 def has_subject(operator: Any, context: Any) -> bool:
-    subject = store.active_subject(store.active_shot(context.scene))
+    subject = shot_queries.active_subject(shot_queries.active_shot(context.scene))
     return has_shot(operator, context) and require(operator, subject, "The shot has no subject yet")
 
 
 def has_camera(operator: Any, context: Any) -> bool:
     if not has_shot(operator, context):
         return False
-    camera = existing_camera(store.active_shot(context.scene))
+    camera = existing_camera(shot_queries.active_shot(context.scene))
     return require(operator, camera and camera.is_editable, "The shot needs a camera: pick one, or solve it once")
 
 

@@ -2,26 +2,14 @@
 
 import bpy
 
-from . import (
-    alternatives,
-    directing,
-    follow,
-    goals,
-    impostors,
-    jobs,
-    levels,
-    outdated,
-    path_overlay,
-    result,
-    settings,
-    shot_list,
-    solve,
-)
+from . import jobs, levels
+from .impostors import baking
+from .shots import alternatives, directing, follow, goals, outdated, path_overlay, result, settings, shot_list, solve
 
 # In the order in which they stand in the sidebar.
 CLASSES = (
     *(*jobs.CLASSES, *solve.CLASSES, *shot_list.CLASSES, *result.CLASSES, *goals.CLASSES, *alternatives.CLASSES),
-    *(*directing.CLASSES, *follow.CLASSES, *settings.CLASSES, *levels.CLASSES, *impostors.CLASSES),
+    *(*directing.CLASSES, *follow.CLASSES, *settings.CLASSES, *levels.CLASSES, *baking.CLASSES),
 )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..camon_addon.blender import formats, store
+from ..camon_addon.blender.properties import shot_queries, versions
 
 CHARACTER_WIDTH = 6.3  # pixels at the interface's default scale, a little on the wide side
 MARGINS = 75
@@ -28,7 +28,7 @@ class Sidebar(bpy.types.Panel):
 class JobPanel(Sidebar):
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return not formats.is_too_new(context.scene)
+        return not versions.is_too_new(context.scene)
 
 
 class ShotPanel(Sidebar):
@@ -39,10 +39,10 @@ class ShotPanel(Sidebar):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return store.active_shot(context.scene) is not None
+        return shot_queries.active_shot(context.scene) is not None
 
     def draw(self, context: Any) -> None:
-        self.draw_shot(context, split_layout(self.layout), store.active_shot(context.scene))
+        self.draw_shot(context, split_layout(self.layout), shot_queries.active_shot(context.scene))
 
     def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
         raise NotImplementedError

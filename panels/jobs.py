@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..camon_addon.blender import formats
+from ..camon_addon.blender.properties import versions
 from ..operators.levels import preview_session
 from ..operators.long_running import LongRunning
 from .base import Sidebar, paragraph
@@ -13,8 +13,8 @@ class CAMON_PT_jobs(Sidebar):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        if formats.is_too_new(context.scene):
-            paragraph(context, layout, formats.TOO_NEW, "ERROR")
+        if versions.is_too_new(context.scene):
+            paragraph(context, layout, versions.TOO_NEW, "ERROR")
             return
         column, is_previewing = layout.column(align=True), bool(preview_session.current())
         column.scale_y = 1.3

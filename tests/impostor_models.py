@@ -9,9 +9,9 @@ import numpy as np
 import scenes
 from baked import SMALL, bake_here, configure
 
-from camon_addon.blender.blend_files import quiet
+from camon_addon.blender.data.blend_files import quiet
 from camon_addon.blender.impostors import baking
-from camon_addon.blender.impostors.comparing import render_both
+from camon_addon.blender.impostors.child.comparing import render_both
 from camon_addon.blender.impostors.job import Job
 from camon_addon.cli.demo.props import add_object, empty_scene, material, solid
 from camon_addon.core.progress import drain

@@ -10,7 +10,7 @@ import scenes
 from watch import inventory, watch
 
 from camon_addon import api
-from camon_addon.blender.results import stored_alternatives
+from camon_addon.blender.properties.stored_report import stored_alternatives
 from camon_addon.core.progress import drain
 from camon_addon.optimize import sms_emoa
 from camon_addon.shots.solvers.pareto.solver import front_distance

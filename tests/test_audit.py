@@ -7,7 +7,8 @@ import scenes
 from matplotlib.image import imread
 
 from camon_addon import api
-from camon_addon.blender.levels import creating, heat_map
+from camon_addon.blender.floors import heat_map
+from camon_addon.blender.levels import creating
 from camon_addon.cli.main import main
 from camon_addon.floors.model import COLOURS, Verdict
 

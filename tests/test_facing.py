@@ -12,10 +12,10 @@ from scipy.spatial.transform import Rotation
 from test_rest_front import figure
 
 from camon_addon import api
-from camon_addon.blender.glimpse import glimpse
-from camon_addon.blender.live import LiveFollow
-from camon_addon.blender.subject_track import Casting
-from camon_addon.blender.transaction import transaction
+from camon_addon.blender.data.transaction import transaction
+from camon_addon.blender.scene.characters.subject_track import Casting
+from camon_addon.blender.scene.quick_read import glimpse
+from camon_addon.blender.shots.live_follow import LiveFollow
 from camon_addon.core.errors import CamOnError
 
 FRAMES = np.arange(1, 61)
@@ -86,7 +86,7 @@ def test_the_bones_tell_the_front_and_a_note_says_so(scene, degrees, front, axis
 
 
 def test_the_panel_says_what_automatic_comes_to(scene):
-    text_for = sys.modules["camon_extension.panels.goals"].automatic_front_text
+    text_for = sys.modules["camon_extension.panels.shots.goals"].automatic_front_text
     assert text_for(character(90)) == "+X, from the bones"
     assert text_for(scenes.hero()) == "No bones tell: -Y is assumed"
 

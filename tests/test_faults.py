@@ -74,14 +74,14 @@ def test_nor_does_esc_at_the_later_stages(name, last, state, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "module", "function"),
     [
-        ("solve_camera", "keyframes", "splice"),
-        ("solve_all", "keyframes", "splice"),
-        ("solve_all", "sequence", "fingerprint"),
-        ("solve_part", "sequence", "fingerprint"),
-        ("apply_alternative", "sequence", "fingerprint"),
-        ("find_alternatives", "choices", "pack"),
-        ("level_bake", "keyframes", "splice"),
-        ("level_place", "levels.placing", "new_prism"),
+        ("solve_camera", "data.keyframes", "splice"),
+        ("solve_all", "data.keyframes", "splice"),
+        ("solve_all", "shots.sequence", "fingerprint"),
+        ("solve_part", "shots.sequence", "fingerprint"),
+        ("apply_alternative", "shots.sequence", "fingerprint"),
+        ("find_alternatives", "shots.alternatives", "pack"),
+        ("level_bake", "data.keyframes", "splice"),
+        ("level_place", "floors.place_cameras", "new_prism"),
         ("level_import", "levels.building", "new_object"),
     ],
 )

@@ -13,11 +13,11 @@ from baked import bake_here, configure
 from faults import FIXTURES, disk_full_after, files_in, open_yard, press, scene_state
 
 from camon_addon import api
-from camon_addon.blender.images import write_image
-from camon_addon.blender.impostors.cards import INPUTS
+from camon_addon.blender.data.images import write_image
+from camon_addon.blender.data.nodes import geometry_group
+from camon_addon.blender.impostors.cards.card_nodes import INPUTS
+from camon_addon.blender.impostors.child.studio import Studio
 from camon_addon.blender.impostors.job import Answer, Comparison
-from camon_addon.blender.impostors.studio import Studio
-from camon_addon.blender.nodes import geometry_group
 from camon_addon.impostors.compare_sheet import sheet_of
 
 resource = pytest.importorskip("resource")
@@ -129,7 +129,7 @@ def test_a_late_fault_in_the_child(work, module, function, state, capsys):
     ("place", "is_shown"),
     [
         *((place, True) for place in (*SHOWING, "baking.read_impostor")),
-        *((place, False) for place in ("placing.showing", "publishing.publish")),
+        *((place, False) for place in ("cards.stand_ins.showing", "publishing.publish")),
     ],
 )
 def test_a_fault_after_the_render_keeps_the_earlier_bake(place, is_shown, state, instant_child, monkeypatch):
@@ -166,13 +166,13 @@ def test_a_fault_at_the_last_rename_brings_the_earlier_files_back(name, state, i
 def test_a_bake_that_blender_cannot_show_is_kept_with_a_warning(state, instant_child, tmp_path, monkeypatch, capfd):
     earlier_cards()
     scene, files, *shown = state()
-    monkeypatch.setattr(f"{EXTENSION}.card_material.MOST_PIXELS", 1)
+    monkeypatch.setattr(f"{EXTENSION}.cards.card_material.MOST_PIXELS", 1)
     assert press("bake_impostor") == {"FINISHED"} and "no stand-in shows this bake" in capfd.readouterr().out
     assert (files_in(tmp_path) != files, list(state()[2:]), state()[0]["images"]) == (True, shown, scene["images"])
 
 
 def test_a_picture_that_cannot_be_opened_does_not_undo_the_comparison(state, instant_child, monkeypatch, capfd):
-    monkeypatch.setattr("camon_extension.operators.impostors._open_picture", fault)
+    monkeypatch.setattr("camon_extension.operators.impostors.baking._open_picture", fault)
     assert press("compare_impostor") == {"FINISHED"}
     said = capfd.readouterr().out
     assert "Overlap 1.000" in said and "Crate_compare.png" in said and "fault of its own" in said
@@ -183,7 +183,7 @@ def test_a_picture_that_cannot_be_opened_does_not_undo_the_comparison(state, ins
     [
         *(("create_impostor", place) for place in (*SHOWING, "placing.footing_of")),
         ("create_crowd", "placing.crowd_points"),
-        ("replace_with_impostors", "placing.showing"),
+        ("replace_with_impostors", "cards.stand_ins.showing"),
     ],
 )
 def test_a_fault_while_placing_leaves_nothing(name, place, state, monkeypatch):

@@ -9,7 +9,7 @@ import pytest
 from faults import WRITING, disk_full_after, files_in, open_yard, press, read_only, scene_state
 
 from camon_addon import api
-from camon_addon.blender.images import write_image
+from camon_addon.blender.data.images import write_image
 from camon_addon.blender.impostors.ownership import BakeFolder
 from camon_addon.blender.impostors.publishing import publish_bake
 from camon_addon.core.files import write_together

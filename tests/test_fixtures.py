@@ -12,8 +12,8 @@ import zstandard
 from faults import FIXTURES, files_in, open_yard, press, scene_state
 
 from camon_addon import api
-from camon_addon.blender.levels.heat_map import triangles_of
-from camon_addon.blender.results import stored_alternatives, stored_report
+from camon_addon.blender.floors.heat_map import triangles_of
+from camon_addon.blender.properties.stored_report import stored_alternatives, stored_report
 from camon_addon.impostors.metadata import read_impostor
 from camon_addon.levels.level_file import read_level
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import scenes
 
-from camon_addon.blender.levels.roles import in_metres, scale_level_defaults
-from camon_addon.blender.levels.surveying import survey
-from camon_addon.blender.transaction import transaction
+from camon_addon.blender.data.transaction import transaction
+from camon_addon.blender.floors.surveying import survey
+from camon_addon.blender.properties.part_roles import in_metres, scale_level_defaults
 from camon_addon.core.errors import CamOnError
 from camon_addon.core.progress import drain
 

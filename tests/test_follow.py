@@ -7,7 +7,7 @@ import scenes
 from watch import inventory, watch
 
 from camon_addon import api
-from camon_addon.blender.presets import find_preset
+from camon_addon.blender.shots.presets import find_preset
 from camon_addon.shots.solvers.follow.local_search import Problem, pruning
 
 
@@ -90,7 +90,7 @@ def test_live_in_playback_and_while_dragging(scene, chase):
     baked = np.array(api.solve_shot(shot).path)
     scene.camera.animation_data_clear()
     scene.frame_set(1)
-    before, live = inventory(), sys.modules["camon_extension.operators.live_session"]
+    before, live = inventory(), sys.modules["camon_extension.operators.shots.live_session"]
     bpy.ops.camon.follow_live()
     try:
         assert watch().eyes[5:] == pytest.approx(baked[5:], abs=0.3)

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from mathutils import Euler, Vector
 from scipy.spatial.transform import Rotation
 
-from camon_addon.blender.camera import CameraTrack
-from camon_addon.blender.casters import FALLBACK, choose_caster
-from camon_addon.blender.surfaces import MeshReader
+from camon_addon.blender.scene.camera import CameraTrack
+from camon_addon.blender.scene.ray_casters import FALLBACK, choose_caster
+from camon_addon.blender.scene.surfaces import MeshReader
 from camon_addon.geometry.coarsening import coarsened
 from camon_addon.geometry.curves import fit_keys
 from camon_addon.geometry.lens import Lens

@@ -9,8 +9,8 @@ import scenes
 from watch import causes, watch
 
 from camon_addon import api
-from camon_addon.blender import shot_list
-from camon_addon.blender.animation import animated_paths
+from camon_addon.blender.data.animation import animated_paths
+from camon_addon.blender.shots import shot_list
 
 
 @pytest.mark.parametrize("solver", ["hybrid", "reactive"])

@@ -14,10 +14,10 @@ import scenes
 from mathutils import Matrix
 from PIL import Image
 
-from camon_addon.blender.blend_files import quiet
-from camon_addon.blender.impostors import placing
+from camon_addon.blender.data.blend_files import quiet
+from camon_addon.blender.engines.godot.export import export_project
+from camon_addon.blender.impostors.cards import stand_ins
 from camon_addon.blender.levels import creating
-from camon_addon.blender.levels.godot_export import export_project
 from camon_addon.cli.demo import keep
 from camon_addon.cli.demo.props import add_object, empty_scene, solid
 from camon_addon.core.errors import CamOnError
@@ -240,8 +240,8 @@ def test_impostors_are_copied_and_their_cards_are_no_scenery(scene, tmp_path):
     scene, rock = bpy.context.scene, bpy.data.objects["Rock"]
     rock.camon.impostor.result.path = str(tmp_path / "baked/it.impostor.json")
     rock.camon.impostor.result.pose = np.ravel(np.array(rock.matrix_world)).tolist()
-    placing.create_stand_in(scene, rock)
-    placing.replace_copies(scene, [rock])
+    stand_ins.create_stand_in(scene, rock)
+    stand_ins.replace_copies(scene, [rock])
     exported, own = export(tmp_path / "game"), tmp_path / "game/camon/source"
     pages = [file["file"] for file in result.data["pages"][0]["files"]]
     assert contents(own / "impostors") == {

@@ -11,7 +11,7 @@ from impostor_models import DIRECTIONS, MODELS, build, drawn_in_blender
 from impostor_stages import SHARES, SUNS, all_stages
 from PIL import Image
 
-from camon_addon.blender.impostors.comparing import measure
+from camon_addon.blender.impostors.child.comparing import measure
 
 pytestmark = pytest.mark.godot
 LAYOUTS = ("ring", "hemi", "octa")

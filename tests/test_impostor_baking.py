@@ -14,9 +14,9 @@ from faults import FIXTURES, stored
 from watch import inventory
 
 from camon_addon import api
-from camon_addon.blender.images import read_image
+from camon_addon.blender.data.images import read_image
 from camon_addon.blender.impostors import launcher
-from camon_addon.blender.impostors.advising import advise
+from camon_addon.blender.impostors.advice import advise
 from camon_addon.blender.impostors.file_names import file_name_for
 from camon_addon.blender.impostors.requests import Request, bake_request
 from camon_addon.blender.impostors.sources import distinct

@@ -6,7 +6,7 @@ import pytest
 import scenes
 from baked import SMALL, bake_here, configure
 
-from camon_addon.blender.impostors.near_meshes import near_meshes
+from camon_addon.blender.impostors.cards.near_meshes import near_meshes
 from camon_addon.impostors.metadata import read_impostor
 
 

@@ -9,7 +9,7 @@ import pytest
 import scenes
 from baked import bake_here, painted, principled
 
-from camon_addon.blender.nodes import Graph, geometry_group
+from camon_addon.blender.data.nodes import Graph, geometry_group
 from camon_addon.core.errors import CamOnError
 
 RED, GREEN, BLUE = (1, 0, 0), (0, 1, 0), (0, 0, 1)

@@ -6,7 +6,7 @@ import pytest
 import scenes
 from baked import bake_here, painted, principled
 
-from camon_addon.blender.nodes import Graph
+from camon_addon.blender.data.nodes import Graph
 
 RED, WHITE, BLACK = (1, 0, 0), (1, 1, 1), (0, 0, 0)
 

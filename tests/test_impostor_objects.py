@@ -15,13 +15,13 @@ from mathutils import Vector
 from watch import inventory
 
 from camon_addon import api
-from camon_addon.blender.blend_files import save_blend
-from camon_addon.blender.images import read_image
-from camon_addon.blender.impostors import placing
+from camon_addon.blender.data.blend_files import save_blend
+from camon_addon.blender.data.images import read_image
+from camon_addon.blender.data.nodes import emptied
 from camon_addon.blender.impostors.baking import baked_file
+from camon_addon.blender.impostors.cards import stand_ins
 from camon_addon.blender.levels.creating import new_rail
-from camon_addon.blender.levels.roles import release
-from camon_addon.blender.nodes import emptied
+from camon_addon.blender.properties.part_roles import release
 
 
 @pytest.fixture(scope="module")
@@ -289,10 +289,10 @@ def test_replace_hides_a_copy_that_only_renders_and_passes_over_those_that_do_no
 
 
 def test_duplicates_of_a_baked_source_are_not_each_compared_with_all_the_others(tmp_path, monkeypatch):
-    scene, keyed, asset_key = open_yard(tmp_path), [], placing.asset_key
+    scene, keyed, asset_key = open_yard(tmp_path), [], stand_ins.asset_key
     for _ in range(20):
         scene.collection.objects.link(scene.objects["Crate"].copy())
-    monkeypatch.setattr(placing, "asset_key", lambda *arguments: keyed.append(1) or asset_key(*arguments))
+    monkeypatch.setattr(stand_ins, "asset_key", lambda *arguments: keyed.append(1) or asset_key(*arguments))
     assert (api.replace_with_impostors(), len(keyed) < 50) == (21, True)
 
 

@@ -8,7 +8,7 @@ import bpy
 import pytest
 import scenes
 
-from camon_addon.blender.blend_files import open_model
+from camon_addon.blender.data.blend_files import open_model
 from camon_addon.cli.main import main
 from camon_addon.core.errors import CamOnError
 from camon_addon.core.glb import pack_glb, unpack_glb

@@ -10,9 +10,9 @@ import scenes
 from watch import inventory, keys_of, watch
 
 from camon_addon import api
-from camon_addon.blender import job, requests
-from camon_addon.blender.animation import active_curves
-from camon_addon.blender.results import stored_report
+from camon_addon.blender.data.animation import active_curves
+from camon_addon.blender.properties.stored_report import stored_report
+from camon_addon.blender.shots import requests, solve_shot
 
 
 @pytest.fixture
@@ -169,7 +169,7 @@ def test_a_failure_while_writing_leaves_the_scene_as_it_was(walk, monkeypatch):
     hero, camera = walk
     scenes.animate(camera, "location", {7: (1, 2, 3)})
     before = inventory()
-    monkeypatch.setattr(job, "report_fields", lambda *_: 1 / 0)
+    monkeypatch.setattr(solve_shot, "report_fields", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         api.solve_camera(hero)
     assert inventory() == before

@@ -13,8 +13,8 @@ from watch import inventory, watch
 
 from camon_addon import api
 from camon_addon.blender.levels import creating
-from camon_addon.blender.levels.preview import Preview
-from camon_addon.blender.levels.viewing import set_from_view
+from camon_addon.blender.levels.viewport.game_view import set_from_view
+from camon_addon.blender.levels.viewport.preview import Preview
 from camon_addon.cli.demo import keep
 from camon_addon.cli.main import main
 from camon_addon.core.progress import drain

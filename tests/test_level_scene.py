@@ -15,7 +15,7 @@ from watch import inventory
 
 from camon_addon import api
 from camon_addon.blender.levels import creating
-from camon_addon.blender.levels.reading import read_scene
+from camon_addon.blender.levels.reading.reader import read_scene
 from camon_addon.core.progress import drain
 from camon_addon.levels import model
 from camon_addon.levels.check.checks import check_level

@@ -8,7 +8,7 @@ import scenes
 
 from camon_addon import api
 from camon_addon.blender.levels import creating
-from camon_addon.blender.levels.reading import read_scene
+from camon_addon.blender.levels.reading.reader import read_scene
 from camon_addon.core.progress import drain
 
 

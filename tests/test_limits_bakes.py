@@ -6,7 +6,7 @@ import scenes
 from baked import bake_here
 from capped import refusal
 
-from camon_addon.blender.nodes import Graph, geometry_group
+from camon_addon.blender.data.nodes import Graph, geometry_group
 from camon_addon.core.errors import CamOnError
 from camon_addon.geometry.arrays import transform
 from camon_addon.impostors import limits

@@ -9,9 +9,9 @@ import scenes
 from capped import refusal
 
 from camon_addon.blender.levels import creating
-from camon_addon.blender.levels.reading import read_scene
-from camon_addon.blender.levels.sketcher import PARTS_A_STEP, Sketcher
-from camon_addon.blender.splines import spline_points
+from camon_addon.blender.levels.reading.reader import read_scene
+from camon_addon.blender.levels.viewport.sketcher import PARTS_A_STEP, Sketcher
+from camon_addon.blender.scene.splines import spline_points
 from camon_addon.core.errors import CamOnError
 from camon_addon.core.progress import drain
 

@@ -7,8 +7,8 @@ import scenes
 from watch import causes, watch
 
 from camon_addon import api
-from camon_addon.blender import formats
-from camon_addon.blender.snapshot import take_snapshot
+from camon_addon.blender.properties import versions
+from camon_addon.blender.shots.snapshot import take_snapshot
 from camon_addon.core.progress import drain
 
 EYE, CHEST = np.array([[[0.03, -4, 1.0]]]), np.array([[[0.03, 0, 1.0]]])
@@ -198,7 +198,7 @@ def test_obstacles_that_change(scene, add):
 def test_collections_can_be_ignored_or_glass(scene, mode, expected):
     scenes.stage()
     shot = api.add_shot("Hero")
-    rule = formats.stamp(shot.obstacle_rules.add())
+    rule = versions.stamp(shot.obstacle_rules.add())
     rule.collection, rule.mode = scenes.collection("Special", screen()), mode
     assert effect(shot) == expected
 

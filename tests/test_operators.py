@@ -8,7 +8,7 @@ import pytest
 import scenes
 from watch import inventory, watch
 
-from camon_addon.blender.results import stored_report
+from camon_addon.blender.properties.stored_report import stored_report
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -74,7 +74,7 @@ def test_the_path_overlay_breaks_at_cuts(scene):
     hero, _ = scenes.stage()
     scenes.animate(hero, "location", {1: (0, 0, 0), 3: (40, 0, 0)}, "CONSTANT")
     bpy.ops.camon.solve_camera(subject="Hero", frames=(1, 4))
-    overlay = sys.modules["camon_extension.panels.path_overlay"]
+    overlay = sys.modules["camon_extension.panels.shots.path_overlay"]
     assert overlay.segments(stored_report(scene.camon.shots[0])) == [(0, 1), (2, 3)]
 
 

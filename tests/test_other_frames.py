@@ -7,10 +7,10 @@ import scenes
 from watch import inventory, keys_of, watch
 
 from camon_addon import api
-from camon_addon.blender import job
-from camon_addon.blender.animation import active_curves
-from camon_addon.blender.clock import Clock
-from camon_addon.blender.splicing import Seam, Window, splice
+from camon_addon.blender.data.animation import active_curves
+from camon_addon.blender.data.clock import Clock
+from camon_addon.blender.data.splicing import Seam, Window, splice
+from camon_addon.blender.shots import solve_shot
 from camon_addon.geometry.curves import fit_keys
 
 
@@ -97,7 +97,7 @@ def test_a_camera_that_shares_the_lens_data_is_left_alone(scene, monkeypatch):
     shot = shot_of(hero, camera, None, 50)
     before, everything = looks(other, [1, 30]), inventory()
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(job, "report_fields", lambda *_: 1 / 0)
+        patch.setattr(solve_shot, "report_fields", lambda *_: 1 / 0)
         api.solve_shot(shot)
     assert (inventory(), camera.data) == (everything, other.data)
     assert "shared its lens data" in api.solve_shot(shot).notes[-1]

@@ -15,7 +15,7 @@ from faults import FIXTURES, files_in, read_only
 from matplotlib.image import imsave
 
 from camon_addon import api
-from camon_addon.blender.blend_files import resolved
+from camon_addon.blender.data.blend_files import resolved
 from camon_addon.cli.demo import own_files
 from camon_addon.cli.main import main
 from camon_addon.core.files import check_writable, publish, write_together

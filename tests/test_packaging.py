@@ -34,7 +34,7 @@ def test_the_build_refuses_a_missing_or_stray_wheel(platform, wheels, message):
 def test_the_zip_has_the_commands_and_nothing_that_needs_dask_or_matplotlib(tmp_path):
     with zipfile.ZipFile(builder.build(builder.NO_WHEELS, tmp_path)) as archive:
         sources = {name: archive.read(name).decode() for name in archive.namelist() if name.endswith(".py")}
-    assert {"camon_addon/cli.py", "camon_addon/batch/running.py"} <= set(sources)
+    assert {"camon_addon/cli/main.py", "camon_addon/cli/batch/running.py"} <= set(sources)
     absent = [f"{word} {name}" for word in ("import", "from") for name in ("dask", "distributed", "matplotlib")]
     assert [name for name, text in sources.items() if any(f"\n{line}" in text for line in absent)] == []
 

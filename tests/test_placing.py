@@ -8,8 +8,9 @@ from scipy import ndimage
 from watch import inventory
 
 from camon_addon import api
-from camon_addon.blender.levels import creating, placing
-from camon_addon.blender.levels.reading import read_scene
+from camon_addon.blender.floors import place_cameras
+from camon_addon.blender.levels import creating
+from camon_addon.blender.levels.reading.reader import read_scene
 from camon_addon.cli.main import main
 from camon_addon.core.progress import drain
 from camon_addon.floors.placement import zone_outlines
@@ -154,7 +155,7 @@ def test_one_zones_camera_follows_the_goals_and_looks_past_a_wall(scene, setting
 
 def test_stopping_or_impossible_goals_change_nothing(settings):
     two_rooms()
-    before, work = inventory(), placing.place_all(bpy.context.view_layer)
+    before, work = inventory(), place_cameras.place_all(bpy.context.view_layer)
     while next(work).fraction < 0.3:
         pass
     work.close()

@@ -7,7 +7,7 @@ import scenes
 from watch import watch
 
 from camon_addon import api
-from camon_addon.blender.presets import apply_preset, find_preset
+from camon_addon.blender.shots.presets import apply_preset, find_preset
 from camon_addon.cli.demo.figure import build_figure
 
 HEAD = slice(8, 16)  # of the test rig's vertices

@@ -12,8 +12,8 @@ from conftest import ROOT, load
 from faults import files_in, open_yard, scene_state
 
 from camon_addon import api
-from camon_addon.blender.blend_files import open_model
-from camon_addon.blender.images import read_image
+from camon_addon.blender.data.blend_files import open_model
+from camon_addon.blender.data.images import read_image
 from camon_addon.core.json_files import to_text
 from camon_addon.levels.level_file import read_level
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from mathutils import Matrix, Vector
 
-from camon_addon.blender.rest_front import front_from_bones, parse_front
+from camon_addon.blender.scene.characters.rest_front import front_from_bones, parse_front
 from camon_addon.core.errors import CamOnError
 
 # A figure that faces -Y: the place of each joint on its left side, and the index of its parent.

@@ -6,9 +6,9 @@ import pytest
 import scenes
 
 from camon_addon import api
-from camon_addon.blender import memory, scene_reader
-from camon_addon.blender.animation import active_curves
-from camon_addon.blender.snapshot import take_snapshot
+from camon_addon.blender.data.animation import active_curves
+from camon_addon.blender.scene import motion_cache, reader
+from camon_addon.blender.shots.snapshot import take_snapshot
 from camon_addon.core.progress import drain
 
 
@@ -23,7 +23,7 @@ def stage(scene):
     van = scenes.box("Van", (1, 1, 1), (0, -90, 1))
     scenes.animate(van, "location", {8: (0, -90, 1), 10: (0, -2, 1), 12: (0, -90, 1)})
     scenes.wall((2, -2), (2, 2))
-    memory.forget()
+    motion_cache.forget()
     return api.add_shot(rig), rig, body, van
 
 
@@ -45,7 +45,7 @@ def test_new_goals_and_another_frame_reuse_it_and_give_what_a_fresh_solve_does(s
     scenes.select(body)
     again = api.solve_shot(shot)
     assert read(shot)[0] is first and body.data.attributes.keys() == attributes
-    memory.forget()
+    motion_cache.forget()
     assert api.solve_shot(shot).path == again.path
 
 
@@ -100,7 +100,7 @@ def test_no_edit_leaves_stale_geometry(stage, edit):
     before = read(stage[0])
     EDITS[edit](*stage)
     after = read(stage[0])
-    memory.forget()
+    motion_cache.forget()
     fresh = read(stage[0])
     assert np.array_equal(after[0], fresh[0]) and after[1] == fresh[1]
     assert not np.array_equal(before[0], fresh[0]) or before[1] != fresh[1]
@@ -132,7 +132,7 @@ def test_a_crowded_scene_reads_the_same(stage, monkeypatch):
     copy.parent = van
     scenes.collection("Hidden", scenes.box("Ghost", (1, 1, 1), (0, 0, 0), van)).hide_render = True
     plain = read(shot)[1]
-    memory.forget()
-    monkeypatch.setattr(scene_reader, "CROWD", 0)
+    motion_cache.forget()
+    monkeypatch.setattr(reader, "CROWD", 0)
     assert sorted(read(shot)[1]) == sorted(plain)
     assert {"Still", "Towed"} <= {name for names, *_ in plain for name in names}

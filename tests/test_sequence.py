@@ -9,8 +9,9 @@ import scenes
 from watch import causes, inventory, keys_of, watch
 
 from camon_addon import api
-from camon_addon.blender import sequence, store
-from camon_addon.blender.fingerprint import is_outdated
+from camon_addon.blender.properties import shot_queries
+from camon_addon.blender.shots import sequence
+from camon_addon.blender.shots.fingerprint import is_outdated
 from camon_addon.cli.demo import meeting
 from camon_addon.cli.main import main
 
@@ -102,7 +103,10 @@ def test_shots_from_markers_follow_their_markers(scene, pair):
     bpy.ops.camon.shots_from_markers()
     markers[1].frame = 40
     bpy.ops.camon.solve_all()
-    assert [(shot.name, store.frame_range(shot)) for shot in scene.camon.shots] == [("A", (1, 39)), ("B", (40, 60))]
+    assert [(shot.name, shot_queries.frame_range(shot)) for shot in scene.camon.shots] == [
+        ("A", (1, 39)),
+        ("B", (40, 60)),
+    ]
     assert [marker.camera for marker in scene.timeline_markers] == [shot.camera for shot in scene.camon.shots]
     assert markers[0].camera != markers[1].camera == bpy.data.objects["Second"]
 
@@ -111,7 +115,7 @@ def test_adding_a_shot_splits_at_the_playhead(scene, pair):
     api.add_shot(pair[0])
     scene.frame_set(20)
     bpy.ops.camon.shot_add()
-    assert [store.frame_range(shot) for shot in scene.camon.shots] == [(1, 19), (20, 60)]
+    assert [shot_queries.frame_range(shot) for shot in scene.camon.shots] == [(1, 19), (20, 60)]
     assert scene.camon.shots[1].subjects[0].object == pair[0]
 
 

@@ -10,7 +10,7 @@ from mathutils import Vector
 from watch import causes, inventory, keys_of, watch
 
 from camon_addon import api
-from camon_addon.blender.layer import layer_of
+from camon_addon.blender.properties.camera_layer import layer_of
 
 
 @pytest.fixture

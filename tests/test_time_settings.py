@@ -7,9 +7,9 @@ import scenes
 from watch import keys_of, watch
 
 from camon_addon import api
-from camon_addon.blender.fingerprint import is_outdated
 from camon_addon.blender.levels import creating
-from camon_addon.blender.levels.reading import read_scene
+from camon_addon.blender.levels.reading.reader import read_scene
+from camon_addon.blender.shots.fingerprint import is_outdated
 from camon_addon.core.progress import drain
 
 

@@ -11,7 +11,7 @@ from mathutils import Euler, Vector
 from watch import inventory, watch
 
 from camon_addon import api
-from camon_addon.blender.viewport import first_seen
+from camon_addon.blender.scene.viewport import first_seen
 
 
 @pytest.fixture
@@ -62,7 +62,7 @@ def test_a_click_lands_on_the_surface_that_is_drawn(area, roof_is, height):
 def test_a_render_thread_leaves_the_live_camera_to_the_main_thread(scene):
     hero, camera = scenes.stage()
     api.add_shot(hero).solver = "FOLLOW"
-    before, live = inventory(), sys.modules["camon_extension.operators.live_session"]
+    before, live = inventory(), sys.modules["camon_extension.operators.shots.live_session"]
     bpy.ops.camon.follow_live()
     followed = camera.location.copy()
     hero.location.x = 3

@@ -14,8 +14,8 @@ import numpy as np
 import pytest
 import scenes
 
-from camon_addon.blender.blend_files import open_model, quiet
-from camon_addon.blender.levels.surveying import survey
+from camon_addon.blender.data.blend_files import open_model, quiet
+from camon_addon.blender.floors.surveying import survey
 from camon_addon.core import files
 from camon_addon.core.errors import CamOnError
 from camon_addon.core.progress import drain

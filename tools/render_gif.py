@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from PIL import Image
 
-from camon_addon.blender.blend_files import open_blend
+from camon_addon.blender.data.blend_files import open_blend
 from camon_addon.cli.demo.pictures import render_frames
 from camon_addon.core.files import replacing
 

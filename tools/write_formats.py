@@ -7,7 +7,7 @@ import math
 from pathlib import Path
 
 from camon_addon import api
-from camon_addon.blender.levels.reading import read_scene
+from camon_addon.blender.levels.reading.reader import read_scene
 from camon_addon.cli.demo import keep
 from camon_addon.core.json_files import write_record
 from camon_addon.core.progress import drain

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import bpy
 
-from ..blender.blend_files import is_from_newer_blender, save_blend
+from ..blender.data.blend_files import is_from_newer_blender, save_blend
 from ..core.errors import CamOnError
 from ..core.files import check_writable
 
@@ -31,7 +31,7 @@ def check_after_opening(options: Namespace) -> None:
 
 
 def save(options: Namespace, companions: Mapping[Path, bytes] | None = None) -> None:
-    from ..blender.stored_paths import remap_stored_paths  # it loads scipy
+    from .stored_paths import remap_stored_paths  # it loads scipy
 
     # If --out is a link to the input from another folder, the relative paths in it must stay as they are.
     path = options.file if options.out.is_symlink() and same_file(options.out, options.file) else options.out

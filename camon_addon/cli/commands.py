@@ -13,8 +13,9 @@ from typing import Any
 import bpy
 
 from .. import api
-from ..blender import formats, heavy, requests, store
-from ..blender.blend_files import load_warnings, open_blend, open_model
+from ..blender import lazy_imports
+from ..blender.data.blend_files import load_warnings, open_blend, open_model
+from ..blender.properties import shot_queries, versions
 from ..core.errors import CamOnError
 from ..core.files import check_writable
 from ..core.json_files import refuse_newer
@@ -58,7 +59,7 @@ def place(options: Namespace, progress_bar: ProgressBar) -> int:
     _open_to_change(options)
     if options.seed is not None:
         scene: Any = bpy.context.scene
-        formats.check_scene(scene)
+        versions.check_scene(scene)
         scene.camon.level.floor.seed = options.seed % 2**31
     with progress_bar() as show:
         placed = api.place_cameras(options.player, zone=options.zone, on_progress=show)
@@ -84,9 +85,9 @@ def _audit(options: Namespace, progress_bar: ProgressBar) -> int:
         raise CamOnError("An audit needs the level's scenery. Give the .blend file.")
     report, picture = audit_files(options)
     if not options.report:
-        heavy.levels.auditing.check_default_report(report)
+        lazy_imports.floors.auditing.check_default_report(report)
     if not options.picture:
-        heavy.levels.auditing.check_default_picture(picture)
+        lazy_imports.floors.auditing.check_default_picture(picture)
     _open(options)
     with progress_bar() as show:
         result = api.audit_level(options.player, report=report.absolute(), picture=picture.absolute(), on_progress=show)
@@ -121,7 +122,7 @@ def bake(options: Namespace, progress_bar: ProgressBar) -> int:
         for name in ("preset", "layout", "views", "frames", "cell", "mirror", "front", "run_scripts")
     }
     with progress_bar() as show:
-        sources = options.object or [heavy.impostors.requests.whole_scene(bpy.context.scene, options.file.stem)]
+        sources = options.object or [lazy_imports.impostors.requests.whole_scene(bpy.context.scene, options.file.stem)]
         bakes = api.bake_impostor(sources, options.out.absolute(), actions=options.action, on_progress=show, **given)
     for note in bakes.notes:
         print(f"Warning: {note}")
@@ -170,19 +171,19 @@ def _solve_subjects(options: Namespace, progress_bar: ProgressBar) -> Outcome:
     given = {name: value for name in (*SHOT_FLAGS, "solver", "seed") if (value := getattr(options, name)) is not None}
     with progress_bar() as show:
         report = api.solve_camera(options.subject, on_progress=show, **given)
-    return Outcome(store.active_shot(bpy.context.scene).name, report, None)
+    return Outcome(shot_queries.active_shot(bpy.context.scene).name, report, None)
 
 
 def _solve_stored(options: Namespace, progress_bar: ProgressBar) -> list[Outcome]:
     scene: Any = bpy.context.scene
-    formats.check_scene(scene)
+    versions.check_scene(scene)
     for flag in SHOT_FLAGS:
         if getattr(options, flag) is not None:
             raise CamOnError(f"--{flag} describes a new shot. Add --subject NAME, or leave it out.")
     if not scene.camon.shots:
         raise CamOnError(f"{str(options.file)!r} has no stored shots. Name what to film with --subject NAME.")
     for shot in (shot for shot in scene.camon.shots if not shot.locked):
-        requests.set_search(shot, options.solver, options.seed)
+        lazy_imports.shots.requests.set_search(shot, options.solver, options.seed)
     with progress_bar() as show:
         return api.solve_all(on_progress=show)
 

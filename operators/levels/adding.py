@@ -5,9 +5,9 @@ from typing import Any
 from bpy.props import EnumProperty
 from mathutils import Vector
 
-from ...camon_addon.blender import heavy, store
-from ...camon_addon.blender.levels import roles
-from ...camon_addon.blender.units import metres_per_unit
+from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.data.units import metres_per_unit
+from ...camon_addon.blender.properties import part_roles, shot_queries
 from ...camon_addon.core.errors import CamOnError
 from .. import polls
 from ..polls import in_object_mode
@@ -25,7 +25,9 @@ class CAMON_OT_zone_add(Adding):
 
     def add(self, context: Any) -> list[Any]:
         size = Vector(BOX) / metres_per_unit(context.scene)
-        zone = heavy.levels.creating.new_box(context.scene, "Zone", "ZONE", context.scene.cursor.location, size[:])
+        zone = lazy_imports.levels.creating.new_box(
+            context.scene, "Zone", "ZONE", context.scene.cursor.location, size[:]
+        )
         zone.camon.part.region.camera = camera_for(context, zone)
         return [zone]
 
@@ -43,8 +45,12 @@ class CAMON_OT_field_add(Adding):
     )
 
     def add(self, context: Any) -> list[Any]:
-        scene, creating, size = context.scene, heavy.levels.creating, Vector(BOX) / metres_per_unit(context.scene)
-        cameras = [obj for obj in context.view_layer.objects.selected if roles.role_of(obj) == "CAMERA"]
+        scene, creating, size = (
+            context.scene,
+            lazy_imports.levels.creating,
+            Vector(BOX) / metres_per_unit(context.scene),
+        )
+        cameras = [obj for obj in context.view_layer.objects.selected if part_roles.role_of(obj) == "CAMERA"]
         cameras.sort(key=lambda camera: camera.matrix_world.translation.x)
         if self.kind == "GRADIENT":
             field = creating.new_box(scene, "Field", "GRADIENT", scene.cursor.location, size)
@@ -78,7 +84,7 @@ class CAMON_OT_game_camera_add(Adding):
     )
 
     def add(self, context: Any) -> list[Any]:
-        scene, creating, point = context.scene, heavy.levels.creating, context.scene.cursor.location
+        scene, creating, point = context.scene, lazy_imports.levels.creating, context.scene.cursor.location
         name, offset = f"{self.kind.title()} Camera", Vector(CAMERA_OFFSET) / metres_per_unit(context.scene)
         camera = creating.new_camera(scene, name, self.kind.replace("OVERRIDE", "DYNAMIC"), point + offset, point)
         settings = camera.camon.part.camera
@@ -90,7 +96,7 @@ class CAMON_OT_game_camera_add(Adding):
             dynamics.yaw_mode = dynamics.pitch_mode = dynamics.distance_mode = "FIXED"
             dynamics.distance = offset.length
         for zone in context.view_layer.objects.selected:
-            if roles.role_of(zone) == "ZONE" and zone.is_editable and zone.camon.part.region.camera is None:
+            if part_roles.role_of(zone) == "ZONE" and zone.is_editable and zone.camon.part.region.camera is None:
                 zone.camon.part.region.camera = camera
         return [camera]
 
@@ -112,10 +118,10 @@ class CAMON_OT_target_add(Adding):
             super().run(context)
 
     def add(self, context: Any) -> list[Any]:
-        scene, creating = context.scene, heavy.levels.creating
+        scene, creating = context.scene, lazy_imports.levels.creating
         if bone := context.mode == "POSE" and context.active_pose_bone:
             return [creating.new_target(scene, f"{bone.name} Target", follows=bone.id_data, bone=bone.name)]
-        characters = [obj for obj in polls.selected_characters(context) if roles.role_of(obj) == "NONE"]
+        characters = [obj for obj in polls.selected_characters(context) if part_roles.role_of(obj) == "NONE"]
         targets = [creating.target_on(context.view_layer, character) for character in characters]
         return targets or [creating.new_target(scene, "Target", scene.cursor.location)]
 
@@ -127,8 +133,8 @@ class CAMON_OT_group_add(Adding):
     bl_label = "Group"
 
     def add(self, context: Any) -> list[Any]:
-        members = [obj for obj in polls.selected_characters(context) if roles.role_of(obj) in ("NONE", "TARGET")]
-        return [heavy.levels.creating.new_group(context.scene, "Group", members, context.scene.cursor.location)]
+        members = [obj for obj in polls.selected_characters(context) if part_roles.role_of(obj) in ("NONE", "TARGET")]
+        return [lazy_imports.levels.creating.new_group(context.scene, "Group", members, context.scene.cursor.location)]
 
 
 class CAMON_OT_rail_from_shot(Adding):
@@ -139,13 +145,13 @@ class CAMON_OT_rail_from_shot(Adding):
 
     @staticmethod
     def condition(operator: Any, context: Any) -> bool:
-        shot = store.active_shot(context.scene)
+        shot = shot_queries.active_shot(context.scene)
         return in_object_mode(operator, context) and polls.require(
             operator, shot and shot.result.digest, "Solve a shot first"
         )
 
     def add(self, context: Any) -> list[Any]:
-        return list(heavy.levels.creating.rail_from_shot(store.active_shot(context.scene)))
+        return list(lazy_imports.levels.creating.rail_from_shot(shot_queries.active_shot(context.scene)))
 
 
 class CAMON_OT_part_assign(Adding):
@@ -167,19 +173,19 @@ class CAMON_OT_part_assign(Adding):
     )
 
     def add(self, context: Any) -> list[Any]:
-        selected, wanted = list(context.view_layer.objects.selected), roles.OBJECT_TYPES.get(self.role)
+        selected, wanted = list(context.view_layer.objects.selected), part_roles.OBJECT_TYPES.get(self.role)
         fitting = sorted(
             (obj for obj in selected if wanted in (None, obj.type)), key=lambda obj: obj != context.active_object
         )
         if not fitting:
             raise CamOnError(f"No {(wanted or 'object').lower()} is selected. Select one, and try again.")
         for obj in fitting:
-            roles.check_can_change(obj)
+            part_roles.check_can_change(obj)
         for obj in fitting:
             if wanted:
-                roles.adopt(obj, self.role, context.scene)
+                part_roles.adopt(obj, self.role, context.scene)
             else:
-                roles.release(obj)
+                part_roles.release(obj)
             if self.role == "ZONE" and obj.camon.part.region.camera is None:
                 obj.camon.part.region.camera = camera_for(context, obj)
         return fitting

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...camon_addon.blender import formats, heavy
-from ...camon_addon.blender.levels.roles import role_of
-from ...camon_addon.blender.undoing import removed_on_error
+from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.data.undoing import removed_on_error
+from ...camon_addon.blender.properties import versions
+from ...camon_addon.blender.properties.part_roles import role_of
 from .. import polls
 from ..base import Quick, select_only
 
@@ -15,7 +16,7 @@ def has_part(operator: Any, context: Any, roles: Sequence[str], wanted: str) -> 
     return (
         polls.can_edit(operator, context)
         and polls.require(operator, role_of(obj) in roles, f"Select {wanted}")
-        and polls.require(operator, obj.camon.part.format_version <= formats.FORMAT_VERSION, formats.TOO_NEW)
+        and polls.require(operator, obj.camon.part.format_version <= versions.FORMAT_VERSION, versions.TOO_NEW)
         and polls.require(operator, obj.is_editable, "It is linked from a library. Make it local first")
     )
 
@@ -37,4 +38,4 @@ def camera_for(context: Any, zone: Any) -> Any:
     """The selected game camera, or else a new one."""
     chosen = (obj for obj in context.view_layer.objects.selected if role_of(obj) == "CAMERA")
     context.view_layer.update()
-    return next(chosen, None) or heavy.levels.creating.camera_over(context.scene, zone)
+    return next(chosen, None) or lazy_imports.levels.creating.camera_over(context.scene, zone)

@@ -9,11 +9,11 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d, region_2d_to_origi
 from mathutils import Vector
 from mathutils.geometry import intersect_line_plane
 
-from ...camon_addon.blender import heavy
+from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.data.units import metres_per_unit
 from ...camon_addon.blender.drawing import draw_lines, draw_points
-from ...camon_addon.blender.levels.roles import role_of
-from ...camon_addon.blender.units import metres_per_unit
-from ...camon_addon.blender.viewport import first_seen
+from ...camon_addon.blender.properties.part_roles import role_of
+from ...camon_addon.blender.scene.viewport import first_seen
 from ...camon_addon.core.errors import CamOnError
 from ..failures import failed
 from ..long_running import NAVIGATION
@@ -142,7 +142,7 @@ class CAMON_OT_zone_draw(_Drawing):
 
     def add(self, context: Any) -> list[Any]:
         outline = [point.location[:] for point in self.points]
-        zone = heavy.levels.creating.new_prism(context.scene, "Zone", "ZONE", outline, self.height)
+        zone = lazy_imports.levels.creating.new_prism(context.scene, "Zone", "ZONE", outline, self.height)
         zone.camon.part.region.camera = camera_for(context, zone)
         return [zone]
 
@@ -157,7 +157,7 @@ class CAMON_OT_rail_draw(_Drawing):
     height: FloatProperty(name="Height", description="Above the clicked points", default=2.2, subtype="DISTANCE")
 
     def add(self, context: Any) -> list[Any]:
-        creating, points = heavy.levels.creating, [point.location + self.height * UP for point in self.points]
+        creating, points = lazy_imports.levels.creating, [point.location + self.height * UP for point in self.points]
         rail = creating.new_rail(context.scene, "Rail", points, self.closed)
         camera = creating.camera_on(context.scene, rail, points)
         for zone in context.view_layer.objects.selected:

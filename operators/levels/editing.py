@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty
 
-from ...camon_addon.blender import heavy
-from ...camon_addon.blender.formats import stamp
-from ...camon_addon.blender.levels.roles import activate_layer, role_of, show_faces_while_painting
+from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.properties.part_roles import activate_layer, role_of, show_faces_while_painting
+from ...camon_addon.blender.properties.versions import stamp
 from ...camon_addon.core.errors import CamOnError
 from .. import polls
 from ..base import Quick, remove_active, select_only
@@ -43,7 +43,7 @@ class CAMON_OT_part_item_add(_ListEdit):
         obj = context.active_object
         owner, name, active = list_of(obj)
         if name == "layers":
-            heavy.levels.creating.add_layer(obj, None)
+            lazy_imports.levels.creating.add_layer(obj, None)
         else:
             stamp(getattr(owner, name).add())
         setattr(owner, active, len(getattr(owner, name)) - 1)
@@ -96,7 +96,7 @@ class CAMON_OT_camera_from_view(Quick):
         camera = obj if role_of(obj) == "CAMERA" else obj.camon.part.region.camera
         if camera is None:
             raise CamOnError(f"Zone {obj.name!r} has no camera. Pick one first.")
-        heavy.levels.viewing.set_from_view(camera, context.space_data, context.view_layer)
+        lazy_imports.level_viewport.game_view.set_from_view(camera, context.space_data, context.view_layer)
 
 
 class CAMON_OT_problem_select(Quick):

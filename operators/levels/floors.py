@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ...camon_addon.blender import heavy
-from ...camon_addon.blender.formats import stamp
+from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.properties.versions import stamp
 from ...camon_addon.core.progress import Work
 from .. import polls
 from ..base import Lengthy, Quick, remove_active, select_only
@@ -21,7 +21,7 @@ class CAMON_OT_level_audit(Lengthy):
     bl_label = "Audit Level"
 
     def work(self, context: Any) -> Work[Any]:
-        return heavy.levels.auditing.audit(context.view_layer)
+        return lazy_imports.floors.auditing.audit(context.view_layer)
 
     def finished(self, result: Any) -> None:
         self.report({"WARNING" if result.problems else "INFO"}, result.summary())
@@ -36,7 +36,7 @@ class CAMON_OT_level_place(Lengthy):
 
     def work(self, context: Any) -> Work[Any]:
         preview_session.stop()
-        return heavy.levels.placing.place_all(context.view_layer)
+        return lazy_imports.floors.place_cameras.place_all(context.view_layer)
 
     def finished(self, result: Any) -> None:
         select_only(bpy.context, [*result.zones, *result.cameras, *result.rails])
@@ -54,7 +54,7 @@ class CAMON_OT_zone_place(Lengthy):
         return in_object_mode(operator, context) and has_part(operator, context, ("ZONE",), "a zone")
 
     def work(self, context: Any) -> Work[Any]:
-        return heavy.levels.placing.place_one(context.view_layer, context.active_object)
+        return lazy_imports.floors.place_cameras.place_one(context.view_layer, context.active_object)
 
     def finished(self, result: Any) -> None:
         seen = f"{result.cameras[0].name!r} sees the player well on {result.good_share:.0%} of the zone."

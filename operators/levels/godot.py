@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.props import BoolProperty, StringProperty
 
-from ...camon_addon.blender import heavy
+from ...camon_addon.blender import lazy_imports
 from ...camon_addon.blender.properties.fields import PATH
 from ...camon_addon.core.progress import Work
 from ..base import Lengthy
@@ -37,7 +37,7 @@ class CAMON_OT_godot_export(Lengthy):
     def work(self, context: Any) -> Work[Any]:
         preview_session.stop()
         folder = self.directory or context.scene.camon.level.godot_folder
-        return heavy.levels.godot_export.export_project(context.view_layer, folder)
+        return lazy_imports.godot.export.export_project(context.view_layer, folder)
 
     def finished(self, result: Any) -> None:
         then = "Import it in Godot and press F5." if result.is_new else f"Run {result.scene} in Godot."

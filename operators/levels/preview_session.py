@@ -7,10 +7,10 @@ from typing import Any
 
 import bpy
 
-from ...camon_addon.blender import heavy
-from ...camon_addon.blender.clock import Clock
+from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.data.clock import Clock
+from ...camon_addon.blender.data.units import frame_rate
 from ...camon_addon.blender.drawing import redraw_viewports
-from ...camon_addon.blender.units import frame_rate
 from ...camon_addon.core.errors import CamOnError
 from ..failures import message_of
 from ..long_running import LongRunning
@@ -95,7 +95,7 @@ class Session:
         if self._own_view is None:
             values = (getattr(space.region_3d, name) for name in VIEW)
             self._own_view = space.lens, [value.copy() if hasattr(value, "copy") else value for value in values]
-        heavy.levels.viewing.show_view(
+        lazy_imports.level_viewport.game_view.show_view(
             space, self.preview.playback.aspect, self.still.view, self.preview.reading.metres
         )
 
@@ -116,7 +116,7 @@ class Session:
         self.edited_at, self._settings = math.inf, self._current_settings()
         earlier = None if self.needs_recording or self.error else self.preview
         aspect = aspect_of(self.area, context.scene)
-        self.rereading = heavy.levels.preview.Preview.start(context.view_layer, aspect, earlier)
+        self.rereading = lazy_imports.level_viewport.preview.Preview.start(context.view_layer, aspect, earlier)
         self._read_on()
 
     def _read_on(self) -> None:

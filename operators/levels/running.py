@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
-from ...camon_addon.blender import heavy
+from ...camon_addon.blender import lazy_imports
 from ...camon_addon.blender.properties.fields import PATH
 from ...camon_addon.blender.properties.level import AXES
 from ...camon_addon.core.progress import Work
@@ -36,7 +36,7 @@ class CAMON_OT_level_preview(Lengthy):
 
     def work(self, context: Any) -> Work[Any]:
         self._area = context.area if context.area and context.area.type == "VIEW_3D" else None
-        return heavy.levels.preview.Preview.start(
+        return lazy_imports.level_viewport.preview.Preview.start(
             context.view_layer, preview_session.aspect_of(self._area, context.scene)
         )
 
@@ -52,7 +52,7 @@ class CAMON_OT_level_bake(Lengthy):
 
     def work(self, context: Any) -> Work[Any]:
         preview_session.stop()
-        return heavy.levels.baking.bake(context.view_layer)
+        return lazy_imports.levels.play.bake(context.view_layer)
 
     def finished(self, result: Any) -> None:
         summary = f"Baked to {result.camera.name!r}. Cuts: {len(result.cuts)}."
@@ -66,7 +66,7 @@ class CAMON_OT_level_check(Lengthy):
     bl_label = "Check Level"
 
     def work(self, context: Any) -> Work[Any]:
-        return heavy.levels.checking.check(context.view_layer)
+        return lazy_imports.levels.checking.check(context.view_layer)
 
     def finished(self, result: Any) -> None:
         _report_problems(self, "Checked." if result else "Checked: no problems.", result)
@@ -110,7 +110,7 @@ class CAMON_OT_level_export(_WithFile):
 
     def work(self, context: Any) -> Work[Any]:
         path = self.filepath or context.scene.camon.level.export_path
-        return heavy.levels.exporting.export(context.view_layer, path, self._axes(context))
+        return lazy_imports.levels.exporting.export(context.view_layer, path, self._axes(context))
 
     def finished(self, result: Any) -> None:
         scene: Any = bpy.context.scene
@@ -128,7 +128,7 @@ class CAMON_OT_level_import(_WithFile):
     condition = staticmethod(in_object_mode)
 
     def work(self, context: Any) -> Work[Any]:
-        return heavy.levels.importing.import_file(context.view_layer, self.filepath)
+        return lazy_imports.levels.importing.import_file(context.view_layer, self.filepath)
 
     def finished(self, result: Any) -> None:
         self.report({"INFO"}, f"Imported {result} items.")

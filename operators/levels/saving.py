@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ...camon_addon.blender import heavy
-from ...camon_addon.blender.levels.roles import WIRE
+from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.properties.part_roles import WIRE
 from ...camon_addon.core.errors import CamOnError
 
 
@@ -15,4 +15,4 @@ from ...camon_addon.core.errors import CamOnError
 def settle_ids(*_event: Any) -> None:
     if WIRE in bpy.data.node_groups:
         with suppress(CamOnError):
-            heavy.levels.layout.Layout(bpy.context.view_layer).settle_ids()
+            lazy_imports.level_reading.layout.Layout(bpy.context.view_layer).settle_ids()

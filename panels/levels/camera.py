@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...camon_addon.blender.levels.roles import role_of
+from ...camon_addon.blender.properties.part_roles import role_of
 from ..base import paragraph
 from .parts import PartPanel, part_list, props
 

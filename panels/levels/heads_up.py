@@ -7,7 +7,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
 
 from ...camon_addon.blender import drawing
-from ...camon_addon.blender.levels.roles import role_of
+from ...camon_addon.blender.properties.part_roles import role_of
 from ...operators.levels import preview_session
 
 SAFE_COLOUR, HEADING, WHITE = (0.3, 1.0, 0.5, 0.9), (1.0, 0.8, 0.3, 1.0), (1.0, 1.0, 1.0, 1.0)

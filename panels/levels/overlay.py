@@ -10,9 +10,9 @@ import gpu
 import numpy as np
 from bpy.app.handlers import persistent
 
-from ...camon_addon.blender import drawing, heavy
-from ...camon_addon.blender.levels.heat_map import triangles_of
-from ...camon_addon.blender.levels.roles import WIRE, show_faces_while_painting
+from ...camon_addon.blender import drawing, lazy_imports
+from ...camon_addon.blender.floors.heat_map import triangles_of
+from ...camon_addon.blender.properties.part_roles import WIRE, show_faces_while_painting
 from ...camon_addon.core.errors import CamOnError
 from ...operators.levels import preview_session
 from ...operators.long_running import LongRunning
@@ -82,7 +82,7 @@ def refresh() -> float | None:
 
 
 def _advance(view_layer: Any) -> None:
-    sketcher = _state.sketcher = _state.sketcher or heavy.levels.sketcher.Sketcher(view_layer)
+    sketcher = _state.sketcher = _state.sketcher or lazy_imports.level_viewport.sketcher.Sketcher(view_layer)
     shown, dollies = sketcher.sketch, sketcher.sketch.dollies
     if _state.update is None:
         if _state.edited:  # counted from here, or a slow redraw would pass for a pause

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...camon_addon.blender import formats
-from ...camon_addon.blender.levels.roles import FOLLOW, OBJECT_TYPES, role_of
+from ...camon_addon.blender.properties import versions
+from ...camon_addon.blender.properties.part_roles import FOLLOW, OBJECT_TYPES, role_of
 from ...operators.levels.editing import list_of
 from ..base import ItemList, list_with_buttons, paragraph, split_layout
 from .level import LevelPanel
@@ -23,8 +23,8 @@ class PartPanel(LevelPanel):
 
     def draw(self, context: Any) -> None:
         obj = self.subject(context)
-        if obj.camon.part.format_version > formats.FORMAT_VERSION:
-            paragraph(context, self.layout, formats.TOO_NEW, "ERROR")
+        if obj.camon.part.format_version > versions.FORMAT_VERSION:
+            paragraph(context, self.layout, versions.TOO_NEW, "ERROR")
         else:
             self.draw_part(context, split_layout(self.layout), obj, obj.camon.part)
 

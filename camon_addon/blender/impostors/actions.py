@@ -6,9 +6,9 @@ from typing import Any
 
 import bpy
 
-from ..animation import channelbag, unkeyed_poses_kept, write_property
-from ..members import main_rig
-from ..values import put_back, values_of
+from ..data.animation import channelbag, unkeyed_poses_kept, write_property
+from ..data.property_values import put_back, values_of
+from ..scene.members import main_rig
 from .strips import playing_strips
 
 REST = {

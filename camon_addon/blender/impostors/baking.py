@@ -17,9 +17,9 @@ from ...impostors.advice import Screen, switch_distance
 from ...impostors.file_layout import expected_frames, expected_pages
 from ...impostors.limits import HIGHEST_SEED, MOST_COMPARED, check_memory, check_recipe, check_within
 from ...impostors.metadata import SUFFIX, VERSION, Impostor, read_impostor
-from ..blend_files import resolved
-from ..formats import check_group, check_scene, stamp
-from ..units import metres_per_unit
+from ..data.blend_files import resolved
+from ..data.units import metres_per_unit
+from ..properties.versions import check_group, check_scene, stamp
 from . import launcher
 from .devices import gpus_for
 from .file_names import file_name_for, names_of

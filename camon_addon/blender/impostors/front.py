@@ -6,9 +6,9 @@ import bpy
 import numpy as np
 
 from ...geometry.arrays import Floats, length, transform
-from ..matrices import to_array
-from ..members import Rig, instanced_collection
-from ..rest_front import front_from_bones
+from ..data.matrices import to_array
+from ..scene.characters.rest_front import front_from_bones
+from ..scene.members import Rig, instanced_collection
 from .space import placed_at
 
 YAWS = {"NEG_Y": 0.0, "POS_X": 90.0, "POS_Y": 180.0, "NEG_X": -90.0}

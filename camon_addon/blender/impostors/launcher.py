@@ -13,7 +13,7 @@ from ...core.errors import CamOnError
 from ...core.files import scratch_folder
 from ...core.progress import Work
 from ...core.records import decode, encode
-from ..blend_files import save_blend
+from ..data.blend_files import save_blend
 from .job import Answer, Gpus, Job
 
 
@@ -52,7 +52,7 @@ def _save_copy(path: Path) -> None:
 def _attempt(job: Job, scratch: Path) -> Work[Answer]:
     (scratch / "answer.json").unlink(missing_ok=True)
     (scratch / "job.json").write_text(json.dumps(encode(job)))
-    return _answer(scratch, (yield from child_processes.run("blender.impostors.child", scratch)))
+    return _answer(scratch, (yield from child_processes.run("blender.impostors.child.main", scratch)))
 
 
 def _answer(scratch: Path, ended: subprocess.CompletedProcess[str]) -> Answer:

@@ -19,7 +19,7 @@ from ...geometry.arrays import Floats
 from ...impostors.compare_sheet import is_sheet
 from ...impostors.file_layout import frame_file, frames_folder
 from ...impostors.metadata import FORMAT, SUFFIX, Impostor, read_impostor
-from ..images import read_image
+from ..data.images import read_image
 
 FORMAT_KEY = re.compile(rf'"format"\s*:\s*"{FORMAT}"'.encode())
 OTHER_PLACE = "Move or rename it, or choose another Folder or Name under Files."

@@ -12,13 +12,13 @@ from ...core.progress import Work
 from ...impostors.limits import check_within
 from ...impostors.packing import power_of_two
 from ...impostors.recipe import Layout
-from ..formats import check_group, stamp
-from ..members import rendered_by
-from ..rest_front import parse_front
-from ..transaction import transaction
+from ..data.transaction import transaction
+from ..properties.versions import check_group, stamp
+from ..scene.characters.rest_front import parse_front
+from ..scene.members import rendered_by
 from .baking import Bakes, bake
+from .cards.stand_ins import showing_bakes
 from .front import YAWS
-from .placing import showing_bakes
 from .recipes import apply_preset
 from .selection import source_of
 from .sources import distinct

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..members import characters_among, instanced_collection, lineage
+from ..scene.members import characters_among, instanced_collection, lineage
 
 
 def source_of(obj: Any) -> Any:

@@ -8,10 +8,10 @@ import bpy
 import numpy as np
 
 from ...geometry.arrays import Floats, transform
-from ..levels.moments import Moment
-from ..levels.parts import Part
-from ..members import attached_to, carried_by, instanced_collection
-from ..surfaces import GEOMETRY_TYPES
+from ..levels.reading.moments import Moment
+from ..levels.reading.parts import Part
+from ..scene.members import attached_to, carried_by, instanced_collection
+from ..scene.surfaces import GEOMETRY_TYPES
 from .space import footing, placed_at
 
 

@@ -8,13 +8,13 @@ from mathutils import Matrix, Vector
 
 from ...levels import model
 from ...levels.level_file import scaled
-from ..animation import active_curves
-from ..clock import Clock
+from ..data.animation import active_curves
+from ..data.clock import Clock
 from .creating import add_layer, new_group, new_object, new_target
-from .parts import Part
 from .poses import lens_for, matrix_of, set_lens
-from .reading import Reading
-from .shapes import checksum
+from .reading.parts import Part
+from .reading.reader import Reading
+from .reading.shapes import checksum
 
 
 class Builder:

@@ -6,9 +6,9 @@ from ...core.errors import CamOnError
 from ...core.progress import Work, portion
 from ...levels.check.checks import check_level
 from ...levels.problem import Problem
-from ..formats import check_scene, stamp
+from ..properties.versions import check_scene, stamp
 from .lost_parts import lost_parts
-from .reading import Reading, read_scene
+from .reading.reader import Reading, read_scene
 from .rollback import level_edit
 
 NO_LEVEL = "The scene has no game cameras. Add a zone from the CamOn tab, or import a level."

@@ -12,13 +12,13 @@ from mathutils import Matrix, Vector
 from ...core.errors import CamOnError
 from ...geometry.arrays import distances_along, interpolate
 from ...levels import model
-from ..formats import stamp
-from ..members import with_attached
-from ..results import stored_report
-from ..units import metres_per_unit
-from .bodies import measure
+from ..data.units import metres_per_unit
+from ..properties.part_roles import FOLLOW, adopt
+from ..properties.stored_report import stored_report
+from ..properties.versions import stamp
+from ..scene.members import with_attached
 from .poses import set_lens
-from .roles import FOLLOW, adopt
+from .reading.bodies import measure
 
 COLLECTION = "CamOn Level"
 Triple = Sequence[float]

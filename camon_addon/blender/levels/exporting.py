@@ -13,13 +13,13 @@ from ...levels import cut_list
 from ...levels.level_file import SUFFIX, axes_named, level_bytes, validate
 from ...levels.model import VERSION
 from ...levels.problem import Problem
-from .. import store
-from ..blend_files import resolved
-from ..formats import stamp
-from ..units import frame_rate
+from ..data.blend_files import resolved
+from ..data.units import frame_rate
+from ..properties import shot_queries
+from ..properties.versions import stamp
 from .checking import NO_LEVEL, read_and_check, store_problems
-from .filming import film
-from .reading import Reading
+from .cut_export import film
+from .reading.reader import Reading
 from .rollback import level_edit
 
 
@@ -33,7 +33,7 @@ def export(view_layer: Any, path: str | Path, axes_name: str) -> Work[list[Probl
     refuse_newer(target, VERSION)
     stem = target.name[: -len(SUFFIX if target.name.lower().endswith(SUFFIX) else ".json")]
     cuts_path, cameras_path = target.with_name(f"{stem}.cuts.json"), target.with_name(f"{stem}.cameras.glb")
-    if shots := store.in_order(filter(store.is_shot_ready, scene.camon.shots)):
+    if shots := shot_queries.in_order(filter(shot_queries.is_shot_ready, scene.camon.shots)):
         cure = "export the level under another name"
         check_unnamed_output(cuts_path, has_format(cut_list.FORMAT), cure)
         check_unnamed_output(cameras_path, cut_list.is_cameras_file, cure)

@@ -13,19 +13,19 @@ from ...core.progress import Work
 from ...core.records import Record, rounded
 from ...levels import model
 from ...levels.level_file import read_level, scaled
-from ..blend_files import resolved
-from ..formats import check_scene, stamp
-from ..transaction import Transaction
-from ..undoing import remove_blocks
+from ..data.blend_files import resolved
+from ..data.transaction import Transaction
+from ..data.undoing import remove_blocks
+from ..properties.versions import check_scene, stamp
 from . import limits
 from .building import Builder
 from .custom_properties import custom_values, restore_custom_properties, set_custom_properties
-from .layout import name_of
-from .parts import Part, moves_itself
-from .reading import Reading, read_scene
+from .reading.layout import name_of
+from .reading.parts import Part, moves_itself
+from .reading.reader import Reading, read_scene
+from .reading.shapes import Shape, vectors
 from .rollback import level_edit
-from .shapes import Shape, vectors
-from .transfer import fill_group
+from .settings_transfer import fill_group
 
 # What an object is built from. If the file changes none of it, the object stays, with its handles and modifiers.
 SHAPE = (

@@ -9,8 +9,8 @@ import bpy
 from mathutils import Matrix
 
 from ...levels.problem import Problem
-from .layout import Layout, name_of
-from .parts import Part
+from .reading.layout import Layout, name_of
+from .reading.parts import Part
 
 CURE = "Pick another in the CamOn tab, or accept the loss with Use Selected As > Game Camera."
 PLATFORM_CURE = "Parent it to another, or accept the loss with Use Selected As > Game Camera."

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 import bpy
 
-from ..transaction import Transaction, transaction
-from ..undoing import removed_on_error
-from .layout import Layout
+from ..data.transaction import Transaction, transaction
+from ..data.undoing import removed_on_error
+from .reading.layout import Layout
 
 
 @contextmanager

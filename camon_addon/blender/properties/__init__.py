@@ -8,8 +8,8 @@ from bpy.props import CollectionProperty, PointerProperty
 from bpy.types import PropertyGroup
 
 from . import floor, game_camera, impostor, level
-from .direction import CamOnBound, CamOnFollow, CamOnObject, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
 from .shot import CamOnAction, CamOnResult, CamOnScene, CamOnShot
+from .shot_options import CamOnBound, CamOnFollow, CamOnObject, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
 from .subject import CamOnSubject
 
 CLASSES = (

@@ -14,7 +14,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..levels.roles import adopt
+from .part_roles import adopt
 
 FIXED: Any = set()  # the options of a property that cannot be keyframed
 PATH: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"}

@@ -7,7 +7,6 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProp
 from bpy.types import PropertyGroup
 
 from ...levels import model
-from ..levels.roles import activate_layer, scale_level_defaults
 from .fields import (
     FIXED,
     PATH,
@@ -28,6 +27,7 @@ from .fields import (
 )
 from .floor import CamOnFloor
 from .game_camera import CamOnGameCamera
+from .part_roles import activate_layer, scale_level_defaults
 
 RAIL = model.Rail("")
 AXES = (

@@ -6,7 +6,6 @@ from typing import Any
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import PropertyGroup
 
-from .direction import CamOnBound, CamOnFollow, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
 from .fields import (
     FIXED,
     Versioned,
@@ -24,6 +23,7 @@ from .fields import (
 )
 from .impostor import CamOnImpostors
 from .level import CamOnLevel
+from .shot_options import CamOnBound, CamOnFollow, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
 from .subject import CamOnSubject
 
 SOLVERS = [

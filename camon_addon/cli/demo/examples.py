@@ -5,7 +5,7 @@ from pathlib import Path
 import bpy
 
 from ... import api
-from ...blender.blend_files import save_blend
+from ...blender.data.blend_files import save_blend
 from ...blender.impostors.baking import baked_sources
 from ...core.errors import CamOnError
 from ...shots.report import Outcome

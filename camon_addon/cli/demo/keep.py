@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...blender.animation import active_curves
+from ...blender.data.animation import active_curves
 from ...blender.levels import creating
 from .figure import build_figure, walk
 from .props import add_object, assign, empty_scene, keyed, material, solid

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import bpy
 
-from ...blender.blend_files import open_blend
+from ...blender.data.blend_files import open_blend
 from ...core.files import write_together
 from ...core.ownership import check_unnamed_output, has_format
 

@@ -9,8 +9,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.image import imread, imsave
 
-from ...blender.blend_files import quiet
-from ...blender.store import frame_range
+from ...blender.data.blend_files import quiet
+from ...blender.properties.shot_queries import frame_range
 from ...core.files import replacing, scratch_folder
 from ...core.progress import Progress
 from ...shots.report import Report

@@ -9,9 +9,9 @@ import bpy
 import numpy as np
 
 from ... import api
-from ...blender.animation import active_curves
+from ...blender.data.animation import active_curves
 from ...blender.levels.creating import new_rail
-from ...blender.levels.roles import release
+from ...blender.properties.part_roles import release
 from ...core.progress import Progress
 from .figure import SWING, build_figure, swing_limbs
 from .props import add_object, assign, empty_scene, material, solid

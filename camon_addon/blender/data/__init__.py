@@ -1,0 +1,1 @@
+"""Blender's own data: transactions, keys, nodes, images and files."""

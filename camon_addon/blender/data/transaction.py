@@ -1,0 +1,45 @@
+"""Changes to the scene that are taken back together if the work fails or is cancelled."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+from .keyframes import KeyWriter
+from .property_values import put_back, values_of
+from .undoing import exists
+
+
+class Transaction:
+    def __init__(self, undo: ExitStack) -> None:
+        self._undo = undo
+        self.keys = KeyWriter(undo)
+
+    def set(self, owner: Any, **values: Any) -> None:
+        for name, value in values.items():
+            self.keep(owner, name)
+            setattr(owner, name, value)
+
+    def keep(self, owner: Any, *names: str) -> None:
+        """On failure these get their present values back. Without names, all of a property group does."""
+        self.on_failure(owner.id_data, put_back, owner, values_of(owner, names))
+
+    def on_failure(self, block: Any, take_back: Callable[..., object], *arguments: Any) -> None:
+        """For any other change to a data-block."""
+
+        @self._undo.callback
+        def _() -> None:
+            if exists(block):  # Blender itself does not notice when a part of a deleted block is used
+                with suppress(ReferenceError):  # an argument was deleted
+                    take_back(*arguments)
+
+
+@contextmanager
+def transaction() -> Iterator[Transaction]:
+    undo = ExitStack()
+    changes = Transaction(undo)
+    try:
+        yield changes
+    except BaseException:
+        undo.close()
+        raise
+    changes.keys.commit()

@@ -1,0 +1,60 @@
+"""Meshes as glTF, through Blender's own exporter."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from ....core.errors import CamOnError
+from ....core.files import scratch_folder
+from ...data.animation import unkeyed_poses_kept
+from ...data.blend_files import quiet
+from ...data.undoing import remove_blocks
+
+GLTF_OPTIONS: dict[str, Any] = {
+    "use_active_scene": True,
+    "export_current_frame": True,
+    "export_animations": False,
+    "export_skins": False,
+    "export_morph": False,
+}
+
+
+def as_gltf(meshes: Iterable[Any]) -> tuple[bytes, dict[Any, str]]:
+    """A .glb file with the meshes and their materials, and the name of each one's node."""
+    if not (wanted := list(dict.fromkeys(meshes))):
+        return b"", {}
+    if "gltf" not in dir(bpy.ops.export_scene):
+        raise CamOnError("Blender's glTF exporter is switched off. Enable 'glTF 2.0 format' in Preferences, Add-ons.")
+    with _scratch_scene() as scratch, scratch_folder() as folder:
+        holders = {mesh: bpy.data.objects.new(f".CamOn {index}", mesh) for index, mesh in enumerate(wanted)}
+        for holder in holders.values():
+            scratch.collection.objects.link(holder)
+        path = folder / "meshes.glb"
+        try:
+            with quiet(), bpy.context.temp_override(scene=scratch, view_layer=scratch.view_layers[0]):
+                bpy.ops.export_scene.gltf(filepath=str(path), **GLTF_OPTIONS)
+            return path.read_bytes(), {mesh: holder.name for mesh, holder in holders.items()}
+        except (RuntimeError, OSError) as error:
+            cause = str(error).strip().splitlines()[-1]
+            raise CamOnError(
+                f"The glTF exporter failed: {cause}. Check the free space, and File, Export, glTF."
+            ) from error
+
+
+@contextmanager
+def _scratch_scene() -> Iterator[Any]:
+    """The exporter shows the scene that it writes in the window."""
+    window: Any = bpy.context.window
+    if window is None:
+        raise CamOnError("Blender's glTF exporter needs a window. Export from the CamOn tab, or with 'camon export'.")
+    shown, layer = window.scene, window.view_layer
+    with unkeyed_poses_kept():
+        scratch: Any = bpy.data.scenes.new(".CamOn")
+        try:
+            yield scratch
+        finally:
+            window.scene, window.view_layer = shown, layer
+            remove_blocks([*scratch.objects, scratch])
+            layer.update()

@@ -1,0 +1,137 @@
+"""The two models of a Godot project, the scenery and the player, with a node for each target and platform."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ....engines.godot.level_scene import USUAL_LIGHT, Player, Setting, placed
+from ....engines.godot.models import ModelNode, model_file
+from ....geometry.arrays import Floats
+from ....levels.vectors import Vec
+from ...floors.surveying import walker_of
+from ...levels.reading.moments import Moment
+from ...levels.reading.parts import Part
+from ...levels.reading.reader import Reading
+from ...levels.reading.recording import followed_by
+from ...scene.members import instanced_collection, lineage, with_attached
+from .gltf import as_gltf
+from .meshes import Freezer, Frozen
+
+
+class Carrier(NamedTuple):
+    """A node that the director finds by its name, and that the game may move."""
+
+    name: str
+    position: Vec
+
+
+class Placings:
+    """Blender names only a surface's outermost instancer, so the copies within one are told apart by their places."""
+
+    def __init__(self, owners: set[Any], moment: Moment) -> None:
+        copies: dict[tuple[Any, Any], dict[Part, Floats]] = defaultdict(dict)
+        for part in (part for owner in owners for part in _parts_within(Part(owner))):
+            if np.isfinite(matrix := moment.world(part)).all():
+                copies[part.selectable, part.obj][part] = matrix.ravel()
+        self._copies = {key: (list(found), KDTree(list(found.values()))) for key, found in copies.items()}
+
+    def part_of(self, surface: Frozen) -> Part:
+        if (key := (surface.owner, surface.source)) not in self._copies:
+            return Part(surface.source, () if surface.source == surface.owner else (surface.owner,))
+        parts, matrices = self._copies[key]
+        return parts[matrices.query(surface.matrix.ravel())[1]]
+
+
+class Models:
+    def __init__(self, reading: Reading, frozen: Freezer, player: Part) -> None:
+        self._reading, self._frozen = reading, frozen
+        self._first = reading.recording.moments[reading.recording.first]
+        figure = self._followed(player)
+        self._body = with_attached([figure.obj], reading.layout.scene.objects)
+        self._own = [surface for surface in frozen.surfaces if surface.owner in self._body]
+        self._scenery = [surface for surface in frozen.surfaces if surface.owner not in self._body]
+        self._carriers = dict(self._find_carriers())
+        self._placings = Placings({part.selectable for part in self._carriers}, self._first)
+        self.player = self._measure_player(figure)
+
+    def scenery_file(self) -> bytes:
+        carriers = {part: carrier for part, carrier in self._carriers.items() if part.selectable not in self._body}
+        return self._model("CamOn Scenery", self._scenery, carriers, np.eye(4))
+
+    def player_file(self) -> bytes:
+        carriers = {part: carrier for part, carrier in self._carriers.items() if part.selectable in self._body}
+        to_figure = np.linalg.inv(placed(self.player.feet, self.player.heading))
+        return self._model("CamOn Player", self._own, carriers, to_figure)
+
+    def setting(self) -> Setting:
+        heights = [self._reading.metres * surface.corners[:, 2].min() for surface in self._scenery]
+        light = USUAL_LIGHT if self._frozen.light is None else _vec(self._frozen.light)
+        return Setting(float(min(heights, default=self.player.feet[2])), light)
+
+    def _find_carriers(self) -> Iterator[tuple[Part, Carrier]]:
+        """The models have no skeletons, so a target on a bone gets no node."""
+        level, items = self._reading.level, self._reading.layout.items
+        for target in level.targets:
+            if target.id != level.player and not target.bone:
+                part = self._followed(items[target.id].part)
+                instance = "".join(f"{instancer.name}/" for instancer in part.instancers)
+                yield part, Carrier(instance + target.node.removeprefix(instance), target.position)
+        for platform in level.platforms:
+            yield items[platform.id].part, Carrier(platform.name, platform.position)
+
+    def _model(self, name: str, surfaces: list[Frozen], carriers: dict[Part, Carrier], space: Floats) -> bytes:
+        """Carriers come first, because Godot numbers the later nodes of one name."""
+        places = {part: index for index, part in enumerate(carriers)}
+
+        def first_of(chain: list[Part]) -> int | None:
+            return next((places[part] for part in chain if part in places), None)
+
+        nodes = [
+            ModelNode(carrier.name, space @ placed(carrier.position), first_of(_chain(part)[1:]))
+            for part, carrier in carriers.items()
+        ]
+        meshes, mesh_names = as_gltf(surface.mesh for surface in surfaces)
+        in_metres = space @ np.diag([self._reading.metres] * 3 + [1])
+        ignored = self._reading.layout.scene.camon.level.floor.ignored
+        passable = set(ignored.all_objects if ignored else ())
+        for surface in surfaces:
+            parent = first_of(_chain(self._placings.part_of(surface)))
+            marks = ("passable",) * bool(passable & {surface.owner, surface.source})
+            marks += ("movable",) * (parent is not None)
+            matrix = in_metres @ surface.matrix
+            nodes.append(ModelNode(surface.source.name, matrix, parent, mesh_names[surface.mesh], marks))
+        return model_file(name, nodes, meshes)
+
+    def _followed(self, target: Part) -> Part:
+        followed = self._reading.layout.item(followed_by(target.obj)[0], target, ("targets",))
+        return followed.part if followed else target
+
+    def _measure_player(self, figure: Part) -> Player:
+        """As the audit has it, so that the two agree."""
+        walker, (_, _, ground) = walker_of(self._reading)
+        x, y, z = self._reading.player.position
+        axes = self._first.world(figure)[:3, :3]
+        side = -axes[:, 0] if np.linalg.det(axes) < 0 else axes[:, 0]  # a mirror image's left is on its right
+        return Player(walker, (x, y, float(ground)), math.atan2(side[1], side[0]), float(z - ground), bool(self._own))
+
+
+def _parts_within(part: Part) -> Iterator[Part]:
+    """All that it instances, however deep."""
+    if (collection := instanced_collection(part.obj)) and part.obj not in part.instancers:
+        for obj in collection.all_objects:
+            yield (inner := Part(obj, (*part.instancers, part.obj)))
+            yield from _parts_within(inner)
+
+
+def _chain(part: Part) -> list[Part]:
+    """The part and all that carries it, nearest first."""
+    outside = _chain(Part(part.instancers[-1], part.instancers[:-1])) if part.instancers else []
+    return [Part(obj, part.instancers) for obj in lineage(part.obj)] + outside
+
+
+def _vec(vector: Floats) -> Vec:
+    return float(vector[0]), float(vector[1]), float(vector[2])

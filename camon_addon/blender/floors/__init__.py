@@ -1,0 +1,1 @@
+"""Audit Level and Place Cameras in Blender."""

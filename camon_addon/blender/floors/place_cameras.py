@@ -1,0 +1,125 @@
+"""Place Cameras on a scene: what it proposes becomes ordinary zones, cameras and rails."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.errors import CamOnError
+from ...core.progress import Work, portion
+from ...floors.placement.place_all import Placement, place_cameras
+from ...floors.placement.place_one import camera_for
+from ...floors.placement.proposal import camera_of
+from ...levels import model
+from ...levels.level_file import scaled
+from ..data.transaction import Transaction
+from ..levels.creating import new_camera, new_prism, new_rail
+from ..levels.poses import matrix_of, set_lens
+from ..levels.reading.layout import Item, region_cameras
+from ..levels.reading.parts import Part, moves_itself
+from ..levels.reading.reader import Reading
+from ..levels.rollback import level_edit
+from ..levels.settings_transfer import fill_group
+from ..properties.part_roles import REGIONS, check_can_change
+from ..properties.versions import stamp
+from .surveying import goals_of, survey
+
+
+class Placed(NamedTuple):
+    cameras: list[Any]
+    zones: list[Any]
+    rails: list[Any]
+    good_share: float  # of the floor, or of the one zone's, on which the player is seen as the goals ask
+    notes: tuple[str, ...] = ()
+
+    def summary(self) -> str:
+        made = f"Cameras: {len(self.cameras)}, on rails: {len(self.rails)}, zones: {len(self.zones)}."
+        return " ".join([made, f"The player is well seen on {self.good_share:.1%} of the floor.", *self.notes])
+
+
+def place_all(view_layer: Any, player: Any = None) -> Work[Placed]:
+    reading, floor = yield from portion(survey(view_layer, player), 0, 0.1)
+    placement = yield from portion(place_cameras(reading.level, floor, goals_of(reading)), 0.1, 1)
+    with level_edit(reading.layout) as changes:
+        placed = _build(reading, placement, changes)
+        _finish(reading)
+    return placed._replace(notes=tuple(reading.recording.notes))
+
+
+def place_one(view_layer: Any, zone: Any, player: Any = None) -> Work[Placed]:
+    """The zone's camera moves if it is plain and the zone's alone. Otherwise the zone gets a new one."""
+    check_can_change(zone)
+    reading, floor = yield from portion(survey(view_layer, player), 0, 0.4)
+    key = reading.layout.ids.get(Item(Part(zone), "ZONE"))
+    if key is None:
+        raise CamOnError(f"{zone.name!r} is no zone of this view layer. Pick a zone.")
+    record = next(found for found in reading.level.zones if found.id == key)
+    post, share = yield from portion(camera_for(record, floor, goals_of(reading), reading.level.aspect), 0.4, 1)
+    wanted, camera = scaled(camera_of(post, "", floor.walker.height), 1 / reading.metres), zone.camon.part.region.camera
+    with level_edit(reading.layout) as changes:
+        if _may_move(reading, camera):
+            changes.keep(camera, "location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
+            changes.keep(camera.data, "type", "clip_start", "sensor_fit", "sensor_height", "lens")
+            changes.keep(camera.camon.part.camera)
+        else:
+            camera = new_camera(reading.layout.scene, f"{zone.name} Camera", "FIXED", (0, 0, 0), (0, 1, 0))
+        _pose(camera, wanted)
+        camera.camon.part.camera.kind = wanted.kind.upper()
+        fill_group(camera.camon.part.camera.dynamics, wanted.dynamics, lambda _: None)
+        changes.set(zone.camon.part.region, camera=camera)
+        _finish(reading)
+    return Placed([camera], [], [], share, tuple(reading.recording.notes))
+
+
+def _may_move(reading: Reading, camera: Any) -> bool:
+    if not (camera and camera.is_editable and Item(Part(camera), "CAMERA") in reading.layout.ids):
+        return False
+    regions = (item.part for item in reading.layout.items.values() if item.role in REGIONS)
+    settings, is_own = camera.camon.part.camera, sum(camera in region_cameras(part) for part in regions) == 1
+    is_tied = camera.parent or moves_itself(camera) or camera.data.animation_data or camera.data.users > 1
+    return is_own and not (is_tied or settings.dynamics.rail or settings.target or settings.override.event)
+
+
+def _pose(camera: Any, record: model.Camera) -> None:
+    camera.matrix_world, camera.data.type, camera.data.clip_start = matrix_of(record.pose), "PERSP", record.near
+    set_lens(camera.data, record.pose.vertical_fov, camera.data.ortho_scale)
+
+
+def _build(reading: Reading, placement: Placement, changes: Transaction) -> Placed:
+    (cameras, rails, zones), scene, scale = placement.proposal, reading.layout.scene, 1 / reading.metres
+    objects = {key: item.part.obj for key, item in reading.layout.of_role("CAMERA").items()}
+    names = {camera.id: f"Placed {number:02}" for number, camera in enumerate(cameras, 1)}
+    for rail, controls in rails:
+        name = next(names[camera.id] for camera in cameras if camera.dynamics.rail == rail.id)
+        objects[rail.id] = new_rail(scene, f"{name} Rail", (scale * controls).tolist())
+        fill_group(objects[rail.id].camon.part.rail, scaled(rail, scale), objects.get)
+    for record in (scaled(camera, scale) for camera in cameras):
+        camera = objects[record.id] = new_camera(scene, f"{names[record.id]} Camera", "FIXED", (0, 0, 0), (0, 1, 0))
+        fill_group(camera.camon.part.camera, record._replace(animation=record.animation._replace(rate=0)), objects.get)
+        _pose(camera, record)
+    for zone, prism in zones:
+        outline = scale * np.column_stack([prism.corners, np.full(len(prism.corners), prism.bottom)])
+        objects[zone.id] = new_prism(
+            scene, names[zone.camera], "ZONE", outline.tolist(), scale * (prism.top - prism.bottom)
+        )
+        region = objects[zone.id].camon.part.region
+        region.camera, region.priority = objects[zone.camera], zone.priority
+    for (source, goal), blend in sorted(placement.blends.items()):
+        if objects[goal].is_editable:
+            changes.keep(settings := objects[goal].camon.part.camera, "transitions")
+            fill_group(settings.transitions.add(), model.Transition(source, blend), objects.get)
+    return Placed(
+        [objects[camera.id] for camera in cameras],
+        [objects[zone.id] for zone, _ in zones],
+        [objects[rail.id] for rail, _ in rails],
+        placement.audit.good_share,
+    )
+
+
+def _finish(reading: Reading) -> None:
+    """The last audit is outdated now."""
+    settings = stamp(reading.layout.scene.camon.level)
+    if reading.layout.player and not settings.player:
+        settings.player = reading.layout.player.part.obj
+    settings.is_checked = False
+    settings.problems.clear()
+    stamp(settings.floor).heat_map = None

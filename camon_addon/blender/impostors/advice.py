@@ -1,0 +1,40 @@
+"""Advice on a source's settings, quick enough for a panel."""
+
+import math
+from typing import Any, NamedTuple
+
+from ...impostors import advice
+from ...impostors.recipe import Recipe
+from ...impostors.views import step_between_views
+from ..data.units import metres_per_unit
+from .baking import screen_of
+from .recipes import recipe_of
+from .sources import members_of, rough_size
+
+MOST_GRID_SIDE = 48
+
+
+class Advice(NamedTuple):
+    recipe: Recipe
+    switch_distance: float  # metres
+    step: float  # degrees between views
+    is_smooth: bool  # even without blending
+    texture_bytes: float
+    wanted_cell: int  # for the scene's Distance
+    wanted_views: int
+
+
+def advise(source: Any, scene: Any) -> Advice:
+    """Bounding boxes stand for the cell's size, which the bake finds to be somewhat smaller."""
+    settings, screen, metres = scene.camon.impostors, screen_of(scene), metres_per_unit(scene)
+    recipe, size = recipe_of(source, members_of(source)), metres * rough_size(source)
+    recipe = recipe._replace(views=max(recipe.views, 1 if recipe.layout == "ring" else 2))
+    cell = min(advice.cell_for(size, metres * settings.distance, screen), 16384)
+    wanted_step, step = advice.step_for(cell, screen, settings.blends_views), step_between_views(recipe)
+    if recipe.layout == "ring":
+        views = math.ceil(360 / wanted_step - 1e-9)
+    else:
+        sides = range(3, MOST_GRID_SIDE)
+        views = next((n for n in sides if step_between_views(recipe._replace(views=n)) <= wanted_step), MOST_GRID_SIDE)
+    distance = advice.switch_distance(size / recipe.cell, screen)
+    return Advice(recipe, distance, step, step <= advice.SMOOTH_STEP + 1e-9, advice.texture_bytes(recipe), cell, views)

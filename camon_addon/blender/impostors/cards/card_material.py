@@ -1,0 +1,144 @@
+"""The images, the table of sprites and the material that cards are drawn with."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ....core.errors import CamOnError
+from ....core.files import scratch_folder
+from ....geometry.arrays import Floats, Ints, unit
+from ....impostors.metadata import Impostor
+from ....impostors.sprites import COLOUR_MAPS, to_srgb
+from ....impostors.views import FLIP_X, axes_of
+from ...data.images import read_image, write_image
+from ...data.nodes import Graph, Value, emptied
+from ..space import Y_UP_TO_BLENDER
+
+DRAWN_MAPS = ("albedo", "normal", "orm", "emission", "tint")
+MOST_PIXELS = 2**29  # of one map's pages together; Blender counts their values in 31 bits
+SHARPNESS = 3.0  # of the edge of a blend of views
+SOLID_VIEW_COLOUR = (0.4, 0.7, 1.0, 0.15)  # Solid shading cannot draw sprites, so there cards are faint
+TO_BLENDER = Y_UP_TO_BLENDER[:3, :3]
+
+
+def page_corners(impostor: Impostor) -> tuple[Ints, Ints]:
+    """Where each page lies in one image of them all, and that image's size."""
+    sizes = np.array([(page.width, page.height) for page in impostor.pages])
+    corners = np.column_stack(np.divmod(np.arange(len(sizes)), math.ceil(len(sizes) ** 0.5))[::-1]) * sizes.max(axis=0)
+    return corners, (corners + sizes).max(axis=0)
+
+
+def packed_image(folder: Path, impostor: Impostor, name: str) -> Any:
+    """One packed image for all pages. Normals go into the model's space, so that views can blend."""
+    corners, (width, height) = page_corners(impostor)
+    if width * height > MOST_PIXELS:
+        raise CamOnError(f"The pages of {impostor.name!r} are too large to show in Blender. Bake a smaller impostor.")
+    whole = np.zeros((height, width, 4), dtype=np.uint8)
+    for index, (page, (x, y)) in enumerate(zip(impostor.pages, corners, strict=True)):
+        file = folder / next(file.file for file in page.files if file.map == name)
+        pixels = read_image(file)
+        if pixels.shape != (page.height, page.width, 4):
+            raise CamOnError(f"{file.name!r} is not the RGBA page that its metadata describes. Bake again.")
+        if name in COLOUR_MAPS and file.suffix == ".exr":
+            pixels[..., :3] = to_srgb(pixels[..., :3])
+        if name == "normal":
+            _turn_normals(pixels, impostor, index)
+        whole[y : y + page.height, x : x + page.width] = (255 * pixels.clip(0, 1)).round()
+    with scratch_folder() as scratch:
+        write_image(scratch / "all.png", whole)
+        image: Any = bpy.data.images.load(str(scratch / "all.png"))
+        image.pack()
+    image.name, image.filepath_raw = f"{impostor.name} {name}", f"//textures/{impostor.name}_card_{name}.png"
+    image.alpha_mode, image.colorspace_settings.is_data = "CHANNEL_PACKED", name not in COLOUR_MAPS
+    if bpy.app.version < (5, 0) and name in COLOUR_MAPS and image.colorspace_settings.name != "sRGB":
+        # Under another OCIO config, that Cycles divides even channel-packed colours by alpha to convert them.
+        image.alpha_mode = "STRAIGHT" if name == "albedo" else "NONE"
+    return image
+
+
+def _turn_normals(pixels: Floats, impostor: Impostor, page: int) -> None:
+    margin = impostor.padding * (
+        impostor.sprites[0].width != impostor.cell or impostor.sprites[0].height != impostor.cell
+    )
+    flip = FLIP_X if impostor.normal_encoding == "view_flipped_x" else 1
+    for sprite in (sprite for sprite in impostor.sprites if sprite.page == page and not sprite.mirrored):
+        rows = slice(max(sprite.y - margin, 0), sprite.y + sprite.height + margin)
+        part = pixels[rows, max(sprite.x - margin, 0) : sprite.x + sprite.width + margin, :3]
+        part[:] = ((2 * part - 1) * flip) @ axes_of(unit(np.array([sprite.direction])))[0] @ TO_BLENDER.T / 2 + 0.5
+
+
+def sprite_table(impostor: Impostor, metres: float) -> Any:
+    """A mesh with a vertex for each sprite, whose attributes map a point of the model to the image."""
+    sprites, (corners, size) = impostor.sprites, page_corners(impostor)
+    axes = axes_of(unit(np.array([sprite.direction for sprite in sprites]))) @ TO_BLENDER.T * metres / impostor.texel
+    sides = np.array([[-1.0 if sprite.mirrored else 1.0] for sprite in sprites])
+    tops = np.array([(sprite.x, sprite.y) for sprite in sprites]) + corners[[sprite.page for sprite in sprites]]
+
+    def in_image(offsets: Any) -> Floats:
+        return (tops + offsets) / size * [1, -1] + [0, 1]
+
+    low, high = in_image([(-0.5, s.height + 0.5) for s in sprites]), in_image([(s.width + 0.5, -0.5) for s in sprites])
+    pivots = np.column_stack([in_image([(sprite.pivot_x, sprite.pivot_y) for sprite in sprites]), sides])
+    mesh: Any = bpy.data.meshes.new(f"{impostor.name} Sprites")
+    mesh.vertices.add(len(sprites))
+    for name, values in {"u": sides * axes[:, 0] / size[0], "v": axes[:, 1] / size[1], "pivot": pivots}.items():
+        mesh.attributes.new(name, "FLOAT_VECTOR", "POINT").data.foreach_set("vector", values.ravel())
+    mesh.attributes.new("window", "FLOAT_COLOR", "POINT").data.foreach_set(
+        "color", np.column_stack([low, high]).ravel()
+    )
+    return bpy.data.objects.new(mesh.name, mesh)
+
+
+def card_material(name: str, images: dict[str, Any]) -> Any:
+    material: Any = bpy.data.materials.new(name)
+    material.use_transparent_shadow, material.diffuse_color = True, SOLID_VIEW_COLOUR
+    if hasattr(material, "cycles"):  # its add-on may be disabled
+        material.cycles.use_bump_map_correction, material.cycles.emission_sampling = False, "NONE"
+    graph = emptied(material)
+
+    def attribute(name: str, output: str = "Vector") -> Value:
+        return graph.node("ShaderNodeAttribute", attribute_name=name)[output]
+
+    views: list[Any] = [_sample_view(graph, corner, images) for corner in range(4)]
+    totals: list[Any] = [sum(parts[1:], parts[0]) for parts in zip(*views, strict=True)]
+    alpha, *sums = totals
+    maps = {name: total / alpha for name, total in zip(images, sums, strict=True)}
+    colour = maps["albedo"]
+    if "tint" in maps:
+        colour = graph.mix(maps["tint"], colour, colour * attribute("tint"))
+    inputs: dict[str, Any] = {"Base_Color": colour, "Roughness": 1.0}
+    if "orm" in maps:
+        _, inputs["Roughness"], inputs["Metallic"] = maps["orm"].parts()
+    if "emission" in maps:
+        inputs |= {"Emission_Color": maps["emission"], "Emission_Strength": 1.0}
+    x, y, z = maps["normal"].parts() if "normal" in maps else (0.0, 0.0, 1.0)  # without one, lit like the ground
+    turned = attribute("axis_x") * x + attribute("axis_y") * y + attribute("axis_z") * z
+    inputs["Normal"] = graph.node(
+        "ShaderNodeVectorTransform", turned, vector_type="NORMAL", convert_from="OBJECT", convert_to="WORLD"
+    )[0].unit()
+    is_own_ray = graph.math(
+        "COMPARE", graph.node("ShaderNodeLightPath")["Is Shadow Ray"], attribute("is_shadow", "Fac"), 0.5
+    )
+    covered = ((alpha - 0.5) * SHARPNESS + 0.5).clamped() * is_own_ray
+    shaders = graph.node("ShaderNodeBsdfTransparent"), graph.node("ShaderNodeBsdfPrincipled", **inputs)
+    graph.node("ShaderNodeOutputMaterial", graph.node("ShaderNodeMixShader", covered, *shaders))
+    return material
+
+
+def _sample_view(graph: Graph, corner: int, images: dict[str, Any]) -> list[Value]:
+    """The view's alpha, then each of its maps, all times its weight."""
+    place = graph.node("ShaderNodeAttribute", attribute_name=f"place{corner}")["Vector"]
+    window = graph.node("ShaderNodeAttribute", attribute_name=f"window{corner}")
+    (u, v, signed_weight), (left, bottom, right) = place.parts(), window["Vector"].parts()
+    is_inside = (u > left) * (u < right) * (v > bottom) * (v < window["Alpha"])
+    textures = {
+        name: graph.node("ShaderNodeTexImage", place, image=image, extension="CLIP") for name, image in images.items()
+    }
+    weight = textures["albedo"]["Alpha"] * graph.math("ABSOLUTE", signed_weight) * is_inside
+    colours = {name: texture["Color"] for name, texture in textures.items()}
+    if "normal" in colours:
+        colours["normal"] = (colours["normal"] * 2 - 1) * graph.vector(graph.math("SIGN", signed_weight), 1, 1)
+    return [weight, *(colour * weight for colour in colours.values())]

@@ -1,0 +1,1 @@
+"""The child Blender, which renders sprites and comparisons from a copy of the file."""

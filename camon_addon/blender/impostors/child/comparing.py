@@ -1,0 +1,99 @@
+"""Compare: direct renders of the mesh and of the stand-in, in the child process."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix
+
+from ....core.errors import CamOnError
+from ....core.progress import Progress, Work
+from ....geometry.arrays import Floats, length, unit
+from ....impostors.compare_sheet import sheet_of
+from ....impostors.metadata import Impostor, read_impostor
+from ....impostors.recipe import Recipe
+from ....impostors.sprites import to_srgb
+from ....impostors.views import axes_of, views_between
+from ...data.images import write_image
+from ...data.nodes import geometry_group
+from ...data.units import frame_rate
+from ..cards.assets import build_cards
+from ..cards.card_nodes import INPUTS
+from ..cards.stand_ins import points_mesh, showing
+from ..job import Comparison, Job
+from ..space import model_to_blender
+from .shading import Rewiring
+from .sprite_baker import Baker
+
+SAMPLES, CARD_SAMPLES = 256, 64
+ALBEDO = Recipe(maps=("albedo",))
+
+
+def compare(job: Job, scratch: Path) -> Work[Comparison]:
+    impostor = read_impostor(Path(job.compares))
+    random, count = np.random.default_rng(job.seed), job.view_count
+    if job.distance:
+        directions = views_between(Recipe(impostor.layout, impostor.columns, impostor.elevations), count, job.seed)
+    else:
+        picked = np.resize(random.permutation(impostor.columns * impostor.rows), count)
+        directions = unit(np.array([impostor.sprites[view].direction for view in picked]))
+    frames = random.integers(impostor.clips[0].frames, size=count).tolist()
+    meshes, cards = yield from render_both(job, scratch, directions, frames)
+    write_image(Path(job.folder) / "compare.png", sheet_of(meshes, cards))
+    return measure(meshes, cards)
+
+
+def render_both(job: Job, scratch: Path, directions: Floats, frames: list[int]) -> Work[tuple[Floats, Floats]]:
+    """The mesh and the stand-in, in frames of the first clip. Both show their albedo, a pixel to a texel."""
+    yield Progress(0, "Reading the source")
+    path, source = Path(job.compares), job.sources[0]
+    impostor = read_impostor(path)
+    recipe = source.recipe._replace(maps=ALBEDO.maps)
+    baker = Baker(job, source._replace(recipe=recipe, yaw=impostor.source_yaw, finds_front=False), scratch)
+    studio = baker.studio
+    if [clip.frames for clip in baker.clips] != [clip.frames for clip in impostor.clips]:
+        raise CamOnError(f"The animation settings of {source.label!r} have changed since its bake. Bake it again.")
+    baker.show_maps()
+    shots, count = list(zip(frames, axes_of(directions), strict=True)), len(frames)
+    meshes, cards = [], []
+    for frame, axes in shots:
+        yield Progress(0.8 * len(meshes) / count, "Rendering the mesh")
+        baker.poser.show(baker.frames[frame])
+        meshes.append(_render(studio, impostor, axes, baker.frames[frame].to_world, job.distance, SAMPLES))
+    for obj in studio.scene.objects:
+        obj.hide_render = True
+    studio.use_osl(None)
+    tree, only_albedo = (
+        geometry_group("Cards", INPUTS),
+        impostor._replace(pages=tuple(page._replace(files=page.files[:1]) for page in impostor.pages)),
+    )
+    Rewiring(ALBEDO, 0).rewire([build_cards(tree, path, only_albedo, job.metres, [[] for _ in impostor.clips])])
+    studio.scene.collection.objects.link(showing("Card", points_mesh("Card", [np.eye(4)]), tree, {}))
+    for frame, axes in shots:
+        yield Progress(0.8 + 0.2 * len(cards) / count, "Rendering the impostor")
+        baker.poser.show(baker.frames[frame]._replace(time=frame / impostor.clips[0].rate * frame_rate(studio.scene)))
+        cards.append(_render(studio, impostor, axes, model_to_blender(job.metres), job.distance, CARD_SAMPLES))
+    return np.array(meshes), np.array(cards)
+
+
+def _render(studio: Any, impostor: Impostor, axes: Floats, to_world: Floats, distance: float, samples: int) -> Floats:
+    """sRGB with straight alpha. Without a distance, the view is orthographic."""
+    scale, reach, lens = float(length(to_world[:3, 0])), float(length(np.array(impostor.extent))), studio.camera.data
+    pose = np.eye(4)
+    pose[:3, :3], pose[:3, 3] = axes.T, impostor.centre + axes[2] * (distance or 2 * reach)
+    studio.camera.matrix_world = Matrix((to_world @ pose).tolist()).normalized()
+    lens.type, lens.ortho_scale = "PERSP" if distance else "ORTHO", scale * impostor.world_size
+    lens.lens = lens.sensor_width * (distance or reach) / impostor.world_size
+    lens.clip_start, lens.clip_end = 0.01 * scale * reach, scale * (distance + 4 * reach)
+    passes = studio.render(impostor.cell, impostor.cell, samples)
+    return np.dstack([to_srgb(passes["albedo"] / np.maximum(passes["coverage"], 1e-6)[..., None]), passes["coverage"]])
+
+
+def measure(meshes: Floats, cards: Floats) -> Comparison:
+    """Intersection over union at alpha 0.5, and the mean difference where both cover."""
+    first, second = meshes[..., 3] >= 0.5, cards[..., 3] >= 0.5
+    overlaps = (first & second).sum(axis=(1, 2)) / np.maximum((first | second).sum(axis=(1, 2)), 1)
+    errors = np.abs(meshes - cards)[first & second][:, :3]
+    return Comparison(
+        float(overlaps.mean()), float(overlaps.min()), 255 * float(errors.mean()) if len(errors) else 255.0
+    )

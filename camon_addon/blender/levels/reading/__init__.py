@@ -1,0 +1,1 @@
+"""Reading the scene's zones, rails and game cameras into a level."""

@@ -1,0 +1,177 @@
+"""One pass over the timeline, which records what moves and measures the characters."""
+
+from collections.abc import Iterable
+from contextlib import nullcontext
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from ....core.progress import Work, portion
+from ....geometry.arrays import UP, Floats, transform
+from ....geometry.rays.obstacles import Placed
+from ...data.matrices import to_array
+from ...properties.camera_clips import clip_frames
+from ...properties.part_roles import FOLLOW
+from ...scene.characters.carried_props import CarriedProps
+from ...scene.materials.reader import MaterialReader
+from ...scene.members import attached_to, carried_by, main_rig
+from ...scene.render_graph import render_graph
+from ...scene.still_scenery import scenery_without
+from .. import limits
+from .bodies import outlines_of, sizes_of
+from .ground import Ground
+from .layout import Layout
+from .moments import Moment
+from .parts import Part, keyed_paths, moves_itself
+
+ENABLED, IS_ON, PRESENCE = (
+    f"camon.part.{path}" for path in ("region.enabled", "camera.override.is_on", "target.presence")
+)
+LENS, ORTHO_SCALE = "data.lens", "data.ortho_scale"
+HOP = 0.15  # radii above its first clearance, from which a target counts as airborne
+
+
+def followed_by(target: Any) -> tuple[Any, str]:
+    constraint = target.constraints.get(FOLLOW)
+    return (constraint.target, constraint.subtarget) if constraint else (None, "")
+
+
+class Recording:
+    def __init__(self, layout: Layout, whole_timeline: bool, with_scenery: bool) -> None:
+        scene, parts = layout.scene, [item.part for item in layout.items.values()]
+        self.first, self._with_scenery = scene.frame_start, with_scenery
+        self.moments: dict[int, Moment] = {}
+        self.sizes: dict[Any, tuple[float, float]] = {}
+        self.scenery: list[Placed] = []
+        self.notes: list[str] = []  # on the scenery's materials
+        self.outlines: dict[Any, Floats] = {}  # of the targets' bodies; read with the scenery
+        self._ignored = set(ignored.all_objects if (ignored := scene.camon.level.floor.ignored) else ())
+        parts += [plane for item in layout.of_role("GRADIENT").values() for plane in layout.planes(item.part) if plane]
+        objects = {obj for part in parts for obj in part.placers}
+        self.movers = set(filter(moves_itself, objects))
+        self._paths = {(obj, path) for obj in objects for path in keyed_paths(obj) & {ENABLED, IS_ON, PRESENCE}}
+        cameras = [item.part.obj for item in layout.of_role("CAMERA").values()]
+        self._paths |= {(obj, path) for obj in cameras if obj.data.animation_data for path in (LENS, ORTHO_SCALE)}
+        self._targets = [item.part for item in layout.of_role("TARGET").values()]
+        carried = carried_by(scene.objects)
+        self._bodies = {p.obj: attached_to([followed_by(p.obj)[0] or p.obj], carried) for p in self._targets}
+        ordinary = (part.obj for part in self._targets if part.role != "TARGET")
+        self._rigs = {
+            obj: rig.armature for obj in ordinary if (rig := main_rig(self._bodies[obj])) and not rig.instancers
+        }
+        holds_height = any(obj.camon.part.camera.dynamics.holds_height for obj in cameras)
+        self._watches_ground = whole_timeline and holds_height and bool(self._targets)
+        spans = [range(self.first, scene.frame_end + 1 if whole_timeline else self.first + 1)]
+        self._frames = _merged([*spans, *(clip_frames(camera, scene) for camera in cameras)], self.first)
+        platforms = sum(self.moves(item.part) for item in layout.of_role("PLATFORM").values())
+        followed = max(len(self.movers) + len(self._paths), len(self._targets) + platforms)
+        limits.SAMPLES.check("The level", len(self._frames) * followed)
+
+    def moves(self, part: Part) -> bool:
+        return not self.movers.isdisjoint(part.placers)
+
+    def covers(self, other: "Recording") -> bool:
+        """Whether it has recorded all that the other would."""
+        return all(
+            getattr(self, name) == getattr(other, name)
+            for name in ("movers", "_paths", "_targets", "_frames", "_watches_ground")
+        )
+
+    def record(self, view_layer: Any) -> Work[None]:
+        """Building the graph and each change of frame cost Blender a pass over all that shows, so little does."""
+        changes = bool(self.movers or self._paths or self._rigs)
+        if not (changes or self._targets or self._with_scenery):
+            self.moments = dict.fromkeys(self._frames, Moment())
+            return
+        ground = Ground(self._bodies) if self._watches_ground and changes else None
+        with render_graph(view_layer.id_data, view_layer) as graph:
+            stand_ins = {obj: graph.stand_in(obj) for obj in self.movers}
+            for obj, path in self._paths:
+                block = obj.data if path.startswith("data.") else obj
+                stand_ins[obj, path] = graph.gauge(block, path.removeprefix("data."))
+            followed = {*stand_ins.values(), *self._rigs.values()}
+
+            def take_first(depsgraph: Any) -> None:
+                self._take(self.first, depsgraph, stand_ins)
+                self._measure(depsgraph, view_layer)
+                if ground:
+                    ground.note_changes(depsgraph)
+
+            def take(depsgraph: Any) -> None:
+                moment = self._take(next(frames), depsgraph, stand_ins)
+                if ground:
+                    ground.watch(depsgraph, {p.obj: moment.world(p)[:3, 3] + self.size_of(p)[0] for p in self._targets})
+
+            is_whole = self._with_scenery or ground
+            with nullcontext() if is_whole else graph.showing_only(followed.union(*self._bodies.values())):
+                yield from portion(graph.visit([self.first], take_first), 0, 0.1)
+            frames = iter(played := self._frames if ground else self._frames[1:] * changes)
+            if played:
+                with graph.showing_only(followed | (ground.changing if ground else set())):
+                    yield from portion(graph.visit(played, take), 0.1, 0.9)
+            if ground:
+                yield from portion(graph.visit([self.first], ground.read_still), 0.9, 1)
+        self.moments = dict.fromkeys(self._frames, self.moments[self.first]) | self.moments
+        self._find_root_motion()
+        if ground:
+            self._find_jumps(ground.clearances())
+
+    def size_of(self, part: Part) -> tuple[Floats, float]:
+        """Offset and radius, in Blender's units."""
+        if part.role == "TARGET":
+            return np.array(part.settings.target.offset, dtype=float), part.settings.target.radius
+        height, radius = self.sizes.get(part.obj) or (0.0, part.settings.target.radius)
+        return height * UP, radius
+
+    def _take(self, frame: int, depsgraph: Any, stand_ins: dict[Any, Any]) -> Moment:
+        moment = self.moments[frame] = Moment(
+            {obj: to_array(stand_ins[obj].evaluated_get(depsgraph).matrix_world) for obj in self.movers},
+            {key: stand_ins[key].evaluated_get(depsgraph).location.x for key in self._paths},
+        )
+        for obj, armature in self._rigs.items():
+            rig = armature.evaluated_get(depsgraph)
+            heads = np.zeros((max(len(rig.pose.bones), 1), 3), dtype=np.float32)
+            rig.pose.bones.foreach_get("head", heads.ravel()[: 3 * len(rig.pose.bones)])
+            middle = transform(to_array(rig.matrix_world), np.median(heads, axis=0, keepdims=True))[0]
+            moment.strides[obj] = middle - moment.world(Part(obj))[:3, 3]
+        return moment
+
+    def _measure(self, depsgraph: Any, view_layer: Any) -> None:
+        carried = {
+            obj: body - CarriedProps(body, [followed_by(obj)[0] or obj]).loose(depsgraph)
+            for obj, body in self._bodies.items()
+        }
+        rest = self.moments[self.first]
+        origins = {part.obj: rest.world(part)[:3, 3] for part in self._targets if part.role != "TARGET"}
+        self.sizes = sizes_of(depsgraph, {obj: carried[obj] for obj in origins}, origins)
+        if self._with_scenery:
+            self.outlines = outlines_of(depsgraph, carried)
+            bodies, materials = set().union(*self._bodies.values()), MaterialReader(view_layer, for_game=True)
+            self.scenery = scenery_without(bodies, depsgraph, ignored=self._ignored, materials=materials)
+            self.notes = materials.notes()
+
+    def _find_root_motion(self) -> None:
+        """A character whose bones walk away from its origin is where its bones are."""
+        moments = list({id(moment): moment for moment in self.moments.values()}.values())
+        for obj in self._rigs:
+            strides = np.array([moment.strides[obj] for moment in moments])
+            strides[:, 2] -= self.moments[self.first].strides[obj][2]
+            travels = np.abs(strides).max() > 2 * self.size_of(Part(obj))[1]
+            for moment, stride in zip(moments, strides * travels, strict=True):
+                moment.strides[obj] = stride
+
+    def _find_jumps(self, clearances: dict[Any, Floats]) -> None:
+        for part in self._targets:
+            heights = clearances[part.obj]
+            for frame in compress(self._frames, heights > heights[0] + HOP * self.size_of(part)[1]):
+                self.moments[frame].airborne.add(part.obj)
+
+
+def _merged(spans: Iterable[range], first: int) -> list[int]:
+    frames = set()
+    for span in set(spans):
+        limits.FRAMES.check("The level", len(span))
+        frames.update(span)
+        limits.FRAMES.check("The level", len(frames))
+    return [first, *sorted(frames - {first})]

@@ -1,0 +1,1 @@
+"""Showing a level in the viewport, and previewing its cameras there."""

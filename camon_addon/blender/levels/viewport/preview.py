@@ -1,0 +1,70 @@
+"""Preview: the director's view of the current frame, or of a player who is being dragged."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from ....core.progress import Work, portion
+from ....levels.director.director import Director
+from ....levels.director.playback import Playback, Still
+from ....levels.director.situation import Situation
+from ....levels.model import ORIGIN
+from ..play import playback_of
+from ..reading.reader import Reading, read_scene
+
+DRAGGED = 1e-3  # metres from where the timeline has it
+
+
+class Preview:
+    def __init__(self, reading: Reading, playback: Playback) -> None:
+        self.reading, self.playback = reading, playback
+        self._live: Director | None = None
+
+    @classmethod
+    def start(cls, view_layer: Any, aspect: float, earlier: "Preview | None" = None) -> Work["Preview"]:
+        """With an earlier preview, the timeline is not recorded again unless it must be."""
+        recording = earlier and earlier.reading.recording
+        reading = yield from portion(read_scene(view_layer, whole_timeline=True, earlier=recording), 0, 0.9)
+        preview = cls(reading, (yield from portion(playback_of(reading, aspect), 0.9, 1)))
+        if earlier and _rules(earlier.playback) == _rules(preview.playback):  # a drag must not make the camera snap
+            preview._live = earlier._live
+        return preview
+
+    def on_frame(self) -> Still:
+        self._live = None
+        return self.playback.still(self._index())
+
+    def on_tick(self, seconds: float) -> Still:
+        """While the timeline rests, time runs on only once something has left its recorded place."""
+        if self._live is None:
+            if self.is_as_recorded():
+                return self.playback.still(self._index())
+            self._live = self.playback.director_at(self._index())
+        return Still.of(self._live, self._live.step(self._now(), seconds))
+
+    def is_as_recorded(self) -> bool:
+        return _agree(self._now(), self.playback.walk[self._index()])
+
+    def _now(self) -> Situation:
+        """Blender may not evaluate what is hidden, so that keeps its recorded place."""
+        recorded = self.reading.recording.moments[self.reading.recording.first + self._index()]
+        hidden = {obj: matrix for obj, matrix in recorded.matrices.items() if not obj.visible_get()}
+        values = {key: value for key, value in recorded.values.items() if not key[0].visible_get()}
+        return self.reading.situation(replace(recorded, matrices=hidden, values=values))
+
+    def _index(self) -> int:
+        frame = self.reading.layout.scene.frame_current
+        return min(max(frame - self.reading.recording.first, 0), len(self.playback.walk) - 1)
+
+
+def _rules(playback: Playback) -> tuple[Any, ...]:
+    """All but where the targets are."""
+    targets = tuple(target._replace(position=ORIGIN) for target in playback.level.targets)
+    return playback.aspect, playback.level._replace(targets=targets)
+
+
+def _agree(now: Situation, recorded: Situation) -> bool:
+    pairs = [(seen, recorded.targets[key]) for key, seen in now.targets.items()]
+    pairs += [(placed, recorded.platforms.get(key)) for key, placed in now.platforms.items()]
+    is_in_place = all(other and math.dist(one.position, other.position) < DRAGGED for one, other in pairs)
+    return is_in_place and (now.events, now.switches) == (recorded.events, recorded.switches)

@@ -1,0 +1,141 @@
+"""Recording one subject, frame by frame."""
+
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ....core.errors import CamOnError, unknown_name
+from ....geometry.arrays import Bools, Floats, hold_nearest, length, transform
+from ....geometry.body_samples import BodySamples
+from ....geometry.meshes import Mesh, join
+from ....geometry.rays.obstacles import Placed
+from ....shots.report import frames_label
+from ...properties.shot_queries import subject_bone, subject_name, subject_target
+from ..members import instanced_collection, main_rig, topmost, with_attached
+from ..surfaces import Surface
+from .facing import Facing
+from .heads import HeadFinder
+from .skinning import BoneRegion
+
+
+class Casting(NamedTuple):
+    """Who a subject is, apart from what is asked of it."""
+
+    name: str
+    target: Any
+    bone: str = ""
+    forward: str = "AUTO"
+    part: str = "WHOLE"
+    needs_eyes: bool = False
+
+    @classmethod
+    def of(cls, subject: Any) -> "Casting":
+        target, bone = subject_target(subject), subject_bone(subject)
+        part = "WHOLE" if bone else subject.part
+        return cls(subject_name(subject), target, bone, subject.front, part, subject.anchor == "EYES" and not bone)
+
+
+class Body(NamedTuple):
+    """See `Subject` for the arrays."""
+
+    points: Floats
+    outline: Floats
+    axes: Floats
+    present: Bools
+    anchor: Floats | None
+    front_note: str
+
+
+class SubjectTrack:
+    def __init__(self, casting: Casting, scene: Any) -> None:
+        self._casting, target, bone = casting, casting.target, casting.bone
+        if target is None:
+            raise CamOnError("A subject is empty or was deleted. Pick its object again, or remove it from the list.")
+        is_collection = isinstance(target, bpy.types.Collection)
+        if not is_collection and scene not in target.users_scene:
+            raise CamOnError(f"Subject {target.name!r} was deleted from the scene. Pick another, or remove it.")
+        roots = list(target.all_objects) if is_collection else [target]
+        self.members = with_attached(roots, scene.objects)
+        self._rig = main_rig(self.members, bone)
+        self._region = self._bone_region(target, bone, scene) if bone else None
+        self.facing = Facing(_root(roots), self._rig, bone, casting.forward)
+        self._head = HeadFinder(self._rig, self.members) if casting.part != "WHOLE" or casting.needs_eyes else None
+        self._first_parts: set[str] = set()
+        self._layout: tuple[int, ...] = ()
+        self._points: list[Floats | None] = []
+        self._outlines: list[Floats | None] = []
+        self._eyes: list[Floats | None] = []
+        self._largest = np.eye(4)
+
+    def _bone_region(self, target: Any, bone: str, scene: Any) -> BoneRegion:
+        if self._rig is None:
+            rig = main_rig(self.members)
+            if rig is None:
+                raise CamOnError(f"{target.name!r} has no armature, so no bone {bone!r}. Clear the subject's bone.")
+            raise unknown_name(f"bone in {rig.armature.name!r}", bone, rig.armature.data.bones.keys())
+        instancers = self._rig.instancers
+        if not instancers:
+            self.members |= with_attached([self._rig.armature], scene.objects)
+        objects = instanced_collection(instancers[-1]).all_objects if instancers else self.members
+        return BoneRegion(self._rig, bone, list(objects))
+
+    def claim(self, surface: Surface, mesh: Mesh, depsgraph: Any) -> Bools:
+        """The triangles of a newly seen surface that belong to the subject."""
+        if surface.owner not in self.members:
+            return np.zeros(len(mesh.triangles), dtype=bool)
+        if self._region:
+            return self._region.triangles(surface, mesh, depsgraph)
+        if self._head:
+            self._head.consider(surface, mesh, depsgraph)
+        if all(points is None for points in self._points):  # on the first frame on which it shows
+            self.facing.weigh(surface, mesh)
+        return np.ones(len(mesh.triangles), dtype=bool)
+
+    def record(self, depsgraph: Any, parts: list[Placed]) -> None:
+        vertices = [transform(part.matrix, part.mesh.vertices) for part in parts]
+        layout = tuple(size for part in parts for size in (len(part.mesh.vertices), len(part.mesh.triangles)))
+        if parts and layout != self._layout:
+            self._resample(parts, vertices, layout)
+        points = extremes = eyes = None
+        if parts and layout == self._layout:
+            joined, self._largest = np.concatenate(vertices), parts[self._largest_index].matrix
+            points, extremes, eyes = self._samples.read(joined)
+        shown = extremes is not None and np.ptp(extremes, axis=0).any()
+        self._points.append(points if shown else None)
+        self._outlines.append(extremes)
+        self._eyes.append(eyes)
+        self.facing.record(depsgraph, self._largest)
+
+    def _resample(self, parts: list[Placed], vertices: list[Floats], layout: tuple[int, ...]) -> None:
+        meshes = [Mesh(world, part.mesh.triangles) for part, world in zip(parts, vertices, strict=True)]
+        body = join(meshes)
+        if body.normals().any():  # not scaled to nothing
+            self._layout = layout
+            self._largest_index = int(np.argmax([length(np.ptp(world, axis=0)) for world in vertices]))
+            # The head is found again by the parts that were there at first, or a prop would shift it.
+            self._first_parts = self._first_parts or {part.name for part in parts}
+            lasting = [mesh for part, mesh in zip(parts, meshes, strict=True) if part.name in self._first_parts]
+            self._samples = BodySamples(
+                body, self._casting.part, self._head and self._head.box(join(lasting or meshes))
+            )
+
+    def finish(self, first: int, last: int) -> Body:
+        present = np.array([points is not None for points in self._points])
+        if not present.any():
+            raise CamOnError(
+                f"Subject {self._casting.name!r} has no geometry that renders in {frames_label(first, last)}. "
+                "Pick an object in this scene that has faces, or a parent of one, and enable it for rendering."
+            )
+        held = hold_nearest(present)
+        points, outline, eyes = (
+            np.array([rows[i] for i in held]) for rows in (self._points, self._outlines, self._eyes)
+        )
+        axes, front_note = self.facing.finish(self._casting.name)
+        return Body(points, outline, axes[held], present, eyes if self._casting.needs_eyes else None, front_note)
+
+
+def _root(objects: list[Any]) -> Any:
+    """The one object that carries all the others, if there is one."""
+    tops = topmost(objects)
+    return tops[0] if len(tops) == 1 else None

@@ -1,0 +1,60 @@
+"""All that moves during a shot: read frame by frame, or taken from the last solve if nothing about it has changed."""
+
+import zlib
+from contextlib import nullcontext
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.progress import Progress, Work, portion
+from ...geometry.rays.obstacles import Obstacle, Placed
+from ...geometry.rays.tree_cache import Trees
+from . import motion_cache
+from .characters.subject_track import Body
+from .digest import digest_of
+from .ray_casters import choose_caster
+from .reader import SceneReader
+from .render_graph import RenderGraph
+
+SCENE_SETTINGS = (
+    *("frame_start", "frame_end", "render.frame_map_old", "render.frame_map_new", "render.use_simplify"),
+    *("render.simplify_subdivision_render", "render.simplify_child_particles_render"),
+)
+PROBES = 4
+WORTH_KEEPING = 24  # frames
+
+
+class Cast(NamedTuple):
+    bodies: list[Body]
+    movers: list[Obstacle]
+    resting: dict[bool, list[Placed]]  # what could move but does not, by whether it is opaque
+    probes: dict[int, int]  # checksums of the moving surfaces on a few frames
+    trees: Trees
+
+
+def read_cast(graph: RenderGraph, reader: SceneReader, frames: range) -> Work[Cast]:
+    """The probes are a second line of defence, against whatever acts on the objects from outside the file."""
+    yield from portion(graph.visit(frames[:1], reader.record), 0, 0.01)
+    digest = (yield from portion(digest_of(reader.followed), 0.01, 0.02)) if len(frames) >= WORTH_KEEPING else None
+    caster, probes = choose_caster(), {}
+    of_scene = tuple(repr(graph.scene.path_resolve(path)) for path in SCENE_SETTINGS)
+    key = (digest, frames, reader.settings(), of_scene, caster.name)
+    probed = np.linspace(frames[0], frames[-1], PROBES + 1).astype(int)[1:].tolist() if digest else []
+
+    def probe(depsgraph: Any) -> None:
+        probes[len(probes)] = zlib.crc32(reader.appearance(depsgraph))
+
+    with graph.showing_only(reader.followed) if reader.is_crowded else nullcontext():
+        if digest and (kept := motion_cache.recall(key)):
+            yield from portion(graph.visit(probed, probe), 0.02, 0.03)
+            if probes == kept.probes:
+                return kept
+            probes.clear()
+        yield from portion(graph.visit(frames[1:], reader.record), 0.03, 0.96)
+        yield from portion(graph.visit(probed, probe), 0.96, 0.97)
+    yield Progress(0.97, "Collecting obstacles")
+    bodies = [track.finish(frames[0], frames[-1]) for track in reader.subjects]
+    cast = Cast(bodies, *(yield from portion(reader.obstacles(), 0.97, 1)), probes, Trees(caster))
+    if digest:
+        motion_cache.keep(key, cast)
+    return cast

@@ -1,0 +1,47 @@
+"""A quick look at characters, cameras and guides on some frames, without reading any scenery."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.progress import Work
+from ...geometry.arrays import Floats
+from ..data.matrices import to_array
+from .camera import CameraTrack
+from .characters.subject_track import Body, Casting
+from .reader import SceneReader
+from .render_graph import render_graph
+
+
+class Glimpse(NamedTuple):
+    bodies: list[Body]
+    cameras: list[CameraTrack]
+    matrices: list[Floats]
+
+
+def glimpse(
+    view_layer: Any,
+    frames: Sequence[int],
+    castings: Sequence[Casting] = (),
+    cameras: Sequence[Any] = (),
+    objects: Sequence[Any] = (),
+) -> Work[Glimpse]:
+    scene = view_layer.id_data
+    reader = SceneReader(view_layer, list(castings), len(frames), None)
+    tracks = [CameraTrack(camera, scene) for camera in cameras]
+    matrices: list[list[Floats]] = [[] for _ in objects]
+    with render_graph(scene, view_layer) as graph:
+        twins, stand_ins = [graph.twin(c, posed=True) for c in cameras], [graph.stand_in(obj) for obj in objects]
+
+        def record(depsgraph: Any) -> None:
+            if castings:
+                reader.record(depsgraph)
+            for track, twin in zip(tracks, twins, strict=True):
+                track.record(depsgraph, twin)
+            for rows, stand_in in zip(matrices, stand_ins, strict=True):
+                rows.append(to_array(stand_in.evaluated_get(depsgraph).matrix_world))
+
+        yield from graph.visit(frames, record)
+    bodies = [track.finish(min(frames), max(frames)) for track in reader.subjects]
+    return Glimpse(bodies, tracks, [np.array(rows) for rows in matrices])

@@ -1,0 +1,76 @@
+"""The still surfaces within reach of a shot or a level. The others' meshes are never read."""
+
+from collections.abc import Callable, Container
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from ...geometry.arrays import Floats
+from ...geometry.meshes import Mesh, overlap, transform_bounds
+from ...geometry.rays.obstacles import Placed
+from ...geometry.transparency import Transparency
+from ..levels import limits as level_limits
+from . import limits
+from .materials.reader import KnownMeshes, MaterialReader
+from .surfaces import MeshReader, Surface, is_among, is_fog, rendered_surfaces
+
+EVERYWHERE = np.array([[[-np.inf] * 3, [np.inf] * 3]])
+
+
+def scenery_without(
+    owners: set[Any],
+    depsgraph: Any,
+    reach: Floats = EVERYWHERE,
+    ignored: Container[Any] = (),
+    materials: MaterialReader | None = None,
+) -> list[Placed]:
+    """A level's scenery, all opaque without `materials`. What is `ignored` is left out wherever it is instanced."""
+
+    def opacity(surface: Surface) -> bool | None:
+        return None if surface.owner in owners or is_among(surface, ignored) else True
+
+    def transparency(surface: Surface, known: KnownMeshes) -> Transparency | None:
+        return materials and materials.transparency_of(surface.evaluated, known)
+
+    return read_scenery(depsgraph, reach, opacity, transparency, "level")[True]
+
+
+def read_scenery(
+    depsgraph: Any,
+    reach: Floats,
+    opacity: Callable[[Surface], bool | None],
+    transparency: Callable[[Surface, KnownMeshes], Transparency | None],
+    job: Literal["shot", "level"] = "shot",
+) -> dict[bool, list[Placed]]:
+    """By whether they are opaque. `opacity` gives None for a surface that is no still scenery."""
+    boxes: dict[int, tuple[Floats, float]] = {}
+    meshes: dict[int, Mesh] = {}
+    known: KnownMeshes = {}
+    (left, front, _), (right, back, _) = reach[:, 0].min(axis=0).tolist(), reach[:, 1].max(axis=0).tolist()
+
+    def may_touch(evaluated: Any, matrix: Any) -> bool:
+        """Without numpy, since a forest has this asked of every tree."""
+        if (data := evaluated.data.as_pointer()) not in boxes:
+            corners = np.array(evaluated.bound_box, dtype=float)
+            boxes[data] = np.array([corners.min(axis=0), corners.max(axis=0)]), np.linalg.norm(corners, axis=1).max()
+        (x, y, _), radius = matrix.translation, boxes[data][1] * matrix.to_scale().length
+        return left - radius <= x <= right + radius and front - radius <= y <= back + radius
+
+    found: dict[bool, list[Placed]] = {True: [], False: []}
+    triangles, limit = 0, limits.TRIANGLES if job == "shot" else level_limits.TRIANGLES
+    for surface in rendered_surfaces(depsgraph, wanted=may_touch):
+        data, is_opaque = surface.evaluated.data, opacity(surface)
+        box = transform_bounds(surface.matrix, boxes[data.as_pointer()][0])
+        if is_opaque is None or not overlap(box, reach).any() or is_fog(surface.evaluated):
+            continue
+        triangles += (
+            len(data.loops) - 2 * len(data.polygons) if surface.evaluated.type == "MESH" else 8 * len(data.points)
+        )
+        limit.check(f"With {surface.owner.name!r}, the {job}", triangles)
+        mesh = meshes[data.as_pointer()] = meshes.get(data.as_pointer()) or MeshReader().read(surface.evaluated)
+        if see_through := transparency(surface, known):
+            mesh = replace(mesh, transparency=see_through)
+        if len(mesh.triangles):
+            found[is_opaque].append(Placed(surface.owner.name, mesh, surface.matrix))
+    return {is_opaque: sorted(placed, key=lambda item: item.name) for is_opaque, placed in found.items()}

@@ -1,0 +1,78 @@
+"""What a 3D viewport shows."""
+
+from typing import NamedTuple
+
+import bpy
+from mathutils import Matrix, Vector
+
+from ..properties.part_roles import role_of
+
+VIEWPORT_SENSOR = 72.0  # millimetres across the longer side of a viewport
+RECASTS = 64  # unseen surfaces that a ray may pass through
+
+
+class Viewpoint(NamedTuple):
+    pose: Matrix
+    zoom: float  # the vertical `Lens.zoom`
+
+
+def viewpoint_of(area: bpy.types.Area | None, scene: bpy.types.Scene) -> Viewpoint | bpy.types.Object | None:
+    """The camera that a viewport looks through, or else its own eye. None for any other editor."""
+    space = area.spaces.active if area else None
+    if not (area and isinstance(space, bpy.types.SpaceView3D) and (view := space.region_3d)):
+        return None
+    if view.view_perspective == "CAMERA":
+        return space.camera if space.use_local_camera else scene.camera
+    region = next(region for region in area.regions if region.type == "WINDOW")
+    eye = view.view_location + view.view_rotation @ Vector((0, 0, view.view_distance))
+    zoom = space.lens / VIEWPORT_SENSOR * max(region.width / max(region.height, 1), 1)
+    return Viewpoint(Matrix.LocRotScale(eye, view.view_rotation, None), zoom)
+
+
+def first_seen(
+    scene: bpy.types.Scene,
+    depsgraph: bpy.types.Depsgraph,
+    space: bpy.types.SpaceView3D,
+    view: bpy.types.RegionView3D,
+    origin: Vector,
+    direction: Vector,
+) -> Vector | None:
+    """Where a ray meets the first surface that the viewport draws. Parts of the level do not count."""
+    for _ in range(RECASTS):
+        met, place, normal, face, obj, _ = scene.ray_cast(depsgraph, origin, direction)
+        if not met:
+            break
+        is_culled = normal.dot(direction) > 0 and _culls_back(scene, space, obj.evaluated_get(depsgraph), face)
+        if _draws_faces(scene, space, obj.original or obj) and not (is_culled or _is_clipped(view, place)):
+            return place
+        origin = place + direction * max(1e-4, 1e-6 * max(place.length, (place - origin).length))
+    return None
+
+
+def _draws_faces(scene: bpy.types.Scene, space: bpy.types.SpaceView3D, obj: bpy.types.Object) -> bool:
+    is_left_out = space.local_view and obj.name in scene.objects and not obj.local_view_get(space)
+    is_outline = obj.display_type in ("WIRE", "BOUNDS") and space.shading.type != "RENDERED"
+    return role_of(obj) in ("NONE", "PLATFORM") and not (is_left_out or is_outline)
+
+
+def _culls_back(scene: bpy.types.Scene, space: bpy.types.SpaceView3D, evaluated: bpy.types.Object, face: int) -> bool:
+    shading, engine = space.shading, scene.render.engine
+    if shading.type in ("WIREFRAME", "SOLID"):
+        return shading.show_backface_culling
+    if shading.type == "RENDERED" and engine == "BLENDER_WORKBENCH":
+        return bool(scene.path_resolve("display.shading.show_backface_culling"))
+    if shading.type == "RENDERED" and "EEVEE" not in engine:
+        return False
+    faces = evaluated.data.polygons if isinstance(evaluated.data, bpy.types.Mesh) else ()
+    index = faces[face].material_index if 0 <= face < len(faces) else 0
+    return any(
+        slot.material and slot.material.use_backface_culling for slot in evaluated.material_slots[index : index + 1]
+    )
+
+
+def _is_clipped(view: bpy.types.RegionView3D, place: Vector) -> bool:
+    """By the clip range, or by the clipping region of Alt+B."""
+    point = place.to_4d()
+    projected = view.perspective_matrix @ point
+    planes = view.clip_planes[:4] if view.use_clip_planes else ()
+    return abs(projected.z) > projected.w or any(Vector(plane).dot(point) < 0 for plane in planes)

@@ -1,0 +1,1 @@
+"""Solve Camera in Blender: read a stored shot, solve it, and key the camera."""

@@ -1,0 +1,166 @@
+"""Shots described by arguments, as the command, the API and the operator take them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+
+from ...core.errors import CamOnError, unknown_name
+from ...core.progress import Work
+from ...shots.report import Report
+from ..data.transaction import transaction
+from ..properties import shot_queries
+from ..properties.shot import MOTIONS, SOLVERS
+from ..scene.characters.rest_front import parse_front
+from . import shot_list
+from .presets import apply_preset, find_preset
+from .sequence import solve_one
+
+VIEWS = {"front": 0, "left": 90, "behind": 180, "right": -90}
+NAMED_VIEW_ELEVATION = 10
+GREATEST_INT, GREATEST_FRAME = 2**31 - 1, 1_048_574
+
+Pair = str | Sequence[float]
+
+
+@dataclass(frozen=True)
+class Request:
+    subjects: Sequence[Any]
+    size: float | None = None
+    view: Pair | None = None
+    at: Pair | None = None
+    solver: str | None = None
+    frames: Sequence[int] | None = None
+    seed: int | None = None
+    motion: str | None = None
+    preset: str | None = None
+    front: str | None = None
+
+
+def solve_stored(shot: Any, view_layer: Any, part: tuple[int, int] | None = None) -> Work[Report]:
+    return (yield from solve_one(shot, view_layer, part))
+
+
+def solve_with_subjects(shot: Any, view_layer: Any, subjects: Sequence[Any]) -> Work[Report]:
+    """Fill a stored shot that has no subjects yet, and solve it."""
+    with transaction() as changes:
+        changes.keep(shot, "use_group", "active_subject")
+        changes.on_failure(shot.id_data, shot.subjects.clear)
+        shot_list.add_cast(shot, subjects)
+        return (yield from solve_stored(shot, view_layer))
+
+
+def solve_request(scene: Any, view_layer: Any, request: Request, replaceable: bool = True) -> Work[Report]:
+    """Store a new shot and solve it. It replaces earlier replaceable shots of the same camera and range."""
+    with new_shot(scene, request) as shot:
+        shot.from_arguments = replaceable
+        report = yield from solve_stored(shot, view_layer)
+    same = (shot.camera, shot_queries.frame_range(shot))
+    stored = scene.camon.shots
+    for index in reversed(range(len(stored) - 1)):
+        if stored[index].from_arguments and (stored[index].camera, shot_queries.frame_range(stored[index])) == same:
+            name = stored[index].name
+            shot_list.remove_shot(scene, index)
+            stored[-1].name = name
+    return report
+
+
+@contextmanager
+def new_shot(scene: Any, request: Request) -> Iterator[Any]:
+    """If the block fails, the shot is taken away again."""
+    with transaction() as changes:
+        changes.keep(scene.camon, "active_shot", "last_uid")
+        shot = shot_list.add_shot(scene)
+        changes.on_failure(scene, shot_list.remove_shot, scene, shot_queries.index_of(shot))
+        _fill(shot, request)
+        yield shot
+
+
+def set_search(shot: Any, solver: str | None, seed: int | None) -> None:
+    if seed is not None and not 0 <= seed <= GREATEST_INT:
+        raise CamOnError(f"The seed {seed} is out of range. Give a whole number from 0 to {GREATEST_INT}.")
+    if solver is not None:
+        shot.solver = _one_of("solver", solver, SOLVERS)
+    if seed is not None:
+        shot.seed = seed
+
+
+def _one_of(kind: str, name: str, items: Sequence[Any]) -> str:
+    identifiers = [item[0] for item in items]
+    if name.upper() not in identifiers:
+        raise CamOnError(f"There is no {kind} {name!r}. Choose one of: {', '.join(identifiers).lower()}.")
+    return name.upper()
+
+
+def _fill(shot: Any, request: Request) -> None:
+    set_search(shot, request.solver, request.seed)
+    if request.frames is not None:
+        if len(request.frames) != 2 or any(abs(frame) > GREATEST_FRAME for frame in request.frames):
+            raise CamOnError(f"The frames {request.frames} are no range. Give two numbers within ±{GREATEST_FRAME}.")
+        shot.use_range, shot.frame_start, shot.frame_end = True, *map(int, request.frames)
+    for target in request.subjects:
+        shot_list.add_subject(shot, *_find(shot.id_data, target))
+    shot.active_subject = 0
+    if request.preset is not None:
+        apply_preset(shot, find_preset(request.preset))
+        if request.motion is None and shot.solver in ("REACTIVE", "FOLLOW"):
+            shot.motion = "FREE"
+    elif len(shot.subjects) > 1 and request.size is None:
+        shot_list.frame_as_group(shot)
+    if request.motion is not None:
+        shot.motion = _one_of("motion", request.motion, MOTIONS)
+    shot.may_mirror = shot.may_mirror and request.view is None and request.at is None
+    if request.size is not None:
+        if not 0.01 <= request.size <= 10:
+            raise CamOnError(f"The size {request.size} is out of range. Give a share of the frame from 0.01 to 10.")
+        for subject in shot.subjects if request.preset is None else shot.subjects[:1]:
+            subject.use_size, subject.size = True, request.size
+    for main in shot.subjects[:1]:  # two subjects cannot have one place, and rarely face one way
+        if request.view is not None:
+            main.use_view, main.azimuth, main.elevation = True, *map(math.radians, _view(request.view))
+        if request.at is not None:
+            main.use_position, main.position = True, _position(request.at)
+        if request.front is not None:
+            main.front = parse_front(request.front)
+
+
+def _find(scene: Any, target: Any) -> tuple[Any, str]:
+    """An object, a collection, or "object:bone"."""
+    if isinstance(target, bpy.types.Object | bpy.types.Collection):
+        return target, ""
+    if not isinstance(target, str):
+        raise CamOnError(f"{target!r} cannot be a subject. Give an object, a collection, or the name of one.")
+    collections = {collection.name: collection for collection in scene.collection.children_recursive}
+    if found := scene.objects.get(target) or collections.get(target):
+        return found, ""
+    for colon in (index for index, character in enumerate(target) if character == ":"):
+        if found := scene.objects.get(target[:colon]):
+            return found, target[colon + 1 :]
+    raise unknown_name("object or collection", target, [*scene.objects.keys(), *collections])
+
+
+def _view(view: Pair) -> tuple[float, float]:
+    if isinstance(view, str) and view.strip().lower() in VIEWS:
+        return VIEWS[view.strip().lower()], NAMED_VIEW_ELEVATION
+    angles = _numbers(view)
+    if angles is None or abs(angles[1]) > 90:
+        raise CamOnError(f"The view {view!r} is unknown. Give {', '.join(VIEWS)}, or degrees as AZ,EL with EL in ±90.")
+    return angles
+
+
+def _position(at: Pair) -> tuple[float, float]:
+    position = _numbers(at)
+    if position is None or not all(0 <= value <= 1 for value in position):
+        raise CamOnError(f"The position {at!r} is not in the frame. Give X,Y from 0 to 1, such as 0.33,0.55.")
+    return position
+
+
+def _numbers(pair: Pair) -> tuple[float, float] | None:
+    try:
+        first, second = map(float, pair.split(",") if isinstance(pair, str) else pair)
+    except (TypeError, ValueError):
+        return None
+    return (first, second) if math.isfinite(first + second) else None

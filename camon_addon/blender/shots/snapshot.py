@@ -1,0 +1,185 @@
+"""Reading a stored shot and its scene into plain data."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import Any
+
+import numpy as np
+
+from ...core.errors import CamOnError
+from ...core.progress import Progress, Work, portion
+from ...geometry.arrays import Floats, length
+from ...geometry.lens import Lens
+from ...geometry.meshes import overlap
+from ...geometry.rays.obstacles import Obstacle, Placed, still_chunks
+from ...geometry.rays.tree_cache import Trees
+from ...geometry.rays.world import World
+from ...shots.framing_guide import Guide, make_guide
+from ...shots.model import Fence, Limits, Rail, Shot, Subject
+from ...shots.reach import reach_boxes
+from ...shots.scene import Stage
+from ..data.keyframes import Span
+from ..data.matrices import to_array
+from ..data.units import frame_rate
+from ..properties.shot_queries import frame_range, index_of
+from ..scene import limits
+from ..scene.camera import CameraTrack
+from ..scene.characters.subject_track import Body, Casting
+from ..scene.motion_reading import Cast, read_cast
+from ..scene.reader import Exceptions, SceneReader
+from ..scene.render_graph import render_graph
+from ..scene.still_scenery import read_scenery
+from . import settings
+from .directions import Directions
+from .guides import placed_volume, rail_points, volume_mesh
+
+
+class Purpose(Enum):
+    SOLVE = auto()
+    NEW_CAMERA = auto()  # the clip range is fitted to the subjects
+    DRAW = auto()  # the subjects' meshes and more of the scenery are kept
+    MEASURE = auto()  # the camera is read as it is, instead of its parent
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    shot: Shot
+    guide: Guide
+    obstacles: list[Obstacle]
+    trees: Trees
+    camera: CameraTrack
+    focal_length: float | None  # of `shot.lens`, where it is not the camera's own
+
+    def stage(self) -> Stage:
+        return Stage(self.shot, self.guide, World(self.obstacles, self.shot.frame_count, self.trees.caster, self.trees))
+
+
+def take_snapshot(
+    stored: Any, camera: Any, view_layer: Any, directions: Directions | None = None, purpose: Purpose = Purpose.SOLVE
+) -> Work[Snapshot]:
+    scene = stored.id_data
+    directions = directions or Directions(Span(*frame_range(stored)))
+    frames = range(directions.span.first, directions.span.last + 1)
+    castings, guides = [Casting.of(subject) for subject in stored.subjects], _Guides(stored, view_layer)
+    limits.SUBJECTS.check("The shot", len(castings))
+    limits.SUBJECT_FRAMES.check("The shot", len(castings) * len(frames))
+    reader = SceneReader(view_layer, castings, len(frames), Exceptions.of(stored, camera), purpose is Purpose.DRAW)
+    track = CameraTrack(camera, scene)
+    reading = _read_settings(stored, view_layer, frames, track, guides, purpose is Purpose.MEASURE)
+    subject_rows, shot_rows = yield from portion(reading, 0, 0.05)
+    with render_graph(scene, view_layer) as graph:
+        graph.scene.camera = graph.twin(camera, posed=purpose is Purpose.MEASURE)
+        cast = yield from portion(read_cast(graph, reader, frames), 0.05, 0.9)
+        subjects = _subjects(cast.bodies, castings, subject_rows)
+        focal = None if purpose is Purpose.MEASURE else _focal_length(stored, track, directions)
+        shot = Shot(
+            first_frame=frames[0],
+            fps=frame_rate(scene),
+            subjects=subjects,
+            lens=_clipped_for(subjects, track.lens(focal)) if purpose is Purpose.NEW_CAMERA else track.lens(focal),
+            motion=settings.motion_of(stored, guides.rail(), focal),
+            solver=stored.solver.lower(),
+            reactive=settings.reactive_parts(stored),
+            seed=stored.seed,
+            follow=settings.follow_rules(stored, shot_rows),
+            group=settings.group_goal(shot_rows),
+            limits=guides.limits(),
+            pins=directions.pins,
+            cut=directions.cut,
+            may_mirror=stored.may_mirror,
+            longest_on_front=stored.static_pick == "LONGEST",
+        )
+        guide, still = make_guide(shot), {}
+        reach = reach_boxes(shot, guide) + (purpose is Purpose.DRAW) * 5 * guide.scale * np.array([[-1], [1]])
+
+        def read_still(depsgraph: Any) -> None:
+            still.update(read_scenery(depsgraph, reach, reader.opacity_if_still, reader.transparency_of))
+
+        yield from portion(graph.visit(frames[-1:], read_still), 0.9, 0.95)
+    obstacles = yield from portion(_obstacles(cast, still, reach), 0.95, 1)
+    notes = reader.materials.notes()
+    if scene.render.use_border:
+        notes.append("The shot is framed for the whole picture, of which Render Region shows only a part.")
+    return Snapshot(replace(shot, notes=tuple(notes)), guide, obstacles, cast.trees, track, focal)
+
+
+def _read_settings(
+    stored: Any, view_layer: Any, frames: range, track: CameraTrack, guides: "_Guides", posed: bool
+) -> Work[tuple[Floats, Floats]]:
+    """The goals, the camera and the guides, in an emptied scene. Unless one of them is animated, one frame tells."""
+    scene, index, subject_rows, shot_rows, changes = stored.id_data, index_of(stored), [], [], []
+    with render_graph(scene, view_layer) as graph:
+        twin = graph.scene.camera = graph.twin(track.camera, posed)
+        stand_ins = [graph.stand_in(obj) for obj in guides.objects]
+
+        def record(depsgraph: Any) -> None:
+            animated = depsgraph.scene_eval.camon.shots[index]
+            subject_rows.append([settings.subject_values(subject) for subject in animated.subjects])
+            shot_rows.append(settings.shot_values(animated))
+            track.record(depsgraph, twin)
+            guides.matrices.append([to_array(each.evaluated_get(depsgraph).matrix_world) for each in stand_ins])
+            changes.extend(update.id.original in (twin, twin.data, *stand_ins) for update in depsgraph.updates)
+
+        with graph.showing_only(set(stand_ins)):
+            yield from graph.visit(frames[:1], record)
+            if scene.animation_data or any(changes):
+                yield from graph.visit(frames[1:], record)
+            else:
+                for rows in (subject_rows, shot_rows, guides.matrices, track.frames):
+                    rows *= len(frames)
+    return np.array(subject_rows), np.array(shot_rows)
+
+
+def _obstacles(cast: Cast, still: dict[bool, list[Placed]], reach: Floats) -> Work[list[Obstacle]]:
+    whole, origin = np.array([reach[:, 0].min(axis=0), reach[:, 1].max(axis=0)]), cast.bodies[0].outline[0, 0]
+    found = [mover for mover in cast.movers if overlap(mover.bounds, whole).any()]
+    for opaque, placed in still.items():
+        for chunk in still_chunks([*placed, *cast.resting[opaque]], whole, opaque, origin):
+            yield Progress(1, "Collecting obstacles")
+            found.append(chunk)
+    return cast.trees.with_known_meshes(found)
+
+
+class _Guides:
+    """The shot's volumes and then its curve, with their matrices on each frame."""
+
+    def __init__(self, stored: Any, view_layer: Any) -> None:
+        self._stored = stored
+        self._meshes = [volume_mesh(limit.volume, view_layer) for limit in stored.volume_limits]
+        self._rail = rail_points(stored.curve) if stored.motion == "CURVE" else None
+        self.objects = [limit.volume for limit in stored.volume_limits] + [stored.curve] * bool(self._rail)
+        self.matrices: list[list[Floats]] = []
+
+    def rail(self) -> Rail | None:
+        return self._rail and Rail(*self._rail, np.array(self.matrices)[:, -1], self._stored.end_to_end)
+
+    def limits(self) -> Limits:
+        stored, matrices = self._stored, np.array(self.matrices)
+        fences = tuple(
+            Fence(placed_volume(limit.volume.name, self._meshes[index], matrices[:, index]), limit.mode == "INSIDE")
+            for index, limit in enumerate(stored.volume_limits)
+        )
+        return Limits(*settings.height_limits(stored), fences)
+
+
+def _subjects(bodies: list[Body], castings: list[Casting], rows: Floats) -> tuple[Subject, ...]:
+    if not rows[..., 0].any():
+        raise CamOnError("Every subject has a weight of zero. Give one of them a weight.")
+    rows[..., 0] /= rows[..., 0].max()  # subjects' weights only compare them with each other
+    return tuple(
+        Subject(casting.name, **body._asdict(), **settings.subject_goals(rows[:, index]))
+        for index, (casting, body) in enumerate(zip(castings, bodies, strict=True))
+    )
+
+
+def _focal_length(stored: Any, track: CameraTrack, directions: Directions) -> float | None:
+    if directions.zoom is None:
+        return settings.focal_length(stored)
+    matched = float(np.float32(directions.zoom / track.lens(1.0).zoom[0, 1]))
+    return float(np.clip(matched, stored.lens_min, stored.lens_max)) if stored.use_zoom else round(matched, 3)
+
+
+def _clipped_for(subjects: tuple[Subject, ...], lens: Lens) -> Lens:
+    sizes = [float(length(np.ptp(subject.outline, axis=1)).max()) for subject in subjects]
+    near, far = min(0.04 * min(sizes), max(0.1, 0.001 * min(sizes))), max(1000.0, 200 * max(sizes))
+    return replace(lens, near=np.full_like(lens.near, np.float32(near)), far=np.full_like(lens.far, np.float32(far)))

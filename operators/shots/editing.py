@@ -1,0 +1,146 @@
+"""The small buttons that edit a shot."""
+
+from typing import Any
+
+from bpy.props import IntProperty
+
+from ...camon_addon.blender.properties import shot_queries
+from ...camon_addon.blender.shots import shot_list
+from ...camon_addon.core.errors import CamOnError
+from .. import polls
+from ..base import AddRow, Edit, RemoveRow
+
+GRID_LINES = (1 / 3, 1 / 2, 2 / 3)
+
+
+class CAMON_OT_shot_add(Edit):
+    """Add a shot of the selected objects after the others, or from the playhead if they fill the scene"""
+
+    bl_idname = "camon.shot_add"
+    bl_label = "Add Shot"
+    condition = staticmethod(polls.can_edit)
+
+    def edit(self, context: Any, shot: Any) -> None:
+        characters = polls.selected_characters(context) or _cast_of(shot)
+        shot_list.add_cast(shot_list.add_following_shot(context.scene), characters)
+
+
+def _cast_of(shot: Any) -> list[Any]:
+    return list(filter(None, map(shot_queries.subject_target, shot.subjects))) if shot else []
+
+
+class CAMON_OT_shots_from_markers(Edit):
+    """Add a shot of the selected objects from each timeline marker to the next"""
+
+    bl_idname = "camon.shots_from_markers"
+    bl_label = "Shots from Markers"
+
+    @staticmethod
+    def condition(operator: Any, context: Any) -> bool:
+        has_markers = len(context.scene.timeline_markers)
+        return polls.can_edit(operator, context) and polls.require(operator, has_markers, "Add timeline markers first")
+
+    def edit(self, context: Any, shot: Any) -> None:
+        if not shot_list.add_shots_from_markers(context.scene, polls.selected_characters(context) or _cast_of(shot)):
+            raise CamOnError("A shot already starts at every marker in the scene's range. Add more markers.")
+
+
+class CAMON_OT_shot_remove(Edit):
+    """Remove the shot's settings. The camera keeps its keys"""
+
+    bl_idname = "camon.shot_remove"
+    bl_label = "Remove Shot"
+
+    def edit(self, context: Any, shot: Any) -> None:
+        shot_list.remove_shot(context.scene, shot_queries.index_of(shot))
+
+
+class CAMON_OT_subject_add(Edit):
+    """Add the selected objects as subjects, or an empty subject to fill in"""
+
+    bl_idname = "camon.subject_add"
+    bl_label = "Add Subject"
+
+    def edit(self, context: Any, shot: Any) -> None:
+        listed = [shot_queries.subject_target(subject) for subject in shot.subjects]
+        for character in [obj for obj in polls.selected_characters(context) if obj not in listed] or [None]:
+            shot_list.add_subject(shot, character)
+
+
+class CAMON_OT_subject_remove(Edit):
+    """Remove the subject and its goals from the shot"""
+
+    bl_idname = "camon.subject_remove"
+    bl_label = "Remove Subject"
+    condition = staticmethod(polls.has_subject)
+
+    def edit(self, context: Any, shot: Any) -> None:
+        shot_list.remove_subject(shot, min(shot.active_subject, len(shot.subjects) - 1))
+
+
+class CAMON_OT_subject_make_main(Edit):
+    """Move the subject to the top. Presets and reverses are about the first subject"""
+
+    bl_idname = "camon.subject_make_main"
+    bl_label = "Make Main Subject"
+    condition = staticmethod(polls.has_subject)
+
+    def edit(self, context: Any, shot: Any) -> None:
+        shot_list.make_main_subject(shot, min(shot.active_subject, len(shot.subjects) - 1))
+
+
+class CAMON_OT_position_pick(Edit):
+    """Put the subject at this point of the frame's thirds and centre lines"""
+
+    bl_idname = "camon.position_pick"
+    bl_label = "Pick Position"
+    condition = staticmethod(polls.has_subject)
+
+    column: IntProperty(name="Column", description="From the left", min=0, max=2, default=1)
+    row: IntProperty(name="Row", description="From the bottom", min=0, max=2, default=1)
+
+    def edit(self, context: Any, shot: Any) -> None:
+        subject = shot_queries.active_subject(shot)
+        subject.use_position, subject.position = True, (GRID_LINES[self.column], GRID_LINES[self.row])
+
+
+class CAMON_OT_obstacle_rule_add(AddRow):
+    """Mark a collection as ignored, or as see-through but solid"""
+
+    bl_idname = "camon.obstacle_rule_add"
+    bl_label = "Add Exception"
+    rows = "obstacle_rules"
+
+
+class CAMON_OT_obstacle_rule_remove(RemoveRow):
+    """Treat the collection as an ordinary obstacle again"""
+
+    bl_idname = "camon.obstacle_rule_remove"
+    bl_label = "Remove Exception"
+    rows = "obstacle_rules"
+
+
+class CAMON_OT_go_to_frame(Edit):
+    """Go to these frames"""
+
+    bl_idname = "camon.go_to_frame"
+    bl_label = "Go to Frame"
+
+    frame: IntProperty(name="Frame", description="The frame to show")
+
+    def edit(self, context: Any, shot: Any) -> None:
+        context.scene.frame_set(self.frame)
+
+
+CLASSES = (
+    CAMON_OT_shot_add,
+    CAMON_OT_shots_from_markers,
+    CAMON_OT_shot_remove,
+    CAMON_OT_subject_make_main,
+    CAMON_OT_subject_add,
+    CAMON_OT_subject_remove,
+    CAMON_OT_position_pick,
+    CAMON_OT_obstacle_rule_add,
+    CAMON_OT_obstacle_rule_remove,
+    CAMON_OT_go_to_frame,
+)

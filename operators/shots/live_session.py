@@ -1,0 +1,103 @@
+"""Driving the live follow camera: by the frame in playback, and by the clock otherwise.
+
+It is no modal operator, because that would block autosave for as long as it runs.
+"""
+
+import threading
+import time
+from contextlib import suppress
+from typing import Any
+
+import bpy
+
+from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.data.units import frame_rate
+from ...camon_addon.blender.properties import shot_queries
+from ...camon_addon.core.errors import CamOnError
+from ..failures import message_of
+
+TICK_SECONDS = 1 / 30
+LONGEST_STEP = 0.5  # seconds of the timeline; beyond that the camera starts afresh
+
+
+class _Session:
+    def __init__(self, shot: Any, view_layer: Any) -> None:
+        view_layer.update()
+        self.scene, self._layer_name, self._uid = shot.id_data, view_layer.name, shot.uid
+        self.follow = lazy_imports.shots.live_follow.LiveFollow(shot, view_layer.depsgraph)
+        self.frame, self.stepped_at = self.scene.frame_current, time.monotonic()
+        self.is_over = False  # a render has begun, and the main thread has yet to put the camera back
+
+    def step(self, seconds: float) -> None:
+        self.stepped_at = time.monotonic()
+        try:
+            shot = shot_queries.active_shot(self.scene)
+            if shot is None or shot.uid != self._uid:
+                raise CamOnError("Another shot is active.")
+            if self._layer_name not in self.scene.view_layers:
+                raise CamOnError("Its view layer is gone.")
+            self.follow.step(shot, self.scene.view_layers[self._layer_name].depsgraph, seconds)
+        except Exception as error:  # or else it would fail again on every frame
+            stop_live()
+            print(f"Follow Live has stopped. {message_of(error)}")
+
+
+_sessions: list[_Session] = []
+
+
+def is_live() -> bool:
+    return bool(_sessions)
+
+
+def start_live(shot: Any, view_layer: Any) -> None:
+    _sessions.append(_Session(shot, view_layer))
+    bpy.app.handlers.frame_change_post.append(_on_frame)
+    bpy.app.timers.register(on_tick)
+    _sessions[0].step(TICK_SECONDS)
+
+
+def stop_live() -> None:
+    if not _sessions:
+        return
+    session = _sessions.pop()
+    bpy.app.handlers.frame_change_post.remove(_on_frame)
+    if bpy.app.timers.is_registered(on_tick):
+        bpy.app.timers.unregister(on_tick)
+    with suppress(ReferenceError):
+        session.follow.stop()
+
+
+def stop_for_render() -> None:
+    """A render that starts from the window calls this on its own thread, which must not change Blender's data."""
+    if _is_main_thread():
+        stop_live()
+    for session in _sessions:
+        session.is_over = True
+
+
+def _is_main_thread() -> bool:
+    return threading.get_ident() == threading.main_thread().ident
+
+
+def _on_frame(scene: Any, _depsgraph: Any = None) -> None:
+    if not _is_main_thread():
+        return
+    session = _sessions[0]
+    if session.is_over or scene != session.scene:
+        return
+    seconds = (scene.frame_current - session.frame) / frame_rate(scene)
+    session.frame = scene.frame_current
+    if not 0 <= seconds <= LONGEST_STEP:
+        session.follow.restart()
+    session.step(seconds if seconds > 0 else TICK_SECONDS)
+
+
+def on_tick() -> float | None:
+    context: Any = bpy.context
+    if bpy.app.is_job_running("RENDER"):
+        return TICK_SECONDS
+    if _sessions and _sessions[0].is_over:
+        stop_live()
+    if _sessions and not any(window.screen.is_animation_playing for window in context.window_manager.windows):
+        _sessions[0].step(min(max(time.monotonic() - _sessions[0].stepped_at, TICK_SECONDS), 0.1))
+    return TICK_SECONDS if _sessions else None

@@ -1,0 +1,91 @@
+"""Blender's preset menus, for kinds of shot and for the follow camera's profiles."""
+
+from pathlib import Path
+from typing import Any, cast
+
+import bpy
+from bl_operators.presets import AddPresetBase
+from bpy.props import StringProperty
+
+from ...camon_addon.blender.properties import shot_queries
+from ...camon_addon.blender.shots.presets import BUNDLED, PROFILES, SHOTS, VALUES, apply_preset
+from .. import polls
+from ..base import Edit
+
+ACTIVE_SHOT = "shot = bpy.context.scene.camon.shots[bpy.context.scene.camon.active_shot]"
+
+
+class CAMON_OT_preset_apply(Edit):
+    """Fill in the settings from this preset"""
+
+    bl_idname = "camon.preset_apply"
+    bl_label = "Apply Preset"
+
+    filepath: StringProperty(name="File", description="The preset's file", subtype="FILE_PATH", options={"SKIP_SAVE"})
+
+    def edit(self, context: Any, shot: Any) -> None:
+        path = Path(self.filepath)
+        apply_preset(shot, path)
+        # Blender's remove button takes the preset that the menu is named after.
+        menu = CAMON_MT_follow_presets if path.parent.match(PROFILES) else CAMON_MT_shot_presets
+        menu.bl_label = bpy.path.display_name(path.name, title_case=False)
+
+
+class CAMON_MT_shot_presets(bpy.types.Menu):
+    bl_label = "Kind of Shot"
+    preset_subdir = SHOTS
+    preset_operator = "camon.preset_apply"
+    draw: Any = bpy.types.Menu.draw_preset
+
+
+class CAMON_MT_follow_presets(bpy.types.Menu):
+    bl_label = "Profile"
+    preset_subdir = PROFILES
+    preset_operator = "camon.preset_apply"
+    draw: Any = bpy.types.Menu.draw_preset
+
+
+class _AddPreset(cast(Any, AddPresetBase)):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return polls.has_subject(cls, context)
+
+    def remove(self, _context: Any, filepath: str) -> None:
+        if Path(filepath).resolve().is_relative_to(BUNDLED):
+            raise PermissionError("it comes with CamOn")
+        Path(filepath).unlink()
+
+
+class CAMON_OT_shot_preset_add(_AddPreset, bpy.types.Operator):
+    """Save the shot's lens, motion and goals as a preset, or remove the one picked last"""
+
+    bl_idname = "camon.shot_preset_add"
+    bl_label = "Save Kind of Shot"
+    preset_menu = "CAMON_MT_shot_presets"
+    preset_subdir = SHOTS
+    preset_defines = [ACTIVE_SHOT, "main = shot.subjects[0]", "other = shot.subjects[-1]"]
+
+    @property
+    def preset_values(self) -> list[str]:
+        has_other = len(shot_queries.active_shot(bpy.context.scene).subjects) > 1
+        return [f"{role}.{name}" for role in ("shot", "main", *["other"] * has_other) for name in VALUES[role]]
+
+
+class CAMON_OT_follow_preset_add(_AddPreset, bpy.types.Operator):
+    """Save the weights as a profile, or remove the one picked last"""
+
+    bl_idname = "camon.follow_preset_add"
+    bl_label = "Save Profile"
+    preset_menu = "CAMON_MT_follow_presets"
+    preset_subdir = PROFILES
+    preset_defines = [ACTIVE_SHOT, "follow = shot.follow"]
+    preset_values = [f"follow.{name}" for name in VALUES["follow"]]
+
+
+CLASSES = (
+    CAMON_OT_preset_apply,
+    CAMON_MT_shot_presets,
+    CAMON_MT_follow_presets,
+    CAMON_OT_shot_preset_add,
+    CAMON_OT_follow_preset_add,
+)

@@ -1,0 +1,126 @@
+"""The buttons that solve."""
+
+from typing import Any
+
+from bpy.props import FloatProperty, FloatVectorProperty, IntProperty, IntVectorProperty, StringProperty
+
+from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.properties import shot_queries
+from ...camon_addon.core.errors import CamOnError
+from ...camon_addon.core.progress import Work
+from ...camon_addon.shots.report import Report
+from .. import polls
+from ..base import Lengthy
+
+FOR_SCRIPTS: Any = {"HIDDEN", "SKIP_SAVE"}
+ARGUMENTS = ("size", "view", "at", "solver", "frames", "seed", "motion", "preset", "front")
+
+
+class _Solving(Lengthy):
+    condition = staticmethod(polls.has_subject)
+
+    def finished(self, result: Any) -> None:
+        summary = f"Solved: the subject is {result.visibility:.1%} visible."
+        if result.weak_stretches:
+            summary += f" Weak stretches: {len(result.weak_stretches)}, first {result.weak_stretches[0]}."
+        self.report({"WARNING" if result.weak_stretches else "INFO"}, " ".join([summary, *result.notes]))
+
+
+class CAMON_OT_solve_camera(_Solving):
+    """Animate the camera so that it keeps the subject framed and in sight, and stays clear of walls"""
+
+    bl_idname = "camon.solve_camera"
+    bl_label = "Solve Camera"
+    condition = staticmethod(polls.can_edit)
+
+    subject: StringProperty(name="Subject", description="An object, a collection, or object:bone", options=FOR_SCRIPTS)
+    size: FloatProperty(name="Size", description="Share of the frame to fill", default=0.5, options=FOR_SCRIPTS)
+    view: StringProperty(name="View", description="front, behind, left, right, or AZ,EL", options=FOR_SCRIPTS)
+    at: FloatVectorProperty(name="At", description="Position in the frame", size=2, options=FOR_SCRIPTS)
+    solver: StringProperty(name="Solver", description="hybrid, reactive, pareto or follow", options=FOR_SCRIPTS)
+    frames: IntVectorProperty(name="Frames", description="First and last frame", size=2, options=FOR_SCRIPTS)
+    seed: IntProperty(name="Seed", description="The same seed gives the same move", options=FOR_SCRIPTS)
+    motion: StringProperty(name="Motion", description="free, static, pan, dolly or orbit", options=FOR_SCRIPTS)
+    preset: StringProperty(name="Preset", description="A preset's name, such as close-up", options=FOR_SCRIPTS)
+    front: StringProperty(name="Front", description="auto, or the axis it faces, such as +y", options=FOR_SCRIPTS)
+
+    def work(self, context: Any) -> Work[Report]:
+        scene, view_layer, shot = context.scene, context.view_layer, shot_queries.active_shot(context.scene)
+        given = {name: getattr(self, name) for name in ARGUMENTS if self.properties.is_property_set(name)}
+        given.update({name: tuple(given[name]) for name in ("at", "frames") if name in given})
+        if shot and shot.subjects and not self.subject and not given:
+            return lazy_imports.shots.requests.solve_stored(shot, view_layer)
+        subjects = [self.subject] if self.subject else polls.selected_characters(context)
+        if not subjects:
+            raise CamOnError("Nothing to film is selected. Select a character or another object, then solve.")
+        if shot and not self.subject and not given:
+            return lazy_imports.shots.requests.solve_with_subjects(shot, view_layer, subjects)
+        request = lazy_imports.shots.requests.Request(subjects, **given)
+        return lazy_imports.shots.requests.solve_request(
+            scene, view_layer, request, replaceable=bool(self.subject or given)
+        )
+
+
+class CAMON_OT_solve_all(_Solving):
+    """Solve every shot that is not locked, and bind their cameras to markers"""
+
+    bl_idname = "camon.solve_all"
+    bl_label = "Solve All"
+    condition = staticmethod(polls.has_shot)
+
+    def work(self, context: Any) -> Work[Any]:
+        return lazy_imports.shots.sequence.solve_all(context.scene, context.view_layer)
+
+    def finished(self, result: Any) -> None:
+        errors = [outcome.error for outcome in result if outcome.error]
+        summary = f"Solved {sum(bool(outcome.report) for outcome in result)} of {len(result)} shots."
+        self.report({"WARNING" if errors else "INFO"}, " ".join([summary, *errors]))
+
+
+class CAMON_OT_solve_part(_Solving):
+    """Solve only these frames again, and join them smoothly to the rest"""
+
+    bl_idname = "camon.solve_part"
+    bl_label = "Solve These Frames"
+
+    def work(self, context: Any) -> Work[Report]:
+        shot = shot_queries.active_shot(context.scene)
+        return lazy_imports.shots.requests.solve_stored(shot, context.view_layer, (shot.part_start, shot.part_end))
+
+
+class CAMON_OT_find_alternatives(_Solving):
+    """Look for several good answers to this shot that really differ"""
+
+    bl_idname = "camon.find_alternatives"
+    bl_label = "Find Alternatives"
+
+    def work(self, context: Any) -> Work[Any]:
+        return lazy_imports.shots.alternatives.offer_alternatives(
+            shot_queries.active_shot(context.scene), context.view_layer
+        )
+
+    def finished(self, result: Any) -> None:
+        self.report({"INFO"}, f"Found {len(result)} alternatives.")
+
+
+class CAMON_OT_apply_alternative(_Solving):
+    """Solve the shot this way. Later solves keep to it until you remove its pins"""
+
+    bl_idname = "camon.apply_alternative"
+    bl_label = "Use This Alternative"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    index: IntProperty(name="Index", description="Position among the alternatives", min=0)
+
+    def work(self, context: Any) -> Work[Report]:
+        shot = shot_queries.active_shot(context.scene)
+        return lazy_imports.shots.alternatives.apply_alternative(shot, context.view_layer, self.index)
+
+
+CLASSES = (
+    CAMON_OT_solve_camera,
+    CAMON_OT_solve_all,
+    CAMON_OT_solve_part,
+    CAMON_OT_find_alternatives,
+    CAMON_OT_apply_alternative,
+)

@@ -1,0 +1,1 @@
+"""The panels and the overlay of Solve Camera."""

@@ -1,0 +1,46 @@
+"""Correcting the solver: pins, solving a part again, and the layer."""
+
+from typing import Any
+
+from ...camon_addon.blender.properties.camera_layer import layer_of
+from ..base import ShotPanel
+
+
+class CAMON_PT_pins(ShotPanel):
+    bl_label = "Pins and Parts"
+
+    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
+        layout.operator("camon.pin_add", icon="PINNED")
+        column = layout.column(align=True)
+        for index, pin in ((index, pin) for index, pin in enumerate(shot.pins) if not pin.from_alternative):
+            row = column.row(align=True)
+            row.operator("camon.go_to_frame", text=f"Frame {pin.frame}").frame = pin.frame
+            row.operator("camon.pin_remove", text="", icon="X").index = index
+        if any(pin.from_alternative for pin in shot.pins):
+            column.operator("camon.pin_remove", text="Release the Alternative", icon="X").index = -1
+        layout.separator()
+        column = layout.column(align=True)
+        column.prop(shot, "part_start")
+        column.prop(shot, "part_end")
+        layout.operator("camon.solve_part")
+
+
+class CAMON_PT_layer(ShotPanel):
+    bl_label = "Shake, Roll and Offset"
+
+    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
+        layer = layer_of(shot.camera) if shot.camera else None
+        if layer is None:
+            layout.operator("camon.layer_add", icon="ADD")
+            return
+        layout.use_property_decorate = True
+        layout.prop(layer.camon, "shake")
+        layout.prop(layer.camon, "shake_period")
+        channels = {"rotation_euler": ("Tilt", "Pan", "Roll"), "location": ("Right", "Up", "Back")}
+        for path, labels in channels.items():
+            column = layout.column(align=True)
+            for index, label in enumerate(labels):
+                column.prop(layer, path, index=index, text=label)
+
+
+CLASSES = (CAMON_PT_pins, CAMON_PT_layer)

@@ -1,0 +1,116 @@
+"""The subjects of a shot, and the goals of each."""
+
+import math
+from typing import Any
+
+import bpy
+
+from ...camon_addon.blender.data.matrices import to_array
+from ...camon_addon.blender.properties import shot_queries
+from ...camon_addon.blender.scene.characters.rest_front import axis_label, front_from_bones, nearest_axis
+from ...camon_addon.blender.scene.members import main_rig
+from ...operators.shots.editing import GRID_LINES
+from ..base import ItemList, ShotPanel, list_with_buttons, preset_row
+
+
+class CAMON_UL_subjects(ItemList):
+    def draw_row(self, layout: Any, item: Any) -> None:
+        icon = "OUTLINER_COLLECTION" if item.kind == "COLLECTION" else "BONE_DATA" if item.bone else "OBJECT_DATA"
+        layout.label(text=shot_queries.subject_name(item), icon=icon, translate=False)
+
+
+class CAMON_PT_subjects(ShotPanel):
+    bl_label = "Subjects"
+
+    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
+        buttons = list_with_buttons(layout, "CAMON_UL_subjects", shot, "subjects", "active_subject", "camon.subject")
+        buttons.operator("camon.subject_make_main", text="", icon="TRIA_UP_BAR")
+        subject = shot_queries.active_subject(shot)
+        if subject is None:
+            return
+        layout.use_property_decorate = True
+        layout.prop(subject, "kind")
+        layout.prop(subject, "collection" if subject.kind == "COLLECTION" else "object")
+        if subject.kind == "OBJECT" and subject.object:
+            if rig := main_rig([subject.object, *subject.object.children_recursive]):
+                layout.prop_search(subject, "bone", rig.armature.data, "bones")
+            elif subject.bone:
+                layout.prop(subject, "bone")
+        if not shot_queries.subject_bone(subject):
+            layout.prop(subject, "part")
+        layout.prop(subject, "front")
+        if subject.front == "AUTO" and (target := shot_queries.subject_target(subject)):
+            row = layout.row()
+            row.alignment = "RIGHT"
+            row.label(text=automatic_front_text(target), icon="INFO")
+        layout.prop(subject, "weight")
+
+
+def automatic_front_text(target: bpy.types.Object | bpy.types.Collection) -> str:
+    """What Automatic comes to, in the axes that the Front menu offers."""
+    is_object = isinstance(target, bpy.types.Object)
+    rig = main_rig([target, *target.children_recursive] if is_object else target.all_objects)
+    front = front_from_bones(rig.armature) if rig else None
+    if rig is None or front is None:
+        return "No bones tell: -Y is assumed"
+    if rig.instancers:
+        front = to_array(rig.armature.matrix_world)[:3, :3] @ front
+    elif is_object:
+        front = to_array(target.matrix_world.inverted_safe() @ rig.armature.matrix_world)[:3, :3] @ front
+    return f"{axis_label(nearest_axis(front))}, from the bones"
+
+
+class CAMON_PT_goals(ShotPanel):
+    bl_label = "Goals"
+    bl_options = set()
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and len(shot_queries.active_shot(context.scene).subjects) > 0
+
+    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
+        subject = shot_queries.active_subject(shot)
+        preset_row(layout, "CAMON_MT_shot_presets", "camon.shot_preset_add", "Kind of Shot")
+        layout.operator("camon.match_view", icon="VIEW_CAMERA")
+        if len(shot.subjects) > 1 or shot.use_group:
+            _draw_group(layout, shot)
+            layout.label(text=f"For {shot_queries.subject_name(subject)}", translate=False)
+        goals = {"visibility": ["visibility"], "size": ["size"], "view": ["azimuth", "elevation"], "position": []}
+        for goal, values in goals.items():
+            header, body = layout.panel(f"camon_goal_{goal}", default_closed=goal != "size")
+            header.use_property_split = False
+            header.prop(subject, f"use_{goal}")
+            if body is None:
+                continue
+            body.active, body.use_property_decorate = getattr(subject, f"use_{goal}"), True
+            if goal == "position":
+                _draw_position(body, subject)
+            for name in (*values, f"{goal}_weight"):
+                body.prop(subject, name)
+        row = layout.row()
+        row.use_property_split = False
+        row.prop(shot, "may_mirror")
+
+
+def _draw_group(layout: Any, shot: Any) -> None:
+    header, body = layout.panel("camon_goal_group", default_closed=True)
+    header.use_property_split = False
+    header.prop(shot, "use_group")
+    if body:
+        body.active, body.use_property_decorate = shot.use_group, True
+        body.prop(shot, "group_size")
+        body.prop(shot, "group_weight")
+
+
+def _draw_position(layout: Any, subject: Any) -> None:
+    grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
+    for row in (2, 1, 0):
+        for column in range(3):
+            here = math.dist(subject.position, (GRID_LINES[column], GRID_LINES[row])) < 0.005
+            button = grid.operator("camon.position_pick", text=" ", icon="DOT", depress=here)
+            button.column, button.row = column, row
+    layout.prop(subject, "position")
+    layout.prop(subject, "anchor")
+
+
+CLASSES = (CAMON_UL_subjects, CAMON_PT_subjects, CAMON_PT_goals)
