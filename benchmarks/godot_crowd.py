@@ -25,7 +25,9 @@ from camon_addon.impostors.metadata import Impostor, read_impostor
 
 # The tests' own cameras and their way of running Godot, so that both measure the same thing.
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-godot, models, stages = map(importlib.import_module, ("godot", "impostor_models", "impostor_stages"))
+godot, models, stages = map(
+    importlib.import_module, ("support.godot", "support.impostor_models", "support.impostor_stages")
+)
 
 CLIP = "Walking_A"
 FIELD = {"count": 2000, "width": 1280, "height": 720, "frames": 5, "clip": CLIP}

@@ -52,7 +52,7 @@ class WindowsPython:
     def check_zip(self, archive: Path) -> int:
         with tempfile.TemporaryDirectory() as resources:
             user = windows_path(Path(resources))
-            return self._run("tests/installed_zip.py", windows_path(archive), BLENDER_USER_RESOURCES=user)
+            return self._run("tests/release/installed_zip.py", windows_path(archive), BLENDER_USER_RESOURCES=user)
 
     def run_tests(self, arguments: list[str]) -> int:
         packages = ";".join(map(windows_path, (ROOT, self._test_packages)))

@@ -1,0 +1,1 @@
+"""What the tests share: scenes to build, and ways to look at a result."""
