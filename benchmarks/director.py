@@ -10,7 +10,7 @@ from common import print_table
 from camon_addon.levels import model
 from camon_addon.levels.director.director import Director
 from camon_addon.levels.director.situation import Sighting, Situation
-from camon_addon.levels.director.spatial_index import Surface
+from camon_addon.levels.director.spatial_index import TriangleSurface
 from camon_addon.levels.director.zone_query import NUDGE
 from camon_addon.levels.model import Vector
 from camon_addon.levels.vectors import add
@@ -51,7 +51,7 @@ def measure(count: int) -> list[str]:
         began = time.thread_time()
         director.step(situation, 1 / FPS)
         times.append(1000 * (time.thread_time() - began))
-    surfaces, scans = [Surface(zone.vertices, zone.triangles) for zone in level.zones], []
+    surfaces, scans = [TriangleSurface(zone.vertices, zone.triangles) for zone in level.zones], []
     for _ in range(5):
         began = time.thread_time()
         sum(surface.encloses(add((radius, radius, 1.0), NUDGE)) for surface in surfaces)

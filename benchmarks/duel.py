@@ -25,7 +25,7 @@ from camon_addon.core.progress import drain
 from camon_addon.geometry.arrays import Floats, length
 from camon_addon.optimize import sms_emoa
 from camon_addon.shots.framing_guide import make_guide
-from camon_addon.shots.scene import Stage
+from camon_addon.shots.scene import ShotScene
 from camon_addon.shots.solvers.hybrid import solve_hybrid
 from camon_addon.shots.solvers.pareto import fronts
 from camon_addon.shots.solvers.pareto import solver as pareto
@@ -65,17 +65,17 @@ def longest_step(cameras: list[Cameras]) -> float:
     return float(length(np.diff(Cameras.joined(cameras).eyes, axis=0)).max())
 
 
-def with_motion(stage: Stage, seed: int, kind: str) -> Stage:
+def with_motion(stage: ShotScene, seed: int, kind: str) -> ShotScene:
     shot = replace(stage.shot, seed=seed, motion=replace(stage.shot.motion, kind=kind))
-    return Stage(shot, make_guide(shot), stage.world)
+    return ShotScene(shot, make_guide(shot), stage.world)
 
 
-def at_key_times(times: list[KeyTime], solver: Any, stage: Stage) -> list[Cameras]:
+def at_key_times(times: list[KeyTime], solver: Any, stage: ShotScene) -> list[Cameras]:
     move = drain(solver(stage))
     return [Cameras(move.eyes[[at.frame]], move.aims[[at.frame]]) for at in times]
 
 
-def compare(stage: Stage, seed: int) -> dict[str, tuple[float, float, float]]:
+def compare(stage: ShotScene, seed: int) -> dict[str, tuple[float, float, float]]:
     """For each method: the static shot's measure, the follow shot's, and the follow shot's longest step."""
     free, static = with_motion(stage, seed, "free"), with_motion(stage, seed, "static")
     found = drain(fronts.find_fronts(free))
@@ -107,7 +107,7 @@ def compare(stage: Stage, seed: int) -> dict[str, tuple[float, float, float]]:
     }
 
 
-def hypervolumes(stage: Stage, seed: int) -> tuple[float, float]:
+def hypervolumes(stage: ShotScene, seed: int) -> tuple[float, float]:
     """Ours and pymoo's at one key time, both from the same first sample."""
     frames = fronts.key_frames(stage)
     at, rng = KeyTime(stage, int(frames[seed % len(frames)])), np.random.default_rng(seed)

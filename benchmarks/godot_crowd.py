@@ -18,7 +18,7 @@ from camon_addon import api
 from camon_addon.blender.data.blend_files import quiet, save_blend
 from camon_addon.blender.impostors.baking import source_for_child
 from camon_addon.blender.impostors.child.comparing import measure, render_both
-from camon_addon.blender.impostors.job import Job
+from camon_addon.blender.impostors.job import ChildJob
 from camon_addon.core.progress import drain
 from camon_addon.impostors.advice import Screen, switch_distance
 from camon_addon.impostors.metadata import Impostor, read_impostor
@@ -33,14 +33,14 @@ CLIP = "Walking_A"
 FIELD = {"count": 2000, "width": 1280, "height": 720, "frames": 5, "clip": CLIP}
 
 
-def bake_knight(assets: Path, project: Path, scratch: Path) -> tuple[Impostor, Job]:
+def bake_knight(assets: Path, project: Path, scratch: Path) -> tuple[Impostor, ChildJob]:
     """The default bake. The mesh keeps only its walk, since every player would otherwise hold 76 animations."""
     source, folder = load(assets / KNIGHT), project / "knight"
     source.camon.impostor.file_name = "it"
     (path,) = api.bake_impostor(source, folder, actions=[CLIP]).files
     scene: Any = bpy.context.scene
     impostor = read_impostor(path)
-    job = Job((source_for_child(source, "it"),), scene.name_full, 1.0, str(scratch), compares=str(path))
+    job = ChildJob((source_for_child(source, "it"),), scene.name_full, 1.0, str(scratch), compares=str(path))
     save_blend(scratch / "source.blend")
     bpy.data.batch_remove([action for action in bpy.data.actions if action.name != CLIP])
     with quiet():
@@ -48,7 +48,7 @@ def bake_knight(assets: Path, project: Path, scratch: Path) -> tuple[Impostor, J
     return impostor, job._replace(distance=switch_distance(impostor.texel, Screen()))
 
 
-def overlap_rows(project: Path, impostor: Impostor, job: Job) -> list[list[str]]:
+def overlap_rows(project: Path, impostor: Impostor, job: ChildJob) -> list[list[str]]:
     godot.run_script(project, "impostor_pictures.gd", dict(stages.all_round("knight", impostor, job.distance)), True)
     views = range(len(models.DIRECTIONS))
     in_godot = [

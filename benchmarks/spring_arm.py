@@ -4,13 +4,13 @@ import numpy as np
 
 from camon_addon.geometry.arrays import UP, Floats, unit
 from camon_addon.geometry.rotations import level_rotation
-from camon_addon.shots.scene import Stage
+from camon_addon.shots.scene import ShotScene
 
 LAG_SECONDS = 0.4
 STOPS = np.linspace(0.05, 1, 39)
 
 
-def spring_arm(stage: Stage) -> tuple[Floats, Floats]:
+def spring_arm(stage: ShotScene) -> tuple[Floats, Floats]:
     """Eyes and rotations on every frame."""
     guide, behind = stage.guide, stage.shot.subjects[0].axes[:, :, 1]
     response = 1 - np.exp(-1 / (LAG_SECONDS * stage.shot.fps))

@@ -62,7 +62,7 @@ def solve_camera(
 ) -> Report:
     """Animate the scene's camera to film a subject, or a list of subjects, and store the shot."""
     scene = scene or bpy.context.scene
-    request = lazy_imports.shots.requests.Request(
+    request = lazy_imports.shots.requests.ShotRequest(
         _as_list(subject), size, view, at, solver, frames, seed, motion, preset, front
     )
     return drain(lazy_imports.shots.requests.solve_request(scene, _view_layer(scene), request), on_progress)
@@ -70,7 +70,7 @@ def solve_camera(
 
 def add_shot(subject: Any, *, preset: str | None = None, frames: Sequence[int] | None = None, scene: Any = None) -> Any:
     """Store a shot, to be changed through its properties and then solved."""
-    request = lazy_imports.shots.requests.Request(_as_list(subject), frames=frames, preset=preset)
+    request = lazy_imports.shots.requests.ShotRequest(_as_list(subject), frames=frames, preset=preset)
     with lazy_imports.shots.requests.new_shot(scene or bpy.context.scene, request) as shot:
         return shot
 
@@ -166,7 +166,7 @@ def bake_impostor(
 ) -> Any:
     """Bake an object, a collection or a list of them, and store the settings. The result has `files` and `notes`."""
     impostors = lazy_imports.impostors.requests
-    request = impostors.Request(preset, layout, views, actions, frames, cell, mirror, front)
+    request = impostors.BakeRequest(preset, layout, views, actions, frames, cell, mirror, front)
     work = impostors.bake_request(
         scene or bpy.context.scene, _as_list(source), request, folder, shared_name, run_scripts
     )

@@ -14,7 +14,7 @@ from camon_addon.core.progress import drain
 from camon_addon.core.records import rounded, schema_of
 from camon_addon.impostors.metadata import Impostor
 from camon_addon.levels.cut_list import CutList
-from camon_addon.levels.director.conformance import Placed, Seen, Step, Switch, Vectors, expected_views
+from camon_addon.levels.director.conformance import PlatformPose, Seen, Step, Switch, Vectors, expected_views
 from camon_addon.levels.level_file import read_level
 from camon_addon.levels.model import Level, Vector
 
@@ -46,7 +46,7 @@ def walk_forward() -> list[Step]:
                 stride / keep.FPS,
                 targets=(Seen(reading.level.player, Vector(*player.position), player.airborne),),
                 platforms=tuple(
-                    Placed(key, Vector(*at.position)) for key, at in now.platforms.items() if frame > keep.BOARDS
+                    PlatformPose(key, Vector(*at.position)) for key, at in now.platforms.items() if frame > keep.BOARDS
                 ),
                 switches=tuple(Switch(key, False) for key, is_on in now.switches.items() if not is_on),
                 events=tuple(sorted(now.events)),
@@ -61,7 +61,7 @@ def run_back(player: str) -> list[Step]:
     for index in range(150):
         x = 66.93 - 0.53 * index + 30.1 * (index >= 120)
         boss = Seen("boss-chest", Vector(50 + 0.02 * index, 3 - 0.03 * index, 1.6), presence=max(0.0, 1 - index / 45))
-        ferry = Placed("ferry.platform", Vector(66, 0, -0.15), 25 + 4 * index)
+        ferry = PlatformPose("ferry.platform", Vector(66, 0, -0.15), 25 + 4 * index)
         place = Vector(x, 2.5 * math.sin(index / 5), 0)
         steps.append(Step(0.1, index == 120, (Seen(player, place), *[boss] * (index < 50)), (ferry,) * (index < 10)))
     return steps

@@ -26,7 +26,7 @@ class Views(NamedTuple):
     clips: Floats  # (n, 2)
 
 
-class Seen(NamedTuple):
+class PlayerInView(NamedTuple):
     visible: Floats  # the share that is in frame and not hidden
     framed: Floats
     size: Floats  # as a share of the frame's height
@@ -62,7 +62,7 @@ class Sight:
             rows = rows[self._scenery.transmittance(eyes[rows], points) >= CLEAR_ENOUGH]
         return np.bincount(rows, minlength=len(feet)) > 0
 
-    def through(self, views: Views, feet: Floats, aspect: float) -> Seen:
+    def through(self, views: Views, feet: Floats, aspect: float) -> PlayerInView:
         points = feet[:, None] + np.concatenate([self._body, [0 * UP, self._walker.height * UP]])
         x, y, depth = np.einsum("nad,nkd->ank", views.axes, points - views.eyes[:, None])
         is_flat = views.orthographic[:, None]
@@ -79,4 +79,4 @@ class Sight:
         highest = SAMPLES - 1 - hidden[rows, ::-1].argmax(axis=1)
         blockers[rows] = self._scenery.first_hits(eyes[rows, highest], points[rows, highest], hiding=True).names
         visible = (framed * shown).mean(axis=1, dtype=float)
-        return Seen(visible, framed.mean(axis=1), np.ptp(y / half, axis=1) / 2, blockers)
+        return PlayerInView(visible, framed.mean(axis=1), np.ptp(y / half, axis=1) / 2, blockers)

@@ -22,7 +22,7 @@ class SurfacePoints(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Facing:
+class RayCosine:
     """Stands for `SurfacePoints.facing` in a formula."""
 
 
@@ -44,7 +44,7 @@ class Formula:
         return zlib.crc32(repr((self.function, *map(checksum_of, self.arguments))).encode())
 
 
-Value: TypeAlias = Floats | Facing | Columns | Formula
+Value: TypeAlias = Floats | RayCosine | Columns | Formula
 
 
 def constant(*components: float) -> Floats:
@@ -53,7 +53,7 @@ def constant(*components: float) -> Floats:
 
 def apply(function: Callable[..., Floats], *arguments: Value | str) -> Value:
     """A call of the function: its result if no argument varies, and otherwise a formula."""
-    if any(isinstance(argument, Facing | Columns | Formula) for argument in arguments):
+    if any(isinstance(argument, RayCosine | Columns | Formula) for argument in arguments):
         return Formula(function, arguments)
     with np.errstate(all="ignore"):
         return function(*arguments)
@@ -67,7 +67,7 @@ def evaluate(value: Value, points: SurfacePoints) -> Floats:
     results: dict[Formula, Floats] = {}  # a node that feeds several others is evaluated once
 
     def result_of(part: Value) -> Floats:
-        if isinstance(part, Facing):
+        if isinstance(part, RayCosine):
             return points.facing
         if isinstance(part, Columns):
             return points.attributes[:, part.start : part.stop]

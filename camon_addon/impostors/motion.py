@@ -22,7 +22,7 @@ class Posed(NamedTuple):
         return Posed(*(points + by for points in self))
 
 
-class Timing(NamedTuple):
+class ClipTiming(NamedTuple):
     times: Floats  # in the scene's frames
     step: float
     loops: bool
@@ -30,7 +30,7 @@ class Timing(NamedTuple):
     shares: Floats  # of the travel at each time
 
 
-def time_clip(clip: ClipRecipe, first: Posed, last: Posed) -> Timing:
+def time_clip(clip: ClipRecipe, first: Posed, last: Posed) -> ClipTiming:
     """A loop never repeats its first pose, whether or not its last key does."""
     span, travel, is_closed = clip.end - clip.start, (last.root - first.root) * LEVEL, False
     if first.markers.shape == last.markers.shape and len(first.markers):
@@ -39,12 +39,12 @@ def time_clip(clip: ClipRecipe, first: Posed, last: Posed) -> Timing:
         is_closed = bool(length(moves - drift).mean() < SAME_POSE * length(np.ptp(first.hull, axis=0)))
         travel = drift if is_closed else travel
     if span <= 0:
-        return Timing(np.array([clip.start]), 1.0, False, 0 * travel, np.zeros(1))
+        return ClipTiming(np.array([clip.start]), 1.0, False, 0 * travel, np.zeros(1))
     loops = is_closed if clip.playback == "auto" else clip.playback == "loop"
     period = span + (loops and not is_closed)
     count = max(1, min(clip.frames or AUTO_FRAMES["loop" if loops else "once"], round(period) + (not loops)))
     step = period / max(count - (not loops), 1)
-    return Timing(
+    return ClipTiming(
         clip.start + step * np.arange(count), step, loops, travel * period / span, step * np.arange(count) / period
     )
 

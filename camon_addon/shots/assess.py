@@ -6,13 +6,13 @@ from ..core.progress import Progress, Work
 from ..geometry.arrays import TINY, Floats
 from .model import GOAL_NAMES
 from .report import GROUP, GoalScore, Report
-from .scene import Stage, score
+from .scene import ShotScene, score
 from .weak_stretches import Take, weak_stretches
 
 FRAMES_A_SLICE = 150
 
 
-def measure_take(stage: Stage, eyes: Floats, rotations: Floats, cuts: tuple[int, ...]) -> Work[Take]:
+def measure_take(stage: ShotScene, eyes: Floats, rotations: Floats, cuts: tuple[int, ...]) -> Work[Take]:
     shot, world = stage.shot, stage.world
     frames = np.arange(shot.frame_count)
     slices: list[list[dict[str, Floats]]] = [[] for _ in shot.subjects]
@@ -33,7 +33,7 @@ def measure_take(stage: Stage, eyes: Floats, rotations: Floats, cuts: tuple[int,
     return Take(eyes, rotations, cuts, measured, scores, gaps[:, 0], offsets[:, 0], crossed, group)
 
 
-def mean_visibility(stage: Stage, take: Take) -> tuple[float, Floats]:
+def mean_visibility(stage: ShotScene, take: Take) -> tuple[float, Floats]:
     """Over the shot and on each frame. Subjects that need not be seen count only when there are no others."""
     subjects = stage.shot.subjects
     weights = np.array([s.importance(s.visibility) > 0 for s in subjects]) * [s.weight for s in subjects]
@@ -42,7 +42,7 @@ def mean_visibility(stage: Stage, take: Take) -> tuple[float, Floats]:
     return float(seen.sum() / weights.sum()), seen.sum(axis=0) / np.maximum(weights.sum(axis=0), TINY)
 
 
-def goal_table(stage: Stage, take: Take) -> tuple[list[tuple[str, str]], Floats, Floats]:
+def goal_table(stage: ShotScene, take: Take) -> tuple[list[tuple[str, str]], Floats, Floats]:
     """The (subject, goal) pairs that are on, with their weights and scores on each frame."""
     rows = [
         ((subject.name, goal), subject.importance(getattr(subject, goal)), scores[goal])
@@ -62,7 +62,7 @@ def fitness(weights: Floats, scores: Floats) -> float:
     return float(np.average(scores, weights=weights)) if weights.size else 1.0
 
 
-def assess(stage: Stage, eyes: Floats, rotations: Floats, cuts: tuple[int, ...], key_count: int) -> Work[Report]:
+def assess(stage: ShotScene, eyes: Floats, rotations: Floats, cuts: tuple[int, ...], key_count: int) -> Work[Report]:
     """`rotations` carry any zoom, as those of `view_axes` do."""
     shot = stage.shot
     take = yield from measure_take(stage, eyes, rotations, cuts)
@@ -90,7 +90,7 @@ def assess(stage: Stage, eyes: Floats, rotations: Floats, cuts: tuple[int, ...],
     )
 
 
-def _notes(stage: Stage) -> list[str]:
+def _notes(stage: ShotScene) -> list[str]:
     lens, guide = stage.shot.lens, stage.guide
     notes = [*(note for subject in stage.shot.subjects for note in subject.notes), *stage.shot.notes]
     if (lens.near > 0.5 * guide.distance).any():

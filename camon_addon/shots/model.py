@@ -76,7 +76,7 @@ class Subject:
 
 
 @dataclass(frozen=True)
-class Rail:
+class CameraCurve:
     points: Floats  # in the curve's own space
     closed: bool
     matrices: Floats
@@ -94,7 +94,7 @@ class Motion:
     avoid_obstacles: bool = True
     kind: str = "free"  # or static, pan, dolly, orbit, curve
     orbit_angle: float = 0.0
-    rail: Rail | None = None
+    rail: CameraCurve | None = None
     zoom_range: tuple[float, float] | None = None  # logarithms of the least and greatest factor on the lens
 
 
@@ -143,7 +143,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Cut:
+class CutRule:
     """What the shot before asks of this one's opening."""
 
     eye: Floats
@@ -168,7 +168,7 @@ class Shot:
     group: Goal  # the size of all subjects together
     limits: Limits = Limits()
     pins: tuple[Pin, ...] = ()
-    cut: Cut | None = None
+    cut: CutRule | None = None
     may_mirror: bool = False
     longest_on_front: bool = False
     notes: tuple[str, ...] = ()  # for the report, on what the scene was taken to show

@@ -18,7 +18,7 @@ MOST_SUNK = 0.2  # of a subject's surface: if more is sunk into the ground or wa
 
 
 @dataclass(frozen=True)
-class Stage:
+class ShotScene:
     """A shot among its obstacles."""
 
     shot: Shot

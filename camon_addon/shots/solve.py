@@ -7,7 +7,7 @@ from .assess import assess
 from .channels import CameraKeys, Mount, make_keys
 from .editing.mirroring import better_side
 from .report import Report
-from .scene import Stage
+from .scene import ShotScene
 from .search.pins import check_pins
 from .solvers.follow.solver import solve_follow
 from .solvers.hybrid import solve_hybrid
@@ -17,7 +17,7 @@ from .solvers.reactive.solver import solve_reactive
 SOLVERS = {"hybrid": solve_hybrid, "reactive": solve_reactive, "pareto": solve_pareto, "follow": solve_follow}
 
 
-def solve(stage: Stage, mount: Mount) -> Work[tuple[CameraKeys, Report]]:
+def solve(stage: ShotScene, mount: Mount) -> Work[tuple[CameraKeys, Report]]:
     check_pins(stage)
     stage = better_side(stage)
     trajectory = yield from portion(SOLVERS[stage.shot.solver](stage), 0, 0.92)

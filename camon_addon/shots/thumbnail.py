@@ -7,14 +7,14 @@ import numpy as np
 from ..geometry.arrays import Floats
 from ..geometry.rays.world import EVERYTHING
 from ..geometry.rotations import level_rotation
-from .scene import Stage
+from .scene import ShotScene
 from .solvers.pareto.fronts import Cameras
 
 SIDE = 128  # pixels of the square that the picture is centred in
 SKY = np.array([0.42, 0.55, 0.72])
 
 
-def thumbnail(stage: Stage, frame: int, camera: Cameras, colour_of: Callable[[str], Sequence[float]]) -> Floats:
+def thumbnail(stage: ShotScene, frame: int, camera: Cameras, colour_of: Callable[[str], Sequence[float]]) -> Floats:
     """RGBA bytes (SIDE, SIDE, 4), from the bottom row up, clear outside the frame."""
     lens, grid = stage.shot.lens, (np.arange(2 * SIDE) + 0.5) / (2 * SIDE) - 0.5
     stretch = lens.zoom[frame] / lens.zoom[frame].min()

@@ -10,7 +10,7 @@ from ..geometry.arrays import Bools, Floats, Ints, length, runs, unit
 from ..geometry.rotations import direction_of
 from .editing.continuity import LINE_MARGIN, cut_errors
 from .report import Stretch
-from .scene import Stage
+from .scene import ShotScene
 
 # A goal is weak below its score, for at least its seconds.
 WEAK = {"visibility": (0.9, 0.0), "size": (0.7, 0.5), "view": (0.75, 0.5), "position": (0.9, 0.5)}
@@ -32,7 +32,7 @@ class Take:
     group_scores: Floats
 
 
-def weak_stretches(stage: Stage, take: Take) -> tuple[Stretch, ...]:
+def weak_stretches(stage: ShotScene, take: Take) -> tuple[Stretch, ...]:
     found = [*_motion_faults(stage, take), *_direction_faults(stage, take)]
     for index, subject in enumerate(stage.shot.subjects):
         prefix = f"{subject.name}: " if len(stage.shot.subjects) > 1 else ""
@@ -43,7 +43,7 @@ def weak_stretches(stage: Stage, take: Take) -> tuple[Stretch, ...]:
     return tuple(sorted(stretches, key=lambda stretch: stretch.first))
 
 
-def _stretches(stage: Stage, weak: Bools, least_seconds: float = 0) -> Iterator[Ints]:
+def _stretches(stage: ShotScene, weak: Bools, least_seconds: float = 0) -> Iterator[Ints]:
     """The weak frames in groups, with short gaps bridged."""
     frames = np.flatnonzero(weak)
     for group in np.split(frames, np.flatnonzero(np.diff(frames) > JOINED_SECONDS * stage.shot.fps + 1) + 1):
@@ -51,7 +51,7 @@ def _stretches(stage: Stage, weak: Bools, least_seconds: float = 0) -> Iterator[
             yield group
 
 
-def _motion_faults(stage: Stage, take: Take) -> Iterator[tuple[Ints, str, str]]:
+def _motion_faults(stage: ShotScene, take: Take) -> Iterator[tuple[Ints, str, str]]:
     for cut in take.cuts:
         cause = "the subject teleports" if cut in stage.guide.teleports else "no path keeps the subject in sight"
         yield np.array([cut]), "cut", f"cut, because {cause}"
@@ -64,7 +64,7 @@ def _motion_faults(stage: Stage, take: Take) -> Iterator[tuple[Ints, str, str]]:
             yield frames, "clearance", f"too close to {name or 'the scenery'}"
 
 
-def _direction_faults(stage: Stage, take: Take) -> Iterator[tuple[Ints, str, str]]:
+def _direction_faults(stage: ShotScene, take: Take) -> Iterator[tuple[Ints, str, str]]:
     """Where the move breaks what the artist laid down beyond each subject's goals."""
     frames = np.arange(stage.shot.frame_count)
     beyond = stage.confines.violation(frames, take.eyes[:, None])[:, 0] > 0.25 * stage.guide.clearance
@@ -80,7 +80,7 @@ def _direction_faults(stage: Stage, take: Take) -> Iterator[tuple[Ints, str, str
             yield frames[:1], "continuity", "a jump cut: too like the shot before"
 
 
-def _subject_faults(stage: Stage, take: Take, index: int) -> Iterator[tuple[Ints, str, str]]:
+def _subject_faults(stage: ShotScene, take: Take, index: int) -> Iterator[tuple[Ints, str, str]]:
     subject = stage.shot.subjects[index]
     for first, last in runs(~subject.present & (subject.weight > 0)):
         yield np.array([first, last]), "absent", "the subject does not render"
@@ -92,7 +92,7 @@ def _subject_faults(stage: Stage, take: Take, index: int) -> Iterator[tuple[Ints
                 yield frames, goal, cause
 
 
-def _why_unseen(stage: Stage, take: Take, index: int, frames: Ints) -> str:
+def _why_unseen(stage: ShotScene, take: Take, index: int, frames: Ints) -> str:
     subject, lens = stage.shot.subjects[index], stage.shot.lens
     if (take.measured[index]["visibility"] - subject.visibility.wanted)[frames].mean() > 0:
         return "more visible than wanted"
@@ -111,7 +111,7 @@ def _why_unseen(stage: Stage, take: Take, index: int, frames: Ints) -> str:
     return "" if cropped_on_purpose else "partly out of frame"
 
 
-def _why_wrong_size(stage: Stage, take: Take, index: int, frames: Ints) -> str:
+def _why_wrong_size(stage: ShotScene, take: Take, index: int, frames: Ints) -> str:
     subject = stage.shot.subjects[index]
     ratio = (take.measured[index]["size"] / subject.size.wanted)[frames]
     if ratio.mean() < 1:
@@ -122,7 +122,7 @@ def _why_wrong_size(stage: Stage, take: Take, index: int, frames: Ints) -> str:
     return f"too large in frame, {f'no room to back away from {name}' if name else _what_else(stage, take, frames)}"
 
 
-def _why_off_angle(stage: Stage, take: Take, index: int, frames: Ints) -> str:
+def _why_off_angle(stage: ShotScene, take: Take, index: int, frames: Ints) -> str:
     subject = stage.shot.subjects[index]
     cosines = (
         direction_of(*take.measured[index]["view"][frames].T) * direction_of(*subject.view.wanted[frames].T)
@@ -134,11 +134,11 @@ def _why_off_angle(stage: Stage, take: Take, index: int, frames: Ints) -> str:
     return f"off the view angle, {f'{name} is in the way' if name else _what_else(stage, take, frames)}"
 
 
-def _why_misplaced(stage: Stage, take: Take, _index: int, frames: Ints) -> str:
+def _why_misplaced(stage: ShotScene, take: Take, _index: int, frames: Ints) -> str:
     return f"off its place in the frame, {_what_else(stage, take, frames)}"
 
 
-def _what_else(stage: Stage, take: Take, frames: Ints) -> str:
+def _what_else(stage: ShotScene, take: Take, frames: Ints) -> str:
     if stage.guide.freedom[frames].min() < 0.5:
         return "giving way to a pin"
     if stage.shot.motion.kind != "free":
@@ -155,7 +155,7 @@ def _what_else(stage: Stage, take: Take, frames: Ints) -> str:
     return "giving way to other goals and a smooth move"
 
 
-def _solid_between(stage: Stage, frames: Ints, starts: Floats, ends: Floats) -> str:
+def _solid_between(stage: ShotScene, frames: Ints, starts: Floats, ends: Floats) -> str:
     return _commonest(stage.world.first_hits(frames, starts, ends).names)
 
 

@@ -61,7 +61,7 @@ class CAMON_OT_bake_impostor(_Rendering):
         scene, sources, requests = context.scene, selection.selected_sources(context), lazy_imports.impostors.requests
         settings, scripts = scene.camon.impostors, _runs_scripts(context)
         return requests.bake_request(
-            scene, sources, requests.Request(), settings.folder, settings.shared_name, scripts, adds_stand_ins=True
+            scene, sources, requests.BakeRequest(), settings.folder, settings.shared_name, scripts, adds_stand_ins=True
         )
 
     def finished(self, result: Any) -> None:

@@ -55,7 +55,7 @@ class CAMON_OT_solve_camera(_Solving):
             raise CamOnError("Nothing to film is selected. Select a character or another object, then solve.")
         if shot and not self.subject and not given:
             return lazy_imports.shots.requests.solve_with_subjects(shot, view_layer, subjects)
-        request = lazy_imports.shots.requests.Request(subjects, **given)
+        request = lazy_imports.shots.requests.ShotRequest(subjects, **given)
         return lazy_imports.shots.requests.solve_request(
             scene, view_layer, request, replaceable=bool(self.subject or given)
         )

@@ -86,7 +86,7 @@ def test_a_smooth_curve_needs_few_keys():
 def test_both_casters_agree_however_scenery_is_chunked(monkeypatch):
     rng = np.random.default_rng(1)
     corners = rng.uniform(-5, 5, (400, 1, 3)) + rng.normal(0, 0.6, (400, 3, 3))
-    placed = [obstacles.Placed("Soup", Mesh(corners.reshape(-1, 3), np.arange(1200).reshape(-1, 3)), np.eye(4))]
+    placed = [obstacles.PlacedMesh("Soup", Mesh(corners.reshape(-1, 3), np.arange(1200).reshape(-1, 3)), np.eye(4))]
     reach, (starts, ends) = np.array([[-9.0] * 3, [9.0] * 3]), rng.uniform(-5, 5, (2, 1, 500, 3))
     whole = World(list(obstacles.still_chunks(placed, reach, True)), 1, FALLBACK)
     monkeypatch.setattr(obstacles, "CHUNK_TRIANGLES", 60)

@@ -18,7 +18,7 @@ from camon_addon.blender.data.images import read_image
 from camon_addon.blender.impostors import launcher
 from camon_addon.blender.impostors.advice import advise
 from camon_addon.blender.impostors.file_names import file_name_for
-from camon_addon.blender.impostors.requests import Request, bake_request
+from camon_addon.blender.impostors.requests import BakeRequest, bake_request
 from camon_addon.blender.impostors.sources import distinct
 from camon_addon.cli.main import main
 from camon_addon.impostors.metadata import read_impostor
@@ -89,7 +89,7 @@ def test_i10_esc_an_error_or_a_crash_leaves_the_scene_and_the_files(scene, tmp_p
         )
 
     def started():
-        work = bake_request(scene, [hero], Request(), tmp_path, "", False)
+        work = bake_request(scene, [hero], BakeRequest(), tmp_path, "", False)
         while next(work).stage in ("Checking the earlier bake", "Starting Blender"):
             pass
         return work
@@ -110,7 +110,7 @@ def test_i10_esc_an_error_or_a_crash_leaves_the_scene_and_the_files(scene, tmp_p
 def test_the_child_ends_when_its_parent_is_gone(scene, tmp_path, monkeypatch):
     children, popen = [], launcher.subprocess.Popen
     monkeypatch.setattr(launcher.subprocess, "Popen", lambda *a, **k: children.append(popen(*a, **k)) or children[-1])
-    work = bake_request(scene, [scenes.hero()], Request(), tmp_path, "", False)
+    work = bake_request(scene, [scenes.hero()], BakeRequest(), tmp_path, "", False)
     while not children:
         next(work)
     children[0].stdin.close()

@@ -11,7 +11,7 @@ from support.bakes import SMALL, Baked, bake_here, configure, painted, principle
 from support.skeletons import figure
 
 from camon_addon import api
-from camon_addon.blender.impostors.requests import Request, bake_request
+from camon_addon.blender.impostors.requests import BakeRequest, bake_request
 from camon_addon.core.progress import drain
 
 RED = [255, 0, 0, 255]
@@ -54,7 +54,7 @@ def test_a_note_says_what_was_assumed_of_a_character_only(is_building, scene, tm
 @pytest.mark.parametrize(("front", "message"), [("+z", "stands upright"), ("left", "is unknown")])
 def test_a_front_that_is_no_level_axis_is_refused(front, message, scene, tmp_path):
     with pytest.raises(api.CamOnError, match=message):
-        drain(bake_request(scene, [scenes.hero()], Request(front=front), tmp_path, "", False))
+        drain(bake_request(scene, [scenes.hero()], BakeRequest(front=front), tmp_path, "", False))
 
 
 def chests_shown_by(shower):
@@ -73,7 +73,7 @@ def test_stand_ins_face_as_their_source_and_crowds_where_they_walk(is_collection
     if is_collection:
         source = scenes.collection("Person", rig, *rig.children, link=False)
         scenes.instance(source)
-    bakes = drain(bake_request(scene, [configure(source, **SMALL)], Request(front="+x"), tmp_path, "", False))
+    bakes = drain(bake_request(scene, [configure(source, **SMALL)], BakeRequest(front="+x"), tmp_path, "", False))
     assert Baked(bakes.files[0]).at("albedo", 0, 1.25).tolist() == RED
     stand_in = api.create_impostor(source)
     assert np.array(stand_in.matrix_world.to_3x3()) @ (0, -1, 0) == pytest.approx((1, 0, 0), abs=1e-6)

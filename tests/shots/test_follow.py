@@ -8,7 +8,7 @@ from support.footage import inventory, watch
 
 from camon_addon import api
 from camon_addon.blender.shots.presets import find_preset
-from camon_addon.shots.solvers.follow.local_search import Problem, pruning
+from camon_addon.shots.solvers.follow.local_search import FrameProblem, pruning
 
 
 @pytest.fixture
@@ -76,7 +76,7 @@ def test_profiles_differ_and_switch_without_a_jump(scene, chase):
 
 def test_pruning_strategies():
     def ways(place, bearing):
-        problem = Problem(0.2, bearing, np.ones(3), np.zeros(3), 1, np.zeros(3), np.zeros(3), 0)
+        problem = FrameProblem(0.2, bearing, np.ones(3), np.zeros(3), 1, np.zeros(3), np.zeros(3), 0)
         return [pruning(problem, np.array(place), competitive) for competitive in (False, True)]
 
     # Too far out and a little clockwise: both want less x, and they disagree about y.

@@ -159,7 +159,7 @@ def test_cancelling_at_any_stage_leaves_the_scene_as_it_was(scene, walk, stage):
     bpy.context.view_layer.update()
     hero.location.z = 0.25
     before = inventory()
-    work = requests.solve_request(scene, bpy.context.view_layer, requests.Request([hero]))
+    work = requests.solve_request(scene, bpy.context.view_layer, requests.ShotRequest([hero]))
     assert any(progress.stage.startswith(stage) for progress in work)
     work.close()
     assert inventory() == before

@@ -10,7 +10,7 @@ from camon_addon.blender.data.blend_files import save_blend
 from camon_addon.blender.data.nodes import emptied
 from camon_addon.blender.impostors import baking
 from camon_addon.blender.impostors.child import main
-from camon_addon.blender.impostors.job import Job
+from camon_addon.blender.impostors.job import ChildJob
 from camon_addon.core.progress import drain
 
 SMALL = {"layout": "RING", "views": 4, "cell": 48}
@@ -49,7 +49,7 @@ def bake_here(source, folder, **settings):
     bpy.context.view_layer.update()
     described = baking.source_for_child(configure(source, **SMALL | settings), "it")
     save_blend(folder / "source.blend")
-    answer = drain(main._bake(Job((described,), bpy.context.scene.name_full, 1.0, str(folder)), folder))
+    answer = drain(main._bake(ChildJob((described,), bpy.context.scene.name_full, 1.0, str(folder)), folder))
     return Baked(folder / "it.impostor.json", answer.notes)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from camon_addon.blender.data.blend_files import quiet
 from camon_addon.blender.impostors import baking
 from camon_addon.blender.impostors.child.comparing import render_both
-from camon_addon.blender.impostors.job import Job
+from camon_addon.blender.impostors.job import ChildJob
 from camon_addon.cli.demo.props import add_object, empty_scene, material, solid
 from camon_addon.core.progress import drain
 from camon_addon.impostors.metadata import read_impostor
@@ -101,7 +101,7 @@ def build(name, project, scratch):
     folder.mkdir()
     with quiet():
         bpy.ops.export_scene.gltf(filepath=str(folder / "it.glb"))
-    job = Job((baking.source_for_child(source, "it"),), scene.name_full, 1.0, str(folder))
+    job = ChildJob((baking.source_for_child(source, "it"),), scene.name_full, 1.0, str(folder))
     bake_here(source, folder, **settings)
     shutil.copytree(folder, project / name, ignore=lambda _, files: [f for f in files if not f.startswith("it")])
     path = folder / "it.impostor.json"

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.errors import CamOnError
 from ...core.progress import Work, portion
-from ...floors.placement.place_all import Placement, place_cameras
+from ...floors.placement.place_all import CameraPlan, place_cameras
 from ...floors.placement.place_one import camera_for
 from ...floors.placement.proposal import camera_of
 from ...levels import model
@@ -24,7 +24,7 @@ from ..properties.versions import stamp
 from .surveying import goals_of, survey
 
 
-class Placed(NamedTuple):
+class PlacementResult(NamedTuple):
     cameras: list[Any]
     zones: list[Any]
     rails: list[Any]
@@ -36,7 +36,7 @@ class Placed(NamedTuple):
         return " ".join([made, f"The player is well seen on {self.good_share:.1%} of the floor.", *self.notes])
 
 
-def place_all(view_layer: Any, player: Any = None) -> Work[Placed]:
+def place_all(view_layer: Any, player: Any = None) -> Work[PlacementResult]:
     reading, floor = yield from portion(survey(view_layer, player), 0, 0.1)
     placement = yield from portion(place_cameras(reading.level, floor, goals_of(reading)), 0.1, 1)
     with level_edit(reading.layout) as changes:
@@ -45,7 +45,7 @@ def place_all(view_layer: Any, player: Any = None) -> Work[Placed]:
     return placed._replace(notes=tuple(reading.recording.notes))
 
 
-def place_one(view_layer: Any, zone: Any, player: Any = None) -> Work[Placed]:
+def place_one(view_layer: Any, zone: Any, player: Any = None) -> Work[PlacementResult]:
     """The zone's camera moves if it is plain and the zone's alone. Otherwise the zone gets a new one."""
     check_can_change(zone)
     reading, floor = yield from portion(survey(view_layer, player), 0, 0.4)
@@ -67,7 +67,7 @@ def place_one(view_layer: Any, zone: Any, player: Any = None) -> Work[Placed]:
         fill_group(camera.camon.part.camera.dynamics, wanted.dynamics, lambda _: None)
         changes.set(zone.camon.part.region, camera=camera)
         _finish(reading)
-    return Placed([camera], [], [], share, tuple(reading.recording.notes))
+    return PlacementResult([camera], [], [], share, tuple(reading.recording.notes))
 
 
 def _may_move(reading: Reading, camera: Any) -> bool:
@@ -84,7 +84,7 @@ def _pose(camera: Any, record: model.Camera) -> None:
     set_lens(camera.data, record.pose.vertical_fov, camera.data.ortho_scale)
 
 
-def _build(reading: Reading, placement: Placement, changes: Transaction) -> Placed:
+def _build(reading: Reading, placement: CameraPlan, changes: Transaction) -> PlacementResult:
     (cameras, rails, zones), scene, scale = placement.proposal, reading.layout.scene, 1 / reading.metres
     objects = {key: item.part.obj for key, item in reading.layout.of_role("CAMERA").items()}
     names = {camera.id: f"Placed {number:02}" for number, camera in enumerate(cameras, 1)}
@@ -107,7 +107,7 @@ def _build(reading: Reading, placement: Placement, changes: Transaction) -> Plac
         if objects[goal].is_editable:
             changes.keep(settings := objects[goal].camon.part.camera, "transitions")
             fill_group(settings.transitions.add(), model.Transition(source, blend), objects.get)
-    return Placed(
+    return PlacementResult(
         [objects[camera.id] for camera in cameras],
         [objects[zone.id] for zone, _ in zones],
         [objects[rail.id] for rail, _ in rails],

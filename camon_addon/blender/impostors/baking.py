@@ -24,7 +24,7 @@ from . import launcher
 from .devices import gpus_for
 from .file_names import file_name_for, names_of
 from .front import YAWS
-from .job import Comparison, Job, Source
+from .job import ChildJob, Comparison, Source
 from .ownership import BakeFolder, check_picture_free
 from .publishing import drafts_for, publish_bake
 from .recipes import check_source, recipe_of
@@ -122,9 +122,9 @@ def _expected_files(sources: Sequence[Source], shared_name: str) -> Iterator[str
             yield from expected_pages(source.name, [source.recipe])
 
 
-def _job(scene: Any, sources: Sequence[Source], drafts: Path, runs_scripts: bool) -> Job:
+def _job(scene: Any, sources: Sequence[Source], drafts: Path, runs_scripts: bool) -> ChildJob:
     gpus = gpus_for(scene, scene.camon.impostors.device)
-    return Job(tuple(sources), scene.name_full, metres_per_unit(scene), str(drafts), "", runs_scripts, gpus)
+    return ChildJob(tuple(sources), scene.name_full, metres_per_unit(scene), str(drafts), "", runs_scripts, gpus)
 
 
 def _record(source: Any, name: str, folder: str, yaw: float) -> None:

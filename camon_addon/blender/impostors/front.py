@@ -8,7 +8,7 @@ import numpy as np
 from ...geometry.arrays import Floats, length, transform
 from ..data.matrices import to_array
 from ..scene.characters.rest_front import front_from_bones
-from ..scene.members import Rig, instanced_collection
+from ..scene.members import CharacterRig, instanced_collection
 from .space import placed_at
 
 YAWS = {"NEG_Y": 0.0, "POS_X": 90.0, "POS_Y": 180.0, "NEG_X": -90.0}
@@ -17,7 +17,9 @@ LEAST_SKELETON = 0.3  # of the model's size; a smaller rig is a door's or a byst
 LEAST_LEVEL = 0.5  # of a front's length; less is a body that lies down
 
 
-def character_yaw(rig: Rig, depsgraph: bpy.types.Depsgraph, to_footing: Floats, model_size: float) -> float | None:
+def character_yaw(
+    rig: CharacterRig, depsgraph: bpy.types.Depsgraph, to_footing: Floats, model_size: float
+) -> float | None:
     """0 for a source that is no character, and None for one whose bones do not tell."""
     matrix = to_footing
     for instancer in rig.instancers:

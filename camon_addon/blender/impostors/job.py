@@ -32,7 +32,7 @@ class Gpus(NamedTuple):
     kernel_optimization_level: str = "FULL"
 
 
-class Job(NamedTuple):
+class ChildJob(NamedTuple):
     sources: tuple[Source, ...]
     scene: str
     metres: float

@@ -14,10 +14,10 @@ from ...core.files import scratch_folder
 from ...core.progress import Work
 from ...core.records import decode, encode
 from ..data.blend_files import save_blend
-from .job import Answer, Gpus, Job
+from .job import Answer, ChildJob, Gpus
 
 
-def run(job: Job) -> Work[Answer]:
+def run(job: ChildJob) -> Work[Answer]:
     """A job that fails on the GPU, whose memory or driver may be at fault, is done again on the CPU."""
     with scratch_folder() as scratch:
         yield child_processes.STARTING
@@ -49,7 +49,7 @@ def _save_copy(path: Path) -> None:
         save_blend(path)
 
 
-def _attempt(job: Job, scratch: Path) -> Work[Answer]:
+def _attempt(job: ChildJob, scratch: Path) -> Work[Answer]:
     (scratch / "answer.json").unlink(missing_ok=True)
     (scratch / "job.json").write_text(json.dumps(encode(job)))
     return _answer(scratch, (yield from child_processes.run("blender.impostors.child.main", scratch)))

@@ -26,7 +26,7 @@ from .sources import distinct
 LAYOUTS = get_args(Layout)
 
 
-class Request(NamedTuple):
+class BakeRequest(NamedTuple):
     preset: str | None = None
     layout: str | None = None
     views: int | None = None
@@ -60,7 +60,7 @@ def whole_scene(scene: Any, name: str) -> Any:
 def bake_request(
     scene: Any,
     targets: Sequence[Any],
-    request: Request,
+    request: BakeRequest,
     folder: str | Path,
     shared_name: str,
     runs_scripts: bool,
@@ -68,7 +68,7 @@ def bake_request(
 ) -> Work[Bakes]:
     sources = distinct(map(find_source, targets))
     with transaction() as changes:
-        for source in sources if request != Request() else ():
+        for source in sources if request != BakeRequest() else ():
             check_group(source.camon.impostor)
             changes.keep(source.camon.impostor)
             _fill(source.camon.impostor, request)
@@ -76,7 +76,7 @@ def bake_request(
         return (yield from bake(scene, sources, folder, shared_name, runs_scripts, showing))
 
 
-def _fill(settings: Any, request: Request) -> None:
+def _fill(settings: Any, request: BakeRequest) -> None:
     if request.preset is not None:
         apply_preset(settings, request.preset)
     if request.layout is not None:

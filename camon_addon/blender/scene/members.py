@@ -8,7 +8,7 @@ from ..data.animation import moving_paths
 from ..properties.part_roles import SHAPED
 
 
-class Rig(NamedTuple):
+class CharacterRig(NamedTuple):
     armature: Any
     instancers: tuple[Any, ...]  # outermost first, where the armature is inside a collection instance
 
@@ -70,7 +70,7 @@ def instanced_collection(obj: Any) -> Any:
     return obj.instance_collection if obj.instance_type == "COLLECTION" else None
 
 
-def main_rig(members: Iterable[Any], bone: str = "") -> Rig | None:
+def main_rig(members: Iterable[Any], bone: str = "") -> CharacterRig | None:
     """The armature that has the bone, or else the one that deforms the most."""
     rigs = list(_rigs(members, ()))
     deforming = [rig for rig, skins in rigs if skins]
@@ -78,12 +78,12 @@ def main_rig(members: Iterable[Any], bone: str = "") -> Rig | None:
     return max(candidates, key=lambda rig: (deforming.count(rig), len(rig.armature.data.bones)), default=None)
 
 
-def _rigs(objects: Iterable[Any], instancers: tuple[Any, ...]) -> Iterator[tuple[Rig, bool]]:
+def _rigs(objects: Iterable[Any], instancers: tuple[Any, ...]) -> Iterator[tuple[CharacterRig, bool]]:
     for obj in sorted(objects, key=lambda member: member.name_full):
         if obj.type == "ARMATURE":
-            yield Rig(obj, instancers), False
+            yield CharacterRig(obj, instancers), False
         elif armature := obj.find_armature():
-            yield Rig(armature, instancers), True
+            yield CharacterRig(armature, instancers), True
         elif collection := instanced_collection(obj):
             yield from _rigs(collection.all_objects, (*instancers, obj))
 

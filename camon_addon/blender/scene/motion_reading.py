@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.progress import Progress, Work, portion
-from ...geometry.rays.obstacles import Obstacle, Placed
+from ...geometry.rays.obstacles import Obstacle, PlacedMesh
 from ...geometry.rays.tree_cache import Trees
 from . import motion_cache
 from .characters.subject_track import Body
@@ -27,7 +27,7 @@ WORTH_KEEPING = 24  # frames
 class Cast(NamedTuple):
     bodies: list[Body]
     movers: list[Obstacle]
-    resting: dict[bool, list[Placed]]  # what could move but does not, by whether it is opaque
+    resting: dict[bool, list[PlacedMesh]]  # what could move but does not, by whether it is opaque
     probes: dict[int, int]  # checksums of the moving surfaces on a few frames
     trees: Trees
 

@@ -13,7 +13,7 @@ from ...geometry.arrays import Bools, Floats
 from ...geometry.coarsening import coarsened
 from ...geometry.meshes import Mesh
 from ...geometry.rays.mover_track import MoverTrack
-from ...geometry.rays.obstacles import NO_SUBJECT, Obstacle, Placed
+from ...geometry.rays.obstacles import NO_SUBJECT, Obstacle, PlacedMesh
 from ...geometry.transparency import Transparency
 from ..data.units import frame_rate
 from ..properties.shot_queries import helper_objects
@@ -136,7 +136,7 @@ class SceneReader:
             showing = {obj for obj in self._members - self._changing if obj.type == "MESH" or may_instance(obj)}
             resting = rendered_surfaces(depsgraph, showing)
             self._resting = self._update(resting, depsgraph)
-        parts: list[list[Placed]] = [[] for _ in self.subjects]
+        parts: list[list[PlacedMesh]] = [[] for _ in self.subjects]
         loose = [props.loose(depsgraph) for props in self._props]
         for watched in self._resting + self._update(self._changing_surfaces(depsgraph), depsgraph):
             assert watched.mesh
@@ -144,7 +144,7 @@ class SceneReader:
                 if isinstance(share.receiver, MoverTrack):
                     share.receiver.record(self._frame, share.of(watched.mesh), watched.matrix)
                 else:
-                    parts[share.receiver].append(Placed(watched.owner.name, share.of(watched.mesh), watched.matrix))
+                    parts[share.receiver].append(PlacedMesh(watched.owner.name, share.of(watched.mesh), watched.matrix))
         for subject, own_parts in zip(self.subjects, parts, strict=True):
             subject.record(depsgraph, own_parts)
         self._frame += 1
@@ -183,10 +183,10 @@ class SceneReader:
         is_decided = is_among(surface, self._see_through) or is_among(surface, self._opaque)
         return None if is_decided else self.materials.transparency_of(surface.evaluated, known)
 
-    def obstacles(self) -> Work[tuple[list[Obstacle], dict[bool, list[Placed]]]]:
+    def obstacles(self) -> Work[tuple[list[Obstacle], dict[bool, list[PlacedMesh]]]]:
         """The movers; and by opacity, those that never moved."""
         movers: list[Obstacle] = []
-        resting: dict[bool, list[Placed]] = {True: [], False: []}
+        resting: dict[bool, list[PlacedMesh]] = {True: [], False: []}
         for track in (track for watched in self._watched.values() if watched for track in watched.movers.values()):
             yield Progress(0, "Collecting obstacles")
             if still := track.as_still():

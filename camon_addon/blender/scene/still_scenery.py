@@ -8,7 +8,7 @@ import numpy as np
 
 from ...geometry.arrays import Floats
 from ...geometry.meshes import Mesh, overlap, transform_bounds
-from ...geometry.rays.obstacles import Placed
+from ...geometry.rays.obstacles import PlacedMesh
 from ...geometry.transparency import Transparency
 from ..levels import limits as level_limits
 from . import limits
@@ -24,7 +24,7 @@ def scenery_without(
     reach: Floats = EVERYWHERE,
     ignored: Container[Any] = (),
     materials: MaterialReader | None = None,
-) -> list[Placed]:
+) -> list[PlacedMesh]:
     """A level's scenery, all opaque without `materials`. What is `ignored` is left out wherever it is instanced."""
 
     def opacity(surface: Surface) -> bool | None:
@@ -42,7 +42,7 @@ def read_scenery(
     opacity: Callable[[Surface], bool | None],
     transparency: Callable[[Surface, KnownMeshes], Transparency | None],
     job: Literal["shot", "level"] = "shot",
-) -> dict[bool, list[Placed]]:
+) -> dict[bool, list[PlacedMesh]]:
     """By whether they are opaque. `opacity` gives None for a surface that is no still scenery."""
     boxes: dict[int, tuple[Floats, float]] = {}
     meshes: dict[int, Mesh] = {}
@@ -57,7 +57,7 @@ def read_scenery(
         (x, y, _), radius = matrix.translation, boxes[data][1] * matrix.to_scale().length
         return left - radius <= x <= right + radius and front - radius <= y <= back + radius
 
-    found: dict[bool, list[Placed]] = {True: [], False: []}
+    found: dict[bool, list[PlacedMesh]] = {True: [], False: []}
     triangles, limit = 0, limits.TRIANGLES if job == "shot" else level_limits.TRIANGLES
     for surface in rendered_surfaces(depsgraph, wanted=may_touch):
         data, is_opaque = surface.evaluated.data, opacity(surface)
@@ -72,5 +72,5 @@ def read_scenery(
         if see_through := transparency(surface, known):
             mesh = replace(mesh, transparency=see_through)
         if len(mesh.triangles):
-            found[is_opaque].append(Placed(surface.owner.name, mesh, surface.matrix))
+            found[is_opaque].append(PlacedMesh(surface.owner.name, mesh, surface.matrix))
     return {is_opaque: sorted(placed, key=lambda item: item.name) for is_opaque, placed in found.items()}

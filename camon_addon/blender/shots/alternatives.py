@@ -14,7 +14,7 @@ from ...geometry.arrays import Floats
 from ...geometry.rotations import level_rotation
 from ...shots.editing.mirroring import better_side
 from ...shots.report import Report, frames_label
-from ...shots.scene import Stage
+from ...shots.scene import ShotScene
 from ...shots.solvers.pareto.alternatives import Alternative, find_alternatives
 from ...shots.thumbnail import thumbnail
 from ..data.animation import animated_paths
@@ -133,7 +133,7 @@ def match_view(
 
 def _framing(
     shot: bpy.types.PropertyGroup, view_layer: bpy.types.ViewLayer, seen_from: Viewpoint | bpy.types.Object, frame: int
-) -> tuple[Stage, Floats, float]:
+) -> tuple[ShotScene, Floats, float]:
     """The frame as it is seen from there, the pose, and the focal length."""
     now = Directions(Span(frame, frame))
     if isinstance(seen_from, Viewpoint):

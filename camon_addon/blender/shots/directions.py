@@ -11,7 +11,7 @@ from ...core.progress import Work
 from ...geometry.arrays import Floats
 from ...geometry.rotations import nearest_rotation
 from ...shots.editing.continuity import reverse_pose, side_of_line
-from ...shots.model import Cut, Pin
+from ...shots.model import CutRule, Pin
 from ...shots.report import frames_label
 from ..data.keyframes import Span
 from ..properties import shot_queries
@@ -26,7 +26,7 @@ LOOSE_PIN_GAP = 15  # frames that an alternative's pins keep from the artist's
 class Directions:
     span: Span
     pins: tuple[Pin, ...] = ()
-    cut: Cut | None = None
+    cut: CutRule | None = None
     zoom: float | None = None  # the vertical `Lens.zoom` that the lens must match
 
 
@@ -145,7 +145,7 @@ def _middle(body: Body) -> Floats:
     return body.points.mean(axis=1) if body.anchor is None else body.anchor
 
 
-def _cut(shot: Any, view_layer: Any, first: int) -> Work[Cut | None]:
+def _cut(shot: Any, view_layer: Any, first: int) -> Work[CutRule | None]:
     before = shot_queries.shot_before(shot)
     if before is None or not shot_queries.is_shot_ready(before) or not (shot.keep_line or shot.avoid_jump_cut):
         return None
@@ -159,7 +159,7 @@ def _cut(shot: Any, view_layer: Any, first: int) -> Work[Cut | None]:
     if seen.bodies:
         ends = [_middle(body)[0] for body in seen.bodies]
         point, normal = (ends[0] + ends[1]) / 2, side_of_line(ends[0], ends[1], eye)
-    return Cut(eye, -rotation[:, 2], float(seen.cameras[0].lens().zoom[0, 1]), shot.avoid_jump_cut, point, normal)
+    return CutRule(eye, -rotation[:, 2], float(seen.cameras[0].lens().zoom[0, 1]), shot.avoid_jump_cut, point, normal)
 
 
 def _pair_on_line(shot: Any) -> list[Any]:

@@ -11,7 +11,7 @@ from ...geometry.meshes import transform_bounds
 from ...geometry.rays.sight_lines import NOTICEABLE
 from ...geometry.rotations import level_rotation
 from ...shots.solvers.follow.camera import FollowCamera
-from ...shots.solvers.follow.solver import Sighting, manner_of, target_of, wishes_of
+from ...shots.solvers.follow.solver import SubjectSighting, manner_of, target_of, wishes_of
 from ..data.matrices import to_array
 from ..properties import shot_queries
 from ..scene.camera import CameraTrack, check_camera
@@ -57,12 +57,12 @@ class _LiveSubject:
         bulk = length(corners[:, 1] - corners[:, 0]) ** 2 + 1e-30
         return corners.reshape(-1, 3), bulk @ corners.mean(axis=1) / bulk.sum(), matrices[bulk.argmax()]
 
-    def sighting(self, stored: Any, depsgraph: Any) -> Sighting:
+    def sighting(self, stored: Any, depsgraph: Any) -> SubjectSighting:
         _, centre, largest = self._look(depsgraph)
         goals = settings.subject_goals(np.array(settings.subject_values(stored)))
         front = self._track.facing.front_now(depsgraph, largest)
         centre[2] += self._lift
-        return Sighting(
+        return SubjectSighting(
             centre, front, self._extent, float(goals["weight"]), goals["size"], goals["view"], goals["position"]
         )
 

@@ -27,7 +27,7 @@ Pair = str | Sequence[float]
 
 
 @dataclass(frozen=True)
-class Request:
+class ShotRequest:
     subjects: Sequence[Any]
     size: float | None = None
     view: Pair | None = None
@@ -53,7 +53,7 @@ def solve_with_subjects(shot: Any, view_layer: Any, subjects: Sequence[Any]) -> 
         return (yield from solve_stored(shot, view_layer))
 
 
-def solve_request(scene: Any, view_layer: Any, request: Request, replaceable: bool = True) -> Work[Report]:
+def solve_request(scene: Any, view_layer: Any, request: ShotRequest, replaceable: bool = True) -> Work[Report]:
     """Store a new shot and solve it. It replaces earlier replaceable shots of the same camera and range."""
     with new_shot(scene, request) as shot:
         shot.from_arguments = replaceable
@@ -69,7 +69,7 @@ def solve_request(scene: Any, view_layer: Any, request: Request, replaceable: bo
 
 
 @contextmanager
-def new_shot(scene: Any, request: Request) -> Iterator[Any]:
+def new_shot(scene: Any, request: ShotRequest) -> Iterator[Any]:
     """If the block fails, the shot is taken away again."""
     with transaction() as changes:
         changes.keep(scene.camon, "active_shot", "last_uid")
@@ -95,7 +95,7 @@ def _one_of(kind: str, name: str, items: Sequence[Any]) -> str:
     return name.upper()
 
 
-def _fill(shot: Any, request: Request) -> None:
+def _fill(shot: Any, request: ShotRequest) -> None:
     set_search(shot, request.solver, request.seed)
     if request.frames is not None:
         if len(request.frames) != 2 or any(abs(frame) > GREATEST_FRAME for frame in request.frames):

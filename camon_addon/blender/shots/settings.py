@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.errors import CamOnError
 from ...geometry.arrays import Floats
-from ...shots.model import FollowRules, Goal, Motion, Rail, ReactiveParts
+from ...shots.model import CameraCurve, FollowRules, Goal, Motion, ReactiveParts
 
 # The motions that each solver can do.
 MOTIONS = {"REACTIVE": ("FREE",), "FOLLOW": ("FREE",), "PARETO": ("FREE", "STATIC")}
@@ -80,7 +80,7 @@ def focal_length(shot: Any) -> float | None:
     return float(np.clip(usual, shot.lens_min, shot.lens_max))
 
 
-def motion_of(shot: Any, rail: Rail | None = None, focal: float | None = None) -> Motion:
+def motion_of(shot: Any, rail: CameraCurve | None = None, focal: float | None = None) -> Motion:
     zooms = shot.use_zoom and focal
     return Motion(
         top_speed=shot.top_speed if shot.use_top_speed else None,

@@ -11,13 +11,13 @@ from ...core.progress import Progress, Work, portion
 from ...geometry.arrays import Floats, length
 from ...geometry.lens import Lens
 from ...geometry.meshes import overlap
-from ...geometry.rays.obstacles import Obstacle, Placed, still_chunks
+from ...geometry.rays.obstacles import Obstacle, PlacedMesh, still_chunks
 from ...geometry.rays.tree_cache import Trees
 from ...geometry.rays.world import World
 from ...shots.framing_guide import Guide, make_guide
-from ...shots.model import Fence, Limits, Rail, Shot, Subject
+from ...shots.model import CameraCurve, Fence, Limits, Shot, Subject
 from ...shots.reach import reach_boxes
-from ...shots.scene import Stage
+from ...shots.scene import ShotScene
 from ..data.keyframes import Span
 from ..data.matrices import to_array
 from ..data.units import frame_rate
@@ -50,8 +50,10 @@ class Snapshot:
     camera: CameraTrack
     focal_length: float | None  # of `shot.lens`, where it is not the camera's own
 
-    def stage(self) -> Stage:
-        return Stage(self.shot, self.guide, World(self.obstacles, self.shot.frame_count, self.trees.caster, self.trees))
+    def stage(self) -> ShotScene:
+        return ShotScene(
+            self.shot, self.guide, World(self.obstacles, self.shot.frame_count, self.trees.caster, self.trees)
+        )
 
 
 def take_snapshot(
@@ -130,7 +132,7 @@ def _read_settings(
     return np.array(subject_rows), np.array(shot_rows)
 
 
-def _obstacles(cast: Cast, still: dict[bool, list[Placed]], reach: Floats) -> Work[list[Obstacle]]:
+def _obstacles(cast: Cast, still: dict[bool, list[PlacedMesh]], reach: Floats) -> Work[list[Obstacle]]:
     whole, origin = np.array([reach[:, 0].min(axis=0), reach[:, 1].max(axis=0)]), cast.bodies[0].outline[0, 0]
     found = [mover for mover in cast.movers if overlap(mover.bounds, whole).any()]
     for opaque, placed in still.items():
@@ -150,8 +152,8 @@ class _Guides:
         self.objects = [limit.volume for limit in stored.volume_limits] + [stored.curve] * bool(self._rail)
         self.matrices: list[list[Floats]] = []
 
-    def rail(self) -> Rail | None:
-        return self._rail and Rail(*self._rail, np.array(self.matrices)[:, -1], self._stored.end_to_end)
+    def rail(self) -> CameraCurve | None:
+        return self._rail and CameraCurve(*self._rail, np.array(self.matrices)[:, -1], self._stored.end_to_end)
 
     def limits(self) -> Limits:
         stored, matrices = self._stored, np.array(self.matrices)

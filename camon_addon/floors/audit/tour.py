@@ -13,7 +13,7 @@ from ...core.progress import Progress, Work
 from ...geometry.arrays import Ints
 from ...levels.director.blends import blend_between
 from ...levels.director.framing import Framing, Mixer
-from ...levels.director.live_camera import Rig
+from ...levels.director.rig import Rig
 from ...levels.director.situation import Index, Sighting, Situation, Stage
 from ...levels.director.submissions import field_weights, submitted
 from ...levels.director.zone_query import Hit, Query

@@ -11,7 +11,7 @@ from ...levels.model import Level
 from ...levels.vectors import basis
 from ..floor import Floor
 from ..model import Goals, Verdict
-from ..player_visibility import Seen, Sight, Views
+from ..player_visibility import PlayerInView, Sight, Views
 from .tour import Tour
 
 VIEWS_AT_ONCE = 1000
@@ -62,7 +62,7 @@ def views_of(framings: list[Framing]) -> Views:
     return Views(eyes, axes, np.where(flat, heights, heights / depths), flat, np.column_stack([near, far]))
 
 
-def _verdicts(floor: Floor, views: Views, seen: Seen, goals: Goals) -> Ints:
+def _verdicts(floor: Floor, views: Views, seen: PlayerInView, goals: Goals) -> Ints:
     eyes, same = np.unique(views.eyes.round(3), axis=0, return_inverse=True)
     in_wall = floor.scenery.buries(eyes, THICKEST_WALL * floor.walker.height, floor.middles)
     in_wall |= ~floor.scenery.is_clear(eyes, 0.01 * floor.walker.height)

@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from ...core.progress import Progress, Work
 from ...geometry.arrays import UP, Floats, distances_along, interpolate, length, runs, unit
 from ..floor import Floor
-from .placed_camera import FOVS, Judge, Post, Track
+from .placed_camera import FOVS, Judge, PlacedRail, Post
 
 # In player heights.
 WIDEST, SHORTEST, STRIDE, CONTROL_SPACING, POINT_SPACING = 3.5, 6.0, 0.25, 1.5, 0.12
@@ -124,7 +124,7 @@ def rails_along(judge: Judge, line: Floats) -> Iterator[Post]:
         controls, points = next(track for track in tracks if len(track[1]) >= 0.9 * longest)
         if len(points) * POINT_SPACING >= SHORTEST / 2:
             for distance in (wanted, max(0.65 * wanted, 1.7 * height)):
-                yield Post(points[0], RAIL_FOV, track=Track(controls, points, distance, height))
+                yield Post(points[0], RAIL_FOV, track=PlacedRail(controls, points, distance, height))
 
 
 def _clear_stretch(judge: Judge, line: Floats) -> tuple[Floats, Floats]:

@@ -18,7 +18,7 @@ LEAST_OUTPOST = 5.0  # a patch apart from a camera's main one makes for short sh
 HELPERS = 3  # the neighbours that try to take over from a camera
 
 
-class Placed(NamedTuple):
+class ChosenCamera(NamedTuple):
     post: Post
     cover: Cover
     held: Ints  # the spots that count as covered by it
@@ -28,9 +28,9 @@ class Covering:
     def __init__(self, judge: Judge, wanted: Bools, rng: np.random.Generator) -> None:
         self._judge, self._floor, self._wanted, self._rng = judge, judge.floor, wanted, rng
         self._spots_in_a_square = judge.floor.walker.height**2 / judge.floor.spot_area
-        self.placed: list[Placed] = []
+        self.placed: list[ChosenCamera] = []
 
-    def run(self) -> Work[list[Placed]]:
+    def run(self) -> Work[list[ChosenCamera]]:
         if self._judge.goals.kind == "auto":
             yield from portion(self._lay_rails(), 0, 0.15)
         yield from portion(self._fill(), 0.15, 0.4)
@@ -38,7 +38,7 @@ class Covering:
         yield from portion(self._fill(), 0.9, 1)
         return self.placed
 
-    def _bare(self, placed: list[Placed]) -> Bools:
+    def _bare(self, placed: list[ChosenCamera]) -> Bools:
         bare = self._wanted.copy()
         for camera in placed:
             bare[camera.held] = False
@@ -48,7 +48,7 @@ class Covering:
         is_enough = bare.sum() <= SPARED * self._wanted.sum()
         return (WORTH_A_CAMERA if is_enough else WORTH_A_CAMERA_IN_NEED) * self._spots_in_a_square
 
-    def _placed(self, post: Post, bare: Bools) -> Placed:
+    def _placed(self, post: Post, bare: Bools) -> ChosenCamera:
         cover = self._judge.cover(post)
         good = cover.spots[cover.is_good & self._wanted[cover.spots]]
         patches = self._floor.patches(good)
@@ -56,9 +56,9 @@ class Covering:
         is_held = (np.bincount(patches)[patches] >= LEAST_OUTPOST * self._spots_in_a_square) | (
             patches == gains.argmax()
         )
-        return Placed(post, cover, good[is_held])
+        return ChosenCamera(post, cover, good[is_held])
 
-    def _best(self, posts: list[Post], bare: Bools, incumbent: Placed | None = None) -> Placed | None:
+    def _best(self, posts: list[Post], bare: Bools, incumbent: ChosenCamera | None = None) -> ChosenCamera | None:
         rivals = [self._placed(post, bare) for post in posts] + ([incumbent] if incumbent else [])
         return max(rivals, key=lambda camera: bare[camera.held].sum(), default=None)
 
@@ -106,7 +106,7 @@ class Covering:
         first = np.vstack([eyes_seeing(self._judge, nearest, fresh, self._rng), *eyes])
         return scout(self._judge, spots, weights, first, self._rng)
 
-    def _improved(self, placed: list[Placed], index: int) -> list[Placed]:
+    def _improved(self, placed: list[ChosenCamera], index: int) -> list[ChosenCamera]:
         """With one camera moved to cover more of what the others leave."""
         camera, bare = placed[index], self._bare([*placed[:index], *placed[index + 1 :]])
         own = camera.held[bare[camera.held]]
@@ -130,7 +130,7 @@ class Covering:
                     break
                 fewer = fewer if helper is None else self._improved(fewer, helper)
 
-    def _neighbours(self, placed: list[Placed], lost: Bools) -> list[int]:
+    def _neighbours(self, placed: list[ChosenCamera], lost: Bools) -> list[int]:
         rim = self._floor.grown(lost)
         touching = [(-rim[camera.held].sum(), index) for index, camera in enumerate(placed) if not camera.post.track]
         return [index for contact, index in sorted(touching)[:HELPERS] if contact]

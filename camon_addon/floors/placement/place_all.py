@@ -28,13 +28,13 @@ NO_PLACE = (
 )
 
 
-class Placement(NamedTuple):
+class CameraPlan(NamedTuple):
     proposal: Proposal
     blends: dict[tuple[str, str], Blend]
     audit: Audit
 
 
-def place_cameras(level: Level, floor: Floor, goals: Goals) -> Work[Placement]:
+def place_cameras(level: Level, floor: Floor, goals: Goals) -> Work[CameraPlan]:
     if len(floor.spots) > MOST_SPOTS:
         least = 1.05 * floor.spots.spacing * (len(floor.spots) / MOST_SPOTS) ** 0.5
         raise CamOnError(
@@ -60,7 +60,7 @@ def place_cameras(level: Level, floor: Floor, goals: Goals) -> Work[Placement]:
     proposal = propose(level, posts, prisms, floor.walker.height)
     audit = yield from portion(audit_floor(proposal.added_to(level), floor, goals), 0.85, 0.98)
     blends = yield from portion(choose_blends(judge, audit.tour, {camera.id for camera in proposal.cameras}), 0.98, 1)
-    return Placement(proposal, blends, audit)
+    return CameraPlan(proposal, blends, audit)
 
 
 def _tidy(judge: Judge, shares: Shares, posts: list[Post], rng: np.random.Generator) -> Work[None]:

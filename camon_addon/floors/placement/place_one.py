@@ -5,7 +5,7 @@ import numpy as np
 from ...core.errors import CamOnError
 from ...core.progress import Work
 from ...geometry.arrays import Floats, Ints
-from ...levels.director.spatial_index import Surface
+from ...levels.director.spatial_index import TriangleSurface
 from ...levels.director.zone_query import NUDGE
 from ...levels.model import Zone
 from ...levels.vectors import add
@@ -24,7 +24,7 @@ def spots_in(zone: Zone, floor: Floor) -> Ints:
     corners = np.reshape(zone.vertices, (-1, 3))
     if not len(corners):
         return np.empty(0, int)
-    surface, middles = Surface(zone.vertices, zone.triangles), floor.middles
+    surface, middles = TriangleSurface(zone.vertices, zone.triangles), floor.middles
     near = np.flatnonzero(((middles >= corners.min(axis=0) - 0.01) & (middles <= corners.max(axis=0))).all(axis=1))
     return near[np.array([surface.encloses(add(middle, NUDGE)) for middle in middles[near].tolist()], dtype=bool)]
 

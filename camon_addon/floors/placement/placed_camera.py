@@ -25,7 +25,7 @@ FILL, SIZE_MARGIN, VISIBILITY_MARGIN = 0.88, 1.15, 0.1
 DOLLY_LAG = 3  # points of a rail
 
 
-class Track(NamedTuple):
+class PlacedRail(NamedTuple):
     controls: Floats
     points: Floats  # closely spaced
     distance: float  # that the dolly keeps behind the player
@@ -37,7 +37,7 @@ class Post(NamedTuple):
     fov: float
     is_fixed: bool = False
     aim: Floats = np.zeros(2)  # yaw and pitch, or the middle of its pan
-    track: Track | None = None
+    track: PlacedRail | None = None
 
 
 class Framed(NamedTuple):
@@ -141,7 +141,7 @@ class Judge:
         return np.column_stack([aims[:, 0], aims[:, 1].clip(-STEEPEST + 0.01, -PITCHES[0])])
 
 
-def _dolly_places(track: Track, middles: Floats) -> list[Floats]:
+def _dolly_places(track: PlacedRail, middles: Floats) -> list[Floats]:
     """Where the dolly's cost is least, and where it is while it trails either way."""
     headings, best = unit(np.gradient(track.points, axis=0)), [np.empty(0, int)]
     for first in range(0, len(middles), 500):

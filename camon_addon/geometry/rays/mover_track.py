@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, hold_nearest, length
 from ..meshes import Mesh
-from .obstacles import Obstacle, Placed
+from .obstacles import Obstacle, PlacedMesh
 
 TRIANGLES_A_FRAME = 150  # each stored pose costs a tree, so larger meshes are stored less often
 LONGEST_POSE_SECONDS = 0.2
@@ -41,10 +41,10 @@ class MoverTrack:
         by_size = min(len(mesh.triangles) / TRIANGLES_A_FRAME, LONGEST_POSE_SECONDS * self._fps)
         return max(by_size, len(mesh.vertices) * len(self._mesh_at) / STORED_VERTICES)
 
-    def as_still(self) -> Placed | None:
+    def as_still(self) -> PlacedMesh | None:
         """Plenty of things that could move never do."""
         if self._subject < 0 and not self._mesh_at.any() and (self._matrices == self._matrices[0]).all():
-            return Placed(self._name, self._meshes[0], self._matrices[0].astype(float))
+            return PlacedMesh(self._name, self._meshes[0], self._matrices[0].astype(float))
         return None
 
     def as_mover(self) -> Obstacle | None:

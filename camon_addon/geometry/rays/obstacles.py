@@ -37,14 +37,14 @@ class Obstacle:
         return transform_bounds(self.matrices, local) + np.array([[-TINY], [TINY]])
 
 
-class Placed(NamedTuple):
+class PlacedMesh(NamedTuple):
     name: str
     mesh: Mesh
     matrix: Floats
 
 
 def still_chunks(
-    placed: Sequence[Placed], reach: Floats, opaque: bool, origin: Floats | None = None
+    placed: Sequence[PlacedMesh], reach: Floats, opaque: bool, origin: Floats | None = None
 ) -> Iterator[Obstacle]:
     """Merge the meshes into compact chunks, whose vertices count from `origin`. Large ones are cut to the reach."""
     origin = np.asarray(reach.mean(axis=0) if origin is None else origin)
@@ -54,7 +54,7 @@ def still_chunks(
             yield from _chunks(alike, reach, opaque, origin)
 
 
-def _chunks(placed: Sequence[Placed], reach: Floats, opaque: bool, origin: Floats) -> Iterator[Obstacle]:
+def _chunks(placed: Sequence[PlacedMesh], reach: Floats, opaque: bool, origin: Floats) -> Iterator[Obstacle]:
     meshes = [_in_world(item, origin) for item in placed]
     meshes = [_within(mesh, reach - origin) if len(mesh.triangles) > CHUNK_TRIANGLES else mesh for mesh in meshes]
     names, merged = tuple(item.name for item in placed), join(meshes)
@@ -65,7 +65,7 @@ def _chunks(placed: Sequence[Placed], reach: Floats, opaque: bool, origin: Float
         yield Obstacle((merged.subset(chunk),), np.zeros(1, int), matrix[None], names, owners[chunk], opaque)
 
 
-def _in_world(item: Placed, origin: Floats) -> Mesh:
+def _in_world(item: PlacedMesh, origin: Floats) -> Mesh:
     vertices = (transform(item.matrix, item.mesh.vertices) - origin).astype(np.float32, order="C")
     triangles, transparency = item.mesh.triangles, item.mesh.transparency
     if np.linalg.det(item.matrix[:3, :3]) < 0:  # mirrored, which must not turn the faces round

@@ -14,7 +14,7 @@ from ...geometry.meshes import edges_of
 from ...geometry.rays.world import World
 from ..director.blends import BlendList
 from ..director.framing import Framing, Mixer
-from ..director.live_camera import Rig
+from ..director.rig import Rig
 from ..director.situation import Index, Sighting, Situation, Stage
 from ..director.submissions import field_weights, submitted
 from ..director.zone_query import Hit, Query

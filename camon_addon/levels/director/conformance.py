@@ -19,7 +19,7 @@ class Seen(NamedTuple):
     presence: float = 1.0
 
 
-class Placed(NamedTuple):
+class PlatformPose(NamedTuple):
     """It has turned since the export about the upright, by an angle counted like yaw."""
 
     id: str
@@ -47,7 +47,7 @@ class Step(NamedTuple):
     seconds: Exact
     reset: bool = False
     targets: tuple[Seen, ...] = ()
-    platforms: tuple[Placed, ...] = ()
+    platforms: tuple[PlatformPose, ...] = ()
     switches: tuple[Switch, ...] = ()
     events: tuple[str, ...] = ()
 

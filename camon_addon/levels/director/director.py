@@ -6,7 +6,7 @@ from ...core.errors import CamOnError
 from ..model import Level
 from .blends import BlendList
 from .framing import Framing
-from .live_camera import Rig
+from .rig import Rig
 from .situation import Index, Situation, Stage
 from .submissions import submitted
 from .view import View, view_of

@@ -6,7 +6,7 @@ import math
 from ..model import Camera, Rail
 from ..vectors import ZERO, Vec, add, basis, clamp, into, out_of, sub, wrap
 from .dolly import Dolly
-from .framing import Shot
+from .framing import CameraState
 from .situation import Sphere, Stage
 
 STEEPEST = math.radians(89)
@@ -67,7 +67,7 @@ class DynamicRig:
         vars(twin).update(vars(self), dolly=copy.copy(self.dolly), _focus=copy.copy(self._focus))
         return twin
 
-    def advance(self, stage: Stage, seconds: float) -> Shot:
+    def advance(self, stage: Stage, seconds: float) -> CameraState:
         """The first call has no seconds, and so no lag."""
         settings, target = self._settings, stage.sphere(self._camera.target)
         focus = self._focus.advance(target, seconds)
@@ -91,7 +91,7 @@ class DynamicRig:
         )
         self._aimed = yaw, pitch
         angles = yaw - self._aim_lag[0], pitch - self._aim_lag[1], math.radians(self._camera.pose.roll)
-        return Shot(eye, angles, focus, self._slope, self._half_height - self._size_lag)
+        return CameraState(eye, angles, focus, self._slope, self._half_height - self._size_lag)
 
     def _set_lens(self, stage: Stage, radius: float, seconds: float) -> None:
         """On an upright screen the view widens until the shorter side shows what it did."""

@@ -8,7 +8,7 @@ from ..model import Camera
 from ..vectors import Vec, basis, between, into, lerp, out_of, sub, wrap
 
 
-class Shot(NamedTuple):
+class CameraState(NamedTuple):
     """What one camera does by itself."""
 
     eye: Vec
@@ -29,7 +29,7 @@ class Framing(NamedTuple):
     far: float
 
     @classmethod
-    def of(cls, shot: Shot, camera: Camera) -> "Framing":
+    def of(cls, shot: CameraState, camera: Camera) -> "Framing":
         offset = into(basis(*shot.angles), sub(shot.focus, shot.eye))
         depth = max(offset[2], math.hypot(*offset) / 2, 0.01)
         half_height = shot.half_height if camera.orthographic else shot.slope * depth

@@ -45,7 +45,7 @@ class Grid:
         return [index for index, left, right, front, back in near if left <= x <= right and front <= y <= back]
 
 
-class Surface:
+class TriangleSurface:
     def __init__(self, vertices: Sequence[Vec], triangles: Sequence[int]) -> None:
         self._vertices, self._triangles = vertices, triangles
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..model import Gradient, Level, Painting, Region, Zone
 from ..vectors import Vec, add, clamp, dot, sub
 from .situation import Stage
-from .spatial_index import Box, Grid, Surface, box_of
+from .spatial_index import Box, Grid, TriangleSurface, box_of
 
 # Keeps the point off shared edges, and lifts it off a floor that is also a zone's underside.
 NUDGE: Vec = (0.0000314159, 0.0000271828, 0.001)
@@ -26,7 +26,7 @@ class Query:
         # Small before large: of zones that are entered together, the inner one wins.
         boxed.sort(key=lambda pair: (round(math.prod(sub(pair[0][1], pair[0][0])), 3), pair[1].id))
         self._boxes, self.regions = [box for box, _ in boxed], [region for _, region in boxed]
-        self._surfaces = [Surface(region.vertices, region.triangles) for region in self.regions]
+        self._surfaces = [TriangleSurface(region.vertices, region.triangles) for region in self.regions]
         self._grid = Grid(self._boxes)
         self._ridden = {region.platform for region in self.regions}
 

@@ -7,14 +7,14 @@ import numpy as np
 from ...geometry.arrays import TINY, UP, Floats, Ints, length, unit
 from ...geometry.rotations import angle_between, level_rotation, yaw_pitch_roll
 from ..model import Goal, Shot
-from ..scene import Stage
+from ..scene import ShotScene
 
 LEAST_ANGLE = np.radians(30)
 LEAST_SIZE_CHANGE = np.log(1.4)
 LINE_MARGIN = 0.05  # the sine of the least angle between a camera and the line
 
 
-def cut_errors(stage: Stage, frames: Ints, eyes: Floats, rotations: Floats, margin: float) -> tuple[Floats, Floats]:
+def cut_errors(stage: ShotScene, frames: Ints, eyes: Floats, rotations: Floats, margin: float) -> tuple[Floats, Floats]:
     """How far cameras (t, n) are over the line, and how far from differing `margin` times enough from the last shot."""
     cut = stage.shot.cut
     assert cut

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...geometry.rotations import yaw_pitch_roll
 from ..framing_guide import make_guide
-from ..scene import Stage
+from ..scene import ShotScene
 from ..search.costs import framing_residuals
 from ..search.viewpoints import Candidates, ViewpointSearch
 from .continuity import mirrored
@@ -14,16 +14,16 @@ from .continuity import mirrored
 MIRROR_GAIN = 0.3  # the least gain in cost for which the goals change sides
 
 
-def better_side(stage: Stage) -> Stage:
+def better_side(stage: ShotScene) -> ShotScene:
     """Goals that may be mirrored are, if the line, a wall or an opening pin is on their other side."""
     if not stage.shot.may_mirror:
         return stage
     shot = mirrored(stage.shot)
-    other = Stage(shot, make_guide(shot), stage.world)
+    other = ShotScene(shot, make_guide(shot), stage.world)
     return other if _opening_cost(other) < _opening_cost(stage) - MIRROR_GAIN else stage
 
 
-def _opening_cost(stage: Stage) -> float:
+def _opening_cost(stage: ShotScene) -> float:
     """The least cost of a camera on the first frame, roughly; or the cost at the first pin."""
     if stage.shot.pins:
         pin = stage.shot.pins[0]

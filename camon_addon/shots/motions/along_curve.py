@@ -6,7 +6,7 @@ from scipy.interpolate import CubicSpline
 from ...core.progress import Progress, Work
 from ...geometry.arrays import Floats, Ints, distances_along, interpolate, length, transform
 from ...geometry.curves import smoothed
-from ..scene import Stage
+from ..scene import ShotScene
 from ..search.path_cost import CROSSING, PIN, path_cost
 
 STOPS = 240
@@ -15,7 +15,7 @@ TRAVEL = 1.0  # multiplies the square of the speed, in camera distances a second
 SMOOTH_SECONDS = 0.5
 
 
-def ride_rail(stage: Stage) -> Work[Floats]:
+def ride_rail(stage: ShotScene) -> Work[Floats]:
     """Eyes on every frame."""
     shot, track = stage.shot, _Track(stage)
     frames = np.arange(shot.frame_count)
@@ -38,7 +38,7 @@ def ride_rail(stage: Stage) -> Work[Floats]:
 class _Track:
     """The curve by arc length in the world, without the corners of its polygon."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: ShotScene) -> None:
         rail = stage.shot.motion.rail
         assert rail
         self.closed, self._matrices = rail.closed, rail.matrices
@@ -58,7 +58,7 @@ class _Track:
         return (end - start + self.length / 2) % self.length - self.length / 2 if self.closed else end - start
 
 
-def _best_stops(stage: Stage, track: _Track, knots: Ints) -> Work[Floats]:
+def _best_stops(stage: ShotScene, track: _Track, knots: Ints) -> Work[Floats]:
     """Dynamic programming over the knots; on a closed curve the distances run on past its end."""
     shot, guide, stops = stage.shot, stage.guide, track.stops
     ways = track.way(stops[None], stops[:, None])
@@ -84,7 +84,7 @@ def _best_stops(stage: Stage, track: _Track, knots: Ints) -> Work[Floats]:
     return along[0] + np.concatenate([[0], np.cumsum(track.way(along[:-1], along[1:]))])
 
 
-def _walls_between(stage: Stage, frames: Ints, eyes: Floats, steps: Floats) -> Floats:
+def _walls_between(stage: ShotScene, frames: Ints, eyes: Floats, steps: Floats) -> Floats:
     """How many surfaces the curve passes through on each move (to, from) of so many steps."""
     if not stage.shot.motion.avoid_obstacles:
         return np.zeros(1)

@@ -11,7 +11,7 @@ from ...geometry.arrays import Floats, Ints, distances_along, length, unit
 from ...geometry.curves import smoothed
 from ...geometry.rotations import direction_of, yaw_pitch_roll
 from ..reach import overview_distance
-from ..scene import Stage
+from ..scene import ShotScene
 from ..search.path_cost import path_cost
 from ..search.viewpoints import ViewpointSearch
 from .along_curve import ride_rail
@@ -32,14 +32,14 @@ class Support(Protocol):
         ...
 
 
-def find_mounted_path(stage: Stage) -> Work[tuple[Floats, Floats | None]]:
+def find_mounted_path(stage: ShotScene) -> Work[tuple[Floats, Floats | None]]:
     """Eyes on every frame and, for a static camera, its yaw and pitch."""
     shot, every_frame = stage.shot, np.arange(stage.shot.frame_count)
     if shot.motion.kind == "curve":
         return _onto_pins(stage, (yield from ride_rail(stage))), None
     if shot.pins and shot.motion.kind in ("static", "pan"):
         return _pinned_tripod(stage)
-    mount = {"static": Tripod, "pan": Tripod, "dolly": Dolly, "orbit": Orbit}[shot.motion.kind](stage)
+    mount = {"static": Tripod, "pan": Tripod, "dolly": DollyMount, "orbit": Orbit}[shot.motion.kind](stage)
     genes = yield from _optimise(stage, mount)
     eyes = mount.eyes(genes[None], every_frame)
     if shot.motion.kind == "static":
@@ -48,14 +48,14 @@ def find_mounted_path(stage: Stage) -> Work[tuple[Floats, Floats | None]]:
     return _onto_pins(stage, eyes[:, 0]), None
 
 
-def _sample_frames(stage: Stage, a_second: float = 4, most: int = 48) -> Ints:
+def _sample_frames(stage: ShotScene, a_second: float = 4, most: int = 48) -> Ints:
     shot = stage.shot
     count = int(np.clip(shot.frame_count / shot.fps * a_second * stage.guide.pace, 6, most))
     regular = np.linspace(0, shot.frame_count - 1, count).round().astype(int)
     return np.union1d(regular, np.array([pin.frame for pin in shot.pins], dtype=int))
 
 
-def _optimise(stage: Stage, mount: Support) -> Work[Floats]:
+def _optimise(stage: ShotScene, mount: Support) -> Work[Floats]:
     rng, frames = np.random.default_rng(stage.shot.seed), _sample_frames(stage)
 
     def cost(genes: Floats, frames: Ints = frames) -> Floats:
@@ -87,7 +87,7 @@ def _optimise(stage: Stage, mount: Support) -> Work[Floats]:
     return population[cost(population, _sample_frames(stage, a_second=15, most=300)).argmin()]
 
 
-def _worst_frames(stage: Stage, mount: Support, genes: Floats) -> Ints:
+def _worst_frames(stage: ShotScene, mount: Support, genes: Floats) -> Ints:
     frames = _sample_frames(stage, a_second=15, most=900)
     eyes = mount.eyes(genes, frames)
     each = path_cost(stage, frames, eyes, _aims(stage, genes, frames, eyes), by_frame=True)[:, 0]
@@ -96,14 +96,14 @@ def _worst_frames(stage: Stage, mount: Support, genes: Floats) -> Ints:
     )
 
 
-def _aims(stage: Stage, genes: Floats, frames: Ints, eyes: Floats) -> Floats:
+def _aims(stage: ShotScene, genes: Floats, frames: Ints, eyes: Floats) -> Floats:
     aims = stage.aim(frames, eyes)
     if stage.shot.motion.kind == "static":
         aims[..., :2] = np.unwrap(aims[..., :2], axis=0).mean(axis=0) + genes[:, 3:] / stage.shot.lens.zoom[0]
     return aims
 
 
-def _box(stage: Stage) -> Floats:
+def _box(stage: ShotScene) -> Floats:
     guide, reach = stage.guide, max(2 * stage.guide.distance.max(), overview_distance(stage.shot, stage.guide))
     corners = np.array([guide.centre.min(axis=0) - reach, guide.centre.max(axis=0) + reach])
     allowed = stage.confines.project(np.zeros(1, int), guide.centre[None, :1])[0]
@@ -111,12 +111,12 @@ def _box(stage: Stage) -> Floats:
     return np.array([places.min(axis=0), places.max(axis=0)])
 
 
-def _viewpoints(stage: Stage, frame: int, count: int) -> Floats:
+def _viewpoints(stage: ShotScene, frame: int, count: int) -> Floats:
     found = ViewpointSearch(stage).survey(frame)
     return found.eyes[np.argsort(found.costs, kind="stable")[:count]]
 
 
-def _overviews(stage: Stage, rng: np.random.Generator, count: int) -> Floats:
+def _overviews(stage: ShotScene, rng: np.random.Generator, count: int) -> Floats:
     """Places from which much of the subjects' path is seen."""
     centre = stage.guide.centre
     distances = overview_distance(stage.shot, stage.guide) * rng.uniform(0.25, 1, (count, 1))
@@ -129,7 +129,7 @@ def _overviews(stage: Stage, rng: np.random.Generator, count: int) -> Floats:
 class Tripod:
     """Genes: the place, and for a static camera how far it looks aside from the subjects' mean, in frames."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: ShotScene) -> None:
         self._stage = stage
         aside = np.array([[-0.4] * 2, [0.4] * 2]) if stage.shot.motion.kind == "static" else np.empty((2, 0))
         self.bounds = np.hstack([_box(stage), aside])
@@ -143,10 +143,10 @@ class Tripod:
         return np.broadcast_to(genes[:, :3], (len(frames), len(genes), 3))
 
 
-class Dolly:
+class DollyMount:
     """Genes: the track's two ends, and the inner control values of a Bézier curve that times the move along it."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: ShotScene) -> None:
         self._stage = stage
         self.bounds = np.hstack([_box(stage), _box(stage), [[0, 0], [1, 1]]])
 
@@ -171,7 +171,7 @@ class Dolly:
 class Orbit:
     """Genes: the azimuth half-way, the elevation, the logarithm of the distance, and by its sign the direction."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: ShotScene) -> None:
         self._stage = stage
         self.bounds = np.array([[-2 * np.pi, -1.4, -1.5, -1], [2 * np.pi, 1.4, 0.7, 1]])
         self._pivot = smoothed(stage.guide.centre, 0.5 * stage.shot.fps / stage.guide.pace)
@@ -186,7 +186,7 @@ class Orbit:
         return self._pivot[frames, None] + self._stage.guide.scale * np.exp(genes[:, 2:3]) * directions
 
 
-def _pinned_tripod(stage: Stage) -> tuple[Floats, Floats | None]:
+def _pinned_tripod(stage: ShotScene) -> tuple[Floats, Floats | None]:
     is_static = stage.shot.motion.kind == "static"
     first, *others = sorted(stage.shot.pins, key=lambda pin: not pin.strict)
     for pin in (pin for pin in others if pin.strict):
@@ -196,7 +196,7 @@ def _pinned_tripod(stage: Stage) -> tuple[Floats, Floats | None]:
     return np.tile(first.eye, (stage.shot.frame_count, 1)), yaw_pitch_roll(first.rotation)[:2] if is_static else None
 
 
-def _onto_pins(stage: Stage, eyes: Floats) -> Floats:
+def _onto_pins(stage: ShotScene, eyes: Floats) -> Floats:
     """The search comes close to the pins; the least bending that will do makes it exact."""
     pins = [pin for pin in stage.shot.pins if pin.strict]
     if not pins:
@@ -211,7 +211,7 @@ def _onto_pins(stage: Stage, eyes: Floats) -> Floats:
     return eyes + powers @ np.linalg.lstsq(powers[frames], misses, rcond=None)[0]
 
 
-def _cannot_meet(stage: Stage, label: str) -> str:
+def _cannot_meet(stage: ShotScene, label: str) -> str:
     return (
         f"{stage.shot.motion.kind.title()} motion cannot pass through {label}. Move or remove it, or use Free motion."
     )

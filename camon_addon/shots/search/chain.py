@@ -7,9 +7,9 @@ import numpy as np
 from ...core.errors import CamOnError
 from ...core.progress import Progress, Work, portion
 from ...geometry.arrays import Bools, Floats, Ints, length, limit_length, runs, unit
-from ..scene import Stage
+from ..scene import ShotScene
 from .beam import BEAM, Sieve
-from .moves import Layer, Moves, next_pin, way_to_pin
+from .moves import Moves, ReachedViewpoints, next_pin, way_to_pin
 from .viewpoints import Candidates, Viewpoints, ViewpointSearch
 
 KNOT_SECONDS = 0.3
@@ -25,7 +25,7 @@ class Chain(NamedTuple):
     blind: Bools
 
 
-def find_chain(stage: Stage) -> Work[Chain]:
+def find_chain(stage: ShotScene) -> Work[Chain]:
     chain = yield from portion(_search(stage, may_cut=False), 0, 0.9)
     blind_frames = max((chain.frames[last] - chain.frames[first] for first, last in runs(chain.blind)), default=0)
     if blind_frames >= BLIND_SECONDS * stage.shot.fps:
@@ -33,7 +33,7 @@ def find_chain(stage: Stage) -> Work[Chain]:
     return chain
 
 
-def _knots(stage: Stage) -> Ints:
+def _knots(stage: ShotScene) -> Ints:
     count, teleports = stage.shot.frame_count, np.array(stage.guide.teleports, dtype=int)
     step = max(1.0, KNOT_SECONDS * stage.shot.fps / stage.guide.pace)
     pinned = np.array([pin.frame for pin in stage.shot.pins], dtype=int)
@@ -41,11 +41,11 @@ def _knots(stage: Stage) -> Ints:
     return np.unique(np.concatenate([regular, teleports, teleports - 1, pinned]))
 
 
-def _search(stage: Stage, may_cut: bool) -> Work[Chain]:
+def _search(stage: ShotScene, may_cut: bool) -> Work[Chain]:
     search, knots = ViewpointSearch(stage), _knots(stage)
     rng, sieve = np.random.default_rng(stage.shot.seed), Sieve(keeps_all=may_cut)  # a cut reaches any viewpoint
     duration = stage.guide.pace * stage.shot.frame_count / stage.shot.fps / len(knots)
-    layers: list[Layer] = []
+    layers: list[ReachedViewpoints] = []
     for frame in knots.tolist():
         yield Progress(len(layers) / len(knots), "Searching for viewpoints")
         before = layers[-1] if layers else None
@@ -62,15 +62,17 @@ def _search(stage: Stage, may_cut: bool) -> Work[Chain]:
         promise = totals + way_to_pin(stage, frame, found.eyes)
         kept = np.argsort(promise, kind="stable")[: min(BEAM, np.isfinite(totals).sum())]
         kept = kept[np.argsort(totals[kept], kind="stable")]
-        layers.append(Layer(frame, found.eyes[kept], totals[kept], found.blind[kept], previous[kept], by_cut[kept]))
+        layers.append(
+            ReachedViewpoints(frame, found.eyes[kept], totals[kept], found.blind[kept], previous[kept], by_cut[kept])
+        )
     return _trace(layers)
 
 
 def _advance(
-    stage: Stage,
+    stage: ShotScene,
     search: ViewpointSearch,
     sieve: Sieve,
-    before: Layer,
+    before: ReachedViewpoints,
     frame: int,
     duration: float,
     rng: np.random.Generator,
@@ -92,12 +94,12 @@ def _advance(
     return Viewpoints(eyes[kept], places.costs[kept], places.blind[kept]), moves.arrivals()[kept], moves.previous[kept]
 
 
-def _pinned(stage: Stage, frame: int) -> Viewpoints | None:
+def _pinned(stage: ShotScene, frame: int) -> Viewpoints | None:
     eyes = [pin.eye for pin in stage.shot.pins if pin.frame == frame]
     return Viewpoints(np.array(eyes), np.zeros(1), np.zeros(1, dtype=bool)) if eyes else None
 
 
-def _approach(stage: Stage, before: Layer, frame: int) -> Floats:
+def _approach(stage: ShotScene, before: ReachedViewpoints, frame: int) -> Floats:
     """Steps towards the next pin, which may lie far outside the lattice."""
     if (pin := next_pin(stage, frame)) is None:
         return np.empty((0, 3))
@@ -109,7 +111,7 @@ def _approach(stage: Stage, before: Layer, frame: int) -> Floats:
     return (eyes + limit_length(steps, stride)).reshape(-1, 3)
 
 
-def _carry(stage: Stage, before: Layer, frame: int, rng: np.random.Generator) -> Floats:
+def _carry(stage: ShotScene, before: ReachedViewpoints, frame: int, rng: np.random.Generator) -> Floats:
     """Random steps from the best viewpoints so far: these go on where the lattice is out of reach or walled off."""
     guide = stage.guide
     eyes = before.eyes[:CARRIED]
@@ -122,7 +124,7 @@ def _carry(stage: Stage, before: Layer, frame: int, rng: np.random.Generator) ->
     return (eyes + limit_length(steps, stride)).reshape(-1, 3)
 
 
-def _trace(layers: list[Layer]) -> Chain:
+def _trace(layers: list[ReachedViewpoints]) -> Chain:
     picks = [0]
     for layer in layers[:0:-1]:
         picks.append(int(layer.previous[picks[-1]]))

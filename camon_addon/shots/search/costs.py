@@ -10,7 +10,7 @@ from ...geometry.lens import view_axes
 from ...geometry.meshes import OUTLINE_DIRECTIONS
 from ...geometry.rays.world import SCENERY
 from ..editing.continuity import cut_errors
-from ..scene import Stage
+from ..scene import ShotScene
 
 # Each multiplies the square of its error.
 SIGHT = 120.0  # share of the surface
@@ -34,7 +34,7 @@ FRAME_MARGIN = 0.04
 FULLY_VISIBLE = 0.99
 
 
-def framing_residuals(stage: Stage, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
+def framing_residuals(stage: ShotScene, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
     """Errors (t, n, terms) that need no rays; the sum of their squares is the cost."""
     rotations, freedom = view_axes(aims), stage.guide.freedom[frames]
     weighted = [(weight * freedom, error) for weight, error in _goal_errors(stage, frames, eyes, rotations)]
@@ -43,7 +43,7 @@ def framing_residuals(stage: Stage, frames: Ints, eyes: Floats, aims: Floats) ->
     return np.concatenate([term for term, (weight, _) in zip(terms, weighted, strict=True) if weight.any()], axis=-1)
 
 
-def _goal_errors(stage: Stage, frames: Ints, eyes: Floats, rotations: Floats) -> Iterator[tuple[Floats, Floats]]:
+def _goal_errors(stage: ShotScene, frames: Ints, eyes: Floats, rotations: Floats) -> Iterator[tuple[Floats, Floats]]:
     shot, guide = stage.shot, stage.guide
     bounds = [stage.bounds(index, frames, eyes, rotations) for index in range(len(shot.subjects))]
     group_weight = shot.group.weight[frames]
@@ -79,7 +79,7 @@ def _goal_errors(stage: Stage, frames: Ints, eyes: Floats, rotations: Floats) ->
 
 
 def _rule_errors(
-    stage: Stage, frames: Ints, eyes: Floats, aims: Floats, rotations: Floats
+    stage: ShotScene, frames: Ints, eyes: Floats, aims: Floats, rotations: Floats
 ) -> Iterator[tuple[Floats, Floats]]:
     """What holds whatever the goals are."""
     shot, always = stage.shot, np.ones(len(frames))
@@ -108,7 +108,7 @@ def _overflow(low: Floats, high: Floats, size: Floats) -> Floats:
     return worst * np.tanh(beyond / worst)
 
 
-def intrusion(stage: Stage, index: int, frames: Ints, eyes: Floats) -> Floats:
+def intrusion(stage: ShotScene, index: int, frames: Ints, eyes: Floats) -> Floats:
     """How far each camera is inside the room that a subject needs for itself and for the near plane."""
     subject = stage.shot.subjects[index]
     needed = np.maximum(1.2 * stage.shot.lens.near[frames, None], 0.25 * stage.guide.radii[index])
@@ -119,7 +119,7 @@ def intrusion(stage: Stage, index: int, frames: Ints, eyes: Floats) -> Floats:
     return np.maximum(np.minimum(needed, 0.9 * stage.guide.distances[index, frames, None]) - outside, 0)
 
 
-def sight_error(stage: Stage, frames: Ints, eyes: Floats, samples: int) -> Floats:
+def sight_error(stage: ShotScene, frames: Ints, eyes: Floats, samples: int) -> Floats:
     """How far (t, n) well-aimed cameras miss the visibility goals, weighted over the subjects."""
     subjects, squares = stage.shot.subjects, np.zeros(eyes.shape[:2])
     # Each subject's rays are tried against all the others, so a crowd shares the samples of a few.
@@ -138,13 +138,13 @@ def sight_error(stage: Stage, frames: Ints, eyes: Floats, samples: int) -> Float
     return np.sqrt(squares)
 
 
-def composition_cost(stage: Stage, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
+def composition_cost(stage: ShotScene, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
     """The part (t, n) of the cost of being at `eyes` that no obstacle changes."""
     framing = framing_residuals(stage, frames, eyes, aims.astype(np.float32))  # no slope is taken of it
     return np.einsum("tnk,tnk->tn", framing, framing) + stage.confines.cost(frames, eyes)
 
 
-def obstacle_cost(stage: Stage, frames: Ints, eyes: Floats, gaps: Floats) -> tuple[Floats, Floats]:
+def obstacle_cost(stage: ShotScene, frames: Ints, eyes: Floats, gaps: Floats) -> tuple[Floats, Floats]:
     """The rest of that cost, and the sight error in it. `gaps` are in clearances."""
     error = sight_error(stage, frames, eyes, SEARCH_SAMPLES)
     cost = SIGHT * error * (0.3 + 0.7 * error) + TIGHT * (1 - gaps.clip(max=1)) ** 2
@@ -152,19 +152,19 @@ def obstacle_cost(stage: Stage, frames: Ints, eyes: Floats, gaps: Floats) -> tup
     return cost + np.where(is_inside, BURIED, OUTSIDE_THE_SET * is_behind), error
 
 
-def room(stage: Stage, frames: Ints, eyes: Floats) -> Floats:
+def room(stage: ShotScene, frames: Ints, eyes: Floats) -> Floats:
     """The distance to the nearest surface in clearances, and 1 where there is enough."""
     if not stage.shot.motion.avoid_obstacles:
         return np.ones(eyes.shape[:2])
     return (stage.world.nearest(frames, eyes, stage.guide.clearance)[0] / stage.guide.clearance).clip(max=1)
 
 
-def is_buried(stage: Stage, frames: Ints, eyes: Floats) -> Bools:
+def is_buried(stage: ShotScene, frames: Ints, eyes: Floats) -> Bools:
     """Inside a solid, or under the floor or the water."""
     return _behind_surfaces(stage, frames, eyes)[1]
 
 
-def _behind_surfaces(stage: Stage, frames: Ints, eyes: Floats) -> tuple[Bools, Bools]:
+def _behind_surfaces(stage: ShotScene, frames: Ints, eyes: Floats) -> tuple[Bools, Bools]:
     """Whether the first surface on the way to the subject is seen from behind, and whether that buries the camera.
 
     It does, unless the surface is a pane or a culled wall with open air on the camera's side.

@@ -7,7 +7,7 @@ import numpy as np
 from ...geometry.arrays import TINY, Bools, Floats, Ints, length
 from ...geometry.rotations import tube_round
 from ..model import Pin
-from ..scene import Stage
+from ..scene import ShotScene
 from . import costs
 
 # Each multiplies the square of a rate of change.
@@ -23,7 +23,7 @@ ROWS_AT_ONCE = 100  # for a larger product BLAS starts threads, which cost more 
 
 
 @dataclass(frozen=True)
-class Layer:
+class ReachedViewpoints:
     """The viewpoints that can be reached at one knot, best first, each with its cheapest way there."""
 
     frame: int
@@ -34,13 +34,13 @@ class Layer:
     by_cut: Bools
 
 
-def next_pin(stage: Stage, frame: int) -> Pin | None:
+def next_pin(stage: ShotScene, frame: int) -> Pin | None:
     """Beyond a teleport, no pin matters yet."""
     cut = next((teleport for teleport in stage.guide.teleports if teleport > frame), stage.shot.frame_count)
     return next((pin for pin in stage.shot.pins if frame < pin.frame < cut), None)
 
 
-def way_to_pin(stage: Stage, frame: int, eyes: Floats) -> Floats:
+def way_to_pin(stage: ShotScene, frame: int, eyes: Floats) -> Floats:
     """A guess at what reaching the next pin will cost, so that the beam keeps viewpoints that can."""
     if (pin := next_pin(stage, frame)) is None:
         return np.zeros(len(eyes))
@@ -52,7 +52,7 @@ def way_to_pin(stage: Stage, frame: int, eyes: Floats) -> Floats:
 class Moves:
     """The best way to each of a knot's viewpoints. Its cost is a lower bound until it is tested with rays."""
 
-    def __init__(self, stage: Stage, before: Layer, frame: int, eyes: Floats, duration: float) -> None:
+    def __init__(self, stage: ShotScene, before: ReachedViewpoints, frame: int, eyes: Floats, duration: float) -> None:
         self._stage, self._before, self._frame, self._eyes, self._duration = stage, before, frame, eyes, duration
         self._totals = _Totals(stage, before, frame, eyes)
         self.previous, self.costs = self._totals.least()
@@ -85,7 +85,7 @@ class Moves:
         return _hindrance(self._stage, self._before.frame, self._frame, *moves, self._duration)
 
 
-def _hindrance(stage: Stage, first: int, last: int, starts: Floats, ends: Floats, duration: float) -> Floats:
+def _hindrance(stage: ShotScene, first: int, last: int, starts: Floats, ends: Floats, duration: float) -> Floats:
     """What the scenery adds to the cost of each move: without bound if it is in the way."""
     cost, free = np.zeros(len(starts)), np.ones(len(starts), dtype=bool)
     if stage.shot.motion.avoid_obstacles:
@@ -106,7 +106,7 @@ def _hindrance(stage: Stage, first: int, last: int, starts: Floats, ends: Floats
 class _Totals:
     """Of all moves (to, from), above the best total so far, and without rays."""
 
-    def __init__(self, stage: Stage, before: Layer, frame: int, eyes: Floats) -> None:
+    def __init__(self, stage: ShotScene, before: ReachedViewpoints, frame: int, eyes: Floats) -> None:
         guide, seconds = stage.guide, (frame - before.frame) / stage.shot.fps
         weight, scale = 4 ** (stage.shot.motion.smoothness - 0.5) / (seconds * guide.pace), guide.distance[frame]
         places = np.concatenate([eyes, before.eyes]) - guide.centre[frame]

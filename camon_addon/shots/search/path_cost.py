@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...geometry.arrays import Floats, Ints, length
-from ..scene import Stage
+from ..scene import ShotScene
 from . import costs
 from .viewpoints import front_bias
 
@@ -13,7 +13,7 @@ PIN = 500.0  # multiplies the square of the miss, in camera distances
 TRAVEL, TURN, OVER_LIMIT = 0.1, 0.5, 100.0
 
 
-def path_cost(stage: Stage, frames: Ints, eyes: Floats, aims: Floats, by_frame: bool = False) -> Floats:
+def path_cost(stage: ShotScene, frames: Ints, eyes: Floats, aims: Floats, by_frame: bool = False) -> Floats:
     """The mean cost (n,) of paths (t, n, 3); or with `by_frame`, the costs (t, n) of their places alone."""
     shot, guide = stage.shot, stage.guide
     gaps = costs.room(stage, frames, eyes)

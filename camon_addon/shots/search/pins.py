@@ -11,10 +11,10 @@ from ...geometry.meshes import OUTLINE_DIRECTIONS
 from ...geometry.rotations import wrap, yaw_pitch_roll
 from ..framing_guide import PIN_SECONDS
 from ..model import Pin
-from ..scene import Stage
+from ..scene import ShotScene
 
 
-def check_pins(stage: Stage) -> None:
+def check_pins(stage: ShotScene) -> None:
     for pin in (pin for pin in stage.shot.pins if pin.strict):
         frames, eye = np.array([pin.frame]), pin.eye[None, None]
         if stage.confines.violation(frames, eye).item() > 0.25 * stage.guide.clearance:

@@ -12,7 +12,7 @@ from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
 from ...core.progress import Progress, Work, portion
 from ...geometry.arrays import Bools, Floats, Ints, length
-from ..scene import Stage
+from ..scene import ShotScene
 from . import costs
 from .smoothness import Smoothness
 from .surroundings import SightProfile, Walls
@@ -30,7 +30,7 @@ TRIPOD_ALLOWANCE = 0.02  # cost that a camera may add by not moving at all
 FROZEN = 1e13
 
 
-def refine(stage: Stage, frames: Ints, eyes: Floats, aims: Floats, frozen: Bools) -> Work[tuple[Floats, Floats]]:
+def refine(stage: ShotScene, frames: Ints, eyes: Floats, aims: Floats, frozen: Bools) -> Work[tuple[Floats, Floats]]:
     """Better eyes and aims at `frames`, which lie within one uncut take. Values marked `frozen` stay."""
     if len(frames) < 2 or frozen.all():
         return eyes, aims
@@ -63,7 +63,7 @@ def _round(descent: "_Descent", states: Floats, probe_step: float, least_step: f
 class _Descent:
     _profile: SightProfile
 
-    def __init__(self, stage: Stage, frames: Ints, eyes: Floats, frozen: Bools) -> None:
+    def __init__(self, stage: ShotScene, frames: Ints, eyes: Floats, frozen: Bools) -> None:
         self._stage, self._frames, self._frozen = stage, frames, frozen
         self.origin, self.scale = eyes.mean(axis=0), stage.guide.scale
         times = frames * stage.guide.pace / stage.shot.fps

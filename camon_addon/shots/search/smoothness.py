@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from ...geometry.arrays import TINY, Bools, Floats, length
-from ..scene import Stage
+from ..scene import ShotScene
 
 # The weights of speed, acceleration and jerk, squared.
 TRAVEL = (0.03, 1.6, 0.06)
@@ -15,7 +15,7 @@ LIMIT_MARGIN = 0.97  # a penalty is always exceeded a little
 
 
 class Smoothness:
-    def __init__(self, stage: Stage, times: Floats, scale: float, nearness: Floats, frozen: Bools) -> None:
+    def __init__(self, stage: ShotScene, times: Floats, scale: float, nearness: Floats, frozen: Bools) -> None:
         """`times` are in units of the pace; `nearness` is `scale` over the stride at each."""
         guide, (count, size_of_state) = stage.guide, frozen.shape
         self._kinds = np.array([[1.0, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 0], [0, 0, 0, 0, 0, 1]])[:, :size_of_state]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...geometry.arrays import TINY, Bools, Floats, Ints, length, unit
 from ...geometry.rotations import across
-from ..scene import Stage
+from ..scene import ShotScene
 from .costs import sight_error
 
 SAMPLES = 12
@@ -22,7 +22,7 @@ class SightProfile:
     errors: Floats  # (t, 3, 2 * STEPS + 3), the outermost probes repeated
 
     @classmethod
-    def probe(cls, stage: Stage, frames: Ints, eyes: Floats, step: float) -> "SightProfile":
+    def probe(cls, stage: ShotScene, frames: Ints, eyes: Floats, step: float) -> "SightProfile":
         outwards = eyes - stage.guide.centre[frames]
         spacing = step * stage.guide.stride[frames] * (length(outwards) / stage.guide.distance[frames]).clip(min=0.5)
         axes = np.stack([*across(outwards), unit(outwards)], axis=1) * spacing[:, None, None]
@@ -56,7 +56,7 @@ class Walls:
     offsets: Floats
 
     @classmethod
-    def probe(cls, stage: Stage, frames: Ints, eyes: Floats, between: bool = False) -> "Walls":
+    def probe(cls, stage: ShotScene, frames: Ints, eyes: Floats, between: bool = False) -> "Walls":
         """The nearest surface at each camera, and with `between` also on the way to its neighbours."""
         clearance, places = stage.guide.clearance, eyes[:, None]
         if between:

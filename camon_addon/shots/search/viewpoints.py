@@ -7,7 +7,7 @@ import numpy as np
 
 from ...geometry.arrays import UP, Bools, Floats, Ints, distances_along, interpolate, pieces, unit
 from ...geometry.rotations import angles_of, direction_of
-from ..scene import Stage
+from ..scene import ShotScene
 from . import costs
 
 NO_ROOM = 0.4  # of the clearance
@@ -37,7 +37,7 @@ class Viewpoints(NamedTuple):
 class Candidates:
     """Viewpoints whose costs are lower bounds until they are examined with rays, and endless if they have no room."""
 
-    def __init__(self, stage: Stage, frame: int, eyes: Floats) -> None:
+    def __init__(self, stage: ShotScene, frame: int, eyes: Floats) -> None:
         self._stage, self._frames, self.eyes = stage, np.array([frame]), eyes
         frames, row = self._frames, eyes[None]
         self._composition = costs.composition_cost(stage, frames, row, stage.aim(frames, row))[0]
@@ -65,7 +65,7 @@ class Candidates:
 
 
 class ViewpointSearch:
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: ShotScene) -> None:
         self._stage = stage
         guide = stage.guide
         self._takes = pieces(stage.shot.frame_count, guide.teleports)
@@ -104,7 +104,7 @@ class ViewpointSearch:
         return np.concatenate([places + share * guide.eye_height[frame] * UP for share in (0.2, 0.9)])
 
 
-def front_bias(stage: Stage, frames: Ints, eyes: Floats) -> Floats:
+def front_bias(stage: ShotScene, frames: Ints, eyes: Floats) -> Floats:
     """A cost (t, n) so small that it only breaks ties, in favour of seeing the main subject's face."""
     axes = stage.shot.subjects[stage.guide.masses[:, frames].sum(axis=1).argmax()].axes[frames]
     outwards = unit(eyes - stage.guide.centre[frames, None])

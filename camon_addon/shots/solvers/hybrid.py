@@ -7,7 +7,7 @@ from ...core.progress import Work, portion
 from ...geometry.arrays import Floats, Ints, interpolate, pieces
 from ..model import Pin, Trajectory
 from ..motions.mounts import find_mounted_path
-from ..scene import Stage
+from ..scene import ShotScene
 from ..search.chain import find_chain
 from ..search.pins import aims_through
 from ..search.refine import refine
@@ -15,7 +15,7 @@ from ..search.refine import refine
 SAMPLES_A_SECOND = 10
 
 
-def solve_hybrid(stage: Stage) -> Work[Trajectory]:
+def solve_hybrid(stage: ShotScene) -> Work[Trajectory]:
     count = stage.shot.frame_count
     if stage.shot.motion.kind == "free":
         chain = yield from portion(find_chain(stage), 0, 0.55)
@@ -38,7 +38,9 @@ def solve_hybrid(stage: Stage) -> Work[Trajectory]:
     return Trajectory(whole[:, :3], whole[:, 3:], cuts, tuple(pin for pin in pins if pin.strict))
 
 
-def _finish_take(stage: Stage, frames: Ints, eyes: Floats, fixed_aim: Floats | None, pins: list[Pin]) -> Work[Floats]:
+def _finish_take(
+    stage: ShotScene, frames: Ints, eyes: Floats, fixed_aim: Floats | None, pins: list[Pin]
+) -> Work[Floats]:
     """Eyes and aims side by side, on every frame of one uncut take."""
     pinned, is_free = np.array([pin.frame for pin in pins], dtype=int), stage.shot.motion.kind == "free"
     step = max(1, int(stage.shot.fps / (SAMPLES_A_SECOND * stage.guide.pace) + 0.25))

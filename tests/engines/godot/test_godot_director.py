@@ -15,7 +15,7 @@ from support.project import ROOT
 
 from camon_addon.core.records import JSON_TYPES, changed, decode, encode, fields_of
 from camon_addon.levels import model
-from camon_addon.levels.director.conformance import Placed, Seen, Step, Switch, Vectors, expected_views
+from camon_addon.levels.director.conformance import PlatformPose, Seen, Step, Switch, Vectors, expected_views
 from camon_addon.levels.director.director import Director
 from camon_addon.levels.director.situation import Placement, Sighting, Situation
 from camon_addon.levels.level_file import AXES, read_level, write_level
@@ -173,7 +173,7 @@ def random_steps(dice):
         hop = max(0.0, math.sin(index / 2))
         player = Seen("player", Vector(11 * math.sin(phase + index / 6), 3 * math.cos(index / 5), hop), hop > 0)
         foe = Seen("foe", Vector(index / 5, 2, 1), presence=max(0.0, math.cos(index / 9)))
-        raft = Placed("raft", Vector(index / 20, 0, 0), 9.0 * index)
+        raft = PlatformPose("raft", Vector(index / 20, 0, 0), 9.0 * index)
         switches = (Switch("zone a", index % 12 < 8), Switch("painting", index < 25))
         events = ("e",) * (10 < index < 14) + ("f",) * (12 < index < 20)
         steps.append(Step(dice.choice([0, 0.013, 0.05, 0.11]), index == 28, (player, foe), (raft,), switches, events))

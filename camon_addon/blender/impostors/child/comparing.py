@@ -20,7 +20,7 @@ from ...data.units import frame_rate
 from ..cards.assets import build_cards
 from ..cards.card_nodes import INPUTS
 from ..cards.stand_ins import points_mesh, showing
-from ..job import Comparison, Job
+from ..job import ChildJob, Comparison
 from ..space import model_to_blender
 from .shading import Rewiring
 from .sprite_baker import Baker
@@ -29,7 +29,7 @@ SAMPLES, CARD_SAMPLES = 256, 64
 ALBEDO = Recipe(maps=("albedo",))
 
 
-def compare(job: Job, scratch: Path) -> Work[Comparison]:
+def compare(job: ChildJob, scratch: Path) -> Work[Comparison]:
     impostor = read_impostor(Path(job.compares))
     random, count = np.random.default_rng(job.seed), job.view_count
     if job.distance:
@@ -43,7 +43,7 @@ def compare(job: Job, scratch: Path) -> Work[Comparison]:
     return measure(meshes, cards)
 
 
-def render_both(job: Job, scratch: Path, directions: Floats, frames: list[int]) -> Work[tuple[Floats, Floats]]:
+def render_both(job: ChildJob, scratch: Path, directions: Floats, frames: list[int]) -> Work[tuple[Floats, Floats]]:
     """The mesh and the stand-in, in frames of the first clip. Both show their albedo, a pixel to a texel."""
     yield Progress(0, "Reading the source")
     path, source = Path(job.compares), job.sources[0]

@@ -12,12 +12,12 @@ from ....core.records import decode
 from ....impostors.atlas import Atlas
 from ....impostors.metadata import SUFFIX
 from ...data.images import write_image
-from ..job import Answer, Job, RenderError
+from ..job import Answer, ChildJob, RenderError
 from .sprite_baker import bake_source
 
 
 def work(scratch: Path, report: Callable[[Progress], None]) -> None:
-    job = decode(Job, json.loads((scratch / "job.json").read_bytes()))
+    job = decode(ChildJob, json.loads((scratch / "job.json").read_bytes()))
     try:
         answer = drain(_compare(job, scratch) if job.compares else _bake(job, scratch), report)
     except CamOnError as error:
@@ -32,13 +32,13 @@ def work(scratch: Path, report: Callable[[Progress], None]) -> None:
     write_record(scratch / "answer.json", answer)
 
 
-def _compare(job: Job, scratch: Path) -> Work[Answer]:
+def _compare(job: ChildJob, scratch: Path) -> Work[Answer]:
     from .comparing import compare
 
     return Answer(comparisons=((yield from compare(job, scratch)),))
 
 
-def _bake(job: Job, scratch: Path) -> Work[Answer]:
+def _bake(job: ChildJob, scratch: Path) -> Work[Answer]:
     notes: list[str] = []
     waiting, count, folder = [], len(job.sources), Path(job.folder)
     for index, source in enumerate(job.sources):

@@ -16,7 +16,7 @@ from ....impostors.recipe import Recipe
 from ....impostors.sprites import develop, difference
 from ....impostors.views import axes_of, directions_of, mirror_views
 from ...data.nodes import Graph, all_nodes, geometry_group
-from ..job import Job, Source
+from ..job import ChildJob, Source
 from .posing import Poser
 from .shading import Rewiring
 from .studio import Studio
@@ -31,7 +31,7 @@ SYMMETRIC = 0.05  # the share of texels that may differ
 class Baker:
     """It opens the file's copy afresh and changes it at will, so only one exists at a time."""
 
-    def __init__(self, job: Job, source: Source, scratch: Path) -> None:
+    def __init__(self, job: ChildJob, source: Source, scratch: Path) -> None:
         bpy.ops.wm.open_mainfile(filepath=str(scratch / "source.blend"), load_ui=False, use_scripts=job.runs_scripts)
         objects = {obj.name_full: obj for obj in bpy.data.objects}
         home = next(scene for scene in bpy.data.scenes if scene.name_full == job.scene)
@@ -102,7 +102,7 @@ class Baker:
         return np.concatenate(twins), worst
 
 
-def bake_source(job: Job, source: Source, scratch: Path, notes: list[str]) -> Work[Baked]:
+def bake_source(job: ChildJob, source: Source, scratch: Path, notes: list[str]) -> Work[Baked]:
     yield Progress(0, "Reading the source")
     recipe, baker, twins = source.recipe, Baker(job, source, scratch), None
     is_lit, is_rewired = "lit" in recipe.maps, recipe.mirror != "off"

@@ -23,7 +23,7 @@ from ...data.image_checks import check_whole
 from ...data.nodes import Graph, emptied
 from ...scene.members import rendered_by
 from ..devices import use_gpus
-from ..job import Job, RenderError
+from ..job import ChildJob, RenderError
 from .shading import AOVS
 from .toon_outlines import show_to_camera_only
 
@@ -34,7 +34,7 @@ FIXED_SUNS = ((3.0, (50, 0, -35)), (0.8, (70, 0, 130)))  # strength, and degrees
 
 
 class Studio:
-    def __init__(self, job: Job, home: Any, members: Sequence[Any], scratch: Path) -> None:
+    def __init__(self, job: ChildJob, home: Any, members: Sequence[Any], scratch: Path) -> None:
         self._home, self._file = home, scratch / "sheet.exr"
         self.scene: Any = bpy.data.scenes.new("CamOn Studio")
         for obj in members:
@@ -53,7 +53,7 @@ class Studio:
         self.scene.collection.objects.link(obj)
         return obj
 
-    def _set_up(self, job: Job) -> None:
+    def _set_up(self, job: ChildJob) -> None:
         """A new scene has none of the user's settings. It takes over only the frame rate and the moment."""
         scene, render, cycles, home = self.scene, self.scene.render, self.scene.cycles, self._home
         render.fps, render.fps_base = home.render.fps, home.render.fps_base

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ....geometry.arrays import UP, Floats
-from ....geometry.rays.obstacles import Placed, still_chunks
+from ....geometry.rays.obstacles import PlacedMesh, still_chunks
 from ....geometry.rays.world import World
 from ...scene.ray_casters import choose_caster
 from ...scene.still_scenery import scenery_without
@@ -23,7 +23,7 @@ class Ground:
         self.changing: set[Any] = set()  # these must show on every frame that is watched
         self._middles: dict[Any, list[Floats]] = {key: [] for key in bodies}
         self._above_changing: dict[Any, list[float]] = {key: [] for key in bodies}
-        self._still: list[Placed] = []
+        self._still: list[PlacedMesh] = []
 
     def note_changes(self, depsgraph: Any) -> None:
         self.changing, _ = changing_objects(depsgraph)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ....core.progress import Work, portion
 from ....geometry.arrays import UP, Floats, transform
-from ....geometry.rays.obstacles import Placed
+from ....geometry.rays.obstacles import PlacedMesh
 from ...data.matrices import to_array
 from ...properties.camera_clips import clip_frames
 from ...properties.part_roles import FOLLOW
@@ -43,7 +43,7 @@ class Recording:
         self.first, self._with_scenery = scene.frame_start, with_scenery
         self.moments: dict[int, Moment] = {}
         self.sizes: dict[Any, tuple[float, float]] = {}
-        self.scenery: list[Placed] = []
+        self.scenery: list[PlacedMesh] = []
         self.notes: list[str] = []  # on the scenery's materials
         self.outlines: dict[Any, Floats] = {}  # of the targets' bodies; read with the scenery
         self._ignored = set(ignored.all_objects if (ignored := scene.camon.level.floor.ignored) else ())

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....geometry.arrays import Floats, length
 from ....geometry.meshes import Mesh
-from ..members import Rig, carrying_bone
+from ..members import CharacterRig, carrying_bone
 from ..surfaces import Surface, mesh_data
 from .bone_names import read_bone_name
 from .skinning import group_names
@@ -22,7 +22,7 @@ SAY_OF_PART = {"arm": 0.02, "prop": 0.02, "head": 0.3, "tail": 0.1}
 FOLLOWING = {"ARMATURE", "MESH_DEFORM", "SURFACE_DEFORM", "LATTICE", "HOOK", "SHRINKWRAP", "CURVE", "CLOTH", "NODES"}
 
 
-def bone_loads(rig: Rig, surface: Surface, mesh: Mesh) -> dict[str, float]:
+def bone_loads(rig: CharacterRig, surface: Surface, mesh: Mesh) -> dict[str, float]:
     """The bulk of the surface that each bone carries. Skin and rigid parts are measured alike."""
     assert isinstance(rig.armature.data, bpy.types.Armature)
     bones, obj = rig.armature.data.bones, surface.evaluated.original

@@ -11,7 +11,7 @@ from ....geometry.heading import Heading, tumbles
 from ....geometry.meshes import Mesh
 from ....geometry.rotations import body_axes, nearest_rotation
 from ...data.matrices import to_array
-from ..members import Rig
+from ..members import CharacterRig
 from ..surfaces import Surface
 from .bone_loads import OBJECT_ITSELF, bone_loads
 from .rest_front import AXES, Skeleton, axis_label, nearest_axis
@@ -22,7 +22,7 @@ HOW_TO_SET = "If that is wrong, set Front under Subjects, or give --front."
 
 
 class Facing:
-    def __init__(self, root: bpy.types.Object | None, rig: Rig | None, bone: str, forward: str) -> None:
+    def __init__(self, root: bpy.types.Object | None, rig: CharacterRig | None, bone: str, forward: str) -> None:
         """`forward` is a key of `AXES` in the root's own space, or "AUTO" to ask the bones."""
         self._root, self._rig, self._bone, self._forward = root, rig, bone, forward
         skeleton = Skeleton(rig.armature) if rig else None

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....geometry.arrays import Floats, transform
 from ....geometry.meshes import Mesh
-from ..members import Rig, instanced_collection, lineage
+from ..members import CharacterRig, instanced_collection, lineage
 from ..surfaces import Surface
 from .skinning import BoneRegion
 
@@ -22,7 +22,7 @@ def _is_head(name: str) -> bool:
 class HeadFinder:
     """By a bone named head, else by an object so named, else by height."""
 
-    def __init__(self, rig: Rig | None, members: set[Any]) -> None:
+    def __init__(self, rig: CharacterRig | None, members: set[Any]) -> None:
         self._region, self._found, self._box = None, [], None
         bones = [bone for bone in rig.armature.data.bones if _is_head(bone.name)] if rig else []
         if rig and bones:

@@ -7,13 +7,13 @@ import numpy as np
 from ....geometry.arrays import Bools, Floats, length, transform
 from ....geometry.meshes import Mesh
 from ...data.matrices import to_array
-from ..members import Rig, carrying_bone
+from ..members import CharacterRig, carrying_bone
 from ..surfaces import Surface, mesh_data
 
 CONTROL_REACH = 0.9  # bone lengths round a bone that carries nothing by itself
 
 
-def rig_matrix(rig: Rig, depsgraph: Any) -> Floats:
+def rig_matrix(rig: CharacterRig, depsgraph: Any) -> Floats:
     matrix = np.eye(4)
     for instancer in rig.instancers:
         offset = np.eye(4)
@@ -30,7 +30,7 @@ def group_names(surface: Surface) -> dict[int, str]:
 class BoneRegion:
     """The part of a character that a bone and its children carry."""
 
-    def __init__(self, rig: Rig, bone: str, objects: list[Any]) -> None:
+    def __init__(self, rig: CharacterRig, bone: str, objects: list[Any]) -> None:
         self._rig, self._bone = rig, bone
         self._names = {bone, *(child.name for child in rig.armature.data.bones[bone].children_recursive)}
         self._is_control = not any(

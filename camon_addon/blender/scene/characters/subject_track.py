@@ -9,7 +9,7 @@ from ....core.errors import CamOnError, unknown_name
 from ....geometry.arrays import Bools, Floats, hold_nearest, length, transform
 from ....geometry.body_samples import BodySamples
 from ....geometry.meshes import Mesh, join
-from ....geometry.rays.obstacles import Placed
+from ....geometry.rays.obstacles import PlacedMesh
 from ....shots.report import frames_label
 from ...properties.shot_queries import subject_bone, subject_name, subject_target
 from ..members import instanced_collection, main_rig, topmost, with_attached
@@ -92,7 +92,7 @@ class SubjectTrack:
             self.facing.weigh(surface, mesh)
         return np.ones(len(mesh.triangles), dtype=bool)
 
-    def record(self, depsgraph: Any, parts: list[Placed]) -> None:
+    def record(self, depsgraph: Any, parts: list[PlacedMesh]) -> None:
         vertices = [transform(part.matrix, part.mesh.vertices) for part in parts]
         layout = tuple(size for part in parts for size in (len(part.mesh.vertices), len(part.mesh.triangles)))
         if parts and layout != self._layout:
@@ -107,7 +107,7 @@ class SubjectTrack:
         self._eyes.append(eyes)
         self.facing.record(depsgraph, self._largest)
 
-    def _resample(self, parts: list[Placed], vertices: list[Floats], layout: tuple[int, ...]) -> None:
+    def _resample(self, parts: list[PlacedMesh], vertices: list[Floats], layout: tuple[int, ...]) -> None:
         meshes = [Mesh(world, part.mesh.triangles) for part, world in zip(parts, vertices, strict=True)]
         body = join(meshes)
         if body.normals().any():  # not scaled to nothing

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 
-from ....geometry.formulas import Columns, Facing, Value, apply, constant
+from ....geometry.formulas import Columns, RayCosine, Value, apply, constant
 from . import node_math
 from .sockets import Links, Socket, Unreadable
 from .textures import Textures
@@ -169,7 +169,7 @@ def _light_path(_reader: ValueReader, output: Socket) -> Value:
 def _geometry(_reader: ValueReader, output: Socket) -> Value:
     if output.rna.identifier != "Backfacing":
         raise _unknown(output)
-    return apply(node_math.is_from_behind, Facing())
+    return apply(node_math.is_from_behind, RayCosine())
 
 
 # By `Node.type`. Each gives the value of one of the node's outputs.
@@ -194,8 +194,8 @@ NODES: dict[str, Callable[[ValueReader, Socket], Value]] = {
     "SEPXYZ": _separate,
     "LIGHT_PATH": _light_path,
     "NEW_GEOMETRY": _geometry,
-    "FRESNEL": lambda reader, output: apply(node_math.fresnel, Facing(), *reader.inputs(output, 0)),
+    "FRESNEL": lambda reader, output: apply(node_math.fresnel, RayCosine(), *reader.inputs(output, 0)),
     "LAYER_WEIGHT": lambda reader, output: apply(
-        node_math.layer_weight, Facing(), *reader.inputs(output, 0), output.rna.identifier
+        node_math.layer_weight, RayCosine(), *reader.inputs(output, 0), output.rna.identifier
     ),
 }

@@ -8,7 +8,7 @@ import numpy as np
 from ....geometry.arrays import TINY, UP, Floats, length, limit_length, unit
 from ....geometry.lens import Lens
 from ....geometry.rotations import across, direction_of, wrap
-from .local_search import Problem, search
+from .local_search import FrameProblem, search
 
 # How far along each line (n, 3) is free, from 0 to 1: of what hides the target, or with True of what is solid.
 Rays = Callable[[Floats, Floats, bool], Floats]
@@ -26,7 +26,7 @@ FEELERS = np.array([*direction_of(np.arange(8) * np.pi / 4, np.zeros(())), UP, -
 FEELER_REACH = 2.0  # clearances
 
 
-class Target(NamedTuple):
+class FollowTarget(NamedTuple):
     centre: Floats  # the weighted mean of the subjects
     facing: float  # anticlockwise from +X
     radius: float
@@ -65,7 +65,7 @@ class FollowCamera:
         self._steps, self._lost = 0, 0.0
         self.eye, self.aim = np.zeros(3), np.zeros(2)
 
-    def step(self, target: Target, wishes: Wishes, lens: Lens, frame: int, seconds: float, rays: Rays) -> bool:
+    def step(self, target: FollowTarget, wishes: Wishes, lens: Lens, frame: int, seconds: float, rays: Rays) -> bool:
         """Move on by `seconds`. True if the camera had to cut."""
         self._steps += 1
         if self._steps == 1 or self._has_teleported(target, seconds) or self._lost > LOST_SECONDS:
@@ -89,11 +89,11 @@ class FollowCamera:
         self.aim = self.aim + limit_length(turn, self._manner.top_turn_rate * seconds) * (length(turn) > 1e-6)
         return False
 
-    def _has_teleported(self, target: Target, seconds: float) -> bool:
+    def _has_teleported(self, target: FollowTarget, seconds: float) -> bool:
         usual = 5 * seconds * length(self._target_velocity)  # unknown until the second step is done
         return self._steps > 2 and bool(length(target.centre - self._look) > 2 * target.radius + usual)
 
-    def _opening(self, target: Target, wishes: Wishes, rays: Rays) -> tuple[Floats, bool]:
+    def _opening(self, target: FollowTarget, wishes: Wishes, rays: Rays) -> tuple[Floats, bool]:
         """The wanted place or, if that is walled off, the nearest bearing with room; and whether it sees the target."""
         turns = np.radians([0, 25, -25, 50, -50, 90, -90, 135, -135, 180])
         bearings, flat = target.facing + wishes.orientation + turns, _flat_distance(wishes)
@@ -104,14 +104,14 @@ class FollowCamera:
         pick = (free + 0.5 * seen - 0.15 * np.abs(turns)).argmax()
         return target.centre + free[pick] * booms[pick], bool(seen[pick] and free[pick] > 0.1)
 
-    def _start_at(self, eye: Floats, target: Target, wishes: Wishes) -> None:
+    def _start_at(self, eye: Floats, target: FollowTarget, wishes: Wishes) -> None:
         self.eye, self._look, self._wishes, self._steps = eye, target.centre, wishes, 1
         self._velocity, self._target_velocity, self._facing = np.zeros(3), np.zeros(3), target.facing
         self._free, self._shade, self._lost, self._rested = np.ones(5), np.zeros(5), 0.0, 0.0
         self._bearing = target.facing
         self._was_shaded, self._escape, self._walls = False, 1.0, np.zeros(3)
 
-    def _track(self, target: Target, wishes: Wishes, seconds: float) -> None:
+    def _track(self, target: FollowTarget, wishes: Wishes, seconds: float) -> None:
         gap, turn = target.centre - self._look, wrap(np.array(target.facing - self._facing))
         move, turn = gap - limit_length(gap, DEAD_ZONE * target.radius), turn - turn.clip(-0.1, 0.1)
         changed = length(move) > 1e-6 * target.radius or abs(turn) > 1e-6 or wishes != self._wishes
@@ -120,12 +120,12 @@ class FollowCamera:
         self._bearing += (1 - np.exp(-seconds / TURN_SECONDS)) * (self._facing - self._bearing)
         self._target_velocity += (1 - np.exp(-seconds / 0.15)) * (move / seconds - self._target_velocity)
 
-    def _cast(self, target: Target, wishes: Wishes, rays: Rays) -> Floats:
+    def _cast(self, target: FollowTarget, wishes: Wishes, rays: Rays) -> Floats:
         """From the target to the four ends of the domain, and a fifth towards the camera for the safe place."""
         ends = self.eye + DOMAIN * min(length(self.eye - self._look), STRIDE * target.radius) * self._sides
         return rays(np.tile(target.main, (5, 1)), ends, False) if wishes.visibility_weight else np.ones(5)
 
-    def _move(self, target: Target, wishes: Wishes, seconds: float, rays: Rays) -> None:
+    def _move(self, target: FollowTarget, wishes: Wishes, seconds: float, rays: Rays) -> None:
         scale, here = wishes.distance, (self.eye - self._look) / wishes.distance
         # A faster target makes for a brisker camera, so that one set of weights suits all.
         pace = max(1.0, float(length(self._target_velocity)) / scale / 0.8)
@@ -140,7 +140,7 @@ class FollowCamera:
         cornered = shade[:2].min() * (0.4 + 0.6 * shade[4])
         dodge = 0.7 * shade @ sides - 1.5 * shade[4] * self._escape * sides[0]
         vigour = min(1, STRIDE * target.radius / scale)
-        problem = Problem(
+        problem = FrameProblem(
             height=wishes.height / scale,
             bearing=self._bearing + wishes.orientation,
             weights=weights,
@@ -160,14 +160,14 @@ class FollowCamera:
         start, self.eye = self.eye, self._clear_of_walls(self.eye + move, target, rays) if move.any() else self.eye
         self._velocity = (self.eye - start) / seconds
 
-    def _worth_moving(self, problem: Problem, here: Floats, wishes: Wishes) -> bool:
+    def _worth_moving(self, problem: FrameProblem, here: Floats, wishes: Wishes) -> bool:
         """Frame coherence: once the target rests, the camera stays unless it can gain enough nearby."""
         costs = problem.constraint_cost((here + np.concatenate([[0 * UP], 0.03 * FEELERS, 0.15 * FEELERS])).T)
         # Next to an obstacle, occlusion and the constraints would push it to and fro for ever.
         patience = max(1, self._rested / SETTLE_SECONDS) ** 4 if self._was_shaded else 1
         return costs[0] - costs.min() > 0.02 * wishes.least_improvement * patience
 
-    def _clear_of_walls(self, eye: Floats, target: Target, rays: Rays) -> Floats:
+    def _clear_of_walls(self, eye: Floats, target: FollowTarget, rays: Rays) -> Floats:
         """The paper trusts visibility to keep the camera out of walls. Mostly it does; this is for the rest."""
         gap = eye - target.centre
         eye = target.centre + gap * max(1, 1.1 * target.radius / (length(gap) + TINY))

@@ -16,7 +16,7 @@ DOMAINS = np.array([[-1, -PRUNE_SLACK, -1], [2, 1 + PRUNE_SLACK, 1 + PRUNE_SLACK
 KNEES = np.array([[0.5], [0.5], [1.0]])
 
 
-class Problem(NamedTuple):
+class FrameProblem(NamedTuple):
     """Positions are relative to the target, in units of the wanted distance. Batches of them are (3, n)."""
 
     height: float
@@ -49,7 +49,7 @@ def _squared_gaps(places: Floats, point: Floats) -> Floats:
     return np.einsum("dn,dn->n", gaps, gaps)
 
 
-def search(problem: Problem, radius: float, competitive: bool, rng: np.random.Generator) -> Floats:
+def search(problem: FrameProblem, radius: float, competitive: bool, rng: np.random.Generator) -> Floats:
     """The cheapest place found in a domain that starts round the likely position and closes in on the best."""
     best = problem.coherent
     for chance in rng.random((ROUNDS, 3, MOVES_A_ROUND)):
@@ -61,7 +61,7 @@ def search(problem: Problem, radius: float, competitive: bool, rng: np.random.Ge
     return best
 
 
-def pruning(problem: Problem, place: Floats, competitive: bool) -> list[int]:
+def pruning(problem: FrameProblem, place: Floats, competitive: bool) -> list[int]:
     """For each axis, the sign of the way that the constraints want to go, or 0 to search both ways."""
     (x, y, _), (height, distance, orientation) = place.tolist(), problem.errors(place).tolist()
     outwards, around = _signs(distance * x, distance * y), _signs(-orientation * y, orientation * x)

@@ -10,13 +10,13 @@ from ....geometry.lens import Lens
 from ....geometry.rays.world import SCENERY
 from ...framing_guide import EYE_LEVEL
 from ...model import NOMINAL_SIZE, FollowRules, Goal, Motion, Trajectory
-from ...scene import Stage
-from .camera import FollowCamera, Manner, Target, Wishes
+from ...scene import ShotScene
+from .camera import FollowCamera, FollowTarget, Manner, Wishes
 
 TOP_TURN_RATE = np.radians(240)
 
 
-class Sighting(NamedTuple):
+class SubjectSighting(NamedTuple):
     """One subject on one frame."""
 
     centre: Floats
@@ -28,7 +28,7 @@ class Sighting(NamedTuple):
     position: Goal
 
 
-def manner_of(first: list[Sighting], motion: Motion, rules: FollowRules, lens: Lens, seed: int) -> Manner:
+def manner_of(first: list[SubjectSighting], motion: Motion, rules: FollowRules, lens: Lens, seed: int) -> Manner:
     clearance = motion.clearance or max(0.3 * target_of(first).radius, float(lens.near_corner()[0]))
     return Manner(
         clearance=clearance * motion.avoid_obstacles,
@@ -40,20 +40,20 @@ def manner_of(first: list[Sighting], motion: Motion, rules: FollowRules, lens: L
     )
 
 
-def _shares(sightings: list[Sighting]) -> Floats:
+def _shares(sightings: list[SubjectSighting]) -> Floats:
     weights = np.array([sighting.weight for sighting in sightings]) + 1e-9
     return weights / weights.sum()
 
 
-def target_of(sightings: list[Sighting]) -> Target:
+def target_of(sightings: list[SubjectSighting]) -> FollowTarget:
     """Several subjects count as their weighted mean, facing as the first does."""
     shares, (x, y, _) = _shares(sightings), sightings[0].front
     radius = shares @ [length(sighting.extent) / 2 for sighting in sightings]
     centres = np.array([sighting.centre for sighting in sightings])
-    return Target(shares @ centres, float(np.arctan2(y, x)), float(radius), centres[shares.argmax()])
+    return FollowTarget(shares @ centres, float(np.arctan2(y, x)), float(radius), centres[shares.argmax()])
 
 
-def wishes_of(sightings: list[Sighting], rules: FollowRules, lens: Lens, frame: int) -> Wishes:
+def wishes_of(sightings: list[SubjectSighting], rules: FollowRules, lens: Lens, frame: int) -> Wishes:
     """Constraints left automatic follow the first subject's goals."""
     main = sightings[0]
     size = main.size.wanted if main.size.weight else NOMINAL_SIZE
@@ -82,7 +82,7 @@ def _or(value: float, automatic: float) -> float:
     return float(automatic if np.isnan(value) else value)
 
 
-def solve_follow(stage: Stage) -> Work[Trajectory]:
+def solve_follow(stage: ShotScene) -> Work[Trajectory]:
     shot = stage.shot
     extents = [np.ptp(subject.outline[subject.present.argmax()], axis=0) for subject in shot.subjects]
     # The centre of the first frame's bounds, as an offset from the surface's mean, which limbs move far less.
@@ -94,9 +94,9 @@ def solve_follow(stage: Stage) -> Work[Trajectory]:
         for subject, exposure, offset in zip(shot.subjects, stage.exposures, offsets, strict=True)
     ]
 
-    def sightings(frame: int) -> list[Sighting]:
+    def sightings(frame: int) -> list[SubjectSighting]:
         return [
-            Sighting(
+            SubjectSighting(
                 middle[frame] if subject.anchor is None else subject.anchor[frame],
                 -subject.axes[frame, :, 1],
                 extent,

@@ -9,7 +9,7 @@ from ....core.progress import Progress, Work, portion
 from ....geometry.arrays import Floats, length
 from ....geometry.rotations import angle_between
 from ...report import GoalScore
-from ...scene import Stage
+from ...scene import ShotScene
 from ...search.viewpoints import ViewpointSearch
 from .fronts import Cameras, Front, KeyTime, find_fronts
 
@@ -29,7 +29,7 @@ class Alternative:
         return list(self.cameras)[len(self.cameras) // 2]
 
 
-def find_alternatives(stage: Stage) -> Work[list[Alternative]]:
+def find_alternatives(stage: ShotScene) -> Work[list[Alternative]]:
     """Best first. Candidates are the fronts' members and, since goals that agree leave a tiny front, the lattice."""
     fronts = yield from portion(find_fronts(stage), 0, 0.85)
     times, rng = [front.time for front in fronts], np.random.default_rng(stage.shot.seed)
@@ -49,12 +49,12 @@ def find_alternatives(stage: Stage) -> Work[list[Alternative]]:
     return [alternative for _, alternative in sorted(found, key=lambda pair: pair[0])]
 
 
-def _candidates(stage: Stage, fronts: list[Front], middle: KeyTime) -> Floats:
+def _candidates(stage: ShotScene, fronts: list[Front], middle: KeyTime) -> Floats:
     lattice = middle.genes(ViewpointSearch(stage).survey(middle.frame).eyes)
     return np.concatenate([*(front.members.genes for front in fronts), lattice])
 
 
-def _held(stage: Stage, time: KeyTime, middle: KeyTime, genes: Floats) -> Cameras:
+def _held(stage: ShotScene, time: KeyTime, middle: KeyTime, genes: Floats) -> Cameras:
     """Genes keep their place round the subjects, as far as the shot's motion lets the camera follow."""
     kind = stage.shot.motion.kind
     if kind not in ("static", "pan"):
@@ -95,7 +95,7 @@ def _different(middle: KeyTime, genes: Floats, totals: Floats) -> list[int]:
 
 
 def _polish(
-    stage: Stage, times: list[KeyTime], middle: KeyTime, genes: Floats, rng: np.random.Generator
+    stage: ShotScene, times: list[KeyTime], middle: KeyTime, genes: Floats, rng: np.random.Generator
 ) -> dict[int, Cameras]:
     """The best close to the given genes: over the whole shot first, then for a free camera at each key time."""
     trials = np.vstack([genes, genes + NEARBY * rng.uniform(-1, 1, (80, len(genes)))]).clip(0, 1)

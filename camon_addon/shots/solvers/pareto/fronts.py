@@ -13,7 +13,7 @@ from ....optimize.sms_emoa import Population, sms_emoa
 from ...editing.continuity import cut_errors
 from ...model import GOAL_NAMES
 from ...report import GROUP
-from ...scene import Stage, score
+from ...scene import ShotScene, score
 from ...search import costs
 
 GENES = 5  # azimuth, elevation and distance round the subjects, and where in the frame their centre goes
@@ -43,7 +43,7 @@ class Cameras:
 class KeyTime:
     """One objective for each goal that is on at some time in the shot."""
 
-    def __init__(self, stage: Stage, frame: int) -> None:
+    def __init__(self, stage: ShotScene, frame: int) -> None:
         self.stage, self.frame, self._frames = stage, frame, np.array([frame])
         subjects = stage.shot.subjects
         self._goals = [
@@ -125,14 +125,14 @@ class Front:
         return self.time.cameras(self.members.genes)
 
 
-def key_frames(stage: Stage) -> Ints:
+def key_frames(stage: ShotScene) -> Ints:
     """About one a second."""
     shot = stage.shot
     count = int(np.clip(round(shot.frame_count / shot.fps * stage.guide.pace), 2, MOST_KEY_TIMES))
     return np.unique(np.linspace(0, shot.frame_count - 1, count).round().astype(int))
 
 
-def find_fronts(stage: Stage, evaluations: int = EVALUATIONS) -> Work[list[Front]]:
+def find_fronts(stage: ShotScene, evaluations: int = EVALUATIONS) -> Work[list[Front]]:
     rng, frames = np.random.default_rng(stage.shot.seed), key_frames(stage)
     fronts: list[Front] = []
     for index, frame in enumerate(frames.tolist()):

@@ -10,21 +10,21 @@ from ....geometry.rotations import level_rotation
 from ....optimize.sms_emoa import dominates
 from ...framing_guide import make_guide
 from ...model import Pin, Trajectory
-from ...scene import Stage
+from ...scene import ShotScene
 from ..hybrid import solve_hybrid
 from .fronts import Cameras, Front, find_fronts
 
 REACHABLE = 0.4  # of what the top speed and turn rate allow from one key time to the next
 
 
-def solve_pareto(stage: Stage) -> Work[Trajectory]:
+def solve_pareto(stage: ShotScene) -> Work[Trajectory]:
     fronts = yield from portion(find_fronts(stage), 0, 0.8)
     if stage.shot.motion.kind == "static":
         picked = {0: pick_static(fronts, stage.shot.longest_on_front)}
     else:
         picked = pick_follow(fronts)
     shot = replace(stage.shot, pins=loose_pins(picked))
-    return (yield from portion(solve_hybrid(Stage(shot, make_guide(shot), stage.world)), 0.8, 1))
+    return (yield from portion(solve_hybrid(ShotScene(shot, make_guide(shot), stage.world)), 0.8, 1))
 
 
 def loose_pins(cameras: dict[int, Cameras]) -> tuple[Pin, ...]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ....geometry.arrays import UP, Floats, length
 from ....geometry.rotations import direction_of
-from ...scene import Stage
+from ...scene import ShotScene
 from ...search.costs import intrusion, room
 
 AZIMUTHS, ELEVATIONS = np.meshgrid(np.radians(np.arange(0, 360, 15)), np.radians([-15, 0, 15, 30, 45]))
@@ -12,7 +12,7 @@ DIRECTIONS = direction_of(AZIMUTHS.ravel(), ELEVATIONS.ravel())
 LEAST_ROOM = 0.5  # of the clearance
 
 
-def close_viewpoints(stage: Stage, frame: int) -> Floats:
+def close_viewpoints(stage: ShotScene, frame: int) -> Floats:
     """Places (n, 3) as far from the subjects as the walls round them allow, the farthest first.
 
     They lie on rays from the subjects, so they are in the same room, however small: a random search would miss it.
@@ -30,7 +30,7 @@ def close_viewpoints(stage: Stage, frame: int) -> Floats:
     return eyes[np.argsort(-length(eyes - centre), kind="stable")]
 
 
-def ride(stage: Stage, frame: int, eye: Floats) -> Floats:
+def ride(stage: ShotScene, frame: int, eye: Floats) -> Floats:
     """How far a lift or a carriage takes a camera in this frame: as far as its walls move with the subjects."""
     guide, frames = stage.guide, np.array([max(frame - 1, 0), frame])
     step, reach = guide.centre[frame] - guide.centre[frames[0]], guide.distance[frame]

@@ -7,7 +7,7 @@ from ....geometry.arrays import TINY, UP, Floats, length, limit_length, unit
 from ....geometry.rotations import across, level_rotation
 from ....optimize.evolution import evolve
 from ...model import Subject
-from ...scene import Stage, score
+from ...scene import ShotScene, score
 from ...search.costs import intrusion, is_buried, room
 from .close_quarters import close_viewpoints, ride
 
@@ -22,7 +22,7 @@ SEARCH_PAUSE = 0.3  # seconds after a search that found nothing better
 
 
 class IdealCamera:
-    def __init__(self, stage: Stage, eye: Floats, rng: np.random.Generator) -> None:
+    def __init__(self, stage: ShotScene, eye: Floats, rng: np.random.Generator) -> None:
         self.eye = eye
         self.sight = 1.0
         self._stage, self._rng = stage, rng
@@ -172,7 +172,7 @@ def _steady_middle(subject: Subject, fps: float) -> Floats:
     return subject.centre + gaussian_filter1d(offset, 0.7 * fps, axis=0)
 
 
-def slide(stage: Stage, frame: int, start: Floats, carried: Floats, move: Floats) -> tuple[Floats, bool]:
+def slide(stage: ShotScene, frame: int, start: Floats, carried: Floats, move: Floats) -> tuple[Floats, bool]:
     """Where a move ends once obstacles repel it, and whether it could be made at all.
 
     The camera was at `start` on the frame before, and would be at `carried` now if it made no move of its own.

@@ -5,12 +5,12 @@ import numpy as np
 
 from ....geometry.arrays import Floats, length
 from ....geometry.rotations import tube_round
-from ...scene import Stage
+from ...scene import ShotScene
 
 NODES = 40
 
 
-def is_clear(stage: Stage, frame: int, starts: Floats, ends: Floats) -> np.ndarray:
+def is_clear(stage: ShotScene, frame: int, starts: Floats, ends: Floats) -> np.ndarray:
     """Whether each line (n, 3) has room for the camera's body."""
     tube = 0.4 * stage.guide.clearance * tube_round(ends - starts)
     met = stage.world.collides(np.array([frame]), (starts[:, None] + tube)[None], (ends[:, None] + tube)[None])
@@ -18,7 +18,7 @@ def is_clear(stage: Stage, frame: int, starts: Floats, ends: Floats) -> np.ndarr
 
 
 def find_path(
-    stage: Stage, frame: int, start: Floats, goal: Floats, known: Floats, rng: np.random.Generator
+    stage: ShotScene, frame: int, start: Floats, goal: Floats, known: Floats, rng: np.random.Generator
 ) -> Floats | None:
     """Waypoints after `start`, ending at `goal`. The `known` ones of the last frame keep the route steady."""
     if is_clear(stage, frame, start[None], goal[None])[0]:
@@ -31,7 +31,7 @@ def find_path(
 
 
 def _shortest(
-    stage: Stage, frame: int, start: Floats, goal: Floats, known: Floats, spread: float, rng: np.random.Generator
+    stage: ShotScene, frame: int, start: Floats, goal: Floats, known: Floats, spread: float, rng: np.random.Generator
 ) -> Floats | None:
     scattered = (start + goal) / 2 + rng.normal(size=(NODES, 3)) * spread
     gaps = stage.world.nearest(np.array([frame]), scattered[None], stage.guide.clearance)[0][0]

@@ -6,7 +6,7 @@ from ....core.progress import Progress, Work
 from ....geometry.arrays import Floats, length, limit_length, unit
 from ....geometry.rotations import wrap
 from ...model import Trajectory
-from ...scene import Stage
+from ...scene import ShotScene
 from ...search.viewpoints import ViewpointSearch
 from .close_quarters import ride
 from .ideal_camera import IdealCamera, slide
@@ -18,7 +18,7 @@ WHIP_PAN = np.radians(200)  # a second: the most that an automatic Top Turn allo
 SAFE_LAG = 0.15  # of the frame: how far the aim may trail before an automatic Top Turn gives way
 
 
-def solve_reactive(stage: Stage) -> Work[Trajectory]:
+def solve_reactive(stage: ShotScene) -> Work[Trajectory]:
     shot, parts = stage.shot, stage.shot.reactive
     rng = np.random.default_rng(shot.seed)
     ideal = IdealCamera(stage, _opening(stage, 0), rng)
@@ -42,14 +42,14 @@ def solve_reactive(stage: Stage) -> Work[Trajectory]:
     return Trajectory(np.array(eyes), np.array(angles), tuple(cuts))
 
 
-def _opening(stage: Stage, frame: int) -> Floats:
+def _opening(stage: ShotScene, frame: int) -> Floats:
     """Not the camera's own place, or solving twice would give two results."""
     found = ViewpointSearch(stage).survey(frame)
     return found.eyes[found.costs.argmin()]
 
 
 class _RealCamera:
-    def __init__(self, stage: Stage, ideal: IdealCamera, rng: np.random.Generator) -> None:
+    def __init__(self, stage: ShotScene, ideal: IdealCamera, rng: np.random.Generator) -> None:
         self._stage, self._ideal, self._rng = stage, ideal, rng
         lag = LAG_SECONDS * 4 ** (2 * stage.shot.motion.smoothness - 1) / stage.guide.pace
         # Together these two damp the chase critically.

@@ -6,7 +6,7 @@ import math
 from ..model import Camera, Pose
 from ..vectors import Vec, angles_of, basis, between, lerp, turned, wrap
 from .dynamics import DynamicRig
-from .framing import Framing, Shot
+from .framing import CameraState, Framing
 from .situation import Stage
 
 
@@ -42,14 +42,14 @@ class Rig:
             shot = shot._replace(eye=stage.to_world(shot.eye), angles=angles, focus=stage.to_world(shot.focus))
         return Framing.of(shot, self.camera)
 
-    def _posed(self) -> Shot:
+    def _posed(self) -> CameraState:
         """On a narrower screen the view widens, so that it still shows all that it was framed to show."""
         first, second, share = self._poses_around(self._stage.time - self._began)
         yaw, pitch, roll = (
             math.radians(a) + share * wrap(math.radians(b - a)) for a, b in zip(first[1:4], second[1:4], strict=True)
         )
         widening = max(1.0, self._stage.items.level.aspect / self._stage.aspect)
-        return Shot(
+        return CameraState(
             between(first.position, second.position, share),
             (yaw, pitch, roll),
             self._stage.sphere(self.camera.target).centre,
