@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import bpy
-from bpy.props import IntProperty
 
-from ..camon_addon.blender.properties import shot_queries, versions
+from ..camon_addon.blender.data.fields import int_field
+from ..camon_addon.blender.data import versions
+from ..camon_addon.blender.properties import scene_checks, shot_queries
 from ..camon_addon.core.errors import CamOnError
 from . import polls
 from .failures import failed
@@ -64,7 +65,7 @@ class AddRow(Edit):
 
 class RemoveRow(Edit):
     rows: str
-    index: IntProperty(name="Index", description="Position in the list", min=0)
+    index = int_field(name="Index", description="Position in the list", min=0)
 
     def edit(self, context: Any, shot: Any) -> None:
         if self.index < len(rows := getattr(shot, self.rows)):

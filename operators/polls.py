@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..camon_addon.blender.properties import shot_queries, versions
+from ..camon_addon.blender.properties import scene_checks, shot_queries
 from ..camon_addon.blender.scene import members
 from ..camon_addon.blender.shots.cameras import existing_camera
 from ..camon_addon.core.errors import CamOnError
@@ -17,7 +17,7 @@ def require(operator: Any, condition: object, reason: str) -> bool:
 
 def can_edit(operator: Any, context: Any) -> bool:
     try:
-        versions.check_scene(context.scene)
+        scene_checks.check_scene(context.scene)
     except CamOnError as error:
         return require(operator, False, str(error))
     return require(operator, LongRunning.running is None, "Wait for CamOn to finish, or press Esc")

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..camon_addon.blender.properties import shot_queries, versions
+from ..camon_addon.blender.properties import scene_checks, shot_queries
 
 CHARACTER_WIDTH = 6.3  # pixels at the interface's default scale, a little on the wide side
 MARGINS = 75
@@ -28,7 +28,7 @@ class Sidebar(bpy.types.Panel):
 class JobPanel(Sidebar):
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return not versions.is_too_new(context.scene)
+        return not scene_checks.is_too_new(context.scene)
 
 
 class ShotPanel(Sidebar):

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ..camon_addon.blender.properties import versions
+from ..camon_addon.blender.data import versions
+from ..camon_addon.blender.properties import scene_checks
 from ..operators.levels import preview_session
 from ..operators.long_running import LongRunning
 from .base import Sidebar, paragraph
@@ -13,7 +14,7 @@ class CAMON_PT_jobs(Sidebar):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        if versions.is_too_new(context.scene):
+        if scene_checks.is_too_new(context.scene):
             paragraph(context, layout, versions.TOO_NEW, "ERROR")
             return
         column, is_previewing = layout.column(align=True), bool(preview_session.current())

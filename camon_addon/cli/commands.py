@@ -15,7 +15,7 @@ import bpy
 from .. import api
 from ..blender import lazy_imports
 from ..blender.data.blend_files import load_warnings, open_blend, open_model
-from ..blender.properties import shot_queries, versions
+from ..blender.properties import scene_checks, shot_queries
 from ..core.errors import CamOnError
 from ..core.files import check_writable
 from ..core.json_files import refuse_newer
@@ -59,7 +59,7 @@ def place(options: Namespace, progress_bar: ProgressBar) -> int:
     _open_to_change(options)
     if options.seed is not None:
         scene: Any = bpy.context.scene
-        versions.check_scene(scene)
+        scene_checks.check_scene(scene)
         scene.camon.level.floor.seed = options.seed % 2**31
     with progress_bar() as show:
         placed = api.place_cameras(options.player, zone=options.zone, on_progress=show)
@@ -176,7 +176,7 @@ def _solve_subjects(options: Namespace, progress_bar: ProgressBar) -> Outcome:
 
 def _solve_stored(options: Namespace, progress_bar: ProgressBar) -> list[Outcome]:
     scene: Any = bpy.context.scene
-    versions.check_scene(scene)
+    scene_checks.check_scene(scene)
     for flag in SHOT_FLAGS:
         if getattr(options, flag) is not None:
             raise CamOnError(f"--{flag} describes a new shot. Add --subject NAME, or leave it out.")

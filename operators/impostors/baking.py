@@ -3,11 +3,12 @@
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty, IntProperty
 
 from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.data.fields import enum_field, float_field, int_field
 from ...camon_addon.blender.impostors import recipes, selection
-from ...camon_addon.blender.properties import versions
+from ...camon_addon.blender.data import versions
+from ...camon_addon.blender.properties import scene_checks
 from ...camon_addon.core.errors import CamOnError
 from ...camon_addon.core.progress import Work
 from ...camon_addon.impostors.limits import HIGHEST_SEED, MOST_IN_A_CROWD
@@ -31,7 +32,9 @@ def has_source(operator: Any, context: Any) -> bool:
     return (
         polls.can_edit(operator, context)
         and polls.require(operator, source, "Select a character, building or tree")
-        and polls.require(operator, source.camon.impostor.format_version <= versions.FORMAT_VERSION, versions.TOO_NEW)
+        and polls.require(
+            operator, source.camon.impostor.format_version <= versions.FORMAT_VERSION, versions.TOO_NEW
+        )
         and polls.require(operator, source.is_editable, "It is linked from a library. Use an instance or an override")
     )
 
@@ -139,11 +142,11 @@ class CAMON_OT_create_crowd(_Placing):
     bl_idname = "camon.create_crowd"
     bl_label = "Create Crowd"
 
-    count: IntProperty(
+    count = int_field(
         name="Count", description="How many there are", default=100, min=1, max=MOST_IN_A_CROWD, soft_max=10_000
     )
-    seed: IntProperty(name="Seed", description="Another seed gives another crowd", min=0, max=HIGHEST_SEED)
-    tint: FloatProperty(name="Tint", description="How much colours vary", default=0.6, min=0, max=1, subtype="FACTOR")
+    seed = int_field(name="Seed", description="Another seed gives another crowd", min=0, max=HIGHEST_SEED)
+    tint = float_field(name="Tint", description="How much colours vary", default=0.6, min=0, max=1, subtype="FACTOR")
 
     def place(self, context: Any, source: Any) -> Any:
         members = set(lazy_imports.impostors.sources.members_of(source))
@@ -201,7 +204,7 @@ class CAMON_OT_impostor_preset(_Setting):
     bl_idname = "camon.impostor_preset"
     bl_label = "Preset"
 
-    preset: EnumProperty(name="Preset", description="A kind of source, or of game", items=PRESETS)
+    preset = enum_field(name="Preset", description="A kind of source, or of game", items=PRESETS)
 
     def change(self, context: Any, source: Any, settings: Any) -> None:
         for each in selection.selected_sources(context):

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from bpy.props import EnumProperty
 from mathutils import Vector
 
 from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.data.fields import enum_field
 from ...camon_addon.blender.data.units import metres_per_unit
 from ...camon_addon.blender.properties import part_roles, shot_queries
 from ...camon_addon.core.errors import CamOnError
@@ -38,7 +38,7 @@ class CAMON_OT_field_add(Adding):
     bl_idname = "camon.field_add"
     bl_label = "Add Field"
 
-    kind: EnumProperty(
+    kind = enum_field(
         name="Kind",
         description="What gives the weights",
         items=[("GRADIENT", "Gradient", "A box, with two planes"), ("PAINTING", "Painted", "A floor to weight-paint")],
@@ -72,7 +72,7 @@ class CAMON_OT_game_camera_add(Adding):
     bl_idname = "camon.game_camera_add"
     bl_label = "Add Game Camera"
 
-    kind: EnumProperty(
+    kind = enum_field(
         name="Kind",
         description="How it behaves",
         items=[
@@ -159,7 +159,7 @@ class CAMON_OT_part_assign(Adding):
     bl_label = "Use Selected As"
     bl_description = "Make the selected objects part of the level. Meshes and curves no longer render"
 
-    role: EnumProperty(
+    role = enum_field(
         name="Role",
         description="What the objects become",
         items=[

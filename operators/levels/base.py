@@ -5,7 +5,8 @@ from typing import Any
 
 from ...camon_addon.blender import lazy_imports
 from ...camon_addon.blender.data.undoing import removed_on_error
-from ...camon_addon.blender.properties import versions
+from ...camon_addon.blender.data import versions
+from ...camon_addon.blender.properties import scene_checks
 from ...camon_addon.blender.properties.part_roles import role_of
 from .. import polls
 from ..base import Quick, select_only

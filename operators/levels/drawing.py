@@ -4,12 +4,13 @@ from itertools import pairwise
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, FloatProperty, FloatVectorProperty
+from bpy.props import CollectionProperty
 from bpy_extras.view3d_utils import location_3d_to_region_2d, region_2d_to_origin_3d, region_2d_to_vector_3d
 from mathutils import Vector
 from mathutils.geometry import intersect_line_plane
 
 from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.data.fields import bool_field, float_field, vector_field
 from ...camon_addon.blender.data.units import metres_per_unit
 from ...camon_addon.blender.drawing import draw_lines, draw_points
 from ...camon_addon.blender.properties.part_roles import role_of
@@ -28,7 +29,7 @@ HINT = "Click points on the floor. Enter, right-click or the first point ends; B
 
 
 class CamOnDrawnPoint(bpy.types.PropertyGroup):
-    location: FloatVectorProperty(name="Location", description="In the world", subtype="TRANSLATION")
+    location = vector_field(name="Location", description="In the world", subtype="TRANSLATION")
 
 
 class _Drawing(Adding):
@@ -37,10 +38,10 @@ class _Drawing(Adding):
     least_points: int
     is_flat: bool
     height: Any
-    points: CollectionProperty(
+    points = CollectionProperty(
         type=CamOnDrawnPoint, name="Points", description="On the floor", options={"HIDDEN", "SKIP_SAVE"}
     )
-    closed: BoolProperty(name="Closed", description="The last point leads to the first", options={"SKIP_SAVE"})
+    closed = bool_field(name="Closed", description="The last point leads to the first", options={"SKIP_SAVE"})
 
     def invoke(self, context: Any, event: Any) -> Any:
         if self.points:
@@ -134,7 +135,7 @@ class CAMON_OT_zone_draw(_Drawing):
     bl_label = "Draw Zone"
     least_points, is_flat = 3, True
 
-    height: FloatProperty(name="Height", description="Of the zone", default=3, min=0.001, subtype="DISTANCE")
+    height = float_field(name="Height", description="Of the zone", default=3, min=0.001, subtype="DISTANCE")
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
@@ -154,7 +155,7 @@ class CAMON_OT_rail_draw(_Drawing):
     bl_label = "Draw Rail"
     least_points, is_flat = 2, False
 
-    height: FloatProperty(name="Height", description="Above the clicked points", default=2.2, subtype="DISTANCE")
+    height = float_field(name="Height", description="Above the clicked points", default=2.2, subtype="DISTANCE")
 
     def add(self, context: Any) -> list[Any]:
         creating, points = lazy_imports.levels.creating, [point.location + self.height * UP for point in self.points]

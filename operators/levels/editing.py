@@ -3,11 +3,11 @@
 from typing import Any
 
 import bpy
-from bpy.props import IntProperty
 
 from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.data.fields import int_field
+from ...camon_addon.blender.data.versions import stamp
 from ...camon_addon.blender.properties.part_roles import activate_layer, role_of, show_faces_while_painting
-from ...camon_addon.blender.properties.versions import stamp
 from ...camon_addon.core.errors import CamOnError
 from .. import polls
 from ..base import Quick, remove_active, select_only
@@ -106,7 +106,7 @@ class CAMON_OT_problem_select(Quick):
     bl_label = "Select Offender"
     condition = staticmethod(in_object_mode)
 
-    index: IntProperty(name="Problem", description="Its place in the list", min=0)
+    index = int_field(name="Problem", description="Its place in the list", min=0)
 
     def run(self, context: Any) -> None:
         problems = context.scene.camon.level.problems[self.index : self.index + 1]

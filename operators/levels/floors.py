@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...camon_addon.blender import lazy_imports
-from ...camon_addon.blender.properties.versions import stamp
+from ...camon_addon.blender.data.versions import stamp
 from ...camon_addon.core.progress import Work
 from .. import polls
 from ..base import Lengthy, Quick, remove_active, select_only

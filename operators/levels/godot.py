@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from bpy.props import BoolProperty, StringProperty
-
 from ...camon_addon.blender import lazy_imports
-from ...camon_addon.blender.properties.fields import PATH
+from ...camon_addon.blender.data.fields import PATH, bool_field, text_field
 from ...camon_addon.core.progress import Work
 from ..base import Lengthy
 from ..polls import in_object_mode
@@ -19,13 +17,13 @@ class CAMON_OT_godot_export(Lengthy):
     bl_label = "Export to Godot"
     condition = staticmethod(in_object_mode)
 
-    directory: StringProperty(
+    directory = text_field(
         name="Folder",
         description="A Godot project, or where to make one",
         subtype="DIR_PATH",
         options=PATH | {"SKIP_SAVE"},
     )
-    filter_folder: BoolProperty(name="Folders", description="List only folders", default=True, options={"HIDDEN"})
+    filter_folder = bool_field(name="Folders", description="List only folders", default=True, options={"HIDDEN"})
 
     def invoke(self, context: Any, event: Any) -> Any:
         if self.directory:

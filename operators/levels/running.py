@@ -4,10 +4,9 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ...camon_addon.blender import lazy_imports
-from ...camon_addon.blender.properties.fields import PATH
+from ...camon_addon.blender.data.fields import PATH, bool_field, enum_field, text_field
 from ...camon_addon.blender.properties.level import AXES
 from ...camon_addon.core.progress import Work
 from ...camon_addon.levels.level_file import SUFFIX
@@ -73,10 +72,8 @@ class CAMON_OT_level_check(Lengthy):
 
 
 class _WithFile(Lengthy):
-    filepath: StringProperty(
-        name="File", description="The level file", subtype="FILE_PATH", options=PATH | {"SKIP_SAVE"}
-    )
-    filter_glob: StringProperty(name="Filter", description="The files to list", default="*.json", options={"HIDDEN"})
+    filepath = text_field(name="File", description="The level file", subtype="FILE_PATH", options=PATH | {"SKIP_SAVE"})
+    filter_glob = text_field(name="Filter", description="The files to list", default="*.json", options={"HIDDEN"})
 
     def invoke(self, context: Any, event: Any) -> Any:
         if self.filepath:
@@ -92,8 +89,8 @@ class CAMON_OT_level_export(_WithFile):
     bl_idname = "camon.level_export"
     bl_label = "Export Level"
 
-    axes: EnumProperty(name="Axes", description="The engine's axes", items=AXES, options={"SKIP_SAVE"})
-    check_existing: BoolProperty(
+    axes = enum_field(name="Axes", description="The engine's axes", items=AXES, options={"SKIP_SAVE"})
+    check_existing = bool_field(
         name="Check Existing", description="Warn of overwriting", default=True, options={"HIDDEN"}
     )
 

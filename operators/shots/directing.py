@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from bpy.props import IntProperty
-
 from ...camon_addon.blender import lazy_imports
 from ...camon_addon.blender.data.animation import active_curves
 from ...camon_addon.blender.data.clock import Clock
+from ...camon_addon.blender.data.fields import int_field
 from ...camon_addon.blender.properties.camera_layer import add_layer
 from ...camon_addon.blender.scene.viewport import viewpoint_of
 from ...camon_addon.blender.shots.cameras import existing_camera
@@ -47,7 +46,7 @@ class CAMON_OT_pin_remove(RemoveRow):
     bl_label = "Remove Pin"
     rows = "pins"
 
-    index: IntProperty(name="Index", description="Position in the list, or -1 for all of an alternative's", min=-1)
+    index = int_field(name="Index", description="Position in the list, or -1 for all of an alternative's", min=-1)
 
     def edit(self, context: Any, shot: Any) -> None:
         if self.index < 0:

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from bpy.props import IntProperty
-
+from ...camon_addon.blender.data.fields import int_field
 from ...camon_addon.blender.properties import shot_queries
 from ...camon_addon.blender.shots import shot_list
 from ...camon_addon.core.errors import CamOnError
@@ -96,8 +95,8 @@ class CAMON_OT_position_pick(Edit):
     bl_label = "Pick Position"
     condition = staticmethod(polls.has_subject)
 
-    column: IntProperty(name="Column", description="From the left", min=0, max=2, default=1)
-    row: IntProperty(name="Row", description="From the bottom", min=0, max=2, default=1)
+    column = int_field(name="Column", description="From the left", min=0, max=2, default=1)
+    row = int_field(name="Row", description="From the bottom", min=0, max=2, default=1)
 
     def edit(self, context: Any, shot: Any) -> None:
         subject = shot_queries.active_subject(shot)
@@ -126,7 +125,7 @@ class CAMON_OT_go_to_frame(Edit):
     bl_idname = "camon.go_to_frame"
     bl_label = "Go to Frame"
 
-    frame: IntProperty(name="Frame", description="The frame to show")
+    frame = int_field(name="Frame", description="The frame to show")
 
     def edit(self, context: Any, shot: Any) -> None:
         context.scene.frame_set(self.frame)

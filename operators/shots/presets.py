@@ -5,8 +5,8 @@ from typing import Any, cast
 
 import bpy
 from bl_operators.presets import AddPresetBase
-from bpy.props import StringProperty
 
+from ...camon_addon.blender.data.fields import text_field
 from ...camon_addon.blender.properties import shot_queries
 from ...camon_addon.blender.shots.presets import BUNDLED, PROFILES, SHOTS, VALUES, apply_preset
 from .. import polls
@@ -21,7 +21,7 @@ class CAMON_OT_preset_apply(Edit):
     bl_idname = "camon.preset_apply"
     bl_label = "Apply Preset"
 
-    filepath: StringProperty(name="File", description="The preset's file", subtype="FILE_PATH", options={"SKIP_SAVE"})
+    filepath = text_field(name="File", description="The preset's file", subtype="FILE_PATH", options={"SKIP_SAVE"})
 
     def edit(self, context: Any, shot: Any) -> None:
         path = Path(self.filepath)

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from bpy.props import FloatProperty, FloatVectorProperty, IntProperty, IntVectorProperty, StringProperty
-
 from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.data.fields import float_field, int_field, int_vector_field, text_field, vector_field
 from ...camon_addon.blender.properties import shot_queries
 from ...camon_addon.core.errors import CamOnError
 from ...camon_addon.core.progress import Work
@@ -33,16 +32,16 @@ class CAMON_OT_solve_camera(_Solving):
     bl_label = "Solve Camera"
     condition = staticmethod(polls.can_edit)
 
-    subject: StringProperty(name="Subject", description="An object, a collection, or object:bone", options=FOR_SCRIPTS)
-    size: FloatProperty(name="Size", description="Share of the frame to fill", default=0.5, options=FOR_SCRIPTS)
-    view: StringProperty(name="View", description="front, behind, left, right, or AZ,EL", options=FOR_SCRIPTS)
-    at: FloatVectorProperty(name="At", description="Position in the frame", size=2, options=FOR_SCRIPTS)
-    solver: StringProperty(name="Solver", description="hybrid, reactive, pareto or follow", options=FOR_SCRIPTS)
-    frames: IntVectorProperty(name="Frames", description="First and last frame", size=2, options=FOR_SCRIPTS)
-    seed: IntProperty(name="Seed", description="The same seed gives the same move", options=FOR_SCRIPTS)
-    motion: StringProperty(name="Motion", description="free, static, pan, dolly or orbit", options=FOR_SCRIPTS)
-    preset: StringProperty(name="Preset", description="A preset's name, such as close-up", options=FOR_SCRIPTS)
-    front: StringProperty(name="Front", description="auto, or the axis it faces, such as +y", options=FOR_SCRIPTS)
+    subject = text_field(name="Subject", description="An object, a collection, or object:bone", options=FOR_SCRIPTS)
+    size = float_field(name="Size", description="Share of the frame to fill", default=0.5, options=FOR_SCRIPTS)
+    view = text_field(name="View", description="front, behind, left, right, or AZ,EL", options=FOR_SCRIPTS)
+    at = vector_field(name="At", description="Position in the frame", size=2, options=FOR_SCRIPTS)
+    solver = text_field(name="Solver", description="hybrid, reactive, pareto or follow", options=FOR_SCRIPTS)
+    frames = int_vector_field(name="Frames", description="First and last frame", size=2, options=FOR_SCRIPTS)
+    seed = int_field(name="Seed", description="The same seed gives the same move", options=FOR_SCRIPTS)
+    motion = text_field(name="Motion", description="free, static, pan, dolly or orbit", options=FOR_SCRIPTS)
+    preset = text_field(name="Preset", description="A preset's name, such as close-up", options=FOR_SCRIPTS)
+    front = text_field(name="Front", description="auto, or the axis it faces, such as +y", options=FOR_SCRIPTS)
 
     def work(self, context: Any) -> Work[Report]:
         scene, view_layer, shot = context.scene, context.view_layer, shot_queries.active_shot(context.scene)
@@ -110,7 +109,7 @@ class CAMON_OT_apply_alternative(_Solving):
     bl_label = "Use This Alternative"
     bl_options = {"UNDO", "INTERNAL"}
 
-    index: IntProperty(name="Index", description="Position among the alternatives", min=0)
+    index = int_field(name="Index", description="Position among the alternatives", min=0)
 
     def work(self, context: Any) -> Work[Report]:
         shot = shot_queries.active_shot(context.scene)

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import bpy
 import numpy as np
 
-from ..properties.versions import stamp
 from .animation import CameraBlock, active_curves, channelbag
 from .splicing import Seam, Window, key_samples, splice
 from .undoing import exists, remove_blocks
+from .versions import stamp
 
 if TYPE_CHECKING:  # it needs scipy, and this module is imported when the add-on is enabled
     from ...geometry.curves import Keys

@@ -18,9 +18,9 @@ from ...geometry.arrays import Floats
 from ...levels.check.checks import check_level
 from ...levels.problem import Problem
 from ..data.images import read_image
+from ..data.versions import stamp
 from ..levels.checking import store_problems
 from ..levels.rollback import level_edit
-from ..properties.versions import stamp
 from . import heat_map
 from .plan_picture import LEGEND, MARGIN, PAPER, plan_as_png
 from .surveying import goals_of, survey

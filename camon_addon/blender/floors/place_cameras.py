@@ -12,6 +12,7 @@ from ...floors.placement.proposal import camera_of
 from ...levels import model
 from ...levels.level_file import scaled
 from ..data.transaction import Transaction
+from ..data.versions import stamp
 from ..levels.creating import new_camera, new_prism, new_rail
 from ..levels.poses import matrix_of, set_lens
 from ..levels.reading.layout import Item, region_cameras
@@ -20,7 +21,6 @@ from ..levels.reading.reader import Reading
 from ..levels.rollback import level_edit
 from ..levels.settings_transfer import fill_group
 from ..properties.part_roles import REGIONS, check_can_change
-from ..properties.versions import stamp
 from .surveying import goals_of, survey
 
 

@@ -17,7 +17,7 @@ from ..levels.reading.parts import Part
 from ..levels.reading.reader import Reading, read_scene
 from ..levels.reading.shapes import shape_of
 from ..properties.part_roles import in_metres
-from ..properties.versions import check_scene
+from ..properties.scene_checks import check_scene
 
 NO_PLAYER = "The level has no player. Pick one under Game Cameras in the CamOn tab, or give --player NAME."
 RADII = (0.1, 0.2)  # of the height: arms and weapons do not count, as they do not in a game's capsule

@@ -19,7 +19,8 @@ from ...impostors.limits import HIGHEST_SEED, MOST_COMPARED, check_memory, check
 from ...impostors.metadata import SUFFIX, VERSION, Impostor, read_impostor
 from ..data.blend_files import resolved
 from ..data.units import metres_per_unit
-from ..properties.versions import check_group, check_scene, stamp
+from ..data.versions import check_group, stamp
+from ..properties.scene_checks import check_scene
 from . import launcher
 from .devices import gpus_for
 from .file_names import file_name_for, names_of

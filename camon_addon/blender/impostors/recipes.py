@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.errors import CamOnError, unknown_name
 from ...impostors.recipe import MAPS, PRESETS, ClipRecipe, Recipe
-from ..properties.versions import check_group, stamp
+from ..data.versions import check_group, stamp
 from .actions import animated_blocks
 from .strips import strip_clips
 

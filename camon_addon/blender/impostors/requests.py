@@ -13,7 +13,7 @@ from ...impostors.limits import check_within
 from ...impostors.packing import power_of_two
 from ...impostors.recipe import Layout
 from ..data.transaction import transaction
-from ..properties.versions import check_group, stamp
+from ..data.versions import check_group, stamp
 from ..scene.characters.rest_front import parse_front
 from ..scene.members import rendered_by
 from .baking import Bakes, bake

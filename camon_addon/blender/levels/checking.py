@@ -6,7 +6,8 @@ from ...core.errors import CamOnError
 from ...core.progress import Work, portion
 from ...levels.check.checks import check_level
 from ...levels.problem import Problem
-from ..properties.versions import check_scene, stamp
+from ..data.versions import stamp
+from ..properties.scene_checks import check_scene
 from .lost_parts import lost_parts
 from .reading.reader import Reading, read_scene
 from .rollback import level_edit

@@ -13,9 +13,9 @@ from ...core.errors import CamOnError
 from ...geometry.arrays import distances_along, interpolate
 from ...levels import model
 from ..data.units import metres_per_unit
+from ..data.versions import stamp
 from ..properties.part_roles import FOLLOW, adopt
 from ..properties.stored_report import stored_report
-from ..properties.versions import stamp
 from ..scene.members import with_attached
 from .poses import set_lens
 from .reading.bodies import measure

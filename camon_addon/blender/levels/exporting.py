@@ -15,8 +15,8 @@ from ...levels.model import VERSION
 from ...levels.problem import Problem
 from ..data.blend_files import resolved
 from ..data.units import frame_rate
+from ..data.versions import stamp
 from ..properties import shot_queries
-from ..properties.versions import stamp
 from .checking import NO_LEVEL, read_and_check, store_problems
 from .cut_export import film
 from .reading.reader import Reading

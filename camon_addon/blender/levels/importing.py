@@ -16,7 +16,8 @@ from ...levels.level_file import read_level, scaled
 from ..data.blend_files import resolved
 from ..data.transaction import Transaction
 from ..data.undoing import remove_blocks
-from ..properties.versions import check_scene, stamp
+from ..data.versions import stamp
+from ..properties.scene_checks import check_scene
 from . import limits
 from .building import Builder
 from .custom_properties import custom_values, restore_custom_properties, set_custom_properties

@@ -18,7 +18,7 @@ from ..data.splicing import Window
 from ..data.transaction import Transaction
 from ..data.units import frame_rate
 from ..properties.part_roles import adopt, in_metres, role_of
-from ..properties.versions import check_scene
+from ..properties.scene_checks import check_scene
 from ..scene.camera import check_keyable
 from .checking import NO_LEVEL
 from .poses import SENSOR_HEIGHT, lens_for, render_aspect, rotation_of

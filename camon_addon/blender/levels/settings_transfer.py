@@ -7,7 +7,7 @@ from typing import Any
 from ...core.records import JSON_TYPES, Kind, fields_of
 from ...levels.model import Vector
 from ..data.property_values import resize
-from ..properties.versions import stamp
+from ..data.versions import stamp
 
 
 def _shared(record: Any, group: Any) -> dict[str, Kind]:

@@ -7,7 +7,7 @@ import bpy
 from ..data.animation import active_curves
 from ..data.clock import Clock
 from ..data.units import frame_rate
-from .versions import stamp
+from ..data.versions import stamp
 
 SHAKE_PATH = "delta_rotation_euler"  # leaves the empty's ordinary channels to the artist
 SHAKE_SHARES = (1.0, 1.0, 0.4)  # of tilt, pan and roll

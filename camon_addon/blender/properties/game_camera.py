@@ -3,28 +3,26 @@
 import math
 from typing import Any
 
-from bpy.props import BoolProperty, IntProperty, StringProperty
-from bpy.types import PropertyGroup
-
 from ...levels import model
-from .fields import (
+from ..data.fields import (
     FIXED,
-    Versioned,
     active_field,
     amount_field,
+    bool_field,
     choice_field,
     group_field,
-    had_field,
+    int_field,
     length_field,
-    level_object_field,
     list_field,
-    note_picks,
     object_field,
     seconds_field,
     share_field,
     spread_field,
     switch_field,
+    text_field,
 )
+from ..data.versions import Versioned
+from .part_fields import had_field, level_object_field, note_picks
 
 BLEND, DYNAMICS, EFFECTS = model.Blend(), model.Dynamics(), model.Effects()
 
@@ -39,31 +37,31 @@ def _freedom(name: str) -> Any:
     )
 
 
-class CamOnBlend(Versioned, PropertyGroup):
-    time: seconds_field("Time", "How long the change to this camera takes. Zero is a cut", BLEND.time)
-    ease_in: share_field("Ease In", "How gently the blend starts", BLEND.ease_in, options=FIXED)
-    ease_out: share_field("Ease Out", "How gently the blend ends", BLEND.ease_out, options=FIXED)
+class CamOnBlend(Versioned):
+    time = seconds_field("Time", "How long the change to this camera takes. Zero is a cut", BLEND.time)
+    ease_in = share_field("Ease In", "How gently the blend starts", BLEND.ease_in, options=FIXED)
+    ease_out = share_field("Ease Out", "How gently the blend ends", BLEND.ease_out, options=FIXED)
 
 
-class CamOnTransition(Versioned, PropertyGroup):
-    source: level_object_field("From", "The camera after which this blend is used", "CAMERA", "CAMERA")
-    blend: group_field(CamOnBlend, "Blend", "The blend from that camera")
+class CamOnTransition(Versioned):
+    source = level_object_field("From", "The camera after which this blend is used", "CAMERA", "CAMERA")
+    blend = group_field(CamOnBlend, "Blend", "The blend from that camera")
 
 
-class CamOnDynamics(Versioned, PropertyGroup):
-    rail: level_object_field("Rail", "A curve for the camera to ride on", "RAIL", "CURVE")
-    had_rail: had_field("Rail")
-    safe_x: share_field("Centre X", "The safe zone's middle, from the left", DYNAMICS.safe_x, options=FIXED)
-    safe_y: share_field("Y", "The safe zone's middle, from the bottom", DYNAMICS.safe_y, options=FIXED)
-    safe_width: share_field("Width", "The camera rests while the target is inside", DYNAMICS.safe_width, options=FIXED)
-    safe_height: share_field(
+class CamOnDynamics(Versioned):
+    rail = level_object_field("Rail", "A curve for the camera to ride on", "RAIL", "CURVE")
+    had_rail = had_field("Rail")
+    safe_x = share_field("Centre X", "The safe zone's middle, from the left", DYNAMICS.safe_x, options=FIXED)
+    safe_y = share_field("Y", "The safe zone's middle, from the bottom", DYNAMICS.safe_y, options=FIXED)
+    safe_width = share_field("Width", "The camera rests while the target is inside", DYNAMICS.safe_width, options=FIXED)
+    safe_height = share_field(
         "Height", "The camera rests while the target is inside", DYNAMICS.safe_height, options=FIXED
     )
-    yaw_mode: _freedom("Pan")
-    yaw_range: spread_field("Range", "How far it pans to either side", DYNAMICS.yaw_range)
-    pitch_mode: _freedom("Tilt")
-    pitch_range: spread_field("Range", "How far it tilts up or down", DYNAMICS.pitch_range)
-    distance_mode: choice_field(
+    yaw_mode = _freedom("Pan")
+    yaw_range = spread_field("Range", "How far it pans to either side", DYNAMICS.yaw_range)
+    pitch_mode = _freedom("Tilt")
+    pitch_range = spread_field("Range", "How far it tilts up or down", DYNAMICS.pitch_range)
+    distance_mode = choice_field(
         "Distance",
         "How far the camera is from the plane through the target",
         ("FREE", "Free", "Whatever it comes to"),
@@ -71,68 +69,68 @@ class CamOnDynamics(Versioned, PropertyGroup):
         ("FIXED", "Fixed", "Always the same"),
         ("FIT", "Fit", "So that the target or group fills a share of the frame, within the limits"),
     )
-    distance: length_field("At", "The distance to the plane through the target", DYNAMICS.distance)
-    least_distance: length_field("Least", "The camera comes no nearer", DYNAMICS.least_distance)
-    greatest_distance: length_field("Greatest", "The camera falls no farther behind", DYNAMICS.greatest_distance)
-    fill: amount_field("Fill", "The share of the frame's shorter side to fill", DYNAMICS.fill, min=0.01, max=1)
-    damping_sideways: seconds_field("Sideways", "How long sideways moves lag", DYNAMICS.damping_sideways)
-    damping_vertical: seconds_field("Vertical", "How long moves up and down the frame lag", DYNAMICS.damping_vertical)
-    damping_depth: seconds_field("Depth", "How long moves to and from the target lag", DYNAMICS.damping_depth)
-    damping_aim: seconds_field("Aim", "How long turns lag", DYNAMICS.damping_aim)
-    holds_framing: switch_field("Hold Framing", "While it lags, turn beyond the limits to keep the target in place")
-    look_ahead: seconds_field("Look Ahead", "Frame where the target will be after this time", DYNAMICS.look_ahead)
-    holds_height: switch_field("Hold Height", "Ignore a jump until the target lands, or falls below where it began")
+    distance = length_field("At", "The distance to the plane through the target", DYNAMICS.distance)
+    least_distance = length_field("Least", "The camera comes no nearer", DYNAMICS.least_distance)
+    greatest_distance = length_field("Greatest", "The camera falls no farther behind", DYNAMICS.greatest_distance)
+    fill = amount_field("Fill", "The share of the frame's shorter side to fill", DYNAMICS.fill, min=0.01, max=1)
+    damping_sideways = seconds_field("Sideways", "How long sideways moves lag", DYNAMICS.damping_sideways)
+    damping_vertical = seconds_field("Vertical", "How long moves up and down the frame lag", DYNAMICS.damping_vertical)
+    damping_depth = seconds_field("Depth", "How long moves to and from the target lag", DYNAMICS.damping_depth)
+    damping_aim = seconds_field("Aim", "How long turns lag", DYNAMICS.damping_aim)
+    holds_framing = switch_field("Hold Framing", "While it lags, turn beyond the limits to keep the target in place")
+    look_ahead = seconds_field("Look Ahead", "Frame where the target will be after this time", DYNAMICS.look_ahead)
+    holds_height = switch_field("Hold Height", "Ignore a jump until the target lands, or falls below where it began")
 
 
-class CamOnAnimation(Versioned, PropertyGroup):
-    clock: choice_field(
+class CamOnAnimation(Versioned):
+    clock = choice_field(
         "Starts",
         "When the animation begins",
         ("ACTIVATION", "When Shown", "Each time that the camera comes into use"),
         ("LEVEL", "With Level", "When the level starts, or the player respawns"),
     )
-    loops: switch_field("Loop", "Start again at the end, instead of holding the last pose")
-    use_range: switch_field("Set Frames", "Choose the frames. Otherwise they are the action's, or the scene's")
-    frame_start: IntProperty(name="Start", description="The first frame to export", default=1, options=FIXED)
-    frame_end: IntProperty(name="End", description="The last frame to export", default=48, options=FIXED)
-    rate: amount_field("Frame Rate", "Frames a second in the game. Zero means the scene's rate", 0)
+    loops = switch_field("Loop", "Start again at the end, instead of holding the last pose")
+    use_range = switch_field("Set Frames", "Choose the frames. Otherwise they are the action's, or the scene's")
+    frame_start = int_field(name="Start", description="The first frame to export", default=1, options=FIXED)
+    frame_end = int_field(name="End", description="The last frame to export", default=48, options=FIXED)
+    rate = amount_field("Frame Rate", "Frames a second in the game. Zero means the scene's rate", 0)
 
 
-class CamOnEffects(Versioned, PropertyGroup):
-    shake: spread_field("Shake", "How far the view trembles", EFFECTS.shake, soft_max=math.radians(5))
-    shake_frequency: amount_field("Per Second", "How often the view trembles", EFFECTS.shake_frequency)
-    sway: length_field("Sway", "How far the camera drifts about", EFFECTS.sway)
-    sway_frequency: amount_field("Per Second", "How often the camera drifts to and fro", EFFECTS.sway_frequency)
+class CamOnEffects(Versioned):
+    shake = spread_field("Shake", "How far the view trembles", EFFECTS.shake, soft_max=math.radians(5))
+    shake_frequency = amount_field("Per Second", "How often the view trembles", EFFECTS.shake_frequency)
+    sway = length_field("Sway", "How far the camera drifts about", EFFECTS.sway)
+    sway_frequency = amount_field("Per Second", "How often the camera drifts to and fro", EFFECTS.sway_frequency)
 
 
-class CamOnOverride(Versioned, PropertyGroup):
-    event: StringProperty(name="Event", description="The name by which the game switches this camera on", options=FIXED)
-    priority: IntProperty(name="Priority", description="It wins over lower zones", default=100, options=FIXED)
-    duration: seconds_field("Duration", "How long it stays on. Zero means for as long as the event does", 0)
-    is_on: BoolProperty(name="On", description="Stands for the event in Preview and Bake. It can be keyed")
+class CamOnOverride(Versioned):
+    event = text_field(name="Event", description="The name by which the game switches this camera on", options=FIXED)
+    priority = int_field(name="Priority", description="It wins over lower zones", default=100, options=FIXED)
+    duration = seconds_field("Duration", "How long it stays on. Zero means for as long as the event does", 0)
+    is_on = bool_field(name="On", description="Stands for the event in Preview and Bake. It can be keyed")
 
 
-class CamOnGameCamera(Versioned, PropertyGroup):
-    kind: choice_field(
+class CamOnGameCamera(Versioned):
+    kind = choice_field(
         "Kind",
         "How the camera behaves in the game",
         ("FIXED", "Fixed", "It stays as it is"),
         ("ANIMATED", "Animated", "It plays its keys"),
         ("DYNAMIC", "Dynamic", "It turns and moves to keep its target in a safe zone"),
     )
-    target: object_field(
+    target = object_field(
         "Target",
         "A target, a group or any object to frame. Empty means the player",
         update=lambda camera, _: note_picks(camera, "target"),
     )
-    had_target: had_field("Target")
-    blend: group_field(CamOnBlend, "Blend", "The change to this camera")
-    transitions: list_field(CamOnTransition, "Exceptions", "Blends from particular cameras")
-    active_transition: active_field("Exception")
-    dynamics: group_field(CamOnDynamics, "Dynamics", "How a dynamic camera follows")
-    animation: group_field(CamOnAnimation, "Animation", "How an animated camera plays")
-    effects: group_field(CamOnEffects, "Effects", "Shake and sway")
-    override: group_field(CamOnOverride, "Override", "The event that switches the camera on")
+    had_target = had_field("Target")
+    blend = group_field(CamOnBlend, "Blend", "The change to this camera")
+    transitions = list_field(CamOnTransition, "Exceptions", "Blends from particular cameras")
+    active_transition = active_field("Exception")
+    dynamics = group_field(CamOnDynamics, "Dynamics", "How a dynamic camera follows")
+    animation = group_field(CamOnAnimation, "Animation", "How an animated camera plays")
+    effects = group_field(CamOnEffects, "Effects", "Shake and sway")
+    override = group_field(CamOnOverride, "Override", "The event that switches the camera on")
 
 
 CLASSES = (CamOnBlend, CamOnTransition, CamOnDynamics, CamOnAnimation, CamOnEffects, CamOnOverride, CamOnGameCamera)

@@ -3,30 +3,31 @@
 import math
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
-from bpy.types import PropertyGroup
-
 from ...levels import model
-from .fields import (
+from ..data.fields import (
     FIXED,
     PATH,
-    Versioned,
     active_field,
     amount_field,
+    bool_field,
+    enum_field,
+    float_field,
     group_field,
-    had_field,
     hidden_text,
+    int_field,
     length_field,
-    level_object_field,
     list_field,
-    note_picks,
     object_field,
     share_field,
     spread_field,
     switch_field,
+    text_field,
+    vector_field,
 )
+from ..data.versions import Versioned
 from .floor import CamOnFloor
 from .game_camera import CamOnGameCamera
+from .part_fields import had_field, level_object_field, note_picks
 from .part_roles import activate_layer, scale_level_defaults
 
 RAIL = model.Rail("")
@@ -70,27 +71,25 @@ def _set_tallness(region: Any, tallness: float) -> None:
         region.id_data.scale.z = math.copysign(tallness / height, region.id_data.scale.z)
 
 
-class CamOnLayer(Versioned, PropertyGroup):
-    camera: level_object_field("Camera", "The camera that these weights ask for", "CAMERA", "CAMERA")
-    vertex_group: StringProperty(name="Weights", description="The vertex group that holds them", options=FIXED)
+class CamOnLayer(Versioned):
+    camera = level_object_field("Camera", "The camera that these weights ask for", "CAMERA", "CAMERA")
+    vertex_group = text_field(name="Weights", description="The vertex group that holds them", options=FIXED)
 
 
-class CamOnRegion(Versioned, PropertyGroup):
-    priority: IntProperty(
-        name="Priority", description="The highest wins; among equals, the last entered", options=FIXED
-    )
-    enabled: BoolProperty(name="Enabled", description="The game can switch this. Key it to try that", default=True)
-    camera: level_object_field("Camera", "The camera for a player in this zone", "CAMERA", "CAMERA")
-    start_camera: level_object_field("From", "The camera at the start plane", "CAMERA", "CAMERA")
-    end_camera: level_object_field("To", "The camera at the end plane", "CAMERA", "CAMERA")
-    start_at: share_field("Start", "Where the start plane lies along the field's own X", 0, options=FIXED)
-    end_at: share_field("End", "Where the end plane lies along the field's own X", 1, options=FIXED)
-    start_plane: object_field("Start Plane", "An object whose XY plane is used instead, as for a corner")
-    end_plane: object_field("End Plane", "An object whose XY plane is used instead, as for a corner")
-    height: length_field("Height", "How far above the floor the field reaches", model.Painting("").height)
-    layers: list_field(CamOnLayer, "Cameras", "The cameras that are painted on the floor")
-    active_layer: active_field("Camera", update=_layer_picked)
-    tallness: FloatProperty(
+class CamOnRegion(Versioned):
+    priority = int_field(name="Priority", description="The highest wins; among equals, the last entered", options=FIXED)
+    enabled = bool_field(name="Enabled", description="The game can switch this. Key it to try that", default=True)
+    camera = level_object_field("Camera", "The camera for a player in this zone", "CAMERA", "CAMERA")
+    start_camera = level_object_field("From", "The camera at the start plane", "CAMERA", "CAMERA")
+    end_camera = level_object_field("To", "The camera at the end plane", "CAMERA", "CAMERA")
+    start_at = share_field("Start", "Where the start plane lies along the field's own X", 0, options=FIXED)
+    end_at = share_field("End", "Where the end plane lies along the field's own X", 1, options=FIXED)
+    start_plane = object_field("Start Plane", "An object whose XY plane is used instead, as for a corner")
+    end_plane = object_field("End Plane", "An object whose XY plane is used instead, as for a corner")
+    height = length_field("Height", "How far above the floor the field reaches", model.Painting("").height)
+    layers = list_field(CamOnLayer, "Cameras", "The cameras that are painted on the floor")
+    active_layer = active_field("Camera", update=_layer_picked)
+    tallness = float_field(
         name="Height",
         description="How tall it is. This scales the object",
         subtype="DISTANCE",
@@ -101,8 +100,8 @@ class CamOnRegion(Versioned, PropertyGroup):
     )
 
 
-class CamOnRail(Versioned, PropertyGroup):
-    speed_limit: FloatProperty(
+class CamOnRail(Versioned):
+    speed_limit = float_field(
         name="Top Speed",
         description="The dolly goes no faster",
         default=RAIL.speed_limit,
@@ -110,89 +109,87 @@ class CamOnRail(Versioned, PropertyGroup):
         unit="VELOCITY",
         options=FIXED,
     )
-    travel_weight: amount_field("Calm", "How much the dolly minds moving", RAIL.travel_weight)
-    distance: length_field("Distance", "The wanted distance from the player", RAIL.distance)
-    least_distance: length_field("Least", "The dolly backs away to keep this", RAIL.least_distance)
-    distance_weight: amount_field("Weight", "How much the distance matters", RAIL.distance_weight)
-    angle: spread_field("Angle", "From the rail's direction to the player: 0° follows, 90° is abreast, 180° leads", 0)
-    angle_weight: amount_field("Weight", "How much the angle matters", RAIL.angle_weight)
-    boss: object_field(
+    travel_weight = amount_field("Calm", "How much the dolly minds moving", RAIL.travel_weight)
+    distance = length_field("Distance", "The wanted distance from the player", RAIL.distance)
+    least_distance = length_field("Least", "The dolly backs away to keep this", RAIL.least_distance)
+    distance_weight = amount_field("Weight", "How much the distance matters", RAIL.distance_weight)
+    angle = spread_field("Angle", "From the rail's direction to the player: 0° follows, 90° is abreast, 180° leads", 0)
+    angle_weight = amount_field("Weight", "How much the angle matters", RAIL.angle_weight)
+    boss = object_field(
         "Boss", "A target or object that should not hide the player", update=lambda rail, _: note_picks(rail, "boss")
     )
-    had_boss: had_field("Boss")
-    boss_weight: amount_field("Weight", "How much a hidden player matters", RAIL.boss_weight)
-    extras: object_field(
+    had_boss = had_field("Boss")
+    boss_weight = amount_field("Weight", "How much a hidden player matters", RAIL.boss_weight)
+    extras = object_field(
         "Extras",
         "A group of minor characters to keep in frame",
         "EMPTY",
         update=lambda rail, _: note_picks(rail, "extras"),
     )
-    had_extras: had_field("Extras")
-    extras_weight: amount_field("Weight", "How much each one out of frame matters", RAIL.extras_weight)
-    spacing: length_field("Spacing", "The distance between the points in the exported file", RAIL.spacing, min=0.001)
-    imported_points: hidden_text("Imported Points", "A checksum, by which imported points are not sampled again")
+    had_extras = had_field("Extras")
+    extras_weight = amount_field("Weight", "How much each one out of frame matters", RAIL.extras_weight)
+    spacing = length_field("Spacing", "The distance between the points in the exported file", RAIL.spacing, min=0.001)
+    imported_points = hidden_text("Imported Points", "A checksum, by which imported points are not sampled again")
 
 
-class CamOnTarget(Versioned, PropertyGroup):
-    offset: FloatVectorProperty(
-        name="Offset", description="Along the world's axes", subtype="TRANSLATION", options=FIXED
-    )
-    radius: length_field("Radius", "Of a ball that holds the target", model.Target("").radius)
-    presence: share_field("Presence", "Scales its weight in groups. The game can change it; key it to try that", 1)
-    node: hidden_text("Node", "The name of what it follows in the game, where this file lacks that")
+class CamOnTarget(Versioned):
+    offset = vector_field(name="Offset", description="Along the world's axes", subtype="TRANSLATION", options=FIXED)
+    radius = length_field("Radius", "Of a ball that holds the target", model.Target("").radius)
+    presence = share_field("Presence", "Scales its weight in groups. The game can change it; key it to try that", 1)
+    node = hidden_text("Node", "The name of what it follows in the game, where this file lacks that")
 
 
-class CamOnMember(Versioned, PropertyGroup):
-    target: object_field("Target", "A target or any object")
-    weight: amount_field("Weight", "How strongly it draws the group's centre", 1)
+class CamOnMember(Versioned):
+    target = object_field("Target", "A target or any object")
+    weight = amount_field("Weight", "How strongly it draws the group's centre", 1)
 
 
-class CamOnPart(Versioned, PropertyGroup):
-    role: EnumProperty(name="Role", description="What the object is in the level", items=ROLES, options={"HIDDEN"})
-    id: hidden_text("Id", "Its id in the level file")
-    id_owner: hidden_text("Id Owner", "The object's name when it got the id, which tells it from its duplicates")
-    label: hidden_text("Label", "Its name in an imported file, where Blender had to change that")
-    parent_name: hidden_text("Parent Name", "What a camera last rode on, by which Check notices its deletion")
-    region: group_field(CamOnRegion, "Region", "The settings of a zone or field")
-    camera: group_field(CamOnGameCamera, "Camera", "The settings of a game camera")
-    rail: group_field(CamOnRail, "Rail", "The settings of a rail")
-    target: group_field(CamOnTarget, "Target", "The settings of a target")
-    members: list_field(CamOnMember, "Members", "The targets of a group")
-    active_member: active_field("Member")
+class CamOnPart(Versioned):
+    role = enum_field(name="Role", description="What the object is in the level", items=ROLES, options={"HIDDEN"})
+    id = hidden_text("Id", "Its id in the level file")
+    id_owner = hidden_text("Id Owner", "The object's name when it got the id, which tells it from its duplicates")
+    label = hidden_text("Label", "Its name in an imported file, where Blender had to change that")
+    parent_name = hidden_text("Parent Name", "What a camera last rode on, by which Check notices its deletion")
+    region = group_field(CamOnRegion, "Region", "The settings of a zone or field")
+    camera = group_field(CamOnGameCamera, "Camera", "The settings of a game camera")
+    rail = group_field(CamOnRail, "Rail", "The settings of a rail")
+    target = group_field(CamOnTarget, "Target", "The settings of a target")
+    members = list_field(CamOnMember, "Members", "The targets of a group")
+    active_member = active_field("Member")
 
 
-class CamOnProblem(Versioned, PropertyGroup):
-    message: hidden_text("Message", "What is wrong, and the cure")
-    is_error: BoolProperty(name="Is Error", description="It stops the export", options={"HIDDEN"})
-    offender: object_field("Offender", "The object at fault")
-    other: object_field("Other", "The second zone of a blend")
-    has_place: BoolProperty(name="Has Place", description="It lies at a place on the floor", options={"HIDDEN"})
-    place: FloatVectorProperty(name="Place", description="Where on the floor it lies", options={"HIDDEN"})
+class CamOnProblem(Versioned):
+    message = hidden_text("Message", "What is wrong, and the cure")
+    is_error = bool_field(name="Is Error", description="It stops the export", options={"HIDDEN"})
+    offender = object_field("Offender", "The object at fault")
+    other = object_field("Other", "The second zone of a blend")
+    has_place = bool_field(name="Has Place", description="It lies at a place on the floor", options={"HIDDEN"})
+    place = vector_field(name="Place", description="Where on the floor it lies", options={"HIDDEN"})
 
 
 def _player_picked(level: Any, _context: Any) -> None:
     scale_level_defaults(level.id_data)
 
 
-class CamOnLevel(Versioned, PropertyGroup):
-    player: object_field("Player", "The character or target whose place picks the camera", update=_player_picked)
-    aspect: amount_field(
+class CamOnLevel(Versioned):
+    player = object_field("Player", "The character or target whose place picks the camera", update=_player_picked)
+    aspect = amount_field(
         "Aspect", "Width over height of the screen that the cameras are framed for", 16 / 9, min=0.1, max=10
     )
-    respawn_jump: length_field("Respawn Jump", "In Preview and Bake, a longer move in one frame is a respawn", 5)
-    export_path: StringProperty(
+    respawn_jump = length_field("Respawn Jump", "In Preview and Bake, a longer move in one frame is a respawn", 5)
+    export_path = text_field(
         name="File", description="Where the level was last exported", subtype="FILE_PATH", options=PATH
     )
-    godot_folder: StringProperty(
+    godot_folder = text_field(
         name="Godot Project", description="Where Export to Godot last wrote", subtype="DIR_PATH", options=PATH
     )
-    floor: group_field(CamOnFloor, "Floor", "The settings of Audit Level and Place Cameras")
-    axes: EnumProperty(name="Axes", description="The axes of the exported file", items=AXES, options=FIXED)
-    show_overlay: switch_field("Show in Viewport", "Draw zones, links, fields, dollies and safe zones", True)
-    view_follows: switch_field("View Follows", "In Preview, the viewport shows what the game camera sees", True)
-    is_checked: BoolProperty(name="Is Checked", description="Check Level has run", options={"HIDDEN"})
-    problems: list_field(CamOnProblem, "Problems", "What the last check or audit found")
-    active_problem: active_field("Problem")
+    floor = group_field(CamOnFloor, "Floor", "The settings of Audit Level and Place Cameras")
+    axes = enum_field(name="Axes", description="The axes of the exported file", items=AXES, options=FIXED)
+    show_overlay = switch_field("Show in Viewport", "Draw zones, links, fields, dollies and safe zones", True)
+    view_follows = switch_field("View Follows", "In Preview, the viewport shows what the game camera sees", True)
+    is_checked = bool_field(name="Is Checked", description="Check Level has run", options={"HIDDEN"})
+    problems = list_field(CamOnProblem, "Problems", "What the last check or audit found")
+    active_problem = active_field("Problem")
 
 
 CLASSES = (CamOnLayer, CamOnRegion, CamOnRail, CamOnTarget, CamOnMember, CamOnPart, CamOnProblem, CamOnLevel)

@@ -9,8 +9,8 @@ import bpy
 from ...core.errors import CamOnError
 from ..data.nodes import geometry_group
 from ..data.units import metres_per_unit
+from ..data.versions import check_group, stamp
 from .camera_clips import animate_if_keyed
-from .versions import check_group, stamp
 
 OBJECT_TYPES = {"ZONE": "MESH", "GRADIENT": "MESH", "PAINTING": "MESH", "CAMERA": "CAMERA", "RAIL": "CURVE"}
 POWERS = {"LENGTH": 1, "VELOCITY": 1, "AREA": 2}

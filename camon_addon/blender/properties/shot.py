@@ -3,24 +3,26 @@
 import math
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
-from bpy.types import PropertyGroup
-
-from .fields import (
+from ..data.fields import (
     FIXED,
-    Versioned,
     active_field,
     amount_field,
+    bool_field,
     choice_field,
+    enum_field,
+    float_field,
     group_field,
     hidden_text,
+    int_field,
     length_field,
     list_field,
     object_field,
     share_field,
     switch_field,
+    text_field,
     weight_field,
 )
+from ..data.versions import Versioned
 from .impostor import CamOnImpostors
 from .level import CamOnLevel
 from .shot_options import CamOnBound, CamOnFollow, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
@@ -51,13 +53,13 @@ def _set_source(shot: Any, name: str) -> None:
     shot.source_uid = next((other.uid for other in shot.id_data.camon.shots if other.name == name), 0)
 
 
-class CamOnResult(Versioned, PropertyGroup):
-    report: hidden_text("Report", "The last solve's report")
-    digest: hidden_text("Digest", "Identifies the report; empty until solved")
-    inputs: hidden_text("Inputs", "Checksum of the scene that was solved")
-    error: hidden_text("Error", "Why Solve All passed this shot by")
-    marker: hidden_text("Marker", "The marker that CamOn made for the cut")
-    alternatives: hidden_text("Alternatives", "The answers on offer")
+class CamOnResult(Versioned):
+    report = hidden_text("Report", "The last solve's report")
+    digest = hidden_text("Digest", "Identifies the report; empty until solved")
+    inputs = hidden_text("Inputs", "Checksum of the scene that was solved")
+    error = hidden_text("Error", "Why Solve All passed this shot by")
+    marker = hidden_text("Marker", "The marker that CamOn made for the cut")
+    alternatives = hidden_text("Alternatives", "The answers on offer")
 
 
 def _lens(name: str, description: str, default: float) -> Any:
@@ -65,29 +67,29 @@ def _lens(name: str, description: str, default: float) -> Any:
 
 
 def _height(name: str, description: str, default: float) -> Any:
-    return FloatProperty(name=name, description=description, default=default, subtype="DISTANCE", options=FIXED)
+    return float_field(name=name, description=description, default=default, subtype="DISTANCE", options=FIXED)
 
 
-class CamOnShot(Versioned, PropertyGroup):
-    camera: object_field("Camera", "When empty, the scene's camera if no other shot has it, or a new one", "CAMERA")
-    locked: switch_field("Locked", "Leave this shot's camera as it is")
-    use_range: switch_field("Own Range", "Solve these frames instead of the scene's range")
-    frame_start: IntProperty(name="Start", description="First frame of the shot", default=1, options=FIXED)
-    frame_end: IntProperty(name="End", description="Last frame of the shot", default=250, options=FIXED)
-    start: group_field(CamOnBound, "Start", "What starts the shot")
-    end: group_field(CamOnBound, "End", "What ends the shot")
-    subjects: list_field(CamOnSubject, "Subjects", "What the shot films")
-    active_subject: active_field("Subject")
-    use_focus: switch_field("Follow Focus", "Turn on depth of field and keyframe the focus distance to the subjects")
+class CamOnShot(Versioned):
+    camera = object_field("Camera", "When empty, the scene's camera if no other shot has it, or a new one", "CAMERA")
+    locked = switch_field("Locked", "Leave this shot's camera as it is")
+    use_range = switch_field("Own Range", "Solve these frames instead of the scene's range")
+    frame_start = int_field(name="Start", description="First frame of the shot", default=1, options=FIXED)
+    frame_end = int_field(name="End", description="Last frame of the shot", default=250, options=FIXED)
+    start = group_field(CamOnBound, "Start", "What starts the shot")
+    end = group_field(CamOnBound, "End", "What ends the shot")
+    subjects = list_field(CamOnSubject, "Subjects", "What the shot films")
+    active_subject = active_field("Subject")
+    use_focus = switch_field("Follow Focus", "Turn on depth of field and keyframe the focus distance to the subjects")
 
-    use_group: switch_field("Keep All in Frame", "Frame all subjects together")
-    group_size: FloatProperty(
+    use_group = switch_field("Keep All in Frame", "Frame all subjects together")
+    group_size = float_field(
         name="Size", description="Share of the frame that they fill", default=0.75, min=0.05, max=1, subtype="FACTOR"
     )
-    group_weight: weight_field("How much the group counts beside each subject's goals")
-    may_mirror: switch_field("Either Side", "Swap left and right in the goals if the line or a wall calls for it")
+    group_weight = weight_field("How much the group counts beside each subject's goals")
+    may_mirror = switch_field("Either Side", "Swap left and right in the goals if the line or a wall calls for it")
 
-    opening: choice_field(
+    opening = choice_field(
         "Opens",
         "How the shot follows the one before",
         ("CUT", "With a Cut", "Cut to the best new view"),
@@ -95,16 +97,16 @@ class CamOnShot(Versioned, PropertyGroup):
         ("REUSE", "On a Set-Up", "Return to the camera position and lens on which an earlier shot ended"),
         ("REVERSE", "As a Reverse", "Mirror an earlier shot on the other subject, from the same side of the line"),
     )
-    uid: IntProperty(name="Id", description="Identifies the shot whatever its name and place", options={"HIDDEN"})
-    source_uid: IntProperty(name="Source Id", description="The id of the source shot", options={"HIDDEN"})
-    source: StringProperty(
+    uid = int_field(name="Id", description="Identifies the shot whatever its name and place", options={"HIDDEN"})
+    source_uid = int_field(name="Source Id", description="The id of the source shot", options={"HIDDEN"})
+    source = text_field(
         name="Of Shot", description="The earlier shot to reuse or reverse", get=_source_name, set=_set_source
     )
-    keep_line: switch_field("Keep to the Line", "Stay on the last shot's side of the line between two subjects", True)
-    avoid_jump_cut: switch_field("Avoid Jump Cut", "Change the angle by 30° or more, or the size clearly", True)
+    keep_line = switch_field("Keep to the Line", "Stay on the last shot's side of the line between two subjects", True)
+    avoid_jump_cut = switch_field("Avoid Jump Cut", "Change the angle by 30° or more, or the size clearly", True)
 
-    motion: EnumProperty(name="Motion", description="How the camera may move", items=MOTIONS, options=FIXED)
-    orbit_angle: FloatProperty(
+    motion = enum_field(name="Motion", description="How the camera may move", items=MOTIONS, options=FIXED)
+    orbit_angle = float_field(
         name="Sweep",
         description="How far the camera circles. The solver picks the direction",
         default=math.pi / 2,
@@ -113,29 +115,29 @@ class CamOnShot(Versioned, PropertyGroup):
         step=100,
         options=FIXED,
     )
-    curve: object_field("Curve", "The curve that the camera rides on", "CURVE")
-    end_to_end: switch_field("End to End", "Travel the whole curve at a steady speed, not just where the goals lead")
-    use_lens: switch_field("Set Lens", "Give the camera this focal length. Otherwise it keeps its own")
-    lens: _lens("Lens", "The focal length", 35)
-    use_zoom: switch_field("Allow Zoom", "Let the solver change the focal length")
-    lens_min: _lens("Widest", "The shortest focal length", 24)
-    lens_max: _lens("Longest", "The longest focal length", 70)
+    curve = object_field("Curve", "The curve that the camera rides on", "CURVE")
+    end_to_end = switch_field("End to End", "Travel the whole curve at a steady speed, not just where the goals lead")
+    use_lens = switch_field("Set Lens", "Give the camera this focal length. Otherwise it keeps its own")
+    lens = _lens("Lens", "The focal length", 35)
+    use_zoom = switch_field("Allow Zoom", "Let the solver change the focal length")
+    lens_min = _lens("Widest", "The shortest focal length", 24)
+    lens_max = _lens("Longest", "The longest focal length", 70)
 
-    pins: list_field(CamOnPin, "Pins", "Poses that the camera passes through")
-    part_start: IntProperty(name="From", description="First frame to solve again", default=1, options=FIXED)
-    part_end: IntProperty(name="To", description="Last frame to solve again", default=50, options=FIXED)
-    use_min_height: switch_field("Set Least Height", "Keep the camera above a height")
-    min_height: _height("Lowest", "The camera's least height in the world", 0.5)
-    use_max_height: switch_field("Set Greatest Height", "Keep the camera below a height")
-    max_height: _height("Highest", "The camera's greatest height in the world", 3)
-    volume_limits: list_field(CamOnVolumeLimit, "Volumes", "Where the camera may be")
+    pins = list_field(CamOnPin, "Pins", "Poses that the camera passes through")
+    part_start = int_field(name="From", description="First frame to solve again", default=1, options=FIXED)
+    part_end = int_field(name="To", description="Last frame to solve again", default=50, options=FIXED)
+    use_min_height = switch_field("Set Least Height", "Keep the camera above a height")
+    min_height = _height("Lowest", "The camera's least height in the world", 0.5)
+    use_max_height = switch_field("Set Greatest Height", "Keep the camera below a height")
+    max_height = _height("Highest", "The camera's greatest height in the world", 3)
+    volume_limits = list_field(CamOnVolumeLimit, "Volumes", "Where the camera may be")
 
-    use_top_speed: switch_field("Set Top Speed", "Set the limit yourself. Otherwise it follows the subject's speed")
-    top_speed: amount_field("Top Speed", "The camera's greatest speed", 5, min=1e-4, unit="VELOCITY")
-    use_top_turn_rate: switch_field(
+    use_top_speed = switch_field("Set Top Speed", "Set the limit yourself. Otherwise it follows the subject's speed")
+    top_speed = amount_field("Top Speed", "The camera's greatest speed", 5, min=1e-4, unit="VELOCITY")
+    use_top_turn_rate = switch_field(
         "Set Top Turn Rate", "Set the limit yourself. Otherwise it follows the subject's speed"
     )
-    top_turn_rate: FloatProperty(
+    top_turn_rate = float_field(
         name="Top Turn Rate",
         description="The greatest angle that the camera turns in one second",
         default=math.radians(60),
@@ -144,50 +146,52 @@ class CamOnShot(Versioned, PropertyGroup):
         step=100,
         options=FIXED,
     )
-    use_clearance: switch_field("Set Clearance", "Set the distance yourself. Otherwise it follows the subject's size")
-    clearance: length_field("Clearance", "How far the camera stays from every surface", 0.3, min=1e-5)
-    smoothness: share_field("Smoothness", "Higher values move more calmly and frame more loosely", 0.5, options=FIXED)
-    avoid_obstacles: switch_field(
+    use_clearance = switch_field("Set Clearance", "Set the distance yourself. Otherwise it follows the subject's size")
+    clearance = length_field("Clearance", "How far the camera stays from every surface", 0.3, min=1e-5)
+    smoothness = share_field("Smoothness", "Higher values move more calmly and frame more loosely", 0.5, options=FIXED)
+    avoid_obstacles = switch_field(
         "Avoid Obstacles", "Keep the camera out of walls. They hide the subject either way", True
     )
-    obstacle_rules: list_field(CamOnObstacleRule, "Exceptions", "Special collections")
+    obstacle_rules = list_field(CamOnObstacleRule, "Exceptions", "Special collections")
 
-    solver: EnumProperty(name="Solver", description="How the move is found", items=SOLVERS, options=FIXED)
-    seed: IntProperty(name="Seed", description="The same seed gives the same move", min=0, options=FIXED)
-    use_potential_field: switch_field("Potential Field", "Pull the ideal camera towards the goals on every frame", True)
-    use_global_search: switch_field("Evolutionary Search", "Look for a new place when the subject is lost", True)
-    use_roadmap: switch_field("Roadmap", "Travel round obstacles to the new place instead of jumping there", True)
-    frame_coherence: share_field(
+    solver = enum_field(name="Solver", description="How the move is found", items=SOLVERS, options=FIXED)
+    seed = int_field(name="Seed", description="The same seed gives the same move", min=0, options=FIXED)
+    use_potential_field = switch_field(
+        "Potential Field", "Pull the ideal camera towards the goals on every frame", True
+    )
+    use_global_search = switch_field("Evolutionary Search", "Look for a new place when the subject is lost", True)
+    use_roadmap = switch_field("Roadmap", "Travel round obstacles to the new place instead of jumping there", True)
+    frame_coherence = share_field(
         "Coherence", "Search for a new place when less than this is visible", 0.9, options=FIXED
     )
-    jump_below: share_field(
+    jump_below = share_field(
         "Jump Below", "Jump to the ideal camera when less than this is visible", 0.05, options=FIXED
     )
 
-    static_pick: choice_field(
+    static_pick = choice_field(
         "Static Pick",
         "How the Pareto solver picks a static camera",
         ("NEAREST", "Nearest to All", "The camera nearest to the best compromises at all key times"),
         ("LONGEST", "Best for Longest", "The camera that is a best compromise at the most key times"),
     )
-    follow: group_field(CamOnFollow, "Follow", "The follow camera's constraints")
+    follow = group_field(CamOnFollow, "Follow", "The follow camera's constraints")
 
-    from_arguments: BoolProperty(
+    from_arguments = bool_field(
         name="From Arguments",
         description="Made by a command or a script, whose next run replaces it",
         options={"HIDDEN"},
     )
-    result: group_field(CamOnResult, "Result", "What the last solve achieved")
+    result = group_field(CamOnResult, "Result", "What the last solve achieved")
 
 
-class CamOnScene(Versioned, PropertyGroup):
-    shots: list_field(CamOnShot, "Shots", "The scene's shots")
-    last_uid: IntProperty(name="Last Id", description="The newest shot's id", options={"HIDDEN"})
-    level: group_field(CamOnLevel, "Level", "The settings of the game cameras")
-    impostors: group_field(CamOnImpostors, "Impostors", "The settings that all bakes share")
-    active_shot: active_field("Shot")
-    show_path: switch_field("Show Path", "Draw the solved path in the viewport: green is good, red is weak", True)
+class CamOnScene(Versioned):
+    shots = list_field(CamOnShot, "Shots", "The scene's shots")
+    last_uid = int_field(name="Last Id", description="The newest shot's id", options={"HIDDEN"})
+    level = group_field(CamOnLevel, "Level", "The settings of the game cameras")
+    impostors = group_field(CamOnImpostors, "Impostors", "The settings that all bakes share")
+    active_shot = active_field("Shot")
+    show_path = switch_field("Show Path", "Draw the solved path in the viewport: green is good, red is weak", True)
 
 
-class CamOnAction(Versioned, PropertyGroup):
-    written_keys: hidden_text("Written Keys", "Checksums of CamOn's own keys")
+class CamOnAction(Versioned):
+    written_keys = hidden_text("Written Keys", "Checksums of CamOn's own keys")

@@ -4,17 +4,30 @@ import math
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, PointerProperty, StringProperty
-from bpy.types import PropertyGroup
 
+from ..data.fields import (
+    FIXED,
+    block_field,
+    bool_field,
+    choice_field,
+    float_field,
+    group_field,
+    int_field,
+    length_field,
+    object_field,
+    switch_field,
+    text_field,
+    vector_field,
+    weight_field,
+)
+from ..data.versions import Versioned
 from .camera_layer import apply_shake
-from .fields import FIXED, Versioned, choice_field, group_field, length_field, object_field, switch_field, weight_field
 from .impostor import CamOnImpostor
 from .level import CamOnPart
 
 
-class CamOnBound(Versioned, PropertyGroup):
-    kind: choice_field(
+class CamOnBound(Versioned):
+    kind = choice_field(
         "At",
         "What sets this end of the shot. A shot ends on the frame before its marker or event",
         ("FRAME", "Frame", "A frame number"),
@@ -22,29 +35,29 @@ class CamOnBound(Versioned, PropertyGroup):
         ("ENTERS", "Enters Volume", "When a subject's centre enters a volume"),
         ("NEAR", "Comes Near", "When two subjects' centres come within a distance"),
     )
-    marker: StringProperty(name="Marker", description="The timeline marker's name")
-    subject: object_field("Who", "The character that sets off the event")
-    other: object_field("And", "The character that it comes near")
-    volume: object_field("Volume", "A closed mesh, or an empty shown as a cube or a sphere", "MESH", "EMPTY")
-    distance: length_field("Within", "How near counts", 2)
-    occurrence: IntProperty(
+    marker = text_field(name="Marker", description="The timeline marker's name")
+    subject = object_field("Who", "The character that sets off the event")
+    other = object_field("And", "The character that it comes near")
+    volume = object_field("Volume", "A closed mesh, or an empty shown as a cube or a sphere", "MESH", "EMPTY")
+    distance = length_field("Within", "How near counts", 2)
+    occurrence = int_field(
         name="Time No.", description="Which time that it happens counts", default=1, min=1, options=FIXED
     )
-    event_frame: IntProperty(name="Event Frame", description="When it happened at the last solve", options={"HIDDEN"})
+    event_frame = int_field(name="Event Frame", description="When it happened at the last solve", options={"HIDDEN"})
 
 
-class CamOnPin(Versioned, PropertyGroup):
-    frame: IntProperty(name="Frame", description="When the camera takes this pose", options=FIXED)
-    location: FloatVectorProperty(name="Location", description="In the world", subtype="TRANSLATION", options=FIXED)
-    rotation: FloatVectorProperty(
+class CamOnPin(Versioned):
+    frame = int_field(name="Frame", description="When the camera takes this pose", options=FIXED)
+    location = vector_field(name="Location", description="In the world", subtype="TRANSLATION", options=FIXED)
+    rotation = vector_field(
         name="Rotation", description="In the world", size=4, default=(1, 0, 0, 0), subtype="QUATERNION", options=FIXED
     )
-    from_alternative: switch_field("From Alternative", "Steers towards a chosen alternative, and yields if it must")
+    from_alternative = switch_field("From Alternative", "Steers towards a chosen alternative, and yields if it must")
 
 
-class CamOnVolumeLimit(Versioned, PropertyGroup):
-    volume: object_field("Volume", "A closed mesh, or an empty shown as a cube or a sphere", "MESH", "EMPTY")
-    mode: choice_field(
+class CamOnVolumeLimit(Versioned):
+    volume = object_field("Volume", "A closed mesh, or an empty shown as a cube or a sphere", "MESH", "EMPTY")
+    mode = choice_field(
         "Stay",
         "Which side of the volume the camera keeps to",
         ("INSIDE", "Inside", "The camera stays inside the volume"),
@@ -52,9 +65,9 @@ class CamOnVolumeLimit(Versioned, PropertyGroup):
     )
 
 
-class CamOnObstacleRule(Versioned, PropertyGroup):
-    collection: PointerProperty(type=bpy.types.Collection, name="Collection", description="The objects to treat apart")
-    mode: choice_field(
+class CamOnObstacleRule(Versioned):
+    collection = block_field(bpy.types.Collection, "Collection", "The objects to treat apart")
+    mode = choice_field(
         "Treat As",
         "How the collection affects the camera",
         ("IGNORE", "Ignored", "Neither hides the subject nor stops the camera"),
@@ -63,33 +76,33 @@ class CamOnObstacleRule(Versioned, PropertyGroup):
     )
 
 
-class CamOnFollow(Versioned, PropertyGroup):
-    use_height: switch_field("Set Height", "Set the height yourself. Otherwise it follows the subject's goals")
-    height: FloatProperty(name="Height", description="Above the subject's centre", default=0.7, subtype="DISTANCE")
-    height_weight: weight_field("How firmly the camera keeps its height")
-    use_distance: switch_field("Set Distance", "Set the distance yourself. Otherwise it follows Size in Frame")
-    distance: FloatProperty(
+class CamOnFollow(Versioned):
+    use_height = switch_field("Set Height", "Set the height yourself. Otherwise it follows the subject's goals")
+    height = float_field(name="Height", description="Above the subject's centre", default=0.7, subtype="DISTANCE")
+    height_weight = weight_field("How firmly the camera keeps its height")
+    use_distance = switch_field("Set Distance", "Set the distance yourself. Otherwise it follows Size in Frame")
+    distance = float_field(
         name="Distance", description="From the subject's centre", default=4, min=1e-4, subtype="DISTANCE"
     )
-    distance_weight: weight_field("How firmly the camera keeps its distance")
-    use_orientation: switch_field("Set Side", "Set the side yourself. Otherwise it is the view angle, or behind")
-    orientation: FloatProperty(
+    distance_weight = weight_field("How firmly the camera keeps its distance")
+    use_orientation = switch_field("Set Side", "Set the side yourself. Otherwise it is the view angle, or behind")
+    orientation = float_field(
         name="Side", description="0° is the subject's front and 180° its back", default=math.pi, subtype="ANGLE"
     )
-    orientation_weight: weight_field("How firmly the camera keeps to that side")
-    coherence: FloatProperty(
+    orientation_weight = weight_field("How firmly the camera keeps to that side")
+    coherence = float_field(
         name="Least Gain",
         description="The least improvement for which the camera stirs once the subject rests",
         default=0.05,
         min=0.001,
         soft_max=1,
     )
-    coherence_weight: weight_field("How firmly the camera keeps the motion that it had on the frame before")
-    visibility_weight: weight_field("How vigorously the camera moves away from what hides the subject")
-    visibility_every: IntProperty(
+    coherence_weight = weight_field("How firmly the camera keeps the motion that it had on the frame before")
+    visibility_weight = weight_field("How vigorously the camera moves away from what hides the subject")
+    visibility_every = int_field(
         name="Check Every", description="Frames between visibility checks", default=1, min=1, max=120, options=FIXED
     )
-    pruning: choice_field(
+    pruning = choice_field(
         "Pruning",
         "How distance and side narrow the search",
         ("COOPERATIVE", "Co-operative", "Only where both agree"),
@@ -101,11 +114,11 @@ def _shake_changed(group: Any, context: Any) -> None:
     apply_shake(group.id_data, context.scene)
 
 
-class CamOnObject(Versioned, PropertyGroup):
-    part: group_field(CamOnPart, "Part", "What the object is in the level of game cameras")
-    impostor: group_field(CamOnImpostor, "Impostor", "How the object is baked")
-    is_layer: BoolProperty(name="Is Layer", description="Holds a camera's shake, roll and offsets", options={"HIDDEN"})
-    shake: FloatProperty(
+class CamOnObject(Versioned):
+    part = group_field(CamOnPart, "Part", "What the object is in the level of game cameras")
+    impostor = group_field(CamOnImpostor, "Impostor", "How the object is baked")
+    is_layer = bool_field(name="Is Layer", description="Holds a camera's shake, roll and offsets", options={"HIDDEN"})
+    shake = float_field(
         name="Shake",
         description="How far a hand-held camera wavers",
         min=0,
@@ -116,7 +129,7 @@ class CamOnObject(Versioned, PropertyGroup):
         options=FIXED,
         update=_shake_changed,
     )
-    shake_period: FloatProperty(
+    shake_period = float_field(
         name="Period",
         description="The time from one waver to the next",
         default=0.8,

@@ -8,7 +8,8 @@ import zlib
 from typing import Any
 
 from ...shots.report import GoalScore, Report, Stretch
-from . import versions
+from ..data import versions
+from . import scene_checks
 
 _decoded: dict[str, Report] = {}  # panels and the overlay ask on every redraw
 CACHED_REPORTS = 64

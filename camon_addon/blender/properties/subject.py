@@ -3,10 +3,21 @@
 import math
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, PointerProperty, StringProperty
-from bpy.types import PropertyGroup
 
-from .fields import FIXED, Versioned, choice_field, object_field, share_field, switch_field, weight_field
+from ..data.fields import (
+    FIXED,
+    block_field,
+    choice_field,
+    enum_field,
+    float_field,
+    object_field,
+    share_field,
+    switch_field,
+    text_field,
+    vector_field,
+    weight_field,
+)
+from ..data.versions import Versioned
 
 FRONT_AXES = [
     (identifier, label, f"The subject faces its own {label}", number)
@@ -30,8 +41,8 @@ def _set_front(subject: "CamOnSubject", number: int) -> None:
         subject.forward = FRONT_AXES[number][0]
 
 
-class CamOnSubject(Versioned, PropertyGroup):
-    kind: EnumProperty(
+class CamOnSubject(Versioned):
+    kind = enum_field(
         name="Type",
         description="What the subject is made of",
         items=[
@@ -40,17 +51,17 @@ class CamOnSubject(Versioned, PropertyGroup):
         ],
         options=FIXED,
     )
-    object: object_field("Object", "The object to film, with its children")
-    collection: PointerProperty(type=bpy.types.Collection, name="Collection", description="The collection to film")
-    bone: StringProperty(name="Bone", description="Film only what this bone and its children carry, such as a face")
-    forward: EnumProperty(
+    object = object_field("Object", "The object to film, with its children")
+    collection = block_field(bpy.types.Collection, "Collection", "The collection to film")
+    bone = text_field(name="Bone", description="Film only what this bone and its children carry, such as a face")
+    forward = enum_field(
         name="Front Axis",
         description="The axis that the subject faces at rest. Until it is set, the front is automatic",
         items=FRONT_AXES,
         options=FIXED,
     )
     # Stores nothing itself: it shows `forward`, with Automatic for as long as that is unset.
-    front: EnumProperty(
+    front = enum_field(
         name="Front",
         description="The axis that the subject faces at rest",
         items=[("AUTO", "Automatic", "Find the front from the bones, or else take -Y", AUTOMATIC), *FRONT_AXES],
@@ -59,21 +70,21 @@ class CamOnSubject(Versioned, PropertyGroup):
         set=_set_front,
         options=FIXED,
     )
-    part: choice_field(
+    part = choice_field(
         "Show",
         "The part of the subject that the goals are about. The rest may leave the frame",
         ("WHOLE", "Whole", "All of it"),
         ("UPPER", "Waist Up", "The head and the upper body"),
         ("HEAD", "Head", "The bone or object named head, or else the top of the body"),
     )
-    weight: weight_field("How much this subject counts beside the others")
+    weight = weight_field("How much this subject counts beside the others")
 
-    use_visibility: switch_field("Visibility", "Control how much of the subject is seen", default=True)
-    visibility: share_field("Visible", "Share of the subject to show. Zero asks for it to be hidden", 1)
-    visibility_weight: weight_field("How much visibility counts beside the other goals")
+    use_visibility = switch_field("Visibility", "Control how much of the subject is seen", default=True)
+    visibility = share_field("Visible", "Share of the subject to show. Zero asks for it to be hidden", 1)
+    visibility_weight = weight_field("How much visibility counts beside the other goals")
 
-    use_size: switch_field("Size in Frame", "Control how large the subject appears", default=True)
-    size: FloatProperty(
+    use_size = switch_field("Size in Frame", "Control how large the subject appears", default=True)
+    size = float_field(
         name="Size",
         description="Share of the frame's width or height that the subject fills, whichever is larger",
         default=0.5,
@@ -83,16 +94,16 @@ class CamOnSubject(Versioned, PropertyGroup):
         soft_max=1,
         subtype="FACTOR",
     )
-    size_weight: weight_field("How much size counts beside the other goals")
+    size_weight = weight_field("How much size counts beside the other goals")
 
-    use_view: switch_field("View Angle", "Control which side the subject is seen from")
-    azimuth: FloatProperty(
+    use_view = switch_field("View Angle", "Control which side the subject is seen from")
+    azimuth = float_field(
         name="Around",
         description="0° is the subject's front, 90° its left and 180° its back",
         subtype="ANGLE",
         step=100,
     )
-    elevation: FloatProperty(
+    elevation = float_field(
         name="Above",
         description="The camera's angle above the subject",
         subtype="ANGLE",
@@ -101,10 +112,10 @@ class CamOnSubject(Versioned, PropertyGroup):
         soft_min=-math.pi / 2,
         soft_max=math.pi / 2,
     )
-    view_weight: weight_field("How much the view angle counts beside the other goals")
+    view_weight = weight_field("How much the view angle counts beside the other goals")
 
-    use_position: switch_field("Position in Frame", "Control where the subject appears")
-    position: FloatVectorProperty(
+    use_position = switch_field("Position in Frame", "Control where the subject appears")
+    position = vector_field(
         name="Position",
         description="The subject's centre, in shares of the frame from its bottom left corner",
         size=2,
@@ -113,8 +124,8 @@ class CamOnSubject(Versioned, PropertyGroup):
         max=1,
         subtype="XYZ",
     )
-    position_weight: weight_field("How much the position counts beside the other goals")
-    anchor: choice_field(
+    position_weight = weight_field("How much the position counts beside the other goals")
+    anchor = choice_field(
         "Places",
         "The point of the subject that the position is about",
         ("CENTRE", "Centre", "The centre of its bounds"),

@@ -13,8 +13,8 @@ from ...shots.channels import Mount
 from ..data.animation import active_curves, driven_paths, moving_paths
 from ..data.matrices import to_array
 from ..data.splicing import Window
+from ..data.versions import check_group
 from ..properties.camera_layer import is_layer_constraint
-from ..properties.versions import check_group
 
 FOCUS_PATH, DOF_PATH = "dof.focus_distance", "dof.use_dof"
 DELTA_PATHS = {"delta_location", "delta_rotation_euler", "delta_rotation_quaternion"}

@@ -23,8 +23,8 @@ from ..data.keyframes import Span
 from ..data.transaction import transaction
 from ..properties import shot_queries
 from ..properties.camera_layer import pose_without_layer
+from ..properties.scene_checks import check_scene
 from ..properties.stored_report import pack, stored_alternatives
-from ..properties.versions import check_scene
 from ..scene.camera import check_camera
 from ..scene.viewport import Viewpoint
 from . import settings

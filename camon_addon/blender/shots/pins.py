@@ -5,9 +5,9 @@ from typing import Any
 
 from ...core.errors import CamOnError
 from ...shots.report import frames_label
+from ..data.versions import stamp
 from ..properties import shot_queries
 from ..properties.camera_layer import pose_without_layer
-from ..properties.versions import stamp
 
 
 def pin_camera(shot: Any, camera: Any, frame: int) -> None:

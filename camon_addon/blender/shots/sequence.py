@@ -10,7 +10,7 @@ from ...shots.report import Outcome, Report, frames_label
 from ..data.markers import bind_markers
 from ..data.transaction import Transaction, transaction
 from ..properties import shot_queries
-from ..properties.versions import check_scene
+from ..properties.scene_checks import check_scene
 from .fingerprint import fingerprint
 from .solve_shot import solve_shot
 from .timing import Timing, check_overlap

@@ -9,12 +9,13 @@ import bpy
 from ..data.animation import channelbag
 from ..data.clock import Clock
 from ..data.markers import spare_marker
-from ..properties import versions
+from ..data import versions
+from ..properties import scene_checks
 from ..properties.shot_queries import frame_range
 
 
 def add_shot(scene: Any) -> Any:
-    versions.check_scene(scene)
+    scene_checks.check_scene(scene)
     shots = versions.stamp(scene.camon).shots
     taken = {shot.name for shot in shots}
     shot = versions.stamp(shots.add())

@@ -13,12 +13,12 @@ from ....engines.godot.project import Project
 from ....levels.level_file import level_bytes
 from ....levels.problem import Problem
 from ...data.blend_files import resolved
+from ...data.versions import stamp
 from ...impostors.baking import baked_file, baked_sources
 from ...levels.checking import NO_LEVEL, store_problems
 from ...levels.exporting import read_for_export
 from ...levels.poses import render_aspect
 from ...levels.rollback import level_edit
-from ...properties.versions import stamp
 from .meshes import Freezer
 from .models import Models
 

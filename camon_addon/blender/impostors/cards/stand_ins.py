@@ -18,7 +18,7 @@ from ....impostors.metadata import Impostor, read_impostor
 from ...data.nodes import Graph, Node, geometry_group
 from ...data.undoing import removed_on_error
 from ...data.units import metres_per_unit
-from ...properties.versions import stamp
+from ...data.versions import stamp
 from ...scene.members import carried_by, instanced_collection, rendered_by
 from ..baking import baked_file, screen_of
 from ..sources import asset_key, footing_of, is_collection, members_of, world_matrix

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...data.undoing import exists
+from ...data.versions import check_group, stamp
 from ...properties.part_roles import OBJECT_TYPES, REGIONS, note_references
-from ...properties.versions import check_group, stamp
 from .parts import Part, Parts
 
 

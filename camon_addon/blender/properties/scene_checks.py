@@ -1,16 +1,9 @@
-"""The version of the data stored in .blend files."""
+"""Refusing a scene that a newer CamOn has written to, or that cannot be edited."""
 
 from typing import Any
 
 from ...core.errors import CamOnError
-
-FORMAT_VERSION = 1
-TOO_NEW = "This file's CamOn data comes from a newer version, and was left as it is. Update CamOn to use it."
-
-
-def stamp(group: Any) -> Any:
-    group.format_version = FORMAT_VERSION
-    return group
+from ..data.versions import FORMAT_VERSION, TOO_NEW
 
 
 def is_too_new(scene: Any) -> bool:
@@ -26,8 +19,3 @@ def check_scene(scene: Any) -> None:
         raise CamOnError(TOO_NEW)
     if not scene.is_editable:
         raise CamOnError(f"Scene {scene.name!r} is linked from a library. Open that file, or make the scene local.")
-
-
-def check_group(group: Any) -> None:
-    if group.format_version > FORMAT_VERSION:
-        raise CamOnError(TOO_NEW)
