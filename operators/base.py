@@ -5,9 +5,9 @@ from typing import Any
 
 import bpy
 
-from ..camon_addon.blender.data.fields import int_field
 from ..camon_addon.blender.data import versions
-from ..camon_addon.blender.properties import scene_checks, shot_queries
+from ..camon_addon.blender.data.fields import int_field
+from ..camon_addon.blender.properties import shot_queries
 from ..camon_addon.core.errors import CamOnError
 from . import polls
 from .failures import failed

@@ -5,10 +5,9 @@ from typing import Any
 import bpy
 
 from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.data import versions
 from ...camon_addon.blender.data.fields import enum_field, float_field, int_field
 from ...camon_addon.blender.impostors import recipes, selection
-from ...camon_addon.blender.data import versions
-from ...camon_addon.blender.properties import scene_checks
 from ...camon_addon.core.errors import CamOnError
 from ...camon_addon.core.progress import Work
 from ...camon_addon.impostors.limits import HIGHEST_SEED, MOST_IN_A_CROWD
@@ -32,9 +31,7 @@ def has_source(operator: Any, context: Any) -> bool:
     return (
         polls.can_edit(operator, context)
         and polls.require(operator, source, "Select a character, building or tree")
-        and polls.require(
-            operator, source.camon.impostor.format_version <= versions.FORMAT_VERSION, versions.TOO_NEW
-        )
+        and polls.require(operator, source.camon.impostor.format_version <= versions.FORMAT_VERSION, versions.TOO_NEW)
         and polls.require(operator, source.is_editable, "It is linked from a library. Use an instance or an override")
     )
 

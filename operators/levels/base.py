@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...camon_addon.blender import lazy_imports
-from ...camon_addon.blender.data.undoing import removed_on_error
 from ...camon_addon.blender.data import versions
-from ...camon_addon.blender.properties import scene_checks
+from ...camon_addon.blender.data.transaction import transaction
 from ...camon_addon.blender.properties.part_roles import role_of
 from .. import polls
 from ..base import Quick, select_only
@@ -27,7 +26,7 @@ class Adding(Quick):
     condition = staticmethod(polls.in_object_mode)
 
     def run(self, context: Any) -> None:
-        with removed_on_error():
+        with transaction(removes_new_data=True):
             made = self.add(context)
         select_only(context, made)
 

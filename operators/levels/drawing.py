@@ -4,13 +4,12 @@ from itertools import pairwise
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty
 from bpy_extras.view3d_utils import location_3d_to_region_2d, region_2d_to_origin_3d, region_2d_to_vector_3d
 from mathutils import Vector
 from mathutils.geometry import intersect_line_plane
 
 from ...camon_addon.blender import lazy_imports
-from ...camon_addon.blender.data.fields import bool_field, float_field, vector_field
+from ...camon_addon.blender.data.fields import bool_field, float_field, list_field, vector_field
 from ...camon_addon.blender.data.units import metres_per_unit
 from ...camon_addon.blender.drawing import draw_lines, draw_points
 from ...camon_addon.blender.properties.part_roles import role_of
@@ -38,9 +37,7 @@ class _Drawing(Adding):
     least_points: int
     is_flat: bool
     height: Any
-    points = CollectionProperty(
-        type=CamOnDrawnPoint, name="Points", description="On the floor", options={"HIDDEN", "SKIP_SAVE"}
-    )
+    points = list_field(CamOnDrawnPoint, "Points", "On the floor", options={"HIDDEN", "SKIP_SAVE"})
     closed = bool_field(name="Closed", description="The last point leads to the first", options={"SKIP_SAVE"})
 
     def invoke(self, context: Any, event: Any) -> Any:

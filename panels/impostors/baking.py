@@ -3,9 +3,8 @@
 from typing import Any
 
 from ...camon_addon.blender import lazy_imports
-from ...camon_addon.blender.impostors import selection
 from ...camon_addon.blender.data import versions
-from ...camon_addon.blender.properties import scene_checks
+from ...camon_addon.blender.impostors import selection
 from ...camon_addon.core.errors import CamOnError
 from ...camon_addon.impostors.advice import MIB, SMOOTH_STEP
 from ...operators.impostors.baking import PRESETS

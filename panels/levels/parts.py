@@ -3,7 +3,6 @@
 from typing import Any
 
 from ...camon_addon.blender.data import versions
-from ...camon_addon.blender.properties import scene_checks
 from ...camon_addon.blender.properties.part_roles import FOLLOW, OBJECT_TYPES, role_of
 from ...operators.levels.editing import list_of
 from ..base import ItemList, list_with_buttons, paragraph, split_layout

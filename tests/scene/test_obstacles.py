@@ -8,7 +8,6 @@ from support.footage import causes, watch
 
 from camon_addon import api
 from camon_addon.blender.data import versions
-from camon_addon.blender.properties import scene_checks
 from camon_addon.blender.shots.snapshot import take_snapshot
 from camon_addon.core.progress import drain
 

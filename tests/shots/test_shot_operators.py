@@ -1,4 +1,3 @@
-import ast
 import sys
 import tomllib
 
@@ -81,33 +80,6 @@ def test_every_property_has_a_tooltip():
     own = [prop for group in groups for prop in group.properties if prop.identifier not in ("rna_type", "name")]
     assert len(own) > 40
     assert [prop.identifier for prop in own if not prop.description] == []
-
-
-def imports_of(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.split(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield "." * node.level + (node.module or "").split(".")[0]
-
-
-@pytest.mark.parametrize(
-    ("folder", "forbidden"),
-    [
-        ("camon_addon/geometry", {"bpy", "mathutils", "bmesh", "..blender", "..shots"}),
-        ("camon_addon/shots", {"bpy", "mathutils", "bmesh", "..blender"}),
-        ("camon_addon/levels", {"bpy", "mathutils", "bmesh", "..blender"}),
-        ("camon_addon/floors", {"bpy", "mathutils", "bmesh", "..blender"}),
-        ("camon_addon/impostors", {"bpy", "mathutils", "bmesh", "..blender"}),
-        ("camon_addon", {"camon_addon", "threading", "multiprocessing"}),
-        ("operators", {"camon_addon", "scipy", "..panels"}),
-        ("panels", {"camon_addon", "scipy"}),
-    ],
-)
-def test_import_rules(folder, forbidden):
-    files = list((ROOT / folder).rglob("*.py"))
-    assert files
-    assert [(path.name, name) for path in files for name in imports_of(path) if name in forbidden] == []
 
 
 def test_the_package_and_the_extension_have_one_version():

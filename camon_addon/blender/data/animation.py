@@ -87,3 +87,22 @@ def write_property(block: Any, path: str, value: Any) -> None:
     else:
         owner, _, name = path.rpartition(".")
         setattr(block.path_resolve(owner) if owner else block, name, value)
+
+
+TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_")
+
+
+def keyed_paths(block: Any) -> set[str]:
+    animation = block.animation_data
+    return animated_paths(block) | {curve.data_path for curve in animation.drivers} if animation else set()
+
+
+def moves_itself(obj: Any) -> bool:
+    """Whether its place is more than its parent's and its own still transform."""
+    if (
+        obj.constraints
+        or obj.rigid_body
+        or (obj.parent and (obj.parent_type != "OBJECT" or obj.parent.type == "CURVE"))
+    ):
+        return True
+    return any(path.startswith(TRANSFORM_PATHS) for path in keyed_paths(obj))

@@ -1,5 +1,6 @@
 """Noticing that a script or another window has deleted something while long work was paused."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -36,3 +37,15 @@ def _uids(blocks: Any) -> Ints:
     uids = np.empty(len(blocks), dtype=np.int32)
     blocks.foreach_get("session_uid", uids)
     return uids
+
+
+def exists(block: Any) -> bool:
+    try:
+        return block.name is not None
+    except ReferenceError:
+        return False
+
+
+def remove_blocks(blocks: Iterable[Any]) -> None:
+    """Some may have been deleted meanwhile."""
+    bpy.data.batch_remove(list(filter(exists, blocks)))

@@ -13,8 +13,8 @@ import bpy
 import numpy as np
 
 from .animation import CameraBlock, active_curves, channelbag
+from .deleted_data import exists, remove_blocks
 from .splicing import Seam, Window, key_samples, splice
-from .undoing import exists, remove_blocks
 from .versions import stamp
 
 if TYPE_CHECKING:  # it needs scipy, and this module is imported when the add-on is enabled

@@ -4,9 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
+import bpy
+
+from .deleted_data import exists
 from .keyframes import KeyWriter
 from .property_values import put_back, values_of
-from .undoing import exists
+
+NEW_DATA = ("objects", "meshes", "curves", "cameras", "actions", "collections", "node_groups", "materials", "images")
 
 
 class Transaction:
@@ -34,8 +38,12 @@ class Transaction:
 
 
 @contextmanager
-def transaction() -> Iterator[Transaction]:
+def transaction(removes_new_data: bool = False) -> Iterator[Transaction]:
+    """With `removes_new_data`, a failure also removes every data-block that was made meanwhile."""
     undo = ExitStack()
+    if removes_new_data:
+        before = set(_data_blocks())
+        undo.callback(lambda: bpy.data.batch_remove([block for block in _data_blocks() if block not in before]))
     changes = Transaction(undo)
     try:
         yield changes
@@ -43,3 +51,7 @@ def transaction() -> Iterator[Transaction]:
         undo.close()
         raise
     changes.keys.commit()
+
+
+def _data_blocks() -> Iterator[bpy.types.ID]:
+    return (block for kind in NEW_DATA for block in getattr(bpy.data, kind))

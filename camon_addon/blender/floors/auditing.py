@@ -20,7 +20,6 @@ from ...levels.problem import Problem
 from ..data.images import read_image
 from ..data.versions import stamp
 from ..levels.checking import store_problems
-from ..levels.rollback import level_edit
 from . import heat_map
 from .plan_picture import LEGEND, MARGIN, PAPER, plan_as_png
 from .surveying import goals_of, survey
@@ -52,7 +51,7 @@ def audit(
     if picture_path:
         eyes = np.reshape([camera.pose.position for camera in level.cameras], (-1, 3))
         files[picture_path] = plan_as_png(floor, colours, report, eyes)
-    with level_edit(reading.layout):
+    with reading.layout.editing():
         store_problems(reading, report.problems)
         heat = _heat(result, colours, reading.metres)
         heat_map.store(stamp(reading.layout.scene.camon.level.floor), heat, report.areas)

@@ -11,14 +11,14 @@ from ...floors.placement.place_one import camera_for
 from ...floors.placement.proposal import camera_of
 from ...levels import model
 from ...levels.level_file import scaled
+from ..data.animation import moves_itself
 from ..data.transaction import Transaction
 from ..data.versions import stamp
 from ..levels.creating import new_camera, new_prism, new_rail
 from ..levels.poses import matrix_of, set_lens
 from ..levels.reading.layout import Item, region_cameras
-from ..levels.reading.parts import Part, moves_itself
+from ..levels.reading.parts import Part
 from ..levels.reading.reader import Reading
-from ..levels.rollback import level_edit
 from ..levels.settings_transfer import fill_group
 from ..properties.part_roles import REGIONS, check_can_change
 from .surveying import goals_of, survey
@@ -39,7 +39,7 @@ class PlacementResult(NamedTuple):
 def place_all(view_layer: Any, player: Any = None) -> Work[PlacementResult]:
     reading, floor = yield from portion(survey(view_layer, player), 0, 0.1)
     placement = yield from portion(place_cameras(reading.level, floor, goals_of(reading)), 0.1, 1)
-    with level_edit(reading.layout) as changes:
+    with reading.layout.editing() as changes:
         placed = _build(reading, placement, changes)
         _finish(reading)
     return placed._replace(notes=tuple(reading.recording.notes))
@@ -55,7 +55,7 @@ def place_one(view_layer: Any, zone: Any, player: Any = None) -> Work[PlacementR
     record = next(found for found in reading.level.zones if found.id == key)
     post, share = yield from portion(camera_for(record, floor, goals_of(reading), reading.level.aspect), 0.4, 1)
     wanted, camera = scaled(camera_of(post, "", floor.walker.height), 1 / reading.metres), zone.camon.part.region.camera
-    with level_edit(reading.layout) as changes:
+    with reading.layout.editing() as changes:
         if _may_move(reading, camera):
             changes.keep(camera, "location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
             changes.keep(camera.data, "type", "clip_start", "sensor_fit", "sensor_height", "lens")

@@ -18,6 +18,7 @@ from ...impostors.file_layout import expected_frames, expected_pages
 from ...impostors.limits import HIGHEST_SEED, MOST_COMPARED, check_memory, check_recipe, check_within
 from ...impostors.metadata import SUFFIX, VERSION, Impostor, read_impostor
 from ..data.blend_files import resolved
+from ..data.matrices import world_matrix
 from ..data.units import metres_per_unit
 from ..data.versions import check_group, stamp
 from ..properties.scene_checks import check_scene
@@ -29,7 +30,7 @@ from .job import ChildJob, Comparison, Source
 from .ownership import BakeFolder, check_picture_free
 from .publishing import drafts_for, publish_bake
 from .recipes import check_source, recipe_of
-from .sources import all_sources, footing_of, is_collection, members_of, world_matrix
+from .sources import all_sources, footing_of, is_collection, members_of
 from .space import turned_by
 
 SHARED_SETTINGS = ("maps", "packing", "page_size", "file_format")

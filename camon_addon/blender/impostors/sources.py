@@ -8,8 +8,7 @@ import bpy
 import numpy as np
 
 from ...geometry.arrays import Floats, transform
-from ..levels.reading.moments import Moment
-from ..levels.reading.parts import Part
+from ..data.matrices import world_matrix
 from ..scene.members import attached_to, carried_by, instanced_collection
 from ..scene.surfaces import GEOMETRY_TYPES
 from .space import footing, placed_at
@@ -21,10 +20,6 @@ def all_sources() -> list[Any]:
 
 def is_collection(source: Any) -> bool:
     return isinstance(source, bpy.types.Collection)
-
-
-def world_matrix(obj: Any) -> Floats:
-    return Moment().world(Part(obj))
 
 
 def footing_of(source: Any) -> Floats:

@@ -10,7 +10,6 @@ from ..data.versions import stamp
 from ..properties.scene_checks import check_scene
 from .lost_parts import lost_parts
 from .reading.reader import Reading, read_scene
-from .rollback import level_edit
 
 NO_LEVEL = "The scene has no game cameras. Add a zone from the CamOn tab, or import a level."
 
@@ -27,7 +26,7 @@ def check(view_layer: Any) -> Work[list[Problem]]:
     reading, problems = yield from read_and_check(view_layer)
     if not (reading.level.cameras or reading.level.regions or reading.level.rails):
         raise CamOnError(NO_LEVEL)
-    with level_edit(reading.layout):
+    with reading.layout.editing():
         store_problems(reading, problems)
     return problems
 

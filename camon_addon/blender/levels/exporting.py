@@ -20,7 +20,6 @@ from ..properties import shot_queries
 from .checking import NO_LEVEL, read_and_check, store_problems
 from .cut_export import film
 from .reading.reader import Reading
-from .rollback import level_edit
 
 
 def export(view_layer: Any, path: str | Path, axes_name: str) -> Work[list[Problem]]:
@@ -46,7 +45,7 @@ def export(view_layer: Any, path: str | Path, axes_name: str) -> Work[list[Probl
         cuts, cameras = yield from portion(film(view_layer, shots), 0.7, 1)
         listed = cut_list.CutList(cut_list.FORMAT, cut_list.VERSION, cameras_path.name, frame_rate(scene), cuts)
         files = {cameras_path: cut_list.cameras_as_glb(cameras), cuts_path: to_bytes(rounded(listed))}
-    with level_edit(reading.layout):
+    with reading.layout.editing():
         store_problems(reading, problems)
         reading.layout.settle_ids()
         stamp(scene.camon.level).export_path, scene.camon.level.axes = str(path), axes

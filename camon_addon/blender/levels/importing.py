@@ -13,19 +13,19 @@ from ...core.progress import Work
 from ...core.records import Record, rounded
 from ...levels import model
 from ...levels.level_file import read_level, scaled
+from ..data.animation import moves_itself
 from ..data.blend_files import resolved
+from ..data.deleted_data import remove_blocks
 from ..data.transaction import Transaction
-from ..data.undoing import remove_blocks
 from ..data.versions import stamp
 from ..properties.scene_checks import check_scene
 from . import limits
 from .building import Builder
 from .custom_properties import custom_values, restore_custom_properties, set_custom_properties
 from .reading.layout import name_of
-from .reading.parts import Part, moves_itself
+from .reading.parts import Part
 from .reading.reader import Reading, read_scene
 from .reading.shapes import Shape, vectors
-from .rollback import level_edit
 from .settings_transfer import fill_group
 
 # What an object is built from. If the file changes none of it, the object stays, with its handles and modifiers.
@@ -53,7 +53,7 @@ def import_file(view_layer: Any, path: str | Path) -> Work[int]:
     replaced = {key: objects[key] for key in rebuilt if key in objects and _is_ours(key, reading)}
     # A rebuilt item may be another object than the one that the unchanged items point at.
     refreshed = {key for key in objects if rebuilt and _is_ours(key, reading) and _refers_to(records.get(key), rebuilt)}
-    with level_edit(reading.layout) as changes:
+    with reading.layout.editing() as changes:
         reading.layout.settle_ids()
         for old in (each for obj in replaced.values() for each in (obj, *_own_planes(obj))):
             changes.set(old, name=f".CamOn {old.session_uid}")

@@ -23,7 +23,6 @@ from ..scene.camera import check_keyable
 from .checking import NO_LEVEL
 from .poses import SENSOR_HEIGHT, lens_for, render_aspect, rotation_of
 from .reading.reader import Reading, read_scene
-from .rollback import level_edit
 
 NAME = "Played Camera"
 DISTANCE, ANGLE, LENS = 0.001, np.radians(0.02), 0.01  # how far the curves may stray from the director
@@ -58,7 +57,7 @@ def bake(view_layer: Any, player: Any = None) -> Work[Played]:
     cuts = tuple(index for index, view in enumerate(views) if view.is_cut and index)
     openings = [views[index] for index in (0, *cuts)]
     names = {camera.id: camera.name for camera in reading.level.cameras}
-    with level_edit(reading.layout) as changes:
+    with reading.layout.editing() as changes:
         cameras = _cameras(scene, openings)
         notes = _write_keys(scene, cameras, views, cuts, reading.metres, changes)
         notes += _bind(scene, cameras, cuts, [names[view.camera] for view in openings], changes)

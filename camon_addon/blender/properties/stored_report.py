@@ -9,7 +9,6 @@ from typing import Any
 
 from ...shots.report import GoalScore, Report, Stretch
 from ..data import versions
-from . import scene_checks
 
 _decoded: dict[str, Report] = {}  # panels and the overlay ask on every redraw
 CACHED_REPORTS = 64

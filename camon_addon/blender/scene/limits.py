@@ -10,3 +10,4 @@ SUBJECT_FRAMES = Limit(500_000, "frames, counted for each subject", FEWER_SUBJEC
 MOVERS = Limit(20_000, "or more moving objects and instances", FEWER_OBSTACLES)
 MOVER_FRAMES = Limit(15_000_000, "or more frames, counted for each moving object and instance", FEWER_OBSTACLES)
 TRIANGLES = Limit(40_000_000, "or more triangles within the camera's reach", FEWER_OBSTACLES)
+LEVEL_TRIANGLES = Limit(40_000_000, "or more triangles of scenery", "Exclude some collections from the view layer.")

@@ -15,7 +15,7 @@ import bpy
 from ...core.errors import CamOnError
 from ...core.progress import Progress, Work
 from ..data.animation import unkeyed_poses_kept
-from ..data.undoing import exists, remove_blocks
+from ..data.deleted_data import exists, remove_blocks
 from ..properties.camera_layer import is_layer_constraint
 from .members import rendered_by
 

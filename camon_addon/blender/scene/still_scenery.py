@@ -10,7 +10,6 @@ from ...geometry.arrays import Floats
 from ...geometry.meshes import Mesh, overlap, transform_bounds
 from ...geometry.rays.obstacles import PlacedMesh
 from ...geometry.transparency import Transparency
-from ..levels import limits as level_limits
 from . import limits
 from .materials.reader import KnownMeshes, MaterialReader
 from .surfaces import MeshReader, Surface, is_among, is_fog, rendered_surfaces
@@ -58,7 +57,7 @@ def read_scenery(
         return left - radius <= x <= right + radius and front - radius <= y <= back + radius
 
     found: dict[bool, list[PlacedMesh]] = {True: [], False: []}
-    triangles, limit = 0, limits.TRIANGLES if job == "shot" else level_limits.TRIANGLES
+    triangles, limit = 0, limits.TRIANGLES if job == "shot" else limits.LEVEL_TRIANGLES
     for surface in rendered_surfaces(depsgraph, wanted=may_touch):
         data, is_opaque = surface.evaluated.data, opacity(surface)
         box = transform_bounds(surface.matrix, boxes[data.as_pointer()][0])

@@ -10,10 +10,10 @@ from ...geometry.curves import Keys
 from ...shots.channels import CameraKeys
 from ..data.animation import CameraBlock, active_curves, animated_paths, strip_channels
 from ..data.clock import Clock
+from ..data.deleted_data import remove_blocks
 from ..data.keyframes import Samples, Span
 from ..data.splicing import Seam, Window
 from ..data.transaction import Transaction
-from ..data.undoing import remove_blocks
 from ..properties import shot_queries
 from ..scene.camera import DOF_PATH, FOCUS_PATH, rotation_path
 from ..scene.render_graph import render_graph

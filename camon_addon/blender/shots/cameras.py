@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 
+from ..data.deleted_data import remove_blocks
 from ..data.transaction import Transaction
-from ..data.undoing import remove_blocks
 from ..properties import shot_queries
 
 NEW_CAMERA_LENS = 24  # millimetres: wide enough for rooms

@@ -7,10 +7,10 @@ from typing import Any
 from ...core.errors import CamOnError
 from ...core.progress import Work, portion
 from ...shots.report import Outcome, Report, frames_label
-from ..data.markers import bind_markers
 from ..data.transaction import Transaction, transaction
 from ..properties import shot_queries
 from ..properties.scene_checks import check_scene
+from .cut_markers import bind_markers
 from .fingerprint import fingerprint
 from .solve_shot import solve_shot
 from .timing import Timing, check_overlap

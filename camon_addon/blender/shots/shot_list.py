@@ -6,12 +6,12 @@ from typing import Any
 
 import bpy
 
+from ..data import versions
 from ..data.animation import channelbag
 from ..data.clock import Clock
-from ..data.markers import spare_marker
-from ..data import versions
 from ..properties import scene_checks
 from ..properties.shot_queries import frame_range
+from .cut_markers import spare_marker
 
 
 def add_shot(scene: Any) -> Any:

@@ -18,7 +18,6 @@ from ...impostors.baking import baked_file, baked_sources
 from ...levels.checking import NO_LEVEL, store_problems
 from ...levels.exporting import read_for_export
 from ...levels.poses import render_aspect
-from ...levels.rollback import level_edit
 from .meshes import Freezer
 from .models import Models
 
@@ -60,7 +59,7 @@ def export_project(view_layer: Any, folder: str | Path) -> Work[Exported]:
     yield Progress(0.95, "Writing the project")
     files |= _impostor_files(notes)
     problems += [Problem("godot", "warning", note) for note in notes]
-    with level_edit(reading.layout):
+    with reading.layout.editing():
         store_problems(reading, problems)
         reading.layout.settle_ids()
         stamp(scene.camon.level).godot_folder = str(folder)

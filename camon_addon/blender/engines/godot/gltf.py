@@ -10,7 +10,7 @@ from ....core.errors import CamOnError
 from ....core.files import scratch_folder
 from ...data.animation import unkeyed_poses_kept
 from ...data.blend_files import quiet
-from ...data.undoing import remove_blocks
+from ...data.deleted_data import remove_blocks
 
 GLTF_OPTIONS: dict[str, Any] = {
     "use_active_scene": True,

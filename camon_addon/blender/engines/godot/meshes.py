@@ -9,8 +9,8 @@ import numpy as np
 
 from ....core.progress import Work
 from ....geometry.arrays import Floats, transform
+from ...data.deleted_data import exists, remove_blocks
 from ...data.matrices import to_array
-from ...data.undoing import exists, remove_blocks
 from ...properties.part_roles import SHAPED, role_of
 from ...properties.shot_queries import helper_objects
 from ...scene.render_graph import render_graph

@@ -15,13 +15,14 @@ from ....geometry.arrays import Floats
 from ....impostors.advice import switch_distance
 from ....impostors.limits import HIGHEST_SEED, MOST_IN_A_CROWD, check_within
 from ....impostors.metadata import Impostor, read_impostor
+from ...data.matrices import world_matrix
 from ...data.nodes import Graph, Node, geometry_group
-from ...data.undoing import removed_on_error
+from ...data.transaction import transaction
 from ...data.units import metres_per_unit
 from ...data.versions import stamp
 from ...scene.members import carried_by, instanced_collection, rendered_by
 from ..baking import baked_file, screen_of
-from ..sources import asset_key, footing_of, is_collection, members_of, world_matrix
+from ..sources import asset_key, footing_of, is_collection, members_of
 from ..space import placed_at, turned_by
 from .assets import cards_of, exchange_cards, new_cards, own_cards
 from .card_nodes import INPUTS
@@ -89,7 +90,7 @@ def _add_stand_in(scene: Any, source: Any, impostor: Impostor, cards: Any) -> An
     return obj
 
 
-@removed_on_error()
+@transaction(removes_new_data=True)
 def create_stand_in(scene: Any, source: Any) -> Any:
     obj = _add_stand_in(scene, source, baked_file(source)[1], cards_of(source, scene))
     _let_rays_through(scene)
@@ -102,10 +103,10 @@ def showing_bakes(
 ) -> Iterator[None]:
     """Cards are made from the drafts, and take the earlier ones' places if the block succeeds."""
     earlier, made = {source: own_cards(source) for source in sources}, {}
-    with removed_on_error():
+    with transaction(removes_new_data=True):
         for source, draft in zip(sources, drafts, strict=True):
             if earlier[source] or adds_stand_ins:
-                with _noting_refusal(source, notes), removed_on_error():
+                with _noting_refusal(source, notes), transaction(removes_new_data=True):
                     impostor = read_impostor(draft)
                     cards = new_cards(source, draft, impostor, scene)
                     if not earlier[source]:
@@ -129,7 +130,7 @@ def _noting_refusal(source: Any, notes: list[str]) -> Iterator[None]:
         notes.append(f"{source.name!r} is baked, but no stand-in shows this bake. {error}")
 
 
-@removed_on_error()
+@transaction(removes_new_data=True)
 def create_crowd(scene: Any, source: Any, ground: Any, count: int, seed: int = 0, tint: float = 0.6) -> Any:
     if getattr(ground, "type", None) not in GROUND_TYPES:
         raise CamOnError("A crowd needs somewhere to stand. Select a mesh or a curve as well as the source.")
@@ -160,7 +161,7 @@ def placed_copies(scene: Any, source: Any) -> dict[Any, tuple[Floats, list[Any]]
     }
 
 
-@removed_on_error()
+@transaction(removes_new_data=True)
 def replace_copies(scene: Any, sources: Sequence[Any]) -> int:
     """Hides the copies, and shows them through one object for each source. Returns how many."""
     roots, hidden = set(), set()

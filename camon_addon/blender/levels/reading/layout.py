@@ -4,11 +4,13 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import bpy
 
-from ...data.undoing import exists
+from ...data.deleted_data import exists
+from ...data.transaction import Transaction, transaction
 from ...data.versions import check_group, stamp
 from ...properties.part_roles import OBJECT_TYPES, REGIONS, note_references
 from .parts import Part, Parts
@@ -36,6 +38,19 @@ class Layout:
         self.own_ids = _unique_ids({obj for part, _ in items for obj in (part.obj, *part.instancers)})
         self.ids = {item: self._id_of(item) for item in items}
         self.items = {key: item for item, key in sorted(self.ids.items(), key=lambda pair: pair[1])}
+
+    @contextmanager
+    def editing(self) -> Iterator[Transaction]:
+        """A transaction that covers new data, the scene's level settings and the ids. `keep` any other setting."""
+        settings = self.scene.camon.level
+        heat_map = settings.floor.heat_map
+        with transaction(removes_new_data=True) as changes:
+            changes.keep(settings)
+            for obj in self.own_ids:
+                changes.keep(obj.camon.part, "format_version", "id", "id_owner", "label")
+            yield changes
+        if heat_map and not heat_map.users:
+            bpy.data.meshes.remove(heat_map)
 
     def item(self, obj: Any, seen_from: Part | None, lists: tuple[str, ...]) -> Item | None:
         """What a pointer stands for, given the lists of the level file that it may refer to."""

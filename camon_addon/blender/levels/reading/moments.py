@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ....geometry.arrays import Floats
-from ...data.matrices import to_array
-from .parts import Part, moves_itself
+from ...data.matrices import world_matrix
+from .parts import Part
 
 
 @dataclass
@@ -21,20 +21,12 @@ class Moment:
     airborne: set[Any] = field(default_factory=set)
 
     def world(self, part: Part) -> Floats:
-        matrix = self._of(part.obj)
+        matrix = world_matrix(part.obj, self.matrices)
         for instancer in reversed(part.instancers):
             shifted = matrix.copy()
             shifted[:3, 3] -= np.array(instancer.instance_collection.instance_offset, dtype=float)
-            matrix = self._of(instancer) @ shifted
+            matrix = world_matrix(instancer, self.matrices) @ shifted
         return matrix
 
     def value(self, obj: Any, path: str) -> Any:
         return self.values[obj, path] if (obj, path) in self.values else obj.path_resolve(path)
-
-    def _of(self, obj: Any) -> Floats:
-        if obj in self.matrices:
-            return self.matrices[obj]
-        if moves_itself(obj):
-            return to_array(obj.matrix_world)
-        own = to_array(obj.matrix_basis)
-        return self._of(obj.parent) @ to_array(obj.matrix_parent_inverse) @ own if obj.parent else own

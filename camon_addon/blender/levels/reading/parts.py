@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from ...data.animation import animated_paths
+from ...data.animation import moves_itself
 from ...properties.part_roles import NOT_EXPORTED, role_of
 from ...scene.members import instanced_collection, lineage
 from .. import limits
 
-TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_")
 LISTED = ("ZONE", "CAMERA", "RAIL", "GRADIENT", "PAINTING", "TARGET", "GROUP", "PLATFORM")
 
 
@@ -42,22 +41,6 @@ class Part(NamedTuple):
             if moves_itself(part.obj) or (part != self and part.role in ("NONE", "PLATFORM")):
                 return part
         return Part(self.instancers[-1], self.instancers[:-1]) if self.instancers else None
-
-
-def keyed_paths(block: Any) -> set[str]:
-    animation = block.animation_data
-    return animated_paths(block) | {curve.data_path for curve in animation.drivers} if animation else set()
-
-
-def moves_itself(obj: Any) -> bool:
-    """Whether its place is more than its parent's and its own still transform."""
-    if (
-        obj.constraints
-        or obj.rigid_body
-        or (obj.parent and (obj.parent_type != "OBJECT" or obj.parent.type == "CURVE"))
-    ):
-        return True
-    return any(path.startswith(TRANSFORM_PATHS) for path in keyed_paths(obj))
 
 
 class Parts:

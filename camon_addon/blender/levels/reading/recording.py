@@ -10,6 +10,7 @@ import numpy as np
 from ....core.progress import Work, portion
 from ....geometry.arrays import UP, Floats, transform
 from ....geometry.rays.obstacles import PlacedMesh
+from ...data.animation import keyed_paths, moves_itself
 from ...data.matrices import to_array
 from ...properties.camera_clips import clip_frames
 from ...properties.part_roles import FOLLOW
@@ -23,7 +24,7 @@ from .bodies import outlines_of, sizes_of
 from .ground import Ground
 from .layout import Layout
 from .moments import Moment
-from .parts import Part, keyed_paths, moves_itself
+from .parts import Part
 
 ENABLED, IS_ON, PRESENCE = (
     f"camon.part.{path}" for path in ("region.enabled", "camera.override.is_on", "target.presence")

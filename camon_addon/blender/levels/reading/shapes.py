@@ -10,7 +10,7 @@ import numpy as np
 
 from ....geometry.arrays import Floats, Ints, distances_along, interpolate, transform, unit
 from ....levels.model import Plane, Vector
-from ...data.undoing import remove_blocks
+from ...data.deleted_data import remove_blocks
 from ...properties.part_roles import WIRE, wire_of
 from ...scene.splines import spline_points
 from .. import limits

@@ -9,10 +9,11 @@ from ....geometry.arrays import Floats, length
 from ....levels import model
 from ....levels.director.dolly import Dolly
 from ....levels.director.situation import Index, Situation, Sphere, Stage
+from ...data.animation import moves_itself
 from ...data.units import metres_per_unit
 from .. import limits
 from ..reading.moments import Moment
-from ..reading.parts import Part, Parts, moves_itself
+from ..reading.parts import Part, Parts
 from ..reading.shapes import sampled_rail, vectors, vertex_count
 from ..settings_transfer import settings_of
 from .game_view import centre_of
