@@ -23,9 +23,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import bpy
+from camon_addon.blender.data.undoing import DATA
 
 from camon_addon import api
-from camon_addon.blender.data.undoing import DATA
 from camon_addon.blender.impostors.cards.stand_ins import create_crowd, create_stand_in
 from camon_addon.cli.arguments import parse
 from camon_addon.cli.batch.job_file import read_tables

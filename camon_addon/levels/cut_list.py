@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 
-from ..core.glb import TO_Y_UP, pack_glb, unpack_glb
 from ..core.records import Rule
 from ..geometry.arrays import Floats
+from ..geometry.glb import TO_Y_UP, pack_glb, unpack_glb
 from ..geometry.rotations import to_channels
 from .model import Amount, FieldOfView
 

@@ -9,9 +9,9 @@ from mathutils import Vector
 from mathutils.geometry import intersect_line_plane
 
 from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.data.drawing import draw_lines, draw_points
 from ...camon_addon.blender.data.fields import bool_field, float_field, list_field, vector_field
 from ...camon_addon.blender.data.units import metres_per_unit
-from ...camon_addon.blender.drawing import draw_lines, draw_points
 from ...camon_addon.blender.properties.part_roles import role_of
 from ...camon_addon.blender.scene.viewport import first_seen
 from ...camon_addon.core.errors import CamOnError

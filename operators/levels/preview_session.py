@@ -9,8 +9,8 @@ import bpy
 
 from ...camon_addon.blender import lazy_imports
 from ...camon_addon.blender.data.clock import Clock
+from ...camon_addon.blender.data.drawing import redraw_viewports
 from ...camon_addon.blender.data.units import frame_rate
-from ...camon_addon.blender.drawing import redraw_viewports
 from ...camon_addon.core.errors import CamOnError
 from ..failures import message_of
 from ..long_running import LongRunning

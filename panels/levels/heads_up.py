@@ -6,7 +6,7 @@ from typing import Any
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
 
-from ...camon_addon.blender import drawing
+from ...camon_addon.blender.data import drawing
 from ...camon_addon.blender.properties.part_roles import role_of
 from ...operators.levels import preview_session
 

@@ -10,7 +10,8 @@ import gpu
 import numpy as np
 from bpy.app.handlers import persistent
 
-from ...camon_addon.blender import drawing, lazy_imports
+from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.data import drawing
 from ...camon_addon.blender.floors.heat_map import triangles_of
 from ...camon_addon.blender.properties.part_roles import WIRE, show_faces_while_painting
 from ...camon_addon.core.errors import CamOnError

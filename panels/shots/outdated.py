@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ...camon_addon.blender.drawing import redraw_viewports
+from ...camon_addon.blender.data.drawing import redraw_viewports
 from ...camon_addon.blender.shots.fingerprint import is_outdated
 
 PAUSE_SECONDS = 0.5

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...camon_addon.blender import drawing
+from ...camon_addon.blender.data import drawing
 from ...camon_addon.blender.properties import shot_queries
 from ...camon_addon.blender.properties.stored_report import stored_report
 from ...camon_addon.shots.report import Report

@@ -11,7 +11,7 @@ from support import scenes
 from camon_addon.blender.data.blend_files import open_model
 from camon_addon.cli.main import main
 from camon_addon.core.errors import CamOnError
-from camon_addon.core.glb import pack_glb, unpack_glb
+from camon_addon.geometry.glb import pack_glb, unpack_glb
 
 WARNING = "Warning: 'newer.blend' was written by a newer Blender"
 

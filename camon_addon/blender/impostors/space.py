@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core.glb import TO_Y_UP
 from ...geometry.arrays import Floats
+from ...geometry.glb import TO_Y_UP
 
 Y_UP_TO_BLENDER = TO_Y_UP.T
 

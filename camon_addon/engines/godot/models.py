@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.glb import pack_glb, unpack_glb, y_up
 from ...geometry.arrays import Floats
+from ...geometry.glb import pack_glb, unpack_glb, y_up
 
 GREY = {
     "name": "Grey",

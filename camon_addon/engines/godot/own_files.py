@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...core.errors import CamOnError
-from ...core.glb import unpack_glb
 from ...core.ownership import check_unnamed_output, has_format
+from ...geometry.glb import unpack_glb
 from ...impostors import metadata
 from ...levels import model
 from .level_scene import LEVEL_FILE, PLAYER_FILE, RUNTIME, SCENE_FILE, SCENERY_FILE

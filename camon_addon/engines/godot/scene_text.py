@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core.glb import y_up
 from ...geometry.arrays import Floats
+from ...geometry.glb import y_up
 
 
 class Code(str):

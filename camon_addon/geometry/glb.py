@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..geometry.arrays import Floats
+from .arrays import Floats
 
 TO_Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 HEADER, CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
