@@ -25,7 +25,7 @@ def leaf_material(kind: str) -> bpy.types.Material:
         assert isinstance(texture, bpy.types.ShaderNodeTexImage)
         image.path_resolve("pixels").foreach_set(np.repeat(np.arange(512**2) % 64 < 20, 4).astype(np.float32))
         texture.image = image
-        tree.links.new(texture.outputs["Alpha"], alpha)
+        tree.links.new(texture.path_resolve('outputs["Alpha"]'), alpha)
     return material
 
 

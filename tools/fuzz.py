@@ -23,9 +23,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import bpy
-from camon_addon.blender.data.undoing import DATA
 
 from camon_addon import api
+from camon_addon.blender.data.transaction import NEW_DATA
 from camon_addon.blender.impostors.cards.stand_ins import create_crowd, create_stand_in
 from camon_addon.cli.arguments import parse
 from camon_addon.cli.batch.job_file import read_tables
@@ -154,7 +154,7 @@ class Reader(NamedTuple):
 
 def empty_scene() -> Any:
     scene: Any = bpy.context.scene
-    bpy.data.batch_remove([block for kind in DATA for block in getattr(bpy.data, kind)])
+    bpy.data.batch_remove([block for kind in NEW_DATA for block in getattr(bpy.data, kind)])
     scene.frame_end = 3
     return scene
 

@@ -40,14 +40,13 @@ class Transaction:
 @contextmanager
 def transaction(removes_new_data: bool = False) -> Iterator[Transaction]:
     """With `removes_new_data`, a failure also removes every data-block that was made meanwhile."""
-    undo = ExitStack()
-    if removes_new_data:
-        before = set(_data_blocks())
-        undo.callback(lambda: bpy.data.batch_remove([block for block in _data_blocks() if block not in before]))
+    undo, before = ExitStack(), set(_data_blocks()) if removes_new_data else None
     changes = Transaction(undo)
     try:
         yield changes
     except BaseException:
+        if before is not None:  # first, since a new block may hold a name that is to be given back
+            bpy.data.batch_remove([block for block in _data_blocks() if block not in before])
         undo.close()
         raise
     changes.keys.commit()
