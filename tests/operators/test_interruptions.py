@@ -176,7 +176,7 @@ def test_other_buttons_wait_and_only_navigation_passes(state):
 
 @pytest.mark.parametrize("event", ["open", "disable", "undo", "delete"])
 def test_the_preview_and_the_live_camera_at_once(event, state, tmp_path):
-    live, preview = extension.operators.live_session, extension.operators.levels.preview_session
+    live, preview = extension.operators.shots.live_session, extension.operators.levels.preview_session
     handlers, scene = list(bpy.app.handlers.frame_change_post), bpy.context.scene
     bpy.ops.ed.undo_push()
     bpy.ops.ed.undo_push()
