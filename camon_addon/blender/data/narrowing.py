@@ -49,3 +49,11 @@ def present(value: Value | None) -> Value:
 def instance_of(kind: type[Value], value: object) -> Value:
     assert isinstance(value, kind), value
     return value
+
+
+def camera_data(obj: bpy.types.Object) -> bpy.types.Camera:
+    return instance_of(bpy.types.Camera, obj.data)
+
+
+def mesh_of(obj: bpy.types.Object) -> bpy.types.Mesh:
+    return instance_of(bpy.types.Mesh, obj.data)
