@@ -1,10 +1,11 @@
-"""A shot, and the scene's list of them."""
+"""The stored settings of a shot, and the scene's list of shots."""
 
 import math
-from typing import Any
+from typing import Literal
 
 from ..data.fields import (
     FIXED,
+    Field,
     active_field,
     amount_field,
     bool_field,
@@ -23,10 +24,13 @@ from ..data.fields import (
     weight_field,
 )
 from ..data.versions import Versioned
+from .access import scene_of, scene_settings
 from .impostor import CamOnImpostors
 from .level import CamOnLevel
 from .shot_options import CamOnBound, CamOnFollow, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
 from .subject import CamOnSubject
+
+ShotOpening = Literal["CUT", "FLOW", "REUSE", "REVERSE"]
 
 SOLVERS = [
     ("HYBRID", "Hybrid", "Plan the whole shot at once, so that the camera moves before the wall arrives", 0),
@@ -44,16 +48,18 @@ MOTIONS = [
 ]
 
 
-def _source_name(shot: Any) -> str:
-    return next((other.name for other in shot.id_data.camon.shots if other.uid == shot.source_uid != 0), "")
+def _source_name(shot: "CamOnShot") -> str:
+    return next((other.name for other in scene_settings(scene_of(shot)).shots if other.uid == shot.source_uid != 0), "")
 
 
-def _set_source(shot: Any, name: str) -> None:
-    """Shots are no data-blocks, so an id stands in for a pointer."""
-    shot.source_uid = next((other.uid for other in shot.id_data.camon.shots if other.name == name), 0)
+def _set_source(shot: "CamOnShot", name: str) -> None:
+    """Store the named shot's id. Blender has pointers only to data-blocks, and a shot is not one."""
+    shot.source_uid = next((other.uid for other in scene_settings(scene_of(shot)).shots if other.name == name), 0)
 
 
 class CamOnResult(Versioned):
+    """What the last solve of a shot left behind."""
+
     report = hidden_text("Report", "The last solve's report")
     digest = hidden_text("Digest", "Identifies the report; empty until solved")
     inputs = hidden_text("Inputs", "Checksum of the scene that was solved")
@@ -62,15 +68,17 @@ class CamOnResult(Versioned):
     alternatives = hidden_text("Alternatives", "The answers on offer")
 
 
-def _lens(name: str, description: str, default: float) -> Any:
+def _lens(name: str, description: str, default: float) -> Field[float]:
     return amount_field(name, description, default, min=1, unit="CAMERA")
 
 
-def _height(name: str, description: str, default: float) -> Any:
+def _height(name: str, description: str, default: float) -> Field[float]:
     return float_field(name=name, description=description, default=default, subtype="DISTANCE", options=FIXED)
 
 
 class CamOnShot(Versioned):
+    """One camera move: its frames, its subjects, and how the camera may film them."""
+
     camera = object_field("Camera", "When empty, the scene's camera if no other shot has it, or a new one", "CAMERA")
     locked = switch_field("Locked", "Leave this shot's camera as it is")
     use_range = switch_field("Own Range", "Solve these frames instead of the scene's range")
@@ -89,7 +97,7 @@ class CamOnShot(Versioned):
     group_weight = weight_field("How much the group counts beside each subject's goals")
     may_mirror = switch_field("Either Side", "Swap left and right in the goals if the line or a wall calls for it")
 
-    opening = choice_field(
+    opening: Field[ShotOpening] = choice_field(
         "Opens",
         "How the shot follows the one before",
         ("CUT", "With a Cut", "Cut to the best new view"),
@@ -168,7 +176,7 @@ class CamOnShot(Versioned):
         "Jump Below", "Jump to the ideal camera when less than this is visible", 0.05, options=FIXED
     )
 
-    static_pick = choice_field(
+    static_pick: Field[Literal["NEAREST", "LONGEST"]] = choice_field(
         "Static Pick",
         "How the Pareto solver picks a static camera",
         ("NEAREST", "Nearest to All", "The camera nearest to the best compromises at all key times"),
@@ -185,6 +193,8 @@ class CamOnShot(Versioned):
 
 
 class CamOnScene(Versioned):
+    """All that CamOn stores on a scene, as `scene.camon`."""
+
     shots = list_field(CamOnShot, "Shots", "The scene's shots")
     last_uid = int_field(name="Last Id", description="The newest shot's id", options={"HIDDEN"})
     level = group_field(CamOnLevel, "Level", "The settings of the game cameras")
@@ -194,4 +204,6 @@ class CamOnScene(Versioned):
 
 
 class CamOnAction(Versioned):
+    """What CamOn stores on an action, to tell its own keyframes from the artist's."""
+
     written_keys = hidden_text("Written Keys", "Checksums of CamOn's own keys")

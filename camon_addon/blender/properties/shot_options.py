@@ -1,12 +1,13 @@
-"""When a shot runs, and how the artist steers its camera."""
+"""The smaller groups of settings that a shot holds, and those stored on an object."""
 
 import math
-from typing import Any
+from typing import Literal
 
 import bpy
 
 from ..data.fields import (
     FIXED,
+    Field,
     block_field,
     bool_field,
     choice_field,
@@ -20,14 +21,20 @@ from ..data.fields import (
     vector_field,
     weight_field,
 )
+from ..data.narrowing import instance_of, typed_context
 from ..data.versions import Versioned
 from .camera_layer import apply_shake
 from .impostor import CamOnImpostor
 from .level import CamOnPart
 
+BoundKind = Literal["FRAME", "MARKER", "ENTERS", "NEAR"]
+ObstacleMode = Literal["IGNORE", "SEE_THROUGH", "OPAQUE"]
+
 
 class CamOnBound(Versioned):
-    kind = choice_field(
+    """What starts or ends a shot: a frame, a marker or an event."""
+
+    kind: Field[BoundKind] = choice_field(
         "At",
         "What sets this end of the shot. A shot ends on the frame before its marker or event",
         ("FRAME", "Frame", "A frame number"),
@@ -47,6 +54,8 @@ class CamOnBound(Versioned):
 
 
 class CamOnPin(Versioned):
+    """A pose that the camera takes on one frame."""
+
     frame = int_field(name="Frame", description="When the camera takes this pose", options=FIXED)
     location = vector_field(name="Location", description="In the world", subtype="TRANSLATION", options=FIXED)
     rotation = vector_field(
@@ -56,8 +65,10 @@ class CamOnPin(Versioned):
 
 
 class CamOnVolumeLimit(Versioned):
+    """A volume that the camera stays inside or outside."""
+
     volume = object_field("Volume", "A closed mesh, or an empty shown as a cube or a sphere", "MESH", "EMPTY")
-    mode = choice_field(
+    mode: Field[Literal["INSIDE", "OUTSIDE"]] = choice_field(
         "Stay",
         "Which side of the volume the camera keeps to",
         ("INSIDE", "Inside", "The camera stays inside the volume"),
@@ -66,8 +77,10 @@ class CamOnVolumeLimit(Versioned):
 
 
 class CamOnObstacleRule(Versioned):
+    """A collection that blocks the camera or its view otherwise than its materials suggest."""
+
     collection = block_field(bpy.types.Collection, "Collection", "The objects to treat apart")
-    mode = choice_field(
+    mode: Field[ObstacleMode] = choice_field(
         "Treat As",
         "How the collection affects the camera",
         ("IGNORE", "Ignored", "Neither hides the subject nor stops the camera"),
@@ -77,6 +90,8 @@ class CamOnObstacleRule(Versioned):
 
 
 class CamOnFollow(Versioned):
+    """The constraints of the Follow solver."""
+
     use_height = switch_field("Set Height", "Set the height yourself. Otherwise it follows the subject's goals")
     height = float_field(name="Height", description="Above the subject's centre", default=0.7, subtype="DISTANCE")
     height_weight = weight_field("How firmly the camera keeps its height")
@@ -102,7 +117,7 @@ class CamOnFollow(Versioned):
     visibility_every = int_field(
         name="Check Every", description="Frames between visibility checks", default=1, min=1, max=120, options=FIXED
     )
-    pruning = choice_field(
+    pruning: Field[Literal["COOPERATIVE", "COMPETITIVE"]] = choice_field(
         "Pruning",
         "How distance and side narrow the search",
         ("COOPERATIVE", "Co-operative", "Only where both agree"),
@@ -110,11 +125,13 @@ class CamOnFollow(Versioned):
     )
 
 
-def _shake_changed(group: Any, context: Any) -> None:
-    apply_shake(group.id_data, context.scene)
+def _shake_changed(group: "CamOnObject", context: bpy.types.Context) -> None:
+    apply_shake(instance_of(bpy.types.Object, group.id_data), typed_context(context).scene)
 
 
 class CamOnObject(Versioned):
+    """All that CamOn stores on an object, as `object.camon`."""
+
     part = group_field(CamOnPart, "Part", "What the object is in the level of game cameras")
     impostor = group_field(CamOnImpostor, "Impostor", "How the object is baked")
     is_layer = bool_field(name="Is Layer", description="Holds a camera's shake, roll and offsets", options={"HIDDEN"})

@@ -1,11 +1,13 @@
-"""A subject and its goals."""
+"""The stored settings of a shot's subject."""
 
 import math
+from typing import Literal
 
 import bpy
 
 from ..data.fields import (
     FIXED,
+    Field,
     block_field,
     choice_field,
     enum_field,
@@ -18,6 +20,9 @@ from ..data.fields import (
     weight_field,
 )
 from ..data.versions import Versioned
+
+SubjectPart = Literal["WHOLE", "UPPER", "HEAD"]
+SubjectAnchor = Literal["CENTRE", "EYES"]
 
 FRONT_AXES = [
     (identifier, label, f"The subject faces its own {label}", number)
@@ -42,6 +47,8 @@ def _set_front(subject: "CamOnSubject", number: int) -> None:
 
 
 class CamOnSubject(Versioned):
+    """An object, bone or collection that a shot films, and the settings of its goals."""
+
     kind = enum_field(
         name="Type",
         description="What the subject is made of",
@@ -70,7 +77,7 @@ class CamOnSubject(Versioned):
         set=_set_front,
         options=FIXED,
     )
-    part = choice_field(
+    part: Field[SubjectPart] = choice_field(
         "Show",
         "The part of the subject that the goals are about. The rest may leave the frame",
         ("WHOLE", "Whole", "All of it"),
@@ -125,7 +132,7 @@ class CamOnSubject(Versioned):
         subtype="XYZ",
     )
     position_weight = weight_field("How much the position counts beside the other goals")
-    anchor = choice_field(
+    anchor: Field[SubjectAnchor] = choice_field(
         "Places",
         "The point of the subject that the position is about",
         ("CENTRE", "Centre", "The centre of its bounds"),
