@@ -1,23 +1,23 @@
 """The clip of an Animated game camera: the frames whose poses go into the level."""
 
-import bpy
+from bpy.types import Camera, Object, Scene
 
 from ..data.animation import CameraBlock, active_curves, animated_paths
 from ..data.clock import Clock
 from ..data.units import frame_rate
 from . import shot_queries
+from .access import part_settings
 
-SETTINGS = "camon.part.camera"
 VIEW_PATHS = ("location", "rotation_", "delta_", "constraints", "lens", "ortho_scale")
 
 
-def clip_frames(camera: bpy.types.Object, scene: bpy.types.Scene) -> range:
-    settings = camera.path_resolve(SETTINGS)
+def clip_frames(camera: Object, scene: Scene) -> range:
+    settings = part_settings(camera).camera
     if settings.kind != "ANIMATED":
         return range(0)
     if settings.animation.use_range:
         first, last = sorted((settings.animation.frame_start, settings.animation.frame_end))
-    elif times := _key_times(camera) + (_key_times(camera.data) if isinstance(camera.data, bpy.types.Camera) else []):
+    elif times := _key_times(camera) + (_key_times(camera.data) if isinstance(camera.data, Camera) else []):
         clock = Clock.of(scene)
         first, last = sorted((clock.first_frame_from(min(times)), clock.last_frame_until(max(times))))
     else:
@@ -25,9 +25,9 @@ def clip_frames(camera: bpy.types.Object, scene: bpy.types.Scene) -> range:
     return range(first, last + 1)
 
 
-def animate_if_keyed(camera: bpy.types.Object, scene: bpy.types.Scene) -> None:
+def animate_if_keyed(camera: Object, scene: Scene) -> None:
     """Make a keyed or solved camera Animated, over its own frames. A kind that the artist has chosen stays."""
-    settings = camera.path_resolve(SETTINGS)
+    settings = part_settings(camera).camera
     is_keyed = any(path.startswith(VIEW_PATHS) for path in animated_paths(camera) | animated_paths(camera.data))
     if settings.is_property_set("kind") or not is_keyed:
         return
@@ -40,7 +40,7 @@ def animate_if_keyed(camera: bpy.types.Object, scene: bpy.types.Scene) -> None:
 
 
 def _key_times(block: CameraBlock) -> list[float]:
-    """Where its own curves and strips start and end. Other slots of its action may be longer."""
+    """Return the times at which its own curves and strips start and end. Other slots of its action may be longer."""
     animation = block.animation_data
     if animation is None:
         return []

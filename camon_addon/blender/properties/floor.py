@@ -1,12 +1,14 @@
-"""How the player moves and should be seen: the settings of Audit Level and Place Cameras."""
+"""The settings of Audit Level and Place Cameras."""
 
 import math
+from typing import Literal
 
 import bpy
 
 from ...floors.model import Goals
 from ..data.fields import (
     FIXED,
+    Field,
     active_field,
     amount_field,
     block_field,
@@ -25,10 +27,14 @@ GOALS = Goals()
 
 
 class CamOnStart(Versioned):
+    """A place from which the walkable floor is explored."""
+
     object = object_field("Start", "An object at which the player can start, or arrive by a lift or a portal")
 
 
 class CamOnFloor(Versioned):
+    """How the player moves and should be seen: `scene.camon.level.floor`."""
+
     use_height = switch_field("Set Height", "Off, the player's height is measured")
     height = length_field("Height", "How tall the player is", 1.8, min=0.001)
     use_radius = switch_field("Set Radius", "Off, the player's radius is measured")
@@ -60,7 +66,7 @@ class CamOnFloor(Versioned):
         "Least Patch", "Smaller patches are painted, but not listed", GOALS.least_area, unit="AREA"
     )
 
-    kind = choice_field(
+    kind: Field[Literal["AUTO", "PANNING", "FIXED"]] = choice_field(
         "Cameras",
         "The kind of camera to place",
         ("AUTO", "Automatic", "Fixed where that is enough, on rails in long corridors, and otherwise panning"),

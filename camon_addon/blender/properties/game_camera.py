@@ -1,11 +1,12 @@
-"""A game camera's settings. Names match those in the level file, which is how they get there."""
+"""A game camera's settings. They are copied to and from the level file by name, so the names must match."""
 
 import math
-from typing import Any
+from typing import Literal
 
 from ...levels import model
 from ..data.fields import (
     FIXED,
+    Field,
     active_field,
     amount_field,
     bool_field,
@@ -22,12 +23,15 @@ from ..data.fields import (
     text_field,
 )
 from ..data.versions import Versioned
-from .part_fields import had_field, level_object_field, note_picks
+from .part_fields import had_field, level_object_field
+from .part_roles import note_picks
+
+CameraKind = Literal["FIXED", "ANIMATED", "DYNAMIC"]
 
 BLEND, DYNAMICS, EFFECTS = model.Blend(), model.Dynamics(), model.Effects()
 
 
-def _freedom(name: str) -> Any:
+def _freedom(name: str) -> Field[Literal["FREE", "LIMITED", "FIXED"]]:
     return choice_field(
         name,
         "How far the camera may turn from where it points now",
@@ -38,18 +42,24 @@ def _freedom(name: str) -> Any:
 
 
 class CamOnBlend(Versioned):
+    """How the view changes over to a camera."""
+
     time = seconds_field("Time", "How long the change to this camera takes. Zero is a cut", BLEND.time)
     ease_in = share_field("Ease In", "How gently the blend starts", BLEND.ease_in, options=FIXED)
     ease_out = share_field("Ease Out", "How gently the blend ends", BLEND.ease_out, options=FIXED)
 
 
 class CamOnTransition(Versioned):
-    source = level_object_field("From", "The camera after which this blend is used", "CAMERA", "CAMERA")
+    """A blend that replaces the usual one after a particular camera."""
+
+    source = level_object_field("From", "The camera after which this blend is used", "CAMERA")
     blend = group_field(CamOnBlend, "Blend", "The blend from that camera")
 
 
 class CamOnDynamics(Versioned):
-    rail = level_object_field("Rail", "A curve for the camera to ride on", "RAIL", "CURVE")
+    """How a Dynamic camera follows its target."""
+
+    rail = level_object_field("Rail", "A curve for the camera to ride on", "RAIL")
     had_rail = had_field("Rail")
     safe_x = share_field("Centre X", "The safe zone's middle, from the left", DYNAMICS.safe_x, options=FIXED)
     safe_y = share_field("Y", "The safe zone's middle, from the bottom", DYNAMICS.safe_y, options=FIXED)
@@ -61,7 +71,7 @@ class CamOnDynamics(Versioned):
     yaw_range = spread_field("Range", "How far it pans to either side", DYNAMICS.yaw_range)
     pitch_mode = _freedom("Tilt")
     pitch_range = spread_field("Range", "How far it tilts up or down", DYNAMICS.pitch_range)
-    distance_mode = choice_field(
+    distance_mode: Field[Literal["FREE", "LIMITED", "FIXED", "FIT"]] = choice_field(
         "Distance",
         "How far the camera is from the plane through the target",
         ("FREE", "Free", "Whatever it comes to"),
@@ -83,7 +93,9 @@ class CamOnDynamics(Versioned):
 
 
 class CamOnAnimation(Versioned):
-    clock = choice_field(
+    """Which frames an Animated camera plays, and when."""
+
+    clock: Field[Literal["ACTIVATION", "LEVEL"]] = choice_field(
         "Starts",
         "When the animation begins",
         ("ACTIVATION", "When Shown", "Each time that the camera comes into use"),
@@ -97,6 +109,8 @@ class CamOnAnimation(Versioned):
 
 
 class CamOnEffects(Versioned):
+    """Shake and sway, which are added to any kind of camera."""
+
     shake = spread_field("Shake", "How far the view trembles", EFFECTS.shake, soft_max=math.radians(5))
     shake_frequency = amount_field("Per Second", "How often the view trembles", EFFECTS.shake_frequency)
     sway = length_field("Sway", "How far the camera drifts about", EFFECTS.sway)
@@ -104,6 +118,8 @@ class CamOnEffects(Versioned):
 
 
 class CamOnOverride(Versioned):
+    """The game event that switches a camera on, wherever the player is."""
+
     event = text_field(name="Event", description="The name by which the game switches this camera on", options=FIXED)
     priority = int_field(name="Priority", description="It wins over lower zones", default=100, options=FIXED)
     duration = seconds_field("Duration", "How long it stays on. Zero means for as long as the event does", 0)
@@ -111,7 +127,9 @@ class CamOnOverride(Versioned):
 
 
 class CamOnGameCamera(Versioned):
-    kind = choice_field(
+    """All the settings of a game camera: `obj.camon.part.camera`."""
+
+    kind: Field[CameraKind] = choice_field(
         "Kind",
         "How the camera behaves in the game",
         ("FIXED", "Fixed", "It stays as it is"),

@@ -1,16 +1,18 @@
-"""Zones, fields, rails, targets and groups, and the scene's settings for them."""
+"""The stored settings of a level: those of its zones, fields, rails, targets and groups, and the scene's own."""
 
 import math
-from typing import Any
+
+from bpy.types import Mesh, Object, Scene, bpy_struct
 
 from ...levels import model
 from ..data.fields import (
     FIXED,
     PATH,
+    Field,
     active_field,
     amount_field,
     bool_field,
-    enum_field,
+    choice_field,
     float_field,
     group_field,
     hidden_text,
@@ -24,20 +26,21 @@ from ..data.fields import (
     text_field,
     vector_field,
 )
+from ..data.narrowing import Context, instance_of
 from ..data.versions import Versioned
 from .floor import CamOnFloor
 from .game_camera import CamOnGameCamera
-from .part_fields import had_field, level_object_field, note_picks
-from .part_roles import activate_layer, scale_level_defaults
+from .part_fields import had_field, level_object_field
+from .part_roles import PartRole, activate_layer, note_picks, scale_level_defaults
 
 RAIL = model.Rail("")
-AXES = (
+AXES: tuple[tuple[model.Axes, str, str], ...] = (
     ("blender", "Blender", "Z up, right-handed"),
     ("gltf", "glTF, Godot", "Y up, right-handed"),
     ("unity", "Unity", "Y up, left-handed"),
     ("unreal", "Unreal", "Z up, left-handed"),
 )
-ROLES = (
+ROLES: tuple[tuple[PartRole, str, str], ...] = (
     ("NONE", "None", "No part of the level"),
     ("ZONE", "Zone", "A volume that asks for a camera"),
     ("CAMERA", "Game Camera", "A camera that zones, fields or events ask for"),
@@ -51,37 +54,41 @@ ROLES = (
 )
 
 
-def _layer_picked(region: Any, _context: Any) -> None:
-    if region.id_data.mode == "WEIGHT_PAINT":
-        activate_layer(region.id_data)
+def _layer_picked(region: bpy_struct, _context: Context) -> None:
+    if (field := instance_of(Object, region.id_data)).mode == "WEIGHT_PAINT":
+        activate_layer(field)
 
 
-def _mesh_height(obj: Any) -> float:
-    """The object's own dimensions are of no use: its evaluated mesh is empty."""
-    heights = [vertex.co.z for vertex in obj.data.vertices] if obj.type == "MESH" else []
+def _mesh_height(obj: Object) -> float:
+    """Measure the mesh itself: the wire modifier leaves the object no dimensions."""
+    heights = [vertex.co.z for vertex in obj.data.vertices] if isinstance(obj.data, Mesh) else []
     return max(heights, default=0) - min(heights, default=0)
 
 
-def _tallness(region: Any) -> float:
-    return _mesh_height(region.id_data) * abs(region.id_data.scale.z)
+def _tallness(region: bpy_struct) -> float:
+    return _mesh_height(obj := instance_of(Object, region.id_data)) * abs(obj.scale.z)
 
 
-def _set_tallness(region: Any, tallness: float) -> None:
-    if height := _mesh_height(region.id_data):
-        region.id_data.scale.z = math.copysign(tallness / height, region.id_data.scale.z)
+def _set_tallness(region: bpy_struct, tallness: float) -> None:
+    if height := _mesh_height(obj := instance_of(Object, region.id_data)):
+        obj.scale.z = math.copysign(tallness / height, obj.scale.z)
 
 
 class CamOnLayer(Versioned):
-    camera = level_object_field("Camera", "The camera that these weights ask for", "CAMERA", "CAMERA")
+    """One camera of a painted field, with the vertex group that holds its weights."""
+
+    camera = level_object_field("Camera", "The camera that these weights ask for", "CAMERA")
     vertex_group = text_field(name="Weights", description="The vertex group that holds them", options=FIXED)
 
 
 class CamOnRegion(Versioned):
+    """The settings of a zone, a gradient field or a painted field."""
+
     priority = int_field(name="Priority", description="The highest wins; among equals, the last entered", options=FIXED)
     enabled = bool_field(name="Enabled", description="The game can switch this. Key it to try that", default=True)
-    camera = level_object_field("Camera", "The camera for a player in this zone", "CAMERA", "CAMERA")
-    start_camera = level_object_field("From", "The camera at the start plane", "CAMERA", "CAMERA")
-    end_camera = level_object_field("To", "The camera at the end plane", "CAMERA", "CAMERA")
+    camera = level_object_field("Camera", "The camera for a player in this zone", "CAMERA")
+    start_camera = level_object_field("From", "The camera at the start plane", "CAMERA")
+    end_camera = level_object_field("To", "The camera at the end plane", "CAMERA")
     start_at = share_field("Start", "Where the start plane lies along the field's own X", 0, options=FIXED)
     end_at = share_field("End", "Where the end plane lies along the field's own X", 1, options=FIXED)
     start_plane = object_field("Start Plane", "An object whose XY plane is used instead, as for a corner")
@@ -101,6 +108,8 @@ class CamOnRegion(Versioned):
 
 
 class CamOnRail(Versioned):
+    """How the dolly chooses its place on a rail."""
+
     speed_limit = float_field(
         name="Top Speed",
         description="The dolly goes no faster",
@@ -133,6 +142,8 @@ class CamOnRail(Versioned):
 
 
 class CamOnTarget(Versioned):
+    """The ball that cameras frame."""
+
     offset = vector_field(name="Offset", description="Along the world's axes", subtype="TRANSLATION", options=FIXED)
     radius = length_field("Radius", "Of a ball that holds the target", model.Target("").radius)
     presence = share_field("Presence", "Scales its weight in groups. The game can change it; key it to try that", 1)
@@ -140,12 +151,16 @@ class CamOnTarget(Versioned):
 
 
 class CamOnMember(Versioned):
+    """One target of a group."""
+
     target = object_field("Target", "A target or any object")
     weight = amount_field("Weight", "How strongly it draws the group's centre", 1)
 
 
 class CamOnPart(Versioned):
-    role = enum_field(name="Role", description="What the object is in the level", items=ROLES, options={"HIDDEN"})
+    """An object's role in the level, its id, and the settings of every role: `obj.camon.part`."""
+
+    role: Field[PartRole] = choice_field("Role", "What the object is in the level", *ROLES, options={"HIDDEN"})
     id = hidden_text("Id", "Its id in the level file")
     id_owner = hidden_text("Id Owner", "The object's name when it got the id, which tells it from its duplicates")
     label = hidden_text("Label", "Its name in an imported file, where Blender had to change that")
@@ -159,6 +174,8 @@ class CamOnPart(Versioned):
 
 
 class CamOnProblem(Versioned):
+    """One finding of Check Level or Audit Level, as the panel lists it."""
+
     message = hidden_text("Message", "What is wrong, and the cure")
     is_error = bool_field(name="Is Error", description="It stops the export", options={"HIDDEN"})
     offender = object_field("Offender", "The object at fault")
@@ -167,11 +184,13 @@ class CamOnProblem(Versioned):
     place = vector_field(name="Place", description="Where on the floor it lies", options={"HIDDEN"})
 
 
-def _player_picked(level: Any, _context: Any) -> None:
-    scale_level_defaults(level.id_data)
+def _player_picked(level: bpy_struct, _context: Context) -> None:
+    scale_level_defaults(instance_of(Scene, level.id_data))
 
 
 class CamOnLevel(Versioned):
+    """The scene's own settings for its level: `scene.camon.level`."""
+
     player = object_field("Player", "The character or target whose place picks the camera", update=_player_picked)
     aspect = amount_field(
         "Aspect", "Width over height of the screen that the cameras are framed for", 16 / 9, min=0.1, max=10
@@ -184,7 +203,7 @@ class CamOnLevel(Versioned):
         name="Godot Project", description="Where Export to Godot last wrote", subtype="DIR_PATH", options=PATH
     )
     floor = group_field(CamOnFloor, "Floor", "The settings of Audit Level and Place Cameras")
-    axes = enum_field(name="Axes", description="The axes of the exported file", items=AXES, options=FIXED)
+    axes: Field[model.Axes] = choice_field("Axes", "The axes of the exported file", *AXES)
     show_overlay = switch_field("Show in Viewport", "Draw zones, links, fields, dollies and safe zones", True)
     view_follows = switch_field("View Follows", "In Preview, the viewport shows what the game camera sees", True)
     is_checked = bool_field(name="Is Checked", description="Check Level has run", options={"HIDDEN"})
