@@ -2,11 +2,11 @@
 
 from typing import Any
 
-_commands: list[Any] = []
+_commands: list[Any] = []  # Blender's opaque handle
 
 
 class glTF2ExportUserExtension:  # Blender's glTF exporter looks for this name in every enabled add-on
-    def gather_tree_filter_tag_hook(self, tree: Any, _settings: Any) -> None:
+    def gather_tree_filter_tag_hook(self, tree: Any, _settings: object) -> None:
         from .camon_addon.blender.properties.part_roles import keep_out_of_gltf
 
         keep_out_of_gltf(tree)

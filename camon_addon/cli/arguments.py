@@ -9,6 +9,8 @@ from typing import NoReturn
 
 
 class UsageError(Exception):
+    """Arguments that the command does not accept."""
+
     def __init__(self, cause: str, program: str) -> None:
         super().__init__(f"{cause}. See '{program} --help'.")
         self.cause = cause
@@ -24,7 +26,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
 
 
 def flags_by_command() -> dict[str, dict[str, argparse.Action]]:
-    """For the commands that work on one file."""
+    """The flags of each command that works on one file, by the keys that a job file uses for them."""
     flags = {name: {action.dest: action for action in parser._actions} for name, parser in _parsers()[1].items()}
     return {name: own for name, own in flags.items() if "file" in own}
 
@@ -56,12 +58,8 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, _Parser]]:
 
     solve = commands.add_parser("solve", help="solve a camera move in a .blend file", allow_abbrev=False)
     solve.add_argument("file", type=Path, metavar="FILE.blend")
-    solve.add_argument(
-        "--subject",
-        action="append",
-        metavar="NAME",
-        help="an object, a collection or OBJECT:BONE; may be repeated; without it, the stored shots are solved",
-    )
+    subject = "an object, a collection or OBJECT:BONE; may be repeated; without it, the stored shots are solved"
+    solve.add_argument("--subject", action="append", metavar="NAME", help=subject)
     solve.add_argument("--size", type=float, help="share of the frame that the subject fills (default 0.5)")
     solve.add_argument("--view", metavar="front|behind|left|right|AZ,EL", help="the side to film from, or degrees")
     solve.add_argument("--at", metavar="X,Y", help="position in the frame, from 0,0 at the bottom left to 1,1")
@@ -94,12 +92,8 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, _Parser]]:
 
     bake = commands.add_parser("bake", help="bake impostor atlases", allow_abbrev=False)
     bake.add_argument("file", type=Path, metavar="FILE", help="a .blend, glTF, VRM, FBX or OBJ file")
-    bake.add_argument(
-        "--object",
-        action="append",
-        metavar="NAME",
-        help="an object or a collection; may be repeated; default: the whole file",
-    )
+    source = "an object or a collection; may be repeated; default: the whole file"
+    bake.add_argument("--object", action="append", metavar="NAME", help=source)
     bake.add_argument("--layout", metavar="ring|hemi|octa", help="default: rings if animated, and otherwise hemi")
     bake.add_argument("--views", type=int, metavar="N", help="round a ring, or along one side of a grid")
     bake.add_argument("--action", action="append", metavar="NAME", help="may be repeated; default: the current action")
@@ -136,7 +130,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, _Parser]]:
 
 
 def _with_negative_values_attached(arguments: Sequence[str]) -> list[str]:
-    """argparse takes the value in `--view -45,10` or `--front -y` for an option."""
+    """Join `--view -45,10` or `--front -y` with "=", or argparse would take the value for a flag."""
     joined: list[str] = []
     for argument in arguments:
         if joined and joined[-1] in ("--view", "--at", "--frames", "--front") and re.match(r"-[\d.xyzXYZ]", argument):

@@ -1,4 +1,4 @@
-"""What each subcommand of `camon` does."""
+"""The subcommands of `camon`. Each takes its parsed options and a progress bar, and returns the exit status."""
 
 import dataclasses
 import importlib.util
@@ -8,14 +8,15 @@ from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import bpy
 
 from .. import api
 from ..blender import lazy_imports
 from ..blender.data.blend_files import load_warnings, open_blend, open_model
+from ..blender.data.narrowing import present, typed_context
 from ..blender.properties import scene_checks, shot_queries
+from ..blender.properties.access import level_settings, scene_settings
 from ..core.errors import CamOnError
 from ..core.files import check_writable
 from ..core.json_files import refuse_newer
@@ -27,6 +28,7 @@ from .arguments import audit_files
 from .terminal import ProgressBar, print_outcomes, print_problems
 
 SHOT_FLAGS = ("size", "view", "at", "frames", "motion", "preset", "front")
+BAKE_FLAGS = ("preset", "layout", "views", "frames", "cell", "mirror", "front", "run_scripts")
 
 
 def solve(options: Namespace, progress_bar: ProgressBar) -> int:
@@ -58,9 +60,8 @@ def play(options: Namespace, progress_bar: ProgressBar) -> int:
 def place(options: Namespace, progress_bar: ProgressBar) -> int:
     _open_to_change(options)
     if options.seed is not None:
-        scene: Any = bpy.context.scene
-        scene_checks.check_scene(scene)
-        scene.camon.level.floor.seed = options.seed % 2**31
+        scene_checks.check_scene(scene := typed_context().scene)
+        level_settings(scene).floor.seed = options.seed % 2**31
     with progress_bar() as show:
         placed = api.place_cameras(options.player, zone=options.zone, on_progress=show)
     blend_output.save(options)
@@ -117,12 +118,11 @@ def check(options: Namespace, progress_bar: ProgressBar) -> int:
 
 def bake(options: Namespace, progress_bar: ProgressBar) -> int:
     _open(options, open_model)
-    given = {
-        name: getattr(options, name)
-        for name in ("preset", "layout", "views", "frames", "cell", "mirror", "front", "run_scripts")
-    }
+    given = {name: getattr(options, name) for name in BAKE_FLAGS}
     with progress_bar() as show:
-        sources = options.object or [lazy_imports.impostors.requests.whole_scene(bpy.context.scene, options.file.stem)]
+        sources = options.object or [
+            lazy_imports.impostors.requests.whole_scene(typed_context().scene, options.file.stem)
+        ]
         bakes = api.bake_impostor(sources, options.out.absolute(), actions=options.action, on_progress=show, **given)
     for note in bakes.notes:
         print(f"Warning: {note}")
@@ -171,18 +171,17 @@ def _solve_subjects(options: Namespace, progress_bar: ProgressBar) -> Outcome:
     given = {name: value for name in (*SHOT_FLAGS, "solver", "seed") if (value := getattr(options, name)) is not None}
     with progress_bar() as show:
         report = api.solve_camera(options.subject, on_progress=show, **given)
-    return Outcome(shot_queries.active_shot(bpy.context.scene).name, report, None)
+    return Outcome(present(shot_queries.active_shot(typed_context().scene)).name, report, None)
 
 
 def _solve_stored(options: Namespace, progress_bar: ProgressBar) -> list[Outcome]:
-    scene: Any = bpy.context.scene
-    scene_checks.check_scene(scene)
+    scene_checks.check_scene(scene := typed_context().scene)
     for flag in SHOT_FLAGS:
         if getattr(options, flag) is not None:
             raise CamOnError(f"--{flag} describes a new shot. Add --subject NAME, or leave it out.")
-    if not scene.camon.shots:
+    if not (shots := scene_settings(scene).shots):
         raise CamOnError(f"{str(options.file)!r} has no stored shots. Name what to film with --subject NAME.")
-    for shot in (shot for shot in scene.camon.shots if not shot.locked):
+    for shot in (shot for shot in shots if not shot.locked):
         lazy_imports.shots.requests.set_search(shot, options.solver, options.seed)
     with progress_bar() as show:
         return api.solve_all(on_progress=show)

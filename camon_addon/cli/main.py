@@ -5,13 +5,10 @@ import signal
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from ..core.errors import CamOnError
+from . import terminal
 from .arguments import UsageError, parse
-
-if TYPE_CHECKING:
-    from .terminal import ProgressBar
 
 INTERRUPTED = 130
 
@@ -27,17 +24,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def main_in_blender(arguments: Sequence[str]) -> int:
-    """`blender --command camon`. Blender's own handler would keep Ctrl+C from Python."""
+    """The entry point of `blender --command camon`. It takes Ctrl+C back from Blender's own handler."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     return main(arguments)
 
 
-def run(options: Namespace, progress_bar: "ProgressBar | None" = None) -> int:
+def run(options: Namespace, progress_bar: terminal.ProgressBar | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name with accents must not crash an ASCII terminal
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
-            from . import commands, terminal  # loads Blender, which --help need not wait for
+            from . import commands  # loads Blender, which --help need not wait for
         except ImportError as error:
             return _fail(f"Blender's module does not load ({error}). Install the libraries in the README.")
         return getattr(commands, options.command)(options, progress_bar or terminal.progress_bar)

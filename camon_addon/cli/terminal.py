@@ -17,7 +17,7 @@ ProgressBar = Callable[[], AbstractContextManager[Show]]
 
 
 def _has_bar() -> bool:
-    """A log has no use for one, and the extension has no tqdm."""
+    """Whether to draw a progress bar. A log has no use for one, and the extension has no tqdm."""
     return sys.stderr.isatty() and importlib.util.find_spec("tqdm") is not None
 
 

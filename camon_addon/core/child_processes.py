@@ -1,4 +1,4 @@
-"""Work in a Blender of its own, for bakes and batch jobs. Parent and child talk through a scratch folder."""
+"""Running a bake or a batch job in a child Blender. Parent and child talk through files in a scratch folder."""
 
 import importlib.util
 import os
@@ -7,10 +7,10 @@ import signal
 import subprocess
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from .progress import Progress, Work
 
@@ -24,7 +24,7 @@ STARTING = Progress(0, "Starting Blender")
 
 
 def run(module: str, scratch: Path, grace_seconds: float = 0) -> Work[subprocess.CompletedProcess[str]]:
-    """Serve `work` of one of our modules in a child. If this is closed early, the child has the grace to tidy up."""
+    """Run the `work` function of a module in a child. If cancelled, the child gets `grace_seconds` to tidy up."""
     program = f"from camon_addon.core.child_processes import serve; serve({module!r})"
     command, progress = _command(program), STARTING
     with _started(command, scratch) as child:
@@ -62,13 +62,14 @@ def _started(command: list[str], scratch: Path) -> Iterator[subprocess.Popen[byt
 
 
 def last_words(ended: subprocess.CompletedProcess[str]) -> str:
+    """Describe how a child ended, with the last line that it printed."""
     last = ended.stdout.strip().rpartition("\n")[2][:200]
     return f"ended with status {ended.returncode}" + (f" ({last})" if last else "")
 
 
 def blender_program() -> str:
-    """Empty where Blender is a module of this Python. A cluster's worker need not load it to know."""
-    bpy: Any = sys.modules.get("bpy")
+    """The path of the running Blender, or "" where it is a Python module. It does not import `bpy` to find out."""
+    bpy = sys.modules.get("bpy")
     return bpy.app.binary_path if bpy else ""
 
 
@@ -80,7 +81,7 @@ def _command(program: str) -> list[str]:
 
 
 def _environment(scratch: Path) -> dict[str, str]:
-    """Ours, without what would load the user's scripts or another Python's packages into the child."""
+    """This process's environment, without what would load the user's scripts or another Python's packages into the child."""
     # Blender ignores Python's variables, but the child must be told to read them, for the sake of PYTHONPATH.
     dropped = ("BLENDER_USER_", "PYTHON") if blender_program() else ("BLENDER_USER_",)
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
@@ -112,7 +113,7 @@ def _progress(scratch: Path) -> Progress | None:
 
 
 def serve(module: str) -> NoReturn:
-    """The child's life. The module's `work` takes the scratch folder and a callback for progress."""
+    """The child's main function: call the module's `work` with the scratch folder and a progress callback, and exit."""
     scratch, status = Path(os.environ["CAMON_SCRATCH"]), 1
 
     def report(progress: Progress) -> None:
@@ -122,8 +123,7 @@ def serve(module: str) -> NoReturn:
 
     try:
         _watch_parent()
-        work: Callable[..., None] = importlib.import_module(f"..{module}", __package__).work
-        work(scratch, report)
+        importlib.import_module(f"..{module}", __package__).work(scratch, report)
         status = 0
     except BaseException:
         traceback.print_exc()
@@ -158,7 +158,7 @@ def _stop_if_orphan() -> None:
 
 
 def _is_orphan() -> bool:
-    """The parent holds our standard input open for as long as it wants us."""
+    """Whether the parent has gone or cancelled the work, either of which closes our standard input."""
     if sys.platform == "win32":
         return windows.is_pipe_closed(0)
     with suppress(OSError):  # nothing to read yet

@@ -11,6 +11,7 @@ class CamOnError(Exception):
 def unknown_name(
     kind: str, name: str, known: Iterable[str], cure: str = "Check the name in Blender's Outliner."
 ) -> CamOnError:
+    """The error for a name that is not among the `known`, with the nearest ones as suggestions."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
     near = difflib.get_close_matches(name.casefold(), by_folded, n=3, cutoff=0.5)
     if near:

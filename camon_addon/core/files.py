@@ -27,16 +27,15 @@ RESERVED_ON_WINDOWS = re.compile(r'^(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\.|$)|
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """The system's complaints become messages about `path`."""
+    """Turn any OSError in the block into a message about writing `path`."""
     try:
         yield
     except OSError as error:
-        raise CamOnError(
-            f"Cannot write {str(path)!r}: {error.strerror or error}. Check {_suspect(error)}, or choose another place."
-        ) from error
+        cure = f"Check {_likely_cause(error)}, or choose another place."
+        raise CamOnError(f"Cannot write {str(path)!r}: {error.strerror or error}. {cure}") from error
 
 
-def _suspect(error: OSError) -> str:
+def _likely_cause(error: OSError) -> str:
     if isinstance(error, PermissionError):
         return "who may write it or has it open"
     # Windows says of a path that is too long that it does not exist.
@@ -47,7 +46,7 @@ def _suspect(error: OSError) -> str:
 
 
 def check_readable(path: Path) -> None:
-    """Before Blender opens a file, since it gives no usable cause."""
+    """Refuse a file that cannot be read. Blender's own error would not say why."""
     try:
         path.open("rb").close()
     except OSError as error:
@@ -56,7 +55,7 @@ def check_readable(path: Path) -> None:
 
 @contextmanager
 def reading(path: Path, most_bytes: int, cure: str) -> Iterator[None]:
-    """What can go wrong with any text file becomes a message. `cure` is for one that is too large."""
+    """Turn the errors of reading a text file into messages. `cure` is the advice for a file that is too large."""
     try:
         if path.exists() and not path.is_file():  # reading a pipe or a device would never end
             raise CamOnError(f"Cannot read {str(path)!r}: it is a folder or a device. Choose a file.")
@@ -78,9 +77,8 @@ def check_writable(path: Path) -> None:
         for place in {path, link_target(path)}:
             folder = next((parent for parent in place.absolute().parents if parent.exists()), place.parent)
             if not folder.is_dir():
-                raise CamOnError(
-                    f"Cannot write {str(path)!r}: {str(folder)!r} is not a writable folder. Choose another."
-                )
+                cause = f"{str(folder)!r} is not a writable folder"
+                raise CamOnError(f"Cannot write {str(path)!r}: {cause}. Choose another.")
             probe = folder / f".camon-probe-{secrets.token_hex(8)}"  # os.access is wrong on Windows and on shares
             probe.touch(exist_ok=False)
             _discard(probe)
@@ -95,7 +93,7 @@ def _check_name(path: Path) -> None:
 
 
 def _check_replaceable(path: Path) -> None:
-    """Renaming a draft asks only the folder's permission, so the file's own is checked here."""
+    """Refuse a file that is read-only or in use. Renaming a draft over it would only ask the folder's permission."""
     try:
         mode = path.stat().st_mode
     except (FileNotFoundError, NotADirectoryError):
@@ -150,6 +148,7 @@ def replacing_together(*paths: Path) -> Iterator[list[Path]]:
 
 
 def write_together(contents: Mapping[Path, bytes]) -> None:
+    """Write all of the files, or none."""
     with replacing_together(*contents) as drafts:
         for draft, (path, content) in zip(drafts, contents.items(), strict=True):
             with writing(path):
@@ -182,7 +181,7 @@ def publish(drafts: Mapping[Path, Path]) -> None:
 
 
 def _on_the_disk_of(path: Path, draft: Path, undo: ExitStack) -> Path:
-    """A rename cannot cross disks, and a link may lead to another."""
+    """Move the draft to the disk of `path` if a link leads to another, since a rename cannot cross disks."""
     if draft.parent.stat().st_dev == path.parent.stat().st_dev:
         return draft
     moved = _beside(path, "new")
@@ -192,7 +191,7 @@ def _on_the_disk_of(path: Path, draft: Path, undo: ExitStack) -> Path:
 
 
 def _copy_permissions(source: Path, draft: Path) -> None:
-    """As far as the disk has them, and we may give them."""
+    """Copy owner, group and mode, as far as the disk and our rights allow."""
     if sys.platform != "win32":
         for user, group in ((-1, source.stat().st_gid), (source.stat().st_uid, -1)):
             with suppress(OSError):

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from .errors import CamOnError
 from .files import reading, replacing
@@ -15,7 +14,7 @@ NUMBERS_PER_LINE = 36
 
 
 def read_record(path: Path, record: type[Record], name: str, version: int, check: Callable[[Record], None]) -> Record:
-    """`name` is what the file's `format` must say, and `check` raises Invalid."""
+    """Read a JSON file whose `format` is `name`. `check` raises `Invalid` for what the record's types cannot rule out."""
     data = _parse(path)
     if not isinstance(data, dict) or data.get("format") != name:
         raise CamOnError(f'{path.name!r} is another kind of file: it lacks "format": "{name}". Choose another file.')
@@ -31,14 +30,15 @@ def read_record(path: Path, record: type[Record], name: str, version: int, check
     return result
 
 
-def _parse(path: Path) -> Any:
+def _parse(path: Path) -> object:
     try:
         with reading(path, LARGEST_FILE, "Split it into several files."):
             return json.loads(path.read_bytes())  # bytes, so that it finds the encoding and skips a byte-order mark
     except json.JSONDecodeError as error:
         is_cut_short = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
         cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
-        cause += "; the file seems to end too early" * is_cut_short
+        if is_cut_short:
+            cause += "; the file seems to end too early"
         raise CamOnError(
             f"{path.name!r}, line {error.lineno}, column {error.colno}: {cause}. Correct that, or export it again."
         ) from error
@@ -47,7 +47,7 @@ def _parse(path: Path) -> Any:
 
 
 def refuse_newer(path: Path, version: int, key: str = "version") -> None:
-    """Before a file is replaced. One that is absent or cannot be read holds nothing to keep."""
+    """Refuse to replace a file that a newer CamOn wrote. An absent or unreadable one passes."""
     with suppress(OSError, ValueError, AttributeError, TypeError, RecursionError):
         if json.loads(path.read_bytes()).get(key) > version:
             raise CamOnError(
@@ -55,21 +55,21 @@ def refuse_newer(path: Path, version: int, key: str = "version") -> None:
             )
 
 
-def write_record(path: Path, record: Any) -> None:
+def write_record(path: Path, record: object) -> None:
     with replacing(path) as draft:
         draft.write_bytes(to_bytes(record))
 
 
-def to_bytes(record: Any) -> bytes:
+def to_bytes(record: object) -> bytes:
     return to_text(encode(record)).encode()
 
 
-def to_text(data: Any) -> str:
-    """One line for each setting, point or other small object, so that a diff shows what changed."""
+def to_text(data: object) -> str:
+    """JSON with one line for each setting, point or other small object, so that a diff shows what changed."""
     return _laid_out(data, "") + "\n"
 
 
-def _laid_out(data: Any, indent: str) -> str:
+def _laid_out(data: object, indent: str) -> str:
     inner = indent + " "
     if isinstance(data, dict) and any(isinstance(value, dict | list) for value in data.values()):
         lines = (f"{inner}{json.dumps(key)}: {_laid_out(value, inner)}" for key, value in data.items())

@@ -6,8 +6,10 @@ from .errors import CamOnError
 
 
 class Limit(NamedTuple):
+    """The most that CamOn takes of something."""
+
     most: int
-    counted: str
+    counted: str  # what is counted, such as "triangles"
     cure: str
 
     def check(self, holder: str, count: int) -> None:

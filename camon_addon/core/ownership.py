@@ -41,7 +41,7 @@ def has_format(name: str) -> Recogniser:
 
 
 def refuse_blend(path: Path) -> None:
-    """For a report, a picture or a level file. Given the name of a .blend file, it is surely a slip."""
+    """Refuse the name of a .blend file for a report, a picture or a level file: it is surely a slip."""
     with writing(path):
         suffixes = path.suffix, link_target(path).suffix
     if any(map(BLEND_SUFFIX.fullmatch, suffixes)):

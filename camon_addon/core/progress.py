@@ -8,6 +8,8 @@ Result = TypeVar("Result")
 
 
 class Progress(NamedTuple):
+    """How far a job has come, and what it is doing."""
+
     fraction: float
     stage: str
 
@@ -27,6 +29,7 @@ def portion(work: Work[Result], start: float, end: float) -> Work[Result]:
 
 
 def drain(work: Work[Result], on_progress: Callable[[Progress], object] | None = None) -> Result:
+    """Run `work` to its end, and return its result."""
     with closing(work):
         while True:
             try:

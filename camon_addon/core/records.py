@@ -11,7 +11,7 @@ WANTED = {str: "text in quotes", bool: "true or false", int: "a whole number", f
 
 
 class Rule(NamedTuple):
-    """What `Annotated` says about a value."""
+    """The range, rounding and unit of a field, given through `Annotated`."""
 
     low: float = -1e7
     high: float = 1e7
@@ -21,23 +21,27 @@ class Rule(NamedTuple):
 
 
 class Kind(NamedTuple):
-    type: Any  # a key of JSON_TYPES, or a named tuple
+    """The declared type of a field."""
+
+    type: type  # a key of JSON_TYPES, or a record
     rule: Rule
     is_list: bool = False
     choices: tuple[str, ...] = ()
 
 
 class Invalid(ValueError):
+    """A value that breaks its declaration. `place` is its path in the file, such as "zones[2].camera"."""
+
     def __init__(self, place: str, cause: str) -> None:
         super().__init__(f"{place or 'the file'} {cause}")
 
 
 @cache
-def fields_of(record: Any) -> dict[str, Kind]:
+def fields_of(record: type) -> dict[str, Kind]:
     return {name: _kind_of(hint) for name, hint in get_type_hints(record, include_extras=True).items()}
 
 
-def _kind_of(hint: Any) -> Kind:
+def _kind_of(hint: object) -> Kind:
     origin, arguments = get_origin(hint), get_args(hint)
     if origin is Annotated:
         return _kind_of(arguments[0])._replace(rule=arguments[1])
@@ -46,8 +50,8 @@ def _kind_of(hint: Any) -> Kind:
     return Kind(str, Rule(), choices=arguments) if origin is Literal else Kind(hint, Rule())
 
 
-def decode(record: type[Record], data: Any, place: str = "") -> Record:
-    """Unknown keys are passed over, and absent ones take their defaults."""
+def decode(record: type[Record], data: object, place: str = "") -> Record:
+    """Build a record from parsed JSON. Unknown keys are ignored, and absent ones take their defaults."""
     if not isinstance(data, dict):
         raise Invalid(place, f"must be an object in {{ }}, but is {_shown(data)}")
     values, defaults = {}, getattr(record, "_field_defaults", {})
@@ -65,7 +69,7 @@ def decode(record: type[Record], data: Any, place: str = "") -> Record:
     return record(**values)
 
 
-def _decode_one(kind: Kind, value: Any, place: str) -> Any:
+def _decode_one(kind: Kind, value: Any, place: str) -> object:
     if kind.type not in JSON_TYPES:
         return decode(kind.type, value, place)
     is_number = kind.type in (int, float) and type(value) in (int, float)
@@ -82,21 +86,22 @@ def _decode_one(kind: Kind, value: Any, place: str) -> Any:
     return value
 
 
-def _shown(value: Any) -> str:
+def _shown(value: object) -> str:
     names = {type(None): "null", dict: "an object", list: "a list", bool: str(value is True).lower()}
     return names.get(type(value)) or ascii(value)[:40]
 
 
 def encode(value: Any) -> Any:
+    """A record as the dictionaries and lists of JSON."""
     if hasattr(value, "_fields"):
         return {name: encode(item) for name, item in zip(value._fields, value, strict=True)}
     return [encode(item) for item in value] if isinstance(value, tuple) else value
 
 
-def changed(record: Record, change: Callable[[Any, Kind], Any]) -> Record:
+def changed(record: Record, change: Callable[[Any, Kind], object]) -> Record:
     """A copy with `change` applied to every value, from the inside out."""
 
-    def one(value: Any, kind: Kind) -> Any:
+    def one(value: object, kind: Kind) -> object:
         return change(value if kind.type in JSON_TYPES else changed(value, change), kind)
 
     values = ((getattr(record, name), kind) for name, kind in fields_of(type(record)).items())
@@ -106,29 +111,25 @@ def changed(record: Record, change: Callable[[Any, Kind], Any]) -> Record:
 
 
 def rounded(record: Record) -> Record:
-    """As a file holds it. Adding zero turns -0.0 into 0.0."""
+    """The record with its numbers rounded as a file holds them. Adding zero turns -0.0 into 0.0."""
     return changed(
         record, lambda value, kind: round(float(value), kind.rule.digits) + 0.0 if kind.type is float else value
     )
 
 
-def schema_of(record: Any, title: str) -> dict[str, Any]:
-    parts: dict[str, Any] = {}
+def schema_of(record: type, title: str) -> dict[str, object]:
+    parts: dict[str, object] = {}
 
-    def of_record(of: Any) -> dict[str, Any]:
-        kinds = fields_of(of)
-        properties = {
+    def of_record(of: type) -> dict[str, object]:
+        kinds, defaults = fields_of(of), getattr(of, "_field_defaults", {})
+        properties: dict[str, dict[str, object]] = {
             name: {"type": "array", "items": of_one(k)} if k.is_list else of_one(k) for name, k in kinds.items()
         }
-        for name, default in of._field_defaults.items():
+        for name, default in defaults.items():
             properties[name]["default"] = encode(default)
-        return {
-            "type": "object",
-            "properties": properties,
-            "required": [n for n in kinds if n not in of._field_defaults],
-        }
+        return {"type": "object", "properties": properties, "required": [n for n in kinds if n not in defaults]}
 
-    def of_one(kind: Kind) -> dict[str, Any]:
+    def of_one(kind: Kind) -> dict[str, object]:
         if kind.type not in JSON_TYPES:
             parts[kind.type.__name__] = of_record(kind.type)
             return {"$ref": f"#/$defs/{kind.type.__name__}"}

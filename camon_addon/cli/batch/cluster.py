@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any
 from uuid import uuid4
 
 from dask.task_spec import Task
@@ -24,7 +23,7 @@ CONNECT_SECONDS = 5
 @contextmanager
 def connected(address: str) -> Iterator[Callable[[Job, Settings], Work[Result]]]:
     try:
-        client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise CamOnError(
             f"No Dask scheduler answers at {address!r}. Check that it runs, and give its address as tcp://HOST:PORT."
@@ -38,8 +37,8 @@ def connected(address: str) -> Iterator[Callable[[Job, Settings], Work[Result]]]
             client.close(timeout=CONNECT_SECONDS)
 
 
-def _run_remotely(client: Any, job: Job, settings: Settings) -> Work[Result]:
-    """Dask gives the job of a worker that dies to another."""
+def _run_remotely(client: Client, job: Job, settings: Settings) -> Work[Result]:
+    """Submit a job and wait for it. If its worker dies, Dask gives it to another."""
     lost = CamOnError("The connection to the scheduler is lost. Run the batch again: finished jobs are skipped.")
     if client.status != "running":
         raise lost
@@ -59,7 +58,7 @@ def _run_remotely(client: Any, job: Job, settings: Settings) -> Work[Result]:
 
 
 def _run_on_worker(job: Job, settings: Settings) -> Result:
-    worker: Any = get_worker()
+    worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
 
     def stop_if_unwanted(_progress: Progress) -> None:

@@ -20,7 +20,7 @@ def of_text(*parts: object) -> str:
 
 
 def of_files(pattern: str) -> str:
-    """Of the names and contents of what matches, so that a file that appears or vanishes counts too."""
+    """A digest of the names and contents of the matching files, so that a file that appears or vanishes counts too."""
     paths = sorted(map(Path, glob.glob(pattern, recursive=True)))  # noqa: PTH207
     return of_text(*((str(path), _of_file(path)) for path in paths if path.is_file()))
 
@@ -42,7 +42,7 @@ def _of_contents(path: Path, *_state: int) -> str:
 
 @cache
 def _of_camon() -> str:
-    """The code itself, since installs from git share a version number."""
+    """A digest of CamOn's code, since installs from git share a version number."""
     return of_text([_of_file(path) for path in sorted(Path(__file__).parents[2].rglob("*.py"))], runtime_files())
 
 

@@ -4,7 +4,7 @@ import re
 import tomllib
 from argparse import Action, _AppendAction
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...core.errors import CamOnError, unknown_name
 from ...core.files import reading
@@ -18,7 +18,7 @@ PAIRS = {("solve", "frames"): "-", ("solve", "view"): ",", ("solve", "at"): ","}
 
 
 class Table(NamedTuple):
-    """One `[[job]]`."""
+    """One `[[job]]` of a job file, checked."""
 
     number: int
     command: str
@@ -46,7 +46,7 @@ def read_tables(path: Path) -> list[Table]:
     return tables
 
 
-def _parse(path: Path) -> dict[str, Any]:
+def _parse(path: Path) -> dict[str, object]:
     try:
         with reading(path, LARGEST_FILE, "Use patterns such as *.blend."):
             return tomllib.loads(path.read_text(encoding="utf-8-sig"))
@@ -58,7 +58,7 @@ def _parse(path: Path) -> dict[str, Any]:
         raise CamOnError(f"{path.name!r} is nested too deeply or has an endless number. Correct that.") from error
 
 
-def _table(number: int, job: dict[str, Any]) -> Table:
+def _table(number: int, job: dict[str, object]) -> Table:
     commands = flags_by_command()
     command = _command(job, list(commands))
     actions = {key: action for key, action in commands[command].items() if key not in NOT_KEYS}
@@ -78,7 +78,7 @@ def _table(number: int, job: dict[str, Any]) -> Table:
     return Table(number, command, tuple(patterns), outputs, tuple(flags))
 
 
-def _command(job: dict[str, Any], known: list[str]) -> str:
+def _command(job: dict[str, object], known: list[str]) -> str:
     choices = f"Use one of: {', '.join(known)}."
     if "command" not in job:
         raise CamOnError(f"The key 'command' is missing. {choices}")
@@ -87,14 +87,14 @@ def _command(job: dict[str, Any], known: list[str]) -> str:
     return command
 
 
-def _flags(command: str, action: Action, value: Any) -> list[str]:
+def _flags(command: str, action: Action, value: object) -> list[str]:
     key, flag = action.dest, action.option_strings[0]
     if action.nargs == 0:
         if not isinstance(value, bool):
             raise _wrong(key, "true or false", value)
-        return [flag] * value
+        return [flag] if value else []
     if action.type in (int, float):
-        if type(value) not in (int, action.type) or abs(value) >= 2**63:
+        if type(value) not in (int, action.type) or not _is_number(value):
             raise _wrong(key, "a whole number" if action.type is int else "a number", value)
         return [f"{flag}={value}"]
     if (command, key) in PAIRS and not isinstance(value, str):
@@ -105,12 +105,12 @@ def _flags(command: str, action: Action, value: Any) -> list[str]:
     return [f"{flag}={text}" for text in (_texts(key, value) if is_repeated else [_text(key, value)])]
 
 
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) and abs(value) < 2**63
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 2**63
 
 
-def _output(key: str, value: Any) -> str:
-    for name in PLACEHOLDER.findall(_text(key, value)):
+def _output(key: str, given: object) -> str:
+    for name in PLACEHOLDER.findall(value := _text(key, given)):
         if name not in PLACEHOLDERS:
             raise unknown_name(f"placeholder for {key}", name[:60], PLACEHOLDERS, "Use {name} or {folder}.")
     if "*" in value:
@@ -118,11 +118,11 @@ def _output(key: str, value: Any) -> str:
     return value
 
 
-def _texts(key: str, value: Any) -> list[str]:
+def _texts(key: str, value: object) -> list[str]:
     return [_text(key, item) for item in (value if isinstance(value, list) and value else [value])]
 
 
-def _text(key: str, value: Any) -> str:
+def _text(key: str, value: object) -> str:
     if not isinstance(value, str) or not value.strip():
         raise _wrong(key, "text in quotes", value)
     if re.search(r"[\x00-\x1f]", value):  # as in "shots\new"
@@ -130,7 +130,7 @@ def _text(key: str, value: Any) -> str:
     return value
 
 
-def _wrong(key: str, wanted: str, value: Any) -> CamOnError:
+def _wrong(key: str, wanted: str, value: object) -> CamOnError:
     try:
         shown = str(value).lower() if isinstance(value, bool) else repr(value)[:60]
     except ValueError:

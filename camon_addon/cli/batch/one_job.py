@@ -1,10 +1,10 @@
-"""Running one job, or skipping it, on this machine or on a cluster's worker."""
+"""Running one job, here or on a cluster's worker. A job is skipped if its receipt shows that nothing has changed."""
 
 import json
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from ...core import child_processes
 from ...core.errors import CamOnError
@@ -19,12 +19,16 @@ MOST_MESSAGES = 5
 
 
 class Settings(NamedTuple):
+    """What all jobs of a batch share."""
+
     receipts: Path  # the folder of receipts and logs
     presets: str  # the user's scripts folder
     force: bool
 
 
 class Result(NamedTuple):
+    """How one job went."""
+
     state: Literal["done", "up to date", "failed", "not run"]
     messages: tuple[str, ...] = ()
     written: tuple[str, ...] = ()
@@ -47,7 +51,7 @@ def run_job(job: Job, settings: Settings) -> Work[Result]:
                 return Result("failed", (f"Its process {child_processes.last_words(ended)}.", f"See {log_path}"))
             if not (scratch / "receipt.json").exists():
                 return Result("failed", (*messages, f"See {log_path}"))
-            receipt: dict[str, Any] = json.loads((scratch / "receipt.json").read_bytes())
+            receipt = json.loads((scratch / "receipt.json").read_bytes())
         _write(receipt_path, json.dumps(receipt | {"program": program}, indent=1))
     except (CamOnError, OSError) as error:
         return Result("failed", (str(error),))

@@ -17,7 +17,9 @@ MOST_JOBS = 20_000
 
 
 class Job(NamedTuple):
-    table: int
+    """One command on one file."""
+
+    table: int  # the number of its `[[job]]`
     label: str
     arguments: tuple[str, ...]  # of `camon`, with full paths
     source: Path
@@ -42,7 +44,7 @@ def read_plan(path: Path) -> Plan:
 
 
 def _identity(path: Path) -> str:
-    """Without case, since a shared disk may not tell Hero.blend from hero.blend."""
+    """A key that is equal for paths to one file. It ignores case, since a shared disk may not tell Hero.blend from hero.blend."""
     return os.path.realpath(path).casefold()
 
 
@@ -79,7 +81,7 @@ def _full(folder: Path, text: str) -> Path:
 
 
 def _matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:
-    """`Path.full_match` needs Python 3.13."""
+    """Whether a path matches a glob pattern, as `Path.full_match` tells from Python 3.13."""
     reached = {0}
     for piece in pattern:
         if piece == "**" and reached:

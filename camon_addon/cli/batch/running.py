@@ -46,6 +46,8 @@ def _cluster(address: str) -> AbstractContextManager[Callable[[Job, Settings], W
 
 
 class Tally:
+    """Collects and prints the results of the jobs as they finish."""
+
     def __init__(self, total: int) -> None:
         self.results: dict[Job, Result] = {}
         self._total = total

@@ -18,6 +18,8 @@ NUMBERED = re.compile(r"<UDIM>|<UVTILE>|\d+")
 
 
 class UsedFiles:
+    """Listens to Python's and Blender's file access from the moment it is made."""
+
     def __init__(self, source: Path, scratch: Path) -> None:
         self._read: dict[str, str] = {}  # digests by pattern, from when each was first met
         self._renamed: set[Path] = set()
@@ -33,7 +35,7 @@ class UsedFiles:
         sys.addaudithook(self._hear)
 
     def written(self) -> list[Path]:
-        """CamOn publishes every file by renaming a draft."""
+        """The files that the job wrote, each of which CamOn put in place by renaming a draft."""
         return sorted(path for path in self._renamed if path.is_file())
 
     def digests(self) -> dict[str, str]:
@@ -61,11 +63,10 @@ class UsedFiles:
     def _note_links(self) -> None:
         for name in bpy.utils.blend_paths(absolute=True):
             path = Path(os.path.normpath(name))
-            self._note(_exactly(path) + "/**" * path.is_dir())
-        data: Any = bpy.data
-        series = [image for image in data.images if image.source in ("SEQUENCE", "TILED")]
-        series += [block for block in (*data.volumes, *data.cache_files) if block.is_sequence]
-        for block in series:
+            self._note(f"{_exactly(path)}/**" if path.is_dir() else _exactly(path))
+        images = [image for image in bpy.data.images if image.source in ("SEQUENCE", "TILED")]
+        caches = [block for block in (*bpy.data.volumes, *bpy.data.cache_files) if block.is_sequence]
+        for block in (*images, *caches):
             path = Path(os.path.normpath(bpy.path.abspath(block.filepath, library=block.library)))
             self._note(f"{_exactly(path.parent)}/{NUMBERED.sub('*', glob.escape(path.name))}")
 
@@ -83,7 +84,7 @@ def _exactly(path: Path) -> str:
 
 
 def _companions(source: Path) -> list[str]:
-    """What Blender reads by itself, and lists nowhere."""
+    """Patterns for the files that Blender reads without listing them: simulation caches and an OBJ's materials."""
     if source.suffix.lower() != ".obj" or not source.is_file():
         return [f"{_exactly(source.with_name(f'blendcache_{source.stem}'))}/**"]
     with source.open("rb") as lines:

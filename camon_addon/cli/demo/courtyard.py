@@ -1,24 +1,21 @@
 """A walk through a colonnade, a doorway and a garden."""
 
-from typing import Any
-
-import bpy
+from bpy.types import Object
 
 from .figure import build_figure, walk
-from .props import add_object, empty_scene, material, solid
+from .props import add_camera, empty_scene, material, solid
 
 ROUTE = [(-7, -5.5), (-3.5, -4.2), (-0.5, -3.6), (1.6, -2), (2, 0), (2, 2), (0.6, 4.2), (-2.5, 4.8), (-5, 3.6)]
 TREES = [(4.6, 3.4), (-0.6, 2.2), (-3, 7), (1.6, 6.6), (-6.8, 6), (-3.4, 2.2), (6.5, 7)]
 
 
-def build() -> Any:
+def build() -> Object:
     """Replace the open file with the scene, and return its hero."""
     scene = empty_scene(seconds=14)
     build_scenery()
     hero = build_figure("Hero", (0.8, 0.06, 0.04))
     walk(hero, ROUTE, scene.frame_start, scene.frame_end)
-    scene.camera = add_object("Camera", bpy.data.cameras.new("Camera"), (0, -12, 2))
-    scene.camera.data.lens = 24
+    add_camera(scene, (0, -12, 2), lens=24)
     scene.frame_set(scene.frame_start)
     hero.select_set(True)
     scene.view_layers[0].objects.active = hero

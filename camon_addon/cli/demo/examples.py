@@ -2,11 +2,14 @@
 
 from pathlib import Path
 
-import bpy
-
 from ... import api
 from ...blender.data.blend_files import save_blend
+from ...blender.data.narrowing import typed_context
 from ...blender.impostors.baking import baked_sources
+from ...blender.properties.access import (
+    bake_settings,
+    level_settings,
+)
 from ...core.errors import CamOnError
 from ...shots.report import Outcome
 from ..terminal import ProgressBar, print_outcomes, print_problems
@@ -26,7 +29,7 @@ def _write_examples(folder: Path, progress_bar: ProgressBar) -> None:
     save_blend(folder / "shot.blend")
     pictures.write_quality_plot(report, folder / "quality.png")
     with progress_bar() as show:
-        pictures.write_contact_sheet(bpy.context.scene, folder / "contact_sheet.png", show)
+        pictures.write_contact_sheet(typed_context().scene, folder / "contact_sheet.png", show)
     meeting.build()
     with progress_bar() as show:
         outcomes = api.solve_all(on_progress=show)
@@ -35,19 +38,19 @@ def _write_examples(folder: Path, progress_bar: ProgressBar) -> None:
     print_outcomes(outcomes)
     save_blend(folder / "sequence.blend")
     with progress_bar() as show:
-        pictures.write_contact_sheet(bpy.context.scene, folder / "sequence.png", show)
+        pictures.write_contact_sheet(typed_context().scene, folder / "sequence.png", show)
     scene = keep.build()
     with progress_bar() as show:
         print_problems(api.export_level((folder / "level.camon.json").absolute(), on_progress=show))
-    scene.camon.level.export_path = "//level.camon.json"
+    level_settings(scene).export_path = "//level.camon.json"
     save_blend(folder / "level.blend")
     with progress_bar() as show:
         api.play_level(on_progress=show)
-        pictures.write_contact_sheet(bpy.context.scene, folder / "level.png", show)
+        pictures.write_contact_sheet(typed_context().scene, folder / "level.png", show)
     with progress_bar() as show:
         scene = square.build((folder / "impostors").absolute(), show)
     for source in baked_sources():
-        source.camon.impostor.result.path = f"//impostors/{Path(source.camon.impostor.result.path).name}"
+        bake_settings(source).result.path = f"//impostors/{Path(bake_settings(source).result.path).name}"
     save_blend(folder / "crowd.blend")
     pictures.write_frame(scene, folder / "crowd.png")
     print(f"Wrote shot.blend, sequence.blend, level.blend and crowd.blend, with pictures and exports, in {folder}")

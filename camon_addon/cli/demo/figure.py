@@ -1,9 +1,9 @@
 """A toy character that walks."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
 from scipy.interpolate import CubicSpline
 
 from ...geometry.arrays import distances_along
@@ -14,7 +14,7 @@ SWING = 0.5  # radians
 LIMBS = {"Arm.L": 1, "Arm.R": -1, "Leg.L": -1, "Leg.R": 1}  # the way each swings
 
 
-def build_figure(name: str, coat_colour: Triple) -> Any:
+def build_figure(name: str, coat_colour: Triple) -> Object:
     coat, skin = material(f"{name} Coat", coat_colour), material(f"{name} Skin", (0.85, 0.55, 0.38))
     dark = material(f"{name} Dark", (0.03, 0.04, 0.07))
     root = add_object(name, None)
@@ -28,7 +28,7 @@ def build_figure(name: str, coat_colour: Triple) -> Any:
     return root
 
 
-def walk(figure: Any, route: Sequence[Sequence[float]], first: int, last: int) -> None:
+def walk(figure: Object, route: Sequence[Sequence[float]], first: int, last: int) -> None:
     """Key a walk through the points of `route` that starts and ends at rest."""
     points = np.array(route, dtype=float)
     along = distances_along(points)
@@ -45,7 +45,7 @@ def walk(figure: Any, route: Sequence[Sequence[float]], first: int, last: int) -
     swing_limbs(figure, dict(zip(frames.tolist(), swings, strict=True)))
 
 
-def swing_limbs(figure: Any, swings: Mapping[int, float]) -> None:
+def swing_limbs(figure: Object, swings: Mapping[int, float]) -> None:
     """Key the arms and legs, from the left arm's angle on each frame."""
     for limb in figure.children:
         if way := LIMBS.get(limb.name.rpartition(" ")[2]):

@@ -1,13 +1,18 @@
 """A level that uses every kind of zone, camera, rail, field and target, and a hero who walks through it."""
 
 import math
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object, Scene
 
 from ...blender.data.animation import active_curves
+from ...blender.data.narrowing import camera_data, mesh_of
 from ...blender.levels import creating
+from ...blender.properties.access import (
+    level_settings,
+    part_settings,
+)
 from .figure import build_figure, walk
 from .props import add_object, assign, empty_scene, keyed, material, solid
 
@@ -17,12 +22,12 @@ FERRY_START, FERRY_END = 66.0, 76.0
 BOARDS, LANDS = 750, 880  # frames
 
 
-def build() -> Any:
+def build() -> Scene:
     scene = empty_scene(SECONDS, FPS)
     hero = build_figure("Hero", (0.7, 0.08, 0.06))
     ferry = _scenery()
     _journey(hero, ferry)
-    scene.camon.level.player = player = _target_on(scene, hero)
+    level_settings(scene).player = player = _target_on(scene, hero)
     _gate_and_cloister(scene)
     _terrace_and_garden(scene)
     _arena(scene, player)
@@ -31,7 +36,7 @@ def build() -> Any:
     return scene
 
 
-def _scenery() -> Any:
+def _scenery() -> Object:
     grass, stone = material("Grass", (0.16, 0.3, 0.1)), material("Stone", (0.55, 0.5, 0.43))
     water, wood = material("Water", (0.05, 0.2, 0.45)), material("Wood", (0.35, 0.18, 0.07))
     solid("Ground", "box", (84.5, 50, 1), (22.25, 0, -0.5), grass)
@@ -48,7 +53,7 @@ def _scenery() -> Any:
     return solid("Ferry", "box", (3, 3, 0.3), (FERRY_START, 0, -0.15), wood)
 
 
-def _journey(hero: Any, ferry: Any) -> None:
+def _journey(hero: Object, ferry: Object) -> None:
     """On foot to the ferry, with a jump over the log, and then across."""
     walk(hero, [*ROUTE, (FERRY_START, 0)], 1, BOARDS)
     forward = next(curve for curve in active_curves(hero) if (curve.data_path, curve.array_index) == ("location", 0))
@@ -58,87 +63,87 @@ def _journey(hero: Any, ferry: Any) -> None:
     keyed(ferry, "location", {BOARDS + 10: FERRY_START, LANDS: FERRY_END}, 0)
 
 
-def _target_on(scene: Any, figure: Any) -> Any:
+def _target_on(scene: Scene, figure: Object) -> Object:
     target = creating.new_target(scene, f"{figure.name} Target", follows=figure)
-    target.camon.part.target.offset.z = target.camon.part.target.radius = 0.9
+    assign(part_settings(target).target, offset=(0, 0, 0.9), radius=0.9)
     return target
 
 
-def _zone(scene: Any, name: str, first: float, last: float, camera: Any, priority: int = 0) -> Any:
+def _zone(scene: Scene, name: str, first: float, last: float, camera: Object, priority: int = 0) -> Object:
     zone = creating.new_box(scene, name, "ZONE", ((first + last) / 2, 0, 0), (last - first, 8, 3))
-    assign(zone.camon.part.region, camera=camera, priority=priority)
+    assign(part_settings(zone).region, camera=camera, priority=priority)
     return zone
 
 
-def _follower(scene: Any, name: str, x: float, offset: tuple[float, float, float]) -> Any:
+def _follower(scene: Scene, name: str, x: float, offset: tuple[float, float, float]) -> Object:
     camera = creating.new_camera(scene, name, "DYNAMIC", (x + offset[0], offset[1], 1 + offset[2]), (x, 0, 1))
-    dynamics = camera.camon.part.camera.dynamics
+    dynamics = part_settings(camera).camera.dynamics
     assign(dynamics, yaw_mode="FIXED", pitch_mode="FIXED", distance_mode="FIXED", distance=math.hypot(*offset))
     return camera
 
 
-def _gate_and_cloister(scene: Any) -> None:
+def _gate_and_cloister(scene: Scene) -> None:
     crane = creating.new_camera(scene, "Opening Crane", "ANIMATED", (-3, -9, 6), (0, 0, 1))
     keyed(crane, "location", {1: (-3, -9, 6), 72: (-1, -8.5, 5)})
     outline = [(-5, -4, 0), (1.5, -4, 0), (1.5, 4, 0), (-2, 4, 0), (-2, 2, 0), (-5, 2, 0)]
-    creating.new_prism(scene, "Gate", "ZONE", outline, 3).camon.part.region.camera = crane
+    part_settings(creating.new_prism(scene, "Gate", "ZONE", outline, 3)).region.camera = crane
 
     fixed = creating.new_camera(scene, "Porch Camera", "FIXED", (1, -7, 3), (4, 0, 1))
-    fixed.camon.part.camera.blend.time = 1.5
+    part_settings(fixed).camera.blend.time = 1.5
     _zone(scene, "Porch", 1, 7, fixed)["music"] = "porch theme"
 
     points = [(1, -4.5, 2.4), (7, -3, 2.2), (13, -3.5, 2), (19, -5, 2.4)]
     rail = creating.new_rail(scene, "Cloister Rail", points)
     rider = creating.camera_on(scene, rail, points)
-    assign(rider.camon.part.camera.dynamics, look_ahead=0.4, safe_width=0.1)
-    assign(rider.camon.part.camera.blend, time=1.5, ease_out=0.6)
+    assign(part_settings(rider).camera.dynamics, look_ahead=0.4, safe_width=0.1)
+    assign(part_settings(rider).camera.blend, time=1.5, ease_out=0.6)
     _zone(scene, "Cloister", 6.5, 19, rider)
 
 
-def _terrace_and_garden(scene: Any) -> None:
+def _terrace_and_garden(scene: Scene) -> None:
     low, side = _follower(scene, "Low Camera", 20, (-3, -5, 0.8)), _follower(scene, "Side Camera", 28, (0, -8, 1.5))
-    assign(side.camon.part.camera.dynamics, holds_height=True, safe_height=0.05, look_ahead=0.3)
+    assign(part_settings(side).camera.dynamics, holds_height=True, safe_height=0.05, look_ahead=0.3)
     field = creating.new_box(scene, "Terrace", "GRADIENT", (22, 0, 0), (7, 8, 3))
-    assign(field.camon.part.region, start_camera=low, end_camera=side, start_at=0.2, end_at=0.9)
+    assign(part_settings(field).region, start_camera=low, end_camera=side, start_at=0.2, end_at=0.9)
     _zone(scene, "Log Run", 25, 32, side)
 
     high = _follower(scene, "Garden Camera", 38, (1, -6, 4.5))
-    assign(high.camon.part.camera.dynamics, yaw_mode="LIMITED", yaw_range=math.radians(15), distance_mode="LIMITED")
-    assign(high.camon.part.camera.effects, sway=0.05)
+    assign(part_settings(high).camera.dynamics, yaw_mode="LIMITED", yaw_range=math.radians(15), distance_mode="LIMITED")
+    assign(part_settings(high).camera.effects, sway=0.05)
     garden = creating.new_floor(scene, "Garden", (37.5, 0, 0), (12, 8))
     groups = [creating.add_layer(garden, camera) for camera in (side, high)]
-    for vertex in garden.data.vertices:
+    for vertex in mesh_of(garden).vertices:
         share = float(np.clip((vertex.co.x + 5) / 6, 0, 1))
         for group, weight in zip(groups, (1 - share, share), strict=True):
             group.add([vertex.index], weight, "REPLACE")
 
     look = creating.new_camera(scene, "Statue Camera", "DYNAMIC", (36, -8, 2.6), (37, 6.5, 2))
-    settings = look.camon.part.camera
+    settings = part_settings(look).camera
     settings.target = creating.new_target(scene, "Statue Top", (37, 6.5, 1.6))
     assign(settings.override, event="statue", duration=1.8)
     settings.blend.time = 1.2
     keyed(settings.override, "is_on", {1: False, 405: True, 410: False})
 
 
-def _arena(scene: Any, player: Any) -> None:
+def _arena(scene: Scene, player: Object) -> None:
     boss = build_figure("Boss", (0.2, 0.05, 0.35))
     boss.location, boss.scale = (50, 3, 0), (1.6, 1.6, 1.6)
     guards = [build_figure(f"Guard {number}", (0.1, 0.2, 0.5)) for number in (1, 2)]
     for guard, x in zip(guards, (47, 53), strict=True):
         guard.location = (x, 4, 0)
-    rig = add_object("Boss Rig", bpy.data.armatures.new("Boss Rig"), parent=boss)
+    rig = add_object("Boss Rig", armature := bpy.data.armatures.new("Boss Rig"), parent=boss)
     scene.view_layers[0].objects.active = rig
     bpy.ops.object.mode_set(mode="EDIT")
-    assign(rig.data.edit_bones.new("Chest"), head=(0, 0, 1), tail=(0, 0, 1.5))
+    assign(armature.edit_bones.new("Chest"), head=(0, 0, 1), tail=(0, 0, 1.5))
     bpy.ops.object.mode_set(mode="OBJECT")
     chest = creating.new_target(scene, "Boss Chest", follows=rig, bone="Chest")
-    chest.camon.part.target.radius = 1.4
+    part_settings(chest).target.radius = 1.4
 
     fight = _follower(scene, "Fight Camera", 47, (-2, -7, 3))
-    fight.camon.part.camera.target = group = creating.new_group(scene, "Fight", [player, chest], (50, 0, 0))
-    group.camon.part.members[0].weight = 2
-    assign(fight.camon.part.camera.dynamics, distance_mode="FIT", fill=0.95, greatest_distance=11, safe_width=0.05)
-    assign(fight.camon.part.camera.effects, shake=math.radians(0.15))
+    part_settings(fight).camera.target = group = creating.new_group(scene, "Fight", [player, chest], (50, 0, 0))
+    part_settings(group).members[0].weight = 2
+    assign(part_settings(fight).camera.dynamics, distance_mode="FIT", fill=0.95, greatest_distance=11, safe_width=0.05)
+    assign(part_settings(fight).camera.effects, shake=math.radians(0.15))
     _zone(scene, "Arena", 43, 58, fight)
 
     ring = [
@@ -146,22 +151,23 @@ def _arena(scene: Any, player: Any) -> None:
     ]
     rail = creating.new_rail(scene, "Arena Rail", ring, is_closed=True)
     extras = creating.new_group(scene, "Guards", guards, (50, 4, 0))
-    assign(rail.camon.part.rail, distance=7.5, angle=math.radians(90), boss=chest, extras=extras, speed_limit=5)
-    duel = _zone(scene, "Duel", 47.5, 57, creating.camera_on(scene, rail, ring), priority=1)
-    duel.camon.part.region.camera.camon.part.camera.blend.time = 0
-    pair = fight.camon.part.camera.transitions.add()
-    pair.source, pair.blend.time = duel.camon.part.region.camera, 0
-    keyed(duel.camon.part.region, "enabled", {1: True, 590: False})
+    assign(part_settings(rail).rail, distance=7.5, angle=math.radians(90), boss=chest, extras=extras, speed_limit=5)
+    duel = _zone(scene, "Duel", 47.5, 57, rider := creating.camera_on(scene, rail, ring), priority=1)
+    part_settings(rider).camera.blend.time = 0
+    pair = part_settings(fight).camera.transitions.add()
+    pair.source, pair.blend.time = rider, 0
+    keyed(part_settings(duel).region, "enabled", {1: True, 590: False})
 
 
-def _river(scene: Any, ferry: Any) -> None:
+def _river(scene: Scene, ferry: Object) -> None:
     overhead = _follower(scene, "Map Camera", 61, (0, -8, 9))
-    overhead.data.type, overhead.data.ortho_scale, overhead.camon.part.camera.blend.time = "ORTHO", 8, 0
+    assign(camera_data(overhead), type="ORTHO", ortho_scale=8)
+    part_settings(overhead).camera.blend.time = 0
     _zone(scene, "Landing", 57.5, 65, overhead)
     deck = creating.new_camera(scene, "Ferry Camera", "DYNAMIC", (FERRY_START + 4, -5, 2.2), (FERRY_START, 0, 1))
-    deck.camon.part.camera.blend.time = 0
+    part_settings(deck).camera.blend.time = 0
     zone = creating.new_box(scene, "Deck", "ZONE", (FERRY_START, 0, 0), (3, 3, 3))
-    assign(zone.camon.part.region, camera=deck, priority=1)
+    assign(part_settings(zone).region, camera=deck, priority=1)
     for rider in (zone, deck):
         rider.parent = ferry
         rider.matrix_parent_inverse.translation = (-FERRY_START, 0, 0.15)

@@ -1,14 +1,15 @@
 """Two characters meet in the courtyard's garden, talk and part: a sequence of seven shots."""
 
 import math
-from typing import Any
 
 import bpy
+from bpy.types import Object
 
 from ... import api
+from ...blender.properties.shot import CamOnShot
 from .courtyard import build_scenery
 from .figure import build_figure, walk
-from .props import add_object, empty_scene, keyed
+from .props import add_camera, empty_scene, keyed
 
 
 def build() -> None:
@@ -19,7 +20,7 @@ def build() -> None:
     walk(hero, [(2, -1.5), (2, 1), (1.7, 3.2), (0.4, 4.4), (-0.7, 4.5)], 1, 125)
     friend.location, friend.rotation_euler.z = (-2.2, 4.5, 0), math.pi / 2
     _act(hero, friend)
-    scene.camera = add_object("Camera", bpy.data.cameras.new("Camera"))
+    add_camera(scene)
     for name, frame in (("Friend speaks", 180), ("Hero answers", 240), ("Friend again", 300), ("Hero decides", 348)):
         scene.timeline_markers.new(name, frame=frame)
     scene.timeline_markers.new("Farewell", frame=396)
@@ -27,7 +28,7 @@ def build() -> None:
     arrival = _shot("Arrival", [hero], "full", None, None)
     arrival.lens, arrival.subjects[0].size, arrival.use_max_height, arrival.max_height = 28, 0.6, True, 2
     two_shot = _shot("Two-Shot", [hero, friend], "two-shot", None, "Friend speaks")
-    for bound in (scene.camon.shots["Arrival"].end, two_shot.start):
+    for bound in (arrival.end, two_shot.start):
         bound.kind, bound.subject, bound.other, bound.distance = "NEAR", hero, friend, 1.9
     _shot("Over Hero", [friend, hero], "over-the-shoulder", "Friend speaks", "Hero answers")
     reverse = _shot("Over Friend", [hero, friend], "over-the-shoulder", "Hero answers", "Friend again")
@@ -40,7 +41,7 @@ def build() -> None:
     scene.frame_set(scene.frame_start)
 
 
-def _shot(name: str, subjects: list[Any], preset: str, start: str | None, end: str | None) -> Any:
+def _shot(name: str, subjects: list[Object], preset: str, start: str | None, end: str | None) -> CamOnShot:
     shot = api.add_shot(subjects, preset=preset)
     shot.name, shot.use_range = name, True
     for bound, marker in ((shot.start, start), (shot.end, end)):
@@ -49,7 +50,7 @@ def _shot(name: str, subjects: list[Any], preset: str, start: str | None, end: s
     return shot
 
 
-def _act(hero: Any, friend: Any) -> None:
+def _act(hero: Object, friend: Object) -> None:
     """Whoever speaks nods; at the end the friend waves."""
     for figure, first, last in ((friend, 184, 236), (hero, 244, 296), (friend, 304, 344), (hero, 360, 384)):
         beats = enumerate(range(first, last + 1, 6))

@@ -47,7 +47,7 @@ def _digest(path: Path) -> str:
 
 
 def _looks_like_an_example(path: Path) -> bool:
-    """For a whole demo without a record, as CamOn 0.1.0 wrote it."""
+    """Recognise a file of a demo that CamOn 0.1.0 wrote, which kept no record."""
     if path.name in PICTURES:
         return b"Matplotlib" in path.read_bytes()
     if path.name in EXAMPLES:

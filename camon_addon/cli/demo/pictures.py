@@ -2,29 +2,34 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Scene
 from matplotlib.figure import Figure
 from matplotlib.image import imread, imsave
 
 from ...blender.data.blend_files import quiet
+from ...blender.properties.access import (
+    scene_settings,
+)
 from ...blender.properties.shot_queries import frame_range
 from ...core.files import replacing, scratch_folder
 from ...core.progress import Progress
+from ...geometry.arrays import Floats
 from ...shots.report import Report
+from .props import assign
 
 COLUMNS, ROWS = 4, 3
 
 
-def render_frames(scene: Any, frames: Sequence[int], width: int = 320, samples: int = 6) -> Iterator[np.ndarray]:
-    """Changes the scene's render settings. Cycles on the CPU is the one engine that needs no graphics driver."""
+def render_frames(scene: Scene, frames: Sequence[int], width: int = 320, samples: int = 6) -> Iterator[Floats]:
+    """Render with Cycles, the one engine that needs no graphics driver. This changes the scene's render settings."""
     render = scene.render
     render.engine, render.use_persistent_data = "CYCLES", True
     render.resolution_x, render.resolution_y, render.resolution_percentage = width, width * 9 // 16, 100
-    scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.use_denoising = samples, 2, True
-    scene.cycles.denoising_prefilter, scene.cycles.denoising_quality = "NONE", "FAST"
+    denoising = {"use_denoising": True, "denoising_prefilter": "NONE", "denoising_quality": "FAST"}
+    assign(scene.path_resolve("cycles"), samples=samples, max_bounces=2, **denoising)
     with scratch_folder() as folder:
         render.filepath = str(folder / "frame.png")
         for frame in frames:
@@ -34,20 +39,22 @@ def render_frames(scene: Any, frames: Sequence[int], width: int = 320, samples: 
             yield imread(render.filepath)
 
 
-def write_contact_sheet(scene: Any, path: Path, on_progress: Callable[[Progress], object]) -> None:
+def write_contact_sheet(scene: Scene, path: Path, on_progress: Callable[[Progress], object]) -> None:
     frames = np.linspace(scene.frame_start, scene.frame_end, COLUMNS * ROWS).round().astype(int).tolist()
     figure = Figure(figsize=(13, 6.3), layout="constrained")
     for index, (frame, image) in enumerate(zip(frames, render_frames(scene, frames), strict=True)):
         axes = figure.add_subplot(ROWS, COLUMNS, index + 1)
         axes.imshow(image)
-        shots = [shot.name for shot in scene.camon.shots if frame_range(shot)[0] <= frame <= frame_range(shot)[1]]
+        shots = [
+            shot.name for shot in scene_settings(scene).shots if frame_range(shot)[0] <= frame <= frame_range(shot)[1]
+        ]
         axes.set_title(f"Frame {frame}: {', '.join(shots)}".removesuffix(": "), fontsize=10)
         axes.set_axis_off()
         on_progress(Progress((index + 1) / len(frames), "Rendering frames"))
     _save(figure, path)
 
 
-def write_frame(scene: Any, path: Path) -> None:
+def write_frame(scene: Scene, path: Path) -> None:
     with replacing(path) as draft:
         imsave(draft, next(render_frames(scene, [scene.frame_current], width=800, samples=4)))
 

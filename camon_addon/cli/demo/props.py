@@ -2,52 +2,67 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Literal
 
 import bmesh
 import bpy
+from bpy.types import ID, Material, Object, Scene, World, bpy_struct
 from mathutils import Matrix
 
+from ...blender.data.narrowing import camera_data, present, typed_context
+
 Triple = Sequence[float]
+Shape = Literal["box", "ball", "column"]
 
 
-def empty_scene(seconds: float, fps: int = 24) -> Any:
+def empty_scene(seconds: float, fps: int = 24) -> Scene:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    scene: Any = bpy.context.scene
+    scene = typed_context().scene
     scene.render.fps, scene.frame_end = fps, round(seconds * fps)
-    scene.view_settings.view_transform = "Standard"
+    assign(present(scene.view_settings), view_transform="Standard")
     scene.world = bpy.data.worlds.new("Sky")
-    _shader(scene.world, "Background").inputs["Color"].default_value = (0.45, 0.6, 0.85, 1)
-    sun = add_object("Sun", bpy.data.lights.new("Sun", "SUN"))
-    sun.data.energy, sun.rotation_euler = 2.5, (math.radians(42), 0, math.radians(35))
+    _set_colour(scene.world, "Background", (0.45, 0.6, 0.85))
+    assign(sun := bpy.data.lights.new("Sun", "SUN"), energy=2.5)
+    add_object("Sun", sun).rotation_euler = math.radians(42), 0, math.radians(35)
     return scene
 
 
-def material(name: str, colour: Triple) -> Any:
+def material(name: str, colour: Triple) -> Material:
     made = bpy.data.materials.new(name)
     made.diffuse_color = (*colour, 1)
-    _shader(made, "Principled BSDF").inputs["Base Color"].default_value = (*colour, 1)
+    _set_colour(made, "Principled BSDF", colour)
     return made
 
 
-def _shader(block: Any, name: str) -> Any:
-    if not getattr(block, "node_tree", None):  # Blender 4.5 starts without nodes
+def _set_colour(block: Material | World, shader: str, colour: Triple) -> None:
+    if not block.node_tree:  # Blender 4.5 starts without nodes
         block.use_nodes = True
-    return block.node_tree.nodes[name]
+    assign(present(block.node_tree).nodes[shader].inputs[0], default_value=(*colour, 1))
 
 
-def add_object(name: str, data: Any, location: Triple = (0, 0, 0), parent: Any = None) -> Any:
-    obj: Any = bpy.data.objects.new(name, data)
+def add_object(name: str, data: ID | None, location: Triple = (0, 0, 0), parent: Object | None = None) -> Object:
+    obj = bpy.data.objects.new(name, data)
     obj.location, obj.parent = location, parent
-    scene: Any = bpy.context.scene
-    scene.collection.objects.link(obj)
+    typed_context().scene.collection.objects.link(obj)
     return obj
 
 
+def add_camera(scene: Scene, location: Triple = (0, 0, 0), lens: float = 50) -> Object:
+    scene.camera = camera = add_object("Camera", bpy.data.cameras.new("Camera"), location)
+    camera_data(camera).lens = lens
+    return camera
+
+
 def solid(
-    name: str, shape: str, size: Triple, location: Triple, paint: Any, parent: Any = None, drop: float = 0
-) -> Any:
-    """A "box", "ball" or "column" of the given size. `drop` hangs it below its origin, as a limb."""
+    name: str,
+    shape: Shape,
+    size: Triple,
+    location: Triple,
+    paint: Material | None,
+    parent: Object | None = None,
+    drop: float = 0,
+) -> Object:
+    """Add a mesh of the given size. `drop` hangs it below its origin, as a limb."""
     builder, matrix = bmesh.new(), Matrix.Translation((0, 0, -drop)) @ Matrix.Diagonal((*size, 1))
     if shape == "box":
         bmesh.ops.create_cube(builder, size=1, matrix=matrix)
@@ -62,7 +77,7 @@ def solid(
     return add_object(name, mesh, location, parent)
 
 
-def keyed(owner: Any, path: str, values: Mapping[int, Any], index: int = -1) -> None:
+def keyed(owner: bpy_struct, path: str, values: Mapping[int, object], index: int = -1) -> None:
     """Key a property, or one component of it, with a value for each frame."""
     for frame, value in values.items():
         if index < 0:
@@ -72,6 +87,6 @@ def keyed(owner: Any, path: str, values: Mapping[int, Any], index: int = -1) -> 
         owner.keyframe_insert(path, index=index, frame=frame)
 
 
-def assign(group: Any, **values: Any) -> None:
+def assign(group: bpy_struct, **values: object) -> None:
     for name, value in values.items():
         setattr(group, name, value)
