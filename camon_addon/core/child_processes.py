@@ -81,7 +81,7 @@ def _command(program: str) -> list[str]:
 
 
 def _environment(scratch: Path) -> dict[str, str]:
-    """This process's environment, without what would load the user's scripts or another Python's packages into the child."""
+    """The child's environment: ours, without what would load the user's scripts or another Python's packages."""
     # Blender ignores Python's variables, but the child must be told to read them, for the sake of PYTHONPATH.
     dropped = ("BLENDER_USER_", "PYTHON") if blender_program() else ("BLENDER_USER_",)
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}

@@ -14,7 +14,7 @@ NUMBERS_PER_LINE = 36
 
 
 def read_record(path: Path, record: type[Record], name: str, version: int, check: Callable[[Record], None]) -> Record:
-    """Read a JSON file whose `format` is `name`. `check` raises `Invalid` for what the record's types cannot rule out."""
+    """Read a JSON file whose `format` is `name`. `check` raises `Invalid` for what its types cannot rule out."""
     data = _parse(path)
     if not isinstance(data, dict) or data.get("format") != name:
         raise CamOnError(f'{path.name!r} is another kind of file: it lacks "format": "{name}". Choose another file.')

@@ -41,7 +41,7 @@ def fields_of(record: type) -> dict[str, Kind]:
     return {name: _kind_of(hint) for name, hint in get_type_hints(record, include_extras=True).items()}
 
 
-def _kind_of(hint: object) -> Kind:
+def _kind_of(hint: Any) -> Kind:
     origin, arguments = get_origin(hint), get_args(hint)
     if origin is Annotated:
         return _kind_of(arguments[0])._replace(rule=arguments[1])

@@ -44,7 +44,7 @@ def read_plan(path: Path) -> Plan:
 
 
 def _identity(path: Path) -> str:
-    """A key that is equal for paths to one file. It ignores case, since a shared disk may not tell Hero.blend from hero.blend."""
+    """A key that is equal for all paths to one file. It ignores case, as a shared disk may."""
     return os.path.realpath(path).casefold()
 
 

@@ -26,7 +26,7 @@ COLUMNS, ROWS = 4, 3
 def render_frames(scene: Scene, frames: Sequence[int], width: int = 320, samples: int = 6) -> Iterator[Floats]:
     """Render with Cycles, the one engine that needs no graphics driver. This changes the scene's render settings."""
     render = scene.render
-    render.engine, render.use_persistent_data = "CYCLES", True
+    assign(render, engine="CYCLES", use_persistent_data=True)
     render.resolution_x, render.resolution_y, render.resolution_percentage = width, width * 9 // 16, 100
     denoising = {"use_denoising": True, "denoising_prefilter": "NONE", "denoising_quality": "FAST"}
     assign(scene.path_resolve("cycles"), samples=samples, max_bounces=2, **denoising)
