@@ -1,3 +1,5 @@
+"""The `camon` command: what it writes, and what it says about bad input."""
+
 import json
 from pathlib import Path
 
@@ -69,14 +71,14 @@ def test_solve_writes_the_file_and_a_report_and_runs_no_scripts(folder):
         ("--preset close-up --motion pan --subject Floor", "HYBRID", "PAN"),
     ],
 )
-def test_solvers_motions_and_presets(folder, arguments, solver, motion):
+def test_solver_motion_and_preset_flags_reach_the_stored_shot(folder, arguments, solver, motion):
     assert main(["solve", "in.blend", "--subject", "Hero", *arguments.split(), "--out", "out.blend"]) == 0
     shot = bpy.context.scene.camon.shots[0]
     assert (shot.solver, shot.motion, len(shot.subjects)) == (solver, motion, 1 + arguments.count("--subject"))
     assert shot.result.digest
 
 
-def test_overwriting_and_scripts_on_request(folder):
+def test_the_input_is_overwritten_and_scripts_run_on_request(folder):
     assert main(["solve", "in.blend", "--subject", "Hero", "--out", "in.blend", "--overwrite", "--run-scripts"]) == 0
     assert Path("ran").exists()
     assert main(["solve", "in.blend", "--out", "out.blend"]) == 0

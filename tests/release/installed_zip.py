@@ -63,7 +63,7 @@ def main(archive):
     for shot.solver in ("HYBRID", "REACTIVE", "PARETO", "FOLLOW"):
         report = importlib.import_module(f"{MODULE}.camon_addon.api").solve_shot(shot)
         assert (report.ray_caster, report.wall_crossings) == ("embree", 0)
-        assert report.visibility > 0.8
+        assert report.visibility > 0.9
     assert "moocore" in sys.modules
     (presets,) = bpy.utils.preset_paths("camon/shots")
     shot.solver = "HYBRID"

@@ -39,7 +39,7 @@ def assert_holds(new, old):
         assert new == (pytest.approx(old, abs=2e-3) if isinstance(old, float) else old)
 
 
-def test_the_stored_shots(yard):
+def test_the_stored_shots_keep_their_settings_and_results(yard):
     first, second = yard.camon.shots
     assert (first.name, first.frame_start, first.frame_end, first.seed, first.smoothness) == ("Arrival", 1, 8, 7, 0.75)
     assert (first.solver, second.solver, second.follow.distance) == ("HYBRID", "FOLLOW", 4)
@@ -58,7 +58,7 @@ def test_the_stored_level_exports_as_it_did(yard, tmp_path):
         assert_holds(*(json.loads((folder / name).read_bytes()) for folder in (tmp_path / "again", OUT)))
 
 
-def test_the_stored_floor_and_the_audit_file(yard, tmp_path):
+def test_the_stored_floor_audits_as_it_did(yard, tmp_path):
     floor, old = yard.camon.level.floor, json.loads((OUT / "yard.audit.json").read_bytes())
     assert (floor.kind, floor.starts[0].object.name) == ("FIXED", "Well")
     assert floor.heat_map["areas"].to_dict() == old["areas"]
@@ -71,7 +71,7 @@ def test_the_stored_floor_and_the_audit_file(yard, tmp_path):
     assert_holds(new, old)
 
 
-def test_the_level_file(scene):
+def test_the_level_file_is_still_read(scene):
     level, axes = read_level(OUT / "yard.camon.json")
     assert (axes, level.player, level.zones[0].camera, level.zones[0].priority) == ("gltf", "hero", "watch", 2)
     api.import_level(OUT / "yard.camon.json")
@@ -94,7 +94,7 @@ def test_the_cut_lists_cameras_stand_where_the_report_says(scene):
     assert scene.objects["Camera"].location[:] == pytest.approx(report["shots"][0]["path"][0], abs=0.01)
 
 
-def test_the_stored_impostor_and_its_files(yard):
+def test_the_stored_impostor_still_finds_its_files(yard):
     settings, impostor = yard.objects["Crate"].camon.impostor, read_impostor(OUT / "Crate.impostor.json")
     assert (settings.layout, settings.views, settings.cell) == ("RING", 2, 16)
     assert yard.objects["Hero"].camon.impostor.clips[0].action == yard.objects["Hero"].animation_data.action
