@@ -1,13 +1,17 @@
 """What the user is told when an operator fails."""
 
 import traceback
-from typing import Any
+from typing import Literal
+
+from bpy.types import Operator
 
 from ..camon_addon.core.errors import CamOnError
 
+Status = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]  # what operators return
+
 
 def message_of(error: Exception) -> str:
-    """A fault of our own also goes to the console, for the bug report."""
+    """Return what to tell the user. An unexpected error is also printed, for the bug report."""
     if isinstance(error, CamOnError):
         return str(error)
     if isinstance(error, ReferenceError):
@@ -18,6 +22,6 @@ def message_of(error: Exception) -> str:
     return f"CamOn hit a fault of its own and stopped: {error!r}. Please report it."
 
 
-def failed(operator: Any, error: Exception) -> Any:
+def failed(operator: Operator, error: Exception) -> Status:
     operator.report({"ERROR"}, message_of(error))
     return {"CANCELLED"}

@@ -1,13 +1,15 @@
 """Running a generator of work as an operator: in one go for scripts, in slices for the window."""
 
 import time
-from typing import Any
+from typing import Generic
 
 import bpy
+from bpy.types import Event, Operator
 
 from ..camon_addon.blender.data.deleted_data import Census
-from ..camon_addon.core.progress import Progress, Work, drain
-from .failures import failed
+from ..camon_addon.blender.data.narrowing import Context, typed_context
+from ..camon_addon.core.progress import Progress, Result, Work, drain
+from .failures import Status, failed
 from .shots.live_session import stop_live
 
 SLICE_SECONDS = 0.08
@@ -17,7 +19,7 @@ NAVIGATION = ("MIDDLEMOUSE", "MOUSEMOVE", "INBETWEEN_MOUSEMOVE", "WHEEL", "TRACK
 class _Run:
     """One operator's work between its slices. It is kept apart from the operator, which Blender may free."""
 
-    def __init__(self, work: Work[Any], context: Any, survives_saving: bool) -> None:
+    def __init__(self, work: Work[object], context: Context, survives_saving: bool) -> None:
         self._work, self._census, self.survives_saving = work, Census(context.scene), survives_saving
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
         self.is_in_slice, self.interruption = False, ""
@@ -25,7 +27,7 @@ class _Run:
         self._show(Progress(0, "Starting"))
 
     def advance(self) -> None:
-        """Raises StopIteration with the result."""
+        """Work for one slice of time. When the work is done, StopIteration is raised with its result."""
         self._census.check()
         deadline, self.is_in_slice = time.monotonic() + SLICE_SECONDS, True
         try:
@@ -37,11 +39,11 @@ class _Run:
         self._show(progress)
 
     def end(self) -> None:
-        """Unfinished work takes back what it has done."""
+        """Stop the timer and close the work, which undoes its changes if it is unfinished."""
         if self not in _runs:
             return
         _runs.remove(self)
-        context: Any = bpy.context
+        context = typed_context()
         try:
             self._work.close()
         finally:
@@ -49,7 +51,7 @@ class _Run:
             self._show(None)
 
     def _show(self, progress: Progress | None) -> None:
-        context: Any = bpy.context
+        context = typed_context()
         LongRunning.running = progress
         if context.workspace:
             context.workspace.status_text_set(progress and f"{progress.stage}: {progress.fraction:.0%}. Esc cancels.")
@@ -63,7 +65,7 @@ _runs: list[_Run] = []
 
 
 def interrupt(cause: str, is_saving: bool = False) -> None:
-    """End the work while its references to the scene still hold."""
+    """Stop all running work, before Blender frees or saves the data that it uses."""
     for run in list(_runs):
         if not (run.is_in_slice or (is_saving and run.survives_saving)):
             run.interruption = f"CamOn stopped because {cause}. Nothing was changed."
@@ -71,39 +73,38 @@ def interrupt(cause: str, is_saving: bool = False) -> None:
             run.end()
 
 
-class LongRunning:
-    """Mixed into an operator that defines `work` and `finished`."""
+class LongRunning(Operator, Generic[Result]):
+    """An operator that runs the generator from `work`, and hands its result to `finished`."""
 
-    running: Progress | None = None  # of whichever such operator is at work, for the panels to draw
+    running: Progress | None = None  # the progress of the operator that is running, for the panels to draw
     survives_saving = False  # most work keeps scratch data in the file while it runs
-    report: Any
 
-    def work(self, context: Any) -> Work[Any]:
+    def work(self, context: Context) -> Work[Result]:
         raise NotImplementedError
 
-    def finished(self, result: Any) -> None:
+    def finished(self, result: Result) -> None:
         raise NotImplementedError
 
-    def execute(self, context: Any) -> Any:
+    def execute(self, context: bpy.types.Context) -> Status:
         stop_live()
         try:
-            result = drain(self.work(context))
+            result = drain(self.work(typed_context(context)))
         except Exception as error:
             return failed(self, error)
         self.finished(result)
         return {"FINISHED"}
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: bpy.types.Context, event: Event) -> Status:
         stop_live()
         try:
-            work = self.work(context)
+            work = self.work(typed_context(context))
         except Exception as error:
             return failed(self, error)
-        self._run = _Run(work, context, self.survives_saving)
-        context.window_manager.modal_handler_add(self)
+        self._run = _Run(work, typed_context(context), self.survives_saving)
+        typed_context(context).window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> Any:
+    def modal(self, context: bpy.types.Context, event: Event) -> Status:
         if self._run.interruption:
             self.report({"WARNING"}, self._run.interruption)
             return {"CANCELLED", "PASS_THROUGH"}
@@ -126,7 +127,7 @@ class LongRunning:
             return failed(self, error)
         return {"RUNNING_MODAL"}
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: bpy.types.Context) -> None:
         """Blender calls this when the window closes, and also for a file browser that is dismissed."""
         if run := getattr(self, "_run", None):
             run.end()

@@ -1,12 +1,24 @@
-"""What all panels share."""
+"""The base classes of CamOn's panels, and the widgets that they share.
+
+The classes take Blender's `context`, and hand the typed `Context` and the layout on to their subclasses.
+"""
 
 import textwrap
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Generic
 
 import bpy
+from bpy.types import Panel, PropertyGroup, UILayout, UIList
 
+from ..camon_addon.blender.data.fields import Group
+from ..camon_addon.blender.data.narrowing import Context, present, typed_context
 from ..camon_addon.blender.properties import scene_checks, shot_queries
+from ..camon_addon.blender.properties.shot import CamOnShot
+
+if TYPE_CHECKING:
+    from bpy.stub_internal.rna_enums import IconItems as Icon
+else:
+    Icon = str
 
 CHARACTER_WIDTH = 6.3  # pixels at the interface's default scale, a little on the wide side
 MARGINS = 75
@@ -19,64 +31,101 @@ GOAL_LABELS = {
 }
 
 
-class Sidebar(bpy.types.Panel):
+class Sidebar(Panel):
+    """A panel in the sidebar's CamOn tab. Subclasses define `draw_body`, and `is_shown` if it is not always shown."""
+
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "CamOn"
 
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return cls.is_shown(typed_context(context))
+
+    @classmethod
+    def is_shown(cls, context: Context) -> bool:
+        return True
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.draw_body(typed_context(context), present(self.layout))
+
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        raise NotImplementedError
+
 
 class JobPanel(Sidebar):
+    """The top panel of shots, levels or impostors. It is hidden in a file from a newer CamOn."""
+
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def is_shown(cls, context: Context) -> bool:
         return not scene_checks.is_too_new(context.scene)
 
 
 class ShotPanel(Sidebar):
-    """A sub-panel about the active shot."""
+    """A sub-panel about the active shot. Subclasses define `draw_shot`, and `applies_to` if only some shots have it."""
 
     bl_parent_id = "CAMON_PT_solve"
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return shot_queries.active_shot(context.scene) is not None
+    def is_shown(cls, context: Context) -> bool:
+        shot = shot_queries.active_shot(context.scene)
+        return shot is not None and cls.applies_to(shot)
 
-    def draw(self, context: Any) -> None:
-        self.draw_shot(context, split_layout(self.layout), shot_queries.active_shot(context.scene))
+    @classmethod
+    def applies_to(cls, shot: CamOnShot) -> bool:
+        return True
 
-    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        self.draw_shot(context, split_layout(layout), present(shot_queries.active_shot(context.scene)))
+
+    def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
         raise NotImplementedError
 
 
-class ItemList(bpy.types.UIList):
-    def draw_item(  # pyright: ignore[reportIncompatibleMethodOverride]
-        self, context: Any, layout: Any, data: Any, item: Any, icon: int, active_data: Any, active_property: str
+class ItemList(UIList, Generic[Group]):
+    """A list whose rows are property groups of one class. Subclasses define `draw_row`."""
+
+    def draw_item(
+        self,
+        context: bpy.types.Context,
+        layout: UILayout,
+        data: object,
+        item: Group | None,
+        icon: int | None,
+        active_data: object,
+        active_property: str | None,
+        index: int | None,
+        flt_flag: int | None,
     ) -> None:
-        self.draw_row(layout, item)
+        self.draw_row(layout, present(item))
 
-    def draw_row(self, layout: Any, item: Any) -> None:
+    def draw_row(self, layout: UILayout, item: Group) -> None:
         raise NotImplementedError
 
 
-def split_layout(layout: Any) -> Any:
+def split_layout(layout: UILayout) -> UILayout:
     layout.use_property_split, layout.use_property_decorate = True, False
     return layout
 
 
-def wrapped(context: Any, text: str) -> list[str]:
-    """Blender clips long labels instead of wrapping them."""
+def wrapped(context: Context, text: str) -> list[str]:
+    """Split text into lines that fit the sidebar, since Blender clips long labels."""
     scale = context.preferences.system.ui_scale or 1
     return textwrap.wrap(text, max(16, int((context.region.width / scale - MARGINS) / CHARACTER_WIDTH)))
 
 
-def paragraph(context: Any, layout: Any, text: str, icon: str = "INFO") -> None:
+def paragraph(context: Context, layout: UILayout, text: str, icon: Icon = "INFO") -> None:
     column = layout.column(align=True)
     column.scale_y = 0.8
     for index, line in enumerate(wrapped(context, text)):
         column.label(text=line, icon="BLANK1" if index else icon, translate=False)
 
 
-def list_with_buttons(layout: Any, list_type: str, owner: Any, items: str, active: str, operator: str) -> Any:
+def list_with_buttons(
+    layout: UILayout, list_type: str, owner: PropertyGroup, items: str, active: str, operator: str
+) -> UILayout:
+    """Draw a list with `<operator>_add` and `<operator>_remove` beside it. Return the column of those buttons."""
     row = layout.row()
     row.template_list(list_type, "", owner, items, owner, active, rows=3)
     buttons = row.column(align=True)
@@ -85,14 +134,16 @@ def list_with_buttons(layout: Any, list_type: str, owner: Any, items: str, activ
     return buttons
 
 
-def automatic_value(layout: Any, owner: Any, name: str, label: str) -> None:
+def automatic_value(layout: UILayout, owner: PropertyGroup, name: str, label: str) -> None:
+    """Draw an Automatic checkbox, and the value itself when that is off."""
     row, is_set = layout.row(heading=label), getattr(owner, f"use_{name}")
     row.prop(owner, f"use_{name}", text="" if is_set else "Automatic", invert_checkbox=True)
     if is_set:
         row.prop(owner, name, text="")
 
 
-def optional_value(layout: Any, owner: Any, name: str, label: str) -> None:
+def optional_value(layout: UILayout, owner: PropertyGroup, name: str, label: str) -> None:
+    """Draw a value beside the checkbox that turns it on."""
     row = layout.row(heading=label)
     row.prop(owner, f"use_{name}", text="")
     value = row.row()
@@ -100,15 +151,15 @@ def optional_value(layout: Any, owner: Any, name: str, label: str) -> None:
     value.prop(owner, name, text="")
 
 
-def preset_row(layout: Any, menu: str, operator: str, text: str) -> None:
+def preset_row(layout: UILayout, menu: str, operator: str, text: str) -> None:
     row = layout.row(align=True)
     row.menu(menu, text=text, icon="PRESET")
     row.operator(operator, text="", icon="ADD")
     row.operator(operator, text="", icon="REMOVE").remove_active = True
 
 
-def score_bars(layout: Any, scores: Sequence[Sequence[Any]]) -> None:
-    """Of (subject, goal, score) triples."""
+def score_bars(layout: UILayout, scores: Sequence[tuple[str, str, float]]) -> None:
+    """Draw a bar for each (subject, goal, score), grouped by subject."""
     column, subjects = layout.column(align=True), list(dict.fromkeys(subject for subject, _, _ in scores))
     for subject in subjects:
         if len(subjects) > 1:

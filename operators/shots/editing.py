@@ -1,46 +1,52 @@
 """The small buttons that edit a shot."""
 
-from typing import Any
+from collections.abc import Sequence
+
+from bpy.types import Collection, Object, Operator
 
 from ...camon_addon.blender.data.fields import int_field
+from ...camon_addon.blender.data.narrowing import Context, present
 from ...camon_addon.blender.properties import shot_queries
+from ...camon_addon.blender.properties.shot import CamOnShot
 from ...camon_addon.blender.shots import shot_list
 from ...camon_addon.core.errors import CamOnError
 from .. import polls
-from ..base import AddRow, Edit, RemoveRow
+from ..base import AddRow, Edit, Quick, RemoveRow
 
 GRID_LINES = (1 / 3, 1 / 2, 2 / 3)
 
 
-class CAMON_OT_shot_add(Edit):
+class CAMON_OT_shot_add(Quick):
     """Add a shot of the selected objects after the others, or from the playhead if they fill the scene"""
 
     bl_idname = "camon.shot_add"
     bl_label = "Add Shot"
-    condition = staticmethod(polls.can_edit)
 
-    def edit(self, context: Any, shot: Any) -> None:
-        characters = polls.selected_characters(context) or _cast_of(shot)
+    def run(self, context: Context) -> None:
+        characters = _cast_of_new_shot(context)
         shot_list.add_cast(shot_list.add_following_shot(context.scene), characters)
 
 
-def _cast_of(shot: Any) -> list[Any]:
-    return list(filter(None, map(shot_queries.subject_target, shot.subjects))) if shot else []
+def _cast_of_new_shot(context: Context) -> Sequence[Object | Collection]:
+    """Return the selected characters, or else the active shot's subjects."""
+    shot = shot_queries.active_shot(context.scene)
+    targets = [shot_queries.subject_target(subject) for subject in shot.subjects] if shot else []
+    return polls.selected_characters(context) or [target for target in targets if target]
 
 
-class CAMON_OT_shots_from_markers(Edit):
+class CAMON_OT_shots_from_markers(Quick):
     """Add a shot of the selected objects from each timeline marker to the next"""
 
     bl_idname = "camon.shots_from_markers"
     bl_label = "Shots from Markers"
 
     @staticmethod
-    def condition(operator: Any, context: Any) -> bool:
+    def condition(operator: type[Operator], context: Context) -> bool:
         has_markers = len(context.scene.timeline_markers)
         return polls.can_edit(operator, context) and polls.require(operator, has_markers, "Add timeline markers first")
 
-    def edit(self, context: Any, shot: Any) -> None:
-        if not shot_list.add_shots_from_markers(context.scene, polls.selected_characters(context) or _cast_of(shot)):
+    def run(self, context: Context) -> None:
+        if not shot_list.add_shots_from_markers(context.scene, _cast_of_new_shot(context)):
             raise CamOnError("A shot already starts at every marker in the scene's range. Add more markers.")
 
 
@@ -50,7 +56,7 @@ class CAMON_OT_shot_remove(Edit):
     bl_idname = "camon.shot_remove"
     bl_label = "Remove Shot"
 
-    def edit(self, context: Any, shot: Any) -> None:
+    def edit(self, context: Context, shot: CamOnShot) -> None:
         shot_list.remove_shot(context.scene, shot_queries.index_of(shot))
 
 
@@ -60,7 +66,7 @@ class CAMON_OT_subject_add(Edit):
     bl_idname = "camon.subject_add"
     bl_label = "Add Subject"
 
-    def edit(self, context: Any, shot: Any) -> None:
+    def edit(self, context: Context, shot: CamOnShot) -> None:
         listed = [shot_queries.subject_target(subject) for subject in shot.subjects]
         for character in [obj for obj in polls.selected_characters(context) if obj not in listed] or [None]:
             shot_list.add_subject(shot, character)
@@ -73,7 +79,7 @@ class CAMON_OT_subject_remove(Edit):
     bl_label = "Remove Subject"
     condition = staticmethod(polls.has_subject)
 
-    def edit(self, context: Any, shot: Any) -> None:
+    def edit(self, context: Context, shot: CamOnShot) -> None:
         shot_list.remove_subject(shot, min(shot.active_subject, len(shot.subjects) - 1))
 
 
@@ -84,7 +90,7 @@ class CAMON_OT_subject_make_main(Edit):
     bl_label = "Make Main Subject"
     condition = staticmethod(polls.has_subject)
 
-    def edit(self, context: Any, shot: Any) -> None:
+    def edit(self, context: Context, shot: CamOnShot) -> None:
         shot_list.make_main_subject(shot, min(shot.active_subject, len(shot.subjects) - 1))
 
 
@@ -98,8 +104,8 @@ class CAMON_OT_position_pick(Edit):
     column = int_field(name="Column", description="From the left", min=0, max=2, default=1)
     row = int_field(name="Row", description="From the bottom", min=0, max=2, default=1)
 
-    def edit(self, context: Any, shot: Any) -> None:
-        subject = shot_queries.active_subject(shot)
+    def edit(self, context: Context, shot: CamOnShot) -> None:
+        subject = present(shot_queries.active_subject(shot))
         subject.use_position, subject.position = True, (GRID_LINES[self.column], GRID_LINES[self.row])
 
 
@@ -127,7 +133,7 @@ class CAMON_OT_go_to_frame(Edit):
 
     frame = int_field(name="Frame", description="The frame to show")
 
-    def edit(self, context: Any, shot: Any) -> None:
+    def edit(self, context: Context, shot: CamOnShot) -> None:
         context.scene.frame_set(self.frame)
 
 
