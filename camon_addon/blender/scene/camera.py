@@ -1,17 +1,19 @@
 """The user's camera: whether it can take keys, and its lens and parent on each frame."""
 
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import Depsgraph, Object, Scene
 
 from ...core.errors import CamOnError
 from ...geometry.arrays import Floats
 from ...geometry.lens import Lens
 from ...geometry.rotations import from_channels, nearest_rotation
 from ...shots.channels import Mount
-from ..data.animation import active_curves, driven_paths, moving_paths
+from ..data.animation import CameraBlock, active_curves, driven_paths, moving_paths
 from ..data.matrices import to_array
+from ..data.narrowing import camera_data, present
 from ..data.splicing import Window
 from ..data.versions import check_group
 from ..properties.camera_layer import is_layer_constraint
@@ -20,20 +22,21 @@ FOCUS_PATH, DOF_PATH = "dof.focus_distance", "dof.use_dof"
 DELTA_PATHS = {"delta_location", "delta_rotation_euler", "delta_rotation_quaternion"}
 
 
-def rotation_path(camera: Any) -> str:
+def rotation_path(camera: Object) -> str:
     return {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}.get(
         camera.rotation_mode, "rotation_euler"
     )
 
 
-def check_camera(camera: Any, scene: Any, use_focus: bool, use_lens: bool) -> None:
+def check_camera(camera: Object, scene: Scene, use_focus: bool, use_lens: bool) -> None:
     """Refuse whatever would make the camera show something other than what is solved."""
     name, moving = f"Camera {camera.name!r}", moving_paths(camera)
     if camera.type != "CAMERA":
         raise CamOnError(f"{camera.name!r} is not a camera. Pick a camera object for the shot.")
     if camera not in scene.objects.values():
         raise CamOnError(f"{name} is no longer in the scene. Pick another camera for the shot, or clear the field.")
-    if camera.data.type != "PERSP":
+    data = camera_data(camera)
+    if data.type != "PERSP":
         raise CamOnError(f"{name} is not a perspective camera. Set its lens type to Perspective, or pick another.")
     for constraint in (constraint for constraint in camera.constraints if not is_layer_constraint(constraint)):
         if constraint.enabled and (constraint.influence > 0 or constraint.path_from_id("influence") in moving):
@@ -46,14 +49,15 @@ def check_camera(camera: Any, scene: Any, use_focus: bool, use_lens: bool) -> No
         raise CamOnError(f"{name} has a zero or negative scale. Clear its scale with Alt+S.")
     check_keyable(camera, name, {"location", rotation_path(camera)})
     if use_lens:
-        check_keyable(camera.data, f"{name}'s lens data", {"lens"})
+        check_keyable(data, f"{name}'s lens data", {"lens"})
     if use_focus:
-        check_keyable(camera.data, f"{name}'s lens data", {FOCUS_PATH, DOF_PATH})
-        if target := camera.data.dof.focus_object:
+        check_keyable(data, f"{name}'s lens data", {FOCUS_PATH, DOF_PATH})
+        if target := present(data.dof).focus_object:
             raise CamOnError(f"{name} already focuses on {target.name!r}. Clear that, or turn Follow Focus off.")
 
 
-def check_keyable(block: Any, name: str, paths: set[str]) -> None:
+def check_keyable(block: CameraBlock, name: str, paths: set[str]) -> None:
+    """Refuse a data-block on which new keyframes for these paths would have no effect."""
     if not block.is_editable or (block.override_library and block.override_library.is_system_override):
         raise CamOnError(f"{name} is linked from a library. Make it local or override it, or pick another camera.")
     if driven := sorted(driven_paths(block) & paths):
@@ -67,7 +71,7 @@ def check_keyable(block: Any, name: str, paths: set[str]) -> None:
             f"{name} is blended in the NLA. Leave tweak mode and solo, and set its action to Replace at 1."
         )
     if animation.action:
-        check_group(animation.action.camon)
+        check_group(animation.action.path_resolve("camon"))
     for curve in active_curves(block):
         if curve.data_path not in paths:
             continue
@@ -77,8 +81,18 @@ def check_keyable(block: Any, name: str, paths: set[str]) -> None:
             raise CamOnError(f"{name} has a modifier or samples on {curve.data_path}. Mute or remove them, then solve.")
 
 
+class _CameraFrame(NamedTuple):
+    matrix: Floats
+    projection: Floats
+    clip_start: float
+    clip_end: float
+    focal_length: float
+
+
 class CameraTrack:
-    def __init__(self, camera: Any, scene: Any) -> None:
+    """Records a camera's lens and matrix on each frame. For an unposed twin, the matrix is that of its parent."""
+
+    def __init__(self, camera: Object, scene: Scene) -> None:
         self.camera, render = camera, scene.render
         self._output = {
             "x": render.resolution_x,
@@ -86,34 +100,32 @@ class CameraTrack:
             "scale_x": render.pixel_aspect_x,
             "scale_y": render.pixel_aspect_y,
         }
-        self.frames: list[tuple[Floats, Floats, float, float, float]] = []
+        self.frames: list[_CameraFrame] = []
 
-    def record(self, depsgraph: Any, twin: Any) -> None:
+    def record(self, depsgraph: Depsgraph, twin: Object) -> None:
         evaluated = twin.evaluated_get(depsgraph)
         projection = to_array(evaluated.calc_matrix_camera(depsgraph, **self._output))
-        parent = to_array(evaluated.matrix_world)
-        self.frames.append(
-            (parent, projection, evaluated.data.clip_start, evaluated.data.clip_end, evaluated.data.lens)
-        )
+        matrix, data = to_array(evaluated.matrix_world), camera_data(evaluated)
+        self.frames.append(_CameraFrame(matrix, projection, data.clip_start, data.clip_end, data.lens))
 
     def lens(self, focal_length: float | None = None) -> Lens:
-        """The camera's own, or what it would be at another focal length."""
+        """Return the camera's own lens, or what it would be at another focal length."""
         _, projections, near, far, own = map(np.array, zip(*self.frames, strict=True))
         lens = Lens.from_matrices(projections, near, far)
         if focal_length is None:
             return lens
-        # Rounded, so that the lens left by the last solve does not stir the next.
+        # Rounded, so that the lens left by the last solve does not affect the next.
         return replace(lens, zoom=focal_length * (lens.zoom / own[:, None]).round(6))
 
     def matrices(self) -> Floats:
-        return np.array([frame[0] for frame in self.frames])
+        return np.array([frame.matrix for frame in self.frames])
 
     def poses(self) -> tuple[Floats, Floats]:
-        """Eyes and rotations."""
+        """Return the positions and the rotations."""
         return self.matrices()[:, :3, 3], nearest_rotation(self.matrices()[:, :3, :3])
 
     def mount(self, window: Window) -> tuple[Mount, Floats | None]:
-        """The mount, and the factor for the parent inverse that it needs if the parent would skew the view."""
+        """Return the space that keyframes lie in, and a factor for the parent inverse if the parent skews the view."""
         camera, parents = self.camera, self.matrices()
         correction = None
         if not _keeps_angles(parents):
@@ -126,7 +138,7 @@ class CameraTrack:
             keyed_elsewhere = any(not window.holds(key.co.x) for curve in placing for key in curve.keyframe_points)
             if keyed_elsewhere or not window.is_open or not _keeps_angles(parents):
                 raise CamOnError(
-                    f"The uneven scale of {camera.parent.name!r} skews its child, camera {camera.name!r}. "
+                    f"The uneven scale of {present(camera.parent).name!r} skews its child, camera {camera.name!r}. "
                     "Apply that scale with Ctrl+A, or clear the camera's parent."
                 )
         parents[:, :3, 3] += parents[:, :3, :3] @ np.array(camera.delta_location, dtype=float)

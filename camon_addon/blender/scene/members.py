@@ -2,31 +2,43 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from bpy.types import Armature, ArmatureBones, ArmatureModifier, ChildOfConstraint, Collection, LayerCollection, Object
 
 from ..data.animation import moving_paths
+from ..data.narrowing import instance_of
+from ..properties.access import part_settings
 from ..properties.part_roles import SHAPED
 
 
 class CharacterRig(NamedTuple):
-    armature: Any
-    instancers: tuple[Any, ...]  # outermost first, where the armature is inside a collection instance
+    """An armature, with the collection instances that bring it into the scene."""
+
+    armature: Object
+    instancers: tuple[Object, ...]  # outermost first
+
+    @property
+    def bones(self) -> ArmatureBones:
+        return instance_of(Armature, self.armature.data).bones
 
 
-def with_attached(roots: Iterable[Any], objects: Iterable[Any]) -> set[Any]:
-    """The roots with all that they carry: by parenting, an Armature modifier, or Child Of."""
+def with_attached(roots: Iterable[Object], objects: Iterable[Object]) -> set[Object]:
+    """Return the roots and all that they carry: by parenting, an Armature modifier, or Child Of."""
     return attached_to(roots, carried_by(objects))
 
 
-def carried_by(objects: Iterable[Any]) -> dict[Any, list[Any]]:
+def carried_by(objects: Iterable[Object]) -> dict[Object, list[Object]]:
+    """Map each object to those that it carries directly. Build it once for many calls of `attached_to`."""
     carried = defaultdict(list)
     for obj in objects:
-        for carrier in _carriers(obj):
+        rigs = (modifier.object for modifier in obj.modifiers if isinstance(modifier, ArmatureModifier))
+        for carrier in filter(None, (obj.parent, *rigs, *(constraint.target for constraint in _child_of(obj)))):
             carried[carrier].append(obj)
     return carried
 
 
-def attached_to(roots: Iterable[Any], carried: dict[Any, list[Any]]) -> set[Any]:
+def attached_to(roots: Iterable[Object], carried: dict[Object, list[Object]]) -> set[Object]:
     members, waiting = set(), list(roots)
     while waiting:
         if (obj := waiting.pop()) not in members:
@@ -35,50 +47,43 @@ def attached_to(roots: Iterable[Any], carried: dict[Any, list[Any]]) -> set[Any]
     return members
 
 
-def _carriers(obj: Any) -> Iterator[Any]:
-    yield obj.parent
-    yield from (modifier.object for modifier in obj.modifiers if modifier.type == "ARMATURE")
-    yield from (constraint.target for constraint in _child_of(obj))
+def _child_of(obj: Object) -> list[ChildOfConstraint]:
+    """Return the Child Of constraints that are on, or are switched by keyframes."""
+    found = [constraint for constraint in obj.constraints if isinstance(constraint, ChildOfConstraint)]
+    keyed = moving_paths(obj) if found else set()
+    return [each for each in found if each.enabled or keyed & {each.path_from_id("enabled"), each.path_from_id("mute")}]
 
 
-def _child_of(obj: Any) -> list[Any]:
-    """Those that are on, or are switched by keys."""
-    grips = [constraint for constraint in obj.constraints if constraint.type == "CHILD_OF"]
-    keyed = moving_paths(obj) if grips else set()
-    return [grip for grip in grips if grip.enabled or keyed & {grip.path_from_id("enabled"), grip.path_from_id("mute")}]
-
-
-def carrying_bone(obj: Any, armature: Any) -> str:
-    """The bone that carries the whole object, if one does."""
-    while obj:
-        if obj.parent == armature and obj.parent_type == "BONE":
-            return obj.parent_bone
-        for constraint in _child_of(obj):
+def carrying_bone(obj: Object, armature: Object) -> str:
+    """Return the name of the bone that carries the whole object, or "" if none does."""
+    for ancestor in lineage(obj):
+        if ancestor.parent == armature and ancestor.parent_type == "BONE":
+            return ancestor.parent_bone
+        for constraint in _child_of(ancestor):
             if constraint.target == armature:
                 return constraint.subtarget
-        obj = obj.parent
     return ""
 
 
-def rendered_by(layer_collection: Any) -> set[Any]:
-    """The objects in those of a view layer's collections that render."""
+def rendered_by(layer_collection: LayerCollection) -> set[Object]:
+    """Return the objects in those of a view layer's collections that render."""
     inner = (rendered_by(child) for child in layer_collection.children if not child.collection.hide_render)
     return set(() if layer_collection.exclude else layer_collection.collection.objects).union(*inner)
 
 
-def instanced_collection(obj: Any) -> Any:
+def instanced_collection(obj: Object) -> Collection | None:
     return obj.instance_collection if obj.instance_type == "COLLECTION" else None
 
 
-def main_rig(members: Iterable[Any], bone: str = "") -> CharacterRig | None:
-    """The armature that has the bone, or else the one that deforms the most."""
+def main_rig(members: Iterable[Object], bone: str = "") -> CharacterRig | None:
+    """Return the armature that has the bone, or else the one that deforms the most objects."""
     rigs = list(_rigs(members, ()))
     deforming = [rig for rig, skins in rigs if skins]
-    candidates = [rig for rig, _ in rigs if not bone or bone in rig.armature.data.bones]
-    return max(candidates, key=lambda rig: (deforming.count(rig), len(rig.armature.data.bones)), default=None)
+    candidates = [rig for rig, _ in rigs if not bone or bone in rig.bones]
+    return max(candidates, key=lambda rig: (deforming.count(rig), len(rig.bones)), default=None)
 
 
-def _rigs(objects: Iterable[Any], instancers: tuple[Any, ...]) -> Iterator[tuple[CharacterRig, bool]]:
+def _rigs(objects: Iterable[Object], instancers: tuple[Object, ...]) -> Iterator[tuple[CharacterRig, bool]]:
     for obj in sorted(objects, key=lambda member: member.name_full):
         if obj.type == "ARMATURE":
             yield CharacterRig(obj, instancers), False
@@ -88,22 +93,23 @@ def _rigs(objects: Iterable[Any], instancers: tuple[Any, ...]) -> Iterator[tuple
             yield from _rigs(collection.all_objects, (*instancers, obj))
 
 
-def characters_among(objects: Iterable[Any]) -> list[Any]:
-    """What a selection means as subjects: clicking a character's arm picks the whole character."""
+def characters_among(objects: Iterable[Object]) -> list[Object]:
+    """Turn a selection into subjects: clicking a character's arm picks the whole character."""
     found = []
     for obj in objects:
-        if obj.type in ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER") or obj.camon.part.role in SHAPED:
+        if obj.type in ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER") or part_settings(obj).role in SHAPED:
             continue
         rigs = (ancestor if ancestor.type == "ARMATURE" else ancestor.find_armature() for ancestor in lineage(obj))
         found.append(next(filter(None, rigs), obj))
     return topmost(found)
 
 
-def topmost(objects: list[Any]) -> list[Any]:
-    """Those that are no descendants of the others."""
+def topmost(objects: list[Object]) -> list[Object]:
+    """Return the objects that have no ancestor among the others."""
     among = dict.fromkeys(objects)
     return [obj for obj in among if not any(ancestor in among for ancestor in lineage(obj)[1:])]
 
 
-def lineage(obj: Any) -> list[Any]:
+def lineage(obj: Object | None) -> list[Object]:
+    """Return the object, its parent, its parent's parent, and so on."""
     return [obj, *lineage(obj.parent)] if obj else []
