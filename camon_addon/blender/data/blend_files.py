@@ -56,14 +56,15 @@ def open_blend(path: Path, run_scripts: bool = False) -> None:
 
 
 def is_from_newer_blender() -> bool:
-    """Whether this Blender may have dropped parts of the open file when it read it."""
+    """Whether a newer Blender saved the open file, so that this one may have dropped parts of it."""
     return tuple(bpy.data.version) > bpy.app.version_file
 
 
 def load_warnings() -> list[str]:
-    """What Blender warns of when it opens a file, and `quiet` hides: data that it could not read or find."""
+    """Warnings about data in the open file that Blender could not read or find. `quiet` hides Blender's own."""
+    libraries = {library.filepath: tuple(library.version) for library in bpy.data.libraries}
     newer = {bpy.data.filepath: tuple(bpy.data.version)} if is_from_newer_blender() else {}
-    newer |= {each.filepath: tuple(each.version) for each in bpy.data.libraries if _is_newer_library(each)}
+    newer |= {name: version for name, version in libraries.items() if version > bpy.app.version_file}
     warnings = [
         f"{bpy.path.basename(name)!r} was written by a newer Blender ({version[0]}.{version[1]}) than this one "
         f"({bpy.app.version_string}): expect loss of data. Run CamOn with the newer Blender."
@@ -74,10 +75,6 @@ def load_warnings() -> list[str]:
         for library in bpy.data.libraries
         if library.is_missing
     ]
-
-
-def _is_newer_library(library: bpy.types.Library) -> bool:
-    return tuple(library.version) > bpy.app.version_file
 
 
 def open_model(path: Path, run_scripts: bool = False) -> None:
@@ -98,7 +95,7 @@ def open_model(path: Path, run_scripts: bool = False) -> None:
 
 
 def _import_failure(error: str) -> str:
-    """The cause and the cure."""
+    """Turn an importer's error into a message that names the cause and the cure."""
     for decoder, sign in MISSING_DECODERS.items():
         if sign.search(error):
             return (
@@ -127,7 +124,7 @@ def save_blend(path: Path, companions: Mapping[Path, bytes] | None = None) -> No
 
 @contextmanager
 def quiet() -> Iterator[None]:
-    """Silence Blender, which writes its log straight to the terminal, where it would bury our one line."""
+    """Silence Blender's log, which goes straight to the terminal and would bury CamOn's own output."""
     with ExitStack() as restore:
         nowhere = restore.enter_context(Path(os.devnull).open("wb"))
         for number, stream in ((1, sys.stdout), (2, sys.stderr)):

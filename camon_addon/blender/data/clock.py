@@ -6,19 +6,21 @@ The scene's range, the playhead, shots, pins and reports count frames. Keys, str
 import math
 from typing import NamedTuple
 
-import bpy
 import numpy as np
+from bpy.types import Scene
 
 
 class Clock(NamedTuple):
+    """Converts between the frames that render and animation time, which differ under Time Stretching."""
+
     step: float  # the animation time from one frame to the next
 
     @classmethod
-    def of(cls, scene: bpy.types.Scene) -> "Clock":
+    def of(cls, scene: Scene) -> "Clock":
         return cls(scene.render.frame_map_old / scene.render.frame_map_new)
 
     def time(self, frame: float) -> float:
-        """In single precision, as Blender has it: the last digit can decide on which frame a marker cuts."""
+        """A frame's animation time, in Blender's single precision: the last digit can decide where a marker cuts."""
         return float(np.float32(frame) * np.float32(self.step))
 
     def first_frame_from(self, time: float) -> int:
@@ -30,7 +32,7 @@ class Clock(NamedTuple):
         return frame if self.time(frame) <= time else frame - 1
 
     def marker_time(self, frame: int) -> int:
-        """Where the latest marker lies that is in force on this frame."""
+        """The latest time at which a marker can lie and be in force on this frame."""
         return math.floor(self.time(frame))
 
     def next_cut(self, frame: int) -> int:

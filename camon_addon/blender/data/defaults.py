@@ -1,9 +1,9 @@
 """The value that a property starts with."""
 
-from typing import Any
+from bpy.types import Property
 
 
-def default_of(prop: Any) -> Any:
+def default_of(prop: Property) -> object:
     if getattr(prop, "is_array", False):
-        return tuple(prop.default_array)
-    return prop.default_flag if getattr(prop, "is_enum_flag", False) else getattr(prop, "default", None)
+        return tuple(getattr(prop, "default_array", ()))
+    return getattr(prop, "default_flag" if prop.is_enum_flag else "default", None)

@@ -12,17 +12,22 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Protocol, TypeVar, ov
 import bpy
 from bpy import props
 
+if TYPE_CHECKING:
+    from bpy.stub_internal.rna_enums import PropertyFlagItems
+
 Value = TypeVar("Value")
 Choice = TypeVar("Choice", bound=str)
 Group = TypeVar("Group", bound=bpy.types.PropertyGroup)
 Block = TypeVar("Block", bound=bpy.types.ID)
 Options = ParamSpec("Options")
 
-FIXED: set = set()  # the options of a property that cannot be keyframed
-PATH: set = {"PATH_SUPPORTS_BLEND_RELATIVE"}
+FIXED: "set[PropertyFlagItems]" = set()  # the options of a property that cannot be keyframed
+PATH: "set[PropertyFlagItems]" = {"PATH_SUPPORTS_BLEND_RELATIVE"}
 
 
 class Field(Generic[Value]):
+    """A property's declaration, which the type checker reads as its value."""
+
     def __init__(self, declaration: object) -> None:
         self._declaration = declaration
 

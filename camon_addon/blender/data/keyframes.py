@@ -1,21 +1,25 @@
-"""Writing keys without ever losing the artist's own."""
+"""Writing keyframes. Any of the artist's own that are in the way are kept in a spare action."""
 
 from __future__ import annotations
 
 import math
 import struct
 import zlib
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import bpy
 import numpy as np
+from bpy.types import Action, AnimData, FCurve, Keyframe, Object
 
 from .animation import CameraBlock, active_curves, channelbag
 from .deleted_data import exists, remove_blocks
+from .narrowing import present
 from .splicing import Seam, Window, key_samples, splice
-from .versions import stamp
+from .versions import FORMAT_VERSION
 
 if TYPE_CHECKING:  # it needs scipy, and this module is imported when the add-on is enabled
     from ...geometry.curves import Keys
@@ -23,7 +27,19 @@ if TYPE_CHECKING:  # it needs scipy, and this module is imported when the add-on
 Samples = dict[tuple[str, int], dict[float, float]]  # for each data path and index, values by time
 
 
+class _WrittenKeys(Protocol):
+    """What CamOn stores on an action, to tell its own keys from the artist's."""
+
+    format_version: int
+    written_keys: str  # their checksums
+
+
+_record_of: Callable[[Action], _WrittenKeys] = attrgetter("camon")
+
+
 class Span(NamedTuple):
+    """The frames to solve."""
+
     first: int
     last: int
     joins_before: bool = False  # the new keys carry on the curve that leads into the range
@@ -31,67 +47,70 @@ class Span(NamedTuple):
 
 
 class KeyWriter:
-    """Works on copies of the actions, which take the originals' places only on `commit`."""
+    """Writes a transaction's keys to drafts: copies of the actions, which replace the originals on `commit`."""
 
     def __init__(self, undo: ExitStack) -> None:
         self._undo = undo
-        self._drafts: dict[Any, Any] = {}  # by original; an object and its data may use two slots of one action
-        self._own: set[Any] = set()
-        self._displaced: set[Any] = set()
+        self._drafts: dict[Action, Action] = {}  # by original; an object and its data may use two slots of one action
+        self._own: set[Action] = set()
+        self._displaced: set[Action] = set()  # originals with keys of the artist's that were overwritten
 
     def write(
-        self, block: Any, keys_by_path: dict[str, Keys], window: Window, shown: Samples | None = None
+        self, block: CameraBlock, keys_by_path: dict[str, Keys], window: Window, shown: Samples | None = None
     ) -> str | None:
         """Replace the keys in a frame range. Returns the spare action's name if the artist's keys were in the way.
 
         `shown` has what the NLA plays outside the range, which the curves then keep to.
         """
-        animation: Any = block.animation_data
+        animation = block.animation_data
         if animation is None:
-            animation = block.animation_data_create()
+            animation = present(block.animation_data_create())
             self._undo.callback(lambda: exists(block) and block.animation_data_clear())
         if animation.action not in self._own:
             self._start_draft(block, animation)
-        original = next((old for old, draft in self._drafts.items() if draft == animation.action), None)
-        displaces = original is not None and _displaces_foreign_keys(block, keys_by_path, window)
-        _write(block, keys_by_path, window, shown or {})
-        if displaces:
-            self._displaced.add(original)
-        return _spare_name(original) if displaces else None
+        action = present(animation.action)
+        original = next((old for old, draft in self._drafts.items() if draft == action), None)
+        displaces = original is not None and _displaces_artists_keys(block, action, keys_by_path, window)
+        _write(block, action, keys_by_path, window, shown or {})
+        if original is None or not displaces:
+            return None
+        self._displaced.add(original)
+        return _spare_name(original)
 
     def commit(self) -> None:
         for original, draft in self._drafts.items():
-            _succeed(original, draft, keep_spare=original in self._displaced)
+            _replace_action(original, draft, keep_spare=original in self._displaced)
 
-    def _start_draft(self, block: Any, animation: Any) -> None:
+    def _start_draft(self, block: CameraBlock, animation: AnimData) -> None:
         original, slot = animation.action, animation.action_slot
         # Where the original is not ours to replace, it stays behind whole and needs no spare.
-        replaceable = original and original.is_editable and not (slot and len(slot.users()) > 1)
-        if not replaceable or (draft := self._drafts.get(original)) is None:
+        replaced = original if original and original.is_editable and not (slot and len(slot.users()) > 1) else None
+        if not replaced or (draft := self._drafts.get(replaced)) is None:
             draft = original.copy() if original else bpy.data.actions.new(f"{block.name}Action")
             self._undo.callback(remove_blocks, [draft])
-        if replaceable:
-            self._drafts[original] = draft
+        if replaced:
+            self._drafts[replaced] = draft
         self._own.add(draft)
         self._undo.callback(_assign, block, original, slot and slot.identifier)
         _assign(block, draft, slot and slot.identifier)
 
 
-def _assign(block: Any, action: Any, slot_name: str | None) -> None:
+def _assign(block: CameraBlock, action: Action | None, slot_name: str | None) -> None:
     if not exists(block) or (action and not exists(action)):
         return
-    block.animation_data.action = action
-    if slot_name:
-        block.animation_data.action_slot = action.slots[slot_name]
+    animation = present(block.animation_data)
+    animation.action = action
+    if action and slot_name:
+        animation.action_slot = action.slots[slot_name]
 
 
-def _spare_name(action: Any) -> str:
+def _spare_name(action: Action) -> str:
     stem = action.name.encode()[:50].decode(errors="ignore")
     names = (f"{stem} Spare {number}".removesuffix(" 1") for number in range(1, len(bpy.data.actions) + 2))
     return next(name for name in names if name not in bpy.data.actions)
 
 
-def _succeed(original: Any, draft: Any, keep_spare: bool) -> None:
+def _replace_action(original: Action, draft: Action, keep_spare: bool) -> None:
     name, draft.use_fake_user = original.name, original.use_fake_user
     original.user_remap(draft)
     if keep_spare:
@@ -101,13 +120,13 @@ def _succeed(original: Any, draft: Any, keep_spare: bool) -> None:
     draft.name = name
 
 
-def _checksum(curve: Any, key: Any) -> str:
+def _checksum(curve: FCurve, key: Keyframe) -> str:
     shape = struct.pack("<6f", *key.co, *key.handle_left, *key.handle_right)
     return f"{zlib.crc32(f'{curve.data_path}{curve.array_index}{key.interpolation}'.encode() + shape):08x}"
 
 
-def _displaces_foreign_keys(block: Any, keys_by_path: dict[str, Keys], window: Window) -> bool:
-    ours = set(block.animation_data.action.camon.written_keys.split())
+def _displaces_artists_keys(block: CameraBlock, action: Action, keys_by_path: dict[str, Keys], window: Window) -> bool:
+    ours = set(_record_of(action).written_keys.split())
     return any(
         window.holds(key.co.x) and _checksum(curve, key) not in ours
         for curve in active_curves(block)
@@ -116,16 +135,16 @@ def _displaces_foreign_keys(block: Any, keys_by_path: dict[str, Keys], window: W
     )
 
 
-def _write(block: Any, keys_by_path: dict[str, Keys], window: Window, shown: Samples) -> None:
-    action = block.animation_data.action
-    ours = set(action.camon.written_keys.split())
+def _write(block: CameraBlock, action: Action, keys_by_path: dict[str, Keys], window: Window, shown: Samples) -> None:
+    record = _record_of(action)
+    ours = set(record.written_keys.split())
     for path, keys in keys_by_path.items():
-        curves = [_ensure_curve(block, path, index) for index in range(keys.values.shape[1])]
+        curves = [_ensure_curve(block, action, path, index) for index in range(keys.values.shape[1])]
         before = [{key.co.x: _checksum(curve, key) for key in curve.keyframe_points} for curve in curves]
         for curve in curves if not window.is_open else ():
-            _key_what_shows(block, curve, window, shown.get((path, curve.array_index), {}))
+            _key_shown_values(block, curve, window, shown.get((path, curve.array_index), {}))
         if path in ("rotation_euler", "rotation_quaternion"):
-            keys = _turned_like(curves, keys, window)
+            keys = _without_spin(curves, keys, window)
         for channel, curve in enumerate(curves):
             foreign = {
                 time for time, checksum in before[channel].items() if not (checksum in ours or window.holds(time))
@@ -133,11 +152,11 @@ def _write(block: Any, keys_by_path: dict[str, Keys], window: Window, shown: Sam
             splice(curve, keys, channel, window)
             ours -= set(before[channel].values())
             ours |= {_checksum(curve, key) for key in curve.keyframe_points if key.co.x not in foreign}
-    stamp(action.camon).written_keys = " ".join(sorted(ours))
+    record.format_version, record.written_keys = FORMAT_VERSION, " ".join(sorted(ours))
 
 
-def _key_what_shows(block: CameraBlock, curve: bpy.types.FCurve, window: Window, shown: dict[float, float]) -> None:
-    """Make the curve hold the values that do not come from it yet: an unkeyed one, or those of NLA strips."""
+def _key_shown_values(block: CameraBlock, curve: FCurve, window: Window, shown: dict[float, float]) -> None:
+    """Key the values that do not come from the curve yet: the property's unkeyed value, or what NLA strips play."""
     if not curve.keyframe_points:
         unkeyed = float(np.ravel(block.path_resolve(curve.data_path))[curve.array_index])
         key_samples(curve, shown or {window.clock.time(window.first): unkeyed})
@@ -148,15 +167,15 @@ def _key_what_shows(block: CameraBlock, curve: bpy.types.FCurve, window: Window,
             key_samples(curve, beyond)
 
 
-def _ensure_curve(block: Any, path: str, index: int) -> Any:
-    curve = block.animation_data.action.fcurve_ensure_for_datablock(block, path, index=index)
-    if curve.group is None and isinstance(block, bpy.types.Object):
-        groups = channelbag(block.animation_data).groups
+def _ensure_curve(block: CameraBlock, action: Action, path: str, index: int) -> FCurve:
+    curve = action.fcurve_ensure_for_datablock(block, path, index=index)
+    if curve.group is None and isinstance(block, Object):
+        groups = present(channelbag(block.animation_data)).groups
         curve.group = groups.get("Object Transforms") or groups.new("Object Transforms")
     return curve
 
 
-def _turned_like(curves: list[bpy.types.FCurve], keys: Keys, window: Window) -> Keys:
+def _without_spin(curves: list[FCurve], keys: Keys, window: Window) -> Keys:
     """The same rotations, written so that the camera does not spin between them and the keys next to the range."""
     points = curves[0].keyframe_points
     has_earlier = bool(points) and points[0].co.x <= window.start

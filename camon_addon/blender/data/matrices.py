@@ -1,22 +1,21 @@
 """Blender's matrices as arrays."""
 
 from collections.abc import Mapping
-from typing import Any
 
-import bpy
 import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
 
 from ...geometry.arrays import Floats
 from .animation import moves_itself
 
 
-def to_array(matrix: Any) -> Floats:
-    """Reading a property's matrix row by row fetches it anew each time, so it is copied first."""
-    return np.array([row[:] for row in matrix.copy()])
+def to_array(matrix: Matrix) -> Floats:
+    return np.array([row[:] for row in matrix.copy()])  # without the copy, each row fetches the whole property again
 
 
-def world_matrix(obj: bpy.types.Object, known: Mapping[bpy.types.Object, Floats] = {}) -> Floats:
-    """Worked out from the object's parents, since Blender does not update the matrix of a disabled object."""
+def world_matrix(obj: Object, known: Mapping[Object, Floats] = {}) -> Floats:
+    """The object's world matrix, worked out from its parents, since Blender does not update a disabled object's."""
     if obj in known:
         return known[obj]
     if moves_itself(obj):

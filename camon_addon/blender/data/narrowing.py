@@ -41,7 +41,7 @@ def typed_context(context: bpy.types.Context | None = None) -> Context:
 
 
 def present(value: Value | None) -> Value:
-    """For a pointer that is always set here, such as a mesh object's data."""
+    """Return a value that the stubs call optional but that is always set here, such as a mesh object's data."""
     assert value is not None
     return value
 

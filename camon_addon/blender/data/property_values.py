@@ -1,33 +1,42 @@
-"""Copies of the values of properties, and putting them back."""
+"""Copying the values of properties, and putting them back."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import NamedTuple
 
-import bpy
-from mathutils import Matrix
+from bpy.types import PropertyGroup, bpy_prop_array, bpy_struct
+from mathutils import Color, Euler, Matrix, Quaternion, Vector
 
-_UNSET = object()  # not the same as its default: see `levels.roles.in_metres`, and a subject's `forward`
+from .fields import Group, Rows
 
 
-def values_of(owner: Any, names: tuple[str, ...] = ()) -> dict[str, Any]:
-    """Without names, all of a property group."""
+class _Unset(NamedTuple):
+    """The value of a property that was never set. Being unset can mean "automatic", so it is restored too."""
 
-    def value_of(rna: Any) -> Any:
-        value = getattr(owner, rna.identifier)
-        if rna.type == "COLLECTION":
+    default: object
+
+
+def values_of(owner: bpy_struct, names: tuple[str, ...] = ()) -> dict[str, object]:
+    """Copy the named properties or, without names, all of a property group."""
+
+    def value_of(name: str) -> object:
+        value = getattr(owner, name)
+        if properties[name].type == "COLLECTION":
             return [values_of(row) for row in value]
-        if isinstance(value, bpy.types.PropertyGroup):
+        if isinstance(value, PropertyGroup):
             return values_of(value)
-        is_unset = isinstance(owner, bpy.types.PropertyGroup) and not owner.is_property_set(rna.identifier)
-        return _UNSET if is_unset and (rna.type == "FLOAT" or rna.identifier == "forward") else _copy(value)
+        is_unset = isinstance(owner, PropertyGroup) and not owner.is_property_set(name)
+        return _Unset(_copy(value)) if is_unset else _copy(value)
 
     properties = owner.bl_rna.properties
-    return {name: value_of(properties[name]) for name in names or properties.keys() if name != "rna_type"}
+    return {name: value_of(name) for name in names or properties.keys() if name != "rna_type"}
 
 
-def put_back(owner: Any, values: dict[str, Any]) -> None:
+def put_back(owner: bpy_struct, values: Mapping[str, object]) -> None:
+    """Restore what `values_of` copied."""
     for name, value in values.items():
         now = getattr(owner, name)
-        if value is _UNSET:
+        if isinstance(value, _Unset):
+            put_back(owner, {name: value.default})  # unsetting alone would not run the property's update function
             owner.property_unset(name)
         elif isinstance(value, dict):
             put_back(now, value)
@@ -39,14 +48,14 @@ def put_back(owner: Any, values: dict[str, Any]) -> None:
             setattr(owner, name, value)
 
 
-def resize(rows: Any, count: int) -> None:
+def resize(rows: Rows[Group], count: int) -> None:
     for index in reversed(range(count, len(rows))):
         rows.remove(index)
     for _ in range(len(rows), count):
         rows.add()
 
 
-def _copy(value: Any) -> Any:
+def _copy(value: object) -> object:
     if isinstance(value, Matrix):
         return value.copy()
-    return tuple(value) if hasattr(value, "__len__") and not isinstance(value, str) else value
+    return value[:] if isinstance(value, bpy_prop_array | Vector | Euler | Quaternion | Color) else value

@@ -11,9 +11,10 @@ from contextlib import contextmanager, nullcontext
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-import bpy
 import numpy as np
+from bpy.types import FCurve, Keyframe
 
+from ...geometry.arrays import Floats
 from .clock import Clock
 
 if TYPE_CHECKING:  # it needs scipy, and this module is imported when the add-on is enabled
@@ -59,8 +60,8 @@ class Window(NamedTuple):
         return self.start < time < self.end or (time == self.start and self.before is not Seam.JOIN)
 
 
-def splice(curve: bpy.types.FCurve, keys: Keys, channel: int, window: Window) -> None:
-    """The curve needs at least one key, unless the window is open on both sides."""
+def splice(curve: FCurve, keys: Keys, channel: int, window: Window) -> None:
+    """Put one channel of the keys into the window. The curve needs a key already, unless both sides are open."""
     clock, values = window.clock, keys.values[:, channel]
     if curve.extrapolation == "LINEAR":
         with _handles_kept(curve):
@@ -94,7 +95,7 @@ def splice(curve: bpy.types.FCurve, keys: Keys, channel: int, window: Window) ->
         _scale_handle(points[inside[-1] + 1], "handle_left", clock.step / 3)
 
 
-def key_samples(curve: bpy.types.FCurve, values_by_time: Mapping[float, float]) -> None:
+def key_samples(curve: FCurve, values_by_time: Mapping[float, float]) -> None:
     """Add linear keys through these values, which are in order of time. A level stretch gets a key at each end."""
     samples = list(values_by_time.items())
     for index, (time, value) in enumerate(samples):
@@ -103,21 +104,21 @@ def key_samples(curve: bpy.types.FCurve, values_by_time: Mapping[float, float]) 
     curve.update()
 
 
-def _only_holds(curve: bpy.types.FCurve, window: Window, end: int, value: float) -> bool:
+def _only_holds(curve: FCurve, window: Window, end: int, value: float) -> bool:
     """Whether the curve ends within the window, on the value that the new keys will hold beyond it anyway."""
     key = curve.keyframe_points[end]
     is_level = curve.extrapolation == "CONSTANT"
     return is_level and window.holds(key.co.x) and math.isclose(key.co.y, value, rel_tol=2e-7, abs_tol=1e-9)
 
 
-def _is_held_before(curve: bpy.types.FCurve, time: float) -> bool:
+def _is_held_before(curve: FCurve, time: float) -> bool:
     earlier = [key for key in curve.keyframe_points if key.co.x < time]
     return bool(earlier) and earlier[-1].interpolation == "CONSTANT"
 
 
 @contextmanager
-def _handles_kept(curve: bpy.types.FCurve) -> Iterator[None]:
-    """Automatic handles follow their neighbours. Those that new keys would move become free, and stay."""
+def _handles_kept(curve: FCurve) -> Iterator[None]:
+    """Keep the existing handles in place. Automatic ones that new keys would move become free."""
     points = curve.keyframe_points
     handles = {key.co.x: _handles(key) for key in points if not _is_free(key)}
     yield
@@ -128,8 +129,8 @@ def _handles_kept(curve: bpy.types.FCurve) -> Iterator[None]:
         curve.update()
 
 
-def _anchor_extrapolation(curve: bpy.types.FCurve, window: Window) -> None:
-    """Linear extrapolation takes its slope from the outermost two keys, so each side needs two outside the window."""
+def _anchor_extrapolation(curve: FCurve, window: Window) -> None:
+    """Give each side two keys outside the window, since linear extrapolation takes its slope from those."""
     times = [key.co.x for key in curve.keyframe_points]
     step, anchors = window.clock.step, []
     reach = (window.last - window.first + 2) * step
@@ -140,7 +141,7 @@ def _anchor_extrapolation(curve: bpy.types.FCurve, window: Window) -> None:
     _extend(curve, anchors)
 
 
-def _guard(curve: bpy.types.FCurve, time: float, clock: Clock) -> None:
+def _guard(curve: FCurve, time: float, clock: Clock) -> None:
     """Put a key at this time without changing the curve's shape."""
     time, points = float(np.float32(time)), curve.keyframe_points
     if any(key.co.x == time for key in points):
@@ -157,7 +158,7 @@ def _guard(curve: bpy.types.FCurve, time: float, clock: Clock) -> None:
             _split_easing(curve, points[following - 1], points[following], time, clock)
 
 
-def _extend(curve: bpy.types.FCurve, times: list[float]) -> None:
+def _extend(curve: FCurve, times: list[float]) -> None:
     """Add keys beyond the outermost ones, where the curve is a straight line."""
     added, last = [(time, curve.evaluate(time)) for time in times], curve.keyframe_points[-1]
     if any(time > last.co.x for time in times) and last.interpolation != "CONSTANT":
@@ -166,8 +167,8 @@ def _extend(curve: bpy.types.FCurve, times: list[float]) -> None:
         _add_key(curve, point, "LINEAR")
 
 
-def _split_bezier(curve: bpy.types.FCurve, start: bpy.types.Keyframe, end: bpy.types.Keyframe, time: float) -> None:
-    """By de Casteljau's construction, whose two halves are exactly the old segment."""
+def _split_bezier(curve: FCurve, start: Keyframe, end: Keyframe, time: float) -> None:
+    """Split a segment by de Casteljau's construction, so that the two halves are exactly the old curve."""
     from scipy.optimize import brentq
 
     controls = np.array([start.co[:], start.handle_right[:], end.handle_left[:], end.co[:]], dtype=float)
@@ -176,7 +177,7 @@ def _split_bezier(curve: bpy.types.FCurve, start: bpy.types.Keyframe, end: bpy.t
         arm = controls[handle] - controls[key]
         controls[handle] = controls[key] + arm * duration / max(abs(arm[0]), duration)
 
-    def rows(share: float) -> list[np.ndarray]:
+    def rows(share: float) -> list[Floats]:
         found = [controls]
         while len(found[-1]) > 1:
             found.append(found[-1][:-1] + share * np.diff(found[-1], axis=0))
@@ -188,10 +189,8 @@ def _split_bezier(curve: bpy.types.FCurve, start: bpy.types.Keyframe, end: bpy.t
     _set_handles(_add_key(curve, (time, point[1]), "BEZIER"), tuple(inner[0]), tuple(inner[1]))
 
 
-def _split_easing(
-    curve: bpy.types.FCurve, start: bpy.types.Keyframe, end: bpy.types.Keyframe, time: float, clock: Clock
-) -> None:
-    """Part of a bounce or another easing is no easing, so it gets a key on each frame."""
+def _split_easing(curve: FCurve, start: Keyframe, end: Keyframe, time: float, clock: Clock) -> None:
+    """Bake a bounce or another easing to a key on each frame, since Blender cannot play just a part of one."""
     frames = range(clock.last_frame_until(start.co.x) + 1, clock.first_frame_from(end.co.x))
     samples = {each: curve.evaluate(each) for each in sorted({time, *map(clock.time, frames)})}
     start.interpolation = "LINEAR"
@@ -199,7 +198,7 @@ def _split_easing(
         _add_key(curve, point, "LINEAR")
 
 
-def _add_keys(curve: bpy.types.FCurve, keys: Keys, channel: int, window: Window) -> None:
+def _add_keys(curve: FCurve, keys: Keys, channel: int, window: Window) -> None:
     points, clock = curve.keyframe_points, window.clock
     kept = len(points)
     points.add(len(keys.times))
@@ -216,8 +215,8 @@ def _add_keys(curve: bpy.types.FCurve, keys: Keys, channel: int, window: Window)
         key.select_control_point = key.select_left_handle = key.select_right_handle = False
 
 
-def _add_key(curve: bpy.types.FCurve, point: Point, interpolation: Interpolation) -> bpy.types.Keyframe:
-    """It goes last until the curve is updated, and makes earlier references to keys void."""
+def _add_key(curve: FCurve, point: Point, interpolation: Interpolation) -> Keyframe:
+    """Append a key. It stays last until the curve is updated, and earlier references to keys become invalid."""
     curve.keyframe_points.add(1)
     key, (time, value) = curve.keyframe_points[-1], point
     key.co, key.interpolation = point, interpolation
@@ -226,20 +225,20 @@ def _add_key(curve: bpy.types.FCurve, point: Point, interpolation: Interpolation
     return key
 
 
-def _handles(key: bpy.types.Keyframe) -> tuple[Point, Point]:
+def _handles(key: Keyframe) -> tuple[Point, Point]:
     return key.handle_left[:], key.handle_right[:]
 
 
-def _is_free(key: bpy.types.Keyframe) -> bool:
+def _is_free(key: Keyframe) -> bool:
     return key.handle_left_type == key.handle_right_type == "FREE"
 
 
-def _set_handles(key: bpy.types.Keyframe, left: Point, right: Point) -> None:
+def _set_handles(key: Keyframe, left: Point, right: Point) -> None:
     key.handle_left_type = key.handle_right_type = "FREE"
     key.handle_left, key.handle_right = left, right
 
 
-def _scale_handle(key: bpy.types.Keyframe, name: str, duration: float) -> None:
+def _scale_handle(key: Keyframe, name: Literal["handle_left", "handle_right"], duration: float) -> None:
     _set_handles(key, *_handles(key))
     arm = getattr(key, name) - key.co
     if arm.x and not math.isclose(abs(arm.x), duration, rel_tol=0.01):

@@ -2,33 +2,39 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
 
 import bpy
+from bpy.types import ID, bpy_struct
 
-from .deleted_data import exists
+from .deleted_data import exists, remove_blocks
 from .keyframes import KeyWriter
+from .narrowing import present
 from .property_values import put_back, values_of
 
 NEW_DATA = ("objects", "meshes", "curves", "cameras", "actions", "collections", "node_groups", "materials", "images")
 
 
 class Transaction:
+    """Makes changes to the scene, and remembers how to take each one back."""
+
     def __init__(self, undo: ExitStack) -> None:
         self._undo = undo
         self.keys = KeyWriter(undo)
 
-    def set(self, owner: Any, **values: Any) -> None:
+    def set(self, owner: bpy_struct, **values: object) -> None:
         for name, value in values.items():
             self.keep(owner, name)
             setattr(owner, name, value)
 
-    def keep(self, owner: Any, *names: str) -> None:
-        """On failure these get their present values back. Without names, all of a property group does."""
-        self.on_failure(owner.id_data, put_back, owner, values_of(owner, names))
+    def keep(self, owner: bpy_struct, *names: str) -> None:
+        """On failure, give these properties their present values back. Without names, all of a property group."""
+        self.on_failure(present(owner.id_data), put_back, owner, values_of(owner, names))
 
-    def on_failure(self, block: Any, take_back: Callable[..., object], *arguments: Any) -> None:
-        """For any other change to a data-block."""
+    def remove_on_failure(self, *blocks: ID) -> None:
+        self._undo.callback(remove_blocks, blocks)
+
+    def on_failure(self, block: ID, take_back: Callable[..., object], *arguments: object) -> None:
+        """On failure, call `take_back` to undo some other change to the data-block."""
 
         @self._undo.callback
         def _() -> None:
@@ -39,7 +45,7 @@ class Transaction:
 
 @contextmanager
 def transaction(removes_new_data: bool = False) -> Iterator[Transaction]:
-    """With `removes_new_data`, a failure also removes every data-block that was made meanwhile."""
+    """Take the changes back if the block raises. `removes_new_data` then also removes all data-blocks made in it."""
     undo, before = ExitStack(), set(_data_blocks()) if removes_new_data else None
     changes = Transaction(undo)
     try:
@@ -52,5 +58,5 @@ def transaction(removes_new_data: bool = False) -> Iterator[Transaction]:
     changes.keys.commit()
 
 
-def _data_blocks() -> Iterator[bpy.types.ID]:
+def _data_blocks() -> Iterator[ID]:
     return (block for kind in NEW_DATA for block in getattr(bpy.data, kind))

@@ -12,6 +12,8 @@ TOO_NEW = "This file's CamOn data comes from a newer version, and was left as it
 
 
 class Versioned(bpy.types.PropertyGroup):
+    """The base of CamOn's stored property groups."""
+
     # Blender does not store defaults, so the default must never be a real version.
     format_version = int_field(name="Format", description="Version of the stored data", options={"HIDDEN"})
 
