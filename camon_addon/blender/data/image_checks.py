@@ -1,4 +1,4 @@
-"""Blender reports success for an image whose last bytes did not fit on the disk."""
+"""Checking that an image file is complete. Blender reports success even if the last bytes did not fit on the disk."""
 
 import mmap
 import struct
@@ -22,7 +22,7 @@ def check_whole(path: Path) -> None:
 
 
 def _end_of_exr(data: mmap.mmap) -> int:
-    """After the attributes comes a table of where the blocks of lines start, and each block states its size."""
+    """Return where the last block of lines ends. A table after the header locates the blocks."""
     _, table, is_multipart = read_headers(data)
     first_block = struct.unpack_from("<Q", data, table)[0]
     last_block = struct.unpack_from("<Q", data, max(first_block - 8, 0))[0] + 4 * is_multipart  # past its part's number

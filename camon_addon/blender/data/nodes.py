@@ -1,50 +1,57 @@
 """Building shader and geometry node trees from expressions."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import bpy
+from bpy.types import ID, Material, NodeSocket, NodeTree, World
+
+from .narrowing import present
 
 VECTOR_TYPES = ("VECTOR", "RGBA")
+GroupInputs = Mapping[str, tuple[str, object, str]]  # by label: the socket's type, default and description
 
 
 class Value:
-    """An output socket, with arithmetic."""
+    """An output socket. Arithmetic on it adds Math or Vector Math nodes to its graph."""
 
-    def __init__(self, graph: "Graph", socket: Any) -> None:
+    def __init__(self, graph: "Graph", socket: NodeSocket) -> None:
         self.graph, self.socket = graph, socket
 
-    def __add__(self, other: Any) -> "Value":
+    @property
+    def is_vector(self) -> bool:
+        return self.socket.type in VECTOR_TYPES
+
+    def __add__(self, other: "Input") -> "Value":
         return self.graph.math("ADD", self, other)
 
-    def __sub__(self, other: Any) -> "Value":
+    def __sub__(self, other: "Input") -> "Value":
         return self.graph.math("SUBTRACT", self, other)
 
-    def __rsub__(self, other: Any) -> "Value":
+    def __rsub__(self, other: "Input") -> "Value":
         return self.graph.math("SUBTRACT", other, self)
 
-    def __mul__(self, other: Any) -> "Value":
+    def __mul__(self, other: "Input") -> "Value":
         return self.graph.math("MULTIPLY", self, other)
 
-    def __truediv__(self, other: Any) -> "Value":
+    def __truediv__(self, other: "Input") -> "Value":
         """Dividing by zero gives zero."""
         return self.graph.math("DIVIDE", self, other)
 
-    def __lt__(self, other: Any) -> "Value":
+    def __lt__(self, other: "Input") -> "Value":
         return self.graph.math("LESS_THAN", self, other)
 
-    def __gt__(self, other: Any) -> "Value":
+    def __gt__(self, other: "Input") -> "Value":
         return self.graph.math("GREATER_THAN", self, other)
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def dot(self, other: Any) -> "Value":
+    def dot(self, other: "Input") -> "Value":
         return self.graph.math("DOT_PRODUCT", self, other)
 
     def unit(self) -> "Value":
         return self.graph.math("NORMALIZE", self)
 
-    def clamped(self, low: Any = 0.0, high: Any = 1.0) -> "Value":
+    def clamped(self, low: "Input" = 0.0, high: "Input" = 1.0) -> "Value":
         return self.graph.math("MINIMUM", self.graph.math("MAXIMUM", self, low), high)
 
     def parts(self) -> list["Value"]:
@@ -52,7 +59,9 @@ class Value:
 
 
 class Node:
-    def __init__(self, graph: "Graph", node: Any) -> None:
+    """A node in a graph. Indexing gives its outputs, by name or by position."""
+
+    def __init__(self, graph: "Graph", node: bpy.types.Node) -> None:
         self._graph, self.node = graph, node
 
     @property
@@ -63,101 +72,114 @@ class Node:
         return self.outputs[key] if isinstance(key, int) else Value(self._graph, _socket(self.node.outputs, key))
 
 
+# What can feed an input socket: an output, a node's first output, a constant, or None to leave the socket as it is.
+Input = Value | Node | float | str | Sequence[float] | ID | None
+
+
 class Graph:
-    def __init__(self, tree: Any) -> None:
+    """A node tree that nodes are added to."""
+
+    def __init__(self, tree: NodeTree) -> None:
         self.tree = tree
 
-    def node(self, kind: str, /, *inputs: Any, **named: Any) -> Node:
-        """Keywords in lower case set the node's options. The others are inputs, with underscores for spaces."""
+    def node(self, kind: str, /, *inputs: Input, **named: Input) -> Node:
+        """Add a node. Lower-case keywords set its options; the others name inputs, with underscores for spaces."""
         node, count = self.tree.nodes.new(kind), len(self.tree.nodes)
         node.location = 220 * (count // 12), -200 * (count % 12)
-        for option in filter(str.islower, named):
-            setattr(node, option, named[option])
+        set_options(node, **{key: value for key, value in named.items() if key.islower()})
         sockets = [socket for socket in node.inputs if socket.enabled]
         pairs = [(_socket(node.inputs, key.replace("_", " ")), named[key]) for key in named if not key.islower()]
         for socket, value in (*zip(sockets, inputs, strict=False), *pairs):
             self.feed(socket, value)
         return Node(self, node)
 
-    def feed(self, socket: Any, value: Any) -> None:
+    def feed(self, socket: NodeSocket, value: Input) -> None:
+        """Link an output to an input socket, or give the socket a constant."""
         if isinstance(value, Node | Value):
             self.tree.links.new((value[0] if isinstance(value, Node) else value).socket, socket)
         elif value is not None and socket.type in VECTOR_TYPES:
-            parts = tuple(value)[:3] if hasattr(value, "__len__") else (value,) * 3
-            socket.default_value = (*parts, 1) if socket.type == "RGBA" else parts
+            parts = tuple(value)[:3] if isinstance(value, Sequence) else (value,) * 3
+            set_options(socket, default_value=(*parts, 1) if socket.type == "RGBA" else parts)
         elif value is not None:
-            socket.default_value = value
+            set_options(socket, default_value=value)
 
-    def math(self, operation: str, *values: Any) -> Value:
-        is_vector = any(
-            v.socket.type in VECTOR_TYPES if isinstance(v, Value) else hasattr(v, "__len__") for v in values
-        )
+    def math(self, operation: str, *values: Input) -> Value:
+        is_vector = any(isinstance(v, Sequence) or (isinstance(v, Value) and v.is_vector) for v in values)
         return self.node("ShaderNodeVectorMath" if is_vector else "ShaderNodeMath", *values, operation=operation)[0]
 
-    def vector(self, *parts: Any) -> Value:
+    def vector(self, *parts: Input) -> Value:
         return self.node("ShaderNodeCombineXYZ", *parts)[0]
 
-    def mix(self, share: Any, first: Any, second: Any) -> Value:
+    def mix(self, share: Input, first: Input, second: Input) -> Value:
         return self.math("MULTIPLY_ADD", self.math("SUBTRACT", second, first), share, first)
 
-    def given(self, socket: Any) -> Any:
-        """What feeds an input socket: its link, or else its own value."""
-        links = [link for link in socket.links if not link.is_muted]
-        if links:
-            return Value(self, links[0].from_socket)
-        value = socket.default_value
+    def given(self, socket: NodeSocket) -> Value | float | tuple[float, ...]:
+        """Return what feeds an input socket: the linked output, or else the socket's own value."""
+        if source := linked_output(socket):
+            return Value(self, source)
+        value = socket.path_resolve("default_value")
         return tuple(value)[:3] if hasattr(value, "__len__") else value
 
     def attribute(self, name: str, data_type: str = "FLOAT") -> Value:
         return self.node("GeometryNodeInputNamedAttribute", name, data_type=data_type)[0]
 
-    def store(self, geometry: Any, data_type: str, **values: Any) -> Any:
+    def store(self, geometry: Value | Node, data_type: str, **values: Input) -> Value:
+        """Store each value as a named attribute of the geometry."""
         for name, value in values.items():
             geometry = self.node(
                 "GeometryNodeStoreNamedAttribute", geometry, Name=name, Value=value, data_type=data_type
-            )[0]
-        return geometry
+            )
+        return geometry[0] if isinstance(geometry, Node) else geometry
 
-    def switch(self, data_type: str, condition: Any, otherwise: Any, then: Any) -> Value:
+    def switch(self, data_type: str, condition: Input, otherwise: Input, then: Input) -> Value:
         return self.node("GeometryNodeSwitch", condition, otherwise, then, input_type=data_type)[0]
 
-    def join(self, *geometries: Any) -> Value:
+    def join(self, *geometries: Input) -> Value:
         joined = self.node("GeometryNodeJoinGeometry")
         for geometry in geometries:
             self.feed(joined.node.inputs[0], geometry)
         return joined[0]
 
 
-def _socket(sockets: Any, name: str) -> Any:
+def _socket(sockets: Iterable[NodeSocket], name: str) -> NodeSocket:
     return next(socket for socket in sockets if socket.enabled and name in (socket.name, socket.identifier))
 
 
-def all_nodes(tree: bpy.types.NodeTree | None) -> Iterator[bpy.types.Node]:
-    """The nodes of a tree and of the groups within it."""
+def set_options(owner: bpy.types.bpy_struct, **values: object) -> None:
+    """Set properties that only some kinds of node or socket have."""
+    for name, value in values.items():
+        setattr(owner, name, value)
+
+
+def linked_output(socket: NodeSocket) -> NodeSocket | None:
+    return next((link.from_socket for link in socket.links or () if not link.is_muted), None)
+
+
+def all_nodes(tree: NodeTree | None) -> Iterator[bpy.types.Node]:
+    """Yield the nodes of a tree and of the groups within it."""
     for node in tree.nodes if tree else ():
         yield node
         yield from all_nodes(getattr(node, "node_tree", None))
 
 
-def emptied(block: Any) -> Graph:
-    """Of a material or a world."""
+def emptied(block: Material | World) -> Graph:
+    """Remove all nodes of a material or a world, and return its graph."""
     if block.node_tree is None:  # Blender 4.5 starts without nodes
         block.use_nodes = True
-    graph = Graph(block.node_tree)
+    graph = Graph(present(block.node_tree))
     graph.tree.nodes.clear()
     return graph
 
 
-def geometry_group(name: str, inputs: dict[str, tuple[str, Any, str]]) -> Any:
-    """Geometry in and out, and further inputs, each as its type, default and description."""
-    tree: Any = bpy.data.node_groups.new(name, "GeometryNodeTree")
+def geometry_group(name: str, inputs: GroupInputs) -> NodeTree:
+    """Make an empty geometry node group, with geometry in and out and these further inputs."""
+    tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
+    add_socket = present(tree.interface).new_socket
     for side in ("INPUT", "OUTPUT"):
-        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+        add_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
     for label, (kind, default, description) in inputs.items():
-        socket = tree.interface.new_socket(
-            label, in_out="INPUT", socket_type=f"NodeSocket{kind}", description=description
-        )
-        socket.default_value = default
+        socket = add_socket(label, in_out="INPUT", socket_type=f"NodeSocket{kind}", description=description)
+        set_options(socket, default_value=default)
         if hasattr(socket, "min_value"):
-            socket.min_value = 0
+            set_options(socket, min_value=0)
     return tree

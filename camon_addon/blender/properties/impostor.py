@@ -1,6 +1,7 @@
-"""A source's bake settings, and the scene's."""
+"""The stored bake settings: each source's own, and those that the scene's sources share."""
 
 import math
+from typing import Literal
 
 import bpy
 
@@ -8,6 +9,7 @@ from ...impostors.recipe import PAGE_SIZES
 from ..data.fields import (
     FIXED,
     PATH,
+    Field,
     active_field,
     amount_field,
     block_field,
@@ -24,29 +26,39 @@ from ..data.fields import (
 )
 from ..data.versions import Versioned
 
-PLAYBACK = (
+PlaybackChoice = Literal["AUTO", "LOOP", "ONCE"]
+LayoutChoice = Literal["AUTO", "RING", "HEMI", "OCTA"]
+FrontChoice = Literal["AUTO", "NEG_Y", "POS_Y", "NEG_X", "POS_X"]
+TintChoice = Literal["DEFAULT", "OFF", "AUTO", "MATERIAL", "ATTRIBUTE"]
+DeviceChoice = Literal["AUTO", "CPU"]
+
+PLAYBACK: tuple[tuple[PlaybackChoice, str, str], ...] = (
     ("AUTO", "Automatic", "It loops if its last pose is its first"),
     ("LOOP", "Loop", "It repeats"),
     ("ONCE", "Once", "It holds its last pose"),
 )
 
 
-def _count(name: str, description: str, most: int) -> object:
+def _count(name: str, description: str, most: int) -> Field[int]:
     return int_field(name=name, description=f"{description}. Zero is automatic", min=0, max=most, options=FIXED)
 
 
-def _elevation(name: str, description: str, degrees: float) -> object:
+def _elevation(name: str, description: str, degrees: float) -> Field[float]:
     limit = math.radians(89)
     return amount_field(name, description, math.radians(degrees), subtype="ANGLE", min=-limit, max=limit)
 
 
 class CamOnClip(Versioned):
+    """One action in a source's list of clips."""
+
     action = block_field(bpy.types.Action, "Action", "The action to bake")
     frames = _count("Frames", "Sprites for each view of this clip", 1000)
-    playback = choice_field("Playback", "Whether the clip repeats", *PLAYBACK)
+    playback: Field[PlaybackChoice] = choice_field("Playback", "Whether the clip repeats", *PLAYBACK)
 
 
 class CamOnBake(Versioned):
+    """What a source remembers of its last bake."""
+
     path = text_field(name="File", description="The metadata of the last bake", subtype="FILE_PATH", options=PATH)
     owner = hidden_text("Owner", "The source's name at the bake, which tells it from its duplicates")
     pose = vector_field(
@@ -57,11 +69,13 @@ class CamOnBake(Versioned):
 
 
 class CamOnImpostor(Versioned):
+    """How an object or a collection is baked, and whether an object shows an impostor or is hidden by one."""
+
     preset = hidden_text("Preset", "The preset that was applied last")
     file_name = text_field(
         name="Name", description="What the files are called. Empty means the source's name", options=FIXED
     )
-    layout = choice_field(
+    layout: Field[LayoutChoice] = choice_field(
         "Layout",
         "The directions from which the source is seen",
         ("AUTO", "Automatic", "Three rings for an animated source, and otherwise a hemisphere"),
@@ -69,7 +83,7 @@ class CamOnImpostor(Versioned):
         ("HEMI", "Hemisphere", "A hemi-octahedral grid: from the horizon upwards"),
         ("OCTA", "Sphere", "An octahedral grid: from below too"),
     )
-    front = choice_field(
+    front: Field[FrontChoice] = choice_field(
         "Front",
         "Which way the source faces, in its own upright axes",
         ("AUTO", "Automatic", "Found from a character's bones, and otherwise -Y"),
@@ -83,14 +97,14 @@ class CamOnImpostor(Versioned):
     lowest = _elevation("Lowest", "The elevation of the first ring", 0)
     highest = _elevation("Highest", "The elevation of the last ring", 50)
     cell = _count("Cell", "Pixels across an untrimmed sprite", 16384)
-    mirror = choice_field(
+    mirror: Field[Literal["OFF", "AUTO", "ON"]] = choice_field(
         "Mirror",
         "Store one side only, and flip it for the other",
         ("OFF", "Off", "Bake all sides"),
         ("AUTO", "If Symmetric", "Measure the source, and mirror it if its sides are alike"),
         ("ON", "Always", "Mirror, and warn if its sides differ"),
     )
-    animation = choice_field(
+    animation: Field[Literal["AUTO", "STILL", "ACTIONS", "RANGE"]] = choice_field(
         "Animation",
         "What is played",
         ("AUTO", "Current Action", "The action that the source plays now, or else its NLA strips"),
@@ -103,20 +117,20 @@ class CamOnImpostor(Versioned):
     frame_start = int_field(name="Start", description="The first frame", default=1, options=FIXED)
     frame_end = int_field(name="End", description="The last frame", default=24, options=FIXED)
     frames = _count("Frames", "Sprites for each view of a clip", 1000)
-    playback = choice_field("Playback", "Whether the clip repeats", *PLAYBACK)
+    playback: Field[PlaybackChoice] = choice_field("Playback", "Whether the clip repeats", *PLAYBACK)
     removes_root_motion = switch_field("Keep in Place", "Remove root motion, and record it in the metadata", True)
     use_normal = switch_field("Normal", "Bake the normal map, by which the impostor takes light", True)
     use_depth = switch_field("Depth", "Bake the depth map", True)
     use_orm = switch_field("ORM", "Bake occlusion, roughness and metallic", True)
     use_emission = switch_field("Emission", "Bake what glows")
     use_lit = switch_field("Lit", "Bake a version with light and shade")
-    lights = choice_field(
+    lights: Field[Literal["FIXED", "SCENE"]] = choice_field(
         "Lights",
         "What lights the lit map",
         ("FIXED", "Fixed", "Two suns and a grey sky"),
         ("SCENE", "Scene", "The scene's lights and world"),
     )
-    tint = choice_field(
+    tint: Field[TintChoice] = choice_field(
         "Tint Mask",
         "Which parts a crowd may recolour",
         ("DEFAULT", "Automatic", "All but skin for an animated source, and otherwise no mask"),
@@ -128,7 +142,7 @@ class CamOnImpostor(Versioned):
     tint_material = block_field(bpy.types.Material, "Material", "The material to recolour")
     tint_attribute = text_field(name="Attribute", description="The name of the mask's attribute", options=FIXED)
     samples = _count("Samples", "For each pixel", 4096)
-    packing = choice_field(
+    packing: Field[Literal["TIGHT", "GRID"]] = choice_field(
         "Packing",
         "How sprites lie on a page",
         ("TIGHT", "Trimmed", "Trimmed and packed"),
@@ -150,14 +164,14 @@ class CamOnImpostor(Versioned):
         options=FIXED,
     )
     budget = amount_field("Budget MiB", "Above zero, the cell is the largest whose pages fit this", 0)
-    file_format = choice_field(
+    file_format: Field[Literal["PNG", "TGA", "EXR"]] = choice_field(
         "Format",
         "Of the pages",
         ("PNG", "PNG", "8 bits"),
         ("TGA", "TGA", "8 bits, uncompressed"),
         ("EXR", "EXR", "Linear half floats"),
     )
-    convention = choice_field(
+    convention: Field[Literal["CAMON", "GODOT"]] = choice_field(
         "Convention",
         "The cell's size and the normals' encoding",
         ("CAMON", "CamOn", "The smallest cell that holds every view"),
@@ -175,11 +189,15 @@ class CamOnImpostor(Versioned):
 
 
 class CamOnCollection(Versioned):
+    """CamOn's properties on a collection."""
+
     impostor = group_field(CamOnImpostor, "Impostor", "How the collection is baked")
 
 
 class CamOnImpostors(Versioned):
-    source = choice_field(
+    """The bake settings that all sources in a scene share."""
+
+    source: Field[Literal["OBJECTS", "COLLECTION"]] = choice_field(
         "Source",
         "What is baked",
         ("OBJECTS", "Selected", "Each selected object, with its children"),
@@ -191,7 +209,7 @@ class CamOnImpostors(Versioned):
     shared_name = text_field(
         name="Shared Pages", description="With a name, sources baked together share pages", options=FIXED
     )
-    device = choice_field(
+    device: Field[DeviceChoice] = choice_field(
         "Device",
         "What renders bakes and comparisons",
         ("AUTO", "Automatic", "The GPUs that are set up for Cycles, and the CPU if there are none or they fail"),

@@ -102,7 +102,8 @@ class Studio:
         if not (own and own.node_tree and own.node_tree.get_output_node("CYCLES")):
             sky = emptied(world)
             sky.node(
-                "ShaderNodeOutputWorld", sky.node("ShaderNodeBackground", own.color if own else 0.3 * (not uses_scene))
+                "ShaderNodeOutputWorld",
+                sky.node("ShaderNodeBackground", own.color[:] if own else 0.3 * (not uses_scene)),
             )
         graph, surface = Graph(world.node_tree), world.node_tree.get_output_node("CYCLES").inputs["Surface"]
         if surface.is_linked:
