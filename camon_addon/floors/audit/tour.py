@@ -14,7 +14,7 @@ from ...geometry.arrays import Ints
 from ...levels.director.blends import blend_between
 from ...levels.director.framing import Framing, Mixer
 from ...levels.director.rig import Rig
-from ...levels.director.situation import Index, Sighting, Situation, Stage
+from ...levels.director.situation import Index, Instant, Sighting, Situation
 from ...levels.director.submissions import field_weights, submitted
 from ...levels.director.zone_query import Hit, Query
 from ...levels.model import Level
@@ -65,16 +65,16 @@ class Tour:
         self.changes: dict[tuple[Hit, Hit], dict[int, Change]] = defaultdict(dict)  # by the tops, without weights
         self.winners: set[str] = set()
 
-    def _stage(self, spot: int, time: float = 0.0) -> Stage:
+    def _instant(self, spot: int, time: float = 0.0) -> Instant:
         situation = Situation({self._player.id: Sighting(self._places[spot])})
-        return Stage(self._items, situation, time, self._items.level.aspect)
+        return Instant(self._items, situation, time, self._items.level.aspect)
 
     def look_up(self) -> Work[Ints]:
         """Returns the spots in no zone or field. A narrow gap between two is no fault: it steadies the border."""
         for spot in range(len(self._places)):
             if not spot % 500:
                 yield Progress(spot / len(self._places), "Finding each place's zones")
-            self.hits.append(self._query.hits(self._stage(spot)))
+            self.hits.append(self._query.hits(self._instant(spot)))
         covered = np.array([bool(hits) for hits in self.hits])
         patches = self._floor.patches(bare := np.flatnonzero(~covered))
         bare = bare[np.isin(patches, patches[~self._floor.grown(covered)[bare]])]
@@ -129,23 +129,23 @@ class Tour:
         return submissions, old.source
 
     def _first(self, spot: int) -> Arrival | None:
-        hits = self.hits[spot] or self._query.nearest(self._stage(spot))
+        hits = self.hits[spot] or self._query.nearest(self._instant(spot))
         return self._arrive(spot, submitted([], hits), "", None) if hits else None
 
     def _arrive(self, spot: int, submissions: list[Hit], came_from: str, last: Arrival | None) -> Arrival:
         top, walker = submissions[0], self._floor.walker
         seconds = self._floor.spots.spacing / (PACE * walker.height)
-        stage = self._stage(spot, last.time + seconds if last else 0.0)
+        instant = self._instant(spot, last.time + seconds if last else 0.0)
         weights = {top.camera: 1.0} if top.weight is None else field_weights(submissions, top.priority)
         rigs = {}
         for key in weights:
             if last and key in last.rigs:
                 rigs[key] = copy.copy(last.rigs[key])
-                rigs[key].advance(stage, seconds)
+                rigs[key].advance(instant, seconds)
             else:
-                rigs[key] = Rig(self._items.cameras[key], stage)
+                rigs[key] = Rig(self._items.cameras[key], instant)
         framing = Mixer().weighted(weights, {key: rig.framing() for key, rig in rigs.items()})
-        return Arrival(spot, submissions, came_from, rigs, stage.time, framing)
+        return Arrival(spot, submissions, came_from, rigs, instant.time, framing)
 
     def _record(self, arrival: Arrival) -> None:
         top = arrival.submissions[0]

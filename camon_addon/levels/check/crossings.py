@@ -15,7 +15,7 @@ from ...geometry.rays.world import World
 from ..director.blends import BlendList
 from ..director.framing import Framing, Mixer
 from ..director.rig import Rig
-from ..director.situation import Index, Sighting, Situation, Stage
+from ..director.situation import Index, Instant, Sighting, Situation
 from ..director.submissions import field_weights, submitted
 from ..director.zone_query import Hit, Query
 from ..model import Level, Painting, Region, Zone
@@ -55,9 +55,9 @@ class _Survey:
         self._switches = {region.id: True for region in level.regions}
         self.player = self.items.targets[level.player]
 
-    def stage(self, point: Vec) -> Stage:
+    def instant(self, point: Vec) -> Instant:
         situation = Situation({self.player.id: Sighting(sub(point, self.player.offset))})
-        return Stage(self.items, situation, 0.0, self.items.level.aspect)
+        return Instant(self.items, situation, 0.0, self.items.level.aspect)
 
     def hits(self, point: Vec) -> Hits:
         return tuple(self.query.hits_at({"": point}, self._switches))
@@ -90,7 +90,7 @@ def _framed(survey: _Survey, trials: list[_Trial]) -> Work[list[Crossing]]:
     for done, (camera, points) in enumerate(places.items()):
         yield Progress(done / len(places), STAGE)
         for point in points:
-            framings[point][camera] = Rig(survey.items.cameras[camera], survey.stage(point)).framing()
+            framings[point][camera] = Rig(survey.items.cameras[camera], survey.instant(point)).framing()
     return [
         Crossing(regions, *(Mixer().weighted(end, framings[point]) for end in ends)) for regions, point, ends in trials
     ]

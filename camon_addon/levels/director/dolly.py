@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ..model import Rail
 from ..vectors import Vec, angle_between, between, clamp, sub
-from .situation import Sphere, Stage
+from .situation import Instant, Sphere
 
 LAG = 0.25  # seconds by which the dolly trails, at a travel weight of 1
 FRICTION = 0.1  # the slope of the cost below which it rests
@@ -69,8 +69,8 @@ class Dolly:
         self.place: float | None = None
         self._speed = 0.0
 
-    def advance(self, stage: Stage, player: Sphere, half_view: float, seconds: float) -> Vec:
-        rail, track, standing = self._rail, self._track, self._standing_cost(stage, player, half_view)
+    def advance(self, instant: Instant, player: Sphere, half_view: float, seconds: float) -> Vec:
+        rail, track, standing = self._rail, self._track, self._standing_cost(instant, player, half_view)
         if (start := self.place) is None:
             best = self._cheapest_stop(standing, player.centre)
             self.place = self._descend(standing, best, best, track.length / (len(track.stops) - 1))
@@ -110,11 +110,11 @@ class Dolly:
                 break
         return best
 
-    def _standing_cost(self, stage: Stage, player: Sphere, half_view: float) -> Callable[[float], float]:
+    def _standing_cost(self, instant: Instant, player: Sphere, half_view: float) -> Callable[[float], float]:
         rail, wanted_angle = self._rail, math.radians(self._rail.angle)
         at, (px, py, pz) = self._track.at, player.centre
-        boss = stage.sphere(rail.boss) if rail.boss else None
-        extras = stage.members(rail.extras) if rail.extras else []
+        boss = instant.sphere(rail.boss) if rail.boss else None
+        extras = instant.members(rail.extras) if rail.extras else []
 
         def cost(place: float) -> float:
             x, y, z, hx, hy, hz = at(place)

@@ -29,11 +29,11 @@ class Framing(NamedTuple):
     far: float
 
     @classmethod
-    def of(cls, shot: CameraState, camera: Camera) -> "Framing":
-        offset = into(basis(*shot.angles), sub(shot.focus, shot.eye))
+    def of(cls, state: CameraState, camera: Camera) -> "Framing":
+        offset = into(basis(*state.angles), sub(state.focus, state.eye))
         depth = max(offset[2], math.hypot(*offset) / 2, 0.01)
-        half_height = shot.half_height if camera.orthographic else shot.slope * depth
-        return cls(shot.focus, offset, shot.angles, depth, half_height, camera.orthographic, camera.near, camera.far)
+        half_height = state.half_height if camera.orthographic else state.slope * depth
+        return cls(state.focus, offset, state.angles, depth, half_height, camera.orthographic, camera.near, camera.far)
 
     @property
     def eye(self) -> Vec:

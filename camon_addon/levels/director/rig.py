@@ -5,18 +5,18 @@ import math
 
 from ..model import Camera, Pose
 from ..vectors import Vec, angles_of, basis, between, lerp, turned, wrap
-from .dynamics import DynamicRig
+from .dynamic_rig import DynamicRig
 from .framing import CameraState, Framing
-from .situation import Stage
+from .situation import Instant
 
 
 class Rig:
-    def __init__(self, camera: Camera, stage: Stage) -> None:
-        rail = stage.items.rails.get(camera.dynamics.rail) if camera.kind == "dynamic" else None
+    def __init__(self, camera: Camera, instant: Instant) -> None:
+        rail = instant.items.rails.get(camera.dynamics.rail) if camera.kind == "dynamic" else None
         self.camera, self._platform = camera, rail.platform if rail else camera.platform
         self._dynamic = DynamicRig(camera, rail) if camera.kind == "dynamic" else None
-        self._began = stage.time if camera.animation.clock == "activation" else 0.0
-        self.advance(stage, 0.0)
+        self._began = instant.time if camera.animation.clock == "activation" else 0.0
+        self.advance(instant, 0.0)
 
     def __copy__(self) -> "Rig":
         """One that moves on by itself."""
@@ -24,35 +24,35 @@ class Rig:
         vars(twin).update(vars(self), _dynamic=copy.copy(self._dynamic))
         return twin
 
-    def advance(self, stage: Stage, seconds: float) -> None:
-        self._stage = stage = stage.on(self._platform)
-        self._shot = self._dynamic.advance(stage, seconds) if self._dynamic else None
+    def advance(self, instant: Instant, seconds: float) -> None:
+        self._instant = instant = instant.on(self._platform)
+        self._state = self._dynamic.advance(instant, seconds) if self._dynamic else None
 
     @property
     def dolly(self) -> Vec | None:
         if not (self._dynamic and self._dynamic.dolly):
             return None
-        return self._stage.to_world(self._dynamic.mount) if self._stage.platform else self._dynamic.mount
+        return self._instant.to_world(self._dynamic.mount) if self._instant.platform else self._dynamic.mount
 
     def framing(self) -> Framing:
-        stage, shot = self._stage, self._shot or self._posed()
-        if stage.platform:
-            (right, _, forward), turn = basis(*shot.angles), stage.situation.platforms[stage.platform].turn
+        instant, state = self._instant, self._state or self._posed()
+        if instant.platform:
+            (right, _, forward), turn = basis(*state.angles), instant.situation.platforms[instant.platform].turn
             angles = angles_of(turned(turn, right), turned(turn, forward))
-            shot = shot._replace(eye=stage.to_world(shot.eye), angles=angles, focus=stage.to_world(shot.focus))
-        return Framing.of(shot, self.camera)
+            state = state._replace(eye=instant.to_world(state.eye), angles=angles, focus=instant.to_world(state.focus))
+        return Framing.of(state, self.camera)
 
     def _posed(self) -> CameraState:
         """On a narrower screen the view widens, so that it still shows all that it was framed to show."""
-        first, second, share = self._poses_around(self._stage.time - self._began)
+        first, second, share = self._poses_around(self._instant.time - self._began)
         yaw, pitch, roll = (
             math.radians(a) + share * wrap(math.radians(b - a)) for a, b in zip(first[1:4], second[1:4], strict=True)
         )
-        widening = max(1.0, self._stage.items.level.aspect / self._stage.aspect)
+        widening = max(1.0, self._instant.items.level.aspect / self._instant.aspect)
         return CameraState(
             between(first.position, second.position, share),
             (yaw, pitch, roll),
-            self._stage.sphere(self.camera.target).centre,
+            self._instant.sphere(self.camera.target).centre,
             widening * math.tan(math.radians(lerp(first.vertical_fov, second.vertical_fov, share)) / 2),
             widening * lerp(first.ortho_height, second.ortho_height, share) / 2,
         )

@@ -62,7 +62,7 @@ class Index:
         self.cameras = {camera.id: camera for camera in level.cameras}
 
 
-class Stage(NamedTuple):
+class Instant(NamedTuple):
     """One moment, seen from the ground or from a platform as it stood at the export."""
 
     items: Index
@@ -71,7 +71,7 @@ class Stage(NamedTuple):
     aspect: float
     platform: str = ""
 
-    def on(self, platform: str) -> "Stage":
+    def on(self, platform: str) -> "Instant":
         moves = platform in self.situation.platforms and platform in self.items.platforms
         return self._replace(platform=platform) if moves else self
 
@@ -96,6 +96,9 @@ class Stage(NamedTuple):
     def members(self, group: str) -> list[Sphere]:
         found = ((self.sphere(member.target), member.weight) for member in self.items.groups[group].members)
         return [sphere._replace(weight=sphere.weight * weight) for sphere, weight in found]
+
+
+Stage = Instant  # its former name
 
 
 def _round(members: list[Sphere]) -> Sphere | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..model import Gradient, Level, Painting, Region, Zone
 from ..vectors import Vec, add, clamp, dot, sub
-from .situation import Stage
+from .situation import Instant
 from .spatial_index import Box, Grid, TriangleSurface, box_of
 
 # Keeps the point off shared edges, and lifts it off a floor that is also a zone's underside.
@@ -30,10 +30,10 @@ class Query:
         self._grid = Grid(self._boxes)
         self._ridden = {region.platform for region in self.regions}
 
-    def hits(self, stage: Stage) -> list[Hit]:
-        player, moved = stage.sphere().centre, stage.situation.platforms
-        points = {platform: stage.on(platform).from_world(player) for platform in moved if platform in self._ridden}
-        return self.hits_at(points | {"": player}, stage.situation.switches)
+    def hits(self, instant: Instant) -> list[Hit]:
+        player, moved = instant.sphere().centre, instant.situation.platforms
+        points = {platform: instant.on(platform).from_world(player) for platform in moved if platform in self._ridden}
+        return self.hits_at(points | {"": player}, instant.situation.switches)
 
     def hits_at(self, points: Mapping[str, Vec], switches: Mapping[str, bool]) -> list[Hit]:
         """The player's middle is given as each platform that has moved sees it, and under "" as the rest do."""
@@ -47,12 +47,12 @@ class Query:
                     found.append((index, point))
         return [hit for index, point in sorted(found) for hit in self._hits_of(index, point)]
 
-    def nearest(self, stage: Stage) -> list[Hit]:
+    def nearest(self, instant: Instant) -> list[Hit]:
         """For a player who starts outside everything: the main camera of the nearest zone or field."""
-        player, best = stage.sphere().centre, []
+        player, best = instant.sphere().centre, []
         for index, (region, (low, high)) in enumerate(zip(self.regions, self._boxes, strict=True)):
-            if stage.situation.switches.get(region.id, region.enabled) and cameras_of(region):
-                point = stage.on(region.platform).from_world(player)
+            if instant.situation.switches.get(region.id, region.enabled) and cameras_of(region):
+                point = instant.on(region.platform).from_world(player)
                 best.append((math.dist(point, list(map(clamp, point, low, high))), index))
         if not best:
             return []

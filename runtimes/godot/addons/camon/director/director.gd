@@ -4,11 +4,11 @@ extends RefCounted
 const BlendList = preload("blend_list.gd")
 const Framing = preload("framing.gd")
 const Hit = preload("hit.gd")
+const Instant = preload("instant.gd")
 const Level = preload("level.gd")
 const Query = preload("query.gd")
 const Rig = preload("rig.gd")
 const Situation = preload("situation.gd")
-const Stage = preload("stage.gd")
 const Submissions = preload("submissions.gd")
 const View = preload("view.gd")
 
@@ -24,7 +24,7 @@ var _query: Query
 var _overrides: Array
 var _submissions: Submissions
 var _rigs: Dictionary[String, Rig] = {}
-var _stage: Stage
+var _instant: Instant
 var _zone_hits: Array[Hit] = []
 var _override_ends: Dictionary[String, float] = {}
 var _is_cut: bool
@@ -44,7 +44,7 @@ func reset() -> void:
 	sources = {}
 	_submissions = Submissions.new()
 	_rigs = {}
-	_stage = null
+	_instant = null
 	_zone_hits = []
 	_override_ends = {}
 	_is_cut = true
@@ -53,13 +53,13 @@ func reset() -> void:
 
 ## The situation is kept until the next step, and must not be changed meanwhile.
 func step(situation: Situation, seconds: float, aspect: float) -> View:
-	var stage := Stage.new(_level, situation, _stage.time + seconds if _stage else 0.0, aspect)
-	if _stage and seconds > 0.0:
-		_travel(stage, seconds)
-	_start_overrides(stage)
-	_stage = stage
-	_submit(stage, _hits(stage))
-	var view := View.new(_framing(), blends.shares(), stage)
+	var instant := Instant.new(_level, situation, _instant.time + seconds if _instant else 0.0, aspect)
+	if _instant and seconds > 0.0:
+		_travel(instant, seconds)
+	_start_overrides(instant)
+	_instant = instant
+	_submit(instant, _hits(instant))
+	var view := View.new(_framing(), blends.shares(), instant)
 	view.camera = blends.entries[0].main_camera()
 	view.is_cut = _is_cut or view.orthographic != _was_orthographic
 	_is_cut = false
@@ -68,22 +68,22 @@ func step(situation: Situation, seconds: float, aspect: float) -> View:
 
 
 ## Short substeps, each split where a border is crossed, make the frame rate irrelevant.
-func _travel(goal: Stage, seconds: float) -> void:
+func _travel(goal: Instant, seconds: float) -> void:
 	var count := clampi(ceili(seconds * SUBSTEPS_A_SECOND - 1e-6), 1, MOST_SUBSTEPS)
 	for index in count:
 		var done := float(index) / count
 		var end := float(index + 1) / count
-		var stage := _between(goal, seconds, end)
-		var hits := _hits(stage)
+		var instant := _between(goal, seconds, end)
+		var hits := _hits(instant)
 		if _sources_of(hits) != sources:
 			done = _cross_border(goal, seconds, done, end)
 		if done < end:
-			_advance(stage, (end - done) * seconds)
-			_submit(stage, hits)
+			_advance(instant, (end - done) * seconds)
+			_submit(instant, hits)
 
 
 ## Returns the share of the step at which the border lies.
-func _cross_border(goal: Stage, seconds: float, done: float, end: float) -> float:
+func _cross_border(goal: Instant, seconds: float, done: float, end: float) -> float:
 	var low := done
 	var high := end
 	for halving in BISECTIONS:
@@ -99,48 +99,48 @@ func _cross_border(goal: Stage, seconds: float, done: float, end: float) -> floa
 	return high
 
 
-func _between(goal: Stage, seconds: float, share: float) -> Stage:
-	return Stage.new(
-		_level, _stage.situation.towards(goal.situation, share), _stage.time + share * seconds, goal.aspect
+func _between(goal: Instant, seconds: float, share: float) -> Instant:
+	return Instant.new(
+		_level, _instant.situation.towards(goal.situation, share), _instant.time + share * seconds, goal.aspect
 	)
 
 
-func _start_overrides(stage: Stage) -> void:
+func _start_overrides(instant: Instant) -> void:
 	for camera: Dictionary in _overrides:
 		var event: String = camera.override.event
 		var duration: float = camera.override.duration
-		var is_held := event in stage.situation.events
-		if is_held and not (_stage and event in _stage.situation.events):
-			_override_ends[camera.id] = stage.time + duration if duration > 0.0 else INF
+		var is_held := event in instant.situation.events
+		if is_held and not (_instant and event in _instant.situation.events):
+			_override_ends[camera.id] = instant.time + duration if duration > 0.0 else INF
 		elif duration == 0.0 and not is_held:
 			_override_ends.erase(camera.id)
 
 
 ## Overrides come first, and have no source.
-func _hits(stage: Stage) -> Array[Hit]:
+func _hits(instant: Instant) -> Array[Hit]:
 	var hits: Array[Hit] = []
 	for camera: Dictionary in _overrides:
-		if stage.time < _override_ends.get(camera.id, 0.0):
+		if instant.time < _override_ends.get(camera.id, 0.0):
 			hits.append(Hit.new(camera.id, camera.override.priority))
-	hits.append_array(_query.hits(stage))
+	hits.append_array(_query.hits(instant))
 	return hits
 
 
-func _advance(stage: Stage, seconds: float) -> void:
+func _advance(instant: Instant, seconds: float) -> void:
 	blends.tick(seconds)
 	for id in _rigs:
-		_rigs[id].advance(stage, seconds)
+		_rigs[id].advance(instant, seconds)
 
 
-func _submit(stage: Stage, hits: Array[Hit]) -> void:
-	_submissions.submit(_with_stand_ins(stage, hits))
+func _submit(instant: Instant, hits: Array[Hit]) -> void:
+	_submissions.submit(_with_stand_ins(instant, hits))
 	var found := _sources_of(hits)
 	var shown := blends.cameras()
 	var is_new := blends.follow(_submissions, _level, found != sources)
 	var needed := blends.cameras()
 	var rigs: Dictionary[String, Rig] = {}
 	for id in needed:
-		rigs[id] = _rigs[id] if shown.has(id) else Rig.new(_level.items[id], stage)
+		rigs[id] = _rigs[id] if shown.has(id) else Rig.new(_level.items[id], instant)
 	_rigs = rigs
 	sources = found
 	if is_new:
@@ -149,17 +149,17 @@ func _submit(stage: Stage, hits: Array[Hit]) -> void:
 
 
 ## The last zones stand in for an empty query, so that an override has somewhere to return to.
-func _with_stand_ins(stage: Stage, hits: Array[Hit]) -> Array[Hit]:
+func _with_stand_ins(instant: Instant, hits: Array[Hit]) -> Array[Hit]:
 	if hits and hits[-1].source:
 		_zone_hits = hits.filter(func(hit: Hit) -> bool: return hit.source != "")
 		return hits
 	if _zone_hits.is_empty():
-		_zone_hits = [_first_hit(stage)]
+		_zone_hits = [_first_hit(instant)]
 	return hits + _zone_hits
 
 
-func _first_hit(stage: Stage) -> Hit:
-	var nearest := _query.nearest(stage)
+func _first_hit(instant: Instant) -> Hit:
+	var nearest := _query.nearest(instant)
 	if nearest:
 		return nearest
 	var cameras: Array = _level.data.cameras

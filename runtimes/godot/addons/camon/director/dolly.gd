@@ -1,7 +1,7 @@
 extends RefCounted
 ## A place on a rail that moves to where its cost is least.
 
-const Stage = preload("stage.gd")
+const Instant = preload("instant.gd")
 const Track = preload("track.gd")
 const Vec = preload("vec.gd")
 
@@ -18,9 +18,9 @@ var _rail: Dictionary
 var _track: Track
 var _place := NAN
 var _speed := 0.0
-var _player: Stage.Sphere
-var _boss: Stage.Sphere
-var _extras: Array[Stage.Sphere] = []
+var _player: Instant.Sphere
+var _boss: Instant.Sphere
+var _extras: Array[Instant.Sphere] = []
 var _half_view: float
 
 
@@ -29,12 +29,12 @@ func _init(rail: Dictionary) -> void:
 	_track = Track.new(rail.points, rail.closed)
 
 
-func advance(stage: Stage, player: Stage.Sphere, half_view: float, seconds: float) -> Vec:
+func advance(instant: Instant, player: Instant.Sphere, half_view: float, seconds: float) -> Vec:
 	_player = player
 	_half_view = half_view
-	_boss = stage.sphere(_rail.boss) if _rail.boss else null
+	_boss = instant.sphere(_rail.boss) if _rail.boss else null
 	if _rail.extras:
-		_extras = stage.members(_rail.extras)
+		_extras = instant.members(_rail.extras)
 	if is_nan(_place):
 		var parts := mini(_track.spans, MOST_SCANNED)
 		_place = _cheapest_of(parts)

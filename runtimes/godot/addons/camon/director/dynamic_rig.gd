@@ -2,11 +2,11 @@ extends RefCounted
 ## A dynamic camera. It keeps a goal, which meets the constraints at once, and shows a camera that lags behind it.
 
 const Axes = preload("axes.gd")
+const CameraState = preload("camera_state.gd")
 const Dolly = preload("dolly.gd")
 const Focus = preload("focus.gd")
-const Shot = preload("shot.gd")
+const Instant = preload("instant.gd")
 const Span = preload("span.gd")
-const Stage = preload("stage.gd")
 const Vec = preload("vec.gd")
 
 const STEEPEST := deg_to_rad(89.0)
@@ -45,13 +45,13 @@ func _init(camera: Dictionary, rail: Dictionary) -> void:
 
 
 ## The first call has no seconds, and so no lag.
-func advance(stage: Stage, seconds: float) -> Shot:
-	var target := stage.sphere(_camera.target)
+func advance(instant: Instant, seconds: float) -> CameraState:
+	var target := instant.sphere(_camera.target)
 	var focus := _focus.advance(target, seconds)
-	_set_lens(stage, target.radius, seconds)
+	_set_lens(instant, target.radius, seconds)
 	if _dolly:
 		target.centre = focus
-		_mount = _dolly.advance(stage, target, atan(_slope * _aspect), seconds)
+		_mount = _dolly.advance(instant, target, atan(_slope * _aspect), seconds)
 	_follow(_goal(_mount if _dolly else _mount.plus(_reach), focus, target.radius).minus(_mount), seconds)
 	var eye := _mount.plus(_reach).minus(_lag)
 	var is_free: bool = _settings.holds_framing
@@ -62,13 +62,13 @@ func advance(stage: Stage, seconds: float) -> Shot:
 	)
 	_aimed = aimed
 	var angles := Vec.new(aimed.x - _aim_lag.x, aimed.y - _aim_lag.y, deg_to_rad(_camera.pose.roll))
-	return Shot.new(eye, angles, focus, _slope, _half_height - _size_lag)
+	return CameraState.new(eye, angles, focus, _slope, _half_height - _size_lag)
 
 
 ## On an upright screen the view widens until the shorter side shows what it did.
-func _set_lens(stage: Stage, radius: float, seconds: float) -> void:
-	var widening := maxf(1.0, minf(stage.level.aspect, 1.0) / stage.aspect)
-	_aspect = stage.aspect
+func _set_lens(instant: Instant, radius: float, seconds: float) -> void:
+	var widening := maxf(1.0, minf(instant.level.aspect, 1.0) / instant.aspect)
+	_aspect = instant.aspect
 	_slope = widening * tan(deg_to_rad(_camera.pose.vertical_fov) / 2.0)
 	var half_height: float = widening * _camera.pose.ortho_height / 2.0
 	if _settings.distance_mode == "fit":

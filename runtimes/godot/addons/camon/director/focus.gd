@@ -1,7 +1,7 @@
 extends RefCounted
 ## The point to frame: the target, led by its look-ahead, and held down while it jumps.
 
-const Stage = preload("stage.gd")
+const Instant = preload("instant.gd")
 const Vec = preload("vec.gd")
 
 const LANDING := 0.25  ## Seconds for the view to rise to a new floor.
@@ -18,7 +18,7 @@ func _init(look_ahead: float, holds_height: bool) -> void:
 	_holds_height = holds_height
 
 
-func advance(target: Stage.Sphere, seconds: float) -> Vec:
+func advance(target: Instant.Sphere, seconds: float) -> Vec:
 	var moved := target.centre.minus(_last if _last else target.centre)
 	_last = target.centre
 	if _look_ahead > 0.0 and seconds > 0.0 and moved.level_length() > 0.0:

@@ -2,8 +2,8 @@ extends RefCounted
 ## A camera described from its target. Blending in these terms keeps the target framed.
 
 const Axes = preload("axes.gd")
+const CameraState = preload("camera_state.gd")
 const Framing = preload("framing.gd")
-const Shot = preload("shot.gd")
 const Vec = preload("vec.gd")
 
 var focus: Vec
@@ -16,13 +16,13 @@ var near: float
 var far: float
 
 
-static func of(shot: Shot, camera: Dictionary) -> Framing:
+static func of(state: CameraState, camera: Dictionary) -> Framing:
 	var framing := Framing.new()
-	framing.focus = shot.focus
-	framing.angles = shot.angles
-	framing.offset = framing.axes().into(shot.focus.minus(shot.eye))
+	framing.focus = state.focus
+	framing.angles = state.angles
+	framing.offset = framing.axes().into(state.focus.minus(state.eye))
 	framing.depth = max(framing.offset.z, framing.offset.length() / 2.0, 0.01)
-	framing.half_height = shot.half_height if camera.orthographic else shot.slope * framing.depth
+	framing.half_height = state.half_height if camera.orthographic else state.slope * framing.depth
 	framing.orthographic = float(camera.orthographic)
 	framing.near = camera.near
 	framing.far = camera.far

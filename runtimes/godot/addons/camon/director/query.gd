@@ -3,8 +3,8 @@ extends RefCounted
 
 const Grid = preload("grid.gd")
 const Hit = preload("hit.gd")
+const Instant = preload("instant.gd")
 const Level = preload("level.gd")
-const Stage = preload("stage.gd")
 const Surface = preload("surface.gd")
 const Vec = preload("vec.gd")
 
@@ -34,17 +34,17 @@ func _init(level: Level) -> void:
 	_grid = Grid.new(_boxes)
 
 
-func hits(stage: Stage) -> Array[Hit]:
-	var moved := stage.situation.platforms
-	var player := stage.sphere().centre
+func hits(instant: Instant) -> Array[Hit]:
+	var moved := instant.situation.platforms
+	var player := instant.sphere().centre
 	var points: Dictionary[int, Vec] = {}
 	for platform: String in [""] + moved.keys().filter(func(id: String) -> bool: return id in _ridden):
-		var point := stage.on(platform).from_world(player).plus(_nudge)
+		var point := instant.on(platform).from_world(player).plus(_nudge)
 		for index in _grid.in_line_with(point):
 			var region := _regions[index]
 			var rides: String = region.platform if moved.has(region.platform) else ""
 			var is_level := _boxes[index].low.z <= point.z and point.z <= _boxes[index].high.z
-			if rides == platform and is_level and _is_enabled(region, stage):
+			if rides == platform and is_level and _is_enabled(region, instant):
 				points[index] = point
 	points.sort()
 	var found: Array[Hit] = []
@@ -54,15 +54,15 @@ func hits(stage: Stage) -> Array[Hit]:
 
 
 ## For a player who starts outside everything: the main camera of the nearest zone or field, or null.
-func nearest(stage: Stage) -> Hit:
-	var player := stage.sphere().centre
+func nearest(instant: Instant) -> Hit:
+	var player := instant.sphere().centre
 	var best: Hit = null
 	var least := INF
 	for index in _regions.size():
 		var region := _regions[index]
 		var named := _cameras_of(region).filter(func(id: String) -> bool: return id != "")
-		var distance := _boxes[index].distance_to(stage.on(region.platform).from_world(player))
-		if named and distance < least and _is_enabled(region, stage):
+		var distance := _boxes[index].distance_to(instant.on(region.platform).from_world(player))
+		if named and distance < least and _is_enabled(region, instant):
 			least = distance
 			best = Hit.new(named[0], region.priority, region.id)
 	return best
@@ -97,8 +97,8 @@ func _weights_at(index: int, point: Vec) -> Array:
 	return [1.0 - share, share]
 
 
-static func _is_enabled(region: Dictionary, stage: Stage) -> bool:
-	return stage.situation.switches.get(region.id, region.enabled)
+static func _is_enabled(region: Dictionary, instant: Instant) -> bool:
+	return instant.situation.switches.get(region.id, region.enabled)
 
 
 static func _cameras_of(region: Dictionary) -> Array:

@@ -2,62 +2,64 @@ extends RefCounted
 ## One camera at work, for as long as it is in the blend list.
 
 const Axes = preload("axes.gd")
+const CameraState = preload("camera_state.gd")
 const DynamicRig = preload("dynamic_rig.gd")
 const Framing = preload("framing.gd")
-const Shot = preload("shot.gd")
-const Stage = preload("stage.gd")
+const Instant = preload("instant.gd")
 const Vec = preload("vec.gd")
 
 var _camera: Dictionary
 var _platform: String
 var _dynamic: DynamicRig
 var _began: float
-var _stage: Stage
-var _shot: Shot
+var _instant: Instant
+var _state: CameraState
 
 
-func _init(camera: Dictionary, stage: Stage) -> void:
+func _init(camera: Dictionary, instant: Instant) -> void:
 	_camera = camera
 	_platform = camera.platform
 	if camera.kind == "dynamic":
-		var rail: Dictionary = stage.level.items.get(camera.dynamics.rail, {})
+		var rail: Dictionary = instant.level.items.get(camera.dynamics.rail, {})
 		_platform = rail.get("platform", _platform)
 		_dynamic = DynamicRig.new(camera, rail)
-	_began = stage.time if camera.animation.clock == "activation" else 0.0
-	advance(stage, 0.0)
+	_began = instant.time if camera.animation.clock == "activation" else 0.0
+	advance(instant, 0.0)
 
 
-func advance(stage: Stage, seconds: float) -> void:
-	_stage = stage.on(_platform)
+func advance(instant: Instant, seconds: float) -> void:
+	_instant = instant.on(_platform)
 	if _dynamic:
-		_shot = _dynamic.advance(_stage, seconds)
+		_state = _dynamic.advance(_instant, seconds)
 
 
 func framing() -> Framing:
-	var shot := _shot if _dynamic else _posed()
-	if _stage.placement:
-		var axes := Axes.new(shot.angles.x, shot.angles.y, shot.angles.z)
-		var angles := Axes.angles_of(_stage.placement.turned(axes.right), _stage.placement.turned(axes.forward))
-		shot = Shot.new(_stage.to_world(shot.eye), angles, _stage.to_world(shot.focus), shot.slope, shot.half_height)
-	return Framing.of(shot, _camera)
+	var state := _state if _dynamic else _posed()
+	if _instant.placement:
+		var axes := Axes.new(state.angles.x, state.angles.y, state.angles.z)
+		var angles := Axes.angles_of(_instant.placement.turned(axes.right), _instant.placement.turned(axes.forward))
+		state = CameraState.new(
+			_instant.to_world(state.eye), angles, _instant.to_world(state.focus), state.slope, state.half_height
+		)
+	return Framing.of(state, _camera)
 
 
 ## On a narrower screen the view widens, so that it still shows all that it was framed to show.
-func _posed() -> Shot:
+func _posed() -> CameraState:
 	var animation: Dictionary = _camera.animation
 	var poses: Array = animation.poses if _camera.kind == "animated" and animation.poses else [_camera.pose]
 	var last := poses.size() - 1
-	var place: float = (_stage.time - _began) * animation.rate
+	var place: float = (_instant.time - _began) * animation.rate
 	place = fposmod(place, last) if animation.loops and last > 0 else minf(place, last)
 	var from: Dictionary = poses[int(place)]
 	var to: Dictionary = poses[mini(int(place) + 1, last)]
 	var share := fmod(place, 1.0)
-	var widening := maxf(1.0, _stage.level.aspect / _stage.aspect)
+	var widening := maxf(1.0, _instant.level.aspect / _instant.aspect)
 	var yaw := _turning(from.yaw, to.yaw, share)
-	return Shot.new(
+	return CameraState.new(
 		from.position.towards(to.position, share),
 		Vec.new(yaw, _turning(from.pitch, to.pitch, share), _turning(from.roll, to.roll, share)),
-		_stage.sphere(_camera.target).centre,
+		_instant.sphere(_camera.target).centre,
 		widening * tan(deg_to_rad(lerpf(from.vertical_fov, to.vertical_fov, share)) / 2.0),
 		widening * lerpf(from.ortho_height, to.ortho_height, share) / 2.0
 	)

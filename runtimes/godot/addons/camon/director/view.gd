@@ -3,7 +3,7 @@ extends RefCounted
 
 const Axes = preload("axes.gd")
 const Framing = preload("framing.gd")
-const Stage = preload("stage.gd")
+const Instant = preload("instant.gd")
 const Vec = preload("vec.gd")
 
 var position: Vec
@@ -18,17 +18,17 @@ var is_cut: bool  ## This view does not continue the last.
 
 
 ## Each camera's effects come with its share of the blend.
-func _init(framing: Framing, shares: Dictionary[String, float], stage: Stage) -> void:
+func _init(framing: Framing, shares: Dictionary[String, float], instant: Instant) -> void:
 	var unshaken := framing.axes()
 	var angles := framing.angles
 	position = framing.focus.minus(unshaken.out_of(framing.offset))
 	for id in shares:
-		var effects: Dictionary = stage.level.items[id].effects
+		var effects: Dictionary = instant.level.items[id].effects
 		if effects.sway:
-			var sway := unshaken.out_of(_waves(stage.time * effects.sway_frequency, 3))
+			var sway := unshaken.out_of(_waves(instant.time * effects.sway_frequency, 3))
 			position = position.plus(sway, shares[id] * effects.sway)
 		if effects.shake:
-			var shake := _waves(stage.time * effects.shake_frequency, 0)
+			var shake := _waves(instant.time * effects.shake_frequency, 0)
 			angles = angles.plus(shake, shares[id] * deg_to_rad(effects.shake))
 	axes = Axes.new(angles.x, angles.y, angles.z)
 	vertical_fov = rad_to_deg(2.0 * atan2(framing.half_height, framing.depth))

@@ -7,7 +7,7 @@ from ..model import Camera, Rail
 from ..vectors import ZERO, Vec, add, basis, clamp, into, out_of, sub, wrap
 from .dolly import Dolly
 from .framing import CameraState
-from .situation import Sphere, Stage
+from .situation import Instant, Sphere
 
 STEEPEST = math.radians(89)
 LANDING = 0.25  # seconds for the view to rise to a new floor
@@ -67,14 +67,14 @@ class DynamicRig:
         vars(twin).update(vars(self), dolly=copy.copy(self.dolly), _focus=copy.copy(self._focus))
         return twin
 
-    def advance(self, stage: Stage, seconds: float) -> CameraState:
+    def advance(self, instant: Instant, seconds: float) -> CameraState:
         """The first call has no seconds, and so no lag."""
-        settings, target = self._settings, stage.sphere(self._camera.target)
+        settings, target = self._settings, instant.sphere(self._camera.target)
         focus = self._focus.advance(target, seconds)
-        self._set_lens(stage, target.radius, seconds)
+        self._set_lens(instant, target.radius, seconds)
         if self.dolly:
             half_view = math.atan(self._slope * self._aspect)
-            self.mount = self.dolly.advance(stage, target._replace(centre=focus), half_view, seconds)
+            self.mount = self.dolly.advance(instant, target._replace(centre=focus), half_view, seconds)
         reach = sub(self._goal(self.mount if self.dolly else add(self.mount, self._reach), focus, target), self.mount)
         axes = basis(self._yaw, self._pitch)
         dampings = settings.damping_sideways, settings.damping_vertical, settings.damping_depth
@@ -93,13 +93,13 @@ class DynamicRig:
         angles = yaw - self._aim_lag[0], pitch - self._aim_lag[1], math.radians(self._camera.pose.roll)
         return CameraState(eye, angles, focus, self._slope, self._half_height - self._size_lag)
 
-    def _set_lens(self, stage: Stage, radius: float, seconds: float) -> None:
+    def _set_lens(self, instant: Instant, radius: float, seconds: float) -> None:
         """On an upright screen the view widens until the shorter side shows what it did."""
-        pose, widening = self._camera.pose, max(1.0, min(stage.items.level.aspect, 1.0) / stage.aspect)
-        self._aspect, self._slope = stage.aspect, widening * math.tan(math.radians(pose.vertical_fov) / 2)
+        pose, widening = self._camera.pose, max(1.0, min(instant.items.level.aspect, 1.0) / instant.aspect)
+        self._aspect, self._slope = instant.aspect, widening * math.tan(math.radians(pose.vertical_fov) / 2)
         half_height = widening * pose.ortho_height / 2
         if self._settings.distance_mode == "fit":
-            half_height = max(half_height, radius / self._settings.fill / min(1.0, stage.aspect))
+            half_height = max(half_height, radius / self._settings.fill / min(1.0, instant.aspect))
         self._size_lag = lagging(self._size_lag, half_height - self._half_height, self._settings.damping_depth, seconds)
         self._half_height = half_height
 

@@ -1,10 +1,10 @@
 extends RefCounted
 ## One moment, seen from the ground or from a platform as it stood at the export.
 
+const Instant = preload("instant.gd")
 const Level = preload("level.gd")
 const Placement = preload("placement.gd")
 const Situation = preload("situation.gd")
-const Stage = preload("stage.gd")
 const Vec = preload("vec.gd")
 
 var level: Level
@@ -22,10 +22,10 @@ func _init(of: Level, now: Situation, seconds: float, screen_aspect: float) -> v
 	aspect = screen_aspect
 
 
-func on(platform: String) -> Stage:
+func on(platform: String) -> Instant:
 	if not situation.platforms.has(platform):
 		return self
-	var riding := Stage.new(level, situation, time, aspect)
+	var riding := Instant.new(level, situation, time, aspect)
 	riding.placement = situation.platforms[platform]
 	riding._rest = level.items[platform].position
 	return riding
