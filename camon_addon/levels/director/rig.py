@@ -1,35 +1,39 @@
-"""One camera at work, for as long as it is in the blend list."""
+"""One running game camera, of any kind: fixed, animated or dynamic."""
 
 import copy
 import math
 
 from ..model import Camera, Pose
 from ..vectors import Vec, angles_of, basis, between, lerp, turned, wrap
-from .dynamic_rig import DynamicRig
+from .dynamic_rig import run_stages
 from .framing import CameraState, Framing
+from .rig_state import RigState
 from .situation import Instant
 
 
 class Rig:
+    """A camera's running state. It exists for as long as the camera is in the blend list."""
+
     def __init__(self, camera: Camera, instant: Instant) -> None:
         rail = instant.items.rails.get(camera.dynamics.rail) if camera.kind == "dynamic" else None
         self.camera, self._platform = camera, rail.platform if rail else camera.platform
-        self._dynamic = DynamicRig(camera, rail) if camera.kind == "dynamic" else None
+        self._dynamic = RigState(camera, rail, instant.on(self._platform)) if camera.kind == "dynamic" else None
         self._began = instant.time if camera.animation.clock == "activation" else 0.0
         self.advance(instant, 0.0)
 
     def __copy__(self) -> "Rig":
-        """One that moves on by itself."""
+        """Return a rig that can be advanced without changing this one."""
         twin = object.__new__(Rig)
         vars(twin).update(vars(self), _dynamic=copy.copy(self._dynamic))
         return twin
 
     def advance(self, instant: Instant, seconds: float) -> None:
         self._instant = instant = instant.on(self._platform)
-        self._state = self._dynamic.advance(instant, seconds) if self._dynamic else None
+        self._state = run_stages(self._dynamic, instant, seconds) if self._dynamic else None
 
     @property
     def dolly(self) -> Vec | None:
+        """Where the dolly is in the world, if the camera has one."""
         if not (self._dynamic and self._dynamic.dolly):
             return None
         return self._instant.to_world(self._dynamic.mount) if self._instant.platform else self._dynamic.mount
@@ -43,7 +47,7 @@ class Rig:
         return Framing.of(state, self.camera)
 
     def _posed(self) -> CameraState:
-        """On a narrower screen the view widens, so that it still shows all that it was framed to show."""
+        """Return a fixed or animated camera. On a narrower screen its view widens, so that nothing is cropped."""
         first, second, share = self._poses_around(self._instant.time - self._began)
         yaw, pitch, roll = (
             math.radians(a) + share * wrap(math.radians(b - a)) for a, b in zip(first[1:4], second[1:4], strict=True)

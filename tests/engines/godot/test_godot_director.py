@@ -17,6 +17,7 @@ from camon_addon.core.records import JSON_TYPES, changed, decode, encode, fields
 from camon_addon.levels import model
 from camon_addon.levels.director.conformance import PlatformPose, Seen, Step, Switch, Vectors, expected_views
 from camon_addon.levels.director.director import Director
+from camon_addon.levels.director.dynamic_rig import STAGES
 from camon_addon.levels.director.situation import Placement, Sighting, Situation
 from camon_addon.levels.level_file import AXES, read_level, write_level
 from camon_addon.levels.model import Vector
@@ -60,6 +61,15 @@ def assert_conforms(views, expected, label=""):
 @pytest.mark.parametrize(("folder", "name"), [("director", "level"), ("impostors", "impostor")])
 def test_the_add_on_has_the_current_schemas(folder, name):
     assert (SOURCE.parent / folder / f"{name}.schema.json").read_text() == (FORMATS / f"{name}.schema.json").read_text()
+
+
+def test_the_add_on_and_the_manual_have_the_same_stages_in_the_same_order():
+    names, script = [stage.__name__ for stage in STAGES], (SOURCE / "dynamic_rig.gd").read_text()
+    listed = re.search(r"^var _stages: Array\[Callable\] = \[(.*?)\]", script, re.MULTILINE | re.DOTALL)[1]
+    assert re.findall(r"\w+", listed) == names
+    assert re.findall(r"^static func ([a-z]\w*)\(", script, re.MULTILINE) == names
+    manual = (ROOT / "docs" / "director.md").read_text(encoding="utf-8")
+    assert re.findall(r"^\d+\. `(\w+)`:", manual, re.MULTILINE) == names
 
 
 def test_the_add_on_checks_every_reference_of_the_format():

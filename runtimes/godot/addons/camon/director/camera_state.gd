@@ -1,5 +1,5 @@
 extends RefCounted
-## What one camera does by itself.
+## One camera's position, angles and lens, before any blending.
 
 const Vec = preload("vec.gd")
 

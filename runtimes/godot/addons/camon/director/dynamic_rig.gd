@@ -1,172 +1,161 @@
 extends RefCounted
-## A dynamic camera. It keeps a goal, which meets the constraints at once, and shows a camera that lags behind it.
+## A dynamic camera's behaviour, as stages that run in order. CamOn's dynamic_rig.py has the same ones.
 
 const Axes = preload("axes.gd")
 const CameraState = preload("camera_state.gd")
-const Dolly = preload("dolly.gd")
-const Focus = preload("focus.gd")
 const Instant = preload("instant.gd")
-const Span = preload("span.gd")
+const RigState = preload("rig_state.gd")
+const SafeZone = preload("safe_zone.gd")
 const Vec = preload("vec.gd")
 
-const STEEPEST := deg_to_rad(89.0)
-const AIM_PASSES := 4
+const LANDING := 0.25  ## Seconds for the view to rise to a new floor.
 
-var _camera: Dictionary
-var _settings: Dictionary
-var _dolly: Dolly
-var _focus: Focus
-var _any_yaw := Span.new(-INF, INF)
-var _any_pitch := Span.new(-STEEPEST, STEEPEST)
-var _yaws: Span
-var _pitches: Span
-var _angles: Vec  ## The goal's yaw and pitch.
-var _mount: Vec  ## Where the dolly is, or else where the camera was placed.
-var _reach := Vec.new()  ## From the mount to the goal.
-var _lag := Vec.new()  ## From the camera to the goal.
-var _aimed: Vec
-var _aim_lag := Vec.new()
-var _half_height := 0.0
-var _size_lag := 0.0
-var _slope := 1.0
-var _aspect := 1.0
+var _stages: Array[Callable] = [
+	find_target,
+	look_ahead,
+	hold_height,
+	set_lens,
+	place_on_mount,
+	turn_goal,
+	move_goal,
+	damp_position,
+	aim,
+	damp_aim,
+]
+var _state: RigState
 
 
-func _init(camera: Dictionary, rail: Dictionary) -> void:
-	_camera = camera
-	_settings = camera.dynamics
-	_dolly = Dolly.new(rail) if rail and rail.points.size() > 1 else null
-	_focus = Focus.new(_settings.look_ahead, _settings.holds_height)
-	_angles = Vec.new(deg_to_rad(camera.pose.yaw), deg_to_rad(camera.pose.pitch))
-	_aimed = _angles
-	_yaws = _range(_settings.yaw_mode, _angles.x, deg_to_rad(_settings.yaw_range), _any_yaw)
-	_pitches = _range(_settings.pitch_mode, _angles.y, deg_to_rad(_settings.pitch_range), _any_pitch)
-	_mount = camera.pose.position
+func _init(camera: Dictionary, rail: Dictionary, instant: Instant) -> void:
+	_state = RigState.new(camera, rail, instant)
 
 
-## The first call has no seconds, and so no lag.
-func advance(instant: Instant, seconds: float) -> CameraState:
-	var target := instant.sphere(_camera.target)
-	var focus := _focus.advance(target, seconds)
-	_set_lens(instant, target.radius, seconds)
-	if _dolly:
-		target.centre = focus
-		_mount = _dolly.advance(instant, target, atan(_slope * _aspect), seconds)
-	_follow(_goal(_mount if _dolly else _mount.plus(_reach), focus, target.radius).minus(_mount), seconds)
-	var eye := _mount.plus(_reach).minus(_lag)
-	var is_free: bool = _settings.holds_framing
-	var aimed := _aim(focus.minus(eye), _any_yaw if is_free else _yaws, _any_pitch if is_free else _pitches)
-	_aim_lag = Vec.new(
-		_lagging(_aim_lag.x, Vec.wrapped(aimed.x - _aimed.x), _settings.damping_aim, seconds),
-		_lagging(_aim_lag.y, aimed.y - _aimed.y, _settings.damping_aim, seconds)
-	)
-	_aimed = aimed
-	var angles := Vec.new(aimed.x - _aim_lag.x, aimed.y - _aim_lag.y, deg_to_rad(_camera.pose.roll))
-	return CameraState.new(eye, angles, focus, _slope, _half_height - _size_lag)
+## Updates the camera. The first update takes no seconds, and so has no lag.
+func run_stages(instant: Instant, seconds: float) -> CameraState:
+	_state.instant = instant
+	_state.seconds = seconds
+	for stage in _stages:
+		stage.call(_state)
+	return CameraState.new(_state.eye, _state.angles, _state.focus, _state.slope, _state.half_height)
 
 
-## On an upright screen the view widens until the shorter side shows what it did.
-func _set_lens(instant: Instant, radius: float, seconds: float) -> void:
-	var widening := maxf(1.0, minf(instant.level.aspect, 1.0) / instant.aspect)
-	_aspect = instant.aspect
-	_slope = widening * tan(deg_to_rad(_camera.pose.vertical_fov) / 2.0)
-	var half_height: float = widening * _camera.pose.ortho_height / 2.0
-	if _settings.distance_mode == "fit":
-		half_height = maxf(half_height, radius / _settings.fill / minf(1.0, _aspect))
-	_size_lag = _lagging(_size_lag, half_height - _half_height, _settings.damping_depth, seconds)
-	_half_height = half_height
+## Puts the focus on the target, and notes how far that has moved.
+static func find_target(state: RigState) -> void:
+	var target := state.instant.sphere(state.camera.target)
+	state.target_move = target.centre.minus(state.target.centre)
+	state.target = target
+	state.focus = target.centre
 
 
-## Turns as far as the limits allow, and moves for the rest.
-func _goal(eye: Vec, focus: Vec, radius: float) -> Vec:
-	_angles = _aim(focus.minus(eye), _yaws, _pitches)
-	var axes := Axes.new(_angles.x, _angles.y)
-	var seen := axes.into(focus.minus(eye))
-	var depth := _wanted_depth(seen.z, radius)
-	var moves := depth != seen.z
-	var right := seen.x - _safe_across(depth).nearest(seen.x) if moves or _yaws.ends_at(_angles.x) else 0.0
-	var up := seen.y - _safe_upwards(depth).nearest(seen.y) if moves or _pitches.ends_at(_angles.y) else 0.0
-	return eye.plus(axes.out_of(Vec.new(right, up, seen.z - depth)))
+## Moves the focus ahead of a moving target.
+static func look_ahead(state: RigState) -> void:
+	var ahead: float = state.settings.look_ahead
+	var moved := state.target_move
+	if ahead > 0.0 and state.seconds > 0.0 and moved.level_length() > 0.0:
+		# The lead changes with distance, not time: one that shrank at rest would swing the camera back.
+		var wanted := Vec.new(moved.x * ahead / state.seconds, moved.y * ahead / state.seconds)
+		var share := 1.0 - exp(-moved.level_length() / (2.0 * maxf(wanted.length(), state.lead.length())))
+		state.lead = state.lead.towards(wanted, share)
+	state.focus = state.focus.plus(state.lead)
 
 
-func _follow(reach: Vec, seconds: float) -> void:
-	var axes := Axes.new(_angles.x, _angles.y)
-	var lag := axes.into(_lag)
-	var moved := axes.into(reach.minus(_reach))
-	var sideways := _lagging(lag.x, moved.x, _settings.damping_sideways, seconds)
-	var vertical := _lagging(lag.y, moved.y, _settings.damping_vertical, seconds)
-	_lag = axes.out_of(Vec.new(sideways, vertical, _lagging(lag.z, moved.z, _settings.damping_depth, seconds)))
-	_reach = reach
+## Keeps the focus down while the target jumps.
+static func hold_height(state: RigState) -> void:
+	if state.settings.holds_height:
+		var held := maxf(0.0, state.lift + state.target_move.z)
+		state.lift = held if state.target.airborne else minf(held, state.lift * exp(-state.seconds / LANDING))
+		state.focus = state.focus.minus(Vec.new(0.0, 0.0, state.lift))
 
 
-func _wanted_depth(depth: float, radius: float) -> float:
-	var least := maxf(_camera.near, 0.01)
-	var mode: String = _settings.distance_mode
+## Sets the size of the view. On an upright screen it widens until the shorter side shows what it did.
+static func set_lens(state: RigState) -> void:
+	var aspect := state.instant.aspect
+	var widening := maxf(1.0, minf(state.instant.level.aspect, 1.0) / aspect)
+	state.slope = widening * tan(deg_to_rad(state.camera.pose.vertical_fov) / 2.0)
+	var wanted: float = widening * state.camera.pose.ortho_height / 2.0
+	if state.settings.distance_mode == "fit":
+		wanted = maxf(wanted, state.target.radius / state.settings.fill / minf(1.0, aspect))
+	state.size_lag = _lag(state.size_lag, wanted - state.goal_half_height, state.settings.damping_depth, state.seconds)
+	state.goal_half_height = wanted
+	state.half_height = wanted - state.size_lag
+
+
+## Moves the dolly and starts the goal there. Without a dolly, the goal starts where it was.
+static func place_on_mount(state: RigState) -> void:
+	if state.dolly:
+		var target := Instant.Sphere.new(state.focus, state.target.radius, state.target.weight, state.target.airborne)
+		var half_view := atan(state.slope * state.instant.aspect)
+		state.mount = state.dolly.advance(state.instant, target, half_view, state.seconds)
+		state.goal = state.mount
+	else:
+		state.goal = state.mount.plus(state.reach)
+
+
+## Turns the goal until the focus is in the safe zone, as far as the limits allow.
+static func turn_goal(state: RigState) -> void:
+	var turned := SafeZone.least_turn(state, state.focus.minus(state.goal), state.yaws, state.pitches)
+	state.yaw = turned.x
+	state.pitch = turned.y
+
+
+## Moves the goal to an allowed distance, and sideways or up where turning was not enough.
+static func move_goal(state: RigState) -> void:
+	var axes := Axes.new(state.yaw, state.pitch)
+	var seen := axes.into(state.focus.minus(state.goal))
+	var wanted := _allowed_distance(state, seen.z)
+	var move := Vec.new(0.0, 0.0, seen.z - wanted)
+	if wanted != seen.z or state.yaws.ends_at(state.yaw):
+		move.x = seen.x - SafeZone.across(state, wanted).nearest(seen.x)
+	if wanted != seen.z or state.pitches.ends_at(state.pitch):
+		move.y = seen.y - SafeZone.upwards(state, wanted).nearest(seen.y)
+	state.goal = state.goal.plus(axes.out_of(move))
+
+
+## Lets the eye trail the goal, with a damping of its own along each of the goal's axes.
+static func damp_position(state: RigState) -> void:
+	var axes := Axes.new(state.yaw, state.pitch)
+	var reach := state.goal.minus(state.mount)
+	var lag := axes.into(state.position_lag)
+	var moved := axes.into(reach.minus(state.reach))
+	var sideways := _lag(lag.x, moved.x, state.settings.damping_sideways, state.seconds)
+	var vertical := _lag(lag.y, moved.y, state.settings.damping_vertical, state.seconds)
+	var depth := _lag(lag.z, moved.z, state.settings.damping_depth, state.seconds)
+	state.reach = reach
+	state.position_lag = axes.out_of(Vec.new(sideways, vertical, depth))
+	state.eye = state.mount.plus(reach).minus(state.position_lag)
+
+
+## Turns the shown camera until the focus, as seen from the eye, is in the safe zone.
+static func aim(state: RigState) -> void:
+	var yaws := state.any_yaw if state.settings.holds_framing else state.yaws
+	var pitches := state.any_pitch if state.settings.holds_framing else state.pitches
+	var turned := SafeZone.least_turn(state, state.focus.minus(state.eye), yaws, pitches)
+	state.angles = Vec.new(turned.x, turned.y, deg_to_rad(state.camera.pose.roll))
+
+
+## Lets the shown yaw and pitch trail the aim.
+static func damp_aim(state: RigState) -> void:
+	var damping: float = state.settings.damping_aim
+	var yaw_lag := _lag(state.aim_lag.x, Vec.wrapped(state.angles.x - state.last_aim.x), damping, state.seconds)
+	var pitch_lag := _lag(state.aim_lag.y, state.angles.y - state.last_aim.y, damping, state.seconds)
+	state.last_aim = state.angles
+	state.aim_lag = Vec.new(yaw_lag, pitch_lag)
+	state.angles = state.angles.minus(state.aim_lag)
+
+
+static func _allowed_distance(state: RigState, depth: float) -> float:
+	var least := maxf(state.camera.near, 0.01)
+	var mode: String = state.settings.distance_mode
 	if mode == "free" or mode == "fixed":
-		return maxf(least, depth if mode == "free" else _settings.distance)
-	if mode == "fit" and not _camera.orthographic:
-		var slope: float = _settings.fill * _slope * minf(1.0, _aspect)
-		depth = radius * sqrt(1.0 + slope * slope) / slope
-	least = maxf(least, _settings.least_distance)
-	return clampf(depth, least, maxf(least, _settings.greatest_distance))
-
-
-## The safe zone in metres from the middle of the view, on the plane at that depth.
-func _safe_across(depth: float) -> Span:
-	return _safe_span(_half_view_at(depth) * _aspect, _settings.safe_x, _settings.safe_width)
-
-
-func _safe_upwards(depth: float) -> Span:
-	return _safe_span(_half_view_at(depth), _settings.safe_y, _settings.safe_height)
-
-
-func _half_view_at(depth: float) -> float:
-	return _half_height if _camera.orthographic else _slope * depth
-
-
-## The least turn from the goal's angles that brings the line into the safe zone, one axis at a time.
-func _aim(line: Vec, yaws: Span, pitches: Span) -> Vec:
-	var angles := _angles
-	var flat := maxf(line.level_length(), 1e-6)
-	var bearing := atan2(-line.x, line.y)
-	for attempt in AIM_PASSES:
-		var yaw := angles.x
-		var pitch := angles.y
-		var seen := Axes.new(yaw, pitch).into(line)
-		var plane := maxf(absf(seen.z), 0.01)
-		var inside := _safe_across(plane).nearest(seen.x)
-		if seen.z <= 0.0 or inside != seen.x:
-			var lean := inside / plane * cos(pitch)
-			var sine := inside / plane * line.z * sin(pitch) / (flat * sqrt(1.0 + lean * lean))
-			var facing := bearing + atan(lean)
-			var aside := asin(clampf(sine, -1.0, 1.0))
-			if seen.z > 0.0 and cos(yaw - facing) < 0.0:  # Steeply below: of the two solutions, keep the near one.
-				aside = PI - aside
-			yaw = yaws.nearest(yaw + Vec.wrapped(facing + aside - yaw))
-		var elevation := atan2(line.z, flat * cos(yaw - bearing))
-		var upwards := _safe_upwards(plane)
-		pitch = clampf(pitch, elevation - atan2(upwards.high, plane), elevation - atan2(upwards.low, plane))
-		if absf(pitch) > STEEPEST and absf(elevation) > PI / 2.0:  # The target has passed underneath.
-			yaw = yaws.nearest(yaw + Vec.wrapped(bearing - yaw))
-		pitch = pitches.nearest(pitch)
-		if yaw == angles.x and pitch == angles.y:
-			break
-		angles = Vec.new(yaw, pitch)
-	return angles
-
-
-static func _safe_span(half: float, middle: float, size: float) -> Span:
-	return Span.new(half * (2.0 * middle - 1.0 - size), half * (2.0 * middle - 1.0 + size))
-
-
-static func _range(mode: String, angle: float, spread: float, widest: Span) -> Span:
-	if mode == "limited":
-		return Span.new(maxf(angle - spread, minf(widest.low, angle)), minf(angle + spread, maxf(widest.high, angle)))
-	return widest if mode == "free" else Span.new(angle, angle)
+		return maxf(least, depth if mode == "free" else state.settings.distance)
+	if mode == "fit" and not state.camera.orthographic:
+		var slope: float = state.settings.fill * state.slope * minf(1.0, state.instant.aspect)
+		depth = state.target.radius * sqrt(1.0 + slope * slope) / slope
+	least = maxf(least, state.settings.least_distance)
+	return clampf(depth, least, maxf(least, state.settings.greatest_distance))
 
 
 ## How far a damped value trails a goal that moved evenly. It is exact, so any frame rate gives the same.
-static func _lagging(lag: float, moved: float, damping: float, seconds: float) -> float:
+static func _lag(lag: float, moved: float, damping: float, seconds: float) -> float:
 	if damping <= 0.0 or seconds <= 0.0:
 		return 0.0
 	var kept := exp(-seconds / damping)

@@ -1,5 +1,5 @@
 extends RefCounted
-## One moment, seen from the ground or from a platform as it stood at the export.
+## The level at one moment of play. Points are in the world, or on a platform as that stood at the export.
 
 const Instant = preload("instant.gd")
 const Level = preload("level.gd")
@@ -39,7 +39,7 @@ func to_world(point: Vec) -> Vec:
 	return placement.position.plus(placement.turned(point.minus(_rest))) if placement else point
 
 
-## Round a target or a group. No id means the player.
+## The bounding sphere of a target or a group. No id means the player.
 func sphere(subject := "") -> Sphere:
 	if level.is_among("groups", subject):
 		var whole := _round(members(subject))

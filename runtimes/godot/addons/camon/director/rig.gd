@@ -1,5 +1,5 @@
 extends RefCounted
-## One camera at work, for as long as it is in the blend list.
+## One running game camera, of any kind. It exists for as long as the camera is in the blend list.
 
 const Axes = preload("axes.gd")
 const CameraState = preload("camera_state.gd")
@@ -22,7 +22,7 @@ func _init(camera: Dictionary, instant: Instant) -> void:
 	if camera.kind == "dynamic":
 		var rail: Dictionary = instant.level.items.get(camera.dynamics.rail, {})
 		_platform = rail.get("platform", _platform)
-		_dynamic = DynamicRig.new(camera, rail)
+		_dynamic = DynamicRig.new(camera, rail, instant.on(_platform))
 	_began = instant.time if camera.animation.clock == "activation" else 0.0
 	advance(instant, 0.0)
 
@@ -30,7 +30,7 @@ func _init(camera: Dictionary, instant: Instant) -> void:
 func advance(instant: Instant, seconds: float) -> void:
 	_instant = instant.on(_platform)
 	if _dynamic:
-		_state = _dynamic.advance(_instant, seconds)
+		_state = _dynamic.run_stages(_instant, seconds)
 
 
 func framing() -> Framing:
