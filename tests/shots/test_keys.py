@@ -24,7 +24,7 @@ def walk(scene):
 
 
 @pytest.mark.parametrize("solver", ["hybrid", "reactive"])
-def test_s9_solving_twice_changes_nothing(walk, solver):
+def test_solving_twice_changes_nothing(walk, solver):
     hero, camera = walk
     outside = {-10: (1.0, 2.0, 3.0), 200: (4.0, 5.0, 6.0)}
     scenes.animate(camera, "location", outside)
@@ -83,7 +83,7 @@ def test_lens_keys_in_the_same_action_survive(walk):
     assert watch(hero).framed
 
 
-def test_s10_the_file_plays_without_the_add_on(walk, tmp_path):
+def test_the_file_plays_without_the_add_on(walk, tmp_path):
     report = api.solve_camera(walk[0])
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
     poses = watch().poses
@@ -143,7 +143,7 @@ def squashed(camera, _):
         (squashed, "uneven scale of 'Jelly'"),
     ],
 )
-def test_s12_what_is_in_the_way_is_named(walk, tmp_path, hinder, message):
+def test_a_camera_that_cannot_be_keyed_is_refused_with_the_cause(walk, tmp_path, hinder, message):
     hinder(walk[1], tmp_path)
     bpy.context.view_layer.update()
     before = inventory()

@@ -1,3 +1,5 @@
+"""The bundled presets frame as their names say, and users can save their own."""
+
 import math
 
 import bpy
@@ -55,7 +57,7 @@ def test_the_head_is_found_by_object_name_or_by_height(scene):
     assert 0.7 < watch(bpy.data.objects["Hero"]).screen[..., 1].max() < 1
 
 
-def test_over_the_shoulder(actors):
+def test_over_the_shoulder_frames_the_far_head_past_the_near_one(actors):
     anna, ben, anna_body, ben_body = actors
     report = api.solve_camera([anna, ben], preset="over-the-shoulder")
     far, near = watch(anna_body, vertices=HEAD), watch(ben_body, vertices=HEAD)
@@ -66,7 +68,7 @@ def test_over_the_shoulder(actors):
     assert report.visibility > 0.95
 
 
-def test_two_shot(actors):
+def test_a_two_shot_frames_both_heads_apart(actors):
     api.solve_camera(list(actors[:2]), preset="two-shot")
     heads = [watch(body, vertices=HEAD) for body in actors[2:]]
     assert all(head.framed and head.places[0, 1] > 0.55 for head in heads)
@@ -83,7 +85,7 @@ def test_two_shot(actors):
         ("tracking", 0.65, (1, 2), 90),
     ],
 )
-def test_whole_body_presets(scene, preset, size, height, azimuth):
+def test_whole_body_presets_give_their_size_height_and_side(scene, preset, size, height, azimuth):
     hero, _ = scenes.stage()
     scenes.follow(hero, [(0, 0), (0, -2)], speed=1.2)
     api.solve_camera(hero, preset=preset)
@@ -116,7 +118,7 @@ def test_goals_that_conflict_are_not_settled_behind_a_wall(scene):
     assert report.visibility >= 0.5
 
 
-def test_s11_a_second_subject_joins_gently(scene):
+def test_a_second_subject_joins_gently(scene):
     hero, _ = scenes.stage()
     scene.frame_end = 150
     shot = api.add_shot([hero, scenes.hero((3, 1, 0), "Friend")])
@@ -129,7 +131,7 @@ def test_s11_a_second_subject_joins_gently(scene):
         assert turns.max() < turns.sum() / 10
 
 
-def test_match_this_view(scene):
+def test_a_matched_view_solves_back_to_the_same_pose(scene):
     hero, camera = scenes.stage()
     camera.location, camera.rotation_euler = (3, -4, 2.5), (1.25, 0, 0.9)
     api.add_shot(hero)
@@ -140,7 +142,7 @@ def test_match_this_view(scene):
     assert watch().poses[0] == pytest.approx(pose, abs=0.05)
 
 
-def test_users_save_and_apply_their_own(actors, tmp_path, monkeypatch):
+def test_users_save_and_apply_their_own_presets(actors, tmp_path, monkeypatch):
     monkeypatch.setattr(bpy.utils, "user_resource", lambda *_, **__: str(tmp_path))
     mine = api.add_shot(list(actors[:2]), preset="two-shot")
     mine.lens, mine.subjects[1].position = 33, (0.25, 0.75)

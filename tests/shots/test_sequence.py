@@ -34,7 +34,7 @@ def angle(footage, first, second):
 
 
 @pytest.mark.parametrize("keep_line", [True, False])
-def test_the_line(pair, keep_line):
+def test_a_cut_keeps_to_its_side_of_the_line_when_asked(pair, keep_line):
     _, second = two_shots(*pair)
     second.keep_line = keep_line
     reports = [outcome.report for outcome in api.solve_all()]
@@ -45,7 +45,7 @@ def test_the_line(pair, keep_line):
 
 @pytest.mark.parametrize("motion", ["STATIC", "FREE"])
 @pytest.mark.parametrize("avoid", [True, False])
-def test_the_thirty_degree_rule(pair, avoid, motion):
+def test_a_cut_changes_the_angle_or_the_size_to_avoid_a_jump(pair, avoid, motion):
     for shot in two_shots(pair[0], pair[0], "full"):
         shot.motion, shot.avoid_jump_cut = motion, avoid
     api.solve_all()
@@ -68,7 +68,7 @@ def test_solve_all_binds_markers_once(scene, pair):
     assert scene.camera == second.camera
 
 
-def test_flowing_on(scene):
+def test_a_shot_that_flows_on_keeps_the_camera_and_moves_smoothly(scene):
     hero, camera = scenes.stage()
     scenes.follow(hero, [(0, 0), (6, 0)], speed=1.2)
     api.add_shot(hero, frames=(1, 60))
@@ -82,7 +82,7 @@ def test_flowing_on(scene):
     assert footage.sizes[[0, -1]] == pytest.approx([0.5, 0.8], abs=0.1)
 
 
-def test_reuse_and_matched_reverse(scene, pair):
+def test_a_reused_set_up_repeats_the_view_and_a_reverse_mirrors_it(scene, pair):
     anna, ben = pair
     scene.frame_end = 90
     first, second = two_shots([anna, ben], [ben, anna], "over-the-shoulder")
@@ -119,7 +119,7 @@ def test_adding_a_shot_splits_at_the_playhead(scene, pair):
     assert scene.camon.shots[1].subjects[0].object == pair[0]
 
 
-def test_events(scene, pair):
+def test_events_start_and_end_a_shot(scene, pair):
     anna, ben = pair
     scenes.animate(anna, "location", {1: (-7.05, 0, 0), 61: (-1.05, 0, 0)})
     gate = scenes.add_object("Gate", None, (-5, 0, 1))

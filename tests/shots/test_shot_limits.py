@@ -12,19 +12,19 @@ bpy.context.object.parent = field
 """
 
 
-def test_too_many_triangles_within_reach():
+def test_too_many_triangles_within_reach_are_refused():
     message = refusal(INSTANCES.format(side=100, detail=6) + "api.solve_camera(hero, frames=(1, 5))")
     assert "up to 40,000,000" in message and "'Grid'" in message and "Ignore" in message
 
 
-def test_too_many_movers():
+def test_too_many_movers_are_refused():
     moving = (
         "scenes.animate(field, 'location', {1: (0, 0, 0), 9: (0, 0, 1)})\napi.solve_camera(hero, frames=(1, 90_000))"
     )
     assert "each moving object and instance" in refusal(INSTANCES.format(side=300, detail=1) + moving)
 
 
-def test_too_many_subjects_or_frames():
+def test_too_many_subjects_or_frames_are_refused():
     script = """
     try:
         api.solve_camera(scenes.stage()[0], frames=(1, 1_000_000))

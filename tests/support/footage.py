@@ -12,6 +12,8 @@ from camon_addon.blender.data.animation import active_curves
 
 @dataclass
 class Footage:
+    """The camera's poses and the subject's place on screen, sampled over the scene's range."""
+
     poses: np.ndarray
     screen: np.ndarray  # (times, vertices, 3): x, y and depth
     centres: np.ndarray

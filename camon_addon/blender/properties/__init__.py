@@ -1,7 +1,6 @@
 """What CamOn stores in a .blend file. Names, types and defaults here are public, so they must not change."""
 
 import inspect
-from typing import Any
 
 import bpy
 from bpy.props import CollectionProperty, PointerProperty
@@ -17,8 +16,9 @@ CLASSES = (
     *(CamOnSubject, CamOnBound, CamOnPin, CamOnVolumeLimit, CamOnObstacleRule, CamOnFollow, CamOnResult),
     *(CamOnShot, CamOnScene, CamOnAction, CamOnObject),
 )
-OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
-OWNERS: dict[Any, type[PropertyGroup]] = {
+PROPERTY_NAME = "camon"  # as in `scene.camon`
+OVERRIDABLE = "LIBRARY_OVERRIDABLE"
+OWNERS: dict[type[bpy.types.ID], type[PropertyGroup]] = {
     bpy.types.Scene: CamOnScene,
     bpy.types.Action: CamOnAction,
     bpy.types.Object: CamOnObject,
@@ -27,7 +27,7 @@ OWNERS: dict[Any, type[PropertyGroup]] = {
 
 
 def is_registered() -> bool:
-    return "camon" in bpy.types.Scene.bl_rna.properties
+    return PROPERTY_NAME in bpy.types.Scene.bl_rna.properties
 
 
 def register() -> None:
@@ -35,20 +35,21 @@ def register() -> None:
         _allow_overrides(group)
         bpy.utils.register_class(group)
     for owner, group in OWNERS.items():
-        owner.camon = PointerProperty(type=group, name="CamOn", description="CamOn's data", override=OVERRIDABLE)
+        pointer = PointerProperty(type=group, name="CamOn", description="CamOn's data", override={OVERRIDABLE})
+        setattr(owner, PROPERTY_NAME, pointer)
 
 
-def _allow_overrides(group: Any) -> None:
-    """Otherwise what is set on a library override is gone once the file is opened again."""
+def _allow_overrides(group: type[PropertyGroup]) -> None:
+    """Let library overrides keep these properties. Otherwise they are lost when the file is opened again."""
     for base in group.__mro__:
         for field in inspect.get_annotations(base).values():
             if hasattr(field, "keywords") and "get" not in field.keywords:
                 is_list = field.function is CollectionProperty
-                field.keywords["override"] = OVERRIDABLE | {"USE_INSERTION"} if is_list else OVERRIDABLE
+                field.keywords["override"] = {OVERRIDABLE, "USE_INSERTION"} if is_list else {OVERRIDABLE}
 
 
 def unregister() -> None:
     for owner in OWNERS:
-        del owner.camon
+        delattr(owner, PROPERTY_NAME)
     for group in reversed(CLASSES):
         bpy.utils.unregister_class(group)

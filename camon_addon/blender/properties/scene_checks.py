@@ -1,20 +1,22 @@
 """Refusing a scene that a newer CamOn has written to, or that cannot be edited."""
 
-from typing import Any
+from bpy.types import Scene
 
 from ...core.errors import CamOnError
 from ..data.versions import FORMAT_VERSION, TOO_NEW
+from .access import scene_settings
 
 
-def is_too_new(scene: Any) -> bool:
-    groups = [scene.camon, scene.camon.level, scene.camon.level.floor, scene.camon.impostors]
-    for shot in scene.camon.shots:
+def is_too_new(scene: Scene) -> bool:
+    settings = scene_settings(scene)
+    groups = [settings, settings.level, settings.level.floor, settings.impostors]
+    for shot in settings.shots:
         groups += [shot, shot.result, shot.start, shot.end, shot.follow]
         groups += [*shot.subjects, *shot.obstacle_rules, *shot.pins, *shot.volume_limits]
     return any(group.format_version > FORMAT_VERSION for group in groups)
 
 
-def check_scene(scene: Any) -> None:
+def check_scene(scene: Scene) -> None:
     if is_too_new(scene):
         raise CamOnError(TOO_NEW)
     if not scene.is_editable:

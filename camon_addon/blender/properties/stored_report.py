@@ -1,25 +1,33 @@
-"""Keeping a shot's report in the .blend file."""
+"""Keeping a shot's report and alternatives in the .blend file."""
 
 import base64
 import functools
 import hashlib
 import json
 import zlib
-from typing import Any
+from collections.abc import Sequence
+from typing import TypedDict
 
 from ...shots.report import GoalScore, Report, Stretch
 from ..data import versions
+from .shot import CamOnShot
 
 _decoded: dict[str, Report] = {}  # panels and the overlay ask on every redraw
 CACHED_REPORTS = 64
 
+PinPose = tuple[int, Sequence[float], Sequence[float]]  # frame, location and quaternion
 
-def pack(document: Any) -> str:
+
+class StoredAlternative(TypedDict):
+    """One of the answers that Find Alternatives offers."""
+
+    poses: list[PinPose]
+    scores: list[tuple[str, str, float]]  # subject, goal and score
+    pixels: str  # the thumbnail, in base64
+
+
+def pack(document: object) -> str:
     return base64.b64encode(zlib.compress(json.dumps(document, default=vars).encode())).decode()
-
-
-def unpack(text: str) -> Any:
-    return json.loads(zlib.decompress(base64.b64decode(text)))
 
 
 def report_fields(report: Report) -> dict[str, str]:
@@ -28,7 +36,7 @@ def report_fields(report: Report) -> dict[str, str]:
     return {"report": packed, "digest": hashlib.sha256(packed.encode()).hexdigest(), "error": ""}
 
 
-def stored_report(shot: Any) -> Report | None:
+def stored_report(shot: CamOnShot) -> Report | None:
     digest = shot.result.digest
     if not digest or shot.result.format_version > versions.FORMAT_VERSION:
         return None
@@ -43,7 +51,7 @@ def stored_report(shot: Any) -> Report | None:
 
 
 def _decode(text: str) -> Report:
-    fields: dict[str, Any] = unpack(text)
+    fields = json.loads(zlib.decompress(base64.b64decode(text)))
     fields["scores"] = [GoalScore(**item) for item in fields["scores"]]
     fields["weak_stretches"] = [Stretch(**item) for item in fields["weak_stretches"]]
     fields["path"] = [tuple(point) for point in fields["path"]]
@@ -51,14 +59,13 @@ def _decode(text: str) -> Report:
     return Report(**fields)
 
 
-def stored_alternatives(shot: Any) -> list[dict[str, Any]]:
-    """Each has `poses` (frame, location, rotation), `scores` (subject, goal, score) and `pixels`."""
+def stored_alternatives(shot: CamOnShot) -> list[StoredAlternative]:
     return _decode_alternatives(shot.result.alternatives)
 
 
 @functools.lru_cache(maxsize=8)
-def _decode_alternatives(text: str) -> list[dict[str, Any]]:
+def _decode_alternatives(text: str) -> list[StoredAlternative]:
     try:
-        return unpack(text) if text else []
+        return json.loads(zlib.decompress(base64.b64decode(text))) if text else []
     except (ValueError, zlib.error):
         return []

@@ -1,9 +1,9 @@
-"""What other shots and the artist's pins lay down for a shot."""
+"""The constraints on a shot that come from the artist's pins and from the shots before it."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from bpy.types import Collection, Object, ViewLayer
 from mathutils import Quaternion
 
 from ...core.errors import CamOnError
@@ -14,7 +14,11 @@ from ...shots.editing.continuity import reverse_pose, side_of_line
 from ...shots.model import CutRule, Pin
 from ...shots.report import frames_label
 from ..data.keyframes import Span
+from ..data.narrowing import present
 from ..properties import shot_queries
+from ..properties.access import scene_of
+from ..properties.shot import CamOnShot
+from ..properties.shot_queries import frame_range, is_shot_ready, shot_before
 from ..properties.stored_report import stored_report
 from ..scene.characters.subject_track import Body, Casting
 from ..scene.quick_read import glimpse
@@ -24,20 +28,22 @@ LOOSE_PIN_GAP = 15  # frames that an alternative's pins keep from the artist's
 
 @dataclass(frozen=True)
 class Directions:
+    """The frames to solve, the poses to pass through, and the rules for the cut into the shot."""
+
     span: Span
     pins: tuple[Pin, ...] = ()
     cut: CutRule | None = None
     zoom: float | None = None  # the vertical `Lens.zoom` that the lens must match
 
 
-def directions_for(shot: Any, camera: Any, view_layer: Any, part: tuple[int, int] | None) -> Work[Directions]:
-    first, last = whole = shot_queries.frame_range(shot)
-    pins, covering = _stored_pins(shot, *(part or whole)), shot if part else _covering(shot, camera)
-    if covering:
+def directions_for(
+    shot: CamOnShot, camera: Object, view_layer: ViewLayer, part: tuple[int, int] | None
+) -> Work[Directions]:
+    first, last = whole = frame_range(shot)
+    span, pins = Span(first, last), _stored_pins(shot, *(part or whole))
+    if covering := shot if part else _covering(shot, camera):
         span = _joined_span(covering, *(part or whole))
         pins = (yield from _join_pins(camera, view_layer, span)) + pins
-    else:
-        span = Span(first, last)
     directions = Directions(span)
     if span.first == first and not shot.from_arguments:
         directions = yield from _opening(shot, view_layer, span)
@@ -46,8 +52,8 @@ def directions_for(shot: Any, camera: Any, view_layer: Any, part: tuple[int, int
     return replace(directions, pins=_merged([*directions.pins, *pins]))
 
 
-def _stored_pins(shot: Any, first: int, last: int) -> list[Pin]:
-    start, end = shot_queries.frame_range(shot)
+def _stored_pins(shot: CamOnShot, first: int, last: int) -> list[Pin]:
+    start, end = frame_range(shot)
     for pin in shot.pins:
         if not (pin.from_alternative or start <= pin.frame <= end):
             raise CamOnError(f"The pin at frame {pin.frame} is outside {frames_label(start, end)}. Move or remove it.")
@@ -65,29 +71,33 @@ def _stored_pins(shot: Any, first: int, last: int) -> list[Pin]:
 
 
 def _merged(pins: list[Pin]) -> tuple[Pin, ...]:
-    """In order of time, one for each frame. Earlier ones in the list win."""
+    """Sort the pins by frame, and keep one for each. The first strict pin in the list wins."""
     strict = {pin.frame: pin for pin in reversed(pins) if pin.strict}
     loose = {p.frame: p for p in pins if not p.strict and all(abs(p.frame - frame) > LOOSE_PIN_GAP for frame in strict)}
     return tuple(pin for _, pin in sorted({**loose, **strict}.items()))
 
 
-def _covering(shot: Any, camera: Any) -> Any:
-    """The solved shot of which a command's shot re-solves a part."""
+def _covering(shot: CamOnShot, camera: Object) -> CamOnShot | None:
+    """For a shot made from a command's arguments: the solved shot that it replaces a part of, if any."""
     if not (shot.from_arguments and shot.solver == "HYBRID" and shot.motion == "FREE"):
         return None
-    first, last = shot_queries.frame_range(shot)
-    for other in shot_queries.in_order(shot.id_data.camon.shots):
-        start, end = shot_queries.frame_range(other)
-        same_cast = list(map(shot_queries.subject_name, other.subjects)) == list(
-            map(shot_queries.subject_name, shot.subjects)
-        )
-        if other.camera == camera and same_cast and start <= first < last - 3 and last <= end and stored_report(other):
+    (first, last), names = frame_range(shot), list(map(shot_queries.subject_name, shot.subjects))
+    for other in shot_queries.in_order(shot_queries.shots_of(scene_of(shot))):
+        start, end = frame_range(other)
+        same_subjects = list(map(shot_queries.subject_name, other.subjects)) == names
+        if (
+            other.camera == camera
+            and same_subjects
+            and start <= first < last - 3
+            and last <= end
+            and stored_report(other)
+        ):
             return other if (start, end) != (first, last) else None
     return None
 
 
-def _joined_span(covering: Any, first: int, last: int) -> Span:
-    start, end = shot_queries.frame_range(covering)
+def _joined_span(covering: CamOnShot, first: int, last: int) -> Span:
+    start, end = frame_range(covering)
     report = stored_report(covering)
     cuts = set(report.cuts if report else ())
     return Span(
@@ -95,9 +105,10 @@ def _joined_span(covering: Any, first: int, last: int) -> Span:
     )
 
 
-def _join_pins(camera: Any, view_layer: Any, span: Span) -> Work[list[Pin]]:
-    """Two frames at each end fix the speed as well as the place."""
-    frames = [span.first, span.first + 1] * span.joins_before + [span.last - 1, span.last] * span.joins_after
+def _join_pins(camera: Object, view_layer: ViewLayer, span: Span) -> Work[list[Pin]]:
+    """Pin the present camera on two frames at each joined end, which fixes its speed as well as its place."""
+    frames = [span.first, span.first + 1] if span.joins_before else []
+    frames += [span.last - 1, span.last] if span.joins_after else []
     if not frames:
         return []
     eyes, rotations = (yield from glimpse(view_layer, frames, cameras=[camera])).cameras[0].poses()
@@ -105,13 +116,13 @@ def _join_pins(camera: Any, view_layer: Any, span: Span) -> Work[list[Pin]]:
     return [Pin(frame - span.first, eye, rotation, f"the join at frame {frame}") for frame, eye, rotation in poses]
 
 
-def _opening(shot: Any, view_layer: Any, span: Span) -> Work[Directions]:
+def _opening(shot: CamOnShot, view_layer: ViewLayer, span: Span) -> Work[Directions]:
     if shot.opening == "CUT":
         return Directions(span, cut=(yield from _cut(shot, view_layer, span.first)))
     source = _ready_source(shot)
-    end = span.first - 1 if shot.opening == "FLOW" else shot_queries.frame_range(source)[1]
+    end = span.first - 1 if shot.opening == "FLOW" else frame_range(source)[1]
     castings = _reverse_castings(shot, source) if shot.opening == "REVERSE" else []
-    seen = yield from glimpse(view_layer, [end - 1, end, span.first], castings, [source.camera])
+    seen = yield from glimpse(view_layer, [end - 1, end, span.first], castings, [present(source.camera)])
     (eyes, rotations), label = seen.cameras[0].poses(), f"the set-up taken from {source.name!r}"
     poses = [(eyes[1], rotations[1])]
     if shot.opening == "REVERSE":
@@ -125,16 +136,16 @@ def _opening(shot: Any, view_layer: Any, span: Span) -> Work[Directions]:
     return Directions(span, tuple(pins), zoom=float(seen.cameras[0].lens().zoom[1, 1]))
 
 
-def _ready_source(shot: Any) -> Any:
+def _ready_source(shot: CamOnShot) -> CamOnShot:
     source = shot_queries.source_of(shot)
-    if source is None or shot_queries.frame_range(source)[1] >= shot_queries.frame_range(shot)[0]:
+    if source is None or frame_range(source)[1] >= frame_range(shot)[0]:
         raise CamOnError("It has no earlier shot to take its opening from. Pick one under Cut, or open with a cut.")
-    if not shot_queries.is_shot_ready(source):
+    if not is_shot_ready(source):
         raise CamOnError(f"It takes its opening from {source.name!r}, which is not solved. Solve that first.")
     return source
 
 
-def _reverse_castings(shot: Any, source: Any) -> list[Casting]:
+def _reverse_castings(shot: CamOnShot, source: CamOnShot) -> list[Casting]:
     filmed, other = (Casting.of(each.subjects[0]) if each.subjects else None for each in (source, shot))
     if filmed is None or other is None or filmed.target == other.target:
         raise CamOnError(f"A reverse of {source.name!r} needs another main subject. Put the other character first.")
@@ -145,15 +156,15 @@ def _middle(body: Body) -> Floats:
     return body.points.mean(axis=1) if body.anchor is None else body.anchor
 
 
-def _cut(shot: Any, view_layer: Any, first: int) -> Work[CutRule | None]:
-    before = shot_queries.shot_before(shot)
-    if before is None or not shot_queries.is_shot_ready(before) or not (shot.keep_line or shot.avoid_jump_cut):
+def _cut(shot: CamOnShot, view_layer: ViewLayer, first: int) -> Work[CutRule | None]:
+    before = shot_before(shot)
+    if before is None or not is_shot_ready(before) or not (shot.keep_line or shot.avoid_jump_cut):
         return None
-    pair = _pair_on_line(shot) if shot.keep_line else []
+    pair, camera = _pair_on_line(shot) if shot.keep_line else [], present(before.camera)
     try:
-        seen = yield from glimpse(view_layer, [first - 1], [Casting(each.name, each) for each in pair], [before.camera])
-    except CamOnError:  # one of the pair has left the stage, and the line with it
-        seen = yield from glimpse(view_layer, [first - 1], cameras=[before.camera])
+        seen = yield from glimpse(view_layer, [first - 1], [Casting(each.name, each) for each in pair], [camera])
+    except CamOnError:  # one of the two has left the scene, so there is no line of action
+        seen = yield from glimpse(view_layer, [first - 1], cameras=[camera])
     (eye,), (rotation,) = seen.cameras[0].poses()
     point, normal = eye, np.zeros(3)
     if seen.bodies:
@@ -162,11 +173,11 @@ def _cut(shot: Any, view_layer: Any, first: int) -> Work[CutRule | None]:
     return CutRule(eye, -rotation[:, 2], float(seen.cameras[0].lens().zoom[0, 1]), shot.avoid_jump_cut, point, normal)
 
 
-def _pair_on_line(shot: Any) -> list[Any]:
-    """The first two characters met in this shot and then, going back, in those before."""
-    found: dict[Any, None] = {}
+def _pair_on_line(shot: CamOnShot | None) -> list[Object | Collection]:
+    """The two subjects that make the line of action: the first two in this shot, or else in those before it."""
+    found: dict[Object | Collection, None] = {}
     while shot and len(found) < 2:
         found.update(dict.fromkeys(filter(None, map(shot_queries.subject_target, shot.subjects))))
-        earlier = shot_queries.shot_before(shot)
-        shot = earlier if earlier and shot_queries.frame_range(earlier)[0] < shot_queries.frame_range(shot)[0] else None
+        earlier = shot_before(shot)
+        shot = earlier if earlier and frame_range(earlier)[0] < frame_range(shot)[0] else None
     return list(found)[:2] if len(found) > 1 else []

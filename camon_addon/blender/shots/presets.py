@@ -3,13 +3,14 @@
 import ast
 import re
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import PropertyGroup
 
 from ...core.errors import CamOnError, unknown_name
 from ..data.defaults import default_of
 from ..data.transaction import transaction
+from ..properties.shot import CamOnShot
 
 BUNDLED = Path(__file__).resolve().parents[2]  # holds presets/, where Blender looks for it
 SHOTS, PROFILES = "camon/shots", "camon/follow"
@@ -38,7 +39,7 @@ def _words(name: str) -> set[str]:
 
 
 def find_preset(name: str) -> Path:
-    """By its words, in any spelling: "close-up", "Close Up", "closeup", or just "tracking"."""
+    """Find a preset file by its name in any spelling: "close-up", "Close Up", "closeup", or just "tracking"."""
     folders = [BUNDLED / "presets" / kind for kind in (SHOTS, PROFILES)]
     folders += [Path(folder) for kind in (SHOTS, PROFILES) for folder in bpy.utils.preset_paths(kind)]
     files = {path.stem.lower().replace("_", "-"): path for folder in folders for path in sorted(folder.glob("*.py"))}
@@ -50,15 +51,18 @@ def find_preset(name: str) -> Path:
     return matches[0]
 
 
-def apply_preset(shot: Any, path: Path) -> None:
-    """`main` is the first subject and `other` the rest; without lines for `other`, those are only kept in sight."""
+def apply_preset(shot: CamOnShot, path: Path) -> None:
+    """Apply a preset. Its `main` is the first subject and `other` the rest, which by default only stay in sight."""
     values = _read(path)
-    if values["main"] and len(shot.subjects) < 1 + (bool(values["other"]) and values["other"].get("weight", 1) != 0):
+    needs_two = bool(values["other"]) and values["other"].get("weight", 1) != 0
+    if values["main"] and len(shot.subjects) < (2 if needs_two else 1):
         needed = "two subjects" if shot.subjects else "a subject"
         raise CamOnError(
             f"The preset {path.stem.replace('_', ' ')!r} needs {needed}. Add one more, then pick it again."
         )
-    targets = [("follow", shot.follow, values["follow"])] if values["follow"] else []
+    targets: list[tuple[str, PropertyGroup, dict[str, object]]] = []
+    if values["follow"]:
+        targets.append(("follow", shot.follow, values["follow"]))
     if values["shot"] or values["main"]:
         targets.append(("shot", shot, values["shot"]))
         for index, subject in enumerate(shot.subjects):
@@ -72,8 +76,8 @@ def apply_preset(shot: Any, path: Path) -> None:
         raise CamOnError(f"The preset {path.name!r} has a value that does not fit: {error}. Save it again.") from error
 
 
-def _read(path: Path) -> dict[str, dict[str, Any]]:
-    values: dict[str, dict[str, Any]] = {role: {} for role in VALUES}
+def _read(path: Path) -> dict[str, dict[str, object]]:
+    values: dict[str, dict[str, object]] = {role: {} for role in VALUES}
     line = 1
     try:
         for statement in ast.parse(path.read_bytes()).body:

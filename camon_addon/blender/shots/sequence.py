@@ -2,25 +2,28 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+
+from bpy.types import Scene, ViewLayer
 
 from ...core.errors import CamOnError
 from ...core.progress import Work, portion
 from ...shots.report import Outcome, Report, frames_label
 from ..data.transaction import Transaction, transaction
-from ..properties import shot_queries
+from ..properties.access import scene_of
 from ..properties.scene_checks import check_scene
-from .cut_markers import bind_markers
+from ..properties.shot import CamOnShot
+from ..properties.shot_queries import frame_range, in_order, is_shot_ready, shots_of
+from .cameras import bind_markers
 from .fingerprint import fingerprint
 from .solve_shot import solve_shot
 from .timing import Timing, check_overlap
 
-LEAST_PART = 5  # frames: two at each end belong to the joins
+SHORTEST_PART = 5  # frames: two at each end belong to the joins
 
 
 @contextmanager
-def naming(shot: Any) -> Iterator[None]:
-    """Errors say which shot they are about, unless it is a command's only one."""
+def naming(shot: CamOnShot) -> Iterator[None]:
+    """Put the shot's name before errors, unless a command has just made the shot from its arguments."""
     try:
         yield
     except CamOnError as error:
@@ -29,8 +32,8 @@ def naming(shot: Any) -> Iterator[None]:
         raise CamOnError(f"{shot.name}: {error}") from error
 
 
-def solve_one(shot: Any, view_layer: Any, part: tuple[int, int] | None = None) -> Work[Report]:
-    scene = shot.id_data
+def solve_one(shot: CamOnShot, view_layer: ViewLayer, part: tuple[int, int] | None = None) -> Work[Report]:
+    scene = scene_of(shot)
     check_scene(scene)
     with transaction() as changes, naming(shot):
         if shot.locked:
@@ -39,29 +42,29 @@ def solve_one(shot: Any, view_layer: Any, part: tuple[int, int] | None = None) -
         if part:
             _check_part(shot, *part)
         report = yield from portion(solve_shot(shot, view_layer, changes, part), 0.02, 1)
-        if not shot.from_arguments and len(scene.camon.shots) > 1:
+        if not shot.from_arguments and len(shots_of(scene)) > 1:
             bind_markers(scene, changes)
         changes.set(shot.result, inputs=fingerprint(shot))
     return report
 
 
-def solve_all(scene: Any, view_layer: Any) -> Work[list[Outcome]]:
-    """In order of time. A shot that fails keeps what it had, and the others go on."""
+def solve_all(scene: Scene, view_layer: ViewLayer) -> Work[list[Outcome]]:
+    """Solve every unlocked shot in order of time. A shot that fails keeps what it had, and the others go on."""
     check_scene(scene)
-    if not scene.camon.shots:
+    if not shots_of(scene):
         raise CamOnError("There are no shots to solve. Add one, or make them from markers.")
-    reports: dict[Any, Report] = {}
+    reports: dict[CamOnShot, Report] = {}
     with transaction() as changes:
         timing, timed = Timing(view_layer, changes), []
-        for shot in scene.camon.shots:
+        for shot in shots_of(scene):
             changes.set(shot.result, error="")
-            with _failing_alone(shot, changes):
+            with _error_stored(shot, changes):
                 yield from portion(timing.settle(shot), 0, 0.05)
                 timed.append(shot)
         accepted = [shot for shot in timed if shot.locked]
-        waiting = [shot for shot in shot_queries.in_order(timed) if not shot.locked]
+        waiting = [shot for shot in in_order(timed) if not shot.locked]
         for index, shot in enumerate(waiting):
-            with _failing_alone(shot, changes):
+            with _error_stored(shot, changes):
                 check_overlap(shot, accepted)
                 accepted.append(shot)
                 share = (0.05 + 0.95 * done / len(waiting) for done in (index, index + 1))
@@ -70,24 +73,24 @@ def solve_all(scene: Any, view_layer: Any) -> Work[list[Outcome]]:
             bind_markers(scene, changes)
         for shot in reports:
             changes.set(shot.result, inputs=fingerprint(shot))
-    return [Outcome(shot.name, reports.get(shot), shot.result.error or None) for shot in scene.camon.shots]
+    return [Outcome(shot.name, reports.get(shot), shot.result.error or None) for shot in shots_of(scene)]
 
 
 @contextmanager
-def _failing_alone(shot: Any, changes: Transaction) -> Iterator[None]:
+def _error_stored(shot: CamOnShot, changes: Transaction) -> Iterator[None]:
     try:
         yield
     except CamOnError as error:
         changes.set(shot.result, error=f"{shot.name}: {error}")
 
 
-def _check_part(shot: Any, first: int, last: int) -> None:
-    start, end = shot_queries.frame_range(shot)
-    if not shot_queries.is_shot_ready(shot):
+def _check_part(shot: CamOnShot, first: int, last: int) -> None:
+    start, end = frame_range(shot)
+    if not is_shot_ready(shot):
         raise CamOnError("There is no move to join yet. Solve the whole shot first.")
     if shot.solver != "HYBRID" or shot.motion != "FREE":
         raise CamOnError("Only Free motion from the Hybrid solver can be solved in part. Solve the whole shot.")
-    if not start <= first <= last - LEAST_PART + 1 or last > end:
+    if not start <= first <= last - SHORTEST_PART + 1 or last > end:
         raise CamOnError(
-            f"Frames {first}–{last} are no part of it. Pick {LEAST_PART} or more of {frames_label(start, end)}."
+            f"Frames {first}–{last} are no part of it. Pick {SHORTEST_PART} or more of {frames_label(start, end)}."
         )

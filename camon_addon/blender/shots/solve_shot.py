@@ -1,10 +1,10 @@
 """Solving one shot: snapshot, pure computation, one write. The buttons, the command and the API all come here."""
 
 from dataclasses import replace
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object, ViewLayer
 from mathutils import Matrix
 
 from ...core.progress import Work, portion
@@ -15,8 +15,11 @@ from ...shots.report import Report, frames_label
 from ...shots.solve import solve
 from ..data.animation import active_curves
 from ..data.clock import Clock
+from ..data.narrowing import camera_data
 from ..data.transaction import Transaction
-from ..properties import shot_queries
+from ..properties.access import scene_of
+from ..properties.shot import CamOnShot
+from ..properties.shot_queries import asked_range, frame_range, sets_lens, shots_of
 from ..properties.stored_report import report_fields, stored_report
 from ..scene.camera import check_camera
 from ..scene.ray_casters import FALLBACK, FALLBACK_NOTE
@@ -27,64 +30,66 @@ from .directions import directions_for
 from .snapshot import Purpose, take_snapshot
 
 
-def solve_shot(shot: Any, view_layer: Any, changes: Transaction, part: tuple[int, int] | None = None) -> Work[Report]:
-    """The shot's range must be settled. Bad input is refused before anything is written."""
-    scene = shot.id_data
+def solve_shot(
+    shot: CamOnShot, view_layer: ViewLayer, changes: Transaction, part: tuple[int, int] | None = None
+) -> Work[Report]:
+    """Solve a shot whose range `Timing` has settled, and key its camera. Bad input is refused before any write."""
+    scene = scene_of(shot)
     settings.check_settings(shot)
     purpose = Purpose.SOLVE if existing_camera(shot) or scene.camera else Purpose.NEW_CAMERA
     is_new_camera, solved = existing_camera(shot) is None, 0.8 if part else 1
     with camera_for(shot, changes) as camera:
-        check_camera(camera, scene, shot.use_focus, shot_queries.sets_lens(shot))
+        check_camera(camera, scene, shot.use_focus, sets_lens(shot))
         directions = yield from portion(directions_for(shot, camera, view_layer, part), 0, 0.02)
         snapshot = yield from portion(take_snapshot(shot, camera, view_layer, directions, purpose), 0.02, 0.3)
         window = window_for(scene, shot, camera, directions.span, is_new_camera)
         mount, correction = snapshot.camera.mount(window)
         keys, report = yield from portion(solve(snapshot.stage(), mount), 0.3, solved)
-    notes = [*report.notes, *_circumstances(shot, camera, report)]
+    notes = [*report.notes, *_scene_notes(shot, camera, report)]
     if purpose is Purpose.NEW_CAMERA:
-        camera.data.clip_start, camera.data.clip_end = snapshot.shot.lens.near[0], snapshot.shot.lens.far[0]
+        data = camera_data(camera)
+        data.clip_start, data.clip_end = snapshot.shot.lens.near[0], snapshot.shot.lens.far[0]
     if correction is not None:
-        changes.set(
-            camera, matrix_parent_inverse=Matrix((np.array(camera.matrix_parent_inverse) @ correction).tolist())
-        )
+        corrected = np.array(camera.matrix_parent_inverse) @ correction
+        changes.set(camera, matrix_parent_inverse=Matrix(corrected.tolist()))
         notes.append("The camera's parent inverse now cancels its parent's uneven scale.")
-    writer = ShotWriter(camera, scene, view_layer, window, changes)
+    writer = ShotWriter(camera, view_layer, window, changes)
     yield from portion(writer.write(keys, shot.use_focus, snapshot.focal_length), solved, solved)
     notes += writer.notes
     changes.set(shot, camera=camera)
     changes.set(scene, camera=scene.camera or camera)
     if part:
-        report = yield from portion(_measure_whole(shot, view_layer, report), 0.8, 1)
+        report = yield from portion(_measure_whole(shot, camera, view_layer, report), 0.8, 1)
     report = replace(report, notes=tuple(notes))
     changes.set(shot.result, **report_fields(report))
     return report
 
 
-def _circumstances(shot: Any, camera: Any, report: Report) -> list[str]:
-    notes = [FALLBACK_NOTE] * (report.ray_caster == FALLBACK.name)
+def _scene_notes(shot: CamOnShot, camera: Object, report: Report) -> list[str]:
+    notes = [FALLBACK_NOTE] if report.ray_caster == FALLBACK.name else []
     if bpy.app.autoexec_fail:
         notes.append("This file's scripts are off, so drivers that need Python did not run.")
-    clock = Clock.of(shot.id_data)
-    if (cut := shot_queries.frame_range(shot)) != shot_queries.asked_range(shot):
+    clock = Clock.of(scene_of(shot))
+    if (cut := frame_range(shot)) != asked_range(shot):
         notes.append(f"Under this Time Stretching, markers cannot cut on every frame. It has {frames_label(*cut)}.")
-    own = {other.result.marker for other in shot.id_data.camon.shots}
-    for marker in shot.id_data.timeline_markers:
+    own = {other.result.marker for other in shots_of(scene_of(shot))}
+    for marker in scene_of(shot).timeline_markers:
         inside = report.first_frame < clock.first_frame_from(marker.frame) <= report.last_frame
         if inside and marker.camera not in (None, camera) and marker.name not in own:
             notes.append(f"The marker {marker.name!r} cuts away from this shot. Remove or unbind it.")
     return notes
 
 
-def _measure_whole(shot: Any, view_layer: Any, part: Report) -> Work[Report]:
-    """After part of a shot was solved again, the report still covers all of it."""
-    directions = yield from directions_for(shot, shot.camera, view_layer, None)
-    snapshot = yield from portion(take_snapshot(shot, shot.camera, view_layer, directions, Purpose.MEASURE), 0, 0.7)
+def _measure_whole(shot: CamOnShot, camera: Object, view_layer: ViewLayer, part: Report) -> Work[Report]:
+    """Make the report for the whole shot, after a part of it was solved again."""
+    directions = yield from directions_for(shot, camera, view_layer, None)
+    snapshot = yield from portion(take_snapshot(shot, camera, view_layer, directions, Purpose.MEASURE), 0, 0.7)
     (eyes, rotations), stage = snapshot.camera.poses(), snapshot.stage()
     opening = replace(stage.shot, pins=(Pin(0, eyes[0], rotations[0], "the opening"),))
     stage = better_side(replace(stage, shot=opening))
-    earlier, (first, last) = stored_report(shot), shot_queries.frame_range(shot)
+    earlier, (first, last) = stored_report(shot), frame_range(shot)
     cuts = [cut for cut in (earlier.cuts if earlier else ()) if not part.first_frame < cut <= part.last_frame]
     indices = tuple(sorted(cut - first for cut in [*cuts, *part.cuts] if first < cut <= last))
-    start, end = map(Clock.of(shot.id_data).time, (first, last))
-    key_count = max(sum(start <= key.co.x <= end for key in c.keyframe_points) for c in active_curves(shot.camera))
+    start, end = map(Clock.of(scene_of(shot)).time, (first, last))
+    key_count = max(sum(start <= key.co.x <= end for key in c.keyframe_points) for c in active_curves(camera))
     return (yield from portion(assess(stage, eyes, rotations, indices, key_count), 0.7, 1))
