@@ -1,5 +1,5 @@
 """The operators of game cameras."""
 
-from . import adding, drawing, editing, floors, godot, running
+from . import adding, drawing, editing, files, floors, running
 
-CLASSES = (*adding.CLASSES, *drawing.CLASSES, *editing.CLASSES, *running.CLASSES, *floors.CLASSES, *godot.CLASSES)
+CLASSES = (*adding.CLASSES, *drawing.CLASSES, *editing.CLASSES, *running.CLASSES, *floors.CLASSES, *files.CLASSES)
