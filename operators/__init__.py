@@ -1,14 +1,12 @@
-"""Operators are thin: they poll, call camon_addon, and report."""
+"""CamOn's operators. Each checks that it can run, calls `camon_addon` to do the work, and reports the result."""
 
 import bpy
 
 from ..camon_addon.blender.shots.presets import BUNDLED
-from . import interruptions, levels
+from . import interruptions, levels, shots
 from .impostors import baking
-from .levels.saving import settle_ids
-from .shots import directing, editing, presets, solve
 
-CLASSES = (*solve.CLASSES, *editing.CLASSES, *directing.CLASSES, *presets.CLASSES, *levels.CLASSES, *baking.CLASSES)
+CLASSES = (*shots.CLASSES, *levels.CLASSES, *baking.CLASSES)
 
 
 def register() -> None:
@@ -16,11 +14,9 @@ def register() -> None:
         bpy.utils.register_class(operator)
     bpy.utils.register_preset_path(str(BUNDLED))
     interruptions.register()
-    bpy.app.handlers.save_pre.append(settle_ids)
 
 
 def unregister() -> None:
-    bpy.app.handlers.save_pre.remove(settle_ids)
     interruptions.unregister()
     bpy.utils.unregister_preset_path(str(BUNDLED))
     for operator in reversed(CLASSES):

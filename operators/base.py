@@ -46,8 +46,8 @@ class Quick(CamOnOperator):
             self.run(typed_context(context))
         except Exception as error:
             return failed(self, error)
-        if context.area:
-            context.area.tag_redraw()
+        if area := typed_context(context).area:
+            area.tag_redraw()
         return {"FINISHED"}
 
     def run(self, context: Context) -> None:

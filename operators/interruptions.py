@@ -1,15 +1,20 @@
-"""Ending what is under way before Blender replaces, saves or renders the scene.
+"""The handlers that stop running work and previews before Blender replaces, saves or renders the scene.
 
-These handlers stay for as long as the add-on does: one that removed itself would make Blender skip the next.
+They stay registered while the add-on is enabled: one that removed itself would make Blender skip the next.
 """
 
-from typing import Any
+from contextlib import suppress
 
 import bpy
 from bpy.app.handlers import persistent
 
+from ..camon_addon.blender import lazy_imports
+from ..camon_addon.blender.data.narrowing import typed_context
+from ..camon_addon.blender.properties.part_roles import WIRE
 from ..camon_addon.blender.scene import motion_cache
+from ..camon_addon.core.errors import CamOnError
 from . import long_running
+from .callbacks import add_handlers, remove_handlers
 from .levels import preview_session
 from .shots.live_session import stop_for_render, stop_live
 
@@ -22,43 +27,41 @@ def _stop_all(cause: str) -> None:
 
 
 @persistent
-def _before_undo(*_event: Any) -> None:
+def _before_undo(*_event: object) -> None:
     long_running.interrupt("of Undo or Redo")
     stop_live()
     preview_session.forget_scene()
 
 
 @persistent
-def _before_loading(*_event: Any) -> None:
+def _before_loading(*_event: object) -> None:
     _stop_all("another file was opened")
 
 
 @persistent
-def _before_saving(*_event: Any) -> None:
+def _before_saving(*_event: object) -> None:
     long_running.interrupt("the file was saved", is_saving=True)
     stop_live()
+    if WIRE in bpy.data.node_groups:  # the file does not store which of two duplicated parts is the older
+        with suppress(CamOnError):
+            lazy_imports.level_reading.layout.Layout(typed_context().view_layer).settle_ids()
 
 
-@persistent
-def _before_rendering(*_event: Any) -> None:
-    stop_for_render()
-
-
-HANDLERS = (
-    ("undo_pre", _before_undo),
-    ("redo_pre", _before_undo),
-    ("load_pre", _before_loading),
-    ("save_pre", _before_saving),
-    ("render_init", _before_rendering),
-)
+HANDLERS = {
+    "undo_pre": _before_undo,
+    "redo_pre": _before_undo,
+    "load_pre": _before_loading,
+    "save_pre": _before_saving,
+    "render_init": stop_for_render,
+}
 
 
 def register() -> None:
-    for event, handler in HANDLERS:
-        getattr(bpy.app.handlers, event).append(handler)
+    add_handlers(HANDLERS)
+    long_running.before_work.append(stop_live)
 
 
 def unregister() -> None:
     _stop_all("the add-on was disabled")
-    for event, handler in HANDLERS:
-        getattr(bpy.app.handlers, event).remove(handler)
+    long_running.before_work.remove(stop_live)
+    remove_handlers(HANDLERS)

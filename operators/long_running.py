@@ -1,19 +1,26 @@
 """Running a generator of work as an operator: in one go for scripts, in slices for the window."""
 
 import time
+from collections.abc import Callable
 from typing import Generic
 
 import bpy
 from bpy.types import Event, Operator
 
 from ..camon_addon.blender.data.deleted_data import Census
+from ..camon_addon.blender.data.drawing import viewports
 from ..camon_addon.blender.data.narrowing import Context, typed_context
 from ..camon_addon.core.progress import Progress, Result, Work, drain
 from .failures import Status, failed
-from .shots.live_session import stop_live
 
 SLICE_SECONDS = 0.08
 NAVIGATION = ("MIDDLEMOUSE", "MOUSEMOVE", "INBETWEEN_MOUSEMOVE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "NDOF", "NUMPAD")
+
+
+def show_status(text: str | None) -> None:
+    """Show a text in the status bar, or with None give the bar back to Blender."""
+    if workspace := typed_context().workspace:
+        workspace.status_text_set(text)
 
 
 class _Run:
@@ -43,25 +50,22 @@ class _Run:
         if self not in _runs:
             return
         _runs.remove(self)
-        context = typed_context()
         try:
             self._work.close()
         finally:
-            context.window_manager.event_timer_remove(self._timer)
+            typed_context().window_manager.event_timer_remove(self._timer)
             self._show(None)
 
     def _show(self, progress: Progress | None) -> None:
-        context = typed_context()
         LongRunning.running = progress
-        if context.workspace:
-            context.workspace.status_text_set(progress and f"{progress.stage}: {progress.fraction:.0%}. Esc cancels.")
-        areas = (area for window in context.window_manager.windows for area in window.screen.areas)
-        for region in (region for area in areas if area.type == "VIEW_3D" for region in area.regions):
+        show_status(progress and f"{progress.stage}: {progress.fraction:.0%}. Esc cancels.")
+        for region in (region for area in viewports() for region in area.regions):
             if region.type == "UI" or progress is None:  # redrawing a heavy scene would take longer than the work
                 region.tag_redraw()
 
 
 _runs: list[_Run] = []
+before_work: list[Callable[[], None]] = []  # handlers that are called before any work starts
 
 
 def interrupt(cause: str, is_saving: bool = False) -> None:
@@ -85,19 +89,22 @@ class LongRunning(Operator, Generic[Result]):
     def finished(self, result: Result) -> None:
         raise NotImplementedError
 
+    def _start(self, context: bpy.types.Context) -> Work[Result]:
+        for handler in before_work:
+            handler()
+        return self.work(typed_context(context))
+
     def execute(self, context: bpy.types.Context) -> Status:
-        stop_live()
         try:
-            result = drain(self.work(typed_context(context)))
+            result = drain(self._start(context))
         except Exception as error:
             return failed(self, error)
         self.finished(result)
         return {"FINISHED"}
 
     def invoke(self, context: bpy.types.Context, event: Event) -> Status:
-        stop_live()
         try:
-            work = self.work(typed_context(context))
+            work = self._start(context)
         except Exception as error:
             return failed(self, error)
         self._run = _Run(work, typed_context(context), self.survives_saving)

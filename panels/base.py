@@ -134,6 +134,16 @@ def list_with_buttons(
     return buttons
 
 
+def properties(layout: UILayout, owner: PropertyGroup, *names: str) -> None:
+    for name in names:
+        layout.prop(owner, name)
+
+
+def aligned(layout: UILayout, owner: PropertyGroup, *names: str) -> None:
+    """Draw properties that belong together in one column, with no gaps."""
+    properties(layout.column(align=len(names) > 1), owner, *names)
+
+
 def automatic_value(layout: UILayout, owner: PropertyGroup, name: str, label: str) -> None:
     """Draw an Automatic checkbox, and the value itself when that is off."""
     row, is_set = layout.row(heading=label), getattr(owner, f"use_{name}")

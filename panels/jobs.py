@@ -1,8 +1,9 @@
-"""The top of the tab: each job's main button, which no open panel can push out of sight, or the progress of one."""
+"""The panel at the top of the tab, with the three main buttons or a progress bar."""
 
-from typing import Any
+from bpy.types import UILayout
 
 from ..camon_addon.blender.data import versions
+from ..camon_addon.blender.data.narrowing import Context
 from ..camon_addon.blender.properties import scene_checks
 from ..operators.levels import preview_session
 from ..operators.long_running import LongRunning
@@ -12,8 +13,7 @@ from .base import Sidebar, paragraph
 class CAMON_PT_jobs(Sidebar):
     bl_label = "CamOn"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         if scene_checks.is_too_new(context.scene):
             paragraph(context, layout, versions.TOO_NEW, "ERROR")
             return
@@ -28,6 +28,3 @@ class CAMON_PT_jobs(Sidebar):
         icon = "PAUSE" if is_previewing else "PLAY"
         column.operator("camon.level_preview", text="Preview Game Cameras", icon=icon, depress=is_previewing)
         column.operator("camon.bake_impostor", icon="RENDER_STILL")
-
-
-CLASSES = (CAMON_PT_jobs,)

@@ -1,12 +1,12 @@
-"""The buttons with which the artist steers the solver."""
-
-from typing import Any
+"""The buttons that steer the solver: matching a view, pins, volumes, the camera's layer and the follow camera."""
 
 from ...camon_addon.blender import lazy_imports
 from ...camon_addon.blender.data.animation import active_curves
 from ...camon_addon.blender.data.clock import Clock
 from ...camon_addon.blender.data.fields import int_field
+from ...camon_addon.blender.data.narrowing import Context, present
 from ...camon_addon.blender.properties.camera_layer import add_layer
+from ...camon_addon.blender.properties.shot import CamOnShot
 from ...camon_addon.blender.scene.viewport import viewpoint_of
 from ...camon_addon.blender.shots.cameras import existing_camera
 from ...camon_addon.blender.shots.pins import pin_camera, remove_pins
@@ -23,7 +23,7 @@ class CAMON_OT_match_view(Edit):
     bl_label = "Match This View"
     condition = staticmethod(polls.has_subject)
 
-    def edit(self, context: Any, shot: Any) -> None:
+    def edit(self, context: Context, shot: CamOnShot) -> None:
         lazy_imports.shots.alternatives.match_view(shot, context.view_layer, viewpoint_of(context.area, context.scene))
 
 
@@ -34,9 +34,9 @@ class CAMON_OT_pin_add(Edit):
     bl_label = "Pin Camera Here"
     condition = staticmethod(polls.has_camera)
 
-    def edit(self, context: Any, shot: Any) -> None:
+    def edit(self, context: Context, shot: CamOnShot) -> None:
         context.view_layer.update()
-        pin_camera(shot, existing_camera(shot), context.scene.frame_current)
+        pin_camera(shot, present(existing_camera(shot)), context.scene.frame_current)
 
 
 class CAMON_OT_pin_remove(RemoveRow):
@@ -48,7 +48,7 @@ class CAMON_OT_pin_remove(RemoveRow):
 
     index = int_field(name="Index", description="Position in the list, or -1 for all of an alternative's", min=-1)
 
-    def edit(self, context: Any, shot: Any) -> None:
+    def edit(self, context: Context, shot: CamOnShot) -> None:
         if self.index < 0:
             remove_pins(shot, lambda pin: pin.from_alternative)
         else:
@@ -78,9 +78,9 @@ class CAMON_OT_layer_add(Edit):
     bl_label = "Add Layer"
     condition = staticmethod(polls.has_camera)
 
-    def edit(self, context: Any, shot: Any) -> None:
-        shot.camera = existing_camera(shot)
-        add_layer(shot.camera, context.scene)
+    def edit(self, context: Context, shot: CamOnShot) -> None:
+        shot.camera = camera = present(existing_camera(shot))
+        add_layer(camera, context.scene)
 
 
 class CAMON_OT_follow_key_profile(Edit):
@@ -89,7 +89,7 @@ class CAMON_OT_follow_key_profile(Edit):
     bl_idname = "camon.follow_key_profile"
     bl_label = "Key Profile Here"
 
-    def edit(self, context: Any, shot: Any) -> None:
+    def edit(self, context: Context, shot: CamOnShot) -> None:
         now = Clock.of(context.scene).time(context.scene.frame_current)
         for name in VALUES["follow"]:
             shot.follow.keyframe_insert(name, frame=now)
@@ -107,7 +107,7 @@ class CAMON_OT_follow_live(Edit):
     bl_options = {"INTERNAL"}
     condition = staticmethod(polls.has_subject)
 
-    def edit(self, context: Any, shot: Any) -> None:
+    def edit(self, context: Context, shot: CamOnShot) -> None:
         if live_session.is_live():
             live_session.stop_live()
         else:

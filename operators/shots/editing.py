@@ -1,6 +1,4 @@
-"""The small buttons that edit a shot."""
-
-from collections.abc import Sequence
+"""The buttons that add, remove and edit shots and their subjects."""
 
 from bpy.types import Collection, Object, Operator
 
@@ -23,15 +21,15 @@ class CAMON_OT_shot_add(Quick):
     bl_label = "Add Shot"
 
     def run(self, context: Context) -> None:
-        characters = _cast_of_new_shot(context)
+        characters = _cast_of_new_shot(context)  # before the new shot becomes the active one
         shot_list.add_cast(shot_list.add_following_shot(context.scene), characters)
 
 
-def _cast_of_new_shot(context: Context) -> Sequence[Object | Collection]:
+def _cast_of_new_shot(context: Context) -> list[Object | Collection]:
     """Return the selected characters, or else the active shot's subjects."""
     shot = shot_queries.active_shot(context.scene)
     targets = [shot_queries.subject_target(subject) for subject in shot.subjects] if shot else []
-    return polls.selected_characters(context) or [target for target in targets if target]
+    return [*polls.selected_characters(context)] or [target for target in targets if target]
 
 
 class CAMON_OT_shots_from_markers(Quick):

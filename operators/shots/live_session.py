@@ -1,19 +1,25 @@
-"""Driving the live follow camera: by the frame in playback, and by the clock otherwise.
+"""Running Follow Live: the camera steps on each frame during playback, and on a timer otherwise.
 
-It is no modal operator, because that would block autosave for as long as it runs.
+A modal operator would block autosave for as long as it ran, so this uses a handler and a timer.
 """
 
 import threading
 import time
 from contextlib import suppress
-from typing import Any
 
 import bpy
+from bpy.app.handlers import persistent
+from bpy.types import Depsgraph, Scene, ViewLayer
 
 from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.data.drawing import is_playing
+from ...camon_addon.blender.data.narrowing import present
 from ...camon_addon.blender.data.units import frame_rate
 from ...camon_addon.blender.properties import shot_queries
+from ...camon_addon.blender.properties.access import scene_of
+from ...camon_addon.blender.properties.shot import CamOnShot
 from ...camon_addon.core.errors import CamOnError
+from ..callbacks import cancel_timer
 from ..failures import message_of
 
 TICK_SECONDS = 1 / 30
@@ -21,10 +27,10 @@ LONGEST_STEP = 0.5  # seconds of the timeline; beyond that the camera starts afr
 
 
 class _Session:
-    def __init__(self, shot: Any, view_layer: Any) -> None:
+    def __init__(self, shot: CamOnShot, view_layer: ViewLayer) -> None:
         view_layer.update()
-        self.scene, self._layer_name, self._uid = shot.id_data, view_layer.name, shot.uid
-        self.follow = lazy_imports.shots.live_follow.LiveFollow(shot, view_layer.depsgraph)
+        self.scene, self._layer_name, self._uid = scene_of(shot), view_layer.name, shot.uid
+        self.follow = lazy_imports.shots.live_follow.LiveFollow(shot, present(view_layer.depsgraph))
         self.frame, self.stepped_at = self.scene.frame_current, time.monotonic()
         self.is_over = False  # a render has begun, and the main thread has yet to put the camera back
 
@@ -36,7 +42,7 @@ class _Session:
                 raise CamOnError("Another shot is active.")
             if self._layer_name not in self.scene.view_layers:
                 raise CamOnError("Its view layer is gone.")
-            self.follow.step(shot, self.scene.view_layers[self._layer_name].depsgraph, seconds)
+            self.follow.step(shot, present(self.scene.view_layers[self._layer_name].depsgraph), seconds)
         except Exception as error:  # or else it would fail again on every frame
             stop_live()
             print(f"Follow Live has stopped. {message_of(error)}")
@@ -49,7 +55,7 @@ def is_live() -> bool:
     return bool(_sessions)
 
 
-def start_live(shot: Any, view_layer: Any) -> None:
+def start_live(shot: CamOnShot, view_layer: ViewLayer) -> None:
     _sessions.append(_Session(shot, view_layer))
     bpy.app.handlers.frame_change_post.append(_on_frame)
     bpy.app.timers.register(on_tick)
@@ -61,14 +67,14 @@ def stop_live() -> None:
         return
     session = _sessions.pop()
     bpy.app.handlers.frame_change_post.remove(_on_frame)
-    if bpy.app.timers.is_registered(on_tick):
-        bpy.app.timers.unregister(on_tick)
+    cancel_timer(on_tick)
     with suppress(ReferenceError):
         session.follow.stop()
 
 
-def stop_for_render() -> None:
-    """A render that starts from the window calls this on its own thread, which must not change Blender's data."""
+@persistent
+def stop_for_render(*_event: object) -> None:
+    """Stop before a render. A render's own thread must not change Blender's data, so it leaves that to the timer."""
     if _is_main_thread():
         stop_live()
     for session in _sessions:
@@ -79,7 +85,7 @@ def _is_main_thread() -> bool:
     return threading.get_ident() == threading.main_thread().ident
 
 
-def _on_frame(scene: Any, _depsgraph: Any = None) -> None:
+def _on_frame(scene: Scene, _depsgraph: Depsgraph | None = None) -> None:
     if not _is_main_thread():
         return
     session = _sessions[0]
@@ -93,11 +99,10 @@ def _on_frame(scene: Any, _depsgraph: Any = None) -> None:
 
 
 def on_tick() -> float | None:
-    context: Any = bpy.context
     if bpy.app.is_job_running("RENDER"):
         return TICK_SECONDS
     if _sessions and _sessions[0].is_over:
         stop_live()
-    if _sessions and not any(window.screen.is_animation_playing for window in context.window_manager.windows):
+    if _sessions and not is_playing():
         _sessions[0].step(min(max(time.monotonic() - _sessions[0].stepped_at, TICK_SECONDS), 0.1))
     return TICK_SECONDS if _sessions else None

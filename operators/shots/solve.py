@@ -1,9 +1,11 @@
-"""The buttons that solve."""
+"""The operators that run the solver on a shot, a part of one, or all shots."""
 
-from typing import Any
+from collections.abc import Sized
+from typing import TYPE_CHECKING
 
 from ...camon_addon.blender import lazy_imports
 from ...camon_addon.blender.data.fields import float_field, int_field, int_vector_field, text_field, vector_field
+from ...camon_addon.blender.data.narrowing import Context, present
 from ...camon_addon.blender.properties import shot_queries
 from ...camon_addon.core.errors import CamOnError
 from ...camon_addon.core.progress import Work
@@ -11,14 +13,19 @@ from ...camon_addon.shots.report import Report
 from .. import polls
 from ..base import Lengthy
 
-FOR_SCRIPTS: Any = {"HIDDEN", "SKIP_SAVE"}
+if TYPE_CHECKING:
+    from bpy.stub_internal.rna_enums import PropertyFlagItems
+
+    from ...camon_addon.shots.report import Outcome
+
+FOR_SCRIPTS: "set[PropertyFlagItems]" = {"HIDDEN", "SKIP_SAVE"}
 ARGUMENTS = ("size", "view", "at", "solver", "frames", "seed", "motion", "preset", "front")
 
 
-class _Solving(Lengthy):
+class _Solving(Lengthy[Report]):
     condition = staticmethod(polls.has_subject)
 
-    def finished(self, result: Any) -> None:
+    def finished(self, result: Report) -> None:
         summary = f"Solved: the subject is {result.visibility:.1%} visible."
         if result.weak_stretches:
             summary += f" Weak stretches: {len(result.weak_stretches)}, first {result.weak_stretches[0]}."
@@ -43,7 +50,7 @@ class CAMON_OT_solve_camera(_Solving):
     preset = text_field(name="Preset", description="A preset's name, such as close-up", options=FOR_SCRIPTS)
     front = text_field(name="Front", description="auto, or the axis it faces, such as +y", options=FOR_SCRIPTS)
 
-    def work(self, context: Any) -> Work[Report]:
+    def work(self, context: Context) -> Work[Report]:
         scene, view_layer, shot = context.scene, context.view_layer, shot_queries.active_shot(context.scene)
         given = {name: getattr(self, name) for name in ARGUMENTS if self.properties.is_property_set(name)}
         given.update({name: tuple(given[name]) for name in ("at", "frames") if name in given})
@@ -54,23 +61,22 @@ class CAMON_OT_solve_camera(_Solving):
             raise CamOnError("Nothing to film is selected. Select a character or another object, then solve.")
         if shot and not self.subject and not given:
             return lazy_imports.shots.requests.solve_with_subjects(shot, view_layer, subjects)
-        request = lazy_imports.shots.requests.ShotRequest(subjects, **given)
-        return lazy_imports.shots.requests.solve_request(
-            scene, view_layer, request, replaceable=bool(self.subject or given)
-        )
+        requests = lazy_imports.shots.requests
+        request = requests.ShotRequest(subjects, **given)
+        return requests.solve_request(scene, view_layer, request, replaceable=bool(self.subject or given))
 
 
-class CAMON_OT_solve_all(_Solving):
+class CAMON_OT_solve_all(Lengthy[list["Outcome"]]):
     """Solve every shot that is not locked, and bind their cameras to markers"""
 
     bl_idname = "camon.solve_all"
     bl_label = "Solve All"
     condition = staticmethod(polls.has_shot)
 
-    def work(self, context: Any) -> Work[Any]:
+    def work(self, context: Context) -> Work[list["Outcome"]]:
         return lazy_imports.shots.sequence.solve_all(context.scene, context.view_layer)
 
-    def finished(self, result: Any) -> None:
+    def finished(self, result: list["Outcome"]) -> None:
         errors = [outcome.error for outcome in result if outcome.error]
         summary = f"Solved {sum(bool(outcome.report) for outcome in result)} of {len(result)} shots."
         self.report({"WARNING" if errors else "INFO"}, " ".join([summary, *errors]))
@@ -82,23 +88,23 @@ class CAMON_OT_solve_part(_Solving):
     bl_idname = "camon.solve_part"
     bl_label = "Solve These Frames"
 
-    def work(self, context: Any) -> Work[Report]:
-        shot = shot_queries.active_shot(context.scene)
+    def work(self, context: Context) -> Work[Report]:
+        shot = present(shot_queries.active_shot(context.scene))
         return lazy_imports.shots.requests.solve_stored(shot, context.view_layer, (shot.part_start, shot.part_end))
 
 
-class CAMON_OT_find_alternatives(_Solving):
+class CAMON_OT_find_alternatives(Lengthy[Sized]):
     """Look for several good answers to this shot that really differ"""
 
     bl_idname = "camon.find_alternatives"
     bl_label = "Find Alternatives"
+    condition = staticmethod(polls.has_subject)
 
-    def work(self, context: Any) -> Work[Any]:
-        return lazy_imports.shots.alternatives.offer_alternatives(
-            shot_queries.active_shot(context.scene), context.view_layer
-        )
+    def work(self, context: Context) -> Work[Sized]:
+        shot = present(shot_queries.active_shot(context.scene))
+        return lazy_imports.shots.alternatives.offer_alternatives(shot, context.view_layer)
 
-    def finished(self, result: Any) -> None:
+    def finished(self, result: Sized) -> None:
         self.report({"INFO"}, f"Found {len(result)} alternatives.")
 
 
@@ -111,8 +117,8 @@ class CAMON_OT_apply_alternative(_Solving):
 
     index = int_field(name="Index", description="Position among the alternatives", min=0)
 
-    def work(self, context: Any) -> Work[Report]:
-        shot = shot_queries.active_shot(context.scene)
+    def work(self, context: Context) -> Work[Report]:
+        shot = present(shot_queries.active_shot(context.scene))
         return lazy_imports.shots.alternatives.apply_alternative(shot, context.view_layer, self.index)
 
 

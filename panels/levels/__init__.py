@@ -2,14 +2,9 @@
 
 from . import camera, floor, level, menus, overlay, parts
 
-CLASSES = (
-    *(
-        *menus.CLASSES,
-        level.CAMON_PT_level,
-        floor.CAMON_PT_heat_map,
-        level.CAMON_UL_problems,
-        level.CAMON_PT_level_problems,
-    ),
+CLASSES = (  # in the sidebar's order
+    *(menus.CAMON_MT_add, level.CAMON_PT_level, floor.CAMON_PT_heat_map),
+    *(level.CAMON_UL_problems, level.CAMON_PT_level_problems),
     *(*parts.CLASSES, *camera.CLASSES, *floor.CLASSES, level.CAMON_PT_level_settings),
 )
 

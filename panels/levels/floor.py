@@ -1,14 +1,16 @@
 """The result of an audit, and the settings that it shares with Place Cameras."""
 
-from typing import Any
-
 import bpy
+from bpy.types import UILayout
 
+from ...camon_addon.blender.data.narrowing import Context, present, typed_context
+from ...camon_addon.blender.properties.access import level_settings
+from ...camon_addon.blender.properties.floor import CamOnStart
 from ...camon_addon.floors.model import Verdict
-from ..base import ItemList, automatic_value, list_with_buttons, split_layout
+from ..base import Icon, ItemList, aligned, automatic_value, list_with_buttons, properties, split_layout
 from .level import LevelPanel
 
-COLOUR_ICONS = {
+COLOUR_ICONS: dict[Verdict, Icon] = {
     Verdict.GOOD: "STRIP_COLOR_04",
     Verdict.TOO_SMALL: "STRIP_COLOR_05",
     Verdict.OUT_OF_FRAME: "STRIP_COLOR_02",
@@ -23,23 +25,21 @@ class CAMON_PT_heat_map(LevelPanel):
     bl_label = "Heat Map"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return super().poll(context) and context.scene.camon.level.floor.heat_map is not None
+    def is_shown(cls, context: Context) -> bool:
+        return super().is_shown(context) and level_settings(context.scene).floor.heat_map is not None
 
-    def draw_header(self, context: Any) -> None:
-        layout: Any = self.layout
-        layout.prop(context.scene.camon.level.floor, "show_heat_map", text="")
+    def draw_header(self, context: bpy.types.Context) -> None:
+        present(self.layout).prop(level_settings(typed_context(context).scene).floor, "show_heat_map", text="")
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        mesh, column = context.scene.camon.level.floor.heat_map, layout.column(align=True)
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        mesh, column = present(level_settings(context.scene).floor.heat_map), layout.column(align=True)
         for verdict, icon in COLOUR_ICONS.items():
             if area := mesh["areas"].get(verdict.name.lower()):
                 column.label(text=f"{verdict.label}: {area:.1f} m²", icon=icon)
 
 
-class CAMON_UL_starts(ItemList):
-    def draw_row(self, layout: Any, item: Any) -> None:
+class CAMON_UL_starts(ItemList[CamOnStart]):
+    def draw_row(self, layout: UILayout, item: CamOnStart) -> None:
         row = layout.row(align=True)
         row.label(text="", icon="DOT")
         row.prop(item, "object", text="")
@@ -49,12 +49,11 @@ class CAMON_PT_floor(LevelPanel):
     bl_label = "Player and Floor"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw(self, context: Any) -> None:
-        layout, floor = split_layout(self.layout), context.scene.camon.level.floor
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        layout, floor = split_layout(layout), level_settings(context.scene).floor
         for name in ("height", "radius", "step", "grid"):
             automatic_value(layout, floor, name, name.title())
-        for name in ("slope", "jump_height", "jump_reach", "within", "ignored"):
-            layout.prop(floor, name)
+        properties(layout, floor, "slope", "jump_height", "jump_reach", "within", "ignored")
         layout.label(text="More Starts")
         list_with_buttons(layout, "CAMON_UL_starts", floor, "starts", "active_start", "camon.start")
 
@@ -63,17 +62,14 @@ class CAMON_PT_floor_goals(LevelPanel):
     bl_label = "Audit and Placing Goals"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw(self, context: Any) -> None:
-        layout, floor = split_layout(self.layout), context.scene.camon.level.floor
-        for name in ("least_visibility", "least_size", "greatest_turn", "least_area"):
-            layout.prop(floor, name)
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        layout, floor = split_layout(layout), level_settings(context.scene).floor
+        properties(layout, floor, "least_visibility", "least_size", "greatest_turn", "least_area")
         layout.separator()
         layout.prop(floor, "kind")
-        for goal in ("size", "pitch"):
-            column = layout.column(align=True)
-            column.prop(floor, goal)
-            column.prop(floor, f"{goal}_weight")
+        aligned(layout, floor, "size", "size_weight")
+        aligned(layout, floor, "pitch", "pitch_weight")
         layout.prop(floor, "seed")
 
 
-CLASSES: tuple[type[bpy.types.Panel | bpy.types.UIList], ...] = (CAMON_UL_starts, CAMON_PT_floor, CAMON_PT_floor_goals)
+CLASSES = (CAMON_UL_starts, CAMON_PT_floor, CAMON_PT_floor_goals)

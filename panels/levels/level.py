@@ -1,20 +1,22 @@
-"""The main panel of game cameras, the problems, and the level's settings."""
+"""The main panel of game cameras, the problems, and the level's level."""
 
-from typing import Any
+from bpy.types import UILayout
 
-from ..base import ItemList, JobPanel, paragraph, split_layout
+from ...camon_addon.blender.data.narrowing import Context
+from ...camon_addon.blender.properties.access import level_settings
+from ...camon_addon.blender.properties.level import CamOnProblem
+from ..base import ItemList, JobPanel, paragraph, properties, split_layout
 
 
 class CAMON_PT_level(JobPanel):
     bl_label = "Game Cameras"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        settings = context.scene.camon.level
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        level = level_settings(context.scene)
         row = layout.row(align=True)
         row.operator("camon.zone_draw", icon="GREASEPENCIL")
         row.menu("CAMON_MT_add", text="Add")
-        split_layout(layout.column()).prop(settings, "player")
+        split_layout(layout.column()).prop(level, "player")
         row = layout.row(align=True)
         row.operator("camon.level_place", text="Place Cameras")
         row.operator("camon.level_bake", icon="KEY_HLT")
@@ -22,18 +24,20 @@ class CAMON_PT_level(JobPanel):
         row.operator("camon.level_check", text="Check", icon="VIEWZOOM")
         row.operator("camon.level_audit", text="Audit", icon="TEXTURE")
         row = layout.row(align=True)
-        row.operator("camon.level_export", text="Export", icon="EXPORT").filepath = settings.export_path
-        row.operator("camon.godot_export", text="To Godot").directory = settings.godot_folder
-        if settings.is_checked and not settings.problems:
+        row.operator("camon.level_export", text="Export", icon="EXPORT").filepath = level.export_path
+        row.operator("camon.godot_export", text="To Godot").directory = level.godot_folder
+        if level.is_checked and not level.problems:
             layout.label(text="No problems at last check", icon="CHECKMARK")
 
 
 class LevelPanel(JobPanel):
+    """A sub-panel of Game Cameras."""
+
     bl_parent_id = "CAMON_PT_level"
 
 
-class CAMON_UL_problems(ItemList):
-    def draw_row(self, layout: Any, item: Any) -> None:
+class CAMON_UL_problems(ItemList[CamOnProblem]):
+    def draw_row(self, layout: UILayout, item: CamOnProblem) -> None:
         icon = "CANCEL" if item.is_error else "ERROR"
         button = layout.operator("camon.problem_select", text=item.name, icon=icon, emboss=False, translate=False)
         button.index = int(item.name.partition(".")[0] or 1) - 1
@@ -43,16 +47,13 @@ class CAMON_PT_level_problems(LevelPanel):
     bl_label = "Problems"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return super().poll(context) and bool(context.scene.camon.level.problems)
+    def is_shown(cls, context: Context) -> bool:
+        return super().is_shown(context) and bool(level_settings(context.scene).problems)
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        settings = context.scene.camon.level
-        layout.template_list(
-            "CAMON_UL_problems", "", settings, "problems", settings, "active_problem", rows=3, maxrows=8
-        )
-        problem = settings.problems[min(settings.active_problem, len(settings.problems) - 1)]
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        level = level_settings(context.scene)
+        layout.template_list("CAMON_UL_problems", "", level, "problems", level, "active_problem", rows=3, maxrows=8)
+        problem = level.problems[min(level.active_problem, len(level.problems) - 1)]
         paragraph(context, layout, problem.message, "CANCEL" if problem.is_error else "ERROR")
 
 
@@ -60,8 +61,7 @@ class CAMON_PT_level_settings(LevelPanel):
     bl_label = "Level Settings"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw(self, context: Any) -> None:
-        layout, settings = split_layout(self.layout), context.scene.camon.level
-        for name in ("export_path", "axes", "godot_folder", "aspect", "respawn_jump", "show_overlay", "view_follows"):
-            layout.prop(settings, name)
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        names = ("export_path", "axes", "godot_folder", "aspect", "respawn_jump", "show_overlay", "view_follows")
+        properties(split_layout(layout), level_settings(context.scene), *names)
         layout.operator("camon.level_import", icon="IMPORT")

@@ -1,15 +1,16 @@
 """CamOn's entries in the Add, Import and Export menus."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, Menu
+
+from ...camon_addon.blender.data.narrowing import present
 
 
-class CAMON_MT_add(bpy.types.Menu):
+class CAMON_MT_add(Menu):
     bl_label = "CamOn"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = present(self.layout)
         layout.operator_context = "INVOKE_REGION_WIN"
         layout.operator("camon.zone_draw", icon="GREASEPENCIL")
         layout.operator("camon.zone_add", icon="MESH_CUBE")
@@ -29,21 +30,20 @@ class CAMON_MT_add(bpy.types.Menu):
         layout.operator_menu_enum("camon.part_assign", "role")
 
 
-def _in_add(menu: Any, _context: Any) -> None:
-    menu.layout.menu("CAMON_MT_add", icon="VIEW_CAMERA")
+def _in_add(menu: Menu, _context: Context) -> None:
+    present(menu.layout).menu("CAMON_MT_add", icon="VIEW_CAMERA")
 
 
-def _in_import(menu: Any, _context: Any) -> None:
-    menu.layout.operator("camon.level_import", text="CamOn Level (.camon.json)")
+def _in_import(menu: Menu, _context: Context) -> None:
+    present(menu.layout).operator("camon.level_import", text="CamOn Level (.camon.json)")
 
 
-def _in_export(menu: Any, _context: Any) -> None:
-    menu.layout.operator("camon.level_export", text="CamOn Level (.camon.json)")
-    menu.layout.operator("camon.godot_export", text="CamOn Godot Project")
+def _in_export(menu: Menu, _context: Context) -> None:
+    present(menu.layout).operator("camon.level_export", text="CamOn Level (.camon.json)")
+    present(menu.layout).operator("camon.godot_export", text="CamOn Godot Project")
 
 
 ENTRIES = {"VIEW3D_MT_add": _in_add, "TOPBAR_MT_file_import": _in_import, "TOPBAR_MT_file_export": _in_export}
-CLASSES = (CAMON_MT_add,)
 
 
 def register() -> None:

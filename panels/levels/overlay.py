@@ -1,28 +1,43 @@
-"""The level in the viewport. Sketching reads the scene, which a draw callback may not, so a timer does it."""
+"""Drawing the level's parts and heat map in the viewport.
+
+A draw callback may not read the scene, so a timer builds the sketch that it draws.
+"""
 
 import math
 import time
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import bpy
 import gpu
 import numpy as np
 from bpy.app.handlers import persistent
+from bpy.types import Depsgraph, Scene, ViewLayer
+from gpu.types import GPUBatch
 
 from ...camon_addon.blender import lazy_imports
 from ...camon_addon.blender.data import drawing
+from ...camon_addon.blender.data.narrowing import Context, present, typed_context
 from ...camon_addon.blender.floors.heat_map import triangles_of
+from ...camon_addon.blender.properties.access import level_settings
 from ...camon_addon.blender.properties.part_roles import WIRE, show_faces_while_painting
 from ...camon_addon.core.errors import CamOnError
+from ...camon_addon.geometry.arrays import Floats
+from ...operators.callbacks import add_handlers, cancel_timer, remove_handlers
 from ...operators.levels import preview_session
 from ...operators.long_running import LongRunning
 from . import heads_up
 
+if TYPE_CHECKING:
+    from ...camon_addon.blender.levels.viewport.sketch import Sketch
+    from ...camon_addon.blender.levels.viewport.sketcher import Sketcher
+
 MOST_LABELS = 40
 DOLLY_COLOUR = (1.0, 0.9, 0.2, 1.0)
 SLICE_SECONDS = 0.02
-PAUSE_SECONDS = 0.2  # after the last edit, until the whole level is surveyed
+PAUSE_SECONDS = 0.2  # after the last edit, until the whole level is sketched again
+
+Batches = list[tuple[GPUBatch, float | None]]  # each with its line width, or None for faces
 
 
 class _State:
@@ -31,17 +46,17 @@ class _State:
 
     def reset(self, layer: int = 0) -> None:
         self.layer = layer  # the address of the view layer that is sketched
-        self.sketcher: Any = None
-        self.batches: tuple[Any, list[tuple[Any, float | None]]] = None, []  # with the sketch that they show
-        self.heat_map: tuple[int, Any] = 0, None  # its mesh's session id, and its batch
+        self.sketcher: Sketcher | None = None
+        self.batches: tuple[Sketch | None, Batches] = None, []  # with the sketch that they show
+        self.heat_map: tuple[int, GPUBatch] | None = None  # its mesh's session id, and its batch
         self.edited: set[int] = set()
         self.is_new_frame, self.survey_at = False, 0.0
         self.update: Iterator[None] | None = None
         self.survey: Iterator[None] | None = None
 
     @property
-    def sketch(self) -> Any:
-        return self.sketcher and self.sketcher.sketch
+    def sketch(self) -> "Sketch | None":
+        return self.sketcher.sketch if self.sketcher else None
 
     @property
     def is_behind(self) -> bool:
@@ -53,17 +68,18 @@ class _State:
 
 
 _state = _State()
-_handlers: list[Any] = []
+_handlers: list[object] = []
 
 
-def _wanted(context: Any) -> bool:
-    has_level = context.scene.camon.level.format_version or WIRE in bpy.data.node_groups
-    return has_level and context.scene.camon.level.show_overlay and context.space_data.overlay.show_overlays
+def _wanted(context: Context) -> bool:
+    level = level_settings(context.scene)
+    has_level = level.format_version > 0 or WIRE in bpy.data.node_groups
+    return has_level and level.show_overlay and drawing.shows_overlays(context)
 
 
 def refresh() -> float | None:
-    """One slice of sketching. Returns the seconds until the next."""
-    context: Any = bpy.context
+    """Sketch for one slice of time. Return the seconds until the next slice, or None when all is done."""
+    context = typed_context()
     if LongRunning.running or bpy.app.is_job_running("RENDER"):
         return None
     if _state.layer != context.view_layer.as_pointer():
@@ -82,7 +98,7 @@ def refresh() -> float | None:
     return max(0.0, _state.survey_at - time.monotonic()) if _state.has_work else None
 
 
-def _advance(view_layer: Any) -> None:
+def _advance(view_layer: ViewLayer) -> None:
     sketcher = _state.sketcher = _state.sketcher or lazy_imports.level_viewport.sketcher.Sketcher(view_layer)
     shown, dollies = sketcher.sketch, sketcher.sketch.dollies
     if _state.update is None:
@@ -99,33 +115,37 @@ def _advance(view_layer: Any) -> None:
 
 
 def _run_a_slice(steps: Iterator[None] | None) -> Iterator[None] | None:
-    """Returns what is left."""
+    """Run steps for one slice of time, and return those that are left."""
     deadline = time.monotonic() + SLICE_SECONDS
     return steps if any(time.monotonic() > deadline for _ in steps or ()) else None
 
 
-def _batches_of(sketch: Any) -> list[tuple[Any, float | None]]:
+def _batches_of(sketch: "Sketch") -> Batches:
     if _state.batches[0] is not sketch:
-        kinds = (("TRIS", sketch.faces, None), ("LINES", sketch.lines, 2.0))
-        joined = ((kind, np.concatenate(rows), width) for kind, rows, width in kinds if rows)
-        _state.batches = sketch, [(drawing.batch_of(k, r[:, :3].copy(), r[:, 3:].copy()), w) for k, r, w in joined]
+        faces = [(_batch_of("TRIS", sketch.faces), None)] if sketch.faces else []
+        lines = [(_batch_of("LINES", sketch.lines), 2.0)] if sketch.lines else []
+        _state.batches = sketch, [*faces, *lines]
     return _state.batches[1]
 
 
+def _batch_of(kind: drawing.Primitive, shapes: Sequence[Floats]) -> GPUBatch:
+    points = np.concatenate(shapes)  # each row is a position and a colour
+    return drawing.batch_of(kind, points[:, :3].copy(), points[:, 3:].copy())
+
+
 def _draw_shapes() -> None:
-    context: Any = bpy.context
+    context = typed_context()
     if not _wanted(context):
         return
     if _state.has_work or _state.layer != context.view_layer.as_pointer():
-        if bpy.app.timers.is_registered(refresh):  # it may be waiting for a pause
-            bpy.app.timers.unregister(refresh)
+        cancel_timer(refresh)  # it may be waiting for a pause
         bpy.app.timers.register(refresh)
     if (sketch := _state.sketch) is None:
         return
     gpu.state.depth_test_set("LESS_EQUAL")
     is_filming = heads_up.follows_preview(context) or context.region_data.view_perspective == "CAMERA"
     for batch, width in _batches_of(sketch):
-        if width or not (is_filming or _shows_heat_map(context)):  # faces would tint the whole picture
+        if width or not (is_filming or _shown_heat_map(context)):  # faces would tint the whole picture
             drawing.draw_batch(batch, width)
     gpu.state.depth_test_set("NONE")
     session = preview_session.current()
@@ -137,24 +157,22 @@ def _draw_shapes() -> None:
         heads_up.draw_frustum(session)
 
 
-def _shows_heat_map(context: Any) -> bool:
-    floor = context.scene.camon.level.floor
-    return floor.heat_map and floor.show_heat_map and context.space_data.overlay.show_overlays
+def _shown_heat_map(context: Context) -> bpy.types.Mesh | None:
+    floor = level_settings(context.scene).floor
+    return floor.heat_map if floor.show_heat_map and drawing.shows_overlays(context) else None
 
 
 def _draw_heat_map() -> None:
-    context: Any = bpy.context
-    floor = context.scene.camon.level.floor
-    if _shows_heat_map(context):
-        if _state.heat_map[0] != floor.heat_map.session_uid:
-            _state.heat_map = floor.heat_map.session_uid, drawing.batch_of("TRIS", *triangles_of(floor.heat_map))
+    if mesh := _shown_heat_map(typed_context()):
+        if _state.heat_map is None or _state.heat_map[0] != mesh.session_uid:
+            _state.heat_map = mesh.session_uid, drawing.batch_of("TRIS", *triangles_of(mesh))
         gpu.state.depth_test_set("LESS_EQUAL")
         drawing.draw_batch(_state.heat_map[1])
         gpu.state.depth_test_set("NONE")
 
 
-def _draw_flat() -> None:
-    context: Any = bpy.context
+def _draw_labels() -> None:
+    context = typed_context()
     if _wanted(context) and _state.sketch and _state.sketch.labels:
         labels, region = _state.sketch.labels, context.region
         matrix = np.array(context.region_data.perspective_matrix)
@@ -167,9 +185,9 @@ def _draw_flat() -> None:
 
 
 @persistent
-def _on_edit(_scene: Any, depsgraph: Any) -> None:
+def _on_edit(_scene: Scene, depsgraph: Depsgraph) -> None:
     for update in () if depsgraph.mode == "RENDER" else depsgraph.updates:  # a render has its own thread
-        block = update.id.original
+        block = present(update.id).original
         if isinstance(block, bpy.types.Object | bpy.types.Collection | bpy.types.Scene):
             _state.survey, _state.survey_at = None, time.monotonic() + PAUSE_SECONDS
         if isinstance(block, bpy.types.Object):
@@ -180,34 +198,28 @@ def _on_edit(_scene: Any, depsgraph: Any) -> None:
 
 
 @persistent
-def _on_frame(*_event: Any) -> None:
+def _on_frame(*_event: object) -> None:
     _state.is_new_frame |= bool(_state.sketcher and _state.sketcher.moves)
 
 
 @persistent
-def _start_afresh(*_event: Any) -> None:
+def _start_afresh(*_event: object) -> None:
     _state.reset()
 
 
-EVENTS = (
-    ("depsgraph_update_post", _on_edit),
-    ("frame_change_post", _on_frame),
-    *((event, _start_afresh) for event in ("load_post", "undo_post", "redo_post")),
-)
+HANDLERS = {"depsgraph_update_post": _on_edit, "frame_change_post": _on_frame}
+HANDLERS |= dict.fromkeys(("load_post", "undo_post", "redo_post"), _start_afresh)
 
 
 def register() -> None:
-    for callback, stage in ((_draw_heat_map, "POST_VIEW"), (_draw_shapes, "POST_VIEW"), (_draw_flat, "POST_PIXEL")):
+    for callback, stage in ((_draw_heat_map, "POST_VIEW"), (_draw_shapes, "POST_VIEW"), (_draw_labels, "POST_PIXEL")):
         _handlers.append(bpy.types.SpaceView3D.draw_handler_add(callback, (), "WINDOW", stage))
-    for event, handler in EVENTS:
-        getattr(bpy.app.handlers, event).append(handler)
+    add_handlers(HANDLERS)
 
 
 def unregister() -> None:
     while _handlers:
         bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
-    for event, handler in EVENTS:
-        getattr(bpy.app.handlers, event).remove(handler)
-    if bpy.app.timers.is_registered(refresh):
-        bpy.app.timers.unregister(refresh)
+    remove_handlers(HANDLERS)
+    cancel_timer(refresh)
     _start_afresh()

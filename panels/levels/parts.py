@@ -1,39 +1,46 @@
 """The settings of the active zone, field, rail, target or group."""
 
-from typing import Any
+import bpy
+from bpy.types import Object, PropertyGroup, UILayout
 
 from ...camon_addon.blender.data import versions
-from ...camon_addon.blender.properties.part_roles import FOLLOW, OBJECT_TYPES, role_of
+from ...camon_addon.blender.data.fields import Group, Rows
+from ...camon_addon.blender.data.narrowing import Context, present
+from ...camon_addon.blender.properties.access import part_settings
+from ...camon_addon.blender.properties.level import CamOnPart
+from ...camon_addon.blender.properties.part_roles import FOLLOW, OBJECT_TYPES, PartRole, role_of
 from ...operators.levels.editing import list_of
-from ..base import ItemList, list_with_buttons, paragraph, split_layout
+from ..base import ItemList, aligned, list_with_buttons, paragraph, properties, split_layout
 from .level import LevelPanel
 
 
 class PartPanel(LevelPanel):
-    roles: tuple[str, ...] = ()
+    """A sub-panel about the active object, shown when that has this `role`. Subclasses define `draw_part`."""
+
+    role: PartRole
 
     @classmethod
-    def subject(cls, context: Any) -> Any:
+    def shown_object(cls, context: Context) -> Object | None:
         obj = context.active_object
-        return obj if role_of(obj) in cls.roles and OBJECT_TYPES.get(role_of(obj), obj.type) == obj.type else None
+        return obj if obj and role_of(obj) == cls.role and OBJECT_TYPES.get(cls.role, obj.type) == obj.type else None
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return super().poll(context) and cls.subject(context) is not None
+    def is_shown(cls, context: Context) -> bool:
+        return super().is_shown(context) and cls.shown_object(context) is not None
 
-    def draw(self, context: Any) -> None:
-        obj = self.subject(context)
-        if obj.camon.part.format_version > versions.FORMAT_VERSION:
-            paragraph(context, self.layout, versions.TOO_NEW, "ERROR")
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        obj = present(self.shown_object(context))
+        if part_settings(obj).format_version > versions.FORMAT_VERSION:
+            paragraph(context, layout, versions.TOO_NEW, "ERROR")
         else:
-            self.draw_part(context, split_layout(self.layout), obj, obj.camon.part)
+            self.draw_part(context, split_layout(layout), obj, part_settings(obj))
 
-    def draw_part(self, context: Any, layout: Any, obj: Any, part: Any) -> None:
+    def draw_part(self, context: Context, layout: UILayout, obj: Object, part: CamOnPart) -> None:
         raise NotImplementedError
 
 
-class CAMON_UL_part_items(ItemList):
-    def draw_row(self, layout: Any, item: Any) -> None:
+class CAMON_UL_part_items(ItemList[PropertyGroup]):
+    def draw_row(self, layout: UILayout, item: PropertyGroup) -> None:
         row = layout.row(align=True)
         row.label(text="", icon="DOT")  # somewhere to click that only makes the row active
         for name in ("source", "camera", "target"):
@@ -41,25 +48,24 @@ class CAMON_UL_part_items(ItemList):
                 row.prop(item, name, text="")
 
 
-def part_list(layout: Any, obj: Any) -> Any:
-    """Returns the active row."""
+def part_list(layout: UILayout, obj: Object, rows: Rows[Group]) -> Group | None:
+    """Draw the part's list, which holds these rows, and return the active row."""
     owner, name, active = list_of(obj)
     list_with_buttons(layout, "CAMON_UL_part_items", owner, name, active, "camon.part_item")
-    items = getattr(owner, name)
-    return items[min(getattr(owner, active), len(items) - 1)] if items else None
+    return rows[min(getattr(owner, active), len(rows) - 1)] if rows else None
 
 
-def props(layout: Any, owner: Any, *names: str) -> None:
-    column = layout.column(align=len(names) > 1)
-    for name in names:
-        column.prop(owner, name)
+def _draw_pointer(layout: UILayout, owner: PropertyGroup, pointer: str, value: str, with_pointer: bool) -> None:
+    """Draw a pointer, and a value that applies only with it or only without it."""
+    names = (pointer, value) if bool(getattr(owner, pointer)) == with_pointer else (pointer,)
+    aligned(layout, owner, *names)
 
 
 class CAMON_PT_zone(PartPanel):
     bl_label = "Zone"
-    roles = ("ZONE",)
+    role = "ZONE"
 
-    def draw_part(self, context: Any, layout: Any, obj: Any, part: Any) -> None:
+    def draw_part(self, context: Context, layout: UILayout, obj: Object, part: CamOnPart) -> None:
         layout.prop(part.region, "camera")
         layout.operator("camon.zone_place", icon="VIEW_CAMERA")
         _draw_region(layout, obj)
@@ -67,31 +73,29 @@ class CAMON_PT_zone(PartPanel):
 
 class CAMON_PT_gradient(PartPanel):
     bl_label = "Gradient Field"
-    roles = ("GRADIENT",)
+    role = "GRADIENT"
 
-    def draw_part(self, context: Any, layout: Any, obj: Any, part: Any) -> None:
-        props(layout, part.region, "start_camera", "end_camera")
-        for side in ("start", "end"):
-            props(
-                layout, part.region, f"{side}_plane", *[f"{side}_at"] * (getattr(part.region, f"{side}_plane") is None)
-            )
+    def draw_part(self, context: Context, layout: UILayout, obj: Object, part: CamOnPart) -> None:
+        aligned(layout, part.region, "start_camera", "end_camera")
+        _draw_pointer(layout, part.region, "start_plane", "start_at", with_pointer=False)
+        _draw_pointer(layout, part.region, "end_plane", "end_at", with_pointer=False)
         _draw_region(layout, obj)
 
 
 class CAMON_PT_painting(PartPanel):
     bl_label = "Painted Field"
-    roles = ("PAINTING",)
+    role = "PAINTING"
 
-    def draw_part(self, context: Any, layout: Any, obj: Any, part: Any) -> None:
-        if layer := part_list(layout, obj):
+    def draw_part(self, context: Context, layout: UILayout, obj: Object, part: CamOnPart) -> None:
+        if layer := part_list(layout, obj, part.region.layers):
             layout.prop_search(layer, "vertex_group", obj, "vertex_groups")
         layout.operator("camon.field_paint", icon="WPAINT_HLT", depress=obj.mode == "WEIGHT_PAINT")
         layout.prop(part.region, "height")
         _draw_region(layout, obj)
 
 
-def _draw_region(layout: Any, obj: Any) -> None:
-    region = obj.camon.part.region
+def _draw_region(layout: UILayout, obj: Object) -> None:
+    region = part_settings(obj).region
     layout.prop(region, "priority")
     if role_of(obj) != "PAINTING":
         layout.prop(region, "tallness")
@@ -101,14 +105,14 @@ def _draw_region(layout: Any, obj: Any) -> None:
 
 class CAMON_PT_rail(PartPanel):
     bl_label = "Rail"
-    roles = ("RAIL",)
+    role = "RAIL"
 
-    def draw_part(self, context: Any, layout: Any, obj: Any, part: Any) -> None:
-        props(layout, part.rail, "distance", "least_distance", "distance_weight")
-        props(layout, part.rail, "angle", "angle_weight")
-        props(layout, part.rail, "speed_limit", "travel_weight")
-        props(layout, part.rail, "boss", *["boss_weight"] * bool(part.rail.boss))
-        props(layout, part.rail, "extras", *["extras_weight"] * bool(part.rail.extras))
+    def draw_part(self, context: Context, layout: UILayout, obj: Object, part: CamOnPart) -> None:
+        aligned(layout, part.rail, "distance", "least_distance", "distance_weight")
+        aligned(layout, part.rail, "angle", "angle_weight")
+        aligned(layout, part.rail, "speed_limit", "travel_weight")
+        _draw_pointer(layout, part.rail, "boss", "boss_weight", with_pointer=True)
+        _draw_pointer(layout, part.rail, "extras", "extras_weight", with_pointer=True)
         if part.rail.extras and role_of(part.rail.extras) != "GROUP":
             paragraph(context, layout, "Extras must be a group. Add one from the Add menu.", "ERROR")
         layout.prop(part.rail, "spacing")
@@ -116,24 +120,23 @@ class CAMON_PT_rail(PartPanel):
 
 class CAMON_PT_target(PartPanel):
     bl_label = "Target"
-    roles = ("TARGET",)
+    role = "TARGET"
 
-    def draw_part(self, context: Any, layout: Any, obj: Any, part: Any) -> None:
-        if follow := obj.constraints.get(FOLLOW):
+    def draw_part(self, context: Context, layout: UILayout, obj: Object, part: CamOnPart) -> None:
+        if isinstance(follow := obj.constraints.get(FOLLOW), bpy.types.CopyLocationConstraint):
             layout.prop(follow, "target", text="Follows")
             if follow.target and follow.target.type == "ARMATURE":
-                layout.prop_search(follow, "subtarget", follow.target.data, "bones", text="Bone")
-        for name in ("offset", "radius", "presence"):
-            layout.prop(part.target, name)
+                layout.prop_search(follow, "subtarget", present(follow.target.data), "bones", text="Bone")
+        properties(layout, part.target, "offset", "radius", "presence")
 
 
 class CAMON_PT_group(PartPanel):
     bl_label = "Group"
-    roles = ("GROUP",)
+    role = "GROUP"
 
-    def draw_part(self, context: Any, layout: Any, obj: Any, part: Any) -> None:
+    def draw_part(self, context: Context, layout: UILayout, obj: Object, part: CamOnPart) -> None:
         layout.use_property_split = False
-        if member := part_list(layout, obj):
+        if member := part_list(layout, obj, part.members):
             layout.prop(member, "weight")
 
 

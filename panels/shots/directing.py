@@ -1,15 +1,18 @@
-"""Correcting the solver: pins, solving a part again, and the layer."""
+"""The panels that correct a solved shot: pins, solving a part again, and the camera's layer."""
 
-from typing import Any
+from bpy.types import UILayout
 
+from ...camon_addon.blender.data.narrowing import Context
+from ...camon_addon.blender.properties.access import object_settings
 from ...camon_addon.blender.properties.camera_layer import layer_of
-from ..base import ShotPanel
+from ...camon_addon.blender.properties.shot import CamOnShot
+from ..base import ShotPanel, aligned, properties
 
 
 class CAMON_PT_pins(ShotPanel):
     bl_label = "Pins and Parts"
 
-    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
+    def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
         layout.operator("camon.pin_add", icon="PINNED")
         column = layout.column(align=True)
         for index, pin in ((index, pin) for index, pin in enumerate(shot.pins) if not pin.from_alternative):
@@ -19,23 +22,20 @@ class CAMON_PT_pins(ShotPanel):
         if any(pin.from_alternative for pin in shot.pins):
             column.operator("camon.pin_remove", text="Release the Alternative", icon="X").index = -1
         layout.separator()
-        column = layout.column(align=True)
-        column.prop(shot, "part_start")
-        column.prop(shot, "part_end")
+        aligned(layout, shot, "part_start", "part_end")
         layout.operator("camon.solve_part")
 
 
 class CAMON_PT_layer(ShotPanel):
     bl_label = "Shake, Roll and Offset"
 
-    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
+    def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
         layer = layer_of(shot.camera) if shot.camera else None
         if layer is None:
             layout.operator("camon.layer_add", icon="ADD")
             return
         layout.use_property_decorate = True
-        layout.prop(layer.camon, "shake")
-        layout.prop(layer.camon, "shake_period")
+        properties(layout, object_settings(layer), "shake", "shake_period")
         channels = {"rotation_euler": ("Tilt", "Pan", "Roll"), "location": ("Right", "Up", "Back")}
         for path, labels in channels.items():
             column = layout.column(align=True)

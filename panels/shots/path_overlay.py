@@ -1,19 +1,20 @@
 """The solved path in the viewport, coloured by quality."""
 
-from typing import Any
-
 import bpy
+from gpu.types import GPUBatch
 
 from ...camon_addon.blender.data import drawing
+from ...camon_addon.blender.data.narrowing import typed_context
 from ...camon_addon.blender.properties import shot_queries
+from ...camon_addon.blender.properties.access import scene_settings
 from ...camon_addon.blender.properties.stored_report import stored_report
 from ...camon_addon.shots.report import Report
 
 LINE_WIDTH = 3
 WEAK, GOOD = 0.5, 0.95  # the qualities drawn in pure red and pure green
 
-_handlers: list[Any] = []
-_batches: dict[str, Any] = {}
+_handlers: list[object] = []
+_batches: dict[str, GPUBatch] = {}  # at most one, under the digest of the result that it shows
 
 
 def colour_of(quality: float) -> tuple[float, float, float, float]:
@@ -22,14 +23,14 @@ def colour_of(quality: float) -> tuple[float, float, float, float]:
 
 
 def segments(report: Report) -> list[tuple[int, int]]:
-    """Pairs of path indices. No line crosses a cut."""
+    """Return the pairs of path indices to join with lines, leaving a gap at each cut."""
     return [(index - 1, index) for index in range(1, len(report.path)) if report.first_frame + index not in report.cuts]
 
 
 def _draw() -> None:
-    context: Any = bpy.context
+    context = typed_context()
     shot = shot_queries.active_shot(context.scene)
-    wanted = context.scene.camon.show_path and context.space_data.overlay.show_overlays
+    wanted = scene_settings(context.scene).show_path and drawing.shows_overlays(context)
     if not (shot and wanted) or context.region_data.view_perspective == "CAMERA":
         return
     report = stored_report(shot)

@@ -1,17 +1,41 @@
-"""The list of shots, with each one's range and cut."""
+"""The Camera Moves panel and its list of shots, with the active shot's range and cut."""
 
-from typing import Any
+from bpy.types import UILayout
 
+from ...camon_addon.blender.data.narrowing import Context
 from ...camon_addon.blender.properties import shot_queries
+from ...camon_addon.blender.properties.access import scene_settings
+from ...camon_addon.blender.properties.shot import CamOnShot
 from ...operators.long_running import LongRunning
-from ..base import ItemList, ShotPanel, list_with_buttons, paragraph
+from ...operators.polls import selected_characters
+from ..base import Icon, ItemList, JobPanel, ShotPanel, list_with_buttons, paragraph, properties
 from .outdated import is_marked
 
 BOUND_FIELDS = {"ENTERS": ("subject", "volume", "occurrence"), "NEAR": ("subject", "other", "distance", "occurrence")}
 
 
-def _status(shot: Any) -> tuple[str, str]:
-    """An icon, and what to say about the shot."""
+class CAMON_PT_solve(JobPanel):
+    bl_label = "Camera Moves"
+
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        if len(scene_settings(context.scene).shots) > 1:
+            layout.operator("camon.solve_all", icon="SEQUENCE")
+        shot = shot_queries.active_shot(context.scene)
+        names = [shot_queries.subject_name(subject) for subject in shot.subjects] if shot else []
+        names = names or [obj.name for obj in selected_characters(context)]
+        if names:
+            more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+            paragraph(context, layout, f"Films {', '.join(names[:3])}{more}", "OUTLINER_OB_ARMATURE")
+        else:
+            paragraph(context, layout, "Select the character to film.")
+        if shot is None:
+            layout.operator("camon.shot_add", text="Set Goals First", icon="PREFERENCES")
+            if context.scene.timeline_markers:
+                layout.operator("camon.shots_from_markers", icon="MARKER_HLT")
+
+
+def _status(shot: CamOnShot) -> tuple[Icon, str]:
+    """Return an icon and a message that say whether the shot is solved, outdated or failed."""
     if shot.result.error:
         return "ERROR", shot.result.error
     if not shot.result.digest or LongRunning.running:
@@ -21,8 +45,8 @@ def _status(shot: Any) -> tuple[str, str]:
     return "CHECKMARK", ""
 
 
-class CAMON_UL_shots(ItemList):
-    def draw_row(self, layout: Any, item: Any) -> None:
+class CAMON_UL_shots(ItemList[CamOnShot]):
+    def draw_row(self, layout: UILayout, item: CamOnShot) -> None:
         row = layout.row(align=True)
         row.prop(item, "name", text="", emboss=False, icon=_status(item)[0])
         row.prop(item, "locked", text="", emboss=False, icon="LOCKED" if item.locked else "UNLOCKED")
@@ -32,8 +56,9 @@ class CAMON_PT_shots(ShotPanel):
     bl_label = "Shots"
     bl_options = set()
 
-    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
-        buttons = list_with_buttons(layout, "CAMON_UL_shots", context.scene.camon, "shots", "active_shot", "camon.shot")
+    def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
+        settings = scene_settings(context.scene)
+        buttons = list_with_buttons(layout, "CAMON_UL_shots", settings, "shots", "active_shot", "camon.shot")
         buttons.operator("camon.shots_from_markers", text="", icon="MARKER_HLT")
         icon, message = _status(shot)
         if message:
@@ -43,14 +68,14 @@ class CAMON_PT_shots(ShotPanel):
         header.label(text=f"Range {first}–{last}" if first <= last else "Range")  # events are found by solving
         if body:
             _draw_range(context, body, shot)
-        if len(context.scene.camon.shots) > 1 or shot.opening != "CUT":
+        if len(settings.shots) > 1 or shot.opening != "CUT":
             header, body = layout.panel("camon_cut", default_closed=True)
             header.label(text="Cut")
             if body:
                 _draw_cut(context, body, shot)
 
 
-def _draw_range(context: Any, layout: Any, shot: Any) -> None:
+def _draw_range(context: Context, layout: UILayout, shot: CamOnShot) -> None:
     layout.prop(shot, "use_range")
     for name in ("start", "end") if shot.use_range else ():
         bound, column = getattr(shot, name), layout.column()
@@ -59,19 +84,17 @@ def _draw_range(context: Any, layout: Any, shot: Any) -> None:
             column.prop(shot, f"frame_{name}", text="Frame")
         elif bound.kind == "MARKER":
             column.prop_search(bound, "marker", context.scene, "timeline_markers", icon="MARKER_HLT")
-        for field in BOUND_FIELDS.get(bound.kind, ()):
-            column.prop(bound, field)
+        properties(column, bound, *BOUND_FIELDS.get(bound.kind, ()))
 
 
-def _draw_cut(context: Any, layout: Any, shot: Any) -> None:
+def _draw_cut(context: Context, layout: UILayout, shot: CamOnShot) -> None:
     layout.prop(shot, "opening")
     if shot.opening in ("REUSE", "REVERSE"):
-        layout.prop_search(shot, "source", context.scene.camon, "shots", icon="CAMERA_DATA")
+        layout.prop_search(shot, "source", scene_settings(context.scene), "shots", icon="CAMERA_DATA")
     elif shot.opening == "CUT":
         column = layout.column()
         column.use_property_split = False
-        column.prop(shot, "keep_line")
-        column.prop(shot, "avoid_jump_cut")
+        properties(column, shot, "keep_line", "avoid_jump_cut")
 
 
-CLASSES = (CAMON_UL_shots, CAMON_PT_shots)
+CLASSES = (CAMON_PT_solve, CAMON_UL_shots, CAMON_PT_shots)

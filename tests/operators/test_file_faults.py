@@ -50,13 +50,13 @@ def assert_refused(name, folder, message, state):
         *(("level_export", 5000), ("godot_export", 9000), ("audit", 12_000)),  # after some files
     ],
 )
-def test_a_full_disk(name, size, state):
+def test_a_full_disk_gets_a_message_and_changes_nothing(name, size, state):
     with disk_full_after(size):
         assert_refused(name, "//new/deeper" if size else "//out", "free space", state)
 
 
 @pytest.mark.parametrize("name", [*WRITING, "audit"])
-def test_a_read_only_folder(name, state, tmp_path):
+def test_a_read_only_folder_gets_a_message_and_changes_nothing(name, state, tmp_path):
     with read_only(tmp_path):
         assert_refused(name, "//out", "Permission denied", state)
 
@@ -65,18 +65,18 @@ def test_a_read_only_folder(name, state, tmp_path):
 @pytest.mark.parametrize(
     ("folder", "message"), [("//yard.blend/out", "writable folder"), ("//" + "x" * 300, "too long")]
 )
-def test_a_folder_that_cannot_be_made(name, folder, message, state):
+def test_a_folder_that_cannot_be_made_gets_a_message(name, folder, message, state):
     assert_refused(name, folder, message, state)
 
 
 @pytest.mark.parametrize("name", ["level_import", "compare_impostor"])
-def test_a_folder_to_read_from_is_missing(name, state, tmp_path):
+def test_a_missing_folder_to_read_from_gets_a_message(name, state, tmp_path):
     (tmp_path / "out").rename(tmp_path / "moved")
     assert_refused(name, "//out", "Cannot read", state)
 
 
 @pytest.mark.parametrize("name", [*WRITING, "level_import", "audit"])
-def test_a_relative_path_in_a_file_that_is_not_saved(name, state, tmp_path, monkeypatch):
+def test_a_relative_path_is_refused_in_a_file_that_is_not_saved(name, state, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     bpy.ops.wm.read_homefile(filepath=str(tmp_path / "yard.blend"))
     assert_refused(name, "//out", "not saved", state)

@@ -67,7 +67,7 @@ def test_esc_or_an_exception_at_each_stage_changes_nothing(name, fault, state, m
 @pytest.mark.parametrize(
     ("name", "last"), [("find_alternatives", 5), ("level_place", 16), ("bake_impostor", 5), ("compare_impostor", 4)]
 )
-def test_nor_does_esc_at_the_later_stages(name, last, state, monkeypatch):
+def test_esc_at_the_later_stages_changes_nothing(name, last, state, monkeypatch):
     at_stages(name, range(EARLY_STAGES[name] + 1, last + 1), escape, state, monkeypatch)
 
 
@@ -106,7 +106,7 @@ def under_way(name):
 
 
 @pytest.mark.parametrize("name", OPERATORS)
-def test_undo_ends_it_first(name, state):
+def test_undo_stops_the_work_first(name, state):
     bpy.context.scene.frame_set(3)
     before = state()
     bpy.ops.ed.undo_push()
@@ -119,7 +119,7 @@ def test_undo_ends_it_first(name, state):
 
 
 @pytest.mark.parametrize("name", OPERATORS)
-def test_opening_a_file_or_disabling_the_add_on_ends_it_first(name, state, tmp_path, capsys):
+def test_opening_a_file_or_disabling_the_add_on_stops_the_work_first(name, state, tmp_path, capsys):
     before = state()
     under_way(name)
     extension.unregister()
@@ -145,7 +145,7 @@ def press_delete(obj):
         ("solve_all", "Camera", lambda obj: bpy.data.batch_remove([obj, obj.data])),
     ],
 )
-def test_deleting_what_it_works_on_ends_it(name, deleted, delete, state, tmp_path):
+def test_deleting_what_an_operator_works_on_stops_it(name, deleted, delete, state, tmp_path):
     delete(bpy.data.objects[deleted])
     expected = state()
     open_yard(tmp_path)
@@ -175,7 +175,7 @@ def test_other_buttons_wait_and_only_navigation_passes(state):
 
 
 @pytest.mark.parametrize("event", ["open", "disable", "undo", "delete"])
-def test_the_preview_and_the_live_camera_at_once(event, state, tmp_path):
+def test_the_preview_and_the_live_camera_both_stop_and_leave_no_handler(event, state, tmp_path):
     live, preview = extension.operators.shots.live_session, extension.operators.levels.preview_session
     handlers, scene = list(bpy.app.handlers.frame_change_post), bpy.context.scene
     bpy.ops.ed.undo_push()
@@ -200,7 +200,7 @@ def test_the_preview_and_the_live_camera_at_once(event, state, tmp_path):
 def test_a_fault_in_a_quick_button_is_a_message_too(scene, monkeypatch):
     scenes.stage()
     before = scene_state()
-    monkeypatch.setattr(extension.operators.levels.adding, "camera_for", lambda *_: 1 / 0)
+    monkeypatch.setattr(extension.operators.levels.adding, "give_camera", lambda *_: 1 / 0)
     with pytest.raises(RuntimeError, match=r"^Error: CamOn hit a fault of its own"):
         bpy.ops.camon.zone_add()
     assert scene_state()["objects"] == before["objects"]

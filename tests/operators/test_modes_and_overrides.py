@@ -46,7 +46,7 @@ def run_in_mode(name, obj, mode):
 
 
 @pytest.mark.parametrize("name", EACH)
-def test_in_edit_mode_it_works_or_says_why_not_and_the_edit_is_kept(name, yard):
+def test_in_edit_mode_an_operator_works_or_says_why_not_and_the_edit_is_kept(name, yard):
     before = lowest(yard.objects[OPERATORS[name][0]])
     run_in_mode(name, obj := edit(OPERATORS[name][0], 0.1), "EDIT")
     bpy.ops.object.mode_set(mode="OBJECT")
@@ -69,7 +69,7 @@ def test_work_in_edit_mode_sees_the_edit(yard, tmp_path):
 
 
 @pytest.mark.parametrize("name", EACH)
-def test_in_pose_mode_it_works_or_says_why_not_and_the_pose_is_kept(name, yard):
+def test_in_pose_mode_an_operator_works_or_says_why_not_and_the_pose_is_kept(name, yard):
     rig, _ = scenes.rigged()
     rig.parent, arm = yard.objects["Hero"] if name not in RENDERING else None, rig.pose.bones["arm"]
     scenes.animate(arm, "rotation_euler", {1: (0, 0, 0), 12: (1, 0, 0)})
@@ -83,7 +83,7 @@ def test_in_pose_mode_it_works_or_says_why_not_and_the_pose_is_kept(name, yard):
 
 
 @pytest.mark.parametrize("name", EACH)
-def test_it_keeps_to_its_own_scene_and_view_layer(name, yard):
+def test_an_operator_keeps_to_its_own_scene_and_view_layer(name, yard):
     """A block would bury the player, but it is only in another scene, and in the first view layer."""
     block = scenes.box("Block", (30, 30, 30), (0, 0, 0))
     scenes.collection("Blocks", block)
@@ -140,7 +140,7 @@ def overridden(yard, tmp_path):
 
 
 @pytest.mark.parametrize("name", [each for each in EACH if each.values[0] != "level_import"])
-def test_what_it_does_to_overrides_survives_saving(name, overridden):
+def test_what_an_operator_does_to_overrides_survives_saving(name, overridden):
     if name == "solve_part":
         api.solve_all()
     if name == "apply_alternative":

@@ -1,3 +1,5 @@
+"""The buttons of Solve Camera, pressed as a script would."""
+
 import sys
 import tomllib
 
@@ -44,7 +46,7 @@ def test_a_bad_selection_gets_a_message(scene, selected, message):
     assert inventory() == before
 
 
-def test_the_editing_buttons(scene):
+def test_the_editing_buttons_add_and_remove_shots_subjects_and_rules(scene):
     hero, _ = scenes.stage()
     assert not bpy.ops.camon.subject_add.poll()
     bpy.ops.camon.shot_add()
