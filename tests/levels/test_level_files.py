@@ -206,7 +206,7 @@ def test_the_export_does_not_depend_on_the_current_frame(tmp_path):
     assert (len(texts), scene.frame_current) == (1, 800)
 
 
-def test_bad_places_to_export_to(scene, tmp_path):
+def test_an_export_to_a_bad_place_is_refused(scene, tmp_path):
     with pytest.raises(api.CamOnError, match="no game cameras"):
         api.export_level(tmp_path / "a.camon.json")
     bpy.ops.camon.zone_add()

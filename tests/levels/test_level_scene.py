@@ -43,7 +43,7 @@ def kinds():
     return [problem.kind for problem in api.check_level()]
 
 
-def test_l12_concave_turned_mirrored_parented_and_stacked_zones(scene):
+def test_concave_turned_mirrored_parented_and_stacked_zones_hold_the_right_points(scene):
     zone = draw_zone()
     assert [zones_at(*point) for point in ((3, 0.5, 1), (3, 3, 1), (0.5, 3, 0), (0.5, 3, 3.1))] == [
         ["zone"],
@@ -62,7 +62,7 @@ def test_l12_concave_turned_mirrored_parented_and_stacked_zones(scene):
     assert kinds() == []
 
 
-def test_l12_ids_survive_renaming_duplicating_and_saving(scene, tmp_path):
+def test_ids_survive_renaming_duplicating_and_saving(scene, tmp_path):
     zone = draw_zone()
     api.export_level(tmp_path / "a.camon.json")
     bpy.ops.object.duplicate()
@@ -255,12 +255,12 @@ def two_rooms(scene, eyes):
     return [zone.camon.part.region.camera for zone in zones]
 
 
-def test_l8_the_check_warns_of_a_fragile_blend(scene):
+def test_the_check_warns_of_a_fragile_blend(scene):
     two_rooms(scene, [(0, -8, 2), (0.2, 8, 2)])
     assert kinds() == ["fragile_blend"]
 
 
-def test_l11_the_check_names_the_zones_of_a_blend_through_a_wall(scene):
+def test_the_check_names_the_zones_of_a_blend_through_a_wall(scene):
     cameras = two_rooms(scene, [(-4, -6, 2), (4, -6, 2)])
     assert kinds() == []
     wall = scenes.wall((0, -4), (0, -12))
