@@ -1,21 +1,23 @@
 """Processor time and memory of levels of 100 and 1,000 zones, each zone with a camera, a floor and a wall."""
 
+import importlib
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
-import bpy
+from bpy.types import ViewLayer
 from common import print_table
 from director import FPS, SIDE, city, walk
 from growth import Cost, cost_of, growth_row
 
 from camon_addon import api
 from camon_addon.blender.data.blend_files import open_blend, save_blend
-from camon_addon.blender.levels import checking, exporting, importing  # noqa: F401 - imports are not timed
+from camon_addon.blender.data.narrowing import typed_context
 from camon_addon.blender.levels.reading.reader import read_scene
 from camon_addon.blender.levels.viewport.preview import Preview
 from camon_addon.blender.levels.viewport.sketcher import Sketcher
+from camon_addon.blender.properties.access import level_settings, part_settings
+from camon_addon.blender.properties.part_roles import role_of
 from camon_addon.cli.demo.props import add_object, empty_scene, material, solid
 from camon_addon.core.progress import drain
 from camon_addon.levels.director.director import Director
@@ -25,16 +27,16 @@ COUNTS, SECONDS = (100, 1000), 60
 
 
 def build(scratch: Path, count: int) -> Cost:
-    """Returns the cost of the import."""
+    """Make and save the level, and return the cost of its import."""
     scene, paint = empty_scene(SECONDS), material("Grey", (0.5, 0.5, 0.5))
     (folder := scratch / str(count)).mkdir(exist_ok=True)
     write_level(folder / "city.camon.json", city(count), "blender")
     cost = cost_of(lambda: api.import_level(folder / "city.camon.json"))
     floor, wall = (solid("Block", "box", size, (0, 0, -9), paint).data for size in ((SIDE, SIDE, 0.1), (4, 0.2, 3)))
-    for zone in [obj for obj in scene.objects if obj.camon.part.role == "ZONE"]:
-        add_object("Floor", floor, zone.location)
+    for zone in [obj for obj in scene.objects if role_of(obj) == "ZONE"]:
+        add_object("Floor", floor, zone.location[:])
         add_object("Wall", wall, (zone.location.x, zone.location.y + SIDE / 2, 1.5))
-    player = scene.camon.level.player = solid("Player", "column", (0.5, 0.5, 1.8), (0, 0, 0), paint, drop=-0.9)
+    player = level_settings(scene).player = solid("Player", "column", (0.5, 0.5, 1.8), (0, 0, 0), paint, drop=-0.9)
     for frame, along in ((1, 1), (scene.frame_end, 9 * SIDE)):
         player.location = along, along, 0
         player.keyframe_insert("location", frame=frame)
@@ -42,31 +44,31 @@ def build(scratch: Path, count: int) -> Cost:
     return cost
 
 
-def after_a_move(view_layer: Any, _folder: Path) -> Callable[[], object]:
+def after_a_move(view_layer: ViewLayer, _folder: Path) -> Callable[[], object]:
     sketcher = Sketcher(view_layer)
     list(sketcher.survey())
-    zone = next(obj for obj in view_layer.objects if obj.camon.part.role == "ZONE")
+    zone = next(obj for obj in view_layer.objects if role_of(obj) == "ZONE")
     zone.location.x += 1
     view_layer.update()
     return lambda: list(sketcher.update({zone.session_uid}, is_new_frame=False))
 
 
-def with_modifiers(view_layer: Any, _folder: Path) -> Callable[[], object]:
-    for zone in [obj for obj in view_layer.objects if obj.camon.part.role == "ZONE"]:
+def with_modifiers(view_layer: ViewLayer, _folder: Path) -> Callable[[], object]:
+    for zone in [obj for obj in view_layer.objects if role_of(obj) == "ZONE"]:
         zone.modifiers.new("Triangulate", "TRIANGULATE")
     view_layer.update()
     return lambda: drain(read_scene(view_layer))
 
 
-def holding_height(view_layer: Any, _folder: Path) -> Callable[[], object]:
-    camera = next(obj for obj in view_layer.objects if obj.camon.part.camera.kind == "DYNAMIC")
-    camera.camon.part.camera.dynamics.holds_height = True
+def holding_height(view_layer: ViewLayer, _folder: Path) -> Callable[[], object]:
+    camera = next(obj for obj in view_layer.objects if part_settings(obj).camera.kind == "DYNAMIC")
+    part_settings(camera).camera.dynamics.holds_height = True
     view_layer.update()
     return lambda: drain(Preview.start(view_layer, 16 / 9))
 
 
 # Each prepares its case, and returns what is to be measured.
-CASES: dict[str, Callable[[Any, Path], Callable[[], object]]] = {
+CASES: dict[str, Callable[[ViewLayer, Path], Callable[[], object]]] = {
     "Reading": lambda view_layer, _: lambda: drain(read_scene(view_layer)),
     "Reading, with a modifier on each zone": with_modifiers,
     "Check": lambda *_: api.check_level,
@@ -81,7 +83,7 @@ CASES: dict[str, Callable[[Any, Path], Callable[[], object]]] = {
 def measure(case: str, scratch: Path, count: int) -> Cost:
     folder = scratch / str(count)
     open_blend(folder / "city.blend")
-    return cost_of(CASES[case](bpy.context.view_layer, folder))
+    return cost_of(CASES[case](typed_context().view_layer, folder))
 
 
 def direct(count: int) -> Cost:
@@ -101,6 +103,8 @@ def rows(scratch: Path) -> Iterator[list[str]]:
 
 
 if __name__ == "__main__":
+    for job in ("checking", "exporting", "importing"):  # so that no import is timed
+        importlib.import_module(f"camon_addon.blender.levels.{job}")
     with tempfile.TemporaryDirectory() as scratch:
         header = ["Job", *(f"{count:,} zones" for count in COUNTS), "Growth in time"]
         print_table("Levels", header, rows(Path(scratch)))

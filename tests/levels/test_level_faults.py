@@ -1,4 +1,4 @@
-"""An exception while a level's job writes its result."""
+"""A level's job that fails while it writes its result leaves the scene and the files as they were."""
 
 import json
 from importlib import import_module
@@ -41,7 +41,7 @@ def fails_after(monkeypatch, name, function, state, calls=1):
 
 
 @pytest.mark.parametrize("calls", [1, 3])  # the first and the last of the changed cameras
-def test_import_level(state, monkeypatch, tmp_path, calls):
+def test_a_failed_import_changes_nothing(state, monkeypatch, tmp_path, calls):
     path = tmp_path / "out" / "yard.camon.json"
     level = json.loads(path.read_text())
     for camera in level["cameras"]:
@@ -49,15 +49,15 @@ def test_import_level(state, monkeypatch, tmp_path, calls):
     path.write_text(json.dumps(level | {"aspect": 1.0}))
     bpy.data.objects["Track Camera"]["old"] = bpy.data.objects["Watch"]
     bpy.data.objects["Crate"].parent = bpy.data.objects["Zone"]
-    fails_after(monkeypatch, "level_import", "levels.importing._describe", state, calls)
+    fails_after(monkeypatch, "level_import", "levels.importing._apply_settings", state, calls)
 
 
-def test_place_cameras(state, monkeypatch):
+def test_a_failed_place_cameras_changes_nothing(state, monkeypatch):
     fails_after(monkeypatch, "level_place", "floors.place_cameras._finish", state)
 
 
 @pytest.mark.parametrize("is_shared", [False, True])
-def test_find_camera(state, monkeypatch, is_shared):
+def test_a_failed_find_camera_changes_nothing(state, monkeypatch, is_shared):
     zone, field = (bpy.data.objects[name].camon.part.region for name in ("Zone", "Field"))
     field.start_camera = zone.camera if is_shared else None
     fails_after(monkeypatch, "zone_place", "floors.place_cameras._finish", state)
@@ -72,7 +72,7 @@ def test_find_camera(state, monkeypatch, is_shared):
         ("godot_export", "engines.godot.export.store_problems"),
     ],
 )
-def test_findings_and_files(state, monkeypatch, name, function):
+def test_a_failed_check_audit_or_export_keeps_the_earlier_findings_and_files(state, monkeypatch, name, function):
     fails_after(monkeypatch, name, function, state)
 
 
@@ -86,10 +86,10 @@ def test_an_export_that_cannot_write_settles_no_id(state, monkeypatch):
 
 
 @pytest.mark.parametrize("is_again", [False, True])
-def test_bake(state, monkeypatch, is_again):
+def test_a_failed_bake_changes_nothing(state, monkeypatch, is_again):
     scene = bpy.context.scene
     scene.timeline_markers.new("Later", frame=scene.frame_end + 1).camera = scene.camera
     if is_again:
         press("level_bake")
     scene.timeline_markers.new("Mine", frame=2).camera = scene.objects["Watch"]
-    fails_after(monkeypatch, "level_bake", "levels.play._bind", state)
+    fails_after(monkeypatch, "level_bake", "levels.play._mark_cuts", state)

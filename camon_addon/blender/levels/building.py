@@ -1,50 +1,56 @@
-"""The object for each item of a level file."""
-
-from typing import Any
+"""Building a Blender object for each item of an imported level file."""
 
 import bpy
 import numpy as np
+from bpy.types import Object
 from mathutils import Matrix, Vector
 
+from ...geometry.arrays import Floats
 from ...levels import model
 from ...levels.level_file import scaled
 from ..data.animation import active_curves
 from ..data.clock import Clock
+from ..data.narrowing import camera_data
+from ..properties.access import part_settings
+from ..properties.part_roles import PartRole, role_of
 from .creating import add_layer, new_group, new_object, new_target
 from .poses import lens_for, matrix_of, set_lens
 from .reading.parts import Part
 from .reading.reader import Reading
 from .reading.shapes import checksum
+from .settings_transfer import ItemRecord
 
 
 class Builder:
-    def __init__(self, reading: Reading, objects: dict[str, Any]) -> None:
-        self._scene, self._metres, self._objects = reading.layout.scene, reading.metres, objects
-        self._rest = reading.recording.moments[reading.recording.first]
+    """Makes the object of a record, with its shape and its parent. The import copies its settings afterwards."""
 
-    def build(self, in_metres: Any) -> Any:
+    def __init__(self, reading: Reading, objects: dict[str, Object]) -> None:
+        self._scene, self._metres, self._objects = reading.layout.scene, reading.metres, objects
+        self._rest = reading.recording.rest
+
+    def build(self, in_metres: ItemRecord) -> Object:
         record = scaled(in_metres, 1 / self._metres)
         obj = getattr(self, f"_{type(record).__name__.lower()}")(record)
-        if isinstance(record, model.Rail):
-            obj.camon.part.rail.imported_points = checksum(np.array(in_metres.points), in_metres.spacing)
+        if isinstance(in_metres, model.Rail):
+            part_settings(obj).rail.imported_points = checksum(np.array(in_metres.points), in_metres.spacing)
         if platform := self._objects.get(getattr(record, "platform", "")):
             obj.parent = platform
             obj.matrix_parent_inverse = Matrix(self._rest.world(Part(platform)).tolist()).inverted_safe()
         return obj
 
-    def _target(self, target: model.Target) -> Any:
+    def _target(self, target: model.Target) -> Object:
         followed = self._scene.objects.get(target.node)
-        followed = followed if followed and followed.camon.part.role == "NONE" else None
+        followed = followed if followed and role_of(followed) == "NONE" else None
         return new_target(self._scene, target.name or target.id, target.position, followed, target.bone)
 
-    def _group(self, group: model.Group) -> Any:
+    def _group(self, group: model.Group) -> Object:
         return new_group(self._scene, group.name or group.id, [])
 
-    def _platform(self, platform: model.Platform) -> Any:
+    def _platform(self, platform: model.Platform) -> Object:
         return new_object(self._scene, platform.name or platform.id, None, "PLATFORM", platform.position)
 
-    def _rail(self, rail: model.Rail) -> Any:
-        curve: Any = bpy.data.curves.new(rail.name or rail.id, "CURVE")
+    def _rail(self, rail: model.Rail) -> Object:
+        curve = bpy.data.curves.new(rail.name or rail.id, "CURVE")
         curve.dimensions, (origin, points) = "3D", _centred(rail.points)
         if len(points):
             spline = curve.splines.new("POLY")
@@ -53,8 +59,8 @@ class Builder:
             spline.use_cyclic_u = rail.closed
         return new_object(self._scene, rail.name or rail.id, curve, "RAIL", origin)
 
-    def _camera(self, camera: model.Camera) -> Any:
-        data: Any = bpy.data.cameras.new(camera.name or camera.id)
+    def _camera(self, camera: model.Camera) -> Object:
+        data = bpy.data.cameras.new(camera.name or camera.id)
         data.type, data.clip_start, data.clip_end = "ORTHO" if camera.orthographic else "PERSP", camera.near, camera.far
         set_lens(data, camera.pose.vertical_fov, camera.pose.ortho_height)
         obj = new_object(self._scene, camera.name or camera.id, data, "CAMERA")
@@ -63,15 +69,19 @@ class Builder:
             self._key(obj, poses)
         return obj
 
-    def _key(self, camera: Any, poses: tuple[model.Pose, ...]) -> None:
-        first, animation, turns = self._scene.frame_start, camera.camon.part.camera.animation, [camera.rotation_euler]
+    def _key(self, camera: Object, poses: tuple[model.Pose, ...]) -> None:
+        first, animation = self._scene.frame_start, part_settings(camera).camera.animation
         animation.use_range, animation.frame_start, animation.frame_end = True, first, first + len(poses) - 1
+        turns = [camera.rotation_euler]
         for pose in poses:
             turns.append(matrix_of(pose).to_euler("XYZ", turns[-1]))
-        channels = [(camera, "location", [pose.position for pose in poses]), (camera, "rotation_euler", turns[1:])]
-        channels.append((camera.data, "lens", [[lens_for(p.vertical_fov, camera.data.sensor_height)] for p in poses]))
-        channels.append((camera.data, "ortho_scale", [[pose.ortho_height] for pose in poses]))
-        clock = Clock.of(self._scene)
+        data, clock = camera_data(camera), Clock.of(self._scene)
+        channels = (
+            (camera, "location", [pose.position for pose in poses]),
+            (camera, "rotation_euler", turns[1:]),
+            (data, "lens", [[lens_for(pose.vertical_fov, data.sensor_height)] for pose in poses]),
+            (data, "ortho_scale", [[pose.ortho_height] for pose in poses]),
+        )
         times = [clock.time(first + index) for index in range(len(poses))]
         for block, path, rows in channels:
             values = np.array(rows, dtype=float)
@@ -84,23 +94,23 @@ class Builder:
                 curve.keyframe_points.foreach_set("co", keys.ravel().tolist())
                 curve.update()
 
-    def _zone(self, region: model.Region, role: str = "ZONE") -> Any:
+    def _zone(self, region: model.Region, role: PartRole = "ZONE") -> Object:
         mesh, (origin, vertices) = bpy.data.meshes.new(region.name or region.id), _centred(region.vertices)
         mesh.from_pydata(vertices.tolist(), [], np.reshape(region.triangles, (-1, 3)).tolist())
         mesh.validate()
         return new_object(self._scene, region.name or region.id, mesh, role, origin)
 
-    def _gradient(self, field: model.Gradient) -> Any:
+    def _gradient(self, field: model.Gradient) -> Object:
         obj = self._zone(field, "GRADIENT")
         for side, plane in (("start", field.start), ("end", field.end)):
             empty, normal = new_object(self._scene, f"{obj.name} {side.title()}", None, "NONE"), Vector(plane.normal)
             empty.empty_display_type, empty.parent = "SINGLE_ARROW", obj
             place = Vector(plane.point) - obj.location
             empty.matrix_basis = Matrix.LocRotScale(place, normal.to_track_quat("Z", "Y"), (1, 1, normal.length))
-            setattr(obj.camon.part.region, f"{side}_plane", empty)
+            setattr(part_settings(obj).region, f"{side}_plane", empty)
         return obj
 
-    def _painting(self, field: model.Painting) -> Any:
+    def _painting(self, field: model.Painting) -> Object:
         obj = self._zone(field, "PAINTING")
         for layer in field.layers:
             group = add_layer(obj, self._objects.get(layer.camera))
@@ -109,8 +119,8 @@ class Builder:
         return obj
 
 
-def _centred(points: tuple[model.Vector, ...]) -> tuple[list[float], Any]:
-    """A whole-numbered origin nearby, so that single precision keeps every digit."""
+def _centred(points: tuple[model.Vector, ...]) -> tuple[list[float], Floats]:
+    """Return a whole-numbered origin nearby and the points from there, so that single precision keeps every digit."""
     places = np.array(points, dtype=float).reshape(-1, 3)
     origin = np.append(places.mean(axis=0)[:2], places[:, 2].min()).round() if len(places) else np.zeros(3)
     return origin.tolist(), places - origin

@@ -1,22 +1,25 @@
-"""New zones, fields, rails, cameras, targets and groups."""
+"""Creating zones, fields, rails, cameras, targets and groups."""
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import bmesh
 import bpy
 import numpy as np
+from bpy.types import ID, Mesh, Object, Scene, VertexGroup, ViewLayer
 from mathutils import Matrix, Vector
 
 from ...core.errors import CamOnError
 from ...geometry.arrays import distances_along, interpolate
 from ...levels import model
+from ..data.narrowing import instance_of, mesh_of
 from ..data.units import metres_per_unit
 from ..data.versions import stamp
-from ..properties.part_roles import FOLLOW, adopt
+from ..properties.access import level_settings, part_settings, scene_of
+from ..properties.game_camera import CameraKind
+from ..properties.part_roles import FOLLOW, PartRole, adopt
+from ..properties.shot import CamOnShot
 from ..properties.stored_report import stored_report
-from ..scene.members import with_attached
 from .poses import set_lens
 from .reading.bodies import measure
 
@@ -25,8 +28,8 @@ Triple = Sequence[float]
 RAIL_STEP = 1.0  # metres between the points of a rail made from a shot
 
 
-def new_object(scene: Any, name: str, data: Any, role: str, location: Triple = (0, 0, 0)) -> Any:
-    obj: Any = bpy.data.objects.new(name, data)
+def new_object(scene: Scene, name: str, data: ID | None, role: PartRole, location: Triple = (0, 0, 0)) -> Object:
+    obj = bpy.data.objects.new(name, data)
     obj.location = location
     own = (child for child in scene.collection.children if child.name.startswith(COLLECTION) and child.is_editable)
     if (collection := next(own, None)) is None:
@@ -34,12 +37,12 @@ def new_object(scene: Any, name: str, data: Any, role: str, location: Triple = (
     collection.objects.link(obj)
     if role != "NONE":
         adopt(obj, role, scene)
-    stamp(scene.camon.level)
+    stamp(level_settings(scene))
     return obj
 
 
-def new_prism(scene: Any, name: str, role: str, outline: Sequence[Triple], height: float) -> Any:
-    """Its origin is on its floor, so that scaling changes its height upwards."""
+def new_prism(scene: Scene, name: str, role: PartRole, outline: Sequence[Triple], height: float) -> Object:
+    """Extrude an outline upwards. The origin is on its floor, so that scaling it changes only the top."""
     corners = np.array(outline, dtype=float).reshape(-1, 3)
     if len(corners) < 3 or np.linalg.matrix_rank(corners[:, :2] - corners[0, :2], tol=1e-6) < 2 or height <= 0:
         raise CamOnError("A zone needs a height, and at least three corners that are not in one line.")
@@ -51,48 +54,47 @@ def new_prism(scene: Any, name: str, role: str, outline: Sequence[Triple], heigh
     return new_object(scene, name, _mesh_from(builder, name), role, origin.tolist())
 
 
-def new_box(scene: Any, name: str, role: str, location: Triple, size: Triple) -> Any:
+def new_box(scene: Scene, name: str, role: PartRole, location: Triple, size: Triple) -> Object:
     corners = [(x * size[0] / 2, y * size[1] / 2, 0) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
     return new_prism(scene, name, role, np.add(corners, tuple(location)).tolist(), size[2])
 
 
-def new_floor(scene: Any, name: str, location: Triple, size: Triple, cells: int = 12) -> Any:
+def new_floor(scene: Scene, name: str, location: Triple, size: Triple, cells: int = 12) -> Object:
     builder = bmesh.new()
-    bmesh.ops.create_grid(
-        builder, x_segments=cells, y_segments=cells, size=0.5, matrix=Matrix.Diagonal((*size[:2], 1, 1))
-    )
+    stretch = Matrix.Diagonal((*size[:2], 1, 1))
+    bmesh.ops.create_grid(builder, x_segments=cells, y_segments=cells, size=0.5, matrix=stretch)
     return new_object(scene, name, _mesh_from(builder, name), "PAINTING", location)
 
 
-def _mesh_from(builder: Any, name: str) -> Any:
+def _mesh_from(builder: bmesh.types.BMesh, name: str) -> Mesh:
     mesh = bpy.data.meshes.new(name)
     builder.to_mesh(mesh)
     builder.free()
     return mesh
 
 
-def add_layer(field: Any, camera: Any, weight: float = 0.0) -> Any:
-    region = field.camon.part.region
+def add_layer(field: Object, camera: Object | None, weight: float = 0.0) -> VertexGroup:
+    region = part_settings(field).region
     layer, group = stamp(region.layers.add()), field.vertex_groups.new(name=camera.name if camera else "Camera")
     layer.camera, layer.vertex_group, region.active_layer = camera, group.name, len(region.layers) - 1
     if weight:
-        group.add(range(len(field.data.vertices)), weight, "REPLACE")
+        group.add(range(len(mesh_of(field).vertices)), weight, "REPLACE")
     return group
 
 
-def new_camera(scene: Any, name: str, kind: str, eye: Triple, look_at: Triple) -> Any:
+def new_camera(scene: Scene, name: str, kind: CameraKind, eye: Triple, look_at: Triple) -> Object:
     data, metres = bpy.data.cameras.new(name), metres_per_unit(scene)
     set_lens(data, model.Pose().vertical_fov, model.Pose().ortho_height / metres)
     data.clip_start, data.clip_end, data.display_size = 0.1 / metres, 1000 / metres, 0.5 / metres
     camera = new_object(scene, name, data, "CAMERA", eye)
     camera.rotation_euler = (Vector(look_at) - Vector(eye)).to_track_quat("-Z", "Y").to_euler()
-    camera.camon.part.camera.kind = kind
+    part_settings(camera).camera.kind = kind
     return camera
 
 
-def camera_over(scene: Any, region: Any, side: float = -1) -> Any:
-    """A panning camera high in a front corner: inside the region, and so likely inside its room."""
-    corners = np.array([region.matrix_world @ vertex.co for vertex in region.data.vertices] or [region.location])
+def camera_over(scene: Scene, region: Object, side: float = -1) -> Object:
+    """Add a panning camera high in a front corner: inside the region, and so likely inside its room."""
+    corners = np.array([region.matrix_world @ vertex.co for vertex in mesh_of(region).vertices] or [region.location])
     low, high, metres = corners.min(axis=0), corners.max(axis=0), metres_per_unit(scene)
     middle = (low + high) / 2
     eye = middle + 0.85 * (corners[np.argmax(corners @ [side, -1.01, 0])] - middle)
@@ -100,11 +102,11 @@ def camera_over(scene: Any, region: Any, side: float = -1) -> Any:
     return new_camera(scene, f"{region.name} Camera", "DYNAMIC", eye.tolist(), middle.tolist())
 
 
-def new_rail(scene: Any, name: str, points: Sequence[Triple], is_closed: bool = False) -> Any:
+def new_rail(scene: Scene, name: str, points: Sequence[Triple], is_closed: bool = False) -> Object:
     places = np.array(points, dtype=float).reshape(-1, 3)
     if len(np.unique(places, axis=0)) < 2:
         raise CamOnError("A rail needs at least two points in different places.")
-    curve: Any = bpy.data.curves.new(name, "CURVE")
+    curve = bpy.data.curves.new(name, "CURVE")
     curve.dimensions, spline, origin = "3D", curve.splines.new("BEZIER"), places.mean(axis=0)
     spline.bezier_points.add(len(places) - 1)
     for point, place in zip(spline.bezier_points, places - origin, strict=True):
@@ -113,15 +115,15 @@ def new_rail(scene: Any, name: str, points: Sequence[Triple], is_closed: bool = 
     return new_object(scene, name, curve, "RAIL", origin.tolist())
 
 
-def camera_on(scene: Any, rail: Any, points: Sequence[Triple]) -> Any:
+def camera_on(scene: Scene, rail: Object, points: Sequence[Triple]) -> Object:
     camera = new_camera(scene, f"{rail.name} Camera", "DYNAMIC", points[0], points[1])
-    camera.camon.part.camera.dynamics.rail = rail
+    part_settings(camera).camera.dynamics.rail = rail
     return camera
 
 
-def rail_from_shot(shot: Any) -> tuple[Any, Any]:
-    """A rail along the shot's longest stretch without a cut, and a camera with the shot's lens on it."""
-    report, scene = stored_report(shot), shot.id_data
+def rail_from_shot(shot: CamOnShot) -> tuple[Object, Object]:
+    """Add a rail along the shot's longest stretch without a cut, and a camera with the shot's lens on it."""
+    report, scene = stored_report(shot), scene_of(shot)
     if report is None:
         raise CamOnError(f"{shot.name!r} is not solved. Solve it first.")
     pieces = np.split(np.array(report.path), [cut - report.first_frame for cut in report.cuts])
@@ -140,28 +142,27 @@ def rail_from_shot(shot: Any) -> tuple[Any, Any]:
     return rail, camera
 
 
-def new_target(scene: Any, name: str, location: Triple = (0, 0, 0), follows: Any = None, bone: str = "") -> Any:
+def new_target(
+    scene: Scene, name: str, location: Triple = (0, 0, 0), follows: Object | None = None, bone: str = ""
+) -> Object:
     target = new_object(scene, name, None, "TARGET", location)
-    target.empty_display_size = target.camon.part.target.radius
-    constraint = target.constraints.new("COPY_LOCATION")
+    target.empty_display_size = part_settings(target).target.radius
+    constraint = instance_of(bpy.types.CopyLocationConstraint, target.constraints.new("COPY_LOCATION"))
     constraint.name, constraint.target, constraint.subtarget = FOLLOW, follows, bone
     return target
 
 
-def target_on(view_layer: Any, character: Any) -> Any:
-    """As large as the character, and at its middle."""
-    target, origin = (
-        new_target(view_layer.id_data, f"{character.name} Target", follows=character),
-        character.matrix_world.translation,
-    )
-    if size := measure(view_layer.depsgraph, with_attached([character], view_layer.objects), np.array(origin)):
-        target.camon.part.target.offset.z, target.camon.part.target.radius = size
+def target_on(view_layer: ViewLayer, character: Object) -> Object:
+    """Add a target that follows a character, as large as the character and at its middle."""
+    target = new_target(instance_of(Scene, view_layer.id_data), f"{character.name} Target", follows=character)
+    if size := measure(character, view_layer, np.array(character.matrix_world.translation)):
+        part_settings(target).target.offset, part_settings(target).target.radius = (0, 0, size[0]), size[1]
     return target
 
 
-def new_group(scene: Any, name: str, members: Sequence[Any], location: Triple = (0, 0, 0)) -> Any:
+def new_group(scene: Scene, name: str, members: Sequence[Object], location: Triple = (0, 0, 0)) -> Object:
     group = new_object(scene, name, None, "GROUP", location)
     group.empty_display_type = "CIRCLE"
     for member in members:
-        stamp(group.camon.part.members.add()).target = member
+        stamp(part_settings(group).members.add()).target = member
     return group

@@ -1,29 +1,29 @@
-"""An object's custom properties as the level file holds them, and back."""
+"""Converting between an object's custom properties and those of a level file."""
 
 import json
 import math
 from typing import Any
 
-import bpy
+from bpy.types import ID, Object
 
 from ...levels.model import Property
 
-SCALARS = {bool: "bool", int: "int", float: "float"}
+SCALARS = {"bool": bool, "int": int, "float": float}
 
 
-def custom_values(obj: Any) -> dict[str, Any]:
-    """Copies of the user's own: in Blender 4.5, add-ons keep their data in the same place."""
-    names = (name for name in obj.keys() if name not in obj.bl_rna.properties and not name.startswith("_"))  # noqa: SIM118
-    return {name: _copy(obj[name]) for name in sorted(names)}
+def custom_values(obj: Object) -> dict[str, object]:
+    """Return copies of the user's own properties. In Blender 4.5, add-ons keep their data in the same place."""
+    names = sorted(obj.keys())
+    return {name: _copy(obj[name]) for name in names if name not in obj.bl_rna.properties and not name.startswith("_")}
 
 
-def _copy(value: Any) -> Any:
+def _copy(value: Any) -> object:
     if isinstance(value, list):
         return list(map(_copy, value))
     return value.to_dict() if hasattr(value, "to_dict") else value.to_list() if hasattr(value, "to_list") else value
 
 
-def restore_custom_properties(obj: Any, values: dict[str, Any]) -> None:
+def restore_custom_properties(obj: Object, values: dict[str, object]) -> None:
     now = custom_values(obj)
     for name in now.keys() - values.keys():
         del obj[name]
@@ -31,30 +31,33 @@ def restore_custom_properties(obj: Any, values: dict[str, Any]) -> None:
         obj[name] = values[name]
 
 
-def custom_properties(obj: Any) -> tuple[Property, ...]:
+def custom_properties(obj: Object) -> tuple[Property, ...]:
     return tuple(_property(name, _plain(value)) for name, value in custom_values(obj).items())
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, bpy.types.ID | bytes):
+def _plain(value: object) -> object:
+    if isinstance(value, ID | bytes):
         return value.decode(errors="replace") if isinstance(value, bytes) else value.name
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     return [_plain(item) for item in value] if isinstance(value, list) else value
 
 
-def _property(name: str, value: Any) -> Property:
-    items = value if isinstance(value, list) else [value]
-    if isinstance(value, str):
-        return Property(name, "text", value)
-    if items and type(items[0]) in SCALARS and all(map(math.isfinite, items)):
-        kind: Any = SCALARS[type(items[0])] + "s" * isinstance(value, list)
-        return Property(name, kind, "", tuple(map(float, items)))
+def _property(name: str, value: object) -> Property:
+    match value:
+        case str():
+            return Property(name, "text", value)
+        case int() | float() if math.isfinite(value):
+            kind = "bool" if isinstance(value, bool) else "int" if isinstance(value, int) else "float"
+            return Property(name, kind, "", (float(value),))
+        case list([int() | float() as first, *_]) if all(map(math.isfinite, value)):
+            kind = "bools" if isinstance(first, bool) else "ints" if isinstance(first, int) else "floats"
+            return Property(name, kind, "", tuple(map(float, value)))
     return Property(name, "json", json.dumps(value, ensure_ascii=False, sort_keys=True))
 
 
-def set_custom_properties(obj: Any, properties: tuple[Property, ...]) -> None:
-    """Raises what Blender or the JSON parser raises for a value that cannot be stored."""
+def set_custom_properties(obj: Object, properties: tuple[Property, ...]) -> None:
+    """Replace an object's properties. A value that cannot be stored raises Blender's or the JSON parser's error."""
     old = custom_properties(obj)
     for stale in (stored for stored in old if stored not in properties):
         del obj[stale.name]
@@ -64,5 +67,5 @@ def set_custom_properties(obj: Any, properties: tuple[Property, ...]) -> None:
         if kind in ("text", "json"):
             obj[name] = text if kind == "text" else json.loads(text)
         else:
-            convert = next(scalar for scalar, word in SCALARS.items() if kind.startswith(word))
+            convert = SCALARS[kind.removesuffix("s")]
             obj[name] = list(map(convert, numbers)) if kind.endswith("s") else convert(numbers[0] if numbers else 0)

@@ -1,7 +1,8 @@
 """Export: the level file and, where shots are solved, the cut list with its cameras."""
 
 from pathlib import Path
-from typing import Any
+
+from bpy.types import Scene, ViewLayer
 
 from ...core.errors import CamOnError
 from ...core.files import check_writable, write_together
@@ -14,17 +15,19 @@ from ...levels.level_file import SUFFIX, axes_named, level_bytes, validate
 from ...levels.model import VERSION
 from ...levels.problem import Problem
 from ..data.blend_files import resolved
+from ..data.narrowing import instance_of
 from ..data.units import frame_rate
 from ..data.versions import stamp
 from ..properties import shot_queries
+from ..properties.access import scene_settings
 from .checking import NO_LEVEL, read_and_check, store_problems
-from .cut_export import film
+from .cut_export import read_cuts
 from .reading.reader import Reading
 
 
-def export(view_layer: Any, path: str | Path, axes_name: str) -> Work[list[Problem]]:
-    """Returns the warnings. An error is listed in the panel too, and nothing is written."""
-    scene, target, axes = view_layer.id_data, resolved(path), axes_named(axes_name)
+def export(view_layer: ViewLayer, path: str | Path, axes_name: str) -> Work[list[Problem]]:
+    """Write the files and return the warnings. An error is listed in the panel too, and nothing is written."""
+    scene, target, axes = instance_of(Scene, view_layer.id_data), resolved(path), axes_named(axes_name)
     if not target.name.lower().endswith(".json"):
         raise CamOnError(f"{target.name!r} does not end in {SUFFIX}. Give the name of the file to write.")
     refuse_blend(target)
@@ -32,7 +35,7 @@ def export(view_layer: Any, path: str | Path, axes_name: str) -> Work[list[Probl
     refuse_newer(target, VERSION)
     stem = target.name[: -len(SUFFIX if target.name.lower().endswith(SUFFIX) else ".json")]
     cuts_path, cameras_path = target.with_name(f"{stem}.cuts.json"), target.with_name(f"{stem}.cameras.glb")
-    if shots := shot_queries.in_order(filter(shot_queries.is_shot_ready, scene.camon.shots)):
+    if shots := shot_queries.in_order(filter(shot_queries.is_shot_ready, scene_settings(scene).shots)):
         cure = "export the level under another name"
         check_unnamed_output(cuts_path, has_format(cut_list.FORMAT), cure)
         check_unnamed_output(cameras_path, cut_list.is_cameras_file, cure)
@@ -42,19 +45,19 @@ def export(view_layer: Any, path: str | Path, axes_name: str) -> Work[list[Probl
         raise CamOnError(NO_LEVEL)
     files = {}
     if shots:
-        cuts, cameras = yield from portion(film(view_layer, shots), 0.7, 1)
+        cuts, cameras = yield from portion(read_cuts(view_layer, shots), 0.7, 1)
         listed = cut_list.CutList(cut_list.FORMAT, cut_list.VERSION, cameras_path.name, frame_rate(scene), cuts)
         files = {cameras_path: cut_list.cameras_as_glb(cameras), cuts_path: to_bytes(rounded(listed))}
     with reading.layout.editing():
         store_problems(reading, problems)
         reading.layout.settle_ids()
-        stamp(scene.camon.level).export_path, scene.camon.level.axes = str(path), axes
+        stamp(reading.layout.settings).export_path, reading.layout.settings.axes = str(path), axes
         write_together(files | {target: level_bytes(reading.level, axes)})
     return problems
 
 
-def read_for_export(view_layer: Any) -> Work[tuple[Reading, list[Problem]]]:
-    """The level and its warnings. An error is listed in the panel, and raised."""
+def read_for_export(view_layer: ViewLayer) -> Work[tuple[Reading, list[Problem]]]:
+    """Return the level and its warnings. An error is listed in the panel, and raised."""
     reading, problems = yield from read_and_check(view_layer)
     if errors := [problem for problem in problems if problem.severity == "error"]:
         store_problems(reading, problems)

@@ -2,22 +2,25 @@
 
 from collections.abc import Container
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object, Scene, ViewLayer
 from mathutils import Matrix
 
 from ...core.errors import CamOnError
 from ...core.progress import Work
-from ...core.records import Record, rounded
+from ...core.records import rounded
 from ...levels import model
 from ...levels.level_file import read_level, scaled
 from ..data.animation import moves_itself
 from ..data.blend_files import resolved
 from ..data.deleted_data import remove_blocks
+from ..data.narrowing import instance_of
 from ..data.transaction import Transaction
 from ..data.versions import stamp
+from ..properties.access import part_settings
+from ..properties.part_roles import role_of
 from ..properties.scene_checks import check_scene
 from . import limits
 from .building import Builder
@@ -25,8 +28,8 @@ from .custom_properties import custom_values, restore_custom_properties, set_cus
 from .reading.layout import name_of
 from .reading.parts import Part
 from .reading.reader import Reading, read_scene
-from .reading.shapes import Shape, vectors
-from .settings_transfer import fill_group
+from .reading.shapes import Shape
+from .settings_transfer import ItemRecord, fill_group
 
 # What an object is built from. If the file changes none of it, the object stays, with its handles and modifiers.
 SHAPE = (
@@ -36,10 +39,10 @@ SHAPE = (
 GROUPS = {model.Target: "target", model.Rail: "rail", model.Camera: "camera"}
 
 
-def import_file(view_layer: Any, path: str | Path) -> Work[int]:
-    """Returns how many items the file has."""
-    scene, source = view_layer.id_data, resolved(path)
-    check_scene(scene)
+def import_file(view_layer: ViewLayer, path: str | Path) -> Work[int]:
+    """Import a level file, and return how many items it has."""
+    source = resolved(path)
+    check_scene(instance_of(Scene, view_layer.id_data))
     level, axes = read_level(source)
     reading = yield from read_scene(view_layer)
     records = {item.id: item for name in model.LISTS for item in getattr(level, name)}
@@ -50,9 +53,10 @@ def import_file(view_layer: Any, path: str | Path) -> Work[int]:
     _check_can_change(changed, reading, source)
     objects = {key: item.part.obj for key, item in reading.layout.items.items()}
     rebuilt = {key: record for key, record in changed.items() if not _keeps_object(record, known.get(key), reading)}
-    replaced = {key: objects[key] for key in rebuilt if key in objects and _is_ours(key, reading)}
+    replaced = {key: objects[key] for key in rebuilt if key in objects and _is_own_part(key, reading)}
     # A rebuilt item may be another object than the one that the unchanged items point at.
-    refreshed = {key for key in objects if rebuilt and _is_ours(key, reading) and _refers_to(records.get(key), rebuilt)}
+    own = (key for key in objects if rebuilt and _is_own_part(key, reading))
+    refreshed = {key for key in own if _refers_to(records.get(key), rebuilt)}
     with reading.layout.editing() as changes:
         reading.layout.settle_ids()
         for old in (each for obj in replaced.values() for each in (obj, *_own_planes(obj))):
@@ -62,9 +66,9 @@ def import_file(view_layer: Any, path: str | Path) -> Work[int]:
             objects[key] = builder.build(record)
         for key in (key for key in records if key in changed or key in refreshed):
             if key not in rebuilt:
-                _keep_description(changes, objects[key])
-            _describe(objects[key], scaled(records[key], 1 / reading.metres), objects)
-        settings = stamp(scene.camon.level)
+                _keep_settings(changes, objects[key])
+            _apply_settings(objects[key], scaled(records[key], 1 / reading.metres), objects)
+        settings = stamp(reading.layout.settings)
         settings.aspect, settings.axes, settings.player = level.aspect, axes, objects.get(level.player, settings.player)
         successors = {old: objects[key] for key, old in replaced.items()}
         successors |= {plane: new for old, new in successors.items() for plane in _own_planes(old)}
@@ -72,15 +76,15 @@ def import_file(view_layer: Any, path: str | Path) -> Work[int]:
     return len(records)
 
 
-def _as_read_back(record: Record) -> Record:
-    """Rounded, welded and sorted as Export has it, so that a file from another tool equals what it was built into."""
+def _as_read_back(record: ItemRecord) -> ItemRecord:
+    """Round, weld and sort a record as Export does, so that one from another tool equals the object built from it."""
     record = rounded(record)
-    if not isinstance(record, model.Zone | model.Gradient | model.Painting) or not record.triangles:
+    if not isinstance(record, model.Region) or not record.triangles:
         return record
     layers = record.layers if isinstance(record, model.Painting) else ()
     weights = np.reshape([layer.weights for layer in layers], (len(layers), len(record.vertices))).T
     shape = Shape(np.array(record.vertices), np.reshape(record.triangles, (-1, 3)), weights).placed(np.eye(4))
-    fields = {"vertices": vectors(shape.vertices), "triangles": tuple(shape.triangles.ravel().tolist())}
+    fields = shape.as_fields()
     if layers:
         columns = zip(layers, shape.weights.T.tolist(), strict=True)
         fields["layers"] = tuple(layer._replace(weights=tuple(column)) for layer, column in columns)
@@ -94,39 +98,38 @@ def _refers_to(value: object, ids: Container[str]) -> bool:
     return isinstance(value, str) and value in ids
 
 
-def _own_planes(obj: Any) -> set[Any]:
-    """A field's empties go with it."""
-    region = obj.camon.part.region
+def _own_planes(obj: Object) -> set[Object]:
+    """Return the empties that stand for a gradient's planes and are replaced with it."""
+    region = part_settings(obj).region
     planes = (plane for plane in (region.start_plane, region.end_plane) if plane and plane.parent == obj)
-    return {plane for plane in planes if plane.type == "EMPTY" and plane.camon.part.role == "NONE"}
+    return {plane for plane in planes if plane.type == "EMPTY" and role_of(plane) == "NONE"}
 
 
-def _replace(successors: dict[Any, Any], reading: Reading, changes: Transaction) -> None:
-    """It ends with what cannot be taken back. Blender goes through the whole file for each remapping, so only
-    objects that something still refers to get one."""
+def _replace(successors: dict[Object, Object], reading: Reading, changes: Transaction) -> None:
+    """Put new objects in the place of old ones, and delete those. That cannot be taken back, so it comes last."""
     if not successors:
         return
-    rest = reading.recording.moments[reading.recording.first]
     for child in bpy.data.objects:
-        old, new = child.parent, successors.get(child.parent)
-        if new and not (moves_itself(old) or moves_itself(new)):  # its origin may lie elsewhere
-            was, now = (Matrix(rest.world(Part(parent)).tolist()) for parent in (old, new))
+        if (old := child.parent) and (new := successors.get(old)) and not (moves_itself(old) or moves_itself(new)):
+            # The new parent's origin may lie elsewhere.
+            was, now = (Matrix(reading.recording.rest.world(Part(parent)).tolist()) for parent in (old, new))
             changes.set(child, matrix_parent_inverse=now.inverted_safe() @ was @ child.matrix_parent_inverse)
     for collection in (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)):
         for old in [obj for obj in collection.objects if obj in successors]:
             collection.objects.unlink(old)
     for old, users in bpy.data.user_map(subset=list(successors)).items():
-        if not users <= successors.keys():
-            old.user_remap(successors[old])
+        if not users <= successors.keys():  # each remapping costs a pass over the whole file
+            old.user_remap(successors[instance_of(Object, old)])
     remove_blocks(successors)
 
 
-def _is_same(record: Any, known: Any) -> bool:
-    """A platform is the user's own scenery, which no file moves."""
+def _is_same(record: ItemRecord, known: ItemRecord | None) -> bool:
+    """Whether the file leaves an item as it is. A platform is the user's own scenery, which no file moves."""
     return type(record) is type(known) and (record == known or isinstance(record, model.Platform))
 
 
-def _is_ours(key: str, reading: Reading) -> bool:
+def _is_own_part(key: str, reading: Reading) -> bool:
+    """Whether an item is a local part, and not an ordinary object that serves as a target or a platform."""
     part, role = reading.layout.items[key]
     return part.role == role and _is_local(part)
 
@@ -135,13 +138,13 @@ def _is_local(part: Part) -> bool:
     return part.obj.is_editable and not (part.instancers or part.obj.override_library)
 
 
-def _keeps_object(record: Any, known: Any, reading: Reading) -> bool:
-    if type(record) is not type(known) or not _is_ours(record.id, reading):
+def _keeps_object(record: ItemRecord, known: ItemRecord | None, reading: Reading) -> bool:
+    if type(record) is not type(known) or not _is_own_part(record.id, reading):
         return False
     return all(getattr(record, name, None) == getattr(known, name, None) for name in SHAPE)
 
 
-def _check_can_change(changed: dict[str, Any], reading: Reading, source: Path) -> None:
+def _check_can_change(changed: dict[str, ItemRecord], reading: Reading, source: Path) -> None:
     trial = bpy.data.objects.new(".CamOn", None)
     try:
         for key, record in changed.items():
@@ -161,14 +164,14 @@ def _check_can_change(changed: dict[str, Any], reading: Reading, source: Path) -
         bpy.data.objects.remove(trial)
 
 
-def _keep_description(changes: Transaction, obj: Any) -> None:
+def _keep_settings(changes: Transaction, obj: Object) -> None:
     changes.keep(obj, "name")
-    changes.keep(obj.camon.part)
+    changes.keep(part_settings(obj))
     changes.on_failure(obj, restore_custom_properties, obj, custom_values(obj))
 
 
-def _describe(obj: Any, record: Any, objects: dict[str, Any]) -> None:
-    stored = obj.camon.part
+def _apply_settings(obj: Object, record: ItemRecord, objects: dict[str, Object]) -> None:
+    stored = part_settings(obj)
     if not isinstance(record, model.Platform):
         group = stored if isinstance(record, model.Group) else getattr(stored, GROUPS.get(type(record), "region"))
         fill_group(group, record, objects.get)

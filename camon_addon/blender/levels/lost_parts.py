@@ -6,9 +6,11 @@ Blender clears a pointer to a deleted object without a trace, so each part also 
 from collections.abc import Iterator
 
 import bpy
+from bpy.types import Object, PropertyGroup
 from mathutils import Matrix
 
 from ...levels.problem import Problem
+from ..properties.access import part_settings
 from .reading.layout import Layout, name_of
 from .reading.parts import Part
 
@@ -25,9 +27,9 @@ def lost_parts(layout: Layout) -> list[Problem]:
 
 
 def _losses(layout: Layout, camera: Part) -> Iterator[tuple[str, str]]:
-    def is_lost(owner: bpy.types.PropertyGroup, name: str) -> bool:
+    def is_lost(owner: PropertyGroup, name: str) -> bool:
         picked = getattr(owner, name)
-        return layout.find(picked, camera) is None if picked else getattr(owner, f"had_{name}")
+        return layout.parts.find(picked, camera) is None if picked else getattr(owner, f"had_{name}")
 
     settings = camera.settings.camera
     if settings.kind == "DYNAMIC":
@@ -35,7 +37,7 @@ def _losses(layout: Layout, camera: Part) -> Iterator[tuple[str, str]]:
             yield "lost_rail", f"has lost its rail, which was deleted or excluded. {CURE}"
         elif rail := settings.dynamics.rail:
             for name in ("boss", "extras"):
-                if is_lost(rail.camon.part.rail, name):
+                if is_lost(part_settings(rail).rail, name):
                     yield "lost_target", f"rides on {rail.name!r}, whose {name.title()} was deleted or excluded. {CURE}"
         if is_lost(settings, "target"):
             yield "lost_target", f"has lost its target or group, so it frames the player. {CURE}"
@@ -43,9 +45,9 @@ def _losses(layout: Layout, camera: Part) -> Iterator[tuple[str, str]]:
         yield "lost_platform", f"has lost the platform that it rode on, which was deleted. {PLATFORM_CURE}"
 
 
-def _has_lost_parent(camera: bpy.types.Object) -> bool:
-    """Clear Parent resets the parent inverse and leaves the parent in the file. Deleting the parent does neither."""
+def _has_lost_parent(camera: Object) -> bool:
+    """Tell a deleted parent from Clear Parent, which resets the parent inverse and leaves the parent in the file."""
     if camera.parent:
         return not camera.parent.users_collection
-    known = Part(camera).settings.parent_name
+    known = part_settings(camera).parent_name
     return known not in bpy.data.objects if known else camera.matrix_parent_inverse != Matrix.Identity(4)

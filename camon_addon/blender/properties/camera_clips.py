@@ -1,9 +1,10 @@
 """The clip of an Animated game camera: the frames whose poses go into the level."""
 
-from bpy.types import Camera, Object, Scene
+from bpy.types import Object, Scene
 
 from ..data.animation import CameraBlock, active_curves, animated_paths
 from ..data.clock import Clock
+from ..data.narrowing import camera_data
 from ..data.units import frame_rate
 from . import shot_queries
 from .access import part_settings
@@ -17,7 +18,7 @@ def clip_frames(camera: Object, scene: Scene) -> range:
         return range(0)
     if settings.animation.use_range:
         first, last = sorted((settings.animation.frame_start, settings.animation.frame_end))
-    elif times := _key_times(camera) + (_key_times(camera.data) if isinstance(camera.data, Camera) else []):
+    elif times := _key_times(camera) + _key_times(camera_data(camera)):
         clock = Clock.of(scene)
         first, last = sorted((clock.first_frame_from(min(times)), clock.last_frame_until(max(times))))
     else:
@@ -28,7 +29,7 @@ def clip_frames(camera: Object, scene: Scene) -> range:
 def animate_if_keyed(camera: Object, scene: Scene) -> None:
     """Make a keyed or solved camera Animated, over its own frames. A kind that the artist has chosen stays."""
     settings = part_settings(camera).camera
-    is_keyed = any(path.startswith(VIEW_PATHS) for path in animated_paths(camera) | animated_paths(camera.data))
+    is_keyed = any(path.startswith(VIEW_PATHS) for path in animated_paths(camera) | animated_paths(camera_data(camera)))
     if settings.is_property_set("kind") or not is_keyed:
         return
     settings.kind, animation = "ANIMATED", settings.animation

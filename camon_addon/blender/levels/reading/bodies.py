@@ -1,24 +1,27 @@
-"""How large characters are."""
+"""Measuring the size and the outline of characters."""
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
+from bpy.types import Depsgraph, Object, ViewLayer
 
 from ....geometry.arrays import Floats, transform
 from ....geometry.meshes import outline
+from ...data.narrowing import present
+from ...scene.members import with_attached
 from ...scene.surfaces import MeshReader, rendered_surfaces
 
-Bodies = dict[Any, set[Any]]  # the objects of each character
+Bodies = dict[Object, set[Object]]  # the objects of each character
+BodySize = tuple[float, float]  # how far a character's middle lies above its origin, and its radius
 
 
-def measure(depsgraph: Any, members: set[Any], origin: Floats) -> tuple[float, float] | None:
-    """How far the middle of a character lies above its origin, and its radius."""
-    return sizes_of(depsgraph, {None: members}, {None: origin}).get(None)
+def measure(character: Object, view_layer: ViewLayer, origin: Floats) -> BodySize | None:
+    body = with_attached([character], view_layer.objects)
+    return sizes_of(present(view_layer.depsgraph), {character: body}, {character: origin}).get(character)
 
 
-def sizes_of(depsgraph: Any, bodies: Bodies, origins: dict[Any, Floats]) -> dict[Any, tuple[float, float]]:
+def sizes_of(depsgraph: Depsgraph, bodies: Bodies, origins: dict[Object, Floats]) -> dict[Object, BodySize]:
     corners = _points_of(depsgraph, bodies, lambda evaluated: np.array(evaluated.bound_box, dtype=float))
     return {
         key: (float((at[:, 2].min() + at[:, 2].max()) / 2 - origins[key][2]), float(np.ptp(at, axis=0).max() / 2))
@@ -26,13 +29,13 @@ def sizes_of(depsgraph: Any, bodies: Bodies, origins: dict[Any, Floats]) -> dict
     }
 
 
-def outlines_of(depsgraph: Any, bodies: Bodies) -> dict[Any, Floats]:
+def outlines_of(depsgraph: Depsgraph, bodies: Bodies) -> dict[Object, Floats]:
     vertices = _points_of(depsgraph, bodies, lambda evaluated: MeshReader().read(evaluated).vertices)
     return {key: outline(points) for key, points in vertices.items()}
 
 
-def _points_of(depsgraph: Any, bodies: Bodies, read: Callable[[Any], Floats]) -> dict[Any, Floats]:
-    """In the world, for those that have any. One walk through the graph serves all."""
+def _points_of(depsgraph: Depsgraph, bodies: Bodies, read: Callable[[Object], Floats]) -> dict[Object, Floats]:
+    """Return the points of each body that has any, in world space. One pass over the depsgraph serves all."""
     owned = defaultdict(list)
     for surface in rendered_surfaces(depsgraph, set().union(*bodies.values())):
         owned[surface.owner].append(transform(surface.matrix, read(surface.evaluated)))

@@ -1,37 +1,44 @@
-"""Every item of a scene's level, under an id that survives renaming and is never shared with a duplicate."""
+"""Listing the items of a scene's level, each under an id that survives renaming and differs from a duplicate's."""
 
 import itertools
 import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
+from bpy.types import Object, Scene, ViewLayer
 
 from ...data.deleted_data import exists
+from ...data.narrowing import instance_of
 from ...data.transaction import Transaction, transaction
+from ...data.units import metres_per_unit
 from ...data.versions import check_group, stamp
-from ...properties.part_roles import OBJECT_TYPES, REGIONS, note_references
+from ...properties.access import level_settings, part_settings
+from ...properties.part_roles import OBJECT_TYPES, REGIONS, PartRole, note_references
 from .parts import Part, Parts
 
 
 class Item(NamedTuple):
-    """An ordinary object is an item too, as the target or the platform of a part."""
+    """One entry of the level file. An ordinary object is one too, if it is the target or the platform of a part."""
 
     part: Part
-    role: str
+    role: PartRole
 
 
 class Layout:
-    def __init__(self, view_layer: Any, player: Any = None) -> None:
-        self.scene, self._parts = view_layer.id_data, Parts(view_layer)
-        check_group(self.scene.camon.level)
-        self.player = self.item(player or self.scene.camon.level.player, None, ("targets",))
-        waiting = [Item(part, part.role) for part in self._parts.listed] + [self.player]
+    """The items of a scene's level and their ids, without their shapes or motion."""
+
+    def __init__(self, view_layer: ViewLayer, player: Object | None = None) -> None:
+        self.scene, self.parts = instance_of(Scene, view_layer.id_data), Parts(view_layer)
+        self.settings, self.metres = level_settings(self.scene), metres_per_unit(self.scene)
+        check_group(self.settings)
+        self.player = self.item(player or self.settings.player, None, ("targets",))
+        waiting = [Item(part, part.role) for part in self.parts.listed] + [self.player]
         items: dict[Item, None] = {}
         while waiting:
-            if (item := waiting.pop()) and item not in items and _fits(item):
+            if (item := waiting.pop()) and item not in items and _has_right_type(item):
                 check_group(item.part.settings)
                 items[item] = None
                 waiting += self._references(item)
@@ -41,29 +48,27 @@ class Layout:
 
     @contextmanager
     def editing(self) -> Iterator[Transaction]:
-        """A transaction that covers new data, the scene's level settings and the ids. `keep` any other setting."""
-        settings = self.scene.camon.level
-        heat_map = settings.floor.heat_map
+        """Open a transaction that covers new data, the scene's level settings and the ids. `keep` anything else."""
+        heat_map = self.settings.floor.heat_map
         with transaction(removes_new_data=True) as changes:
-            changes.keep(settings)
+            changes.keep(self.settings)
             for obj in self.own_ids:
-                changes.keep(obj.camon.part, "format_version", "id", "id_owner", "label")
+                changes.keep(part_settings(obj), "format_version", "id", "id_owner", "label")
             yield changes
-        if heat_map and not heat_map.users:
+        for part, _ in self.of_role("CAMERA").values():
+            if exists(part.obj):  # an import may have replaced it
+                note_references(part.obj)
+        if heat_map and not heat_map.users:  # it was replaced, and no failure can now ask for it back
             bpy.data.meshes.remove(heat_map)
 
-    def item(self, obj: Any, seen_from: Part | None, lists: tuple[str, ...]) -> Item | None:
-        """What a pointer stands for, given the lists of the level file that it may refer to."""
-        if (part := self._parts.find(obj, seen_from)) is None:
+    def item(self, obj: Object | None, seen_from: Part | None, lists: tuple[str, ...]) -> Item | None:
+        """Return the item that a pointer stands for, given the lists of the level file that it may refer to."""
+        if (part := self.parts.find(obj, seen_from)) is None:
             return None
         if part.role == "GROUP":
             return Item(part, "GROUP") if "groups" in lists else None
-        roles = {"targets": "TARGET", "cameras": "CAMERA", "rails": "RAIL"}
+        roles: dict[str, PartRole] = {"targets": "TARGET", "cameras": "CAMERA", "rails": "RAIL"}
         return Item(part, roles[lists[0]]) if lists[0] in roles else None
-
-    def find(self, obj: bpy.types.Object, seen_from: Part) -> Part | None:
-        """None if the object was deleted or excluded."""
-        return self._parts.find(obj, seen_from)
 
     def platform(self, item: Item) -> Item | None:
         platform = item.part.platform() if item.role in (*REGIONS, "RAIL", "CAMERA") else None
@@ -71,22 +76,17 @@ class Layout:
 
     def planes(self, field: Part) -> list[Part | None]:
         region = field.settings.region
-        return [self._parts.find(plane, field) for plane in (region.start_plane, region.end_plane)]
+        return [self.parts.find(plane, field) for plane in (region.start_plane, region.end_plane)]
 
-    def of_role(self, role: str) -> dict[str, Item]:
+    def of_role(self, role: PartRole) -> dict[str, Item]:
         return {key: item for key, item in self.items.items() if item.role == role}
 
     def settle_ids(self) -> None:
         """Store the ids, so that they outlast the names that they were made from."""
         for obj, key in self.own_ids.items():
-            stored = obj.camon.part
+            stored = part_settings(obj)
             if obj.is_editable and (stored.id, stored.id_owner) != (key, obj.name):
                 stamp(stored).id, stored.id_owner, stored.label = key, obj.name, ""
-
-    def note_references(self) -> None:
-        for part, _ in self.of_role("CAMERA").values():
-            if exists(part.obj):
-                note_references(part.obj)
 
     def _references(self, item: Item) -> Iterator[Item | None]:
         settings, pointers = item.part.settings, []
@@ -108,7 +108,7 @@ class Layout:
         return path if is_main_role else f"{path}.{item.role.lower()}"
 
 
-def region_cameras(part: Part) -> list[Any]:
+def region_cameras(part: Part) -> list[Object | None]:
     region = part.settings.region
     if part.role == "PAINTING":
         return [layer.camera for layer in region.layers]
@@ -121,18 +121,18 @@ def name_of(part: Part) -> str:
     return "/".join([*(instancer.name for instancer in part.instancers), own])
 
 
-def _fits(item: Item) -> bool:
-    """Not so once a part has been converted to another type of object."""
+def _has_right_type(item: Item) -> bool:
+    """False once a part has been converted to another type of object."""
     return OBJECT_TYPES.get(item.role, item.part.obj.type) == item.part.obj.type
 
 
-def _unique_ids(objects: set[Any]) -> dict[Any, str]:
-    """Of objects with one stored id, it stays with the one that still has its name, or else with the oldest."""
-    ids: dict[Any, str] = {}
+def _unique_ids(objects: set[Object]) -> dict[Object, str]:
+    """Give each object an id. A shared one stays with the object that still has its name, or else with the oldest."""
+    ids: dict[Object, str] = {}
     taken = {""}
-    for obj in sorted(objects, key=lambda obj: (obj.camon.part.id_owner != obj.name, obj.session_uid)):
-        if obj.camon.part.id not in taken:
-            ids[obj] = obj.camon.part.id
+    for obj in sorted(objects, key=lambda obj: (part_settings(obj).id_owner != obj.name, obj.session_uid)):
+        if part_settings(obj).id not in taken:
+            ids[obj] = part_settings(obj).id
             taken.add(ids[obj])
     for obj in sorted(objects - ids.keys(), key=lambda obj: obj.name_full):
         plain = unicodedata.normalize("NFKD", obj.name).encode("ascii", "ignore").decode().lower()

@@ -3,15 +3,17 @@
 from collections.abc import Iterable
 from contextlib import nullcontext
 from itertools import compress
-from typing import Any
 
 import numpy as np
+from bpy.types import CopyLocationConstraint, Depsgraph, Object, ViewLayer
 
 from ....core.progress import Work, portion
 from ....geometry.arrays import UP, Floats, transform
 from ....geometry.rays.obstacles import PlacedMesh
 from ...data.animation import keyed_paths, moves_itself
 from ...data.matrices import to_array
+from ...data.narrowing import camera_data, present
+from ...properties.access import part_settings
 from ...properties.camera_clips import clip_frames
 from ...properties.part_roles import FOLLOW
 from ...scene.characters.carried_props import CarriedProps
@@ -20,40 +22,43 @@ from ...scene.members import attached_to, carried_by, main_rig
 from ...scene.render_graph import render_graph
 from ...scene.still_scenery import scenery_without
 from .. import limits
-from .bodies import outlines_of, sizes_of
+from .bodies import BodySize, outlines_of, sizes_of
 from .ground import Ground
 from .layout import Layout
 from .moments import Moment
 from .parts import Part
 
-ENABLED, IS_ON, PRESENCE = (
-    f"camon.part.{path}" for path in ("region.enabled", "camera.override.is_on", "target.presence")
-)
+ENABLED, IS_ON, PRESENCE = "camon.part.region.enabled", "camon.part.camera.override.is_on", "camon.part.target.presence"
 LENS, ORTHO_SCALE = "data.lens", "data.ortho_scale"
+Gauges = dict[tuple[Object, str], Object]  # for each keyed setting, an empty whose X shows its value
 HOP = 0.15  # radii above its first clearance, from which a target counts as airborne
 
 
-def followed_by(target: Any) -> tuple[Any, str]:
+def followed_by(target: Object) -> tuple[Object | None, str]:
+    """Return the object and the bone that a target follows."""
     constraint = target.constraints.get(FOLLOW)
-    return (constraint.target, constraint.subtarget) if constraint else (None, "")
+    return (constraint.target, constraint.subtarget) if isinstance(constraint, CopyLocationConstraint) else (None, "")
 
 
 class Recording:
+    """The moments of a level, the sizes of its characters, and its scenery. `record` fills them in."""
+
     def __init__(self, layout: Layout, whole_timeline: bool, with_scenery: bool) -> None:
         scene, parts = layout.scene, [item.part for item in layout.items.values()]
-        self.first, self._with_scenery = scene.frame_start, with_scenery
+        self._scene, self.first, self._with_scenery = scene, scene.frame_start, with_scenery
         self.moments: dict[int, Moment] = {}
-        self.sizes: dict[Any, tuple[float, float]] = {}
+        self.sizes: dict[Object, BodySize] = {}
         self.scenery: list[PlacedMesh] = []
         self.notes: list[str] = []  # on the scenery's materials
-        self.outlines: dict[Any, Floats] = {}  # of the targets' bodies; read with the scenery
-        self._ignored = set(ignored.all_objects if (ignored := scene.camon.level.floor.ignored) else ())
+        self.outlines: dict[Object, Floats] = {}  # of the targets' bodies; read with the scenery
+        self._ignored = set(ignored.all_objects if (ignored := layout.settings.floor.ignored) else ())
         parts += [plane for item in layout.of_role("GRADIENT").values() for plane in layout.planes(item.part) if plane]
         objects = {obj for part in parts for obj in part.placers}
         self.movers = set(filter(moves_itself, objects))
         self._paths = {(obj, path) for obj in objects for path in keyed_paths(obj) & {ENABLED, IS_ON, PRESENCE}}
         cameras = [item.part.obj for item in layout.of_role("CAMERA").values()]
-        self._paths |= {(obj, path) for obj in cameras if obj.data.animation_data for path in (LENS, ORTHO_SCALE)}
+        zooming = (obj for obj in cameras if camera_data(obj).animation_data)
+        self._paths |= {(obj, path) for obj in zooming for path in (LENS, ORTHO_SCALE)}
         self._targets = [item.part for item in layout.of_role("TARGET").values()]
         carried = carried_by(scene.objects)
         self._bodies = {p.obj: attached_to([followed_by(p.obj)[0] or p.obj], carried) for p in self._targets}
@@ -61,13 +66,18 @@ class Recording:
         self._rigs = {
             obj: rig.armature for obj in ordinary if (rig := main_rig(self._bodies[obj])) and not rig.instancers
         }
-        holds_height = any(obj.camon.part.camera.dynamics.holds_height for obj in cameras)
+        holds_height = any(part_settings(obj).camera.dynamics.holds_height for obj in cameras)
         self._watches_ground = whole_timeline and holds_height and bool(self._targets)
         spans = [range(self.first, scene.frame_end + 1 if whole_timeline else self.first + 1)]
-        self._frames = _merged([*spans, *(clip_frames(camera, scene) for camera in cameras)], self.first)
+        self._frames = _frames_in([*spans, *(clip_frames(camera, scene) for camera in cameras)], self.first)
         platforms = sum(self.moves(item.part) for item in layout.of_role("PLATFORM").values())
         followed = max(len(self.movers) + len(self._paths), len(self._targets) + platforms)
         limits.SAMPLES.check("The level", len(self._frames) * followed)
+
+    @property
+    def rest(self) -> Moment:
+        """The first frame, on which the level is exported."""
+        return self.moments[self.first]
 
     def moves(self, part: Part) -> bool:
         return not self.movers.isdisjoint(part.placers)
@@ -79,72 +89,72 @@ class Recording:
             for name in ("movers", "_paths", "_targets", "_frames", "_watches_ground")
         )
 
-    def record(self, view_layer: Any) -> Work[None]:
-        """Building the graph and each change of frame cost Blender a pass over all that shows, so little does."""
+    def record(self, view_layer: ViewLayer) -> Work[None]:
+        """Play the frames, showing as little as possible: each costs Blender a pass over all that shows."""
         changes = bool(self.movers or self._paths or self._rigs)
         if not (changes or self._targets or self._with_scenery):
             self.moments = dict.fromkeys(self._frames, Moment())
             return
         ground = Ground(self._bodies) if self._watches_ground and changes else None
-        with render_graph(view_layer.id_data, view_layer) as graph:
+        with render_graph(self._scene, view_layer) as graph:
             stand_ins = {obj: graph.stand_in(obj) for obj in self.movers}
+            gauges: Gauges = {}
             for obj, path in self._paths:
-                block = obj.data if path.startswith("data.") else obj
-                stand_ins[obj, path] = graph.gauge(block, path.removeprefix("data."))
-            followed = {*stand_ins.values(), *self._rigs.values()}
+                block = camera_data(obj) if path.startswith("data.") else obj
+                gauges[obj, path] = graph.gauge(block, path.removeprefix("data."))
+            followed = {*stand_ins.values(), *gauges.values(), *self._rigs.values()}
 
-            def take_first(depsgraph: Any) -> None:
-                self._take(self.first, depsgraph, stand_ins)
+            def take_first(depsgraph: Depsgraph) -> None:
+                self._take(self.first, depsgraph, stand_ins, gauges)
                 self._measure(depsgraph, view_layer)
                 if ground:
                     ground.note_changes(depsgraph)
 
-            def take(depsgraph: Any) -> None:
-                moment = self._take(next(frames), depsgraph, stand_ins)
+            def take(depsgraph: Depsgraph) -> None:
+                moment = self._take(next(frames), depsgraph, stand_ins, gauges)
                 if ground:
                     ground.watch(depsgraph, {p.obj: moment.world(p)[:3, 3] + self.size_of(p)[0] for p in self._targets})
 
             is_whole = self._with_scenery or ground
             with nullcontext() if is_whole else graph.showing_only(followed.union(*self._bodies.values())):
                 yield from portion(graph.visit([self.first], take_first), 0, 0.1)
-            frames = iter(played := self._frames if ground else self._frames[1:] * changes)
-            if played:
+            frames = iter(played := self._frames if ground else self._frames[1:])
+            if changes and played:
                 with graph.showing_only(followed | (ground.changing if ground else set())):
                     yield from portion(graph.visit(played, take), 0.1, 0.9)
             if ground:
                 yield from portion(graph.visit([self.first], ground.read_still), 0.9, 1)
-        self.moments = dict.fromkeys(self._frames, self.moments[self.first]) | self.moments
+        self.moments = dict.fromkeys(self._frames, self.rest) | self.moments
         self._find_root_motion()
         if ground:
             self._find_jumps(ground.clearances())
 
     def size_of(self, part: Part) -> tuple[Floats, float]:
-        """Offset and radius, in Blender's units."""
+        """Return a target's offset and radius, in Blender's units."""
         if part.role == "TARGET":
             return np.array(part.settings.target.offset, dtype=float), part.settings.target.radius
         height, radius = self.sizes.get(part.obj) or (0.0, part.settings.target.radius)
         return height * UP, radius
 
-    def _take(self, frame: int, depsgraph: Any, stand_ins: dict[Any, Any]) -> Moment:
+    def _take(self, frame: int, depsgraph: Depsgraph, stand_ins: dict[Object, Object], gauges: Gauges) -> Moment:
         moment = self.moments[frame] = Moment(
             {obj: to_array(stand_ins[obj].evaluated_get(depsgraph).matrix_world) for obj in self.movers},
-            {key: stand_ins[key].evaluated_get(depsgraph).location.x for key in self._paths},
+            {key: gauge.evaluated_get(depsgraph).location.x for key, gauge in gauges.items()},
         )
         for obj, armature in self._rigs.items():
-            rig = armature.evaluated_get(depsgraph)
-            heads = np.zeros((max(len(rig.pose.bones), 1), 3), dtype=np.float32)
-            rig.pose.bones.foreach_get("head", heads.ravel()[: 3 * len(rig.pose.bones)])
+            bones = present((rig := armature.evaluated_get(depsgraph)).pose).bones
+            heads = np.zeros((max(len(bones), 1), 3), dtype=np.float32)
+            bones.foreach_get("head", heads.ravel()[: 3 * len(bones)])
             middle = transform(to_array(rig.matrix_world), np.median(heads, axis=0, keepdims=True))[0]
             moment.strides[obj] = middle - moment.world(Part(obj))[:3, 3]
         return moment
 
-    def _measure(self, depsgraph: Any, view_layer: Any) -> None:
+    def _measure(self, depsgraph: Depsgraph, view_layer: ViewLayer) -> None:
         carried = {
             obj: body - CarriedProps(body, [followed_by(obj)[0] or obj]).loose(depsgraph)
             for obj, body in self._bodies.items()
         }
-        rest = self.moments[self.first]
-        origins = {part.obj: rest.world(part)[:3, 3] for part in self._targets if part.role != "TARGET"}
+        origins = {part.obj: self.rest.world(part)[:3, 3] for part in self._targets if part.role != "TARGET"}
         self.sizes = sizes_of(depsgraph, {obj: carried[obj] for obj in origins}, origins)
         if self._with_scenery:
             self.outlines = outlines_of(depsgraph, carried)
@@ -153,23 +163,23 @@ class Recording:
             self.notes = materials.notes()
 
     def _find_root_motion(self) -> None:
-        """A character whose bones walk away from its origin is where its bones are."""
+        """Keep the strides of characters whose bones walk away from their origin, and zero the others."""
         moments = list({id(moment): moment for moment in self.moments.values()}.values())
         for obj in self._rigs:
             strides = np.array([moment.strides[obj] for moment in moments])
-            strides[:, 2] -= self.moments[self.first].strides[obj][2]
+            strides[:, 2] -= self.rest.strides[obj][2]
             travels = np.abs(strides).max() > 2 * self.size_of(Part(obj))[1]
             for moment, stride in zip(moments, strides * travels, strict=True):
                 moment.strides[obj] = stride
 
-    def _find_jumps(self, clearances: dict[Any, Floats]) -> None:
+    def _find_jumps(self, clearances: dict[Object, Floats]) -> None:
         for part in self._targets:
             heights = clearances[part.obj]
             for frame in compress(self._frames, heights > heights[0] + HOP * self.size_of(part)[1]):
                 self.moments[frame].airborne.add(part.obj)
 
 
-def _merged(spans: Iterable[range], first: int) -> list[int]:
+def _frames_in(spans: Iterable[range], first: int) -> list[int]:
     frames = set()
     for span in set(spans):
         limits.FRAMES.check("The level", len(span))

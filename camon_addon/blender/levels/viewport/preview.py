@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import replace
-from typing import Any
+
+from bpy.types import ViewLayer
 
 from ....core.progress import Work, portion
 from ....levels.director.director import Director
 from ....levels.director.playback import Playback, Still
 from ....levels.director.situation import Situation
-from ....levels.model import ORIGIN
+from ....levels.model import ORIGIN, Level
 from ..play import playback_of
 from ..reading.reader import Reading, read_scene
 
@@ -16,13 +17,15 @@ DRAGGED = 1e-3  # metres from where the timeline has it
 
 
 class Preview:
+    """Shows the recorded playback, and runs a live director while something is dragged from its recorded place."""
+
     def __init__(self, reading: Reading, playback: Playback) -> None:
         self.reading, self.playback = reading, playback
         self._live: Director | None = None
 
     @classmethod
-    def start(cls, view_layer: Any, aspect: float, earlier: "Preview | None" = None) -> Work["Preview"]:
-        """With an earlier preview, the timeline is not recorded again unless it must be."""
+    def start(cls, view_layer: ViewLayer, aspect: float, earlier: "Preview | None" = None) -> Work["Preview"]:
+        """Read the level and start a preview. An earlier preview's recording is used again if it can be."""
         recording = earlier and earlier.reading.recording
         reading = yield from portion(read_scene(view_layer, whole_timeline=True, earlier=recording), 0, 0.9)
         preview = cls(reading, (yield from portion(playback_of(reading, aspect), 0.9, 1)))
@@ -35,7 +38,7 @@ class Preview:
         return self.playback.still(self._index())
 
     def on_tick(self, seconds: float) -> Still:
-        """While the timeline rests, time runs on only once something has left its recorded place."""
+        """Return the view while the timeline rests. Time runs on only once something has left its recorded place."""
         if self._live is None:
             if self.is_as_recorded():
                 return self.playback.still(self._index())
@@ -46,19 +49,19 @@ class Preview:
         return _agree(self._now(), self.playback.walk[self._index()])
 
     def _now(self) -> Situation:
-        """Blender may not evaluate what is hidden, so that keeps its recorded place."""
+        """Return the scene as it stands. Blender may not evaluate what is hidden, so that keeps its recorded place."""
         recorded = self.reading.recording.moments[self.reading.recording.first + self._index()]
         hidden = {obj: matrix for obj, matrix in recorded.matrices.items() if not obj.visible_get()}
         values = {key: value for key, value in recorded.values.items() if not key[0].visible_get()}
-        return self.reading.situation(replace(recorded, matrices=hidden, values=values))
+        return self.reading.situations.at(replace(recorded, matrices=hidden, values=values))
 
     def _index(self) -> int:
         frame = self.reading.layout.scene.frame_current
         return min(max(frame - self.reading.recording.first, 0), len(self.playback.walk) - 1)
 
 
-def _rules(playback: Playback) -> tuple[Any, ...]:
-    """All but where the targets are."""
+def _rules(playback: Playback) -> tuple[float, Level]:
+    """Return all that the director goes by, apart from where the targets are."""
     targets = tuple(target._replace(position=ORIGIN) for target in playback.level.targets)
     return playback.aspect, playback.level._replace(targets=targets)
 

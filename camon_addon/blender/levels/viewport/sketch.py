@@ -1,14 +1,16 @@
 """A part of the level as coloured lines, faces and labels, for the viewport to draw."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
+from numpy.typing import ArrayLike
 
-from ....geometry.arrays import UP, Floats, transform, unit
+from ....geometry.arrays import UP, Floats, Ints, transform, unit
 from ....geometry.meshes import edges_of
 from ....levels import model
 from ....levels.director.zone_query import gradient_share
+from ...properties.level import CamOnTarget
 from ...properties.part_roles import REGIONS
 from ..reading.layout import region_cameras
 from ..reading.moments import Moment
@@ -23,7 +25,7 @@ GRADIENT_TRIANGLES = 700
 
 @dataclass
 class Sketch:
-    """Points are (n, 7): position and colour."""
+    """What the overlay draws. Lines and faces are (n, 7) arrays of positions and RGBA colours."""
 
     lines: list[Floats] = field(default_factory=list)
     faces: list[Floats] = field(default_factory=list)
@@ -36,11 +38,12 @@ def is_region(part: Part) -> bool:
 
 
 def linked_to(part: Part, parts: Parts) -> list[Part | None]:
-    """What its sketch has lines to, and after those a gradient's two planes."""
+    """Return the parts that its sketch has lines to, and after those a gradient's two planes."""
     settings, pointers = part.settings, []
     if is_region(part):
         pointers = region_cameras(part)
-        pointers += [settings.region.start_plane, settings.region.end_plane] * (part.role == "GRADIENT")
+        if part.role == "GRADIENT":
+            pointers += [settings.region.start_plane, settings.region.end_plane]
     elif part.role == "GROUP":
         pointers = [member.target for member in settings.members]
     elif part.role == "CAMERA" and settings.camera.kind == "DYNAMIC":
@@ -48,13 +51,13 @@ def linked_to(part: Part, parts: Parts) -> list[Part | None]:
     return [parts.find(obj, part) for obj in pointers]
 
 
-class Draughtsman:
-    """Remembers shapes, since most edits leave them as they were."""
+class PartSketcher:
+    """Sketches one part at a time. It caches shapes, since most edits leave them as they were."""
 
     def __init__(self) -> None:
-        self._shapes: dict[int, tuple[Shape, Floats]] = {}
+        self._shapes: dict[int, tuple[Shape, Ints]] = {}
 
-    def forget(self, obj: Any) -> None:
+    def forget(self, obj: Object) -> None:
         self._shapes.pop(obj.session_uid, None)
 
     def sketch(self, part: Part, linked: list[Part | None]) -> Sketch:
@@ -86,16 +89,14 @@ class Draughtsman:
             start, end = gradient_planes(part, shape.vertices, matrix, planes)
             points, gradient = _subdivided(corners), model.Gradient("", start, end)
             shares = np.array([[gradient_share(gradient, point)] for point in points.tolist()])
-            sketch.faces.append(
-                _painted(points, colours[0] + shares * (colours[1] - colours[0]), FIELD_FILL * strength / 2)
-            )
+            mixed = colours[0] + shares * (colours[1] - colours[0])
+            sketch.faces.append(_painted(points, mixed, FIELD_FILL * strength / 2))
         elif part.role == "PAINTING" and shape.weights.shape[1] == len(cameras) > 0 and part.obj.mode != "WEIGHT_PAINT":
             weights = shape.weights[shape.triangles.ravel()]
             total = weights.sum(axis=1, keepdims=True)
             lifted = corners.reshape(-1, 3) + 0.002 * np.ptp(vertices, axis=0).max() * UP
-            sketch.faces.append(
-                _painted(lifted, weights @ colours / total.clip(1e-9), 2 * FIELD_FILL * strength * (total > 0))
-            )
+            mixed = weights @ colours / total.clip(1e-9)
+            sketch.faces.append(_painted(lifted, mixed, 2 * FIELD_FILL * strength * (total > 0)))
         elif part.role == "ZONE":
             sketch.faces.append(_painted(corners.reshape(-1, 3), colours[0], FILL * strength))
         sketch.lines.append(_painted(vertices[outline], colours.mean(axis=0), LINE * strength))
@@ -108,14 +109,14 @@ def _colour(camera: Part | None) -> tuple[float, ...]:
     return camera.obj.color[:3] if camera else NO_CAMERA
 
 
-def _painted(points: Floats, colour: Any, opacity: Any) -> Floats:
+def _painted(points: Floats, colour: ArrayLike, opacity: ArrayLike) -> Floats:
     rows = np.empty((len(points), 7), dtype=np.float32)
     rows[:, :3], rows[:, 3:6], rows[:, 6:] = points, colour, opacity
     return rows
 
 
-def _outline(shape: Shape) -> Floats:
-    """The ends of the edges that do not lie inside a flat face."""
+def _outline(shape: Shape) -> Ints:
+    """Return the vertex indices of the edges that do not lie inside a flat face."""
     corners = shape.vertices[shape.triangles]
     normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
     edges, uses = np.unique(edges_of(shape.triangles), axis=0, return_inverse=True)
@@ -131,7 +132,7 @@ def _subdivided(corners: Floats) -> Floats:
     return corners.reshape(-1, 3)
 
 
-def _rings(origin: Floats, target: Any) -> Floats:
+def _rings(origin: Floats, target: CamOnTarget) -> Floats:
     angles = np.linspace(0, 2 * np.pi, 25).repeat(2)[1:-1]
     ring = target.radius * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
     return origin + np.array(target.offset) + np.concatenate([np.roll(ring, axis, axis=1) for axis in range(3)])

@@ -1,23 +1,26 @@
 """Keeping the sketch of a level up to date, in steps so short that the viewport does not stall."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import Object, Scene, ViewLayer
 
 from ....geometry.arrays import Floats, length
 from ....levels import model
 from ....levels.director.dolly import Dolly
 from ....levels.director.situation import Index, Situation, Sphere, Stage
 from ...data.animation import moves_itself
+from ...data.narrowing import instance_of
 from ...data.units import metres_per_unit
+from ...properties.access import level_settings
 from .. import limits
 from ..reading.moments import Moment
 from ..reading.parts import Part, Parts
 from ..reading.shapes import sampled_rail, vectors, vertex_count
-from ..settings_transfer import settings_of
+from ..settings_transfer import record_from
 from .game_view import centre_of
-from .sketch import Draughtsman, Sketch, is_region, linked_to
+from .sketch import PartSketcher, Sketch, is_region, linked_to
 
 PARTS_A_STEP = 20
 MOST_DOLLIES = 20
@@ -34,24 +37,24 @@ class _Entry(NamedTuple):
 
 
 class Sketcher:
-    """`sketch` is replaced whenever more than its dollies have changed."""
+    """Holds the sketch of a whole level. `sketch` is replaced whenever more than its dollies have changed."""
 
-    def __init__(self, view_layer: Any) -> None:
-        self.sketch, self._view_layer, self._draughtsman = Sketch(), view_layer, Draughtsman()
+    def __init__(self, view_layer: ViewLayer) -> None:
+        self.sketch, self._view_layer, self._part_sketcher = Sketch(), view_layer, PartSketcher()
         self._entries: dict[Key, _Entry] = {}
         self._rails: dict[Key, Floats] = {}  # their origins
         self._dollies: dict[Key, Dolly | None] = {}
-        self._player_offset = np.zeros(3)
+        self._scene, self._player_offset = instance_of(Scene, view_layer.id_data), np.zeros(3)
 
     @property
     def moves(self) -> bool:
         return bool(self.sketch.dollies) or any(entry.moves for entry in self._entries.values())
 
-    def forget_shape(self, obj: Any) -> None:
-        self._draughtsman.forget(obj)
+    def forget_shape(self, obj: Object) -> None:
+        self._part_sketcher.forget(obj)
 
     def survey(self) -> Iterator[None]:
-        """Every part, new ones first. Blender does not report all that a sketch depends on."""
+        """Sketch every part again, new ones first, since Blender does not report all that a sketch depends on."""
         self._parts, view_layer = Parts(self._view_layer), self._view_layer
         shown = {_key(part): part for part in self._parts.listed if part.selectable.visible_get(view_layer=view_layer)}
         limits.POINTS.check("The level", sum(vertex_count(part.obj) for part in shown.values() if is_region(part)))
@@ -65,12 +68,12 @@ class Sketcher:
             self._join()
         yield from self._draw(known)
         self._join()
-        if self._rails and (player := view_layer.id_data.camon.level.player):
+        if self._rails and (player := level_settings(self._scene).player):
             self._player_offset = np.array(centre_of(player, view_layer)) - Moment().world(Part(player))[:3, 3]
         self._rest_dollies()
 
     def update(self, edited: set[int], is_new_frame: bool) -> Iterator[None]:
-        """Only the parts that show something of the edited objects, or that move."""
+        """Sketch again only the parts that show something of the edited objects, or that move."""
         entries = self._entries.values()
         stale = [e.part for e in entries if (e.moves and is_new_frame) or not e.sources.isdisjoint(edited)]
         yield from self._draw(stale)
@@ -83,7 +86,7 @@ class Sketcher:
             linked, key = linked_to(part, self._parts), _key(part)
             sources = {obj for shown in (part, *filter(None, linked)) for obj in shown.placers}
             moves = any(obj.animation_data or moves_itself(obj) for obj in sources)
-            sketch = self._draughtsman.sketch(part, linked)
+            sketch = self._part_sketcher.sketch(part, linked)
             self._entries[key] = _Entry(part, sketch, frozenset(obj.session_uid for obj in sources), moves)
             self._forget_rail(key)
             if part.role == "RAIL" and part.obj.type == "CURVE":
@@ -104,9 +107,9 @@ class Sketcher:
         self.sketch = whole
 
     def _rest_dollies(self) -> None:
-        """Where each dolly near the player would start, bosses and extras aside."""
-        scene, places = self._view_layer.id_data, []
-        if self._rails and (player := scene.camon.level.player):
+        """Find where each dolly near the player would start, bosses and extras aside."""
+        scene, places = self._scene, []
+        if self._rails and (player := level_settings(scene).player):
             centre, metres = Moment().world(Part(player))[:3, 3] + self._player_offset, metres_per_unit(scene)
             stage, keys = Stage(Index(model.EMPTY_LEVEL), Situation(), 0.0, 1.0), list(self._rails)
             for index in np.argsort(length(list(self._rails.values()) - centre), kind="stable")[:MOST_DOLLIES]:
@@ -125,5 +128,5 @@ def _key(part: Part) -> Key:
 
 def _dolly_on(rail: Part, metres: float) -> Dolly | None:
     points, is_closed = sampled_rail(rail.obj, metres * Moment().world(rail), DOLLY_SPACING)
-    settings = settings_of(model.Rail, rail.settings.rail, lambda *_: "", metres)
-    return Dolly(model.Rail("", **settings, points=vectors(points), closed=is_closed)) if len(points) > 1 else None
+    record = record_from(model.Rail, rail.settings.rail, metres, id="", points=vectors(points), closed=is_closed)
+    return Dolly(record) if len(points) > 1 else None
