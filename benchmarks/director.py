@@ -30,7 +30,8 @@ def city(count: int) -> model.Level:
             rails.append(
                 model.Rail(f"r{index}", points=tuple(Vector(x + step / 10, y - 2, 3) for step in range(-40, 80)))
             )
-        pose, dynamics = model.Pose(Vector(x + 4, y - 5, 4), pitch=-20), model.Dynamics(f"r{index}" * (kind == 2))
+        pose = model.Pose(Vector(x + 4, y - 5, 4), pitch=-20)
+        dynamics = model.Dynamics(f"r{index}" if kind == 2 else "")
         cameras.append(model.Camera(f"c{index}", kind="dynamic" if kind else "fixed", pose=pose, dynamics=dynamics))
     items = {"zones": tuple(zones), "cameras": tuple(cameras), "rails": tuple(rails)}
     return model.EMPTY_LEVEL._replace(player="p", targets=(model.Target("p"),), **items)

@@ -6,16 +6,18 @@ import time
 from itertools import groupby
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
 
 import bpy
 import numpy as np
 from common import print_table, scene_folder
+from mathutils.bvhtree import BVHTree
 
 from camon_addon import api
 from camon_addon.blender.data.blend_files import open_blend
 from camon_addon.blender.floors.surveying import survey
 from camon_addon.blender.levels.reading.reader import read_scene
+from camon_addon.blender.data.narrowing import typed_context
+from camon_addon.blender.properties.access import level_settings
 from camon_addon.core.progress import drain
 from camon_addon.floors.floor import Floor
 from camon_addon.levels.director.director import Director
@@ -29,8 +31,8 @@ HEADINGS = (
 )
 
 
-def random_points(floor: Floor, scenery: Any, rng: np.random.Generator) -> list[np.ndarray]:
-    """Anywhere in the cells that were reached, where there is floor and the player stays out of the walls."""
+def random_points(floor: Floor, scenery: BVHTree, rng: np.random.Generator) -> list[np.ndarray]:
+    """Return random places on the reached floor at which the player stays out of the walls."""
     points, (height, radius, _, step, *_) = [], floor.walker
     while len(points) < POINTS:
         above = floor.spots.feet[rng.integers(len(floor.spots))] + [
@@ -44,10 +46,10 @@ def random_points(floor: Floor, scenery: Any, rng: np.random.Generator) -> list[
 
 
 def seen_at(
-    judge: Any, level: Level, points: list[np.ndarray], scenery: Any, rng: np.random.Generator
+    judge: SimpleNamespace, level: Level, points: list[np.ndarray], scenery: BVHTree, rng: np.random.Generator
 ) -> tuple[float, float]:
-    """The share that meets the goals, with the player's own mesh turned at random; and the steepest pitch."""
-    hero: Any = bpy.data.objects["Hero"]
+    """Return the share of the points that meet the goals, with the player turned at random, and the steepest pitch."""
+    hero = bpy.data.objects["Hero"]
     body = judge.triangles(judge.meshes({hero, *hero.children_recursive}.__contains__)) - np.array(
         hero.matrix_world.translation
     )
@@ -72,17 +74,17 @@ def seen_at(
     return good / len(points), steepest
 
 
-def measure(judge: Any, file: Path, seed: int) -> list[object]:
+def measure(judge: SimpleNamespace, file: Path, seed: int) -> list[object]:
     open_blend(file)
-    scene: Any = bpy.context.scene
+    scene = typed_context().scene
     rng = np.random.default_rng(0)
-    scene.camon.level.floor.seed = seed
+    level_settings(scene).floor.seed = seed
     began = time.perf_counter()
     placed = api.place_cameras("Hero")
     placing = time.perf_counter() - began
     audit = api.audit_level()
     auditing = time.perf_counter() - began - placing
-    (reading, floor), hero = drain(survey(bpy.context.view_layer)), scene.objects["Hero"]
+    (reading, floor), hero = drain(survey(typed_context().view_layer)), scene.objects["Hero"]
     scenery = judge.tree_of(judge.triangles(judge.meshes(lambda obj: obj not in {hero, *hero.children_recursive})))
     level, points = reading.level, random_points(floor, scenery, rng)
     good, steepest = seen_at(judge, level, points, scenery, rng)
@@ -91,7 +93,7 @@ def measure(judge: Any, file: Path, seed: int) -> list[object]:
     api.play_level()
     walk = judge.judge("Hero")
     director, shots = Director(level), []
-    for situation in drain(drain(read_scene(bpy.context.view_layer, whole_timeline=True)).walk()):
+    for situation in drain(drain(read_scene(typed_context().view_layer, whole_timeline=True)).walk()):
         shots.append(director.step(situation, 1 / scene.render.fps).camera)
     seconds = len(shots) / scene.render.fps / len(list(groupby(shots)))
     return [

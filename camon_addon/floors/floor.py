@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -26,6 +25,8 @@ HIGHEST_START = 3  # player heights above the floor
 
 @dataclass(frozen=True)
 class Floor:
+    """The spots that the player can reach, and the steps and leaps (jumps and drops) between them."""
+
     scenery: Scenery
     walker: Walker
     spots: Spots  # those that were reached
@@ -43,25 +44,26 @@ class Floor:
         return self.spots.feet + self.walker.middle * UP
 
     @cached_property
-    def graph(self) -> Any:
+    def graph(self) -> csr_array:
         return graph_of(np.concatenate([self.steps, self.steps[:, ::-1]]), len(self.spots))
 
     def patches(self, spots: Ints) -> Ints:
-        """For each of the spots, the number of its connected patch among them."""
+        """Label the spots by connected component, counting only steps among them."""
         return connected_components(self.graph[spots][:, spots], directed=False)[1] if len(spots) else spots
 
     def grown(self, chosen: Bools) -> Bools:
+        """Return the mask with every neighbour of a chosen spot added."""
         return chosen | (self.graph @ chosen.astype(float) > 0)
 
 
-def graph_of(pairs: Ints, count: int) -> Any:
+def graph_of(pairs: Ints, count: int) -> csr_array:
     return csr_array((np.ones(len(pairs)), tuple(pairs.T.astype(np.int32))), shape=(count, count))
 
 
 def find_floor(
     scenery: Scenery, bounds: Floats, walker: Walker, starts: Mapping[str, Floats], grid: float | None
 ) -> Work[Floor]:
-    """`starts` are places of the feet, by name."""
+    """Find the floor that is reachable from the `starts`: positions of the feet, by name."""
     spots = yield from portion(find_spots(scenery, bounds, walker, spacing_for(bounds, walker, grid)), 0, 0.5)
     if not len(spots):
         raise CamOnError(NO_FLOOR.format(height=walker.height))
@@ -75,7 +77,7 @@ def find_floor(
         reached |= np.isin(islands, breadth_first_order(hops, island, return_predecessors=False))
     left = spots.take(~reached)
     reach, head = float(length(np.ptp(bounds, axis=0))), 0.9 * walker.height * UP
-    left = left.take(~scenery.buries(left.feet + walker.height / 2 * UP, reach, spots.feet[reached] + head))
+    left = left.take(~scenery.is_inside_solid(left.feet + walker.height / 2 * UP, reach, spots.feet[reached] + head))
     numbers = np.cumsum(reached) - 1
     steps, leaps = (numbers[pairs[reached[pairs[:, 0]]]] for pairs in (steps, leaps))
     return Floor(scenery, walker, spots.take(reached), steps, leaps, numbers[first], left)

@@ -1,11 +1,13 @@
-"""The player, the goals and the floor, in metres and radians."""
+"""The settings and verdicts of Audit Level and Place Cameras, in metres and radians."""
 
 import math
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Walker(NamedTuple):
+    """The player's size, and how it can move."""
+
     height: float
     radius: float
     middle: float  # above the feet: the point that zones test and cameras aim at
@@ -16,11 +18,13 @@ class Walker(NamedTuple):
 
 
 class Goals(NamedTuple):
+    """How well the player must be seen, and the framing that placed cameras aim for."""
+
     least_visibility: float = 0.8
     least_size: float = 0.12
     greatest_turn: float = math.radians(135)
     least_area: float = 0.25
-    kind: str = "auto"
+    kind: Literal["auto", "panning", "fixed"] = "auto"
     size: float = 0.3
     size_weight: float = 1.0
     pitch: float = math.radians(25)  # downwards
@@ -29,7 +33,7 @@ class Goals(NamedTuple):
 
 
 class Verdict(IntEnum):
-    """On one spot. Of several, the highest counts."""
+    """The audit's result for one spot. Where several apply, the highest counts."""
 
     GOOD = 0
     TOO_SMALL = 1
@@ -44,7 +48,7 @@ class Verdict(IntEnum):
         return self.name.replace("_", " ").capitalize()
 
 
-# As sRGB, and told apart by lightness too.
+# In sRGB. They differ in lightness too, for colour-blind users.
 COLOURS = {
     Verdict.GOOD: (0.1, 0.7, 0.4),
     Verdict.TOO_SMALL: (0.4, 0.75, 1.0),

@@ -18,7 +18,7 @@ ALONG_A_LEAP = np.linspace(0, 1, 10)[:, None]
 
 
 def find_steps(scenery: Scenery, spots: Spots, walker: Walker) -> Work[tuple[Ints, Bools]]:
-    """Each step once, in one direction; and for each spot and direction, whether there is a step."""
+    """Return each step once, and a mask (spots, directions) of where there is a step."""
     steps, is_open, heights = [], np.zeros((len(spots), 8), dtype=bool), spots.feet[:, 2]
     for index, direction in enumerate(DIRECTIONS[:4]):
         yield Progress(index / 4, "Walking the floor")
@@ -39,7 +39,7 @@ def _is_open(scenery: Scenery, ends: Floats, heights: Floats) -> Bools:
 
 
 def find_leaps(scenery: Scenery, spots: Spots, walker: Walker, is_open: Bools, islands: Ints) -> Work[Ints]:
-    """From the edges of the floor. `islands` numbers the parts that steps join."""
+    """Return the jumps and drops from the edges of the floor. `islands` labels the parts that steps join."""
     found = []
     for index, direction in enumerate(DIRECTIONS):
         yield Progress(0.4 * index / 8, "Trying jumps and drops")
@@ -63,7 +63,7 @@ def find_leaps(scenery: Scenery, spots: Spots, walker: Walker, is_open: Bools, i
 def _flights(
     scenery: Scenery, spots: Spots, walker: Walker, edges: Ints, direction: Ints, islands: Ints
 ) -> tuple[Ints, Floats]:
-    """Pairs within reach, with the height of the feet in the air: level with the higher end, or else a full jump."""
+    """Return the pairs within a leap, and the feet's height in the air: level with the higher end, or a full jump."""
     reach = max(walker.jump_reach, walker.radius + spots.spacing) + spots.spacing
     count = max(1, int(reach / spots.spacing / math.hypot(*direction) + 1e-6))
     pairs = np.concatenate([np.column_stack(spots.beside(edges, far * direction)) for far in range(1, count + 1)])
@@ -74,16 +74,14 @@ def _flights(
     headroom = spots.ceilings[pairs].min(axis=1) - walker.height
     high = np.minimum(spots.feet[pairs[:, 0], 2] + walker.jump_height, headroom)
     may_be_low, may_be_high = low <= headroom, high > low + 0.05 * walker.height
-    pairs, apexes = (
-        np.concatenate([pairs[may_be_low], pairs[may_be_high]]),
-        np.append(low[may_be_low], high[may_be_high]),
-    )
+    pairs = np.concatenate([pairs[may_be_low], pairs[may_be_high]])
+    apexes = np.append(low[may_be_low], high[may_be_high])
     is_open = _is_open(scenery, spots.feet[pairs], apexes[:, None] + walker.height * np.array([0.03, 0.5, 0.9]))
     return pairs[is_open], apexes[is_open]
 
 
 def _body_fits(scenery: Scenery, ends: Floats, apexes: Floats, walker: Walker) -> Bools:
-    """Rays pass through slits. So the body is tried along the flight, and down the fall."""
+    """Whether the body has room along the flight and down the fall. Rays alone would pass through slits."""
     above = ends * [1, 1, 0] + apexes[:, None, None] * UP
     flight = above[:, :1] + ALONG_A_LEAP * (above[:, 1:] - above[:, :1])
     balls = (flight[:, :, None] + ball_heights(walker, 0.0)[:, None] * UP).reshape(len(ends), 3 * len(ALONG_A_LEAP), 3)

@@ -16,7 +16,7 @@ CLEAR_ENOUGH = 0.75  # the transmittance from which a point counts as seen in a 
 EXTREMES = ((0.0, 0.2), (0.85, 0.55), (-0.85, 0.55), (0.0, 0.92))
 
 
-class Views(NamedTuple):
+class CameraViews(NamedTuple):
     """One camera for each spot."""
 
     eyes: Floats
@@ -27,14 +27,19 @@ class Views(NamedTuple):
 
 
 class PlayerInView(NamedTuple):
+    """How the player appears in each of several views."""
+
     visible: Floats  # the share that is in frame and not hidden
     framed: Floats
     size: Floats  # as a share of the frame's height
     blockers: np.ndarray  # the name of something that hides it, or ""
 
 
-class Sight:
-    """The body is a cylinder, since the player may face any way. It narrows to the feet, to stay out of stairs."""
+class PlayerSight:
+    """Casts rays at sample points on the player.
+
+    The body is a cylinder, since the player may face any way. It narrows to the feet, to stay out of stairs.
+    """
 
     def __init__(self, floor: Floor) -> None:
         self._scenery, self._walker = floor.scenery, floor.walker
@@ -43,8 +48,8 @@ class Sight:
         radii = 0.9 * np.minimum(radius * ((heights - step / 2) / (step / 2 + radius)), radius).clip(min=0)
         self._body = np.column_stack([radii * np.cos(turns), radii * np.sin(turns), heights])
 
-    def unhidden(self, eyes: Floats, feet: Floats) -> Floats:
-        """Where the first few samples are all hidden, the rest are taken to be."""
+    def visible_share(self, eyes: Floats, feet: Floats) -> Floats:
+        """Return the share of the body that each eye sees. If the first few samples are all hidden, it is 0."""
         shown, is_first = np.zeros((len(feet), SAMPLES)), np.arange(SAMPLES) % 7 == 3
         shown[:, is_first] = self._scenery.transmittance(eyes[:, None], feet[:, None] + self._body[is_first])
         rows = np.flatnonzero(shown.any(axis=1))
@@ -53,7 +58,7 @@ class Sight:
         )
         return 1 - (1 - shown).mean(axis=1)
 
-    def glimpses(self, eyes: Floats, feet: Floats) -> Bools:
+    def shows_silhouette(self, eyes: Floats, feet: Floats) -> Bools:
         """A quick and strict test: whether the ends of the silhouette all show."""
         rows, (height, radius, *_) = np.arange(len(feet)), self._walker
         for side, rise in EXTREMES:
@@ -62,7 +67,8 @@ class Sight:
             rows = rows[self._scenery.transmittance(eyes[rows], points) >= CLEAR_ENOUGH]
         return np.bincount(rows, minlength=len(feet)) > 0
 
-    def through(self, views: Views, feet: Floats, aspect: float) -> PlayerInView:
+    def through(self, views: CameraViews, feet: Floats, aspect: float) -> PlayerInView:
+        """Measure the player in each view, with its frame and its clipping planes."""
         points = feet[:, None] + np.concatenate([self._body, [0 * UP, self._walker.height * UP]])
         x, y, depth = np.einsum("nad,nkd->ank", views.axes, points - views.eyes[:, None])
         is_flat = views.orthographic[:, None]

@@ -1,4 +1,4 @@
-"""A world that stands still, asked about points of any shape."""
+"""Ray and distance queries on a level's static geometry."""
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -13,6 +13,8 @@ NEIGHBOURS = 128  # of which some are tried, since the very nearest can lie behi
 
 
 class Scenery:
+    """A `World` at one time, which takes arrays of points of any shape."""
+
     def __init__(self, world: World) -> None:
         self.world = world
 
@@ -41,8 +43,8 @@ class Scenery:
     def is_clear(self, points: Floats, radius: float) -> Bools:
         return np.isinf(self.nearest(points, radius)[0])
 
-    def buries(self, points: Floats, reach: float, open_air: Floats) -> Bools:
-        """Inside a solid: its faces are seen from behind in nearly every direction. It may lack a bottom.
+    def is_inside_solid(self, points: Floats, reach: float, open_air: Floats) -> Bools:
+        """Whether each point sees back faces in nearly every direction. The solid may lack a bottom.
 
         The same holds in a room whose faces look outwards, but there a straight line leads to some `open_air`.
         """

@@ -22,7 +22,7 @@ KEY = np.array([1 << 24, 1], dtype=np.int64)  # numpy 1 on Windows would choose 
 
 @dataclass(frozen=True)
 class Spots:
-    """Sorted by cell, and then from the top down."""
+    """Places where the player can stand, sorted by grid cell and then from the top down."""
 
     feet: Floats
     cells: Ints  # (n, 2); a cell's middle lies at origin + spacing * cell
@@ -44,7 +44,7 @@ class Spots:
         return self.cells @ KEY
 
     def beside(self, spots: Ints, offset: Ints) -> tuple[Ints, Ints]:
-        """Each of the spots, paired with every spot in the cell that lies that far from its own."""
+        """Pair each of the spots with every spot in the cell at that offset from its own."""
         wanted = self.keys[spots] + offset @ KEY
         first, after = np.searchsorted(self.keys, wanted), np.searchsorted(self.keys, wanted, side="right")
         counts = after - first
@@ -88,7 +88,7 @@ def find_spots(scenery: Scenery, bounds: Floats, walker: Walker, spacing: float)
 
 
 def _surfaces(scenery: Scenery, places: Floats, heights: Floats, walker: Walker) -> tuple[Floats, ...]:
-    """Peels each column from the top. Which way a face points does not matter, since modellers flip them."""
+    """Cast rays down each column for surfaces to stand on. Normals are ignored, since modellers flip them."""
     columns, ceilings = np.arange(len(places)), np.full(len(places), np.inf)
     top, bottom, found = heights[1] + walker.height, heights[0] - 0.01 * walker.height, []
     for _ in range(MOST_SURFACES):
@@ -105,13 +105,13 @@ def _surfaces(scenery: Scenery, places: Floats, heights: Floats, walker: Walker)
 
 
 def ball_heights(walker: Walker, lowest: float) -> Floats:
-    """Of the balls that stand for the player's body, from that far above the feet."""
+    """Return the heights of three balls that stand for the player's body, which starts `lowest` above the feet."""
     top = walker.height - walker.radius
     return np.linspace(min(lowest + walker.radius, top), top, 3)
 
 
 def _made_room(scenery: Scenery, feet: Floats, walker: Walker, spacing: float) -> tuple[Floats, Bools]:
-    """A spot near a wall moves away within its cell, so that the grid misses no narrow door."""
+    """Return the feet, and whether the body fits. Spots near a wall move within their cell, to find narrow doors."""
     balls, radius = ball_heights(walker, walker.step)[:, None] * UP, SQUEEZE * walker.radius
     gaps, offsets = scenery.nearest(feet[:, None] + balls, radius)
     rows = np.flatnonzero(np.isfinite(gaps).any(axis=1))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 
@@ -14,10 +14,12 @@ from .model import Amount, FieldOfView
 
 FORMAT, VERSION = "camon-cuts", 1
 GENERATOR = "CamOn"
-FLOAT = 5126
+FLOAT = 5126  # glTF's code for 32-bit floats
 
 
 class Cut(NamedTuple):
+    """One shot, with its start and end in seconds."""
+
     shot: str
     camera: str
     start: Amount
@@ -26,6 +28,8 @@ class Cut(NamedTuple):
 
 
 class CutList(NamedTuple):
+    """Everything in a `NAME.cuts.json` file."""
+
     format: Literal["camon-cuts"]
     version: Annotated[int, Rule(1, VERSION)]
     cameras_file: str
@@ -34,6 +38,8 @@ class CutList(NamedTuple):
 
 
 class FilmedCamera(NamedTuple):
+    """A solved camera, sampled on every frame."""
+
     name: str
     times: Floats
     eyes: Floats
@@ -44,12 +50,12 @@ class FilmedCamera(NamedTuple):
 
 
 def is_cameras_file(path: Path) -> bool:
-    """Whether `cameras_as_glb` made it."""
+    """Whether `cameras_as_glb` wrote this file."""
     return unpack_glb(path.read_bytes())[0]["asset"]["generator"] == GENERATOR
 
 
 def cameras_as_glb(cameras: Sequence[FilmedCamera]) -> bytes:
-    """Blender's own exporter works on the selection and the current frame, and would need the cameras' parents too."""
+    """Return animated cameras as a .glb file. Blender's exporter would need the selection and their parents too."""
     buffer = bytearray()
     views, accessors, samplers, channels, nodes, lenses = [], [], [], [], [], []
 
@@ -75,7 +81,7 @@ def cameras_as_glb(cameras: Sequence[FilmedCamera]) -> bytes:
         for path, values, kind in (("translation", places, "VEC3"), ("rotation", turns, "VEC4")):
             channels.append({"sampler": len(samplers), "target": {"node": index, "path": path}})
             samplers.append({"input": times, "output": accessor(values, kind)})
-    document: dict[str, Any] = {
+    document = {
         "asset": {"version": "2.0", "generator": GENERATOR},
         "scene": 0,
         "scenes": [{"nodes": list(range(len(nodes)))}],

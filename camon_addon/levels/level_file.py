@@ -1,7 +1,7 @@
-"""`NAME.camon.json`: its axes, and the rules that a JSON Schema cannot state."""
+"""Reading and writing `NAME.camon.json`, with its choice of axes and the checks that a JSON Schema cannot state."""
 
 from pathlib import Path
-from typing import Any
+from typing import SupportsFloat
 
 from ..core.errors import unknown_name
 from ..core.files import write_together
@@ -11,7 +11,7 @@ from .model import FORMAT, LISTS, VERSION, Axes, Level, Vector
 
 SUFFIX = ".camon.json"
 # For each of the file's x, y and z: which of Blender's it is, and its sign, as the engine's importer has them.
-AXES: dict[str, tuple[tuple[int, int], ...]] = {
+AXES: dict[Axes, tuple[tuple[int, int], ...]] = {
     "blender": ((0, 1), (1, 1), (2, 1)),
     "gltf": ((0, 1), (2, 1), (1, -1)),
     "unity": ((0, -1), (2, 1), (1, -1)),
@@ -20,21 +20,21 @@ AXES: dict[str, tuple[tuple[int, int], ...]] = {
 
 
 def axes_named(name: str) -> Axes:
-    key: Any = name.lower().replace("godot", "gltf")
+    key = name.lower().replace("godot", "gltf")
     if key not in AXES:
         raise unknown_name("choice of axes", name, [*AXES, "godot"], "Use blender, gltf, godot, unity or unreal.")
     return key
 
 
 def read_level(path: Path) -> tuple[Level, Axes]:
-    """The level in Blender's axes, and the axes that the file had."""
+    """Return the level in Blender's axes, and the axes that the file had."""
     level = read_record(path, Level, FORMAT, VERSION, _check_links)
     columns = sorted((axis, place, sign) for place, (axis, sign) in enumerate(AXES[level.axes]))
-    return _swizzled(level, tuple((place, sign) for _, place, sign in columns))._replace(axes="blender"), level.axes
+    return _with_axes(level, tuple((place, sign) for _, place, sign in columns))._replace(axes="blender"), level.axes
 
 
 def level_bytes(level: Level, axes: Axes) -> bytes:
-    return to_bytes(rounded(in_axes(level, axes)._replace(axes=axes)))
+    return to_bytes(rounded(_with_axes(level, AXES[axes])._replace(axes=axes)))
 
 
 def write_level(path: Path, level: Level, axes: Axes) -> None:
@@ -46,22 +46,20 @@ def validate(level: Level) -> None:
     _check_links(decode(Level, encode(level)))
 
 
-def in_axes(record: Record, axes: Axes) -> Record:
-    return _swizzled(record, AXES[axes])
-
-
-def _swizzled(record: Record, order: tuple[tuple[int, int], ...]) -> Record:
-    def change(value: Any, kind: Kind) -> Any:
-        return Vector(*(sign * value[axis] for axis, sign in order)) if kind.type is Vector else value
+def _with_axes(record: Record, order: tuple[tuple[int, int], ...]) -> Record:
+    def change(value: object, kind: Kind) -> object:
+        return Vector(*(sign * value[axis] for axis, sign in order)) if isinstance(value, Vector) else value
 
     return record if order == AXES["blender"] else changed(record, change)
 
 
 def scaled(record: Record, factor: float) -> Record:
-    def change(value: Any, kind: Kind) -> Any:
-        if kind.rule.unit == "point":
+    """Return the record with all points and lengths multiplied by the factor."""
+
+    def change(value: object, kind: Kind) -> object:
+        if kind.rule.unit == "point" and isinstance(value, tuple):
             return Vector(*(factor * part for part in value))
-        return factor * value if kind.rule.unit == "length" else value
+        return factor * float(value) if kind.rule.unit == "length" and isinstance(value, SupportsFloat) else value
 
     return record if factor == 1 else changed(record, change)
 
@@ -83,7 +81,7 @@ def _check_links(level: Level) -> None:
                 raise Invalid(f"{place}.layers[{index}].weights", f"must hold one number for each of {count} vertices")
 
 
-def _check_ids(record: Any, place: str, lists: dict[str, str]) -> None:
+def _check_ids(record: object, place: str, lists: dict[str, str]) -> None:
     for name, kind in fields_of(type(record)).items():
         value, at = getattr(record, name), f"{place}.{name}".lstrip(".")
         if kind.rule.refers and value and lists.get(value) not in kind.rule.refers:

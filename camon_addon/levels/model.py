@@ -1,4 +1,4 @@
-"""A level, field for field as `NAME.camon.json` holds it. In memory its axes are always Blender's."""
+"""A level's records, field for field as `NAME.camon.json` holds them. In memory the axes are always Blender's."""
 
 from typing import Annotated, Literal, NamedTuple
 
@@ -22,6 +22,8 @@ Axes = Literal["blender", "gltf", "unity", "unreal"]
 
 
 class Vector(NamedTuple):
+    """A point or a direction."""
+
     x: float
     y: float
     z: float
@@ -33,6 +35,8 @@ ORIGIN = Vector(0.0, 0.0, 0.0)
 
 
 class Property(NamedTuple):
+    """A custom property, passed on to the game."""
+
     name: str
     type: Literal["text", "bool", "int", "float", "bools", "ints", "floats", "json"] = "text"
     text: str = ""
@@ -40,6 +44,8 @@ class Property(NamedTuple):
 
 
 class Target(NamedTuple):
+    """Something that cameras can look at: a sphere on an object or a bone."""
+
     id: str
     name: str = ""
     node: str = ""
@@ -51,11 +57,15 @@ class Target(NamedTuple):
 
 
 class Member(NamedTuple):
+    """A target's place in a group."""
+
     target: TargetId
     weight: Amount = 1.0
 
 
 class Group(NamedTuple):
+    """Several targets that are framed together."""
+
     id: str
     name: str = ""
     members: tuple[Member, ...] = ()
@@ -63,6 +73,8 @@ class Group(NamedTuple):
 
 
 class Platform(NamedTuple):
+    """A moving object that carries zones, cameras or rails."""
+
     id: str
     name: str = ""
     position: Point = ORIGIN
@@ -70,6 +82,8 @@ class Platform(NamedTuple):
 
 
 class Rail(NamedTuple):
+    """A curve for a dolly, and the costs that decide where on it the dolly stands."""
+
     id: str
     name: str = ""
     platform: PlatformId = ""
@@ -91,17 +105,23 @@ class Rail(NamedTuple):
 
 
 class Blend(NamedTuple):
+    """How a camera fades in. A time of 0 is a cut."""
+
     time: Amount = 1.0
     ease_in: Share = 1.0
     ease_out: Share = 1.0
 
 
 class Transition(NamedTuple):
+    """The blend to use when coming from one particular camera."""
+
     source: CameraId
     blend: Blend = Blend()
 
 
 class Dynamics(NamedTuple):
+    """How a dynamic camera follows its target."""
+
     rail: Annotated[str, Rule(refers=("rails",))] = ""
     safe_x: Share = 0.5
     safe_y: Share = 0.5
@@ -126,6 +146,8 @@ class Dynamics(NamedTuple):
 
 
 class Pose(NamedTuple):
+    """A camera's position, angles and lens."""
+
     position: Point = ORIGIN
     yaw: Degrees = 0.0
     pitch: Annotated[float, Rule(-90, 90, 3, "angle")] = 0.0
@@ -135,6 +157,8 @@ class Pose(NamedTuple):
 
 
 class Animation(NamedTuple):
+    """An animated camera's poses, sampled at `rate` a second."""
+
     clock: Literal["activation", "level"] = "activation"
     loops: bool = False
     rate: Annotated[float, Rule(0.01)] = 24.0
@@ -142,6 +166,8 @@ class Animation(NamedTuple):
 
 
 class Effects(NamedTuple):
+    """Shake (of the angles) and sway (of the position)."""
+
     shake: Spread = 0.0
     shake_frequency: Amount = 4.0
     sway: Metres = 0.0
@@ -149,12 +175,16 @@ class Effects(NamedTuple):
 
 
 class Override(NamedTuple):
+    """The game event that shows a camera wherever the player is."""
+
     event: str = ""
     priority: int = 100
     duration: Amount = 0.0
 
 
 class Camera(NamedTuple):
+    """A game camera."""
+
     id: str
     name: str = ""
     kind: Literal["fixed", "animated", "dynamic"] = "fixed"
@@ -174,6 +204,8 @@ class Camera(NamedTuple):
 
 
 class Zone(NamedTuple):
+    """A closed mesh that asks for one camera while the player is inside."""
+
     id: str
     name: str = ""
     platform: PlatformId = ""
@@ -186,11 +218,15 @@ class Zone(NamedTuple):
 
 
 class Plane(NamedTuple):
+    """One end of a gradient."""
+
     point: Point
     normal: Direction
 
 
 class Gradient(NamedTuple):
+    """A field that mixes two cameras by the player's place between two planes."""
+
     id: str
     start: Plane
     end: Plane
@@ -206,11 +242,15 @@ class Gradient(NamedTuple):
 
 
 class Layer(NamedTuple):
+    """One camera's weight at each vertex of a painting."""
+
     camera: CameraId
     weights: tuple[Share, ...] = ()
 
 
 class Painting(NamedTuple):
+    """A field that mixes cameras by weights painted on a floor."""
+
     id: str
     name: str = ""
     platform: PlatformId = ""
@@ -227,6 +267,8 @@ Region = Zone | Gradient | Painting
 
 
 class Level(NamedTuple):
+    """Everything in a level file."""
+
     format: Literal["camon-level"]
     version: Annotated[int, Rule(1, VERSION)]
     axes: Axes = "blender"

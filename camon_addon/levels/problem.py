@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 
 class Problem(NamedTuple):
+    """One finding. `ids` are those of the level's items that it concerns."""
+
     kind: str
     severity: Literal["error", "warning"]  # an error stops the export
     message: str

@@ -47,7 +47,7 @@ def angle_between(a: Vec, b: Vec) -> float:
 
 
 def basis(yaw: float, pitch: float, roll: float = 0.0) -> Basis:
-    """All zero looks along +Y with +Z up. Yaw turns left, pitch looks up, and roll lifts the right side."""
+    """Return a camera's axes. Zero looks along +Y; yaw turns left, pitch looks up, and roll lifts the right side."""
     cos_yaw, sin_yaw, cos_pitch, sin_pitch = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)
     right, up = (cos_yaw, sin_yaw, 0.0), (sin_yaw * sin_pitch, -cos_yaw * sin_pitch, cos_pitch)
     if roll:
@@ -57,7 +57,7 @@ def basis(yaw: float, pitch: float, roll: float = 0.0) -> Basis:
 
 
 def angles_of(right: Vec, forward: Vec) -> Vec:
-    """Yaw, pitch and roll. Straight up or down, the turn counts as yaw."""
+    """Return yaw, pitch and roll, the inverse of `basis`. Looking straight up or down, any turn counts as yaw."""
     flat = math.hypot(forward[0], forward[1])
     yaw = math.atan2(-forward[0], forward[1]) if flat > 1e-5 else math.atan2(right[1], right[0])
     pitch = math.atan2(forward[2], flat)
@@ -66,21 +66,24 @@ def angles_of(right: Vec, forward: Vec) -> Vec:
 
 
 def into(axes: Basis, vector: Vec) -> Vec:
+    """Return a vector's parts along the axes."""
     return dot(axes[0], vector), dot(axes[1], vector), dot(axes[2], vector)
 
 
 def out_of(axes: Basis, parts: Vec) -> Vec:
+    """Return the vector that has these parts along the axes."""
     return add(add(add(ZERO, axes[0], parts[0]), axes[1], parts[1]), axes[2], parts[2])
 
 
 def turned(turn: Quaternion, vector: Vec, way: float = 1.0) -> Vec:
-    """A `way` of -1 turns back."""
+    """Rotate a vector. A `way` of -1 applies the inverse rotation."""
     axis = way * turn[0], way * turn[1], way * turn[2]
     across = cross(axis, vector)
     return add(add(vector, across, 2 * turn[3]), cross(axis, across), 2)
 
 
 def turn_between(a: Quaternion, b: Quaternion, share: float) -> Quaternion:
+    """Interpolate two rotations linearly, the short way round."""
     side = math.copysign(1, sum(p * q for p, q in zip(a, b, strict=True)))
     x, y, z, w = (lerp(p, side * q, share) for p, q in zip(a, b, strict=True))
     size = math.hypot(x, y, z, w)

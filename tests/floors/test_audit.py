@@ -1,3 +1,5 @@
+"""Audit Level: the faults that it finds on the floor, and the files that it writes."""
+
 import json
 
 import bpy
@@ -86,7 +88,7 @@ def test_too_small_follows_the_goal(scene, yard, kind):
     assert api.audit_level().problems == []
 
 
-def test_a_camera_in_a_wall(yard):
+def test_a_camera_in_a_wall_is_reported(yard):
     scenes.box("Tower", (1, 1, 1), (0, -12, 6))
     assert only("camera_in_wall").ids == ("yard", "south")
 
@@ -100,14 +102,14 @@ def test_a_blend_through_a_wall_is_mended_by_a_cut(yard):
     assert api.audit_level().problems == []
 
 
-def test_reversed_controls(yard):
+def test_a_border_that_reverses_the_controls_is_reported(yard):
     zone("Inner", 0, 5, camera("North", (0, 12, 6)), 1)
     problem = only("reversed_controls")
     assert "180°" in problem.message and abs(problem.place[0]) < 0.5
 
 
 @pytest.mark.parametrize(("left", "priority", "reason"), [(0, -1, "'Yard' outranks it"), (20, 1, "holds no floor")])
-def test_a_zone_that_never_wins(yard, left, priority, reason):
+def test_a_zone_that_never_wins_is_reported(yard, left, priority, reason):
     zone("Loser", left, left + 2, camera("Other"), priority)
     assert reason in only("never_wins").message
 

@@ -54,7 +54,7 @@ def test_stairs_lead_to_a_storey_above_the_start_even_with_flipped_faces(setting
 @pytest.mark.parametrize(
     ("jump", "top", "expected"), [(1, 0.9, True), (1, 1.1, False), (0, 0.3, True), (0, 0.5, False)]
 )
-def test_ledges_go_by_jump_height_and_step(settings, jump, top, expected):
+def test_a_ledge_is_reached_only_within_the_jump_height_or_step(settings, jump, top, expected):
     settings.jump_height = jump
     slab(-2, 2)
     scenes.box("Ledge", (2, 4, top), (3, 0, top / 2))
@@ -62,7 +62,7 @@ def test_ledges_go_by_jump_height_and_step(settings, jump, top, expected):
 
 
 @pytest.mark.parametrize(("gap", "expected"), [(1.8, True), (2.4, False)])
-def test_gaps_go_by_reach(settings, gap, expected):
+def test_a_gap_is_crossed_only_within_the_jump_reach(settings, gap, expected):
     slab(-2, 2), slab(2 + gap, 7)
     assert reaches(6) == expected
 

@@ -1,3 +1,5 @@
+"""Place Cameras, for the whole floor and for one zone."""
+
 import bpy
 import numpy as np
 import pytest

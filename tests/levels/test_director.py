@@ -64,14 +64,14 @@ def poses_each_sixth_second(intervals):
     return np.array(poses)
 
 
-def test_l1_any_frame_rate_gives_the_same_poses():
+def test_any_frame_rate_gives_the_same_poses():
     random = np.random.default_rng(0)
     rates = [lambda fps=fps: [1 / fps] * (fps // 6) for fps in (24, 30, 60, 144)]
     runs = [poses_each_sixth_second(steps) for steps in (*rates, lambda: random.dirichlet([2] * 7) / 6)]
     assert max(np.linalg.norm(a - b, axis=2).max() for a, b in itertools.combinations(runs, 2)) < 0.005
 
 
-def test_l2_overlapping_zones_do_not_flicker_and_the_outer_returns():
+def test_overlapping_zones_do_not_flicker_and_the_outer_returns():
     nested = level(WEST, EAST, zone("outer", "west"), zone("inner", "east", 0, 5))
     walk = along((0, -2, 0), (1, 2, 0), (5, 2, 0), (6, 8, 0))
     assert [name for name, _ in itertools.groupby(view.camera for view in play(nested, walk, 6))] == [
@@ -82,19 +82,19 @@ def test_l2_overlapping_zones_do_not_flicker_and_the_outer_returns():
     assert {view.camera for view in play(nested, lambda time: at(2 + 0.1 * math.sin(40 * time)), 200 / 60)} == {"east"}
 
 
-def test_l3_twenty_quick_crossings_leave_no_jump_and_no_offset():
+def test_twenty_quick_crossings_leave_no_jump_and_no_offset():
     views = play(PAIR, lambda time: at(-0.3 * math.cos(math.pi * min(time, 4) / 0.2)), 6)
     assert len(list(itertools.groupby(view.camera for view in views))) == 21
     assert np.linalg.norm(np.diff(eyes(views), 2, axis=0), axis=1).max() < 0.03
     assert views[-1].position == pytest.approx(WEST.pose.position)
 
 
-def test_l4_zones_that_share_a_camera_start_no_blend():
+def test_zones_that_share_a_camera_start_no_blend():
     shared = level(WEST, zone("w", "west", right=0.5), zone("e", "west", left=0, priority=3))
     assert set(play(shared, along((0, -3, 0), (2, 3, 0)), 2, each=lambda director: len(director.blends.entries))) == {1}
 
 
-def test_l8_a_blend_between_opposite_cameras_keeps_one_way_round():
+def test_a_blend_between_opposite_cameras_keeps_one_way_round():
     wavering = [model.Pose(Vector(0, 8, 1), 180 + 2 * math.sin(index)) for index in range(100)]
     north = fixed("north", time=2, kind="animated", animation=model.Animation(poses=tuple(wavering)))
     views = play(

@@ -16,14 +16,14 @@ STOPPING = along((0, 0, 0), (2, 8, 0), (2.2, 8.4, 0), (2.5, 8.5, 0))
 
 
 @pytest.mark.parametrize("look_ahead", [0, 0.5])
-def test_l1_no_overshoot_on_stopping(look_ahead):
+def test_the_camera_does_not_overshoot_when_the_player_stops(look_ahead):
     camera = dynamic("camera", **LOCKED, **TIGHT, distance_mode="fixed", look_ahead=look_ahead)
     xs = eyes(play(level(camera), STOPPING, 6))[:, 0]
     assert np.diff(xs).min() > -1e-9
     assert xs[-1] == pytest.approx(8.5, abs=1e-3) if not look_ahead else xs[-1] > 9.5
 
 
-def test_l9_with_position_damped_and_aim_not_the_player_keeps_its_place():
+def test_with_position_damped_and_aim_not_the_player_keeps_its_place():
     settings = {"safe_x": 0.3, "safe_y": 0.4, "damping_sideways": 1, "damping_aim": 0, "holds_framing": True}
     views = play(level(dynamic("camera", **LOCKED, **TIGHT, distance_mode="fixed", **settings)), STOPPING, 3)
     for frame, view in enumerate(views):
@@ -31,7 +31,7 @@ def test_l9_with_position_damped_and_aim_not_the_player_keeps_its_place():
     assert views[120].position[0] - views[0].position[0] < 5
 
 
-def test_l10_still_inside_the_safe_zone_and_only_the_violated_axis_moves():
+def test_the_camera_rests_inside_the_safe_zone_and_moves_only_on_the_violated_axis():
     pitched = level(dynamic("camera", (0, -7, 8), **LOCKED, **UNDAMPED, safe_width=0.4, safe_height=0.4))
     assert steps(play(pitched, lambda time: at(math.cos(3 * time), math.sin(3 * time)), 3)).max() < 1e-9
     sideways = play(pitched, along((0, 0, 0), (2, 8, 0)), 2)
@@ -110,7 +110,7 @@ def dollies(track, walk, seconds, *others):
     return np.array(play(riding, walk, seconds, each=lambda director: director.rigs["camera"].dolly))
 
 
-def test_l5_on_a_u_the_dolly_stays_on_the_rail_and_under_its_speed_limit():
+def test_on_a_u_the_dolly_stays_on_the_rail_and_under_its_speed_limit():
     u = rail(
         [(-2, 10, 2), (-2, 0, 2), (2, 0, 2), (2, 10, 2)], distance=0, least_distance=0, angle_weight=0, speed_limit=3
     )
@@ -120,7 +120,7 @@ def test_l5_on_a_u_the_dolly_stays_on_the_rail_and_under_its_speed_limit():
     assert path[-1] == pytest.approx((2, 9, 2), abs=0.1)
 
 
-def test_l6_on_a_circle_the_dolly_rests_and_passes_the_seam_smoothly():
+def test_on_a_circle_the_dolly_rests_and_passes_the_seam_smoothly():
     circle = rail(
         [(8 * math.cos(turn), 8 * math.sin(turn), 2) for turn in np.linspace(0, math.tau, 1024, endpoint=False)], True
     )
@@ -131,7 +131,7 @@ def test_l6_on_a_circle_the_dolly_rests_and_passes_the_seam_smoothly():
     assert np.ptp(np.linalg.norm(np.diff(path, axis=0), axis=1)) * 60 < 0.2
 
 
-def test_l7_under_a_rail_the_least_distance_holds_and_the_dolly_keeps_its_side():
+def test_under_a_rail_the_least_distance_holds_and_the_dolly_keeps_its_side():
     walk = along((0, 0, 0), (3, 12, 0), (6, 0, 0))
     path = dollies(rail([(-20, 0, 3), (20, 0, 3)], distance=3.2, least_distance=3), walk, 7)
     offsets = path - [middle(walk(frame / 60)) for frame in range(len(path))]
@@ -140,7 +140,7 @@ def test_l7_under_a_rail_the_least_distance_holds_and_the_dolly_keeps_its_side()
 
 
 @pytest.mark.parametrize(("angle", "x"), [(0, -4), (180, 4)])
-def test_the_angle_picks_the_side(angle, x):
+def test_a_rails_angle_picks_the_side_on_which_the_dolly_stays(angle, x):
     assert dollies(rail([(-20, -3, 1), (20, -3, 1)], angle=angle), along((0, 0, 0)), 1)[-1, 0] == pytest.approx(
         x, abs=0.1
     )

@@ -1,13 +1,12 @@
-"""The worked examples of Phil Wilkins' talk "Designing and Implementing a Dynamic Camera System"."""
+"""The worked examples of Phil Wilkins' "Designing and Implementing a Dynamic Camera System"."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.levels import gradient
 
-from camon_addon.levels.director.blends import BlendList, Entry, eased
-from camon_addon.levels.director.submissions import field_weights, submitted
-from camon_addon.levels.director.zone_query import Hit, gradient_share
+from camon_addon.levels.director.blends import BlendEntry, BlendList, eased
+from camon_addon.levels.director.zone_query import Hit, field_weights, gradient_share, submitted
 from camon_addon.levels.model import Blend, Camera, Plane, Vector
 
 
@@ -79,7 +78,10 @@ def test_a_field_group_has_one_timer_and_freezes_when_all_leave():
 def test_field_weights_are_normalised_within_their_group_and_priority():
     weights = field_weights([*fields(D=0.6, C=0.8, B=0.6), Hit("A", 1, 0.7), Hit("F")], 0)
     blends = blend_list()
-    blends.entries = [Entry({"E": 1}, Blend(2, 0, 0), elapsed=1), Entry(weights, Blend(2, 0, 0), 0, elapsed=2)]
+    blends.entries = [
+        BlendEntry({"E": 1}, Blend(2, 0, 0), elapsed=1),
+        BlendEntry(weights, Blend(2, 0, 0), 0, elapsed=2),
+    ]
     assert totals(blends) == pytest.approx({"E": 0.5, "D": 0.15, "C": 0.2, "B": 0.15})
 
 

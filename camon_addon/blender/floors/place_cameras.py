@@ -53,8 +53,11 @@ def place_one(view_layer: Any, zone: Any, player: Any = None) -> Work[PlacementR
     if key is None:
         raise CamOnError(f"{zone.name!r} is no zone of this view layer. Pick a zone.")
     record = next(found for found in reading.level.zones if found.id == key)
-    post, share = yield from portion(camera_for(record, floor, goals_of(reading), reading.level.aspect), 0.4, 1)
-    wanted, camera = scaled(camera_of(post, "", floor.walker.height), 1 / reading.metres), zone.camon.part.region.camera
+    setup, share = yield from portion(camera_for(record, floor, goals_of(reading), reading.level.aspect), 0.4, 1)
+    wanted, camera = (
+        scaled(camera_of(setup, "", floor.walker.height), 1 / reading.metres),
+        zone.camon.part.region.camera,
+    )
     with reading.layout.editing() as changes:
         if _may_move(reading, camera):
             changes.keep(camera, "location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")

@@ -21,7 +21,7 @@ MOST_STOREYS = 6
 PAPER, INK = 0.1, (1.0, 1.0, 1.0)
 
 
-class _Sheet:
+class _PlanSheet:
     """One panel for each floor that lies under another, from the top down, and a legend."""
 
     def __init__(self, floor: Floor, panels: int) -> None:
@@ -72,7 +72,7 @@ class _Sheet:
 def plan_as_png(floor: Floor, colours: Floats, report: AuditReport, cameras: Floats) -> bytes:
     keys = floor.spots.keys
     panels = np.minimum(np.arange(len(keys)) - np.searchsorted(keys, keys), MOST_STOREYS - 1)
-    sheet = _Sheet(floor, panels.max() + 1)
+    sheet = _PlanSheet(floor, panels.max() + 1)
     blf.size(0, 14)
     sheet.paint(0, floor.unreached.cells, COLOURS[Verdict.NOT_REACHED])
     for panel in range(panels.max() + 1):

@@ -8,18 +8,19 @@ import numpy as np
 from ...floors.model import Walker
 from ...geometry.arrays import Floats
 from ...levels.vectors import Vec, basis
-from .scene_text import Code, SceneText, call, transform
+from .scene_text import GodotCode, SceneText, call, transform
 
 LEVEL_FILE, SCENERY_FILE, PLAYER_FILE, SCENE_FILE = "level.camon.json", "scenery.glb", "player.glb", "level.tscn"
 RUNTIME = "res://addons/camon"
-SPEED, GRAVITY, FALL = 2.2, 11.0, 5.0  # in player's heights: a second, a second squared, and below the scenery
-SIDES = 12
+# In player heights: the speed a second, gravity a second squared, and the fall below the scenery before a respawn.
+SPEED, GRAVITY, FALL = 2.2, 11.0, 5.0
+SIDES = 12  # of the player's collision shape
 FILL_LIGHTS = (("Fill", 0.0, -0.9, 0.3), ("Back", 2.9, -0.2, 0.1))  # yaw from the sun's, pitch and energy
 USUAL_LIGHT = (0.4, 0.5, -0.75)
 
 
 class Player(NamedTuple):
-    """In metres and radians, with Blender's axes."""
+    """The character's size and start, in metres and radians, with Blender's axes."""
 
     walker: Walker
     feet: Vec
@@ -28,26 +29,28 @@ class Player(NamedTuple):
     has_model: bool
 
 
-class Setting(NamedTuple):
+class LevelBackdrop(NamedTuple):
+    """What the scene needs to know of the scenery."""
+
     lowest: float  # of the scenery
     light: Vec  # the way the sun shines
 
 
-def placed(position: Vec = (0, 0, 0), yaw: float = 0.0, pitch: float = 0.0) -> Floats:
+def pose_matrix(position: Vec = (0, 0, 0), yaw: float = 0.0, pitch: float = 0.0) -> Floats:
     matrix = np.eye(4)
     right, up, forward = basis(yaw, pitch)
     matrix[:3] = np.column_stack([right, forward, up, position])
     return matrix
 
 
-def level_scene(folder: str, player: Player, setting: Setting) -> str:
-    """`folder` is where the level's files are, from res:// on."""
+def level_scene(folder: str, player: Player, backdrop: LevelBackdrop) -> str:
+    """Return the text of level.tscn. `folder` is where the level's files are, from res:// on."""
     scene = SceneText()
     scene.node("Level", "Node3D")
-    _add_light(scene, setting.light, player.walker.height)
+    _add_light(scene, backdrop.light, player.walker.height)
     scenery = scene.external("PackedScene", f"{folder}/{SCENERY_FILE}")
     scene.node("Scenery", scenery, script=_script(scene, "walking/solid.gd"))
-    _add_player(scene, folder, player, setting.lowest)
+    _add_player(scene, folder, player, backdrop.lowest)
     scene.node("Camera", "Camera3D", current=True)
     links = {"player": "../Player/Figure/Origin", "camera": "../Camera", "level_root": ".."}
     script = _script(scene, "director/camon_director.gd")
@@ -55,12 +58,12 @@ def level_scene(folder: str, player: Player, setting: Setting) -> str:
     return scene.text()
 
 
-def _script(scene: SceneText, path: str) -> Code:
+def _script(scene: SceneText, path: str) -> GodotCode:
     return scene.external("Script", f"{RUNTIME}/{path}")
 
 
 def _add_light(scene: SceneText, light: Vec, player_height: float) -> None:
-    """The fill lights cast no shadows, so that the walls of a closed room can be told apart."""
+    """Add a sky, a sun and fill lights. Those cast no shadows, so that a closed room's walls can be told apart."""
     surroundings = scene.internal(
         "Environment",
         background_mode=1,
@@ -74,13 +77,13 @@ def _add_light(scene: SceneText, light: Vec, player_height: float) -> None:
     scene.node(
         "Sun",
         "DirectionalLight3D",
-        transform=transform(placed(yaw=yaw, pitch=pitch)),
+        transform=transform(pose_matrix(yaw=yaw, pitch=pitch)),
         light_energy=0.16,
         shadow_enabled=True,
         directional_shadow_max_distance=40 * player_height,
     )
     for name, turn, slope, energy in FILL_LIGHTS:
-        shining = transform(placed(yaw=yaw + turn, pitch=slope))
+        shining = transform(pose_matrix(yaw=yaw + turn, pitch=slope))
         scene.node(name, "DirectionalLight3D", transform=shining, light_energy=energy)
 
 
@@ -95,7 +98,7 @@ def _add_player(scene: SceneText, folder: str, player: Player, lowest: float) ->
         "Player",
         "CharacterBody3D",
         {"director": "../Director", "figure": "Figure"},
-        transform=transform(placed(player.feet)),
+        transform=transform(pose_matrix(player.feet)),
         floor_max_angle=walker.slope,
         floor_snap_length=1.1 * walker.step,
         script=_script(scene, "walking/walker.gd"),
@@ -106,16 +109,16 @@ def _add_player(scene: SceneText, folder: str, player: Player, lowest: float) ->
         longest_fall=max(player.feet[2] - lowest, 0.0) + FALL * height,
     )
     scene.node("Player/Body", "CollisionShape3D", shape=_prism(scene, walker.radius, height))
-    scene.node("Player/Figure", "Node3D", transform=transform(placed(yaw=player.heading)))
-    scene.node("Player/Figure/Origin", "Marker3D", transform=transform(placed((0, 0, player.origin_height))))
+    scene.node("Player/Figure", "Node3D", transform=transform(pose_matrix(yaw=player.heading)))
+    scene.node("Player/Figure/Origin", "Marker3D", transform=transform(pose_matrix((0, 0, player.origin_height))))
     scene.node("Player/Figure/Model", scene.external("PackedScene", f"{folder}/{PLAYER_FILE}"))
     if not player.has_model:
         capsule = scene.internal("CapsuleMesh", radius=min(walker.radius, height / 2), height=height)
         scene.node("Player/Figure/Capsule", "MeshInstance3D", position=call("Vector3", 0, height / 2, 0), mesh=capsule)
 
 
-def _prism(scene: SceneText, radius: float, height: float) -> Code:
-    """A capsule slips off the edges of steps, and so does Godot Physics' own cylinder."""
+def _prism(scene: SceneText, radius: float, height: float) -> GodotCode:
+    """Add the player's collision shape. A capsule slips off steps, and so does Godot Physics' own cylinder."""
     turns = [math.tau * (side + 0.5) / SIDES for side in range(SIDES)]
     corners = [(radius * math.cos(turn), y, radius * math.sin(turn)) for y in (0.0, height) for turn in turns]
     return scene.internal("ConvexPolygonShape3D", points=call("PackedVector3Array", *np.ravel(corners).tolist()))

@@ -1,7 +1,8 @@
 """A model as glTF: our own tree of nodes over the meshes that Blender's exporter has written."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,8 @@ GREY = {
 
 
 class ModelNode(NamedTuple):
+    """One node of a model. `parent` is an index among the model's nodes."""
+
     name: str
     matrix: Floats  # in the model's space, with Blender's axes
     parent: int | None = None
@@ -24,27 +27,27 @@ class ModelNode(NamedTuple):
 
 
 def model_file(name: str, nodes: Sequence[ModelNode], meshes: bytes) -> bytes:
-    """`meshes` is a .glb file whose nodes are replaced, or empty."""
+    """Return a .glb file with these nodes. `meshes` is a .glb file whose nodes they replace, or empty."""
     document, buffer = unpack_glb(meshes or pack_glb({"asset": {"version": "2.0"}}, b""))
-    _paint_bare_meshes(document)
-    numbers = {node["name"]: node["mesh"] for node in document.get("nodes", ()) if "mesh" in node}
-    written: list[dict[str, Any]] = [{"name": node.name} for node in nodes]
-    roots = []
-    for index, (node, own) in enumerate(zip(nodes, written, strict=True)):
-        local = node.matrix if node.parent is None else np.linalg.solve(nodes[node.parent].matrix, node.matrix)
-        own["matrix"] = y_up(local).T.ravel().tolist()
-        own |= {"mesh": numbers[node.mesh]} if node.mesh in numbers else {}
-        own |= {"extras": dict.fromkeys(node.marks, True)} if node.marks else {}
-        (roots if node.parent is None else written[node.parent].setdefault("children", [])).append(index)
-    if not written:  # Godot refuses a file without nodes
-        written, roots = [{"name": "Nothing"}], [0]
-    return pack_glb(document | {"scene": 0, "scenes": [{"name": name, "nodes": roots}], "nodes": written}, buffer)
-
-
-def _paint_bare_meshes(document: dict[str, Any]) -> None:
-    """Godot's own default is a glaring white, and hides back faces."""
     bare = [part for mesh in document.get("meshes", ()) for part in mesh["primitives"] if "material" not in part]
-    if bare:
+    if bare:  # Godot's default material is a glaring white, and hides back faces
         document["materials"] = [*document.get("materials", ()), GREY]
     for part in bare:
         part["material"] = len(document["materials"]) - 1
+    numbers = {node["name"]: node["mesh"] for node in document.get("nodes", ()) if "mesh" in node}
+    written: list[dict[str, object]] = [{} for _ in nodes]
+    children: dict[int | None, list[int]] = defaultdict(list)
+    for index, (node, own) in enumerate(zip(nodes, written, strict=True)):
+        local = node.matrix if node.parent is None else np.linalg.solve(nodes[node.parent].matrix, node.matrix)
+        own["name"], own["matrix"] = node.name, y_up(local).T.ravel().tolist()
+        if node.mesh in numbers:
+            own["mesh"] = numbers[node.mesh]
+        if node.marks:
+            own["extras"] = dict.fromkeys(node.marks, True)
+        children[node.parent].append(index)
+        if node.parent is not None:
+            written[node.parent]["children"] = children[node.parent]
+    roots = children[None]
+    if not written:  # Godot refuses a file without nodes
+        written, roots = [{"name": "Nothing"}], [0]
+    return pack_glb(document | {"scene": 0, "scenes": [{"name": name, "nodes": roots}], "nodes": written}, buffer)

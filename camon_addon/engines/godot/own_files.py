@@ -15,7 +15,7 @@ CURE = "export to another project"
 
 
 def check_level_files(folder: Path, level_folder: str) -> None:
-    """`level_folder` is that folder as Godot names it, from res:// on."""
+    """Refuse a folder with level files that CamOn did not write. `level_folder` is its path from res:// on."""
 
     def is_level_scene(path: Path) -> bool:
         text = path.read_text(encoding="utf-8")
@@ -32,14 +32,14 @@ def _is_model(path: Path) -> bool:
 
 
 def check_add_on(files: Iterable[Path], replaced: Iterable[Path]) -> None:
-    """Each release has other scripts, so the add-on is recognised as a whole, by its name in any of its files."""
+    """Refuse to replace another add-on's files. Scripts differ between releases, so CamOn's name in any one counts."""
     is_ours = any(path.is_file() and b"CamOn" in path.read_bytes() for path in files)
     for path in replaced:
         check_unnamed_output(path, lambda _: is_ours, CURE)
 
 
 def check_impostors(folder: Path, written: Iterable[Path]) -> None:
-    """A page is ours if an impostor file beside it lists it."""
+    """Refuse to replace a file that is neither an impostor file nor a page that one lists."""
     ours = set()
     for path in folder.glob(f"*{metadata.SUFFIX}"):
         with suppress(CamOnError):

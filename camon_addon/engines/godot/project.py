@@ -28,8 +28,9 @@ MODEL_OPTIONS = {
 
 
 class Project:
+    """The project to export to. Creating one checks the folder, so that a bad one is refused before any long work."""
+
     def __init__(self, folder: Path, title: str) -> None:
-        """Refuses a folder that will not do, before any long work."""
         self.folder, self._title = folder.parent if folder.name == SETTINGS else folder, title
         self._own = "camon/" + (re.sub(r"[^\w-]+", "_", title).strip("_")[:60] or "level")
         try:
@@ -47,7 +48,7 @@ class Project:
         return f"{self.level_folder}/{SCENE_FILE}"
 
     def write(self, level_files: Mapping[str, bytes], aspect: float) -> None:
-        """No file is replaced until all are written. Those that are unchanged are left alone."""
+        """Write the add-on and the level's files, all or none. Unchanged files are left alone."""
         files = runtime_files() | {f"{self._own}/{name}": content for name, content in level_files.items()}
         options = section("remap", {"importer": "scene"}) + section("params", MODEL_OPTIONS)
         once = {f"{self._own}/{model}.import": options for model in (SCENERY_FILE, PLAYER_FILE)}
@@ -91,7 +92,7 @@ class Project:
 
 
 def _outdated_version(settings: bytes) -> str | None:
-    """The Godot that last saved these settings, if it is too old. Godot 4 lists its version among the features."""
+    """Return the version of Godot that last saved these settings, if it is too old."""
     config = re.search(rb"config_version\s*=\s*(\d+)", settings)
     if config and int(config[1]) < CONFIG_VERSION:
         return "3 or older"

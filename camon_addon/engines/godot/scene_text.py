@@ -1,7 +1,6 @@
 """Godot's text formats: project.godot, .import and .tscn."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -9,12 +8,12 @@ from ...geometry.arrays import Floats
 from ...geometry.glb import y_up
 
 
-class Code(str):
-    """Written as it is. Any other text is quoted."""
+class GodotCode(str):
+    """An expression in Godot's syntax, which is written as it is. Any other text is quoted."""
 
 
-def literal(value: Any) -> str:
-    if isinstance(value, Code):
+def literal(value: object) -> str:
+    if isinstance(value, GodotCode):
         return value
     if isinstance(value, str):
         return '"' + value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("\r", "\\r") + '"'
@@ -23,44 +22,46 @@ def literal(value: Any) -> str:
     return str(value).lower()
 
 
-def call(name: str, *arguments: Any) -> Code:
-    return Code(f"{name}({', '.join(map(literal, arguments))})")
+def call(name: str, *arguments: object) -> GodotCode:
+    return GodotCode(f"{name}({', '.join(map(literal, arguments))})")
 
 
-def transform(matrix: Floats) -> Code:
-    """From Blender's axes."""
+def transform(matrix: Floats) -> GodotCode:
+    """Return a matrix in Blender's axes as Godot's Transform3D."""
     turned = y_up(matrix)
     return call("Transform3D", *np.ravel(turned[:3, :3]).tolist(), *turned[:3, 3].tolist())
 
 
-def section(tag: str, values: Mapping[str, Any], **attributes: Any) -> str:
+def section(tag: str, values: Mapping[str, object], **attributes: object) -> str:
     head = " ".join([tag, *(f"{key}={literal(value)}" for key, value in attributes.items())])
     return "".join([f"[{head}]\n", *(f"{key} = {literal(value)}\n" for key, value in values.items())])
 
 
 class SceneText:
+    """Builds the text of a .tscn file."""
+
     def __init__(self) -> None:
         self._external: list[str] = []
         self._internal: list[str] = []
         self._nodes: list[str] = []
 
-    def external(self, kind: str, path: str) -> Code:
+    def external(self, kind: str, path: str) -> GodotCode:
         key = str(len(self._external) + 1)
         self._external.append(section("ext_resource", {}, type=kind, path=path, id=key))
         return call("ExtResource", key)
 
-    def internal(self, kind: str, **values: Any) -> Code:
+    def internal(self, kind: str, **values: object) -> GodotCode:
         key = f"{kind}_{len(self._internal) + 1}"
         self._internal.append(section("sub_resource", values, type=kind, id=key))
         return call("SubResource", key)
 
-    def node(self, path: str, kind: str, links: Mapping[str, str] | None = None, **values: Any) -> None:
-        """The first is the root, and paths start below it. `kind` is a class or a scene; `links` name other nodes."""
+    def node(self, path: str, kind: str, links: Mapping[str, str] | None = None, **values: object) -> None:
+        """Add a node; the first is the root. `kind` is a class or a scene, and `links` are paths to other nodes."""
         parent, _, name = path.rpartition("/")
-        attributes: dict[str, Any] = {"name": name} | ({} if isinstance(kind, Code) else {"type": kind})
+        attributes = {"name": name} | ({} if isinstance(kind, GodotCode) else {"type": kind})
         attributes |= {"parent": parent or "."} if self._nodes else {}
         attributes |= {"node_paths": call("PackedStringArray", *links)} if links else {}
-        attributes |= {"instance": kind} if isinstance(kind, Code) else {}
+        attributes |= {"instance": kind} if isinstance(kind, GodotCode) else {}
         values |= {key: call("NodePath", target) for key, target in (links or {}).items()}
         self._nodes.append(section("node", values, **attributes))
 

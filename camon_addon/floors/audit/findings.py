@@ -13,7 +13,7 @@ from ...levels.model import Level
 from ...levels.problem import Problem
 from ...levels.vectors import Vec
 from ..model import Goals, Verdict
-from .tour import Change, spread
+from .tour import Change, sample_changes
 from .verdicts import Audit
 
 MESSAGES = {
@@ -35,7 +35,7 @@ class _Findings:
         return tuple(feet[length(feet - feet.mean(axis=0)).argmin()].round(3).tolist())
 
     def on_floor(self, verdict: Verdict) -> Iterator[Problem]:
-        """One for each zone; without a zone, one for each patch."""
+        """Yield the problems with this verdict: one for each zone, or for each patch of floor that has no zone."""
         audit, floor = self._audit, self._floor
         spots = np.flatnonzero(audit.verdicts == verdict)
         patches = floor.patches(spots)
@@ -60,7 +60,7 @@ class _Findings:
             message = f"The view turns by {np.degrees(turns.max()):.0f}° {way}, which reverses the controls."
             place = self._place(np.array([change.spot for change in changes])[reverses])
             yield Problem("reversed_controls", "warning", f"{message} Turn a camera, or move the border.", ids, place)
-        if blends := spread([change for change in changes if not change.is_cut]):
+        if blends := sample_changes([change for change in changes if not change.is_cut]):
             paths = paths_of(blends)
             met = self._floor.scenery.first_hits(paths[:, :-1], paths[:, 1:]).names
             for row, point in np.argwhere(met != "")[:1]:
@@ -76,20 +76,18 @@ class _Findings:
             name, ids, place = self._names[region.id], (region.id,), None
             message = f"{name!r} can never win: it holds no floor that the player reaches. Move it, or add a start."
             if region.id in inside:
-                rival = max(
-                    (h for h in tour.hits[inside[region.id]] if h.source != region.id), key=lambda h: h.priority
-                )
+                others = [hit for hit in tour.hits[inside[region.id]] if hit.source != region.id]
+                rival = max(others, key=lambda hit: hit.priority)
                 ids, place = (region.id, rival.source), self._place(np.array([inside[region.id]]))
                 message = f"{name!r} can never win: {self._names[rival.source]!r} outranks it. Raise its priority."
             yield Problem("never_wins", "warning", message, ids, place)
 
 
 def find_problems(level: Level, audit: Audit, goals: Goals) -> Work[list[Problem]]:
-    """Those on the floor come first, the largest at the top. A border is named once, not for each direction."""
+    """Return the problems, starting with the largest on the floor. A border is named once for both directions."""
     findings, changes = _Findings(level, audit, goals), audit.tour.changes
-    on_floor = sorted(
-        (problem for verdict in MESSAGES for problem in findings.on_floor(verdict)), key=lambda p: -p.area
-    )
+    on_floor = [problem for verdict in MESSAGES for problem in findings.on_floor(verdict)]
+    on_floor.sort(key=lambda problem: -problem.area)
     at_borders: dict[tuple[str, frozenset[str]], Problem] = {}
     for done, (pair, found) in enumerate(changes.items()):
         yield Progress(done / len(changes), "Trying the changes of camera")

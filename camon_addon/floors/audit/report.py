@@ -1,6 +1,6 @@
 """An audit as plain data: its summary, its JSON, and its colours."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ FORMAT, VERSION = "camon-audit", 1
 
 
 class AuditReport(NamedTuple):
-    """Areas are square metres."""
+    """The result of Audit Level. Areas are in square metres."""
 
     problems: list[Problem]
     reached_area: float
@@ -27,16 +27,16 @@ class AuditReport(NamedTuple):
         rest = f"Not reached: {self.unreached_area:.0f} m². Problems: {len(self.problems)}."
         return " ".join([reached, rest, *self.notes])
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, object]:
         problems = [
             problem._asdict() | {"place": problem.place and dict(zip("xyz", problem.place, strict=True))}
             for problem in self.problems
         ]
-        return {"format": FORMAT, "version": VERSION} | self._asdict() | {"problems": problems}
+        return {"format": FORMAT, "version": VERSION, **self._asdict(), "problems": problems}
 
 
 def colours_of(verdicts: Floats, visibility: Floats, least_visibility: float) -> Floats:
-    """Good floor turns yellow as the player is hidden down to the least visibility."""
+    """Return each spot's colour. Good floor turns yellow as visibility falls to the least allowed."""
     colours = np.array([COLOURS[verdict] for verdict in Verdict])[verdicts]
     strain = ((1 - visibility) / max(1 - least_visibility, 1e-6)).clip(0, 1) * (verdicts == Verdict.GOOD)
     return colours + strain[:, None] * (BARELY_GOOD - colours)

@@ -1,4 +1,4 @@
-"""Walking all of the floor with the director's own parts, into each zone from each of its neighbours."""
+"""A simulated walk over all of the floor, which enters each zone from each of its neighbours."""
 
 import copy
 import itertools
@@ -15,8 +15,7 @@ from ...levels.director.blends import blend_between
 from ...levels.director.framing import Framing, Mixer
 from ...levels.director.rig import Rig
 from ...levels.director.situation import Index, Instant, Sighting, Situation
-from ...levels.director.submissions import field_weights, submitted
-from ...levels.director.zone_query import Hit, Query
+from ...levels.director.zone_query import Hit, Query, field_weights, submitted
 from ...levels.model import Level
 from ...levels.vectors import ZERO, Vec, sub
 from ..floor import Floor, graph_of
@@ -28,7 +27,7 @@ MOST_PATHS = 24  # for one pair of zones
 
 
 class Change(NamedTuple):
-    """Of camera, on the way to a spot."""
+    """A change of camera on stepping onto a spot."""
 
     spot: int
     before: Framing
@@ -36,12 +35,14 @@ class Change(NamedTuple):
     is_cut: bool
 
 
-def spread(changes: Sequence[Change]) -> list[Change]:
-    """A few, from all along the border."""
+def sample_changes(changes: Sequence[Change]) -> list[Change]:
+    """Return a few of the changes, from all along the border."""
     return sorted(changes, key=lambda change: change.spot)[:: len(changes) // MOST_PATHS + 1]
 
 
 class Arrival(NamedTuple):
+    """The director's state on reaching a spot by one route."""
+
     spot: int
     submissions: list[Hit]
     came_from: str  # the zone before
@@ -51,14 +52,14 @@ class Arrival(NamedTuple):
 
 
 class Tour:
-    """The cameras are as they settle after any blend, without shake. Zones are on or off as the level starts."""
+    """Records the camera at every spot, as it settles after any blend and without shake. No zone is switched."""
 
     def __init__(self, level: Level, floor: Floor) -> None:
         self._floor, self._items, self._query = floor, Index(level), Query(level)
         self._player = self._items.targets[level.player]
         self._places = [sub(middle, self._player.offset) for middle in floor.middles.tolist()]
         self.hits: list[list[Hit]] = []
-        self._bare: set[int] = set()
+        self._unzoned: set[int] = set()
         self.spots: list[int] = []  # one for each arrival, like the next two
         self.tops: list[Hit] = []
         self.framings: list[Framing] = []
@@ -69,20 +70,20 @@ class Tour:
         situation = Situation({self._player.id: Sighting(self._places[spot])})
         return Instant(self._items, situation, time, self._items.level.aspect)
 
-    def look_up(self) -> Work[Ints]:
-        """Returns the spots in no zone or field. A narrow gap between two is no fault: it steadies the border."""
+    def find_unzoned(self) -> Work[Ints]:
+        """Look up each spot's zones, and return the spots in none. A narrow gap between two zones does not count."""
         for spot in range(len(self._places)):
             if not spot % 500:
                 yield Progress(spot / len(self._places), "Finding each place's zones")
             self.hits.append(self._query.hits(self._instant(spot)))
         covered = np.array([bool(hits) for hits in self.hits])
-        patches = self._floor.patches(bare := np.flatnonzero(~covered))
-        bare = bare[np.isin(patches, patches[~self._floor.grown(covered)[bare]])]
-        self._bare = set(bare.tolist())
-        return bare
+        patches = self._floor.patches(unzoned := np.flatnonzero(~covered))
+        unzoned = unzoned[np.isin(patches, patches[~self._floor.grown(covered)[unzoned]])]
+        self._unzoned = set(unzoned.tolist())
+        return unzoned
 
     def walk(self) -> Work[None]:
-        """Breadth first. A way in is followed until its camera is where that of an earlier one was."""
+        """Walk breadth first. A route is followed until its camera is where that of an earlier route was."""
         floor, count = self._floor, len(self._places)
         graph = floor.graph + graph_of(floor.leaps, count)
         firsts, ends, near = graph.indptr.tolist(), graph.indices.tolist(), SAME_PLACE * floor.walker.height
@@ -97,7 +98,7 @@ class Tour:
                 yield Progress(met / count, "Playing the cameras")
             here = waiting.popleft()
             for spot in ends[firsts[here.spot] : firsts[here.spot + 1]]:
-                if spot in self._bare:  # faulty from wherever one comes, and only a way to other zones
+                if spot in self._unzoned:  # faulty from wherever one comes, and only a way to other zones
                     if not eyes[spot]:
                         eyes[spot][()], met = ZERO, met + 1
                         waiting.append(here._replace(spot=spot))
@@ -113,7 +114,7 @@ class Tour:
                 earlier[way] = eye
 
     def _cross(self, here: Arrival, spot: int) -> tuple[list[Hit], str]:
-        """The submissions at a neighbouring spot, and the zone before theirs. Notes any change of camera."""
+        """Step to a neighbouring spot and note any change of camera. Return the submissions, and the zone before."""
         hits = self.hits[spot]
         if not hits or hits == self.hits[here.spot]:
             return here.submissions, here.came_from
@@ -121,11 +122,10 @@ class Tour:
         old, new = here.submissions[0], submissions[0]
         if _role(old) == _role(new):
             return submissions, here.came_from
-        if spot not in (changes := self.changes[_plain(old), _plain(new)]):
+        if spot not in (changes := self.changes[_unweighted(old), _unweighted(new)]):
             before, after = (self._arrive(spot, listed, "", here).framing for listed in (here.submissions, submissions))
-            changes[spot] = Change(
-                spot, before, after, not blend_between(old.camera, self._items.cameras[new.camera]).time
-            )
+            blend = blend_between(old.camera, self._items.cameras[new.camera])
+            changes[spot] = Change(spot, before, after, is_cut=not blend.time)
         return submissions, old.source
 
     def _first(self, spot: int) -> Arrival | None:
@@ -162,5 +162,5 @@ def _role(hit: Hit) -> str | int:
     return hit.camera if hit.weight is None else hit.priority
 
 
-def _plain(hit: Hit) -> Hit:
+def _unweighted(hit: Hit) -> Hit:
     return hit._replace(weight=None)

@@ -11,7 +11,7 @@ from ...levels.model import Level
 from ...levels.vectors import basis
 from ..floor import Floor
 from ..model import Goals, Verdict
-from ..player_visibility import PlayerInView, Sight, Views
+from ..player_visibility import CameraViews, PlayerInView, PlayerSight
 from .tour import Tour
 
 VIEWS_AT_ONCE = 1000
@@ -19,7 +19,7 @@ THICKEST_WALL = 50  # player heights
 
 
 class Audit(NamedTuple):
-    """For each spot, the worst of all the ways to arrive."""
+    """The verdict on each spot: the worst of all the routes that arrive there."""
 
     floor: Floor
     tour: Tour
@@ -35,8 +35,8 @@ class Audit(NamedTuple):
 
 
 def audit_floor(level: Level, floor: Floor, goals: Goals) -> Work[Audit]:
-    tour, count, sight = Tour(level, floor), len(floor.spots), Sight(floor)
-    bare = yield from portion(tour.look_up(), 0, 0.15)
+    tour, count, sight = Tour(level, floor), len(floor.spots), PlayerSight(floor)
+    unzoned = yield from portion(tour.find_unzoned(), 0, 0.15)
     yield from portion(tour.walk(), 0.15, 0.8)
     audit = Audit(floor, tour, np.zeros(count, int), np.ones(count), *np.full((3, count), "", dtype=object))
     for first in range(0, len(tour.spots), VIEWS_AT_ONCE):
@@ -51,20 +51,20 @@ def audit_floor(level: Level, floor: Floor, goals: Goals) -> Work[Audit]:
                 top = tour.tops[first + row]
                 audit.verdicts[spot], audit.blockers[spot] = verdicts[row], seen.blockers[row]
                 audit.sources[spot], audit.cameras[spot] = top.source, top.camera
-    audit.verdicts[bare] = Verdict.NO_ZONE
+    audit.verdicts[unzoned] = Verdict.NO_ZONE
     return audit
 
 
-def views_of(framings: list[Framing]) -> Views:
+def views_of(framings: list[Framing]) -> CameraViews:
     flat = np.array([framing.orthographic > 0.5 for framing in framings])
     heights, depths, near, far = np.array([(f.half_height, f.depth, f.near, f.far) for f in framings]).T
     eyes, axes = np.array([f.eye for f in framings]), np.array([basis(*f.angles) for f in framings])
-    return Views(eyes, axes, np.where(flat, heights, heights / depths), flat, np.column_stack([near, far]))
+    return CameraViews(eyes, axes, np.where(flat, heights, heights / depths), flat, np.column_stack([near, far]))
 
 
-def _verdicts(floor: Floor, views: Views, seen: PlayerInView, goals: Goals) -> Ints:
+def _verdicts(floor: Floor, views: CameraViews, seen: PlayerInView, goals: Goals) -> Ints:
     eyes, same = np.unique(views.eyes.round(3), axis=0, return_inverse=True)
-    in_wall = floor.scenery.buries(eyes, THICKEST_WALL * floor.walker.height, floor.middles)
+    in_wall = floor.scenery.is_inside_solid(eyes, THICKEST_WALL * floor.walker.height, floor.middles)
     in_wall |= ~floor.scenery.is_clear(eyes, 0.01 * floor.walker.height)
     least = goals.least_visibility - 1e-6
     found = {

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -12,37 +11,37 @@ from scipy.spatial import KDTree
 from ...core.progress import Progress, Work
 from ...geometry.arrays import UP, Floats, distances_along, interpolate, length, runs, unit
 from ..floor import Floor
-from .placed_camera import FOVS, Judge, PlacedRail, Post
+from .placed_camera import FOVS, CameraJudge, CameraSetup, PlacedRail
 
 # In player heights.
 WIDEST, SHORTEST, STRIDE, CONTROL_SPACING, POINT_SPACING = 3.5, 6.0, 0.25, 1.5, 0.12
 RAIL_HEIGHTS = (2.0, 1.7, 1.45, 1.25, 1.1)
 SLENDERNESS = 4.0  # a corridor is at least that many times as long as it is wide
-EVENNESS = 1.6  # of its usual widths; a way between trees is no corridor
-SWERVE = 0.3  # of a stride
+EVENNESS = 1.6  # the greatest ratio of its wide parts to its narrow ones: a way between trees is no corridor
+SWERVE = 0.3  # the greatest sideways move, in strides
 FLATTEN = np.array([1, 1, 0.15])  # so that a line finds the stairs above and below it
 RAIL_FOV = FOVS[5]
 
 
-class _Tracer:
+class _CorridorTracer:
     def __init__(self, floor: Floor) -> None:
         self._feet, self._height, self._spacing = floor.spots.feet, floor.walker.height, floor.spots.spacing
-        self._tree: Any = KDTree(self._feet * FLATTEN)
+        self._tree = KDTree(self._feet * FLATTEN)
         self._half = math.ceil(WIDEST * self._height / self._spacing)
         self._offsets = self._spacing * np.arange(-self._half, self._half + 1)
 
     def section(self, point: Floats, heading: Floats) -> tuple[float, float, float] | None:
-        """The floor's edges to the right and left of a point, and its height there."""
+        """Return the offsets of the floor's right and left edges from a point, and the floor's height there."""
         line = point + self._offsets[:, None] * np.cross(UP, heading)
         gaps, spots = self._tree.query(line * FLATTEN, distance_upper_bound=0.9 * self._spacing)
         for first, last in runs(np.isfinite(gaps)):
             if first - 1 <= self._half <= last + 1:
-                middle = spots[min(max(self._half, first), last)]
+                middle = np.asarray(spots)[min(max(self._half, first), last)]
                 return self._offsets[first], self._offsets[last], self._feet[middle, 2]
         return None
 
     def through(self, seed: Floats) -> Floats:
-        """Rows of x, y, z and width, along the middle of the passage at a spot."""
+        """Return rows of x, y, z and width along the middle of the passage at a spot."""
         headings = [np.array([math.cos(turn), math.sin(turn), 0]) for turn in np.arange(12) * np.pi / 12]
         right, left, heading = min(
             ((*edges[:2], heading) for heading in headings if (edges := self.section(seed, heading))),
@@ -56,7 +55,7 @@ class _Tracer:
         return self._centred(self._centred(line)) if len(line) * STRIDE >= SHORTEST else line[:0]
 
     def _centred(self, line: Floats) -> Floats:
-        """Tracing sways. This moves each point to the middle, and bridges the crossings with straight lines."""
+        """Move each point of a traced line to the middle of the passage, and bridge crossings with straight lines."""
         rows, headings = np.arange(len(line)), unit(np.gradient(_smoothed(line, 4)[:, :3], axis=0) * [1, 1, 0])
         edges = np.array([self.section(*pair) or (0, np.inf, 0) for pair in zip(line[:, :3], headings, strict=True)])
         widths = np.minimum(edges[:, 1] - edges[:, 0], WIDEST * self._height)
@@ -69,7 +68,7 @@ class _Tracer:
         return np.column_stack([_smoothed(centred, 3), widths[rows]])
 
     def _onwards(self, point: Floats, heading: Floats) -> Iterator[tuple[float, ...]]:
-        """It goes straight over a crossing, and ends at a wall or in a room."""
+        """Trace the passage in one direction: straight over crossings, until a wall or a room."""
         stride, widest, start, open_rows = STRIDE * self._height, WIDEST * self._height, point, []
         for count in range(len(self._feet)):
             point = point + stride * heading
@@ -88,14 +87,14 @@ class _Tracer:
 
 
 def _smoothed(line: Floats, points: int) -> Floats:
-    """Its ends stay where they are."""
+    """Smooth a line, keeping its ends in place."""
     padded = np.pad(line, ((4 * points, 4 * points), (0, 0)), mode="reflect", reflect_type="odd")
     return gaussian_filter1d(padded, points, axis=0)[4 * points : -4 * points]
 
 
 def find_corridors(floor: Floor) -> Work[list[Floats]]:
-    """Their middle lines, with the width as a fourth column, the longest first."""
-    tracer, height, feet = _Tracer(floor), floor.walker.height, floor.spots.feet
+    """Return the corridors' middle lines, longest first, with the width as a fourth column."""
+    tracer, height, feet = _CorridorTracer(floor), floor.walker.height, floor.spots.feet
     seeds = np.unique((feet // height).astype(int), axis=0, return_index=True)[1]
     corridors, tried = [], np.zeros(len(seeds), dtype=bool)
     for index, seed in enumerate(seeds):
@@ -111,8 +110,8 @@ def find_corridors(floor: Floor) -> Work[list[Floats]]:
     return sorted(corridors, key=len, reverse=True)
 
 
-def rails_along(judge: Judge, line: Floats) -> Iterator[Post]:
-    """In both directions and at two distances, as high as the ceiling allows."""
+def rails_along(judge: CameraJudge, line: Floats) -> Iterator[CameraSetup]:
+    """Yield rail cameras for a corridor: in both directions and at two distances, as high as the ceiling allows."""
     height = judge.floor.walker.height
     wanted = max(height / (2 * judge.goals.size * math.tan(RAIL_FOV / 2)), 2 * height)
     wanted = min(wanted, 0.6 * judge.reach(RAIL_FOV))
@@ -124,19 +123,18 @@ def rails_along(judge: Judge, line: Floats) -> Iterator[Post]:
         controls, points = next(track for track in tracks if len(track[1]) >= 0.9 * longest)
         if len(points) * POINT_SPACING >= SHORTEST / 2:
             for distance in (wanted, max(0.65 * wanted, 1.7 * height)):
-                yield Post(points[0], RAIL_FOV, track=PlacedRail(controls, points, distance, height))
+                yield CameraSetup(points[0], RAIL_FOV, rail=PlacedRail(controls, points, distance, height))
 
 
-def _clear_stretch(judge: Judge, line: Floats) -> tuple[Floats, Floats]:
-    """Control points and dense points of the longest part that meets nothing."""
+def _clear_stretch(judge: CameraJudge, line: Floats) -> tuple[Floats, Floats]:
+    """Return the control points and dense points of the line's longest part that is clear of the scenery."""
     for _ in range(4):
         if len(line) < 2:
             break
         controls = _resampled(line, CONTROL_SPACING * judge.floor.walker.height)
         spline = CubicSpline(np.arange(len(controls)), controls, bc_type="natural")
-        points = spline(
-            np.linspace(0, len(controls) - 1, math.ceil((len(controls) - 1) * CONTROL_SPACING / POINT_SPACING))
-        )
+        count = math.ceil((len(controls) - 1) * CONTROL_SPACING / POINT_SPACING)
+        points = spline(np.linspace(0, len(controls) - 1, count))
         if (is_free := judge.is_free(points)).all():
             return controls, points
         first, last = max(runs(is_free), key=lambda run: run[1] - run[0], default=(0, 0))

@@ -1,4 +1,4 @@
-"""Few cameras that between them cover the floor: rails first, then greedily, and then by taking cameras away."""
+"""Choosing few cameras that cover the floor: rails first, then a greedy set cover, then removing spare cameras."""
 
 from typing import NamedTuple
 
@@ -8,24 +8,28 @@ from scipy.spatial import KDTree
 from ...core.progress import Progress, Work, portion
 from ...geometry.arrays import Bools, Floats, Ints, distances_along, length
 from .corridors import SHORTEST, find_corridors, rails_along
-from .placed_camera import Cover, Judge, Post
-from .viewpoint_search import CANDIDATES, eyes_seeing, sample_of, scout
+from .placed_camera import CameraJudge, CameraSetup, Coverage
+from .viewpoint_search import CANDIDATES, eyes_seeing, sample_of, search_viewpoints
 
-# In squares of the player's height: the floor that is worth a camera, once all but SPARED of it is covered and before.
+# The least floor that earns a camera, in squares of the player's height. It is smaller while over SPARED is bare.
 WORTH_A_CAMERA, WORTH_A_CAMERA_IN_NEED = 0.2, 0.04
 SPARED = 0.008
-LEAST_OUTPOST = 5.0  # a patch apart from a camera's main one makes for short shots if it is smaller
+LEAST_SIDE_PATCH = 5.0  # a smaller patch, apart from a camera's main one, would make for short shots
 HELPERS = 3  # the neighbours that try to take over from a camera
 
 
 class ChosenCamera(NamedTuple):
-    post: Post
-    cover: Cover
+    """A camera of the covering, with the floor that it is responsible for."""
+
+    setup: CameraSetup
+    cover: Coverage
     held: Ints  # the spots that count as covered by it
 
 
 class Covering:
-    def __init__(self, judge: Judge, wanted: Bools, rng: np.random.Generator) -> None:
+    """The search for cameras that cover the wanted spots. A bare spot is one that no camera covers yet."""
+
+    def __init__(self, judge: CameraJudge, wanted: Bools, rng: np.random.Generator) -> None:
         self._judge, self._floor, self._wanted, self._rng = judge, judge.floor, wanted, rng
         self._spots_in_a_square = judge.floor.walker.height**2 / judge.floor.spot_area
         self.placed: list[ChosenCamera] = []
@@ -48,18 +52,18 @@ class Covering:
         is_enough = bare.sum() <= SPARED * self._wanted.sum()
         return (WORTH_A_CAMERA if is_enough else WORTH_A_CAMERA_IN_NEED) * self._spots_in_a_square
 
-    def _placed(self, post: Post, bare: Bools) -> ChosenCamera:
-        cover = self._judge.cover(post)
+    def _placed(self, setup: CameraSetup, bare: Bools) -> ChosenCamera:
+        cover = self._judge.cover(setup)
         good = cover.spots[cover.is_good & self._wanted[cover.spots]]
         patches = self._floor.patches(good)
         gains = np.bincount(patches, bare[good], minlength=1)
-        is_held = (np.bincount(patches)[patches] >= LEAST_OUTPOST * self._spots_in_a_square) | (
-            patches == gains.argmax()
-        )
-        return ChosenCamera(post, cover, good[is_held])
+        is_large = np.bincount(patches)[patches] >= LEAST_SIDE_PATCH * self._spots_in_a_square
+        return ChosenCamera(setup, cover, good[is_large | (patches == gains.argmax())])
 
-    def _best(self, posts: list[Post], bare: Bools, incumbent: ChosenCamera | None = None) -> ChosenCamera | None:
-        rivals = [self._placed(post, bare) for post in posts] + ([incumbent] if incumbent else [])
+    def _best(
+        self, setups: list[CameraSetup], bare: Bools, incumbent: ChosenCamera | None = None
+    ) -> ChosenCamera | None:
+        rivals = [self._placed(setup, bare) for setup in setups] + ([incumbent] if incumbent else [])
         return max(rivals, key=lambda camera: bare[camera.held].sum(), default=None)
 
     def _lay_rails(self) -> Work[None]:
@@ -69,13 +73,12 @@ class Covering:
             gaps, nearest = KDTree(line[:, :3]).query(self._floor.spots.feet)
             along = gaps <= np.minimum(line[nearest, 3], np.median(line[:, 3])) / 2 + self._floor.spots.spacing
             bare = self._bare(self.placed) & along
-            least = max(
-                0.4 * along.sum(),
-                0.5 * SHORTEST * along.sum() * self._floor.walker.height / distances_along(line[:, :3])[-1],
-            )
+            line_length = distances_along(line[:, :3])[-1]
+            least = max(0.4 * along.sum(), 0.5 * SHORTEST * along.sum() * self._floor.walker.height / line_length)
             if bare.sum() >= least:
                 best = self._best(list(rails_along(self._judge, line)), bare)
-                self.placed += [best] if best and bare[best.held].sum() >= least else []
+                if best and bare[best.held].sum() >= least:
+                    self.placed.append(best)
 
     def _fill(self) -> Work[None]:
         bare, given_up = self._bare(self.placed), ~self._wanted
@@ -87,7 +90,7 @@ class Covering:
             if len(largest) < self._worth_a_camera(bare) / 2:
                 return
             pivot = self._floor.middles[self._rng.choice(largest)]
-            best = self._best(self._scouted(bare, pivot, 3 * CANDIDATES), bare)
+            best = self._best(self._candidates(bare, pivot, 3 * CANDIDATES), bare)
             if best and bare[best.held].sum() >= self._worth_a_camera(bare):
                 self.placed.append(best)
                 bare[best.held], radius = False, self._floor.walker.height
@@ -95,8 +98,8 @@ class Covering:
                 given_up[largest[length(self._floor.middles[largest] - pivot) < radius]] = True
                 radius *= 1.3
 
-    def _scouted(self, bare: Bools, pivot: Floats, fresh: int, *eyes: Floats) -> list[Post]:
-        """For the bare spots round a point, of which the near ones are sampled more densely."""
+    def _candidates(self, bare: Bools, pivot: Floats, fresh: int, *eyes: Floats) -> list[CameraSetup]:
+        """Return cameras for the bare spots round a point. The near spots are sampled more densely."""
         near = self._judge.spots_near(pivot, 1.2 * self._judge.reach())
         if not len(near := near[bare[near]]):
             return []
@@ -104,19 +107,19 @@ class Covering:
         spots, weights = sample_of(near, 1 / (4 + away**2), self._rng)
         nearest = near[np.argsort(away, kind="stable")[: round(4 * self._spots_in_a_square)]]
         first = np.vstack([eyes_seeing(self._judge, nearest, fresh, self._rng), *eyes])
-        return scout(self._judge, spots, weights, first, self._rng)
+        return search_viewpoints(self._judge, spots, weights, first, self._rng)
 
     def _improved(self, placed: list[ChosenCamera], index: int) -> list[ChosenCamera]:
-        """With one camera moved to cover more of what the others leave."""
+        """Return the cameras with one of them moved, to cover more of what the others leave bare."""
         camera, bare = placed[index], self._bare([*placed[:index], *placed[index + 1 :]])
         own = camera.held[bare[camera.held]]
         pivot = self._floor.middles[self._rng.choice(own if len(own) else camera.held)]
-        best = self._best(self._scouted(bare, pivot, CANDIDATES, camera.post.eye)[:2], bare, camera)
+        best = self._best(self._candidates(bare, pivot, CANDIDATES, camera.setup.eye)[:2], bare, camera)
         return [*placed[:index], best or camera, *placed[index + 1 :]]
 
     def _thin_out(self) -> Work[None]:
-        """Each camera moves once. Then each goes, if its neighbours can take over."""
-        movable = [index for index, camera in enumerate(self.placed) if not camera.post.track]
+        """Move each camera once, and then remove those whose neighbours can take over."""
+        movable = [index for index, camera in enumerate(self.placed) if not camera.setup.rail]
         for done, index in enumerate(movable):
             yield Progress(0.3 * done / len(movable), "Moving cameras")
             self.placed = self._improved(self.placed, index)
@@ -132,5 +135,5 @@ class Covering:
 
     def _neighbours(self, placed: list[ChosenCamera], lost: Bools) -> list[int]:
         rim = self._floor.grown(lost)
-        touching = [(-rim[camera.held].sum(), index) for index, camera in enumerate(placed) if not camera.post.track]
+        touching = [(-rim[camera.held].sum(), index) for index, camera in enumerate(placed) if not camera.setup.rail]
         return [index for contact, index in sorted(touching)[:HELPERS] if contact]

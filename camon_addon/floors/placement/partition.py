@@ -1,4 +1,4 @@
-"""Sharing the floor out among the cameras, with short borders that reverse no controls: a graph cut for each."""
+"""Dividing the floor among the cameras by graph cuts, with short borders that do not reverse the controls."""
 
 from collections.abc import Sequence
 
@@ -12,20 +12,23 @@ from ...geometry.arrays import Bools, Floats, Ints
 from ...geometry.rotations import wrap
 from ..floor import graph_of
 from ..spots import FINE
-from .placed_camera import Cover, Judge
+from .placed_camera import CameraJudge, Coverage
 from .viewpoint_search import Border
 
 NOBODY = -1
-# What a spot costs, beside a step over a border, which costs 1.
+# Costs, where one step over a border costs 1. The first row is for a spot, by how well its camera sees it.
 FLAWED, NEAR_A_FAULT, FAULTY, UNSEEN, TOO_STEEP, UNCLAIMED = 0.15, 1.0, 4.0, 4.0, 10.0, 100.0
 REVERSAL, DOORWAY, ZONE, CAMERA = 2.0, 24.0, 30.0, 45.0
 ROUNDS = 2
-SMALL_ISLAND, SPECK, MOST_FAULTS = 1.0, 0.1, 0.008  # two in squares of the player's height, and a share
+SMALL_ISLAND, SPECK = 1.0, 0.1  # in squares of the player's height
+MOST_FAULTS = 0.008  # a share of the floor
 PRECISION = 100  # the flow's capacities are integers
 
 
-class Shares:
-    def __init__(self, judge: Judge, wanted: Bools) -> None:
+class Partition:
+    """Which camera owns each spot. It is improved by alpha expansion (Boykov, Veksler and Zabih)."""
+
+    def __init__(self, judge: CameraJudge, wanted: Bools) -> None:
         self._judge, self._floor, self._wanted = judge, judge.floor, wanted
         self._steps = judge.floor.steps[wanted[judge.floor.steps].all(axis=1)]
         self._step_cost = FINE * judge.floor.walker.height / judge.floor.spots.spacing
@@ -33,8 +36,8 @@ class Shares:
         self._offers: list[tuple[Ints, Floats, Floats]] = []
         self._costs, self._yaws = np.full(len(wanted), UNCLAIMED), np.zeros(len(wanted))
 
-    def divide(self, covers: Sequence[Cover]) -> Work[None]:
-        """With these cameras added to those that hold any floor."""
+    def divide(self, covers: Sequence[Coverage]) -> Work[None]:
+        """Add these cameras, and divide the floor anew among them and those that own any."""
         holders = np.setdiff1d(self.owners, [NOBODY]).tolist()
         holders += range(len(self._offers), len(self._offers) + len(covers))
         self._offers += [self._offer(cover) for cover in covers]
@@ -42,24 +45,24 @@ class Shares:
             yield Progress(done / (ROUNDS * len(holders)), "Drawing zones")
             self._expand(owner)
 
-    def admits(self, cover: Cover) -> bool:
-        """Adds a camera if the whole is then cheaper, with its cameras and zones counted."""
-        before, price = self._state(), self._price()
+    def try_camera(self, cover: Coverage) -> bool:
+        """Add a camera if that lowers the total cost, which counts cameras and zones. Return whether it did."""
+        before, cost = self._state(), self._total_cost()
         self._offers.append(self._offer(cover))
         self._expand(len(self._offers) - 1)
-        if self._price() < price - 1:
+        if self._total_cost() < cost - 1:
             return True
         self._offers.pop()
         self.owners, self._costs, self._yaws = before
         return False
 
     def zones(self) -> Ints:
-        """For each spot, the number of its connected piece of one camera's floor."""
+        """Label each spot with its zone: a connected piece of one camera's floor."""
         within = self._steps[self.owners[self._steps[:, 0]] == self.owners[self._steps[:, 1]]]
         return connected_components(graph_of(within, len(self.owners)), directed=False)[1]
 
     def long_borders(self) -> list[Ints]:
-        """A spot on each side of every border that is longer than a doorway, the longest first."""
+        """Return a spot on each side of every border that is longer than a doorway, the longest first."""
         zones = self.zones()
         across = self._steps[zones[self._steps[:, 0]] != zones[self._steps[:, 1]]]
         _, first, counts = np.unique(np.sort(zones[across]), axis=0, return_index=True, return_counts=True)
@@ -68,20 +71,19 @@ class Shares:
     def _state(self) -> tuple[Ints, Floats, Floats]:
         return self.owners.copy(), self._costs.copy(), self._yaws.copy()
 
-    def _price(self) -> float:
+    def _total_cost(self) -> float:
         first, second = self._steps.T
         borders = self._border_costs(self.owners[first], self._yaws[first], self.owners[second], self._yaws[second])
         cameras, zones = (len(np.unique(numbers[self._wanted])) for numbers in (self.owners, self.zones()))
         return self._costs[self._wanted].sum() + borders.sum() + self._step_cost**2 * (CAMERA * cameras + ZONE * zones)
 
     def dissolve_islands(self) -> Work[None]:
-        """A zone that is crossed in a moment is worse than a speck of floor on which the player is poorly seen."""
+        """Give tiny zones to their neighbours: a very short shot is worse than a speck of poorly seen floor."""
         square, islands = self._floor.walker.height**2 / self._floor.spot_area, []
         for owner in range(len(self._offers)):
             patches = self._floor.patches(spots := np.flatnonzero(self.owners == owner))
-            islands += [
-                spots[patches == patch] for patch in np.flatnonzero(np.bincount(patches) < SMALL_ISLAND * square)
-            ]
+            small = np.flatnonzero(np.bincount(patches) < SMALL_ISLAND * square)
+            islands += [spots[patches == patch] for patch in small]
         for done, island in enumerate(sorted(islands, key=len)):
             yield Progress(done / len(islands), "Drawing zones")
             before, faults = self._state(), self._faults()
@@ -98,17 +100,16 @@ class Shares:
         self.owners[left] = self.owners[claimed[nearest]]
 
     def _faults(self) -> int:
-        """The spots that miss the goals themselves, and not only the margins."""
-        return int(
-            (self._costs[self._wanted] > FAULTY + UNSEEN * (1 - self._judge.goals.least_visibility) - 1e-6).sum()
-        )
+        """Count the spots that miss the goals themselves, and not only the safety margins."""
+        limit = FAULTY + UNSEEN * (1 - self._judge.goals.least_visibility) - 1e-6
+        return int((self._costs[self._wanted] > limit).sum())
 
     def border_of(self, spots: Ints) -> Border:
         both_ways = np.concatenate([self._steps, self._steps[:, ::-1]])
         inner, outer = both_ways[np.isin(both_ways[:, 0], spots) & ~np.isin(both_ways[:, 1], spots)].T
         return Border(inner, self._yaws[outer], np.full(len(inner), self._step_cost * REVERSAL / FAULTY))
 
-    def _offer(self, cover: Cover) -> tuple[Ints, Floats, Floats]:
+    def _offer(self, cover: Coverage) -> tuple[Ints, Floats, Floats]:
         """The spots that a camera would take, their costs, and its yaw at each."""
         good = np.zeros(len(self._wanted), dtype=bool)
         good[cover.spots[cover.is_good]] = True
@@ -125,7 +126,7 @@ class Shares:
         return self._step_cost * (owners != other_owners) * (1 + REVERSAL * reverses)
 
     def _expand(self, owner: int) -> None:
-        """Each spot keeps its owner or goes to this one, as is cheapest over all."""
+        """One alpha expansion: each spot keeps its owner or goes to this one, as is cheapest over all."""
         spots, costs, yaws = self._offers[owner]
         count, nodes = len(spots), np.full(len(self._wanted), -1)
         nodes[spots] = np.arange(count)
@@ -146,15 +147,16 @@ class Shares:
 
 
 def _source_side(going: Floats, first: Ints, second: Ints, parting: Floats) -> Bools:
-    """The least cut. Leaving the source costs `going`, and a second node leaving without its first `parting`."""
+    """Return the nodes on the source's side of the minimum cut.
+
+    `going` is each node's cost for leaving, and `parting` that for a `second` node leaving without its `first`.
+    """
     count = len(going)
     nodes, source, sink = np.arange(count), np.full(count, count), np.full(count, count + 1)
-    ends = (
-        np.concatenate([source, nodes, first]).astype(np.int32),
-        np.concatenate([nodes, sink, second]).astype(np.int32),
-    )
+    tails = np.concatenate([source, nodes, first]).astype(np.int32)
+    heads = np.concatenate([nodes, sink, second]).astype(np.int32)
     capacities = np.round(PRECISION * np.concatenate([going.clip(min=0), (-going).clip(min=0), parting]))
-    graph = csr_array((capacities.astype(np.int32), ends), shape=(count + 2, count + 2))
+    graph = csr_array((capacities.astype(np.int32), (tails, heads)), shape=(count + 2, count + 2))
     residual = graph - maximum_flow(graph, count, count + 1).flow
     residual.eliminate_zeros()
     return np.isin(nodes, breadth_first_order(residual, count, return_predecessors=False))

@@ -12,8 +12,8 @@ from ...levels.vectors import add
 from ...optimize.sms_emoa import sms_emoa
 from ..floor import Floor
 from ..model import Goals
-from .place_all import NO_PLACE, settled
-from .placed_camera import FOVS, Judge, Post
+from .place_all import NO_PLACE, aimed_at_zone
+from .placed_camera import FOVS, CameraJudge, CameraSetup
 from .viewpoint_search import eyes_seeing, framings, sample_of
 
 FIRST_EYES, EVALUATIONS = 600, 2500
@@ -29,14 +29,14 @@ def spots_in(zone: Zone, floor: Floor) -> Ints:
     return near[np.array([surface.encloses(add(middle, NUDGE)) for middle in middles[near].tolist()], dtype=bool)]
 
 
-def camera_for(zone: Zone, floor: Floor, goals: Goals, aspect: float) -> Work[tuple[Post, float]]:
-    """And the share of the zone's floor on which it meets the least visibility and size."""
+def camera_for(zone: Zone, floor: Floor, goals: Goals, aspect: float) -> Work[tuple[CameraSetup, float]]:
+    """Return the best camera for a zone, and the share of its floor on which the player is well seen."""
     if not len(spots := spots_in(zone, floor)):
         raise CamOnError(
             f"Zone {zone.name!r} holds no floor that the player reaches. Move it over the floor, make it tall enough "
             "for the player's middle, or add a start under Player and Floor."
         )
-    judge, rng = Judge(floor, goals, aspect), np.random.default_rng(goals.seed)
+    judge, rng = CameraJudge(floor, goals, aspect), np.random.default_rng(goals.seed)
     (sample, weights), is_fixed = sample_of(spots, np.ones(len(spots)), rng), goals.kind == "fixed"
     if not len(eyes := eyes_seeing(judge, spots, FIRST_EYES, rng)):
         raise CamOnError(NO_PLACE)
@@ -52,17 +52,17 @@ def camera_for(zone: Zone, floor: Floor, goals: Goals, aspect: float) -> Work[tu
         return np.column_stack([1 - fits.mean(axis=1), errors.mean(axis=1)]), penalties
 
     best_lenses = framings(judge, eyes, sample, weights)[0].fits.sum(axis=2).argmax(axis=1) / (len(FOVS) - 1)
-    front = (
-        yield from sms_emoa(objectives, np.column_stack([(eyes - low) / size, best_lenses]), EVALUATIONS, rng)
-    ).front()
+    first_genes = np.column_stack([(eyes - low) / size, best_lenses])
+    front = (yield from sms_emoa(objectives, first_genes, EVALUATIONS, rng)).front()
     if front.penalties.any():
         raise CamOnError(NO_PLACE)
     places = low + size * front.genes[:, :3]
     aims = framings(judge, places, sample, weights)[1]
-    posts = [Post(*row[:2], is_fixed, row[2]) for row in zip(places, FOVS[lenses(front.genes)], aims, strict=True)]
-    leaders = np.argsort(front.objectives @ [SEEING, goals.size_weight, goals.pitch_weight], kind="stable")[:8]
-    shares = {index: float(judge.cover(posts[index], spots).is_good.mean()) for index in leaders}
-    best = min(
-        shares, key=lambda i: front.objectives[i, 1:] @ [goals.size_weight, goals.pitch_weight] - SEEING * shares[i]
-    )
-    return settled(judge, posts[best], spots), shares[best]
+    setups = [
+        CameraSetup(*row[:2], is_fixed, row[2]) for row in zip(places, FOVS[lenses(front.genes)], aims, strict=True)
+    ]
+    preferences = [goals.size_weight, goals.pitch_weight]
+    leaders = np.argsort(front.objectives @ [SEEING, *preferences], kind="stable")[:8]
+    shares = {index: float(judge.cover(setups[index], spots).is_good.mean()) for index in leaders}
+    best = min(shares, key=lambda i: front.objectives[i, 1:] @ preferences - SEEING * shares[i])
+    return aimed_at_zone(judge, setups[best], spots), shares[best]

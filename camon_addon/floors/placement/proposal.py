@@ -12,8 +12,8 @@ from ...geometry.arrays import Floats, length
 from ...levels import model
 from ...levels.check.blend_paths import paths_of, turns_of
 from ...levels.director.dolly import LAG
-from ..audit.tour import Change, Tour, spread
-from .placed_camera import ANGLE_WEIGHT, CLEARANCE, SAFE_HEIGHT, SAFE_WIDTH, Judge, Post
+from ..audit.tour import Change, Tour, sample_changes
+from .placed_camera import ANGLE_WEIGHT, CLEARANCE, SAFE_HEIGHT, SAFE_WIDTH, CameraJudge, CameraSetup
 from .zone_outlines import Prism
 
 CUT = model.Blend(0.0)
@@ -23,7 +23,7 @@ RAIL_SPEED = 5.0  # player heights a second
 
 
 class Proposal(NamedTuple):
-    """Ids are new, and start with a space, which those of a scene never do."""
+    """The records that Place Cameras would add. Their ids start with a space, which those of a scene never do."""
 
     cameras: list[model.Camera]
     rails: list[tuple[model.Rail, Floats]]  # with their control points
@@ -37,28 +37,25 @@ class Proposal(NamedTuple):
         )
 
 
-def camera_of(post: Post, key: str, height: float) -> model.Camera:
-    yaw, pitch = np.degrees(post.aim).tolist()
-    pose = model.Pose(model.Vector(*post.eye.tolist()), (yaw + 180) % 360 - 180, pitch, 0.0, math.degrees(post.fov))
+def camera_of(setup: CameraSetup, key: str, height: float) -> model.Camera:
+    yaw, pitch = np.degrees(setup.aim).tolist()
+    pose = model.Pose(model.Vector(*setup.eye.tolist()), (yaw + 180) % 360 - 180, pitch, 0.0, math.degrees(setup.fov))
     dynamics = model.Dynamics(safe_width=SAFE_WIDTH, safe_height=SAFE_HEIGHT, damping_aim=LAG / 2)
-    kind, near = "fixed" if post.is_fixed else "dynamic", min(0.1, CLEARANCE * height / 3)
+    kind, near = "fixed" if setup.is_fixed else "dynamic", min(0.1, CLEARANCE * height / 3)
     return model.Camera(key, kind=kind, near=near, pose=pose, blend=CUT, dynamics=dynamics)
 
 
-def propose(level: model.Level, posts: Sequence[Post], prisms: Sequence[Prism], height: float) -> Proposal:
-    """Its zones rank below 0 and below all others, so that whatever is made by hand wins, now or later."""
+def propose(level: model.Level, setups: Sequence[CameraSetup], prisms: Sequence[Prism], height: float) -> Proposal:
+    """Make the records. Zones rank below 0 and below all others, so that hand-made ones win, now or later."""
     proposal = Proposal([], [], [])
     lowest = min([0, *(region.priority for region in level.regions)]) - 1 - max(prism.depth for prism in prisms)
     for owner in sorted({prism.owner for prism in prisms}):
-        camera, track = camera_of(posts[owner], f" camera {owner}", height), posts[owner].track
-        if track:
-            points = tuple(model.Vector(*point) for point in track.points.tolist())
-            rail = model.Rail(
-                f" rail {owner}", points=points, angle_weight=ANGLE_WEIGHT, speed_limit=RAIL_SPEED * height
-            )
-            proposal.rails.append(
-                (rail._replace(distance=track.distance, least_distance=track.least_distance), track.controls)
-            )
+        camera, placed = camera_of(setups[owner], f" camera {owner}", height), setups[owner].rail
+        if placed:
+            points = tuple(model.Vector(*point) for point in placed.points.tolist())
+            rail = model.Rail(f" rail {owner}", points=points, distance=placed.distance, angle_weight=ANGLE_WEIGHT)
+            rail = rail._replace(least_distance=placed.least_distance, speed_limit=RAIL_SPEED * height)
+            proposal.rails.append((rail, placed.controls))
             camera = camera._replace(dynamics=camera.dynamics._replace(rail=rail.id))
         proposal.cameras.append(camera)
         for prism in (prism for prism in prisms if prism.owner == owner):
@@ -68,30 +65,31 @@ def propose(level: model.Level, posts: Sequence[Post], prisms: Sequence[Prism], 
 
 
 def _shaped(zone: model.Zone, prism: Prism) -> model.Zone:
-    """Only the lid and the base count in a query, and by their signs fans will do for any outline."""
+    """Give a zone its prism's lid and base. A query counts those by winding, so triangle fans suit any outline."""
     count = len(prism.corners)
     vertices = tuple(model.Vector(x, y, z) for z in (prism.bottom, prism.top) for x, y in prism.corners.tolist())
     fans = ((0, i + 1, i, count, count + i, count + i + 1) for i in range(1, count - 1))
     return zone._replace(vertices=vertices, triangles=tuple(corner for fan in fans for corner in fan))
 
 
-def choose_blends(judge: Judge, tour: Tour, placed: set[str]) -> Work[dict[tuple[str, str], model.Blend]]:
-    """By source and goal: the blends to placed cameras that are safe, and the cuts to others that are needed."""
+def choose_blends(judge: CameraJudge, tour: Tour, placed: set[str]) -> Work[dict[tuple[str, str], model.Blend]]:
+    """Return, by source and goal, the safe blends to placed cameras and the cuts needed to other cameras."""
     pairs: dict[tuple[str, str], list[Change]] = defaultdict(list)
     for (source, goal), changes in tour.changes.items():
         pairs[source.camera, goal.camera] += changes.values()
     blends, floor = {}, judge.floor
     for done, ((source, goal), changes) in enumerate(pairs.items()):
         yield Progress(done / len(pairs), "Choosing cuts and blends")
-        tried = spread(changes)
+        tried = sample_changes(changes)
         paths = paths_of(tried)
         travel = float(length(np.diff(paths, axis=1)).sum(axis=1).max()) / floor.walker.height
         is_free = not floor.scenery.blocks(paths[:, :-1], paths[:, 1:]).any()
         is_free = is_free and floor.scenery.is_clear(paths, 0.8 * CLEARANCE * floor.walker.height).all()
         if goal not in placed:
-            blends |= {(source, goal): CUT} if source in placed and not is_free else {}
+            if source in placed and not is_free:
+                blends[source, goal] = CUT
         elif is_free and travel <= LONGEST_BLEND and turns_of(changes).max() <= GREATEST_TURN:
             feet = np.repeat(floor.spots.feet[[change.spot for change in tried]], paths.shape[1], axis=0)
-            if judge.sight.unhidden(paths.reshape(-1, 3), feet).min() >= judge.goals.least_visibility:
+            if judge.sight.visible_share(paths.reshape(-1, 3), feet).min() >= judge.goals.least_visibility:
                 blends[source, goal] = model.Blend(round(max(SHORTEST_BLEND, travel / BLEND_SPEED), 1))
     return blends

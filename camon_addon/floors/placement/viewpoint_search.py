@@ -1,4 +1,4 @@
-"""Looking for the place from which a camera sees most of some spots."""
+"""A local search for the camera position that sees the most of some spots."""
 
 from typing import NamedTuple
 
@@ -6,13 +6,13 @@ import numpy as np
 
 from ...geometry.arrays import UP, Floats, Ints, length
 from ...geometry.rotations import direction_of, wrap
-from .placed_camera import CLEARANCE, FOVS, WIDEST_PAN, Framed, Judge, Post, aims_along
+from .placed_camera import CLEARANCE, FOVS, WIDEST_PAN, CameraJudge, CameraSetup, FrameFit, aims_along
 
 CANDIDATES, NEIGHBOURS, KEPT = 120, 36, 3
 STRIDES = (0.6, 0.3, 0.15, 0.07)  # player heights
 SAMPLES, SECTORS = 160, 72
 ELEVATIONS = np.radians([3, 45])
-LOOKS = 0.12  # what a fine view adds to the worth of a covered spot
+FRAMING_BONUS = 0.12  # what a fine view adds to the worth of a covered spot
 
 
 class Border(NamedTuple):
@@ -26,7 +26,7 @@ class Border(NamedTuple):
 NO_BORDER = Border(np.empty(0, int), np.empty(0), np.empty(0))
 
 
-def eyes_seeing(judge: Judge, spots: Ints, count: int, rng: np.random.Generator) -> Floats:
+def eyes_seeing(judge: CameraJudge, spots: Ints, count: int, rng: np.random.Generator) -> Floats:
     """Places in open air, each in sight of one of the spots. Half lie against walls and ceilings, which see most."""
     height, starts = judge.floor.walker.height, judge.floor.middles[rng.choice(spots, count)]
     ways = direction_of(rng.uniform(0, 2 * np.pi, count), np.interp(rng.random(count) ** 1.5, [0, 1], ELEVATIONS))
@@ -39,19 +39,19 @@ def eyes_seeing(judge: Judge, spots: Ints, count: int, rng: np.random.Generator)
 
 
 def sample_of(spots: Ints, chances: Floats, rng: np.random.Generator) -> tuple[Ints, Floats]:
-    """An even sample, and how many spots each stands for."""
+    """Return a systematic sample of the spots, and how many spots each sample stands for."""
     chances = np.minimum(chances * SAMPLES / chances.sum(), 1.0) if len(spots) > SAMPLES else np.ones(len(spots))
     picked = np.diff(np.floor(np.cumsum(chances) + rng.random()), prepend=0) > 0
     return spots[picked], 1 / chances[picked]
 
 
-def framings(judge: Judge, eyes: Floats, spots: Ints, weights: Floats) -> tuple[Framed, Floats]:
-    """Arrays (eyes, FOVS, spots), in which only what is ahead and in sight fits; and the cameras' aims."""
+def framings(judge: CameraJudge, eyes: Floats, spots: Ints, weights: Floats) -> tuple[FrameFit, Floats]:
+    """Return how each eye frames each spot (eyes, FOVS, spots), and its aim. Only what is ahead and in sight fits."""
     feet, fovs, places = judge.floor.spots.feet[spots], FOVS[:, None], eyes[:, None, None]
     framed = judge.panning(places, fovs, feet)
     eye, spot = np.nonzero(framed.fits.any(axis=1))
     shows = np.zeros((len(eyes), len(spots)), dtype=bool)
-    shows[eye, spot] = judge.sight.glimpses(eyes[eye], feet[spot])
+    shows[eye, spot] = judge.sight.shows_silhouette(eyes[eye], feet[spot])
     is_fixed, yaws = judge.goals.kind == "fixed", aims_along(feet - eyes[:, None])[..., 0]
     half_view = 0.85 * np.arctan(judge.aspect * np.tan(FOVS[-1] / 2)) if is_fixed else WIDEST_PAN
     aims = np.column_stack([_busiest_yaws(yaws, shows * weights, half_view), np.zeros(len(eyes))])
@@ -71,38 +71,33 @@ def _busiest_yaws(yaws: Floats, weights: Floats, half_view: float) -> Floats:
     return sectors[(totals @ ((apart < half_view - sectors[1] / 2) * (1 - 0.01 * apart**2))).argmax(axis=1)]
 
 
-def scout(
-    judge: Judge, spots: Ints, weights: Floats, first: Floats, rng: np.random.Generator, border: Border = NO_BORDER
-) -> list[Post]:
-    """The best few for a sample of spots: from the `first` eyes, by ever shorter strides."""
+def search_viewpoints(
+    judge: CameraJudge, spots: Ints, weights: Floats, eyes: Floats, rng: np.random.Generator, border: Border = NO_BORDER
+) -> list[CameraSetup]:
+    """Return the best few cameras for a sample of spots, searching from `eyes` in ever shorter strides."""
     is_fixed, found = judge.goals.kind == "fixed", []
-    eyes = first
     for stride in (*STRIDES, 0):
         if len(eyes):
             framed, aims = framings(judge, eyes, spots, weights)
-            worth = (framed.fits * (1 + LOOKS * (1 - judge.flaw(judge.errors(framed))))) @ weights
+            worth = (framed.fits * (1 + FRAMING_BONUS * (1 - judge.flaw(judge.errors(framed))))) @ weights
             yaws = aims[:, :1] if is_fixed else aims_along(judge.floor.middles[border.spots] - eyes[:, None])[..., 0]
             worth -= ((abs(wrap(yaws - border.yaws)) > judge.greatest_turn) @ border.weights)[:, None]
-            lenses = worth.argmax(axis=1)
-            found += [
-                (worth[i, lens], Post(eyes[i], float(FOVS[lens]), is_fixed, aims[i])) for i, lens in enumerate(lenses)
-            ]
+            for row, lens in enumerate(worth.argmax(axis=1)):
+                found.append((worth[row, lens], CameraSetup(eyes[row], float(FOVS[lens]), is_fixed, aims[row])))
         found = sorted(found, key=lambda pair: -pair[0])[:KEPT]
         if found and stride:
-            eyes = _strides_from(judge, np.array([post.eye for _, post in found]), stride, rng)
-    return [post for _, post in found]
+            eyes = _strides_from(judge, np.array([setup.eye for _, setup in found]), stride, rng)
+    return [setup for _, setup in found]
 
 
-def _strides_from(judge: Judge, eyes: Floats, stride: float, rng: np.random.Generator) -> Floats:
-    """One that ends too near a wall is pushed off it, and so slides along it."""
+def _strides_from(judge: CameraJudge, eyes: Floats, stride: float, rng: np.random.Generator) -> Floats:
+    """Return random places near the eyes. One too near a wall is pushed off it, and so slides along it."""
     scenery, height = judge.floor.scenery, judge.floor.walker.height
     starts = eyes[np.arange(NEIGHBOURS) % len(eyes)]
     moves = rng.normal(0, stride * height, starts.shape) * (1 - 0.4 * UP)
     ends = starts + moves * (0.95 * scenery.first_hits(starts, starts + moves).fractions)[:, None]
     for _ in range(2):
         gaps, offsets = scenery.nearest(ends, CLEARANCE * height)
-        ends = (
-            ends
-            + offsets * ((1.05 * CLEARANCE * height - gaps).clip(min=0) / np.maximum(length(offsets), 1e-9))[:, None]
-        )
+        pushes = (1.05 * CLEARANCE * height - gaps).clip(min=0) / np.maximum(length(offsets), 1e-9)
+        ends = ends + offsets * pushes[:, None]
     return ends[judge.is_free(ends)]

@@ -1,4 +1,4 @@
-"""From the spots of each camera to prisms with few corners, which leave no gaps between them."""
+"""Turning each camera's spots into zone shapes: prisms with few corners and no gaps between them."""
 
 import math
 from collections.abc import Iterator
@@ -19,6 +19,8 @@ BULGE = 0.75  # player heights by which an outline may swing out to save a corne
 
 
 class Prism(NamedTuple):
+    """The shape of a placed zone: an outline, extruded from `bottom` to `top`."""
+
     owner: int
     corners: Floats  # (n, 2), anticlockwise
     bottom: float
@@ -42,14 +44,14 @@ def find_prisms(floor: Floor, owners: Ints) -> Work[list[Prism]]:
 
 
 def _span(floor: Floor, spots: Ints) -> tuple[float, float, Bools]:
-    """The bottom and top of their prism, and all spots on which the player is between those."""
+    """Return the bottom and top of the spots' prism, and a mask of all spots where the player is between them."""
     heights, tall = floor.spots.feet[spots, 2], floor.walker.height
     bottom, top = heights.min() - SOLE * tall, heights.max() + max(0.9 * tall, floor.walker.middle + SOLE * tall)
     return float(bottom), float(top), (floor.middles[:, 2] >= bottom) & (floor.middles[:, 2] <= top)
 
 
 def _storeys(floor: Floor, spots: Ints, owners: Ints) -> Iterator[Ints]:
-    """Split by height until no other camera's floor lies over or under them within their prism."""
+    """Split the spots by height, until no other camera's floor lies over or under them within their prism."""
     rivals = _span(floor, spots)[2] & (owners != owners[spots[0]]) & (owners != NOBODY)
     heights = floor.spots.feet[spots, 2]
     if np.ptp(heights) > floor.walker.step and np.isin(floor.spots.keys[rivals], floor.spots.keys[spots]).any():
@@ -61,7 +63,7 @@ def _storeys(floor: Floor, spots: Ints, owners: Ints) -> Iterator[Ints]:
 
 
 def _prisms_of(floor: Floor, spots: Ints, owners: Ints) -> Iterator[tuple[Prism, int, Ints, Ints]]:
-    """Each with its area in cells, its spots, and the other cameras' spots that it surrounds."""
+    """Yield each prism with its area in cells, its spots, and the other cameras' spots that it surrounds."""
     grid, owner, (bottom, top, between) = floor.spots, int(owners[spots[0]]), _span(floor, spots)
     fringe, bulge = math.ceil(floor.walker.radius / grid.spacing) + 1, BULGE * floor.walker.height / grid.spacing
     margin = fringe + math.ceil(bulge) + 1
@@ -76,13 +78,13 @@ def _prisms_of(floor: Floor, spots: Ints, owners: Ints) -> Iterator[tuple[Prism,
     near_own, near_foreign = (ndimage.binary_dilation(cells, square, fringe) for cells in (own, foreign | own))
     cells = np.argwhere(near_foreign)
     nearer_own = np.zeros_like(own)
-    nearer_own[*cells.T] = KDTree(grid.feet[everyone, :2]).query(grid.origin + grid.spacing * (cells + low))[1] < len(
-        spots
-    )
+    nearest = KDTree(grid.feet[everyone, :2]).query(grid.origin + grid.spacing * (cells + low))[1]
+    nearer_own[*cells.T] = nearest < len(spots)
     inside = own | (near_own & nearer_own & ~foreign)
     forbidden = ndimage.binary_dilation(foreign, square, fringe) & ~inside
 
-    pieces = ndimage.label(inside)[0]  # pyright: ignore[reportIndexIssue]
+    pieces = np.zeros(inside.shape, np.int32)
+    ndimage.label(inside, output=pieces)
     numbers = pieces[*(grid.cells[spots] - low).T]
     for number in np.unique(numbers):
         filled = np.asarray(ndimage.binary_fill_holes(pieces == number))
@@ -94,7 +96,7 @@ def _prisms_of(floor: Floor, spots: Ints, owners: Ints) -> Iterator[tuple[Prism,
 
 
 def _traced(mask: Bools) -> Ints:
-    """The cells' corners round a patch without holes."""
+    """Return the outline of a patch of cells that has no holes."""
     following = {}
     sides = {(0, -1): ((0, 0), (1, 0)), (1, 0): ((1, 0), (1, 1)), (0, 1): ((1, 1), (0, 1)), (-1, 0): ((0, 1), (0, 0))}
     for (x, y), (start, end) in sides.items():
@@ -111,7 +113,7 @@ def _cross(first: Floats, second: Floats) -> Floats:
 
 
 def _simplified(corners: Ints, kept: Ints, forbidden: Floats, bulge: float) -> Ints:
-    """Drops the shallowest corners, while it loses no kept point, gains no forbidden one, and stays simple."""
+    """Drop the shallowest corners, as long as the outline holds `kept`, avoids `forbidden` and never crosses itself."""
     refused: set[bytes] = set()
     while True:
         corners = corners[_cross(corners - np.roll(corners, 1, 0), np.roll(corners, -1, 0) - corners) != 0]
@@ -119,9 +121,8 @@ def _simplified(corners: Ints, kept: Ints, forbidden: Floats, bulge: float) -> I
         chords = triangles[:, 1] - triangles[:, 0]
         hollows = _cross(chords, corners - triangles[:, 0]) / np.hypot(*chords.T)
         hollows[hollows * np.hypot(*chords.T) < -2 * bulge] = np.inf  # a long wall keeps its corner, and stays straight
-        for index in np.argsort(abs(hollows), kind="stable")[
-            : np.count_nonzero(abs(hollows) <= bulge) * (len(corners) > 4)
-        ]:
+        droppable = np.count_nonzero(abs(hollows) <= bulge) if len(corners) > 4 else 0
+        for index in np.argsort(abs(hollows), kind="stable")[:droppable]:
             if (key := (triangle := triangles[index]).tobytes()) in refused:
                 continue
             is_hollow, sides = hollows[index] > 0, np.sign(hollows[index]) * (np.roll(triangle, -1, 0) - triangle)

@@ -1,4 +1,4 @@
-"""The way that the camera goes in each of many blends, with the player standing still."""
+"""The paths and turns of many blends at once, with the player standing still."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -12,20 +12,22 @@ from ..director.framing import Framing
 PATH_POINTS = 25
 
 
-class Between(Protocol):
+class BlendEnds(Protocol):
+    """Anything that holds the two framings of a blend."""
+
     @property
     def before(self) -> Framing: ...
     @property
     def after(self) -> Framing: ...
 
 
-def turns_of(blends: Sequence[Between]) -> Floats:
-    """How far each pans, in radians."""
+def turns_of(blends: Sequence[BlendEnds]) -> Floats:
+    """Return how far each blend pans, in radians."""
     return np.abs(wrap(np.array([blend.after.angles[0] - blend.before.angles[0] for blend in blends])))
 
 
-def paths_of(blends: Sequence[Between]) -> Floats:
-    """The eyes (blends, points, 3) that `Mixer.mixed` gives, for all blends at once."""
+def paths_of(blends: Sequence[BlendEnds]) -> Floats:
+    """Return the camera's positions (blends, points, 3) along each blend, as `Mixer.mixed` gives them."""
     ends = np.array([(blend.before[:3], blend.after[:3]) for blend in blends])
     first, change = ends[:, :1], ends[:, 1:] - ends[:, :1]
     change[..., 2, ::2] = wrap(change[..., 2, ::2])  # yaw and roll go the short way

@@ -10,16 +10,16 @@ from ..director.zone_query import cameras_of, has_gradient
 from ..model import Gradient, Level, Painting, Region, Zone
 from ..problem import Problem
 from .blend_paths import paths_of, turns_of
-from .crossings import STAGE, Crossing, crossings
+from .crossings import CHECKING_BLENDS, Crossing, crossings
 
-FRAGILE = np.radians(150)
+FRAGILE = np.radians(150)  # a blend that turns by more may go either way round
 EDGES_AT_ONCE = 256
 BLENDS_AT_ONCE = 500
 
 
 def check_level(level: Level, world: World | None = None) -> Work[list[Problem]]:
-    """Without a world, no blend is tested against walls."""
-    problems, regions = _loose_ends(level), level.regions
+    """Return the level's problems, errors first. Without a world, no blend is tested against walls."""
+    problems, regions = _unfinished_items(level), level.regions
     for done, region in enumerate(regions):
         yield Progress(0.1 * done / len(regions), "Checking zones")
         problems += _region_problems(region)
@@ -27,7 +27,7 @@ def check_level(level: Level, world: World | None = None) -> Work[list[Problem]]
     names = {item.id: item.name or item.id for item in regions}
     found: dict[tuple[str, frozenset[str]], Problem] = {}
     for first in range(0, len(blends), BLENDS_AT_ONCE):
-        yield Progress(0.9 + 0.1 * first / len(blends), STAGE)
+        yield Progress(0.9 + 0.1 * first / len(blends), CHECKING_BLENDS)
         some = blends[first : first + BLENDS_AT_ONCE]
         for crossing, turn, wall in zip(some, turns_of(some), _walls_met(some, world), strict=True):
             for problem in _blend_problems(crossing.regions, turn, wall, names):
@@ -35,7 +35,7 @@ def check_level(level: Level, world: World | None = None) -> Work[list[Problem]]
     return sorted([*problems, *found.values()], key=lambda problem: problem.severity)
 
 
-def _loose_ends(level: Level) -> list[Problem]:
+def _unfinished_items(level: Level) -> list[Problem]:
     problems = []
     for rail in level.rails:
         if len(set(rail.points)) < 2:
@@ -59,7 +59,7 @@ def _region_problems(region: Region) -> list[Problem]:
     if isinstance(region, Painting):
         if not (region.triangles and any(layer.camera and any(layer.weights) for layer in region.layers)):
             errors["no_weights"] = f"{name} has no weights. Add a camera to it, and paint that camera's weights."
-    elif len(cameras_of(region)) < 1 + isinstance(region, Gradient):
+    elif len(cameras_of(region)) < (2 if isinstance(region, Gradient) else 1):
         errors["no_camera"] = f"{name} lacks a camera. Pick one in the CamOn tab."
     if isinstance(region, Gradient) and not has_gradient(region):
         errors["no_weights"] = f"{name} has no weights: its planes do not face each other. Move them apart."
@@ -103,7 +103,7 @@ def _crosses_itself(vertices: Floats, triangles: Ints) -> bool:
 
 
 def _walls_met(blends: list[Crossing], world: World | None) -> list[str]:
-    """The name of the first on each path, if any."""
+    """Return for each blend the name of the first object on its path, or an empty string."""
     if world is None:
         return [""] * len(blends)
     eyes = paths_of(blends)

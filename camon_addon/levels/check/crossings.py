@@ -16,8 +16,7 @@ from ..director.blends import BlendList
 from ..director.framing import Framing, Mixer
 from ..director.rig import Rig
 from ..director.situation import Index, Instant, Sighting, Situation
-from ..director.submissions import field_weights, submitted
-from ..director.zone_query import Hit, Query
+from ..director.zone_query import Hit, Query, field_weights, submitted
 from ..model import Level, Painting, Region, Zone
 from ..vectors import Vec, add, sub
 
@@ -27,7 +26,7 @@ GAPS = (0.05, 0.5, 1.5)  # how far outside a zone the next one is looked for
 PLACES_FOR_A_PAIR = 3
 STEP = 0.3  # to either side of a border, which no wall may block
 NOW = np.zeros(1, int)
-STAGE = "Checking blends"
+CHECKING_BLENDS = "Checking blends"
 
 Hits = tuple[Hit, ...]
 Weights = dict[str, float]
@@ -47,8 +46,8 @@ class _Trial(NamedTuple):
     ends: tuple[Weights, Weights]
 
 
-class _Survey:
-    """Zones that start switched off count too, since the game may switch them on."""
+class _LevelProbe:
+    """Asks which cameras apply at any point. Zones that start switched off count too: the game may switch them on."""
 
     def __init__(self, level: Level) -> None:
         self.items, self.query = Index(level), Query(level)
@@ -63,7 +62,7 @@ class _Survey:
         return tuple(self.query.hits_at({"": point}, self._switches))
 
     def blend(self, first: Hits, second: Hits) -> tuple[tuple[str, str], tuple[Weights, Weights]] | None:
-        """The regions and cameras between which a step from one query to the next blends, unless it does not."""
+        """Return the regions and camera weights at both ends of the blend that a step sets off, if any."""
         blends, before = BlendList(self.items.cameras), submitted([], first)
         blends.show(before)
         if not (blends.show(after := submitted(before, second)) and len(blends.entries) > 1):
@@ -72,34 +71,34 @@ class _Survey:
 
 
 def crossings(level: Level, world: World | None) -> Work[list[Crossing]]:
-    survey, trials = _Survey(level), []
-    for done, region in enumerate(survey.query.regions):
-        yield Progress(0.5 * done / len(survey.query.regions), STAGE)
-        points, normals = _border(region, survey.player.offset.z or 1.0, world)
-        trials += _across(survey, region, points, normals, world) + _within(survey, region, points)
-    return (yield from portion(_framed(survey, trials), 0.5, 1))
+    probe, trials = _LevelProbe(level), []
+    for done, region in enumerate(probe.query.regions):
+        yield Progress(0.5 * done / len(probe.query.regions), CHECKING_BLENDS)
+        points, normals = _border(region, probe.player.offset.z or 1.0, world)
+        trials += _across(probe, region, points, normals, world) + _within(probe, region, points)
+    return (yield from portion(_framed(probe, trials), 0.5, 1))
 
 
-def _framed(survey: _Survey, trials: list[_Trial]) -> Work[list[Crossing]]:
-    """Camera by camera, so that each rail's track is made once, and each place serves both directions."""
+def _framed(probe: _LevelProbe, trials: list[_Trial]) -> Work[list[Crossing]]:
+    """Compute the trials' framings camera by camera, so that each rail's track is built only once."""
     places: dict[str, set[Vec]] = defaultdict(set)
     for _, point, (before, after) in trials:
         for camera in before | after:
             places[camera].add(point)
     framings: dict[Vec, dict[str, Framing]] = defaultdict(dict)
     for done, (camera, points) in enumerate(places.items()):
-        yield Progress(done / len(places), STAGE)
+        yield Progress(done / len(places), CHECKING_BLENDS)
         for point in points:
-            framings[point][camera] = Rig(survey.items.cameras[camera], survey.instant(point)).framing()
+            framings[point][camera] = Rig(probe.items.cameras[camera], probe.instant(point)).framing()
     return [
         Crossing(regions, *(Mixer().weighted(end, framings[point]) for end in ends)) for regions, point, ends in trials
     ]
 
 
-def _across(survey: _Survey, region: Region, points: Floats, normals: Floats, world: World | None) -> list[_Trial]:
-    """A few places for each pair of regions that blend at this border, in both directions."""
-    blend_of, found = cache(survey.blend), defaultdict(list)
-    for point, inner, outer in _open_steps(survey, region, points, normals, world):
+def _across(probe: _LevelProbe, region: Region, points: Floats, normals: Floats, world: World | None) -> list[_Trial]:
+    """Return a few trials for each pair of regions that blend at this border, in both directions."""
+    blend_of, found = cache(probe.blend), defaultdict(list)
+    for point, inner, outer in _open_steps(probe, region, points, normals, world):
         for regions, ends in filter(None, (blend_of(inner, outer), blend_of(outer, inner))):
             found[regions].append(_Trial(regions, point, ends))
     shares = [(index + 0.5) / PLACES_FOR_A_PAIR for index in range(PLACES_FOR_A_PAIR)]
@@ -107,17 +106,17 @@ def _across(survey: _Survey, region: Region, points: Floats, normals: Floats, wo
 
 
 def _open_steps(
-    survey: _Survey, region: Region, points: Floats, normals: Floats, world: World | None
+    probe: _LevelProbe, region: Region, points: Floats, normals: Floats, world: World | None
 ) -> list[tuple[Vec, Hits, Hits]]:
-    """Where the player can step over the border into another region, and the queries inside and outside."""
+    """Return the points at which the player can step into another region, with the hits inside and outside."""
     steps, lines = [], []
     for point, normal in zip(map(tuple, points.tolist()), normals.tolist(), strict=True):
-        inner, outer, way = survey.hits(add(point, normal, -GAPS[0])), survey.hits(add(point, normal, GAPS[0])), 1
+        inner, outer, way = probe.hits(add(point, normal, -GAPS[0])), probe.hits(add(point, normal, GAPS[0])), 1
         if any(hit.source == region.id for hit in outer):
             inner, outer, way = outer, inner, -1
         gap = GAPS[0]
         for wider in GAPS[1:]:
-            gap, outer = (gap, outer) if outer else (wider, survey.hits(add(point, normal, way * wider)))
+            gap, outer = (gap, outer) if outer else (wider, probe.hits(add(point, normal, way * wider)))
         if inner and outer:
             steps.append((point, inner, outer))
             lines.append((add(point, normal, -way * STEP), add(point, normal, way * max(gap, STEP))))
@@ -127,15 +126,15 @@ def _open_steps(
     return list(compress(steps, ~world.collides(NOW, starts[None], ends[None])[0]))
 
 
-def _within(survey: _Survey, region: Region, border: Floats) -> list[_Trial]:
-    """For each pair of a field's cameras, their blend where they weigh most alike."""
+def _within(probe: _LevelProbe, region: Region, border: Floats) -> list[_Trial]:
+    """Return a trial for each pair of a field's cameras, at the point where their weights are most alike."""
     if not len(border) or isinstance(region, Zone):
         return []
     best: dict[tuple[str, str], tuple[float, Vec]] = {}
     middle = border.mean(axis=0)
     points = np.vstack([middle, *(middle + share * (border[::4] - middle) for share in (0.4, 0.8))])
     for point in map(tuple, points.tolist()):
-        own = [hit for hit in survey.hits(point) if hit.source == region.id]
+        own = [hit for hit in probe.hits(point) if hit.source == region.id]
         for (first, one), (second, other) in combinations(field_weights(own, region.priority).items(), 2):
             if one * other > best.get((first, second), (0.01,))[0]:
                 best[first, second] = one * other, point

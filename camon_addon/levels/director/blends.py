@@ -1,12 +1,11 @@
-"""The blend list: cameras and field groups that fade in over each other, first in, first out."""
+"""The blend list of Wilkins: cameras and field groups that fade in over each other, first in, first out."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..model import Blend, Camera
 from .framing import Framing, Mixer
-from .submissions import field_weights
-from .zone_query import Hit
+from .zone_query import Hit, field_weights
 
 LEAST_SETTLING = 0.25  # seconds
 
@@ -22,7 +21,9 @@ def blend_between(source: str, camera: Camera) -> Blend:
 
 
 @dataclass
-class Entry:
+class BlendEntry:
+    """One camera or one group of field cameras, with the timer of its fade."""
+
     weights: dict[str, float]  # one camera at 1, or a field group
     blend: Blend
     priority: int | None = None  # only a field group has one
@@ -46,6 +47,7 @@ class Entry:
         return max(sorted(self.weights), key=self.weights.__getitem__)
 
     def shown_weights(self) -> dict[str, float]:
+        """Return the weights with what is left of the last leap added."""
         if not self.leap:
             return self.weights
         left = 1 - eased(self.leap_age / self.settling, 1, 1)
@@ -55,6 +57,7 @@ class Entry:
 
     @property
     def settling(self) -> float:
+        """The seconds in which a leap fades."""
         return max(self.blend.time, LEAST_SETTLING)
 
     def reweigh(self, weights: dict[str, float], may_leap: bool) -> None:
@@ -66,9 +69,11 @@ class Entry:
 
 
 class BlendList:
+    """The cameras that are on screen. An entry that has faded in fully removes those below it."""
+
     def __init__(self, cameras: Mapping[str, Camera]) -> None:
         self._cameras = cameras
-        self.entries: list[Entry] = []  # newest first
+        self.entries: list[BlendEntry] = []  # newest first
 
     def show(self, submissions: Sequence[Hit], may_leap: bool = False) -> bool:
         """Follow the submission list. Returns whether that starts a new entry."""
@@ -83,7 +88,7 @@ class BlendList:
         weights = {active.camera: 1.0} if priority is None else field_weights(submissions, priority)
         if top and top.priority == priority and not top.is_frozen and top.weights == weights:
             return False
-        entry = Entry(weights, Blend(), priority)
+        entry = BlendEntry(weights, Blend(), priority)
         entry.blend = blend_between(top.main_camera if top else "", self._cameras[entry.main_camera])
         entry.elapsed = 0.0 if top else entry.blend.time
         self.entries.insert(0, entry)
@@ -103,7 +108,7 @@ class BlendList:
         return {camera for entry in self.entries for camera in (*entry.weights, *entry.leap)}
 
     def shares(self) -> list[dict[str, float]]:
-        """For each entry, what its cameras give to the whole."""
+        """Return, for each entry, the share of the final view that each of its cameras has."""
         shares, left = [], 1.0
         for entry in self.entries:
             shares.append({camera: left * entry.share * weight for camera, weight in entry.shown_weights().items()})

@@ -13,6 +13,8 @@ Exact = Annotated[float, Rule(digits=9)]
 
 
 class Seen(NamedTuple):
+    """A target's state in one step."""
+
     id: str
     position: Point
     airborne: bool = False
@@ -20,7 +22,7 @@ class Seen(NamedTuple):
 
 
 class PlatformPose(NamedTuple):
-    """It has turned since the export about the upright, by an angle counted like yaw."""
+    """A platform's state in one step. `yaw` is its turn since the export, in degrees."""
 
     id: str
     position: Point
@@ -28,11 +30,15 @@ class PlatformPose(NamedTuple):
 
 
 class Switch(NamedTuple):
+    """A zone or field that the game has switched on or off."""
+
     id: str
     enabled: bool
 
 
 class Expected(NamedTuple):
+    """The view that a step must give."""
+
     camera: str
     is_cut: bool
     position: Point
@@ -44,6 +50,8 @@ class Expected(NamedTuple):
 
 
 class Step(NamedTuple):
+    """The director's input for one step."""
+
     seconds: Exact
     reset: bool = False
     targets: tuple[Seen, ...] = ()
@@ -53,6 +61,8 @@ class Step(NamedTuple):
 
 
 class Vectors(NamedTuple):
+    """Everything in a file of conformance vectors."""
+
     format: Literal["camon-vectors"]
     version: Annotated[int, Rule(1, 1)]
     level_file: str

@@ -1,4 +1,4 @@
-"""The director: targets and a time step in, a camera out. docs/director.md states every rule."""
+"""The director, after Wilkins: targets and a time step in, a camera out. docs/director.md states every rule."""
 
 import math
 
@@ -8,9 +8,8 @@ from .blends import BlendList
 from .framing import Framing
 from .rig import Rig
 from .situation import Index, Instant, Situation
-from .submissions import submitted
 from .view import View, view_of
-from .zone_query import Hit, Query
+from .zone_query import Hit, Query, submitted
 
 SUBSTEPS_A_SECOND = 120
 MOST_SUBSTEPS = 240
@@ -18,6 +17,8 @@ BISECTIONS = 10
 
 
 class Director:
+    """Plays a level's cameras. Call `step` once a frame."""
+
     def __init__(self, level: Level, aspect: float | None = None) -> None:
         if not level.cameras:
             raise CamOnError("The level has no game camera. Add a zone with a camera.")
@@ -48,12 +49,11 @@ class Director:
         return self._view(instant)
 
     def _travel(self, before: Instant, situation: Situation, seconds: float) -> None:
-        """Short substeps, each split where a border is crossed, make the frame rate irrelevant."""
+        """Advance in short substeps, split where a border is crossed, so that any frame rate gives the same."""
 
         def at(share: float) -> Instant:
-            return Instant(
-                self.items, before.situation.towards(situation, share), before.time + share * seconds, self.aspect
-            )
+            between = before.situation.towards(situation, share)
+            return Instant(self.items, between, before.time + share * seconds, self.aspect)
 
         count = max(1, min(math.ceil(seconds * SUBSTEPS_A_SECOND - 1e-6), MOST_SUBSTEPS))
         for index in range(count):
@@ -83,7 +83,7 @@ class Director:
                 self._override_ends.pop(camera.id, None)
 
     def _hits(self, instant: Instant) -> list[Hit]:
-        """Overrides come first, and have no source."""
+        """Return the running overrides, and then the hits of the zones and fields."""
         running = (camera for camera in self._overrides if instant.time < self._override_ends.get(camera.id, 0.0))
         return [Hit(camera.id, camera.override.priority) for camera in running] + self.query.hits(instant)
 

@@ -1,4 +1,4 @@
-"""The dolly: a place on a rail that moves to where its cost is least."""
+"""The dolly of Wilkins: it carries a camera along a rail, to the place where a cost is least."""
 
 import math
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from .situation import Instant, Sphere
 
 LAG = 0.25  # seconds by which the dolly trails, at a travel weight of 1
 FRICTION = 0.1  # the slope of the cost below which it rests
-TOO_NEAR, BOSS, EXTRA = 1000.0, 25.0, 5.0
+TOO_NEAR, BOSS, EXTRA = 1000.0, 25.0, 5.0  # the weights of three terms of the cost
 HEADING_REACH = 0.5  # metres to either side
 PRECISION = 5e-5
 MOST_TRIES = 60
@@ -40,7 +40,7 @@ class Track:
         return [(place, self.at(place)[:3]) for place in (self.length * index / count for index in range(count + 1))]
 
     def at(self, place: float) -> tuple[float, ...]:
-        """The point's x, y and z, then the heading's. Written out, because each substep calls it some twenty times."""
+        """Return x, y and z of the point, then of the heading. Inlined, as each substep calls it some twenty times."""
         along = (place % self.length if self.is_closed else place) / self.step + 0.5
         t = along - (nearest := int(along))
         x, y, z, bx, by, bz, ax, ay, az, hx, hy, hz, kx, ky, kz = self._pieces.get(nearest) or self._piece(nearest)
@@ -54,7 +54,7 @@ class Track:
         return self._pieces[index]
 
     def _chord(self, span: int) -> Vec:
-        """Across several spans: the direction of one alone is noisy enough to make the dolly's speed waver."""
+        """Return the heading over several spans: that of one alone is noisy enough to make the dolly's speed waver."""
         ends = span + 1 - self._reach, span + self._reach
         first, last = (end % self.spans if self.is_closed else min(max(end, -1), self.spans + 1) for end in ends)
         return sub(self._points[last + 1], self._points[first + 1])
@@ -64,6 +64,8 @@ _track_of = lru_cache(maxsize=64)(Track)  # a camera starts afresh at every cros
 
 
 class Dolly:
+    """A camera's place on its rail, as a distance along the track."""
+
     def __init__(self, rail: Rail) -> None:
         self._rail, self._track = rail, _track_of(rail)
         self.place: float | None = None
@@ -86,7 +88,7 @@ class Dolly:
         return x, y, z
 
     def _cheapest_stop(self, cost: Callable[[float], float], player: Vec) -> float:
-        """The cost is at least that of the distance, which spares working it out for most stops."""
+        """Return the stop with the least cost. The cost of distance is a lower bound, which rules out most stops."""
         weight, wanted, best = self._rail.distance_weight, self._rail.distance, (math.inf, 0.0)
         bounds = [(weight * (math.dist(point, player) - wanted) ** 2, place) for place, point in self._track.stops]
         for bound, place in sorted(bounds):
@@ -96,7 +98,7 @@ class Dolly:
         return best[1]
 
     def _descend(self, cost: Callable[[float], float], start: float, guess: float, reach: float) -> float:
-        """Go on while the cost falls; slow down and turn back when it rises."""
+        """Search for a local minimum: go on while the cost falls, and slow down and turn back when it rises."""
         low, high = start - reach, start + reach
         if not self._track.is_closed:
             low, high = max(low, 0.0), min(high, self._track.length)
@@ -140,7 +142,7 @@ class Dolly:
 
 
 def _seen(sphere: Sphere, eye: Vec, sight: Vec) -> Vec:
-    """Its angle from the line of sight, its angular radius, and its distance."""
+    """Return a sphere's angle from the line of sight, its angular radius, and its distance."""
     line = sub(sphere.centre, eye)
     away = math.hypot(*line)
     return angle_between(line, sight), math.atan2(sphere.radius, away), away

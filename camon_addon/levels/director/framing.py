@@ -9,7 +9,7 @@ from ..vectors import Vec, basis, between, into, lerp, out_of, sub, wrap
 
 
 class CameraState(NamedTuple):
-    """What one camera does by itself."""
+    """One camera's position, angles and lens, before any blending."""
 
     eye: Vec
     angles: Vec  # yaw, pitch and roll in radians
@@ -19,6 +19,8 @@ class CameraState(NamedTuple):
 
 
 class Framing(NamedTuple):
+    """A camera relative to its focus, in values that can be mixed linearly."""
+
     focus: Vec
     offset: Vec  # from the eye to the focus, along right, up and forward; the last reaches the target's plane
     angles: Vec
@@ -41,7 +43,7 @@ class Framing(NamedTuple):
 
 
 class Mixer:
-    """Remembers which way round each blend went, so that opposite cameras do not swap sides halfway."""
+    """Mixes framings. It remembers which way round a blend went, so that opposite cameras do not swap sides halfway."""
 
     def __init__(self) -> None:
         self._turns: dict[str, float] = {}

@@ -12,7 +12,7 @@ from .view import View
 
 
 class Still(NamedTuple):
-    """A view, and what the director had in mind."""
+    """One frame of the preview: the view, the director's two lists as lines of text, and where the dollies are."""
 
     view: View
     submissions: list[str]
@@ -30,7 +30,7 @@ class Still(NamedTuple):
         ]
         blends = [
             f"{share:.0%}   {name(camera)}   {entry.elapsed:.1f} / {entry.blend.time:.1f} s"
-            + "   frozen" * entry.is_frozen
+            + ("   frozen" if entry.is_frozen else "")
             for entry, shares in zip(director.blends.entries, director.blends.shares(), strict=True)
             for camera, share in shares.items()
         ]
@@ -38,7 +38,7 @@ class Still(NamedTuple):
 
 
 class Playback:
-    """Every frame follows from those before it, in whatever order they are asked for."""
+    """The views along a walk, computed in order and cached, so that frames can be asked for in any order."""
 
     def __init__(self, level: Level, walk: Sequence[Situation], fps: float, aspect: float, respawn_jump: float) -> None:
         self.level, self.walk, self.aspect = level, walk, aspect
@@ -52,7 +52,7 @@ class Playback:
         return self._stills[index]
 
     def director_at(self, index: int) -> Director:
-        """One of its own, to be stepped on from that frame."""
+        """Return a new director that has played the walk up to that frame."""
         director = Director(self.level, self.aspect)
         for earlier in range(index + 1):
             self._step(director, earlier)

@@ -25,7 +25,8 @@ class RigState:
         self.mount: Vec = pose.position  # where the dolly is, or else where the camera was placed
 
         # The goal.
-        self.goal, self.reach = self.mount, ZERO  # its position, and its last offset from the mount
+        self.goal: Vec = pose.position
+        self.reach = ZERO  # its last offset from the mount
         self.yaw, self.pitch = math.radians(pose.yaw), math.radians(pose.pitch)
         self.yaws = _range(self.settings.yaw_mode, self.yaw, self.settings.yaw_range, ANY_YAW)
         self.pitches = _range(self.settings.pitch_mode, self.pitch, self.settings.pitch_range, ANY_PITCH)

@@ -1,29 +1,33 @@
-"""What the game tells the director, and the targets as a camera meets them."""
+"""The director's input: what the game reports, and where that puts the level's targets."""
 
 import math
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import NamedTuple, Never
 
 from ..model import Level, Target
 from ..vectors import NO_TURN, ZERO, Quaternion, Vec, add, between, lerp, sub, turn_between, turned
 
-NOTHING: Mapping[str, Any] = MappingProxyType({})
+NOTHING: Mapping[str, Never] = MappingProxyType({})
 
 
 class Sighting(NamedTuple):
+    """A target's state, as the game reports it."""
+
     position: Vec  # before the target's offset
     airborne: bool = False
     presence: float = 1.0  # scales its weight in groups
 
 
 class Placement(NamedTuple):
+    """A platform's position and rotation, as the game reports them."""
+
     position: Vec
     turn: Quaternion = NO_TURN  # since the export
 
 
 class Situation(NamedTuple):
-    """By id. Whatever is left out is as the level has it."""
+    """The state of the game, by id. Whatever is left out is as the level file has it."""
 
     targets: Mapping[str, Sighting] = NOTHING
     platforms: Mapping[str, Placement] = NOTHING
@@ -31,7 +35,7 @@ class Situation(NamedTuple):
     events: frozenset[str] = frozenset()
 
     def towards(self, later: "Situation", share: float) -> "Situation":
-        """Things move evenly during a step. Switches and events change at its end."""
+        """Return the situation part of the way through a step. Switches and events change only at its end."""
         targets, platforms = dict(later.targets), dict(later.platforms)
         for key, new in targets.items():
             old = self.targets.get(key, new)
@@ -44,6 +48,8 @@ class Situation(NamedTuple):
 
 
 class Sphere(NamedTuple):
+    """The bounding sphere of a target or a group."""
+
     centre: Vec
     radius: float
     weight: float = 1.0
@@ -63,7 +69,7 @@ class Index:
 
 
 class Instant(NamedTuple):
-    """One moment, seen from the ground or from a platform as it stood at the export."""
+    """The level at one moment of play. Points are in the world, or on `platform` as that stood at the export."""
 
     items: Index
     situation: Situation
@@ -72,6 +78,7 @@ class Instant(NamedTuple):
     platform: str = ""
 
     def on(self, platform: str) -> "Instant":
+        """Return the same moment in a platform's space, if the game moves that platform."""
         moves = platform in self.situation.platforms and platform in self.items.platforms
         return self._replace(platform=platform) if moves else self
 
@@ -86,9 +93,9 @@ class Instant(NamedTuple):
         return add(now.position, turned(now.turn, sub(point, self.items.platforms[self.platform].position)))
 
     def sphere(self, subject: str = "") -> Sphere:
-        """Round a target or a group. No id means the player."""
+        """Return the bounding sphere of a target or a group. No id means the player."""
         if subject in self.items.groups:
-            return _round(self.members(subject)) or self.sphere()
+            return _bounding_sphere(self.members(subject)) or self.sphere()
         target = self.items.targets[subject or self.items.level.player]
         seen = self.situation.targets.get(target.id) or Sighting(target.position)
         return Sphere(self.from_world(add(seen.position, target.offset)), target.radius, seen.presence, seen.airborne)
@@ -101,8 +108,8 @@ class Instant(NamedTuple):
 Stage = Instant  # its former name
 
 
-def _round(members: list[Sphere]) -> Sphere | None:
-    """A member with a weight below 1 counts as that much nearer the centre, so that it can fade out."""
+def _bounding_sphere(members: list[Sphere]) -> Sphere | None:
+    """Enclose a group. A member with a weight below 1 counts as that much nearer the centre, so it can fade out."""
     total = sum(member.weight for member in members)
     if total <= 0:
         return None

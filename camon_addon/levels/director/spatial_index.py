@@ -1,4 +1,4 @@
-"""Finding what lies above and below a point."""
+"""Finding the boxes and triangles that lie above and below a point."""
 
 import math
 import statistics
@@ -19,7 +19,7 @@ def box_of(points: Sequence[Vec]) -> Box:
 
 
 class Grid:
-    """Boxes, sorted into square columns."""
+    """A spatial hash of boxes, in square columns."""
 
     def __init__(self, boxes: Sequence[Box]) -> None:
         sides = [max(high[0] - low[0], high[1] - low[1]) for low, high in boxes]
@@ -46,12 +46,14 @@ class Grid:
 
 
 class TriangleSurface:
+    """The mesh of a zone or field, tested with vertical rays."""
+
     def __init__(self, vertices: Sequence[Vec], triangles: Sequence[int]) -> None:
         self._vertices, self._triangles = vertices, triangles
 
     @cached_property
     def _faces(self) -> tuple[list[tuple[int, int, int, float]], Grid]:
-        """Corners and doubled area from above. Built on first use: most zones of a large level are never entered."""
+        """Each triangle's corners and doubled area from above, and their grid. Lazy: most zones are never entered."""
         faces, vertices = [], self._vertices
         for first in range(0, len(self._triangles), 3):
             i, j, k = self._triangles[first : first + 3]
@@ -72,7 +74,7 @@ class TriangleSurface:
                 yield u * a[2] + v * b[2] + w * c[2], area, {i: u, j: v, k: w}
 
     def encloses(self, point: Vec) -> bool:
-        """Counting by sign makes a mirrored mesh enclose the same."""
+        """Whether the point is inside. Triangles above it count by their winding, so mirroring changes nothing."""
         return sum(math.copysign(1, area) for height, area, _ in self._pierced(point) if height > point[2]) != 0
 
     def floor_under(self, point: Vec, reach: float) -> dict[int, float]:

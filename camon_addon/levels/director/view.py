@@ -1,4 +1,4 @@
-"""What the director hands to the game, with shake and sway on top."""
+"""The director's output: the blended camera, with shake and sway added."""
 
 import math
 from collections.abc import Iterable
@@ -10,6 +10,8 @@ from .framing import Framing
 
 
 class View(NamedTuple):
+    """The camera that the game shows for one frame."""
+
     position: Vec
     forward: Vec
     up: Vec
@@ -23,7 +25,7 @@ class View(NamedTuple):
 
 
 def view_of(framing: Framing, effects: Iterable[tuple[Effects, float]], time: float, camera: str, is_cut: bool) -> View:
-    """Each camera's effects come with its share of the blend."""
+    """Turn a framing into a view. `effects` pairs each camera's effects with its share of the blend."""
     position, angles = framing.eye, framing.angles
     for effect, share in effects:
         if effect.sway:

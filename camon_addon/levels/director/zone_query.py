@@ -1,7 +1,7 @@
-"""Which zones and fields the player is in, and the cameras that they ask for."""
+"""Finding the zones and fields that the player is in, and ranking the cameras that they ask for."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..model import Gradient, Level, Painting, Region, Zone
@@ -14,6 +14,8 @@ NUDGE: Vec = (0.0000314159, 0.0000271828, 0.001)
 
 
 class Hit(NamedTuple):
+    """A request for a camera. `source` is the id of the zone or field, and empty for an override."""
+
     camera: str
     priority: int = 0
     weight: float | None = None  # only fields give one
@@ -21,6 +23,8 @@ class Hit(NamedTuple):
 
 
 class Query:
+    """A level's zones and fields, indexed for finding those round a point."""
+
     def __init__(self, level: Level) -> None:
         boxed = [(_box(region), region) for region in level.regions if region.triangles]
         # Small before large: of zones that are entered together, the inner one wins.
@@ -36,7 +40,7 @@ class Query:
         return self.hits_at(points | {"": player}, instant.situation.switches)
 
     def hits_at(self, points: Mapping[str, Vec], switches: Mapping[str, bool]) -> list[Hit]:
-        """The player's middle is given as each platform that has moved sees it, and under "" as the rest do."""
+        """Return the hits for the player's middle, given in each moved platform's space and under "" in the world."""
         found = []
         for platform, player in points.items():
             point = add(player, NUDGE)
@@ -48,7 +52,7 @@ class Query:
         return [hit for index, point in sorted(found) for hit in self._hits_of(index, point)]
 
     def nearest(self, instant: Instant) -> list[Hit]:
-        """For a player who starts outside everything: the main camera of the nearest zone or field."""
+        """Return the first camera of the nearest zone or field, for a player who starts outside all of them."""
         player, best = instant.sphere().centre, []
         for index, (region, (low, high)) in enumerate(zip(self.regions, self._boxes, strict=True)):
             if instant.situation.switches.get(region.id, region.enabled) and cameras_of(region):
@@ -83,12 +87,13 @@ def cameras_of(region: Region) -> list[str]:
 
 
 def has_gradient(field: Gradient) -> bool:
+    """Whether the line between the two planes' points crosses both planes."""
     direction = sub(field.end.point, field.start.point)
     return all(abs(dot(plane.normal, direction)) > 1e-9 for plane in (field.start, field.end))
 
 
 def gradient_share(field: Gradient, point: Vec) -> float:
-    """0 on the start plane and 1 on the end plane, by the distances to both along the line between their points."""
+    """Return how far a point is from the start plane (0) to the end plane (1)."""
     if not has_gradient(field):
         return 0.0
     direction = sub(field.end.point, field.start.point)
@@ -100,3 +105,26 @@ def gradient_share(field: Gradient, point: Vec) -> float:
 def _box(region: Region) -> Box:
     low, high = box_of(region.vertices)
     return low, (high[0], high[1], high[2] + region.height) if isinstance(region, Painting) else high
+
+
+def submitted(old: Sequence[Hit], hits: Sequence[Hit]) -> list[Hit]:
+    """Return the new submission list: by priority, and then newest first. Without hits, the old one stays."""
+    merged: dict[tuple[str, int, bool], Hit] = {}
+    for hit in hits:
+        if (same := merged.get(_key(hit))) is None:
+            merged[_key(hit)] = hit
+        elif same.weight is not None and hit.weight is not None:
+            merged[_key(hit)] = same._replace(weight=same.weight + hit.weight)
+    places = {_key(hit): place for place, hit in enumerate(old)}
+    return sorted(merged.values() or old, key=lambda hit: (-hit.priority, places.get(_key(hit), -1)))
+
+
+def field_weights(submissions: Sequence[Hit], priority: int) -> dict[str, float]:
+    """Return the weights of the field cameras of one priority, scaled to add up to 1."""
+    weights = {hit.camera: hit.weight for hit in submissions if hit.weight is not None and hit.priority == priority}
+    total = sum(weights.values())
+    return {camera: weight / total for camera, weight in weights.items()}
+
+
+def _key(hit: Hit) -> tuple[str, int, bool]:
+    return hit.camera, hit.priority, hit.weight is None

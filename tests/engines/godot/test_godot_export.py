@@ -335,7 +335,7 @@ def marker_pixels(path):
 
 
 @pytest.mark.godot
-def test_l13_markers_are_at_the_same_pixels_in_blender_and_in_godot(project):
+def test_markers_are_at_the_same_pixels_in_blender_and_in_godot(project):
     request = [{"scene": f"res://camon/{name}/level.tscn", "width": w, "height": h} for name, (w, h) in SCREENS.items()]
     for name, frame in zip(SCREENS, godot.run_script(project, "level_frames.gd", request, draws=True), strict=True):
         apart = np.linalg.norm(marker_pixels(project / frame) - marker_pixels(project.parent / f"{name}.png"), axis=1)

@@ -18,7 +18,7 @@ from ...impostors.baking import baked_file, baked_sources
 from ...levels.checking import NO_LEVEL, store_problems
 from ...levels.exporting import read_for_export
 from ...levels.poses import render_aspect
-from .meshes import Freezer
+from .meshes import SceneFreezer
 from .models import Models
 
 
@@ -43,14 +43,14 @@ def export_project(view_layer: Any, folder: str | Path) -> Work[Exported]:
     if reading.layout.player is None:
         raise CamOnError("The level has no player to walk with. Choose one in the CamOn tab.")
     with ExitStack() as cleanup:
-        frozen = Freezer(cleanup)
+        frozen = SceneFreezer(cleanup)
         yield from portion(frozen.read(view_layer), 0.4, 0.5)
         models = Models(reading, frozen, reading.layout.player.part)
         yield Progress(0.5, "Exporting the scenery")
         files = {SCENERY_FILE: models.scenery_file()}
         yield Progress(0.85, "Exporting the player")
         files[PLAYER_FILE] = models.player_file()
-        files[SCENE_FILE] = level_scene(project.level_folder, models.player, models.setting()).encode()
+        files[SCENE_FILE] = level_scene(project.level_folder, models.player, models.backdrop()).encode()
     files[LEVEL_FILE] = level_bytes(reading.level, "gltf")
     notes = [
         f"{name!r} was left out: impostor cards and point clouds are no meshes. Add it again in Godot."

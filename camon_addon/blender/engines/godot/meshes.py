@@ -17,7 +17,7 @@ from ...scene.render_graph import render_graph
 from ...scene.surfaces import Surface, is_fog, rendered_surfaces
 
 
-class Frozen(NamedTuple):
+class FrozenSurface(NamedTuple):
     """In Blender's units."""
 
     owner: Any  # the object in the scene that puts it there
@@ -27,11 +27,11 @@ class Frozen(NamedTuple):
     corners: Floats  # of its bounding box, in the world
 
 
-class Freezer:
+class SceneFreezer:
     """What it makes is removed with `cleanup`."""
 
     def __init__(self, cleanup: ExitStack) -> None:
-        self.surfaces: list[Frozen] = []
+        self.surfaces: list[FrozenSurface] = []
         self.left_out: set[str] = set()  # the names of objects that glTF cannot show
         self.light: Floats | None = None
         self._meshes: dict[tuple[Any, ...], Any] = {}
@@ -52,7 +52,7 @@ class Freezer:
                     self.left_out.add(owner.name)
             elif np.isfinite(surface.matrix).all() and (mesh := self._mesh_of(surface)).polygons:
                 corners = transform(surface.matrix, np.array(evaluated.bound_box, dtype=float))
-                self.surfaces.append(Frozen(owner, evaluated.original, mesh, _solid(surface.matrix), corners))
+                self.surfaces.append(FrozenSurface(owner, evaluated.original, mesh, _solid(surface.matrix), corners))
         suns = (obj for obj in depsgraph.objects if obj.type == "LIGHT" and obj.data.type == "SUN")
         if sun := max(suns, key=lambda obj: obj.data.energy, default=None):
             self.light = -to_array(sun.matrix_world)[:3, 2]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from ....engines.godot.level_scene import USUAL_LIGHT, Player, Setting, placed
+from ....engines.godot.level_scene import USUAL_LIGHT, LevelBackdrop, Player, pose_matrix
 from ....engines.godot.models import ModelNode, model_file
 from ....geometry.arrays import Floats
 from ....levels.vectors import Vec
@@ -19,7 +19,7 @@ from ...levels.reading.reader import Reading
 from ...levels.reading.recording import followed_by
 from ...scene.members import instanced_collection, lineage, with_attached
 from .gltf import as_gltf
-from .meshes import Freezer, Frozen
+from .meshes import FrozenSurface, SceneFreezer
 
 
 class Carrier(NamedTuple):
@@ -29,7 +29,7 @@ class Carrier(NamedTuple):
     position: Vec
 
 
-class Placings:
+class InstanceCopies:
     """Blender names only a surface's outermost instancer, so the copies within one are told apart by their places."""
 
     def __init__(self, owners: set[Any], moment: Moment) -> None:
@@ -39,7 +39,7 @@ class Placings:
                 copies[part.selectable, part.obj][part] = matrix.ravel()
         self._copies = {key: (list(found), KDTree(list(found.values()))) for key, found in copies.items()}
 
-    def part_of(self, surface: Frozen) -> Part:
+    def part_of(self, surface: FrozenSurface) -> Part:
         if (key := (surface.owner, surface.source)) not in self._copies:
             return Part(surface.source, () if surface.source == surface.owner else (surface.owner,))
         parts, matrices = self._copies[key]
@@ -47,7 +47,7 @@ class Placings:
 
 
 class Models:
-    def __init__(self, reading: Reading, frozen: Freezer, player: Part) -> None:
+    def __init__(self, reading: Reading, frozen: SceneFreezer, player: Part) -> None:
         self._reading, self._frozen = reading, frozen
         self._first = reading.recording.moments[reading.recording.first]
         figure = self._followed(player)
@@ -55,7 +55,7 @@ class Models:
         self._own = [surface for surface in frozen.surfaces if surface.owner in self._body]
         self._scenery = [surface for surface in frozen.surfaces if surface.owner not in self._body]
         self._carriers = dict(self._find_carriers())
-        self._placings = Placings({part.selectable for part in self._carriers}, self._first)
+        self._copies = InstanceCopies({part.selectable for part in self._carriers}, self._first)
         self.player = self._measure_player(figure)
 
     def scenery_file(self) -> bytes:
@@ -64,13 +64,13 @@ class Models:
 
     def player_file(self) -> bytes:
         carriers = {part: carrier for part, carrier in self._carriers.items() if part.selectable in self._body}
-        to_figure = np.linalg.inv(placed(self.player.feet, self.player.heading))
+        to_figure = np.linalg.inv(pose_matrix(self.player.feet, self.player.heading))
         return self._model("CamOn Player", self._own, carriers, to_figure)
 
-    def setting(self) -> Setting:
+    def backdrop(self) -> LevelBackdrop:
         heights = [self._reading.metres * surface.corners[:, 2].min() for surface in self._scenery]
         light = USUAL_LIGHT if self._frozen.light is None else _vec(self._frozen.light)
-        return Setting(float(min(heights, default=self.player.feet[2])), light)
+        return LevelBackdrop(float(min(heights, default=self.player.feet[2])), light)
 
     def _find_carriers(self) -> Iterator[tuple[Part, Carrier]]:
         """The models have no skeletons, so a target on a bone gets no node."""
@@ -83,7 +83,7 @@ class Models:
         for platform in level.platforms:
             yield items[platform.id].part, Carrier(platform.name, platform.position)
 
-    def _model(self, name: str, surfaces: list[Frozen], carriers: dict[Part, Carrier], space: Floats) -> bytes:
+    def _model(self, name: str, surfaces: list[FrozenSurface], carriers: dict[Part, Carrier], space: Floats) -> bytes:
         """Carriers come first, because Godot numbers the later nodes of one name."""
         places = {part: index for index, part in enumerate(carriers)}
 
@@ -91,7 +91,7 @@ class Models:
             return next((places[part] for part in chain if part in places), None)
 
         nodes = [
-            ModelNode(carrier.name, space @ placed(carrier.position), first_of(_chain(part)[1:]))
+            ModelNode(carrier.name, space @ pose_matrix(carrier.position), first_of(_chain(part)[1:]))
             for part, carrier in carriers.items()
         ]
         meshes, mesh_names = as_gltf(surface.mesh for surface in surfaces)
@@ -99,7 +99,7 @@ class Models:
         ignored = self._reading.layout.scene.camon.level.floor.ignored
         passable = set(ignored.all_objects if ignored else ())
         for surface in surfaces:
-            parent = first_of(_chain(self._placings.part_of(surface)))
+            parent = first_of(_chain(self._copies.part_of(surface)))
             marks = ("passable",) * bool(passable & {surface.owner, surface.source})
             marks += ("movable",) * (parent is not None)
             matrix = in_metres @ surface.matrix

@@ -1,5 +1,5 @@
 extends RefCounted
-## One camera, or a group of field cameras, on its way in.
+## One camera or one group of field cameras, with the timer of its fade.
 
 const Framing = preload("framing.gd")
 const Vec = preload("vec.gd")

@@ -52,7 +52,7 @@ func cameras() -> Dictionary[String, bool]:
 	return found
 
 
-## What each camera gives to the whole.
+## The share of the final view that each camera has.
 func shares() -> Dictionary[String, float]:
 	var found: Dictionary[String, float] = {}
 	var left := 1.0

@@ -39,7 +39,7 @@ func bind_by_name(root: Node, to_level: Transform3D) -> void:
 			bind(item.id, node, item.get("bone", ""), to_level)
 
 
-## Back to how the level has it.
+## Puts it back as the level file has it.
 func release(id: String) -> void:
 	for known: Dictionary in [bindings, presences, airborne, _positions, _placements]:
 		known.erase(id)

@@ -67,7 +67,7 @@ func step(situation: Situation, seconds: float, aspect: float) -> View:
 	return view
 
 
-## Short substeps, each split where a border is crossed, make the frame rate irrelevant.
+## Advances in short substeps, split where a border is crossed, so that any frame rate gives the same.
 func _travel(goal: Instant, seconds: float) -> void:
 	var count := clampi(ceili(seconds * SUBSTEPS_A_SECOND - 1e-6), 1, MOST_SUBSTEPS)
 	for index in count:
@@ -116,7 +116,7 @@ func _start_overrides(instant: Instant) -> void:
 			_override_ends.erase(camera.id)
 
 
-## Overrides come first, and have no source.
+## The running overrides, and then the hits of the zones and fields.
 func _hits(instant: Instant) -> Array[Hit]:
 	var hits: Array[Hit] = []
 	for camera: Dictionary in _overrides:

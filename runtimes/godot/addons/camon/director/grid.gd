@@ -1,5 +1,5 @@
 extends RefCounted
-## Boxes, sorted into square columns.
+## A spatial hash of boxes, in square columns.
 
 const Vec = preload("vec.gd")
 

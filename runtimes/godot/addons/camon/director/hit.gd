@@ -1,5 +1,5 @@
 extends RefCounted
-## A camera that is asked for.
+## A request for a camera, from a zone, a field or an override.
 
 var camera: String
 var priority: int

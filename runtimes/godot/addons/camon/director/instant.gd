@@ -42,7 +42,7 @@ func to_world(point: Vec) -> Vec:
 ## The bounding sphere of a target or a group. No id means the player.
 func sphere(subject := "") -> Sphere:
 	if level.is_among("groups", subject):
-		var whole := _round(members(subject))
+		var whole := _bounding_sphere(members(subject))
 		return whole if whole else sphere()
 	var target: Dictionary = level.items[subject] if subject else level.player
 	var seen: Situation.Sighting = situation.targets.get(target.id)
@@ -60,7 +60,7 @@ func members(group: String) -> Array[Sphere]:
 
 
 ## A member with a weight below 1 counts as that much nearer the centre, so that it can fade out.
-static func _round(spheres: Array[Sphere]) -> Sphere:
+static func _bounding_sphere(spheres: Array[Sphere]) -> Sphere:
 	var total := 0.0
 	var full := 0.0
 	for member in spheres:

@@ -16,7 +16,7 @@ func _init(at: Vec, turn_axis: Vec, turn_w: float) -> void:
 	w = turn_w / size
 
 
-## A `way` of -1 turns back.
+## Rotates a vector. A `way` of -1 applies the inverse rotation.
 func turned(vector: Vec, way := 1.0) -> Vec:
 	var across := axis.cross(vector)
 	return vector.plus(across, 2.0 * w * way).plus(axis.cross(across), 2.0)

@@ -83,7 +83,7 @@ func _hits_of(index: int, point: Vec) -> Array[Hit]:
 	return found
 
 
-## One for each of the region's cameras, or none if the point is outside.
+## A weight for each of the region's cameras, or none if the point is outside.
 func _weights_at(index: int, point: Vec) -> Array:
 	var region := _regions[index]
 	if region.has("layers"):

@@ -16,7 +16,7 @@ func _init(vertices: Array, triangles: Array) -> void:
 	_triangles = triangles
 
 
-## Counting by sign makes a mirrored mesh enclose the same.
+## Whether the point is inside. Triangles above it count by their winding, so mirroring changes nothing.
 func encloses(point: Vec) -> bool:
 	var winding := 0.0
 	for crossing in _pierced(point):
@@ -35,7 +35,7 @@ func floor_under(point: Vec, reach: float) -> Crossing:
 	return highest
 
 
-## On first use: most zones of a large level are never entered.
+## Indexes the triangles on first use: most zones of a large level are never entered.
 func _index_faces() -> void:
 	var boxes: Array[Grid.Box] = []
 	for first in range(0, _triangles.size(), 3):

@@ -51,7 +51,7 @@ func _piece(index: int) -> Array[Vec]:
 	return [here, here.minus(_points[index]), _points[index + 2].minus(here), _chord(index - 1), _chord(index)]
 
 
-## Across several spans: the direction of one alone is noisy enough to make the dolly's speed waver.
+## The heading over several spans: that of one alone is noisy enough to make the dolly's speed waver.
 func _chord(span: int) -> Vec:
 	return _point(span + _reach).minus(_point(span + 1 - _reach))
 

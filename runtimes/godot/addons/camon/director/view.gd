@@ -1,5 +1,5 @@
 extends RefCounted
-## What the director hands to the game, with shake and sway on top.
+## The director's output: the blended camera, with shake and sway added.
 
 const Axes = preload("axes.gd")
 const Framing = preload("framing.gd")
