@@ -14,9 +14,9 @@ from mathutils.bvhtree import BVHTree
 
 from camon_addon import api
 from camon_addon.blender.data.blend_files import open_blend
+from camon_addon.blender.data.narrowing import typed_context
 from camon_addon.blender.floors.surveying import survey
 from camon_addon.blender.levels.reading.reader import read_scene
-from camon_addon.blender.data.narrowing import typed_context
 from camon_addon.blender.properties.access import level_settings
 from camon_addon.core.progress import drain
 from camon_addon.floors.floor import Floor

@@ -1,9 +1,9 @@
-"""Audit Level on a scene. It includes Check Level."""
+"""Audit Level: read the scene, run Check Level and the audit, and store the problems and the heat map."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from bpy.types import Object, ViewLayer
 
 from ...core.errors import CamOnError
 from ...core.files import check_writable, write_together
@@ -20,6 +20,7 @@ from ...levels.problem import Problem
 from ..data.images import read_image
 from ..data.versions import stamp
 from ..levels.checking import store_problems
+from ..properties.access import level_settings
 from . import heat_map
 from .plan_picture import LEGEND, MARGIN, PAPER, plan_as_png
 from .surveying import goals_of, survey
@@ -30,7 +31,10 @@ SPECK = 0.3  # of a cell, for floor that was not reached: a roof must not hide t
 
 
 def audit(
-    view_layer: Any, player: Any = None, report_path: Path | None = None, picture_path: Path | None = None
+    view_layer: ViewLayer,
+    player: Object | None = None,
+    report_path: Path | None = None,
+    picture_path: Path | None = None,
 ) -> Work[AuditReport]:
     for path, suffix in ((report_path, ".json"), (picture_path, ".png")):
         if not path:
@@ -53,8 +57,8 @@ def audit(
         files[picture_path] = plan_as_png(floor, colours, report, eyes)
     with reading.layout.editing():
         store_problems(reading, report.problems)
-        heat = _heat(result, colours, reading.metres)
-        heat_map.store(stamp(reading.layout.scene.camon.level.floor), heat, report.areas)
+        heat = _heat_map_of(result, colours, reading.metres)
+        heat_map.store(stamp(level_settings(reading.layout.scene).floor), heat, report.areas)
         write_together(files)
     return report
 
@@ -68,14 +72,14 @@ def check_default_picture(path: Path) -> None:
 
 
 def _is_audit_picture(path: Path) -> bool:
-    """An audit's picture starts with a row of bare paper, and its legend with the colour of good floor."""
+    """Recognise an audit's picture by its top row of background, and by the first colour of its legend."""
     pixels = read_image(path.absolute())[..., :3]  # on Windows, Blender does not find a relative path
     samples = (pixels[0], PAPER), (pixels[MARGIN, -LEGEND], COLOURS[Verdict.GOOD])
     return all(np.allclose(found, wanted, atol=0.01) for found, wanted in samples)
 
 
 def _merged(checked: list[Problem], found: list[Problem]) -> list[Problem]:
-    """Where both name a border, the audit's word counts, since it has a place."""
+    """Join both lists of problems. Where both name a border, the audit's is kept, since it has a place."""
     known = {frozenset(problem.ids) for problem in found if problem.kind in ("blend_through_wall", "reversed_controls")}
     own = [p for p in checked if p.kind not in ("blend_through_wall", "fragile_blend") or frozenset(p.ids) not in known]
     return sorted([*found, *own], key=lambda problem: problem.severity)
@@ -91,7 +95,7 @@ def _report(result: Audit, problems: list[Problem]) -> AuditReport:
     )
 
 
-def _heat(result: Audit, colours: Floats, metres: float) -> heat_map.HeatMap:
+def _heat_map_of(result: Audit, colours: Floats, metres: float) -> heat_map.HeatMap:
     floor, parts = result.floor, []
     for spots, colour, side in ((floor.spots, colours, 1.0), (floor.unreached, COLOURS[Verdict.NOT_REACHED], SPECK)):
         heights = spots.feet[:, 2] + LIFT * floor.walker.height + 0.7 * spots.spacing * spots.slopes

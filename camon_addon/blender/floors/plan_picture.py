@@ -1,4 +1,4 @@
-"""An audit seen from above. Blender draws the text, since the extension has no plotting library."""
+"""The audit's picture: a floor plan with a legend. Blender draws the text, as the extension has no plotting library."""
 
 import math
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Any
 import blf
 import imbuf
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...core.files import scratch_folder
 from ...floors.audit.report import AuditReport
@@ -37,7 +38,7 @@ class _PlanSheet:
     def corner(self, panel: int) -> Ints:
         return MARGIN + self._panel * np.array(divmod(panel, self._columns)[::-1])
 
-    def paint(self, panel: int, cells: Ints, colours: Any) -> None:
+    def paint(self, panel: int, cells: Ints, colours: ArrayLike) -> None:
         shown = ((cells >= self._low) & (cells < self._low + self._size)).all(axis=1)
         x, y = self._pixels_of(panel, cells[shown]).T
         for right, down in np.ndindex(self._zoom, self._zoom):
@@ -50,7 +51,8 @@ class _PlanSheet:
         cell = np.round((place[:2] - self._grid.origin) / self._grid.spacing).astype(int)
         x, y = self._pixels_of(panel, cell.clip(self._low, self._low + self._size - 1)) + self._zoom // 2
         half = math.ceil(blf.dimensions(0, text)[0] / 2) + 2
-        y -= 14 * text.isdigit()  # so that it does not hide what it names
+        if text.isdigit():  # a number goes above its problem, so as not to hide it
+            y -= 14
         self.pixels[y - 9 : y + 9, x - half : x + half] = 0
         self.texts.append((text, x - half + 2, y + 5))
 
@@ -93,8 +95,8 @@ def plan_as_png(floor: Floor, colours: Floats, report: AuditReport, cameras: Flo
 
 
 def _write_texts(path: Path, texts: list[tuple[str, int, int]]) -> None:
-    image: Any = imbuf.load(str(path))
-    canvas: Any = blf.bind_imbuf(0, image)
+    image = imbuf.load(str(path))
+    canvas: Any = blf.bind_imbuf(0, image)  # its stub says None, and `isinstance` fails on it
     with canvas:
         blf.color(0, *INK, 1)
         for text, x, y in texts:

@@ -1,8 +1,7 @@
-"""From the scene to the player's floor and the goals for it."""
-
-from typing import Any
+"""Reading the player's size, the reachable floor and the goals from the scene."""
 
 import numpy as np
+from bpy.types import Object, Scene, ViewLayer
 
 from ...core.errors import CamOnError
 from ...core.progress import Work, portion
@@ -12,23 +11,25 @@ from ...floors.scenery import Scenery
 from ...geometry.arrays import UP, Floats
 from ...geometry.meshes import transform_bounds
 from ...geometry.rotations import direction_of
+from ..data.narrowing import instance_of
 from ..levels.reading.moments import Moment
 from ..levels.reading.parts import Part
 from ..levels.reading.reader import Reading, read_scene
 from ..levels.reading.shapes import shape_of
+from ..properties.access import level_settings
 from ..properties.part_roles import in_metres
 from ..properties.scene_checks import check_scene
 
 NO_PLAYER = "The level has no player. Pick one under Game Cameras in the CamOn tab, or give --player NAME."
 RADII = (0.1, 0.2)  # of the height: arms and weapons do not count, as they do not in a game's capsule
-STEP = 0.2
+STEP = 0.2  # of the height
 SKY = 30  # player heights round the floor, within which a camera may stand
 
 
-def survey(view_layer: Any, player: Any = None) -> Work[tuple[Reading, Floor]]:
-    scene = view_layer.id_data
+def survey(view_layer: ViewLayer, player: Object | None = None) -> Work[tuple[Reading, Floor]]:
+    scene = instance_of(Scene, view_layer.id_data)
     check_scene(scene)
-    settings = scene.camon.level.floor
+    settings = level_settings(scene).floor
     reading = yield from portion(read_scene(view_layer, player, with_scenery=True), 0, 0.2)
     if not reading.level.player:
         raise CamOnError(NO_PLAYER)
@@ -47,14 +48,14 @@ def survey(view_layer: Any, player: Any = None) -> Work[tuple[Reading, Floor]]:
 
 
 def goals_of(reading: Reading) -> Goals:
-    settings = reading.layout.scene.camon.level.floor
+    settings = level_settings(reading.layout.scene).floor
     goals = Goals(*(getattr(settings, name) for name in Goals._fields))
     return goals._replace(kind=goals.kind.lower(), least_area=in_metres(settings, "least_area"))
 
 
 def walker_of(reading: Reading) -> tuple[Walker, Floats]:
-    """And where its feet are on the first frame. The reading must have scenery."""
-    settings = reading.layout.scene.camon.level.floor
+    """Measure the player, and return it with its feet's position on the first frame. The reading must have scenery."""
+    settings = level_settings(reading.layout.scene).floor
     target = reading.player
     middle, metres = np.add(target.position, target.offset), reading.metres
     body = reading.recording.outlines.get(reading.layout.items[target.id].part.obj)
@@ -76,7 +77,7 @@ def walker_of(reading: Reading) -> tuple[Walker, Floats]:
     return walker, middle * [1, 1, 0] + bottom * UP
 
 
-def _box_of(obj: Any, view_layer: Any) -> Floats:
+def _box_of(obj: Object, view_layer: ViewLayer) -> Floats:
     if obj.type == "MESH":
         corners = shape_of(obj, view_layer).vertices
     elif obj.type == "EMPTY":

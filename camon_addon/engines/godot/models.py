@@ -47,7 +47,8 @@ def model_file(name: str, nodes: Sequence[ModelNode], meshes: bytes) -> bytes:
         children[node.parent].append(index)
         if node.parent is not None:
             written[node.parent]["children"] = children[node.parent]
-    roots = children[None]
     if not written:  # Godot refuses a file without nodes
-        written, roots = [{"name": "Nothing"}], [0]
-    return pack_glb(document | {"scene": 0, "scenes": [{"name": name, "nodes": roots}], "nodes": written}, buffer)
+        written.append({"name": "Nothing"})
+        children[None].append(0)
+    scenes = [{"name": name, "nodes": children[None]}]
+    return pack_glb(document | {"scene": 0, "scenes": scenes, "nodes": written}, buffer)

@@ -9,7 +9,7 @@ from ...geometry.glb import y_up
 
 
 class GodotCode(str):
-    """An expression in Godot's syntax, which is written as it is. Any other text is quoted."""
+    """An expression in Godot's syntax, which is written as it is. Other text is quoted."""
 
 
 def literal(value: object) -> str:

@@ -2,9 +2,10 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
+from bpy.types import Scene, ViewLayer
 
 from ....core.errors import CamOnError
 from ....core.progress import Progress, Work, portion
@@ -13,25 +14,29 @@ from ....engines.godot.project import Project
 from ....levels.level_file import level_bytes
 from ....levels.problem import Problem
 from ...data.blend_files import resolved
+from ...data.narrowing import instance_of
 from ...data.versions import stamp
 from ...impostors.baking import baked_file, baked_sources
 from ...levels.checking import NO_LEVEL, store_problems
 from ...levels.exporting import read_for_export
 from ...levels.poses import render_aspect
+from ...properties.access import level_settings
 from .meshes import SceneFreezer
 from .models import Models
 
 
 class Exported(NamedTuple):
+    """The result of Export to Godot."""
+
     folder: Path
     scene: str  # the scene to run, from res:// on
     is_new: bool  # the folder was no project before
     problems: list[Problem]  # warnings
 
 
-def export_project(view_layer: Any, folder: str | Path) -> Work[Exported]:
-    """Files are written in one go at the end, so stopping earlier changes nothing."""
-    scene = view_layer.id_data
+def export_project(view_layer: ViewLayer, folder: str | Path) -> Work[Exported]:
+    """Export the level. Files are written in one go at the end, so stopping earlier changes nothing."""
+    scene = instance_of(Scene, view_layer.id_data)
     if not str(folder).strip():
         raise CamOnError("Export to Godot has no folder. Choose an empty one, or that of a Godot project.")
     if view_layer.objects.active and view_layer.objects.active.mode != "OBJECT":
@@ -62,20 +67,19 @@ def export_project(view_layer: Any, folder: str | Path) -> Work[Exported]:
     with reading.layout.editing():
         store_problems(reading, problems)
         reading.layout.settle_ids()
-        stamp(scene.camon.level).godot_folder = str(folder)
+        stamp(level_settings(scene)).godot_folder = str(folder)
         project.write(files, render_aspect(scene))
     return Exported(project.folder, project.scene, project.is_new, problems)
 
 
-def _title(scene: Any) -> str:
-    """The file's name, and the scene's too if other scenes have levels."""
+def _title(scene: Scene) -> str:
+    """Return the level's name: the .blend file's, and the scene's too if other scenes have levels."""
     stem = Path(bpy.data.filepath).stem or "level"
-    scenes: Any = bpy.data.scenes
-    return f"{stem} {scene.name}" if sum(bool(other.camon.level.player) for other in scenes) > 1 else stem
+    return f"{stem} {scene.name}" if sum(bool(level_settings(other).player) for other in bpy.data.scenes) > 1 else stem
 
 
 def _impostor_files(notes: list[str]) -> dict[str, bytes]:
-    """One that cannot be copied gets a note: the level runs without it."""
+    """Return the baked impostors' files. One that cannot be copied adds a note, and the level runs without it."""
     files: dict[str, bytes] = {}
     for source in baked_sources():
         try:

@@ -2,26 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
+from bpy.types import Mesh, Scene
 
 from ....core.errors import CamOnError
 from ....core.files import scratch_folder
 from ...data.animation import unkeyed_poses_kept
 from ...data.blend_files import quiet
 from ...data.deleted_data import remove_blocks
-
-GLTF_OPTIONS: dict[str, Any] = {
-    "use_active_scene": True,
-    "export_current_frame": True,
-    "export_animations": False,
-    "export_skins": False,
-    "export_morph": False,
-}
+from ...data.narrowing import typed_context
 
 
-def as_gltf(meshes: Iterable[Any]) -> tuple[bytes, dict[Any, str]]:
+def as_gltf(meshes: Iterable[Mesh]) -> tuple[bytes, dict[Mesh, str]]:
     """A .glb file with the meshes and their materials, and the name of each one's node."""
     if not (wanted := list(dict.fromkeys(meshes))):
         return b"", {}
@@ -34,7 +27,14 @@ def as_gltf(meshes: Iterable[Any]) -> tuple[bytes, dict[Any, str]]:
         path = folder / "meshes.glb"
         try:
             with quiet(), bpy.context.temp_override(scene=scratch, view_layer=scratch.view_layers[0]):
-                bpy.ops.export_scene.gltf(filepath=str(path), **GLTF_OPTIONS)
+                bpy.ops.export_scene.gltf(
+                    filepath=str(path),
+                    use_active_scene=True,
+                    export_current_frame=True,
+                    export_animations=False,
+                    export_skins=False,
+                    export_morph=False,
+                )
             return path.read_bytes(), {mesh: holder.name for mesh, holder in holders.items()}
         except (RuntimeError, OSError) as error:
             cause = str(error).strip().splitlines()[-1]
@@ -44,14 +44,14 @@ def as_gltf(meshes: Iterable[Any]) -> tuple[bytes, dict[Any, str]]:
 
 
 @contextmanager
-def _scratch_scene() -> Iterator[Any]:
-    """The exporter shows the scene that it writes in the window."""
-    window: Any = bpy.context.window
+def _scratch_scene() -> Iterator[Scene]:
+    """Yield an empty scene. Afterwards the window gets its own back, since the exporter switches it."""
+    window = typed_context().window
     if window is None:
         raise CamOnError("Blender's glTF exporter needs a window. Export from the CamOn tab, or with 'camon export'.")
     shown, layer = window.scene, window.view_layer
     with unkeyed_poses_kept():
-        scratch: Any = bpy.data.scenes.new(".CamOn")
+        scratch = bpy.data.scenes.new(".CamOn")
         try:
             yield scratch
         finally:

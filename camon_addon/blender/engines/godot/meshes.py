@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 import numpy as np
+from bpy.types import Depsgraph, Mesh, Object, Scene, SunLight, ViewLayer
 
 from ....core.progress import Work
 from ....geometry.arrays import Floats, transform
 from ...data.deleted_data import exists, remove_blocks
 from ...data.matrices import to_array
+from ...data.narrowing import instance_of, mesh_of
+from ...properties.access import bake_settings
 from ...properties.part_roles import SHAPED, role_of
 from ...properties.shot_queries import helper_objects
 from ...scene.render_graph import render_graph
@@ -18,49 +21,48 @@ from ...scene.surfaces import Surface, is_fog, rendered_surfaces
 
 
 class FrozenSurface(NamedTuple):
-    """In Blender's units."""
+    """One object or instance, with its evaluated mesh. Lengths are in Blender's units."""
 
-    owner: Any  # the object in the scene that puts it there
-    source: Any  # the object that it shows: another one in an instance
-    mesh: Any
+    owner: Object  # the object in the scene that puts it there
+    source: Object  # the object that it shows: another one in an instance
+    mesh: Mesh
     matrix: Floats
     corners: Floats  # of its bounding box, in the world
 
 
 class SceneFreezer:
-    """What it makes is removed with `cleanup`."""
+    """Copies what renders into temporary meshes, which `cleanup` removes, and notes the sun's direction."""
 
     def __init__(self, cleanup: ExitStack) -> None:
         self.surfaces: list[FrozenSurface] = []
         self.left_out: set[str] = set()  # the names of objects that glTF cannot show
         self.light: Floats | None = None
-        self._meshes: dict[tuple[Any, ...], Any] = {}
+        self._meshes: dict[tuple[object, ...], Mesh] = {}
         cleanup.callback(lambda: remove_blocks(self._meshes.values()))
 
-    def read(self, view_layer: Any) -> Work[None]:
-        scene = view_layer.id_data
+    def read(self, view_layer: ViewLayer) -> Work[None]:
+        scene = instance_of(Scene, view_layer.id_data)
         with _replaced_copies_shown(scene), render_graph(scene, view_layer) as graph:
             yield from graph.visit([scene.frame_start], lambda depsgraph: self._take(depsgraph, helper_objects(scene)))
 
-    def _take(self, depsgraph: Any, helpers: set[Any]) -> None:
+    def _take(self, depsgraph: Depsgraph, helpers: set[Object]) -> None:
         for surface in rendered_surfaces(depsgraph):
             owner, evaluated = surface.owner, surface.evaluated
-            if owner in helpers or role_of(evaluated.original) in SHAPED or is_fog(evaluated):
+            if owner in helpers or role_of(surface.source) in SHAPED or is_fog(evaluated):
                 continue
-            if evaluated.type != "MESH" or any(obj.camon.impostor.is_stand_in for obj in (owner, evaluated.original)):
-                if not owner.camon.impostor.is_replaced:
+            if evaluated.type != "MESH" or any(bake_settings(obj).is_stand_in for obj in (owner, surface.source)):
+                if not bake_settings(owner).is_replaced:
                     self.left_out.add(owner.name)
             elif np.isfinite(surface.matrix).all() and (mesh := self._mesh_of(surface)).polygons:
                 corners = transform(surface.matrix, np.array(evaluated.bound_box, dtype=float))
-                self.surfaces.append(FrozenSurface(owner, evaluated.original, mesh, _solid(surface.matrix), corners))
-        suns = (obj for obj in depsgraph.objects if obj.type == "LIGHT" and obj.data.type == "SUN")
-        if sun := max(suns, key=lambda obj: obj.data.energy, default=None):
-            self.light = -to_array(sun.matrix_world)[:3, 2]
+                self.surfaces.append(FrozenSurface(owner, surface.source, mesh, _invertible(surface.matrix), corners))
+        if suns := {obj: obj.data.energy for obj in depsgraph.objects if isinstance(obj.data, SunLight)}:
+            self.light = -to_array(max(suns, key=suns.__getitem__).matrix_world)[:3, 2]
 
-    def _mesh_of(self, surface: Surface) -> Any:
-        """Instances share one."""
+    def _mesh_of(self, surface: Surface) -> Mesh:
+        """Return a copy of the evaluated mesh. Instances with the same materials share one."""
         materials = [slot.material and slot.material.original for slot in surface.evaluated.material_slots]
-        key = (surface.evaluated.data.as_pointer(), *materials)
+        key = (mesh_of(surface.evaluated).as_pointer(), *materials)
         if key not in self._meshes:
             mesh = self._meshes[key] = bpy.data.meshes.new_from_object(surface.evaluated)
             for index, material in enumerate(materials[: len(mesh.materials)]):
@@ -68,18 +70,18 @@ class SceneFreezer:
         return self._meshes[key]
 
 
-def _solid(matrix: Floats) -> Floats:
-    """A plane whose Z is scaled to 0 renders, but has no inverse for a game to use."""
+def _invertible(matrix: Floats) -> Floats:
+    """Give a flattened matrix some thickness. A plane whose Z is scaled to 0 renders, but a game needs an inverse."""
     turn, sizes, back = np.linalg.svd(matrix[:3, :3])
-    solid = matrix.copy()
-    solid[:3, :3] = matrix[:3, :3] if sizes[2] > 1e-6 else turn * np.maximum(sizes, 1e-4) @ back
-    return solid
+    invertible = matrix.copy()
+    invertible[:3, :3] = matrix[:3, :3] if sizes[2] > 1e-6 else turn * np.maximum(sizes, 1e-4) @ back
+    return invertible
 
 
 @contextmanager
-def _replaced_copies_shown(scene: Any) -> Iterator[None]:
-    """Blender's impostor cards mean nothing to a game, so it gets the meshes that they stand for."""
-    replaced = (obj for obj in scene.objects if obj.camon.impostor.is_replaced and not obj.camon.impostor.is_stand_in)
+def _replaced_copies_shown(scene: Scene) -> Iterator[None]:
+    """Unhide the meshes that impostor cards replace, since Blender's cards mean nothing to a game."""
+    replaced = (obj for obj in scene.objects if bake_settings(obj).is_replaced and not bake_settings(obj).is_stand_in)
     hidden = [obj for obj in replaced if obj.hide_render and obj.is_editable]
     try:
         for obj in hidden:

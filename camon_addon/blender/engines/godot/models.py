@@ -3,9 +3,10 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import Object
 from scipy.spatial import KDTree
 
 from ....engines.godot.level_scene import USUAL_LIGHT, LevelBackdrop, Player, pose_matrix
@@ -17,6 +18,7 @@ from ...levels.reading.moments import Moment
 from ...levels.reading.parts import Part
 from ...levels.reading.reader import Reading
 from ...levels.reading.recording import followed_by
+from ...properties.access import level_settings
 from ...scene.members import instanced_collection, lineage, with_attached
 from .gltf import as_gltf
 from .meshes import FrozenSurface, SceneFreezer
@@ -30,10 +32,10 @@ class Carrier(NamedTuple):
 
 
 class InstanceCopies:
-    """Blender names only a surface's outermost instancer, so the copies within one are told apart by their places."""
+    """Finds which nested instance a surface is, by its matrix: Blender names only the outermost instancer."""
 
-    def __init__(self, owners: set[Any], moment: Moment) -> None:
-        copies: dict[tuple[Any, Any], dict[Part, Floats]] = defaultdict(dict)
+    def __init__(self, owners: set[Object], moment: Moment) -> None:
+        copies: dict[tuple[Object, Object], dict[Part, Floats]] = defaultdict(dict)
         for part in (part for owner in owners for part in _parts_within(Part(owner))):
             if np.isfinite(matrix := moment.world(part)).all():
                 copies[part.selectable, part.obj][part] = matrix.ravel()
@@ -47,6 +49,8 @@ class InstanceCopies:
 
 
 class Models:
+    """Splits the frozen surfaces into the scenery's model and the player's."""
+
     def __init__(self, reading: Reading, frozen: SceneFreezer, player: Part) -> None:
         self._reading, self._frozen = reading, frozen
         self._first = reading.recording.moments[reading.recording.first]
@@ -73,7 +77,7 @@ class Models:
         return LevelBackdrop(float(min(heights, default=self.player.feet[2])), light)
 
     def _find_carriers(self) -> Iterator[tuple[Part, Carrier]]:
-        """The models have no skeletons, so a target on a bone gets no node."""
+        """Yield a node for each target and platform. A target on a bone gets none: the models have no skeletons."""
         level, items = self._reading.level, self._reading.layout.items
         for target in level.targets:
             if target.id != level.player and not target.bone:
@@ -84,7 +88,7 @@ class Models:
             yield items[platform.id].part, Carrier(platform.name, platform.position)
 
     def _model(self, name: str, surfaces: list[FrozenSurface], carriers: dict[Part, Carrier], space: Floats) -> bytes:
-        """Carriers come first, because Godot numbers the later nodes of one name."""
+        """Return one model as a .glb file. Carriers come first, because Godot renames the later nodes of one name."""
         places = {part: index for index, part in enumerate(carriers)}
 
         def first_of(chain: list[Part]) -> int | None:
@@ -96,12 +100,12 @@ class Models:
         ]
         meshes, mesh_names = as_gltf(surface.mesh for surface in surfaces)
         in_metres = space @ np.diag([self._reading.metres] * 3 + [1])
-        ignored = self._reading.layout.scene.camon.level.floor.ignored
+        ignored = level_settings(self._reading.layout.scene).floor.ignored
         passable = set(ignored.all_objects if ignored else ())
         for surface in surfaces:
             parent = first_of(_chain(self._copies.part_of(surface)))
-            marks = ("passable",) * bool(passable & {surface.owner, surface.source})
-            marks += ("movable",) * (parent is not None)
+            flags = {"passable": bool(passable & {surface.owner, surface.source}), "movable": parent is not None}
+            marks = tuple(mark for mark, is_set in flags.items() if is_set)
             matrix = in_metres @ surface.matrix
             nodes.append(ModelNode(surface.source.name, matrix, parent, mesh_names[surface.mesh], marks))
         return model_file(name, nodes, meshes)
@@ -111,7 +115,7 @@ class Models:
         return followed.part if followed else target
 
     def _measure_player(self, figure: Part) -> Player:
-        """As the audit has it, so that the two agree."""
+        """Measure the player as the audit does, so that the two agree."""
         walker, (_, _, ground) = walker_of(self._reading)
         x, y, z = self._reading.player.position
         axes = self._first.world(figure)[:3, :3]
@@ -120,7 +124,7 @@ class Models:
 
 
 def _parts_within(part: Part) -> Iterator[Part]:
-    """All that it instances, however deep."""
+    """Yield every part that this one instances, however deep."""
     if (collection := instanced_collection(part.obj)) and part.obj not in part.instancers:
         for obj in collection.all_objects:
             yield (inner := Part(obj, (*part.instancers, part.obj)))
