@@ -173,7 +173,7 @@ def test_a_gradient_and_a_painted_floor_give_their_weights():
         director = Director(level(WEST, EAST, field))
         director.step(at(1), 0)
         assert director.blends.shares() == [pytest.approx({"west": 0.75, "east": 0.25}, abs=1e-4)]
-        assert not director.query.hits(director.rigs["west"]._stage._replace(situation=at(1, 0, 4)))
+        assert not director.query.hits(director.rigs["west"]._instant._replace(situation=at(1, 0, 4)))
 
 
 def test_the_hard_edge_between_two_fields_makes_no_jump():
