@@ -65,19 +65,19 @@ def longest_step(cameras: list[Cameras]) -> float:
     return float(length(np.diff(Cameras.joined(cameras).eyes, axis=0)).max())
 
 
-def with_motion(stage: ShotScene, seed: int, kind: str) -> ShotScene:
-    shot = replace(stage.shot, seed=seed, motion=replace(stage.shot.motion, kind=kind))
-    return ShotScene(shot, make_guide(shot), stage.world)
+def with_motion(scene: ShotScene, seed: int, kind: str) -> ShotScene:
+    shot = replace(scene.shot, seed=seed, motion=replace(scene.shot.motion, kind=kind))
+    return ShotScene(shot, make_guide(shot), scene.world)
 
 
-def at_key_times(times: list[KeyTime], solver: Any, stage: ShotScene) -> list[Cameras]:
-    move = drain(solver(stage))
+def at_key_times(times: list[KeyTime], solver: Any, scene: ShotScene) -> list[Cameras]:
+    move = drain(solver(scene))
     return [Cameras(move.eyes[[at.frame]], move.aims[[at.frame]]) for at in times]
 
 
-def compare(stage: ShotScene, seed: int) -> dict[str, tuple[float, float, float]]:
+def compare(scene: ShotScene, seed: int) -> dict[str, tuple[float, float, float]]:
     """For each method: the static shot's measure, the follow shot's, and the follow shot's longest step."""
-    free, static = with_motion(stage, seed, "free"), with_motion(stage, seed, "static")
+    free, static = with_motion(scene, seed, "free"), with_motion(scene, seed, "static")
     found = drain(fronts.find_fronts(free))
     times = [front.time for front in found]
     rng, runs = np.random.default_rng(seed), []
@@ -107,10 +107,10 @@ def compare(stage: ShotScene, seed: int) -> dict[str, tuple[float, float, float]
     }
 
 
-def hypervolumes(stage: ShotScene, seed: int) -> tuple[float, float]:
+def hypervolumes(scene: ShotScene, seed: int) -> tuple[float, float]:
     """Ours and pymoo's at one key time, both from the same first sample."""
-    frames = fronts.key_frames(stage)
-    at, rng = KeyTime(stage, int(frames[seed % len(frames)])), np.random.default_rng(seed)
+    frames = fronts.key_frames(scene)
+    at, rng = KeyTime(scene, int(frames[seed % len(frames)])), np.random.default_rng(seed)
     start = at.cold_start(EVALUATIONS, rng)
     ours = drain(sms_emoa.sms_emoa(at.evaluate, start, EVALUATIONS, rng)).front().objectives
     operators: Any = {
@@ -128,11 +128,11 @@ def main() -> None:
     began = time.perf_counter()
     offers = drain(offer_alternatives(shot, layer))
     print(f"Find Alternatives: {len(offers)} answers in {time.perf_counter() - began:.1f} s")
-    stage = drain(take_snapshot(shot, shot.id_data.camera, layer)).stage()
-    ours, theirs = np.array([hypervolumes(stage, seed) for seed in SEEDS]).T
+    scene = drain(take_snapshot(shot, shot.id_data.camera, layer)).stage()
+    ours, theirs = np.array([hypervolumes(scene, seed) for seed in SEEDS]).T
     print(f"Hypervolume: ours {ours.mean():.3f}, pymoo {theirs.mean():.3f}, ratio {ours.mean() / theirs.mean():.3f}")
     print(f"Least ratio for one seed: {(ours / theirs).min():.3f}")
-    results, rows = [compare(stage, seed) for seed in SEEDS], []
+    results, rows = [compare(scene, seed) for seed in SEEDS], []
     for name in results[0]:
         static, follow, step = np.array([result[name] for result in results]).T
         rows.append(

@@ -36,11 +36,11 @@ def main() -> None:
         open_blend(folder / f"{name}.blend")
         shot = api.add_shot("Hero")
         shot.solver = "FOLLOW"
-        stage, times = drain(take_snapshot(shot, shot.id_data.camera, bpy.context.view_layer)).stage(), []
-        for camera in (lambda stage: drain(solve_follow(stage)), spring_arm):
+        shot_scene, times = drain(take_snapshot(shot, shot.id_data.camera, bpy.context.view_layer)).stage(), []
+        for camera in (lambda shot_scene: drain(solve_follow(shot_scene)), spring_arm):
             began = time.perf_counter()
-            camera(stage)
-            times.append(1000 * (time.perf_counter() - began) / stage.shot.frame_count)
+            camera(shot_scene)
+            times.append(1000 * (time.perf_counter() - began) / shot_scene.shot.frame_count)
         times.insert(1, live_milliseconds(shot))
         report = api.solve_shot(shot)
         quality = f"{report.visibility:.3f}", str(len(report.cuts)), str(report.wall_crossings)

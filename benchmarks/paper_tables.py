@@ -49,10 +49,10 @@ def solver_figures(path: Path, settings: dict[str, Any]) -> tuple[float, float, 
 
 def spring_arm_figures(path: Path) -> tuple[float, float, int]:
     shot = papers_shot(path)
-    stage = drain(take_snapshot(shot, shot.id_data.camera, bpy.context.view_layer)).stage()
-    take = drain(assess.measure_take(stage, *spring_arm(stage), cuts=()))
-    _, weights, scores = assess.goal_table(stage, take)
-    return assess.mean_visibility(stage, take)[0], assess.fitness(weights, scores), jumps(take.eyes, [])
+    scene = drain(take_snapshot(shot, shot.id_data.camera, bpy.context.view_layer)).stage()
+    take = drain(assess.measure_take(scene, *spring_arm(scene), cuts=()))
+    _, weights, scores = assess.goal_table(scene, take)
+    return assess.mean_visibility(scene, take)[0], assess.fitness(weights, scores), jumps(take.eyes, [])
 
 
 def main() -> None:

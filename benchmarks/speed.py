@@ -28,14 +28,14 @@ def measure(path: Path, caster: str, solver: str) -> Run:
     blenders_own = peak_megabytes()
     from camon_addon.blender.shots import sequence, solve_shot  # noqa: F401 - imports are not timed
 
-    stages: list[Any] = []
+    scenes: list[Any] = []
     solve = solve_shot.solve
-    solve_shot.solve = lambda stage, mount: stages.append(stage) or solve(stage, mount)
+    solve_shot.solve = lambda scene, mount: scenes.append(scene) or solve(scene, mount)
     began = time.perf_counter()
     report = api.solve_camera("Hero", size=0.5, solver=solver)
-    seconds, world = time.perf_counter() - began, stages[0].world
+    seconds, world = time.perf_counter() - began, scenes[0].world
     assert report.ray_caster == caster
-    plays = len(report.path) / stages[0].shot.fps
+    plays = len(report.path) / scenes[0].shot.fps
     return Run(seconds, plays, world.rays_cast, world.ray_seconds, peak_megabytes() - blenders_own)
 
 

@@ -50,13 +50,13 @@ def offer_alternatives(shot: Any, view_layer: Any) -> Work[list[dict[str, Any]]]
             raise CamOnError("A pin or its opening already fixes this camera. Remove that to have a choice.")
         directions = replace(directions, pins=())
         snapshot = yield from portion(take_snapshot(shot, camera, view_layer, directions, Purpose.DRAW), 0.03, 0.2)
-        stage, offers = better_side(snapshot.stage()), []
-        for alternative in (yield from portion(find_alternatives(stage), 0.2, 0.92)):
+        shot_scene, offers = better_side(snapshot.stage()), []
+        for alternative in (yield from portion(find_alternatives(shot_scene), 0.2, 0.92)):
             yield Progress(0.95, "Drawing thumbnails")
-            pixels = thumbnail(stage, alternative.shown_at, alternative.cameras[alternative.shown_at], _colour_of)
+            pixels = thumbnail(shot_scene, alternative.shown_at, alternative.cameras[alternative.shown_at], _colour_of)
             offers.append(
                 {
-                    "poses": _poses(alternative, shot.motion, stage.shot.first_frame),
+                    "poses": _poses(alternative, shot.motion, shot_scene.shot.first_frame),
                     "scores": [[each.subject, each.goal, each.score] for each in alternative.scores],
                     "pixels": base64.b64encode(pixels.tobytes()).decode(),
                 }
@@ -109,10 +109,10 @@ def match_view(
                 f"Go to one of {frames_label(first, last)}, or pick the shot that is there."
             )
         view_layer.update()
-        stage, pose, lens = _framing(shot, view_layer, seen_from, frame)
+        shot_scene, pose, lens = _framing(shot, view_layer, seen_from, frame)
         view = np.zeros(1, int), pose[None, None, :3, 3], pose[None, None, :3, :3]
-        measures = [stage.measure(index, *view) for index in range(len(shot.subjects))]
-        for subject, measured in zip(stage.shot.subjects, measures, strict=True):
+        measures = [shot_scene.measure(index, *view) for index in range(len(shot.subjects))]
+        for subject, measured in zip(shot_scene.shot.subjects, measures, strict=True):
             if subject.weight.any() and not (np.abs(measured["position"] - 0.5) <= 0.5).all():
                 raise CamOnError(f"{subject.name!r} is not in the camera's frame. Frame it, or give it no weight.")
     for subject, measured in zip(shot.subjects, measures, strict=True):

@@ -14,14 +14,14 @@ LEAST_SIZE_CHANGE = np.log(1.4)
 LINE_MARGIN = 0.05  # the sine of the least angle between a camera and the line
 
 
-def cut_errors(stage: ShotScene, frames: Ints, eyes: Floats, rotations: Floats, margin: float) -> tuple[Floats, Floats]:
+def cut_errors(scene: ShotScene, frames: Ints, eyes: Floats, rotations: Floats, margin: float) -> tuple[Floats, Floats]:
     """How far cameras (t, n) are over the line, and how far from differing `margin` times enough from the last shot."""
-    cut = stage.shot.cut
+    cut = scene.shot.cut
     assert cut
     over = np.maximum(LINE_MARGIN - unit(eyes - cut.line_point) @ cut.line_normal, 0) * cut.line_normal.any()
-    main = stage.shot.subjects[stage.guide.masses[:, 0].argmax()].centre[0]
+    main = scene.shot.subjects[scene.guide.masses[:, 0].argmax()].centre[0]
     turned = np.minimum(angle_between(-rotations[..., 2], cut.forward), angle_between(eyes - main, cut.eye - main))
-    zoom = stage.shot.lens.zoom[frames, 1, None] * length(rotations[..., 1])
+    zoom = scene.shot.lens.zoom[frames, 1, None] * length(rotations[..., 1])
     resized = np.abs(np.log(zoom / cut.zoom * (length(cut.eye - main) + TINY) / (length(eyes - main) + TINY)))
     change = np.maximum(turned / LEAST_ANGLE, resized / LEAST_SIZE_CHANGE)
     return over, 0.5 * np.maximum(margin - change, 0) * cut.must_change

@@ -15,19 +15,19 @@ TRAVEL = 1.0  # multiplies the square of the speed, in camera distances a second
 SMOOTH_SECONDS = 0.5
 
 
-def ride_rail(stage: ShotScene) -> Work[Floats]:
+def ride_rail(scene: ShotScene) -> Work[Floats]:
     """Eyes on every frame."""
-    shot, track = stage.shot, _Track(stage)
+    shot, track = scene.shot, _Track(scene)
     frames = np.arange(shot.frame_count)
     assert shot.motion.rail
     if shot.motion.rail.end_to_end:
         along = np.linspace(0, track.length, shot.frame_count)
         both_ways = track.at(frames, np.column_stack([along, along[::-1]]))
-        return both_ways[:, path_cost(stage, frames, both_ways, stage.aim(frames, both_ways)).argmin()]
-    step = max(1, round(KNOT_SECONDS * shot.fps / stage.guide.pace))
+        return both_ways[:, path_cost(scene, frames, both_ways, scene.aim(frames, both_ways)).argmin()]
+    step = max(1, round(KNOT_SECONDS * shot.fps / scene.guide.pace))
     knots = np.unique(np.concatenate([frames[::step], frames[-1:], [pin.frame for pin in shot.pins]])).astype(int)
-    along = np.interp(frames, knots, (yield from _best_stops(stage, track, knots)))
-    sigma = SMOOTH_SECONDS * shot.fps / stage.guide.pace * 4 ** (shot.motion.smoothness - 0.5)
+    along = np.interp(frames, knots, (yield from _best_stops(scene, track, knots)))
+    sigma = SMOOTH_SECONDS * shot.fps / scene.guide.pace * 4 ** (shot.motion.smoothness - 0.5)
     smooth = smoothed(along, sigma)
     if pinned := [pin.frame for pin in shot.pins if pin.strict]:
         bumps = np.exp(-0.5 * ((frames[:, None] - pinned) / (2 * sigma)) ** 2)
@@ -38,8 +38,8 @@ def ride_rail(stage: ShotScene) -> Work[Floats]:
 class _Track:
     """The curve by arc length in the world, without the corners of its polygon."""
 
-    def __init__(self, stage: ShotScene) -> None:
-        rail = stage.shot.motion.rail
+    def __init__(self, scene: ShotScene) -> None:
+        rail = scene.shot.motion.rail
         assert rail
         self.closed, self._matrices = rail.closed, rail.matrices
         points = np.concatenate([rail.points, rail.points[:1]]) if rail.closed else rail.points
@@ -58,9 +58,9 @@ class _Track:
         return (end - start + self.length / 2) % self.length - self.length / 2 if self.closed else end - start
 
 
-def _best_stops(stage: ShotScene, track: _Track, knots: Ints) -> Work[Floats]:
+def _best_stops(scene: ShotScene, track: _Track, knots: Ints) -> Work[Floats]:
     """Dynamic programming over the knots; on a closed curve the distances run on past its end."""
-    shot, guide, stops = stage.shot, stage.guide, track.stops
+    shot, guide, stops = scene.shot, scene.guide, track.stops
     ways = track.way(stops[None], stops[:, None])
     totals, previous = np.zeros(len(stops)), []
     for index, frame in enumerate(knots):
@@ -71,10 +71,10 @@ def _best_stops(stage: ShotScene, track: _Track, knots: Ints) -> Work[Floats]:
         if index:
             moves = TRAVEL * (ways / guide.stride[frame]) ** 2 / (seconds * guide.pace) + totals
             moves[np.abs(ways) > max(guide.top_speed * seconds, 1.01 * stops[1])] = np.inf
-            moves += CROSSING * _walls_between(stage, frames, eyes, ways / stops[1])
+            moves += CROSSING * _walls_between(scene, frames, eyes, ways / stops[1])
             previous.append(moves.argmin(axis=1))
             totals = moves.min(axis=1)
-        totals += path_cost(stage, frames, eyes, stage.aim(frames, eyes), by_frame=True)[0] * seconds * guide.pace
+        totals += path_cost(scene, frames, eyes, scene.aim(frames, eyes), by_frame=True)[0] * seconds * guide.pace
         for pin in (pin for pin in shot.pins if pin.frame == frame):
             totals += 100 * PIN * (length(eyes[0] - pin.eye) / guide.scale) ** 2
     picks = [totals.argmin()]
@@ -84,11 +84,11 @@ def _best_stops(stage: ShotScene, track: _Track, knots: Ints) -> Work[Floats]:
     return along[0] + np.concatenate([[0], np.cumsum(track.way(along[:-1], along[1:]))])
 
 
-def _walls_between(stage: ShotScene, frames: Ints, eyes: Floats, steps: Floats) -> Floats:
+def _walls_between(scene: ShotScene, frames: Ints, eyes: Floats, steps: Floats) -> Floats:
     """How many surfaces the curve passes through on each move (to, from) of so many steps."""
-    if not stage.shot.motion.avoid_obstacles:
+    if not scene.shot.motion.avoid_obstacles:
         return np.zeros(1)
-    walls = stage.world.collides(frames, eyes, np.roll(eyes, -1, axis=1))[0]
+    walls = scene.world.collides(frames, eyes, np.roll(eyes, -1, axis=1))[0]
     passed = np.concatenate([[0], np.cumsum(np.tile(walls, 3))])
     sources = np.arange(len(walls)) + len(walls)
     return np.abs(passed[sources + steps.round().astype(int)] - passed[sources])

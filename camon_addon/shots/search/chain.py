@@ -25,41 +25,41 @@ class Chain(NamedTuple):
     blind: Bools
 
 
-def find_chain(stage: ShotScene) -> Work[Chain]:
-    chain = yield from portion(_search(stage, may_cut=False), 0, 0.9)
+def find_chain(scene: ShotScene) -> Work[Chain]:
+    chain = yield from portion(_search(scene, may_cut=False), 0, 0.9)
     blind_frames = max((chain.frames[last] - chain.frames[first] for first, last in runs(chain.blind)), default=0)
-    if blind_frames >= BLIND_SECONDS * stage.shot.fps:
-        chain = yield from portion(_search(stage, may_cut=True), 0.9, 1)
+    if blind_frames >= BLIND_SECONDS * scene.shot.fps:
+        chain = yield from portion(_search(scene, may_cut=True), 0.9, 1)
     return chain
 
 
-def _knots(stage: ShotScene) -> Ints:
-    count, teleports = stage.shot.frame_count, np.array(stage.guide.teleports, dtype=int)
-    step = max(1.0, KNOT_SECONDS * stage.shot.fps / stage.guide.pace)
-    pinned = np.array([pin.frame for pin in stage.shot.pins], dtype=int)
+def _knots(scene: ShotScene) -> Ints:
+    count, teleports = scene.shot.frame_count, np.array(scene.guide.teleports, dtype=int)
+    step = max(1.0, KNOT_SECONDS * scene.shot.fps / scene.guide.pace)
+    pinned = np.array([pin.frame for pin in scene.shot.pins], dtype=int)
     regular = np.linspace(0, count - 1, int(np.ceil((count - 1) / step)) + 1).round().astype(int)
     return np.unique(np.concatenate([regular, teleports, teleports - 1, pinned]))
 
 
-def _search(stage: ShotScene, may_cut: bool) -> Work[Chain]:
-    search, knots = ViewpointSearch(stage), _knots(stage)
-    rng, sieve = np.random.default_rng(stage.shot.seed), Sieve(keeps_all=may_cut)  # a cut reaches any viewpoint
-    duration = stage.guide.pace * stage.shot.frame_count / stage.shot.fps / len(knots)
+def _search(scene: ShotScene, may_cut: bool) -> Work[Chain]:
+    search, knots = ViewpointSearch(scene), _knots(scene)
+    rng, sieve = np.random.default_rng(scene.shot.seed), Sieve(keeps_all=may_cut)  # a cut reaches any viewpoint
+    duration = scene.guide.pace * scene.shot.frame_count / scene.shot.fps / len(knots)
     layers: list[ReachedViewpoints] = []
     for frame in knots.tolist():
         yield Progress(len(layers) / len(knots), "Searching for viewpoints")
         before = layers[-1] if layers else None
-        if before is not None and frame not in stage.guide.teleports:
-            found, arrival, previous = _advance(stage, search, sieve, before, frame, duration, rng)
+        if before is not None and frame not in scene.guide.teleports:
+            found, arrival, previous = _advance(scene, search, sieve, before, frame, duration, rng)
             cut_allowed = (may_cut & ~found.blind) | (not np.isfinite(arrival).any())
         else:
-            found = _pinned(stage, frame) or search.survey(frame)
+            found = _pinned(scene, frame) or search.survey(frame)
             arrival, previous, cut_allowed = np.full(len(found.eyes), np.inf), np.zeros(len(found.eyes), int), True
         after_cut = 0.0 if before is None else before.totals[0] + CUT
         by_cut = cut_allowed & (after_cut < arrival)
         arrival, previous = np.where(by_cut, after_cut, arrival), np.where(by_cut, 0, previous)
         totals = arrival + found.costs * duration
-        promise = totals + way_to_pin(stage, frame, found.eyes)
+        promise = totals + way_to_pin(scene, frame, found.eyes)
         kept = np.argsort(promise, kind="stable")[: min(BEAM, np.isfinite(totals).sum())]
         kept = kept[np.argsort(totals[kept], kind="stable")]
         layers.append(
@@ -69,7 +69,7 @@ def _search(stage: ShotScene, may_cut: bool) -> Work[Chain]:
 
 
 def _advance(
-    stage: ShotScene,
+    scene: ShotScene,
     search: ViewpointSearch,
     sieve: Sieve,
     before: ReachedViewpoints,
@@ -78,44 +78,44 @@ def _advance(
     rng: np.random.Generator,
 ) -> tuple[Viewpoints, Floats, Ints]:
     """The next knot's viewpoints, the least total with which each can be reached, and from where."""
-    if found := _pinned(stage, frame):
-        moves = Moves(stage, before, frame, found.eyes, duration)
+    if found := _pinned(scene, frame):
+        moves = Moves(scene, before, frame, found.eyes, duration)
         moves.test(np.arange(len(found.eyes)))
         if np.isfinite(moves.arrivals()).any():
             return found, moves.arrivals(), moves.previous
-        pin = next(pin for pin in stage.shot.pins if pin.frame == frame)
+        pin = next(pin for pin in scene.shot.pins if pin.frame == frame)
         if pin.strict:
             raise CamOnError(f"No free path reaches {pin.label} in time. Move it, or raise Top Speed.")
-    carried = stage.confines.project(np.array([frame]), _carry(stage, before, frame, rng)[None])[0]
-    eyes = np.concatenate([search.around(frame), carried, _approach(stage, before, frame)])
-    places, moves = Candidates(stage, frame, eyes), Moves(stage, before, frame, eyes, duration)
-    sieve.sift(places, moves, duration, way_to_pin(stage, frame, eyes))
+    carried = scene.confines.project(np.array([frame]), _carry(scene, before, frame, rng)[None])[0]
+    eyes = np.concatenate([search.around(frame), carried, _approach(scene, before, frame)])
+    places, moves = Candidates(scene, frame, eyes), Moves(scene, before, frame, eyes, duration)
+    sieve.sift(places, moves, duration, way_to_pin(scene, frame, eyes))
     kept = places.usable
     return Viewpoints(eyes[kept], places.costs[kept], places.blind[kept]), moves.arrivals()[kept], moves.previous[kept]
 
 
-def _pinned(stage: ShotScene, frame: int) -> Viewpoints | None:
-    eyes = [pin.eye for pin in stage.shot.pins if pin.frame == frame]
+def _pinned(scene: ShotScene, frame: int) -> Viewpoints | None:
+    eyes = [pin.eye for pin in scene.shot.pins if pin.frame == frame]
     return Viewpoints(np.array(eyes), np.zeros(1), np.zeros(1, dtype=bool)) if eyes else None
 
 
-def _approach(stage: ShotScene, before: ReachedViewpoints, frame: int) -> Floats:
+def _approach(scene: ShotScene, before: ReachedViewpoints, frame: int) -> Floats:
     """Steps towards the next pin, which may lie far outside the lattice."""
-    if (pin := next_pin(stage, frame)) is None:
+    if (pin := next_pin(scene, frame)) is None:
         return np.empty((0, 3))
     eyes = before.eyes[:: 1 + len(before.eyes) // 40]
     eyes = np.concatenate([eyes, before.eyes[np.argsort(length(before.eyes - pin.eye))[:CARRIED]]])
     share = (frame - before.frame) / (pin.frame - before.frame)
-    stride = 0.97 * stage.guide.top_speed * (frame - before.frame) / stage.shot.fps
+    stride = 0.97 * scene.guide.top_speed * (frame - before.frame) / scene.shot.fps
     steps = np.array([min(1, haste * share) for haste in (1, 2.5)])[:, None, None] * (pin.eye - eyes)
     return (eyes + limit_length(steps, stride)).reshape(-1, 3)
 
 
-def _carry(stage: ShotScene, before: ReachedViewpoints, frame: int, rng: np.random.Generator) -> Floats:
+def _carry(scene: ShotScene, before: ReachedViewpoints, frame: int, rng: np.random.Generator) -> Floats:
     """Random steps from the best viewpoints so far: these go on where the lattice is out of reach or walled off."""
-    guide = stage.guide
+    guide = scene.guide
     eyes = before.eyes[:CARRIED]
-    stride = 0.97 * guide.top_speed * (frame - before.frame) / stage.shot.fps
+    stride = 0.97 * guide.top_speed * (frame - before.frame) / scene.shot.fps
     follow = guide.centre[frame] - guide.centre[before.frame]
     offset = guide.centre[frame] - eyes
     close_in = offset - guide.distance[frame] * unit(offset)

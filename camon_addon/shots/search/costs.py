@@ -34,24 +34,24 @@ FRAME_MARGIN = 0.04
 FULLY_VISIBLE = 0.99
 
 
-def framing_residuals(stage: ShotScene, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
+def framing_residuals(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
     """Errors (t, n, terms) that need no rays; the sum of their squares is the cost."""
-    rotations, freedom = view_axes(aims), stage.guide.freedom[frames]
-    weighted = [(weight * freedom, error) for weight, error in _goal_errors(stage, frames, eyes, rotations)]
-    weighted += _rule_errors(stage, frames, eyes, aims, rotations)
+    rotations, freedom = view_axes(aims), scene.guide.freedom[frames]
+    weighted = [(weight * freedom, error) for weight, error in _goal_errors(scene, frames, eyes, rotations)]
+    weighted += _rule_errors(scene, frames, eyes, aims, rotations)
     terms = [np.sqrt(weight)[:, None, None] * error.reshape(*eyes.shape[:2], -1) for weight, error in weighted]
     return np.concatenate([term for term, (weight, _) in zip(terms, weighted, strict=True) if weight.any()], axis=-1)
 
 
-def _goal_errors(stage: ShotScene, frames: Ints, eyes: Floats, rotations: Floats) -> Iterator[tuple[Floats, Floats]]:
-    shot, guide = stage.shot, stage.guide
-    bounds = [stage.bounds(index, frames, eyes, rotations) for index in range(len(shot.subjects))]
+def _goal_errors(scene: ShotScene, frames: Ints, eyes: Floats, rotations: Floats) -> Iterator[tuple[Floats, Floats]]:
+    shot, guide = scene.shot, scene.guide
+    bounds = [scene.bounds(index, frames, eyes, rotations) for index in range(len(shot.subjects))]
     group_weight = shot.group.weight[frames]
     sized = group_weight + sum(subject.importance(subject.size)[frames] for subject in shot.subjects)
     middle, placed = np.zeros((*eyes.shape[:2], 2)), np.zeros(len(frames))
     for index, (subject, (low, high)) in enumerate(zip(shot.subjects, bounds, strict=True)):
         mass, size = guide.masses[index, frames], subject.wanted_size[frames, None]
-        place = 0.5 + 2 * np.arcsinh(stage.place(index, frames, eyes, rotations, (low, high)) / 2 - 0.25)
+        place = 0.5 + 2 * np.arcsinh(scene.place(index, frames, eyes, rotations, (low, high)) / 2 - 0.25)
         middle += mass[:, None, None] * place
         placed += subject.importance(subject.position)[frames]
 
@@ -67,7 +67,7 @@ def _goal_errors(stage: ShotScene, frames: Ints, eyes: Floats, rotations: Floats
         yield OUT_OF_FRAME * in_frame_weight, _overflow(low, high, size)
 
     if shot.group.weight.any():
-        low, high = stage.group_bounds(frames, bounds)
+        low, high = scene.group_bounds(frames, bounds)
         yield SIZE * group_weight, _size_error(low, high, shot.group.wanted[frames, None])
         yield OUT_OF_FRAME * group_weight, _overflow(low, high, shot.group.wanted[frames, None])
         middle += group_weight.clip(max=1)[:, None, None] * (np.arcsinh((low + high - 1) / 2) + 0.5 - middle)
@@ -79,20 +79,20 @@ def _goal_errors(stage: ShotScene, frames: Ints, eyes: Floats, rotations: Floats
 
 
 def _rule_errors(
-    stage: ShotScene, frames: Ints, eyes: Floats, aims: Floats, rotations: Floats
+    scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, rotations: Floats
 ) -> Iterator[tuple[Floats, Floats]]:
     """What holds whatever the goals are."""
-    shot, always = stage.shot, np.ones(len(frames))
+    shot, always = scene.shot, np.ones(len(frames))
     for index, subject in enumerate(shot.subjects):
-        depth = intrusion(stage, index, frames, eyes) / stage.guide.distance[frames, None]
-        yield KEEP_OUT * subject.present[frames] * stage.guide.freedom[frames], depth
+        depth = intrusion(scene, index, frames, eyes) / scene.guide.distance[frames, None]
+        yield KEEP_OUT * subject.present[frames] * scene.guide.freedom[frames], depth
     yield KEEP_OUT * always, np.maximum(np.abs(aims[..., 1]) - np.radians(89), 0)
     if shot.motion.zoom_range:
         yield ZOOM * always, aims[..., 2]
         yield KEEP_OUT * always, aims[..., 2] - aims[..., 2].clip(*shot.motion.zoom_range)
     if shot.cut:
         opening = (1 - frames / (OPENING_SECONDS * shot.fps)).clip(min=0)
-        yield CONTINUITY * opening**2, np.stack(cut_errors(stage, frames, eyes, rotations, margin=1.15), axis=-1)
+        yield CONTINUITY * opening**2, np.stack(cut_errors(scene, frames, eyes, rotations, margin=1.15), axis=-1)
 
 
 def _size_error(low: Floats, high: Floats, size: Floats) -> Floats:
@@ -108,20 +108,20 @@ def _overflow(low: Floats, high: Floats, size: Floats) -> Floats:
     return worst * np.tanh(beyond / worst)
 
 
-def intrusion(stage: ShotScene, index: int, frames: Ints, eyes: Floats) -> Floats:
+def intrusion(scene: ShotScene, index: int, frames: Ints, eyes: Floats) -> Floats:
     """How far each camera is inside the room that a subject needs for itself and for the near plane."""
-    subject = stage.shot.subjects[index]
-    needed = np.maximum(1.2 * stage.shot.lens.near[frames, None], 0.25 * stage.guide.radii[index])
+    subject = scene.shot.subjects[index]
+    needed = np.maximum(1.2 * scene.shot.lens.near[frames, None], 0.25 * scene.guide.radii[index])
     if (length(eyes - subject.centre[frames, None]) > 1.2 * (subject.bulk[frames, None] + needed)).all():
         return np.zeros(eyes.shape[:2])  # nearly always so
     support = np.einsum("tkd,kd->tk", subject.outline[frames], OUTLINE_DIRECTIONS)
     outside = (OUTLINE_DIRECTIONS @ eyes.transpose(0, 2, 1) - support[..., None]).max(axis=1)
-    return np.maximum(np.minimum(needed, 0.9 * stage.guide.distances[index, frames, None]) - outside, 0)
+    return np.maximum(np.minimum(needed, 0.9 * scene.guide.distances[index, frames, None]) - outside, 0)
 
 
-def sight_error(stage: ShotScene, frames: Ints, eyes: Floats, samples: int) -> Floats:
+def sight_error(scene: ShotScene, frames: Ints, eyes: Floats, samples: int) -> Floats:
     """How far (t, n) well-aimed cameras miss the visibility goals, weighted over the subjects."""
-    subjects, squares = stage.shot.subjects, np.zeros(eyes.shape[:2])
+    subjects, squares = scene.shot.subjects, np.zeros(eyes.shape[:2])
     # Each subject's rays are tried against all the others, so a crowd shares the samples of a few.
     samples = math.ceil(samples * min(1, FULLY_SAMPLED / len(subjects)))
     weights = np.array([subject.importance(subject.visibility)[frames] for subject in subjects]).T[:, None]
@@ -132,47 +132,47 @@ def sight_error(stage: ShotScene, frames: Ints, eyes: Floats, samples: int) -> F
         alike.setdefault((partly.any(), (partly & (wanted[..., index] > 1 - FULLY_VISIBLE)).any()), []).append(index)
     for (may_hide, needs_share), indices in alike.items():
         # The frame's edges are `framing_residuals`' business, unless they may help to hide the subject.
-        rotations = view_axes(stage.aim(frames, eyes)) if may_hide else None
-        seen = stage.visibilities(indices, frames, eyes, rotations, slice(4 * samples if needs_share else samples))
+        rotations = view_axes(scene.aim(frames, eyes)) if may_hide else None
+        seen = scene.visibilities(indices, frames, eyes, rotations, slice(4 * samples if needs_share else samples))
         squares += np.einsum("tns,tns->tn", weights[..., indices], (wanted[..., indices] - seen) ** 2)
     return np.sqrt(squares)
 
 
-def composition_cost(stage: ShotScene, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
+def composition_cost(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
     """The part (t, n) of the cost of being at `eyes` that no obstacle changes."""
-    framing = framing_residuals(stage, frames, eyes, aims.astype(np.float32))  # no slope is taken of it
-    return np.einsum("tnk,tnk->tn", framing, framing) + stage.confines.cost(frames, eyes)
+    framing = framing_residuals(scene, frames, eyes, aims.astype(np.float32))  # no slope is taken of it
+    return np.einsum("tnk,tnk->tn", framing, framing) + scene.confines.cost(frames, eyes)
 
 
-def obstacle_cost(stage: ShotScene, frames: Ints, eyes: Floats, gaps: Floats) -> tuple[Floats, Floats]:
+def obstacle_cost(scene: ShotScene, frames: Ints, eyes: Floats, gaps: Floats) -> tuple[Floats, Floats]:
     """The rest of that cost, and the sight error in it. `gaps` are in clearances."""
-    error = sight_error(stage, frames, eyes, SEARCH_SAMPLES)
+    error = sight_error(scene, frames, eyes, SEARCH_SAMPLES)
     cost = SIGHT * error * (0.3 + 0.7 * error) + TIGHT * (1 - gaps.clip(max=1)) ** 2
-    is_behind, is_inside = _behind_surfaces(stage, frames, eyes)
+    is_behind, is_inside = _behind_surfaces(scene, frames, eyes)
     return cost + np.where(is_inside, BURIED, OUTSIDE_THE_SET * is_behind), error
 
 
-def room(stage: ShotScene, frames: Ints, eyes: Floats) -> Floats:
+def room(scene: ShotScene, frames: Ints, eyes: Floats) -> Floats:
     """The distance to the nearest surface in clearances, and 1 where there is enough."""
-    if not stage.shot.motion.avoid_obstacles:
+    if not scene.shot.motion.avoid_obstacles:
         return np.ones(eyes.shape[:2])
-    return (stage.world.nearest(frames, eyes, stage.guide.clearance)[0] / stage.guide.clearance).clip(max=1)
+    return (scene.world.nearest(frames, eyes, scene.guide.clearance)[0] / scene.guide.clearance).clip(max=1)
 
 
-def is_buried(stage: ShotScene, frames: Ints, eyes: Floats) -> Bools:
+def is_buried(scene: ShotScene, frames: Ints, eyes: Floats) -> Bools:
     """Inside a solid, or under the floor or the water."""
-    return _behind_surfaces(stage, frames, eyes)[1]
+    return _behind_surfaces(scene, frames, eyes)[1]
 
 
-def _behind_surfaces(stage: ShotScene, frames: Ints, eyes: Floats) -> tuple[Bools, Bools]:
+def _behind_surfaces(scene: ShotScene, frames: Ints, eyes: Floats) -> tuple[Bools, Bools]:
     """Whether the first surface on the way to the subject is seen from behind, and whether that buries the camera.
 
     It does, unless the surface is a pane or a culled wall with open air on the camera's side.
     """
-    if not stage.shot.motion.avoid_obstacles:
+    if not scene.shot.motion.avoid_obstacles:
         return (nowhere := np.zeros(eyes.shape[:2], dtype=bool)), nowhere
-    world, centres = stage.world, np.broadcast_to(stage.open_centre[frames, None], eyes.shape)
-    first = world.first_hits(frames, eyes, stage.open_centre[frames, None])
+    world, centres = scene.world, np.broadcast_to(scene.open_centre[frames, None], eyes.shape)
+    first = world.first_hits(frames, eyes, scene.open_centre[frames, None])
     is_inside = first.from_behind
     if world.has_see_through and is_inside.any():
         rows, columns = np.nonzero(is_inside)

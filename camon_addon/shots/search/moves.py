@@ -34,27 +34,27 @@ class ReachedViewpoints:
     by_cut: Bools
 
 
-def next_pin(stage: ShotScene, frame: int) -> Pin | None:
+def next_pin(scene: ShotScene, frame: int) -> Pin | None:
     """Beyond a teleport, no pin matters yet."""
-    cut = next((teleport for teleport in stage.guide.teleports if teleport > frame), stage.shot.frame_count)
-    return next((pin for pin in stage.shot.pins if frame < pin.frame < cut), None)
+    cut = next((teleport for teleport in scene.guide.teleports if teleport > frame), scene.shot.frame_count)
+    return next((pin for pin in scene.shot.pins if frame < pin.frame < cut), None)
 
 
-def way_to_pin(stage: ShotScene, frame: int, eyes: Floats) -> Floats:
+def way_to_pin(scene: ShotScene, frame: int, eyes: Floats) -> Floats:
     """A guess at what reaching the next pin will cost, so that the beam keeps viewpoints that can."""
-    if (pin := next_pin(stage, frame)) is None:
+    if (pin := next_pin(scene, frame)) is None:
         return np.zeros(len(eyes))
-    seconds, gaps = (pin.frame - frame) / stage.shot.fps, length(eyes - pin.eye)
-    late = np.maximum(gaps / (0.7 * stage.guide.top_speed * seconds) - 1, 0)
-    return (TRAVEL + ORBIT) * (gaps / stage.guide.stride[frame]) ** 2 / seconds + 1000 * late
+    seconds, gaps = (pin.frame - frame) / scene.shot.fps, length(eyes - pin.eye)
+    late = np.maximum(gaps / (0.7 * scene.guide.top_speed * seconds) - 1, 0)
+    return (TRAVEL + ORBIT) * (gaps / scene.guide.stride[frame]) ** 2 / seconds + 1000 * late
 
 
 class Moves:
     """The best way to each of a knot's viewpoints. Its cost is a lower bound until it is tested with rays."""
 
-    def __init__(self, stage: ShotScene, before: ReachedViewpoints, frame: int, eyes: Floats, duration: float) -> None:
-        self._stage, self._before, self._frame, self._eyes, self._duration = stage, before, frame, eyes, duration
-        self._totals = _Totals(stage, before, frame, eyes)
+    def __init__(self, scene: ShotScene, before: ReachedViewpoints, frame: int, eyes: Floats, duration: float) -> None:
+        self._scene, self._before, self._frame, self._eyes, self._duration = scene, before, frame, eyes, duration
+        self._totals = _Totals(scene, before, frame, eyes)
         self.previous, self.costs = self._totals.least()
         self.tested = np.zeros(len(eyes), dtype=bool)
 
@@ -82,33 +82,33 @@ class Moves:
 
     def _hindrance(self, targets: Ints, sources: Ints) -> Floats:
         moves = self._before.eyes[sources], self._eyes[targets]
-        return _hindrance(self._stage, self._before.frame, self._frame, *moves, self._duration)
+        return _hindrance(self._scene, self._before.frame, self._frame, *moves, self._duration)
 
 
-def _hindrance(stage: ShotScene, first: int, last: int, starts: Floats, ends: Floats, duration: float) -> Floats:
+def _hindrance(scene: ShotScene, first: int, last: int, starts: Floats, ends: Floats, duration: float) -> Floats:
     """What the scenery adds to the cost of each move: without bound if it is in the way."""
     cost, free = np.zeros(len(starts)), np.ones(len(starts), dtype=bool)
-    if stage.shot.motion.avoid_obstacles:
-        tube = 0.6 * stage.guide.clearance * tube_round(ends - starts)
+    if scene.shot.motion.avoid_obstacles:
+        tube = 0.6 * scene.guide.clearance * tube_round(ends - starts)
         lines = (starts[:, None] + tube)[None], (ends[:, None] + tube)[None]
-        met = stage.world.collides(np.array([first]), *lines, np.array([last]))[0]
+        met = scene.world.collides(np.array([first]), *lines, np.array([last]))[0]
         cost, free = GRAZE * np.count_nonzero(met, axis=1) ** 2 / 4, ~met[:, 0]
         starts, ends = starts[free], ends[free]
     # A pillar's shadow can pass between two knots that both have a clear view.
     between = np.array(sorted({round(first + (last - first) * quarter / 4) for quarter in range(5)})[1:-1])
     if len(between) and len(starts):
         eyes = starts + ((between - first) / (last - first))[:, None, None] * (ends - starts)
-        cost[free] += WIPE * duration * (costs.sight_error(stage, between, eyes, 2) ** 2).mean(axis=0)
-        cost[free] += duration * stage.confines.cost(between, eyes).mean(axis=0)
+        cost[free] += WIPE * duration * (costs.sight_error(scene, between, eyes, 2) ** 2).mean(axis=0)
+        cost[free] += duration * scene.confines.cost(between, eyes).mean(axis=0)
     return np.where(free, cost, np.inf)
 
 
 class _Totals:
     """Of all moves (to, from), above the best total so far, and without rays."""
 
-    def __init__(self, stage: ShotScene, before: ReachedViewpoints, frame: int, eyes: Floats) -> None:
-        guide, seconds = stage.guide, (frame - before.frame) / stage.shot.fps
-        weight, scale = 4 ** (stage.shot.motion.smoothness - 0.5) / (seconds * guide.pace), guide.distance[frame]
+    def __init__(self, scene: ShotScene, before: ReachedViewpoints, frame: int, eyes: Floats) -> None:
+        guide, seconds = scene.guide, (frame - before.frame) / scene.shot.fps
+        weight, scale = 4 ** (scene.shot.motion.smoothness - 0.5) / (seconds * guide.pace), guide.distance[frame]
         places = np.concatenate([eyes, before.eyes]) - guide.centre[frame]
         offsets = np.concatenate([places[: len(eyes)], before.eyes - guide.centre[before.frame]])
         distances = length(offsets)[:, None] + TINY
@@ -120,7 +120,7 @@ class _Totals:
         self._over = _SquaredGaps(steepness * offsets / distances, len(eyes), -allowed)
         self._steps = _SquaredGaps(places / scale, len(eyes), 0.0)
         # At a join, the move is already under way, at whatever speed.
-        is_join = {before.frame, frame} <= {pin.frame for pin in stage.shot.pins} and frame == before.frame + 1
+        is_join = {before.frame, frame} <= {pin.frame for pin in scene.shot.pins} and frame == before.frame + 1
         self._longest = np.float32(np.inf if is_join else (guide.top_speed * seconds / scale) ** 2 + 1e-6)
 
     def least(self) -> tuple[Ints, Floats]:

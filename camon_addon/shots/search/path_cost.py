@@ -13,12 +13,12 @@ PIN = 500.0  # multiplies the square of the miss, in camera distances
 TRAVEL, TURN, OVER_LIMIT = 0.1, 0.5, 100.0
 
 
-def path_cost(stage: ShotScene, frames: Ints, eyes: Floats, aims: Floats, by_frame: bool = False) -> Floats:
+def path_cost(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, by_frame: bool = False) -> Floats:
     """The mean cost (n,) of paths (t, n, 3); or with `by_frame`, the costs (t, n) of their places alone."""
-    shot, guide = stage.shot, stage.guide
-    gaps = costs.room(stage, frames, eyes)
-    places = costs.composition_cost(stage, frames, eyes, aims) + front_bias(stage, frames, eyes)
-    places += costs.obstacle_cost(stage, frames, eyes, gaps)[0] + CRAMPED * (1 - gaps) ** 2
+    shot, guide = scene.shot, scene.guide
+    gaps = costs.room(scene, frames, eyes)
+    places = costs.composition_cost(scene, frames, eyes, aims) + front_bias(scene, frames, eyes)
+    places += costs.obstacle_cost(scene, frames, eyes, gaps)[0] + CRAMPED * (1 - gaps) ** 2
     if by_frame:
         return places
     total = places.mean(axis=0) + CRAMPED * (0.8 - gaps.min(axis=0)).clip(min=0) ** 2
@@ -27,7 +27,7 @@ def path_cost(stage: ShotScene, frames: Ints, eyes: Floats, aims: Floats, by_fra
     if len(frames) < 2:
         return total
     if shot.motion.avoid_obstacles:
-        total += CROSSING * stage.world.collides(frames[:-1], eyes[:-1], eyes[1:], frames[1:]).sum(axis=0)
+        total += CROSSING * scene.world.collides(frames[:-1], eyes[:-1], eyes[1:], frames[1:]).sum(axis=0)
     seconds = np.diff(frames)[:, None] / shot.fps
     speed = length(np.diff(eyes, axis=0)) / seconds
     turn = length(np.diff(np.unwrap(aims[..., :2], axis=0), axis=0)) / seconds

@@ -14,16 +14,16 @@ from ..model import Pin
 from ..scene import ShotScene
 
 
-def check_pins(stage: ShotScene) -> None:
-    for pin in (pin for pin in stage.shot.pins if pin.strict):
+def check_pins(scene: ShotScene) -> None:
+    for pin in (pin for pin in scene.shot.pins if pin.strict):
         frames, eye = np.array([pin.frame]), pin.eye[None, None]
-        if stage.confines.violation(frames, eye).item() > 0.25 * stage.guide.clearance:
+        if scene.confines.violation(frames, eye).item() > 0.25 * scene.guide.clearance:
             raise CamOnError(f"The camera's limits exclude {pin.label}. Move it, or widen the limits.")
-        if not stage.shot.motion.avoid_obstacles:
+        if not scene.shot.motion.avoid_obstacles:
             continue
-        hits = stage.world.first_hits(frames, eye, eye + 4 * stage.guide.scale * OUTLINE_DIRECTIONS)
+        hits = scene.world.first_hits(frames, eye, eye + 4 * scene.guide.scale * OUTLINE_DIRECTIONS)
         # A room's walls may face outwards too, but then they do not part the pin from the subject.
-        towards = stage.world.first_hits(frames, eye, stage.guide.centre[frames, None])
+        towards = scene.world.first_hits(frames, eye, scene.guide.centre[frames, None])
         if hits.from_behind.mean() > 0.8 and towards.from_behind.item():
             raise CamOnError(f"The camera is inside {towards.names.item()!r} at {pin.label}. Move it into the open.")
 

@@ -30,11 +30,11 @@ TRIPOD_ALLOWANCE = 0.02  # cost that a camera may add by not moving at all
 FROZEN = 1e13
 
 
-def refine(stage: ShotScene, frames: Ints, eyes: Floats, aims: Floats, frozen: Bools) -> Work[tuple[Floats, Floats]]:
+def refine(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, frozen: Bools) -> Work[tuple[Floats, Floats]]:
     """Better eyes and aims at `frames`, which lie within one uncut take. Values marked `frozen` stay."""
     if len(frames) < 2 or frozen.all():
         return eyes, aims
-    descent = _Descent(stage, frames, eyes, frozen)
+    descent = _Descent(scene, frames, eyes, frozen)
     states = np.hstack([(eyes - descent.origin) / descent.scale, aims])
     settled_at = None
     for index, probe_step in enumerate(PROBE_STEPS):
@@ -63,11 +63,11 @@ def _round(descent: "_Descent", states: Floats, probe_step: float, least_step: f
 class _Descent:
     _profile: SightProfile
 
-    def __init__(self, stage: ShotScene, frames: Ints, eyes: Floats, frozen: Bools) -> None:
-        self._stage, self._frames, self._frozen = stage, frames, frozen
-        self.origin, self.scale = eyes.mean(axis=0), stage.guide.scale
-        times = frames * stage.guide.pace / stage.shot.fps
-        self._smoothness = Smoothness(stage, times, self.scale, self.scale / stage.guide.stride[frames], frozen)
+    def __init__(self, scene: ShotScene, frames: Ints, eyes: Floats, frozen: Bools) -> None:
+        self._scene, self._frames, self._frozen = scene, frames, frozen
+        self.origin, self.scale = eyes.mean(axis=0), scene.guide.scale
+        times = frames * scene.guide.pace / scene.shot.fps
+        self._smoothness = Smoothness(scene, times, self.scale, self.scale / scene.guide.stride[frames], frozen)
         self._walls: Walls | None = None
         self._fences: deque[Walls] = deque(maxlen=2 * (STEPS_A_ROUND + 1))
         self._anchor = ANCHOR
@@ -78,10 +78,10 @@ class _Descent:
 
     def probe(self, states: Floats, probe_step: float) -> None:
         eyes = self.eyes(states)
-        self._profile = SightProfile.probe(self._stage, self._frames, eyes, probe_step)
+        self._profile = SightProfile.probe(self._scene, self._frames, eyes, probe_step)
         self._learn_fences(eyes)
-        if self._stage.shot.motion.avoid_obstacles:
-            walls = Walls.probe(self._stage, self._frames, eyes, between=True)
+        if self._scene.shot.motion.avoid_obstacles:
+            walls = Walls.probe(self._scene, self._frames, eyes, between=True)
             self._walls = walls.including(self._walls, np.ones(len(eyes), dtype=bool)) if self._walls else walls
 
     def tighten(self, states: Floats) -> bool:
@@ -119,19 +119,19 @@ class _Descent:
 
     def _learn_fences(self, eyes: Floats) -> None:
         """A volume has many faces, and each look finds one."""
-        if (fences := Walls(*self._stage.confines.planes(self._frames, eyes))).offsets.size:
+        if (fences := Walls(*self._scene.confines.planes(self._frames, eyes))).offsets.size:
             self._fences.append(fences)
 
     def _learn_walls(self, states: Floats) -> None:
         if self._walls:
             eyes = self.eyes(states)
-            same_side = ~self._stage.world.collides(self._frames, self._profile.origins, eyes)
-            self._walls = self._walls.including(Walls.probe(self._stage, self._frames, eyes), same_side)
+            same_side = ~self._scene.world.collides(self._frames, self._profile.origins, eyes)
+            self._walls = self._walls.including(Walls.probe(self._scene, self._frames, eyes), same_side)
 
     def advance(self, states: Floats, target: Floats) -> Floats:
         """Go as far towards the target as can be done without passing through a surface."""
         start, share, wanted = self.eyes(states), np.ones(len(states)), self.eyes(target)
-        confined = self._stage.confines.project(self._frames, wanted[:, None])[:, 0]
+        confined = self._scene.confines.project(self._frames, wanted[:, None])[:, 0]
         target = target.copy()
         target[:, :3] += (confined - wanted) / self.scale * ~self._frozen[:, :3]
         for attempt in range(8):
@@ -156,9 +156,9 @@ class _Descent:
 
     def _crossings(self, old: Floats, new: Floats) -> np.ndarray:
         """Samples that pass through a surface, or whose way to a neighbour newly does."""
-        if not self._stage.shot.motion.avoid_obstacles:
+        if not self._scene.shot.motion.avoid_obstacles:
             return np.zeros(len(old), dtype=bool)
-        world, frames = self._stage.world, self._frames
+        world, frames = self._scene.world, self._frames
         was, now = (world.collides(frames[:-1], eyes[:-1], eyes[1:], frames[1:]) for eyes in (old, new))
         newly, already = now & ~was, np.pad(was, (0, 1)) | np.pad(was, (1, 0))
         return (world.collides(frames, old, new) & ~already) | np.pad(newly, (0, 1)) | np.pad(newly, (1, 0))
@@ -171,14 +171,14 @@ class _Descent:
         eyes, profile = self.eyes(states), self._profile
         strayed = eyes - profile.origins[:, None]
         terms = [
-            costs.framing_residuals(self._stage, self._frames, eyes, states[..., 3:]),
+            costs.framing_residuals(self._scene, self._frames, eyes, states[..., 3:]),
             np.sqrt(costs.SIGHT) * profile.at(eyes),
             np.sqrt(self._anchor) * strayed / self.scale,
             np.sqrt(UNPROBED) * np.maximum(length(strayed) / profile.trusted[:, None] - 1, 0)[..., None],
-            *(np.sqrt(FENCE) * fences.depth(eyes) / self._stage.guide.clearance for fences in self._fences),
+            *(np.sqrt(FENCE) * fences.depth(eyes) / self._scene.guide.clearance for fences in self._fences),
         ]
         if self._walls:
-            terms.append(np.sqrt(WALL) * self._walls.depth(eyes) / self._stage.guide.clearance)
+            terms.append(np.sqrt(WALL) * self._walls.depth(eyes) / self._scene.guide.clearance)
         return np.concatenate(terms, axis=-1), slice(terms[0].shape[-1], None)
 
 

@@ -15,11 +15,11 @@ LIMIT_MARGIN = 0.97  # a penalty is always exceeded a little
 
 
 class Smoothness:
-    def __init__(self, stage: ShotScene, times: Floats, scale: float, nearness: Floats, frozen: Bools) -> None:
+    def __init__(self, scene: ShotScene, times: Floats, scale: float, nearness: Floats, frozen: Bools) -> None:
         """`times` are in units of the pace; `nearness` is `scale` over the stride at each."""
-        guide, (count, size_of_state) = stage.guide, frozen.shape
+        guide, (count, size_of_state) = scene.guide, frozen.shape
         self._kinds = np.array([[1.0, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 0], [0, 0, 0, 0, 0, 1]])[:, :size_of_state]
-        inertia = 2 ** (3 * (stage.shot.motion.smoothness - 0.5))
+        inertia = 2 ** (3 * (scene.shot.motion.smoothness - 0.5))
         derivative, blocks = sparse.identity(count, format="csr"), []
         for order in range(min(3, count - 1)):
             size = count - order

@@ -22,13 +22,13 @@ class SightProfile:
     errors: Floats  # (t, 3, 2 * STEPS + 3), the outermost probes repeated
 
     @classmethod
-    def probe(cls, stage: ShotScene, frames: Ints, eyes: Floats, step: float) -> "SightProfile":
-        outwards = eyes - stage.guide.centre[frames]
-        spacing = step * stage.guide.stride[frames] * (length(outwards) / stage.guide.distance[frames]).clip(min=0.5)
+    def probe(cls, scene: ShotScene, frames: Ints, eyes: Floats, step: float) -> "SightProfile":
+        outwards = eyes - scene.guide.centre[frames]
+        spacing = step * scene.guide.stride[frames] * (length(outwards) / scene.guide.distance[frames]).clip(min=0.5)
         axes = np.stack([*across(outwards), unit(outwards)], axis=1) * spacing[:, None, None]
         offsets = np.delete(np.arange(-STEPS, STEPS + 1), STEPS)
         probes = (axes[:, :, None] * offsets[:, None]).reshape(len(eyes), -1, 3)
-        errors = sight_error(stage, frames, eyes[:, None] + np.pad(probes, ((0, 0), (1, 0), (0, 0))), SAMPLES)
+        errors = sight_error(scene, frames, eyes[:, None] + np.pad(probes, ((0, 0), (1, 0), (0, 0))), SAMPLES)
         lines = np.insert(errors[:, 1:].reshape(len(eyes), 3, -1), STEPS, errors[:, :1], axis=2)
         return cls(eyes, axes, np.pad(lines, ((0, 0), (0, 0), (1, 1)), mode="edge"))
 
@@ -56,13 +56,13 @@ class Walls:
     offsets: Floats
 
     @classmethod
-    def probe(cls, stage: ShotScene, frames: Ints, eyes: Floats, between: bool = False) -> "Walls":
+    def probe(cls, scene: ShotScene, frames: Ints, eyes: Floats, between: bool = False) -> "Walls":
         """The nearest surface at each camera, and with `between` also on the way to its neighbours."""
-        clearance, places = stage.guide.clearance, eyes[:, None]
+        clearance, places = scene.guide.clearance, eyes[:, None]
         if between:
             back, ahead = np.diff(eyes, axis=0, prepend=eyes[:1]), np.diff(eyes, axis=0, append=eyes[-1:])
             places = np.stack([eyes, eyes - back / 3, eyes + ahead / 3], axis=1)
-        gaps, offsets = stage.world.nearest(frames, places, 3 * clearance)
+        gaps, offsets = scene.world.nearest(frames, places, 3 * clearance)
         normals = unit(offsets)
         heights = np.einsum("tkd,td->tk", normals, eyes)
         return cls(normals, np.where(np.isfinite(gaps), heights + clearance - gaps, 0))

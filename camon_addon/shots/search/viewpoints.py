@@ -37,25 +37,25 @@ class Viewpoints(NamedTuple):
 class Candidates:
     """Viewpoints whose costs are lower bounds until they are examined with rays, and endless if they have no room."""
 
-    def __init__(self, stage: ShotScene, frame: int, eyes: Floats) -> None:
-        self._stage, self._frames, self.eyes = stage, np.array([frame]), eyes
+    def __init__(self, scene: ShotScene, frame: int, eyes: Floats) -> None:
+        self._scene, self._frames, self.eyes = scene, np.array([frame]), eyes
         frames, row = self._frames, eyes[None]
-        self._composition = costs.composition_cost(stage, frames, row, stage.aim(frames, row))[0]
-        self._composition += front_bias(stage, frames, row)[0]
+        self._composition = costs.composition_cost(scene, frames, row, scene.aim(frames, row))[0]
+        self._composition += front_bias(scene, frames, row)[0]
         self._gaps = np.full(len(eyes), np.nan)
         self.costs = self._composition.copy()
         self.usable, self.blind = np.zeros((2, len(eyes)), dtype=bool)
 
     def examine(self, chosen: Ints) -> None:
-        stage, frames, gaps = self._stage, self._frames, self._gaps
+        scene, frames, gaps = self._scene, self._frames, self._gaps
         if not len(new := chosen[np.isnan(gaps[chosen])]):
             return
-        gaps[new], self.costs[new] = costs.room(stage, frames, self.eyes[None, new])[0], np.inf
+        gaps[new], self.costs[new] = costs.room(scene, frames, self.eyes[None, new])[0], np.inf
         # Where hardly any of them has room, the roomiest must do.
         least = NO_ROOM if np.isnan(gaps).any() else min(NO_ROOM, np.percentile(gaps, 90))
         if len(due := np.flatnonzero((gaps >= least) & ~self.usable)):
-            cost, error = costs.obstacle_cost(stage, frames, self.eyes[None, due], gaps[None, due])
-            most_error = np.sqrt(sum(s.importance(s.visibility)[frames] for s in stage.shot.subjects))
+            cost, error = costs.obstacle_cost(scene, frames, self.eyes[None, due], gaps[None, due])
+            most_error = np.sqrt(sum(s.importance(s.visibility)[frames] for s in scene.shot.subjects))
             self.costs[due], self.blind[due] = self._composition[due] + cost[0], error[0] > 0.5 * most_error
             self.usable[due] = True
 
@@ -65,28 +65,28 @@ class Candidates:
 
 
 class ViewpointSearch:
-    def __init__(self, stage: ShotScene) -> None:
-        self._stage = stage
-        guide = stage.guide
-        self._takes = pieces(stage.shot.frame_count, guide.teleports)
+    def __init__(self, scene: ShotScene) -> None:
+        self._scene = scene
+        guide = scene.guide
+        self._takes = pieces(scene.shot.frame_count, guide.teleports)
         self._travelled = distances_along(guide.centre)
 
     def around(self, frame: int) -> Floats:
-        guide = self._stage.guide
+        guide = self._scene.guide
         parts = [self._lattice(frame, guide.centre[frame], guide.distance[frame]), self._trail(frame)]
-        parts += [pin.eye[None] for pin in self._stage.shot.pins]  # waiting at a pin is always a way to reach it
-        for index, subject in enumerate(self._stage.shot.subjects):
+        parts += [pin.eye[None] for pin in self._scene.shot.pins]  # waiting at a pin is always a way to reach it
+        for index, subject in enumerate(self._scene.shot.subjects):
             # A shot over one subject's shoulder lies on that subject's own ring, not on the group's.
             if subject.importance(subject.size)[frame] and guide.distances[index, frame] < 0.6 * guide.distance[frame]:
                 parts.append(self._lattice(frame, subject.centre[frame], guide.distances[index, frame])[OWN_RINGS])
-        return self._stage.confines.project(np.array([frame]), np.concatenate(parts)[None])[0]
+        return self._scene.confines.project(np.array([frame]), np.concatenate(parts)[None])[0]
 
     def survey(self, frame: int) -> Viewpoints:
-        return Candidates(self._stage, frame, self.around(frame)).all_usable()
+        return Candidates(self._scene, frame, self.around(frame)).all_usable()
 
     def _lattice(self, frame: int, centre: Floats, distance: float) -> Floats:
         """Fixed in azimuth, so that a viewpoint keeps its bearing from knot to knot."""
-        guide = self._stage.guide
+        guide = self._scene.guide
         view = guide.view[frame]
         preferred = angles_of(view)[1] if view.any() else np.arcsin(min(0.6, guide.eye_height[frame] / distance))
         radii, azimuths, rises = _lattice_coordinates()
@@ -95,7 +95,7 @@ class ViewpointSearch:
 
     def _trail(self, frame: int) -> Floats:
         """Where the subjects have been or will be: free space even in a passage that the lattice misses."""
-        guide = self._stage.guide
+        guide = self._scene.guide
         take = self._takes[np.searchsorted(guide.teleports, frame, side="right")]
         along = self._travelled[frame] + TRAIL_OFFSETS * guide.distance[frame]
         first, last = np.searchsorted(self._travelled, [along.min(), along.max()])
@@ -104,10 +104,10 @@ class ViewpointSearch:
         return np.concatenate([places + share * guide.eye_height[frame] * UP for share in (0.2, 0.9)])
 
 
-def front_bias(stage: ShotScene, frames: Ints, eyes: Floats) -> Floats:
+def front_bias(scene: ShotScene, frames: Ints, eyes: Floats) -> Floats:
     """A cost (t, n) so small that it only breaks ties, in favour of seeing the main subject's face."""
-    axes = stage.shot.subjects[stage.guide.masses[:, frames].sum(axis=1).argmax()].axes[frames]
-    outwards = unit(eyes - stage.guide.centre[frames, None])
+    axes = scene.shot.subjects[scene.guide.masses[:, frames].sum(axis=1).argmax()].axes[frames]
+    outwards = unit(eyes - scene.guide.centre[frames, None])
     return FRONT_BIAS * (1 - np.einsum("tnd,td->tn", outwards, axes @ THREE_QUARTER_FRONT))
 
 

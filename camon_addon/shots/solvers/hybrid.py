@@ -15,46 +15,46 @@ from ..search.refine import refine
 SAMPLES_A_SECOND = 10
 
 
-def solve_hybrid(stage: ShotScene) -> Work[Trajectory]:
-    count = stage.shot.frame_count
-    if stage.shot.motion.kind == "free":
-        chain = yield from portion(find_chain(stage), 0, 0.55)
+def solve_hybrid(scene: ShotScene) -> Work[Trajectory]:
+    count = scene.shot.frame_count
+    if scene.shot.motion.kind == "free":
+        chain = yield from portion(find_chain(scene), 0, 0.55)
         cuts = tuple(int(chain.frames[knot]) for knot in chain.cuts)
         takes = zip(pieces(count, cuts), pieces(len(chain.frames), chain.cuts), strict=True)
         eyes = np.concatenate([interpolate(frames, chain.frames[knots], chain.eyes[knots]) for frames, knots in takes])
         fixed_aim = None
     else:
         cuts = ()
-        eyes, fixed_aim = yield from portion(find_mounted_path(stage), 0, 0.55)
-    pins = tuple(pin for pin in stage.shot.pins if np.allclose(eyes[pin.frame], pin.eye, 0, 1e-4 * stage.guide.scale))
+        eyes, fixed_aim = yield from portion(find_mounted_path(scene), 0, 0.55)
+    pins = tuple(pin for pin in scene.shot.pins if np.allclose(eyes[pin.frame], pin.eye, 0, 1e-4 * scene.guide.scale))
     poses = []
     for frames in pieces(count, cuts):
         share = 0.55 + 0.45 * np.array([frames[0], frames[-1] + 1]) / count
         own_pins = [pin for pin in pins if frames[0] <= pin.frame <= frames[-1]]
-        poses.append((yield from portion(_finish_take(stage, frames, eyes, fixed_aim, own_pins), *share)))
+        poses.append((yield from portion(_finish_take(scene, frames, eyes, fixed_aim, own_pins), *share)))
     whole = np.concatenate(poses)
-    if zoom_range := stage.shot.motion.zoom_range:
+    if zoom_range := scene.shot.motion.zoom_range:
         whole[:, 5] = whole[:, 5].clip(*zoom_range)
     return Trajectory(whole[:, :3], whole[:, 3:], cuts, tuple(pin for pin in pins if pin.strict))
 
 
 def _finish_take(
-    stage: ShotScene, frames: Ints, eyes: Floats, fixed_aim: Floats | None, pins: list[Pin]
+    scene: ShotScene, frames: Ints, eyes: Floats, fixed_aim: Floats | None, pins: list[Pin]
 ) -> Work[Floats]:
     """Eyes and aims side by side, on every frame of one uncut take."""
-    pinned, is_free = np.array([pin.frame for pin in pins], dtype=int), stage.shot.motion.kind == "free"
-    step = max(1, int(stage.shot.fps / (SAMPLES_A_SECOND * stage.guide.pace) + 0.25))
+    pinned, is_free = np.array([pin.frame for pin in pins], dtype=int), scene.shot.motion.kind == "free"
+    step = max(1, int(scene.shot.fps / (SAMPLES_A_SECOND * scene.guide.pace) + 0.25))
     samples = np.unique(np.concatenate([frames[::step], frames[-1:], pinned]))
-    aims = np.unwrap(stage.aim(samples, eyes[samples, None])[:, 0], axis=0)
+    aims = np.unwrap(scene.aim(samples, eyes[samples, None])[:, 0], axis=0)
     frozen = np.zeros((len(samples), 3 + aims.shape[1]), dtype=bool)
     strict = [pin for pin in pins if pin.strict]
     frozen[:, :3] = (not is_free) | np.isin(samples, pinned)[:, None]
     frozen[np.isin(samples, [pin.frame for pin in strict]), 3:5] = True
     if fixed_aim is None:
-        aims = aims_through(strict, samples, aims, stage.shot.fps)
+        aims = aims_through(strict, samples, aims, scene.shot.fps)
     else:
         aims[:, :2], frozen[:, 3:5] = fixed_aim, True
-    poses = np.hstack((yield from refine(stage, samples, eyes[samples], aims, frozen)))
+    poses = np.hstack((yield from refine(scene, samples, eyes[samples], aims, frozen)))
     if len(samples) < len(frames):
         poses = CubicSpline(samples, poses, bc_type="natural")(frames)
     return poses if is_free else np.hstack([eyes[frames], poses[:, 3:]])

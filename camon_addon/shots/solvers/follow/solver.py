@@ -82,8 +82,8 @@ def _or(value: float, automatic: float) -> float:
     return float(automatic if np.isnan(value) else value)
 
 
-def solve_follow(stage: ShotScene) -> Work[Trajectory]:
-    shot = stage.shot
+def solve_follow(scene: ShotScene) -> Work[Trajectory]:
+    shot = scene.shot
     extents = [np.ptp(subject.outline[subject.present.argmax()], axis=0) for subject in shot.subjects]
     # The centre of the first frame's bounds, as an offset from the surface's mean, which limbs move far less.
     offsets = [(s.outline[0].min(axis=0) + s.outline[0].max(axis=0))[2] / 2 - s.centre[0, 2] for s in shot.subjects]
@@ -91,7 +91,7 @@ def solve_follow(stage: ShotScene) -> Work[Trajectory]:
     # The camera keeps the open part of a wader in sight.
     middles = [
         np.where(exposure.wades[:, None], exposure.middle, subject.centre + offset * UP)
-        for subject, exposure, offset in zip(shot.subjects, stage.exposures, offsets, strict=True)
+        for subject, exposure, offset in zip(shot.subjects, scene.exposures, offsets, strict=True)
     ]
 
     def sightings(frame: int) -> list[SubjectSighting]:
@@ -117,12 +117,12 @@ def solve_follow(stage: ShotScene) -> Work[Trajectory]:
         frames, seen = np.array([frame]), sightings(frame)
 
         def rays(starts: Floats, ends: Floats, solid: bool, frames: Floats = frames) -> Floats:
-            return stage.world.first_hits(frames, starts[None], ends[None], None if solid else SCENERY).fractions[0]
+            return scene.world.first_hits(frames, starts[None], ends[None], None if solid else SCENERY).fractions[0]
 
         wishes = wishes_of(seen, shot.follow, shot.lens, frame)
         if camera.step(target_of(seen), wishes, shot.lens, frame, 1 / shot.fps, rays):
             cuts.append(frame)
-        camera.eye = stage.confines.project(frames, camera.eye[None, None])[0, 0]
+        camera.eye = scene.confines.project(frames, camera.eye[None, None])[0, 0]
         eyes.append(camera.eye)
         aims.append(camera.aim)
     return Trajectory(np.array(eyes), np.array(aims), tuple(cuts))

@@ -29,58 +29,58 @@ class Alternative:
         return list(self.cameras)[len(self.cameras) // 2]
 
 
-def find_alternatives(stage: ShotScene) -> Work[list[Alternative]]:
+def find_alternatives(scene: ShotScene) -> Work[list[Alternative]]:
     """Best first. Candidates are the fronts' members and, since goals that agree leave a tiny front, the lattice."""
-    fronts = yield from portion(find_fronts(stage), 0, 0.85)
-    times, rng = [front.time for front in fronts], np.random.default_rng(stage.shot.seed)
+    fronts = yield from portion(find_fronts(scene), 0, 0.85)
+    times, rng = [front.time for front in fronts], np.random.default_rng(scene.shot.seed)
     middle = times[len(times) // 2]
-    genes = _candidates(stage, fronts, middle)
+    genes = _candidates(scene, fronts, middle)
     totals = np.zeros(len(genes))
     for time in times:
         yield Progress(0.85, "Comparing answers")
-        totals += _cost(time, _held(stage, time, middle, genes), genes)
+        totals += _cost(time, _held(scene, time, middle, genes), genes)
     found: list[tuple[float, Alternative]] = []
     for pick in _different(middle, genes, totals):
         yield Progress(0.9 + 0.1 * len(found) / MOST, "Comparing answers")
-        cameras = _polish(stage, times, middle, genes[pick], rng)
+        cameras = _polish(scene, times, middle, genes[pick], rng)
         objectives = np.mean([time.judge(cameras[time.frame])[0][0] for time in times], axis=0)
         scores = tuple(GoalScore(*name, 1 - float(miss)) for name, miss in zip(middle.names, objectives, strict=True))
         found.append((objectives.sum(), Alternative(cameras, scores)))
     return [alternative for _, alternative in sorted(found, key=lambda pair: pair[0])]
 
 
-def _candidates(stage: ShotScene, fronts: list[Front], middle: KeyTime) -> Floats:
-    lattice = middle.genes(ViewpointSearch(stage).survey(middle.frame).eyes)
+def _candidates(scene: ShotScene, fronts: list[Front], middle: KeyTime) -> Floats:
+    lattice = middle.genes(ViewpointSearch(scene).survey(middle.frame).eyes)
     return np.concatenate([*(front.members.genes for front in fronts), lattice])
 
 
-def _held(stage: ShotScene, time: KeyTime, middle: KeyTime, genes: Floats) -> Cameras:
+def _held(scene: ShotScene, time: KeyTime, middle: KeyTime, genes: Floats) -> Cameras:
     """Genes keep their place round the subjects, as far as the shot's motion lets the camera follow."""
-    kind = stage.shot.motion.kind
+    kind = scene.shot.motion.kind
     if kind not in ("static", "pan"):
         return time.cameras(genes)
     cameras, frames = middle.cameras(genes), np.array([time.frame])
     if kind == "static":
         return cameras
-    towards = stage.guide.centre[time.frame] - cameras.eyes
-    return Cameras(cameras.eyes, stage.shot.lens.aim(frames, towards[None], genes[None, :, 3:])[0])
+    towards = scene.guide.centre[time.frame] - cameras.eyes
+    return Cameras(cameras.eyes, scene.shot.lens.aim(frames, towards[None], genes[None, :, 3:])[0])
 
 
 def _cost(time: KeyTime, cameras: Cameras, genes: Floats) -> Floats:
     """The summed objectives, and a taste for the usual in what no goal decides."""
     objectives, penalties = time.judge(cameras)
-    stage = time.stage
+    scene = time.scene
     cost = objectives.sum(axis=1) + 10 * (penalties > 0) + penalties
-    if not stage.guide.view[time.frame].any():
+    if not scene.guide.view[time.frame].any():
         cost += STEEPNESS * np.maximum(-cameras.aims[:, 1] - np.radians(25), cameras.aims[:, 1]).clip(min=0)
-    if not any(subject.position.weight[time.frame] for subject in stage.shot.subjects):
+    if not any(subject.position.weight[time.frame] for subject in scene.shot.subjects):
         cost += length(genes[:, 3:] - 0.5)
     return cost
 
 
 def _different(middle: KeyTime, genes: Floats, totals: Floats) -> list[int]:
     """The best, then always the best that is unlike all before. Standards drop only to reach the least number."""
-    offsets = middle.cameras(genes).eyes - middle.stage.guide.centre[middle.frame]
+    offsets = middle.cameras(genes).eyes - middle.scene.guide.centre[middle.frame]
     picks, unlikeness = [], np.full(len(genes), np.inf)
     usable = middle.evaluate(genes)[1] == 0
     if not usable.any():
@@ -95,13 +95,13 @@ def _different(middle: KeyTime, genes: Floats, totals: Floats) -> list[int]:
 
 
 def _polish(
-    stage: ShotScene, times: list[KeyTime], middle: KeyTime, genes: Floats, rng: np.random.Generator
+    scene: ShotScene, times: list[KeyTime], middle: KeyTime, genes: Floats, rng: np.random.Generator
 ) -> dict[int, Cameras]:
     """The best close to the given genes: over the whole shot first, then for a free camera at each key time."""
     trials = np.vstack([genes, genes + NEARBY * rng.uniform(-1, 1, (80, len(genes)))]).clip(0, 1)
-    genes = trials[np.sum([_cost(time, _held(stage, time, middle, trials), trials) for time in times], axis=0).argmin()]
-    if stage.shot.motion.kind != "free":
-        return {time.frame: _held(stage, time, middle, genes[None]) for time in times}
+    genes = trials[np.sum([_cost(time, _held(scene, time, middle, trials), trials) for time in times], axis=0).argmin()]
+    if scene.shot.motion.kind != "free":
+        return {time.frame: _held(scene, time, middle, genes[None]) for time in times}
     shifts = np.vstack([0 * genes, rng.uniform(-1, 1, (60, len(genes))) * [1, 1, 1, 0, 0]])
     trials, restlessness = (genes + NEARBY * shifts).clip(0, 1), 0.05 * (shifts**2).sum(axis=1)
     best = [(_cost(time, time.cameras(trials), trials) + restlessness).argmin() for time in times]

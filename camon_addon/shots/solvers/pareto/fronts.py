@@ -43,9 +43,9 @@ class Cameras:
 class KeyTime:
     """One objective for each goal that is on at some time in the shot."""
 
-    def __init__(self, stage: ShotScene, frame: int) -> None:
-        self.stage, self.frame, self._frames = stage, frame, np.array([frame])
-        subjects = stage.shot.subjects
+    def __init__(self, scene: ShotScene, frame: int) -> None:
+        self.scene, self.frame, self._frames = scene, frame, np.array([frame])
+        subjects = scene.shot.subjects
         self._goals = [
             (index, goal)
             for index, subject in enumerate(subjects)
@@ -53,21 +53,21 @@ class KeyTime:
             if subject.importance(getattr(subject, goal)).any()
         ]
         self.names = [(subjects[index].name, goal) for index, goal in self._goals]
-        self.names += [(GROUP, "group")] if stage.shot.group.weight.any() else []
+        self.names += [(GROUP, "group")] if scene.shot.group.weight.any() else []
         if not self.names:
             raise CamOnError("Every goal is off, so there is nothing to weigh. Switch on a goal.")
 
     def cameras(self, genes: Floats) -> Cameras:
-        guide = self.stage.guide
+        guide = self.scene.guide
         # Azimuth runs on for half a turn at each end, so that no direction lies at a seam.
         outwards = direction_of(3 * np.pi * (genes[:, 0] - 0.5), np.interp(genes[:, 1], [0, 1], ELEVATIONS))
         away = guide.distance[self.frame] * np.exp(np.interp(genes[:, 2:3], [0, 1], LOG_DISTANCES))
-        aims = self.stage.shot.lens.aim(self._frames, -outwards[None], genes[None, :, 3:])[0]
+        aims = self.scene.shot.lens.aim(self._frames, -outwards[None], genes[None, :, 3:])[0]
         return Cameras(guide.centre[self.frame] + away * outwards, aims)
 
     def genes(self, eyes: Floats) -> Floats:
         """Of cameras at `eyes` that put the subjects' centre where the goals want it."""
-        guide = self.stage.guide
+        guide = self.scene.guide
         offsets = eyes - guide.centre[self.frame]
         azimuth, elevation = angles_of(offsets)
         distance = np.interp(np.log(length(offsets) / guide.distance[self.frame] + TINY), LOG_DISTANCES, [0, 1])
@@ -78,7 +78,7 @@ class KeyTime:
 
     def cold_start(self, evaluations: int, rng: np.random.Generator) -> Floats:
         """An even sample of likely cameras. Scenery leaves few feasible, in basins that small steps rarely leave."""
-        guide = self.stage.guide
+        guide = self.scene.guide
         elevation = angles_of(guide.view[self.frame])[1] if guide.view[self.frame].any() else np.radians(10)
         low, high = np.interp(elevation + np.radians([-12, 30]), ELEVATIONS, [0, 1])
         screen = guide.screen[self.frame]
@@ -90,28 +90,28 @@ class KeyTime:
 
     def judge(self, cameras: Cameras) -> tuple[Floats, Floats]:
         """Objectives (n, goals), and penalties that grow with the distance to a feasible camera."""
-        stage, frames = self.stage, self._frames
+        scene, frames = self.scene, self._frames
         eyes, rotations = cameras.eyes[None], level_rotation(cameras.aims)[None]
-        measured = {index: stage.measure(index, frames, eyes, rotations) for index in {i for i, _ in self._goals}}
+        measured = {index: scene.measure(index, frames, eyes, rotations) for index in {i for i, _ in self._goals}}
         objectives, penalties = [], self._trespass(eyes, rotations)
         for index, name in self._goals:
-            subject = stage.shot.subjects[index]
+            subject = scene.shot.subjects[index]
             goal = getattr(subject, name)
             is_on = subject.importance(goal)[self.frame] > 0
             objectives.append(is_on * (1 - score(name, goal.wanted[self.frame], measured[index][name][0])))
             if name == "visibility":
                 penalties += (objectives[-1] - WORST_VISIBILITY).clip(min=0)
-        if stage.shot.group.weight.any():
-            objectives.append(1 - stage.group_score(frames, eyes, rotations)[0])
+        if scene.shot.group.weight.any():
+            objectives.append(1 - scene.group_score(frames, eyes, rotations)[0])
         return np.column_stack(objectives), penalties
 
     def _trespass(self, eyes: Floats, rotations: Floats) -> Floats:
-        stage, frames = self.stage, self._frames
-        depth = stage.confines.violation(frames, eyes).clip(min=0)
-        depth = depth + sum(costs.intrusion(stage, index, frames, eyes) for index in range(len(stage.shot.subjects)))
-        penalty = depth / stage.guide.scale + 1 - costs.room(stage, frames, eyes) + costs.is_buried(stage, frames, eyes)
-        if stage.shot.cut and self.frame == 0:
-            penalty += sum(cut_errors(stage, frames, eyes, rotations, margin=1.05))
+        scene, frames = self.scene, self._frames
+        depth = scene.confines.violation(frames, eyes).clip(min=0)
+        depth = depth + sum(costs.intrusion(scene, index, frames, eyes) for index in range(len(scene.shot.subjects)))
+        penalty = depth / scene.guide.scale + 1 - costs.room(scene, frames, eyes) + costs.is_buried(scene, frames, eyes)
+        if scene.shot.cut and self.frame == 0:
+            penalty += sum(cut_errors(scene, frames, eyes, rotations, margin=1.05))
         return penalty[0]
 
 
@@ -125,18 +125,18 @@ class Front:
         return self.time.cameras(self.members.genes)
 
 
-def key_frames(stage: ShotScene) -> Ints:
+def key_frames(scene: ShotScene) -> Ints:
     """About one a second."""
-    shot = stage.shot
-    count = int(np.clip(round(shot.frame_count / shot.fps * stage.guide.pace), 2, MOST_KEY_TIMES))
+    shot = scene.shot
+    count = int(np.clip(round(shot.frame_count / shot.fps * scene.guide.pace), 2, MOST_KEY_TIMES))
     return np.unique(np.linspace(0, shot.frame_count - 1, count).round().astype(int))
 
 
-def find_fronts(stage: ShotScene, evaluations: int = EVALUATIONS) -> Work[list[Front]]:
-    rng, frames = np.random.default_rng(stage.shot.seed), key_frames(stage)
+def find_fronts(scene: ShotScene, evaluations: int = EVALUATIONS) -> Work[list[Front]]:
+    rng, frames = np.random.default_rng(scene.shot.seed), key_frames(scene)
     fronts: list[Front] = []
     for index, frame in enumerate(frames.tolist()):
-        time, budget = KeyTime(stage, frame), evaluations * len(frames) // (len(frames) + 1) * (1 if fronts else 2)
+        time, budget = KeyTime(scene, frame), evaluations * len(frames) // (len(frames) + 1) * (1 if fronts else 2)
         start = np.concatenate([time.cold_start(budget, rng), *(front.members.genes for front in fronts[-1:])])
         search = sms_emoa(time.evaluate, start, budget, rng)
         population = yield from portion(search, index / len(frames), (index + 1) / len(frames))

@@ -17,14 +17,14 @@ from .fronts import Cameras, Front, find_fronts
 REACHABLE = 0.4  # of what the top speed and turn rate allow from one key time to the next
 
 
-def solve_pareto(stage: ShotScene) -> Work[Trajectory]:
-    fronts = yield from portion(find_fronts(stage), 0, 0.8)
-    if stage.shot.motion.kind == "static":
-        picked = {0: pick_static(fronts, stage.shot.longest_on_front)}
+def solve_pareto(scene: ShotScene) -> Work[Trajectory]:
+    fronts = yield from portion(find_fronts(scene), 0, 0.8)
+    if scene.shot.motion.kind == "static":
+        picked = {0: pick_static(fronts, scene.shot.longest_on_front)}
     else:
         picked = pick_follow(fronts)
-    shot = replace(stage.shot, pins=loose_pins(picked))
-    return (yield from portion(solve_hybrid(ShotScene(shot, make_guide(shot), stage.world)), 0.8, 1))
+    shot = replace(scene.shot, pins=loose_pins(picked))
+    return (yield from portion(solve_hybrid(ShotScene(shot, make_guide(shot), scene.world)), 0.8, 1))
 
 
 def loose_pins(cameras: dict[int, Cameras]) -> tuple[Pin, ...]:
@@ -60,12 +60,12 @@ def pick_follow(fronts: list[Front]) -> dict[int, Cameras]:
     first = int(fronts[0].members.objectives.sum(axis=1).argmin())
     picked, values = {fronts[0].time.frame: fronts[0].cameras.take([first])}, fronts[0].members.objectives[first]
     for front in fronts[1:]:
-        stage, cameras = front.time.stage, front.cameras
+        scene, cameras = front.time.scene, front.cameras
         frame, camera = list(picked.items())[-1]
-        seconds = REACHABLE * (front.time.frame - frame) / stage.shot.fps
+        seconds = REACHABLE * (front.time.frame - frame) / scene.shot.fps
         turns = length(level_rotation(cameras.aims)[..., 2] - level_rotation(camera.aims)[..., 2])
-        near = (length(cameras.eyes - camera.eyes) < stage.guide.top_speed * seconds) & (front.members.penalties == 0)
-        near &= turns < stage.guide.top_turn_rate * seconds
+        near = (length(cameras.eyes - camera.eyes) < scene.guide.top_speed * seconds) & (front.members.penalties == 0)
+        near &= turns < scene.guide.top_turn_rate * seconds
         if near.any():
             member = int(np.where(near, length(front.members.objectives - values), np.inf).argmin())
             picked[front.time.frame], values = cameras.take([member]), front.members.objectives[member]

@@ -22,54 +22,54 @@ SEARCH_PAUSE = 0.3  # seconds after a search that found nothing better
 
 
 class IdealCamera:
-    def __init__(self, stage: ShotScene, eye: Floats, rng: np.random.Generator) -> None:
+    def __init__(self, scene: ShotScene, eye: Floats, rng: np.random.Generator) -> None:
         self.eye = eye
         self.sight = 1.0
-        self._stage, self._rng = stage, rng
-        self._followed = np.ones(len(stage.shot.subjects), dtype=bool)
+        self._scene, self._rng = scene, rng
+        self._followed = np.ones(len(scene.shot.subjects), dtype=bool)
         self._next_search = 0
         self._bias = np.zeros(2)  # perspective shifts the bounds on screen away from the look-at point
-        self._look, self._towards_sight = stage.guide.centre[0], np.zeros(3)
-        self._middles = np.array([_steady_middle(subject, stage.shot.fps) for subject in stage.shot.subjects])
-        self._weights = np.array([s.importance(s.visibility) for s in stage.shot.subjects])
-        self._views = np.array([subject.wanted_view for subject in stage.shot.subjects])
-        self._sizes = np.array([subject.wanted_size for subject in stage.shot.subjects])
+        self._look, self._towards_sight = scene.guide.centre[0], np.zeros(3)
+        self._middles = np.array([_steady_middle(subject, scene.shot.fps) for subject in scene.shot.subjects])
+        self._weights = np.array([s.importance(s.visibility) for s in scene.shot.subjects])
+        self._views = np.array([subject.wanted_view for subject in scene.shot.subjects])
+        self._sizes = np.array([subject.wanted_size for subject in scene.shot.subjects])
 
     def step(self, frame: int) -> bool:
         """Move on by one frame. True if a global search relocated the camera."""
-        stage, parts = self._stage, self._stage.shot.reactive
+        scene, parts = self._scene, self._scene.shot.reactive
         self._track(frame)
-        start, before = self.eye, self.eye + ride(stage, frame, self.eye)
+        start, before = self.eye, self.eye + ride(scene, frame, self.eye)
         self.eye = before
         if parts.potential_field:
-            move = self._force(frame) * min(1, GAIN * stage.guide.pace / stage.shot.fps)
-            move = limit_length(move, stage.guide.top_speed / stage.shot.fps)
+            move = self._force(frame) * min(1, GAIN * scene.guide.pace / scene.shot.fps)
+            move = limit_length(move, scene.guide.top_speed / scene.shot.fps)
         else:
             move = np.zeros(3)
-        self.eye, _ = slide(stage, frame, start, before, move)
+        self.eye, _ = slide(scene, frame, start, before, move)
         self._feel(frame)
-        at_rest = length(self.eye - before) * stage.shot.fps < 0.02 * stage.guide.distance[frame]
+        at_rest = length(self.eye - before) * scene.shot.fps < 0.02 * scene.guide.distance[frame]
         wanted = self.sight < parts.frame_coherence - 1e-6 or (at_rest and self.sight < STUCK_BELOW)
         return parts.global_search and wanted and frame >= self._next_search and self.search(frame)
 
     def search(self, frame: int) -> bool:
-        stage = self._stage
+        scene = self._scene
         self._followed = np.ones_like(self._followed)
         current = float(self.fitness(frame, self.eye[None])[0])
-        centre, size = stage.guide.centre[frame], stage.guide.distance[frame]
+        centre, size = scene.guide.centre[frame], scene.guide.distance[frame]
         eye, found = evolve(lambda eyes: self._search_fitness(frame, eyes), centre, size, self.eye, self._rng)
         if max(found, current) < STUCK_BELOW:
             eye, found = max((eye, found), self._search_close(frame), key=lambda result: result[1])
         if found > current:
             self.eye, self.sight, self._towards_sight = eye, found, np.zeros(3)
         else:
-            self._next_search = frame + round(SEARCH_PAUSE * stage.shot.fps)
+            self._next_search = frame + round(SEARCH_PAUSE * scene.shot.fps)
         self._drop_unseen(frame)
         return found > current
 
     def _search_close(self, frame: int) -> tuple[Floats, float]:
         """The best place in a tight space, and its fitness. From so near, what fits in the frame decides."""
-        eyes = close_viewpoints(self._stage, frame)
+        eyes = close_viewpoints(self._scene, frame)
         if not len(eyes):
             return self.eye, -1.0
         best = eyes[self.fitness(frame, eyes, self.aim(frame, eyes)).argmax()]
@@ -78,8 +78,8 @@ class IdealCamera:
     def aim(self, frame: int, eyes: Floats) -> Floats:
         """Yaw and pitch (n, 2) towards the weighted look-at point."""
         frames = np.array([frame])
-        return self._stage.shot.lens.aim(
-            frames, (self._look - eyes)[None], self._stage.guide.screen[frames, None] - self._bias
+        return self._scene.shot.lens.aim(
+            frames, (self._look - eyes)[None], self._scene.guide.screen[frames, None] - self._bias
         )[0]
 
     def fitness(self, frame: int, eyes: Floats, aims: Floats | None = None) -> Floats:
@@ -89,7 +89,7 @@ class IdealCamera:
             return np.ones(len(eyes))
         scores = []
         for index in np.flatnonzero(weights):
-            wanted = self._stage.shot.subjects[index].visibility.wanted[frame]
+            wanted = self._scene.shot.subjects[index].visibility.wanted[frame]
             scores.append(score("visibility", wanted, self._seen(index, frame, eyes, aims)))
         return weights[weights > 0] @ np.array(scores) / weights.sum()
 
@@ -97,51 +97,51 @@ class IdealCamera:
         if aims is None and len(self._followed) > 1:  # a lone one is aimed at, and its size decides what fits
             aims = self.aim(frame, eyes)
         rotations = None if aims is None else level_rotation(aims)[None]
-        return self._stage.visibilities([index], np.array([frame]), eyes[None], rotations, slice(SAMPLES))[0, :, 0]
+        return self._scene.visibilities([index], np.array([frame]), eyes[None], rotations, slice(SAMPLES))[0, :, 0]
 
     def _search_fitness(self, frame: int, eyes: Floats) -> Floats:
-        stage, frames = self._stage, np.array([frame])
-        away = length(eyes - stage.guide.centre[frame]) / stage.guide.distance[frame]
+        scene, frames = self._scene, np.array([frame])
+        away = length(eyes - scene.guide.centre[frame]) / scene.guide.distance[frame]
         fits = (away > 0.35) & (away < 1.8)
-        fits &= stage.confines.violation(frames, eyes[None])[0] <= 0
-        fits &= (room(stage, frames, eyes[None])[0] >= 1) & ~is_buried(stage, frames, eyes[None])[0]
+        fits &= scene.confines.violation(frames, eyes[None])[0] <= 0
+        fits &= (room(scene, frames, eyes[None])[0] >= 1) & ~is_buried(scene, frames, eyes[None])[0]
         return np.where(fits, self.fitness(frame, eyes), -1.0)
 
     def _drop_unseen(self, frame: int) -> None:
         """Subjects that even the global search cannot see are ignored until the next search."""
-        subjects = self._stage.shot.subjects
+        subjects = self._scene.shot.subjects
         seen = np.array([self._seen(index, frame, self.eye[None])[0] > 0 for index in range(len(subjects))])
         if seen.any():
             self._followed = seen | np.array([subject.visibility.wanted[frame] == 0 for subject in subjects])
             self._track(frame)
 
     def _track(self, frame: int) -> None:
-        guide = self._stage.guide
+        guide = self._scene.guide
         masses = guide.masses[:, frame] * (self._followed + TINY)
         gap = masses @ self._middles[:, frame] / masses.sum() - self._look
         self._look = self._look + gap - limit_length(gap, 0.5 * SLACK * guide.distance[frame])
 
     def _force(self, frame: int) -> Floats:
         """The weighted sum of each goal's pull towards the places that satisfy it."""
-        stage, guide, frames = self._stage, self._stage.guide, np.array([frame])
+        scene, guide, frames = self._scene, self._scene.guide, np.array([frame])
         rotations = level_rotation(self.aim(frame, self.eye[None]))[None]
         # A dropped subject leaves the group, and the others' own pulls take over.
-        group_weight, outwards = stage.shot.group.weight[frame] * self._followed.all(), self.eye - self._look
+        group_weight, outwards = scene.shot.group.weight[frame] * self._followed.all(), self.eye - self._look
         force = group_weight * (guide.distance[frame] * unit(outwards) - outwards)
         escape, total = np.zeros(3), group_weight + TINY
-        for index, subject in enumerate(stage.shot.subjects):
+        for index, subject in enumerate(scene.shot.subjects):
             outwards = self.eye - subject.centre[frame]
-            escape += unit(outwards) * intrusion(stage, index, frames, self.eye[None, None])[0, 0]
+            escape += unit(outwards) * intrusion(scene, index, frames, self.eye[None, None])[0, 0]
             if not self._followed[index]:
                 continue
-            low, high = stage.bounds(index, frames, self.eye[None, None], rotations)
+            low, high = scene.bounds(index, frames, self.eye[None, None], rotations)
             size_weight = max(
                 subject.importance(subject.size)[frame], (0.1 - group_weight) * guide.masses[index, frame]
             )
             if self._followed.sum() == 1:
-                place = stage.place(index, frames, self.eye[None, None], rotations, (low, high))[0, 0]
+                place = scene.place(index, frames, self.eye[None, None], rotations, (low, high))[0, 0]
                 miss = (place - guide.screen[frame]).clip(-0.1, 0.1)
-                self._bias = (self._bias + (miss - miss.clip(-0.01, 0.01)) * 3 / stage.shot.fps).clip(-0.1, 0.1)
+                self._bias = (self._bias + (miss - miss.clip(-0.01, 0.01)) * 3 / scene.shot.fps).clip(-0.1, 0.1)
             ratio = min(2.0, (high - low).max() / self._sizes[index, frame])
             if self._weights[index, frame] and self._sizes[index, frame] < 1:  # visibility repels from a crop
                 escape += outwards * min(1.0, max(0.0, (high - low).max() - FITS))
@@ -172,15 +172,15 @@ def _steady_middle(subject: Subject, fps: float) -> Floats:
     return subject.centre + gaussian_filter1d(offset, 0.7 * fps, axis=0)
 
 
-def slide(stage: ShotScene, frame: int, start: Floats, carried: Floats, move: Floats) -> tuple[Floats, bool]:
+def slide(scene: ShotScene, frame: int, start: Floats, carried: Floats, move: Floats) -> tuple[Floats, bool]:
     """Where a move ends once obstacles repel it, and whether it could be made at all.
 
     The camera was at `start` on the frame before, and would be at `carried` now if it made no move of its own.
     """
-    end = stage.confines.project(np.array([frame]), (carried + move)[None, None])[0, 0]
-    if not stage.shot.motion.avoid_obstacles:
+    end = scene.confines.project(np.array([frame]), (carried + move)[None, None])[0, 0]
+    if not scene.shot.motion.avoid_obstacles:
         return end, True
-    world, clearance = stage.world, stage.guide.clearance
+    world, clearance = scene.world, scene.guide.clearance
     now, then = np.array([frame]), np.array([max(frame - 1, 0)])
     for share in (1, 0.5, 0):
         eye = carried + share * (end - carried)

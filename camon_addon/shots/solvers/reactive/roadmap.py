@@ -10,34 +10,34 @@ from ...scene import ShotScene
 NODES = 40
 
 
-def is_clear(stage: ShotScene, frame: int, starts: Floats, ends: Floats) -> np.ndarray:
+def is_clear(scene: ShotScene, frame: int, starts: Floats, ends: Floats) -> np.ndarray:
     """Whether each line (n, 3) has room for the camera's body."""
-    tube = 0.4 * stage.guide.clearance * tube_round(ends - starts)
-    met = stage.world.collides(np.array([frame]), (starts[:, None] + tube)[None], (ends[:, None] + tube)[None])
+    tube = 0.4 * scene.guide.clearance * tube_round(ends - starts)
+    met = scene.world.collides(np.array([frame]), (starts[:, None] + tube)[None], (ends[:, None] + tube)[None])
     return ~met[0].any(axis=1)
 
 
 def find_path(
-    stage: ShotScene, frame: int, start: Floats, goal: Floats, known: Floats, rng: np.random.Generator
+    scene: ShotScene, frame: int, start: Floats, goal: Floats, known: Floats, rng: np.random.Generator
 ) -> Floats | None:
     """Waypoints after `start`, ending at `goal`. The `known` ones of the last frame keep the route steady."""
-    if is_clear(stage, frame, start[None], goal[None])[0]:
+    if is_clear(scene, frame, start[None], goal[None])[0]:
         return goal[None]
-    spread = max(float(length(goal - start)) / 2, 2 * stage.guide.clearance)
+    spread = max(float(length(goal - start)) / 2, 2 * scene.guide.clearance)
     for widening in (1, 3):  # two cameras close together may have a long wall between them
-        if (path := _shortest(stage, frame, start, goal, known, widening * spread, rng)) is not None:
+        if (path := _shortest(scene, frame, start, goal, known, widening * spread, rng)) is not None:
             return path
     return None
 
 
 def _shortest(
-    stage: ShotScene, frame: int, start: Floats, goal: Floats, known: Floats, spread: float, rng: np.random.Generator
+    scene: ShotScene, frame: int, start: Floats, goal: Floats, known: Floats, spread: float, rng: np.random.Generator
 ) -> Floats | None:
     scattered = (start + goal) / 2 + rng.normal(size=(NODES, 3)) * spread
-    gaps = stage.world.nearest(np.array([frame]), scattered[None], stage.guide.clearance)[0][0]
+    gaps = scene.world.nearest(np.array([frame]), scattered[None], scene.guide.clearance)[0][0]
     nodes = np.concatenate([[start, goal], known, scattered[np.isinf(gaps)]])
     first, second = np.triu_indices(len(nodes), 1)
-    clear = is_clear(stage, frame, nodes[first], nodes[second])
+    clear = is_clear(scene, frame, nodes[first], nodes[second])
     first, second = first[clear], second[clear]
     graph = nx.Graph()
     graph.add_nodes_from([0, 1])

@@ -18,19 +18,19 @@ WHIP_PAN = np.radians(200)  # a second: the most that an automatic Top Turn allo
 SAFE_LAG = 0.15  # of the frame: how far the aim may trail before an automatic Top Turn gives way
 
 
-def solve_reactive(stage: ShotScene) -> Work[Trajectory]:
-    shot, parts = stage.shot, stage.shot.reactive
+def solve_reactive(scene: ShotScene) -> Work[Trajectory]:
+    shot, parts = scene.shot, scene.shot.reactive
     rng = np.random.default_rng(shot.seed)
-    ideal = IdealCamera(stage, _opening(stage, 0), rng)
-    real = _RealCamera(stage, ideal, rng)
+    ideal = IdealCamera(scene, _opening(scene, 0), rng)
+    real = _RealCamera(scene, ideal, rng)
     eyes, angles, cuts = [], [], []
     for frame in range(shot.frame_count):
         if frame % 10 == 0:
             yield Progress(frame / shot.frame_count, "Following the subject")
-        if frame in stage.guide.teleports:
-            ideal.eye = _opening(stage, frame)
+        if frame in scene.guide.teleports:
+            ideal.eye = _opening(scene, frame)
         relocated = ideal.step(frame)
-        jump = frame == 0 or frame in stage.guide.teleports or (relocated and not parts.roadmap)
+        jump = frame == 0 or frame in scene.guide.teleports or (relocated and not parts.roadmap)
         jump = jump or not real.follow(frame)
         if not jump and (not cuts or frame - cuts[-1] >= JUMP_PAUSE * shot.fps):
             jump = real.has_lost_sight(frame)
@@ -42,18 +42,18 @@ def solve_reactive(stage: ShotScene) -> Work[Trajectory]:
     return Trajectory(np.array(eyes), np.array(angles), tuple(cuts))
 
 
-def _opening(stage: ShotScene, frame: int) -> Floats:
+def _opening(scene: ShotScene, frame: int) -> Floats:
     """Not the camera's own place, or solving twice would give two results."""
-    found = ViewpointSearch(stage).survey(frame)
+    found = ViewpointSearch(scene).survey(frame)
     return found.eyes[found.costs.argmin()]
 
 
 class _RealCamera:
-    def __init__(self, stage: ShotScene, ideal: IdealCamera, rng: np.random.Generator) -> None:
-        self._stage, self._ideal, self._rng = stage, ideal, rng
-        lag = LAG_SECONDS * 4 ** (2 * stage.shot.motion.smoothness - 1) / stage.guide.pace
+    def __init__(self, scene: ShotScene, ideal: IdealCamera, rng: np.random.Generator) -> None:
+        self._scene, self._ideal, self._rng = scene, ideal, rng
+        lag = LAG_SECONDS * 4 ** (2 * scene.shot.motion.smoothness - 1) / scene.guide.pace
         # Together these two damp the chase critically.
-        self._response = 1 - np.exp(-1 / (lag * stage.shot.fps))
+        self._response = 1 - np.exp(-1 / (lag * scene.shot.fps))
         self._pull = min(1.0, 0.5 * self._response)
         self.jump(0)
 
@@ -63,7 +63,7 @@ class _RealCamera:
 
     def has_lost_sight(self, frame: int) -> bool:
         """Whether the subjects are hidden or out of frame here, while the ideal camera sees them."""
-        ideal, shot = self._ideal, self._stage.shot
+        ideal, shot = self._ideal, self._scene.shot
         least = shot.reactive.jump_below
         aims = None if shot.motion.top_turn_rate else self.angles[None]  # a cut must not get round the user's limit
         if not ideal.fitness(frame, self.eye[None], aims)[0] < least <= ideal.sight:
@@ -72,21 +72,21 @@ class _RealCamera:
 
     def follow(self, frame: int) -> bool:
         """Move along the shortest path to the ideal camera. False if there is none."""
-        stage, goal = self._stage, self._ideal.eye
-        start, self.eye = self.eye, self.eye + ride(stage, frame, self.eye)
-        if not stage.shot.motion.avoid_obstacles:
+        scene, goal = self._scene, self._ideal.eye
+        start, self.eye = self.eye, self.eye + ride(scene, frame, self.eye)
+        if not scene.shot.motion.avoid_obstacles:
             path = goal[None]
-        elif stage.shot.reactive.roadmap:
-            path = find_path(stage, frame, self.eye, goal, self._path, self._rng)
+        elif scene.shot.reactive.roadmap:
+            path = find_path(scene, frame, self.eye, goal, self._path, self._rng)
         else:
-            path = None if stage.world.collides(np.array([frame]), self.eye[None], goal[None])[0] else goal[None]
+            path = None if scene.world.collides(np.array([frame]), self.eye[None], goal[None])[0] else goal[None]
         if path is None:
             return False
         self._path = path
         remaining = length(np.diff(path, axis=0, prepend=self.eye[None])).sum()
-        stride = min(remaining * self._pull, stage.guide.top_speed / stage.shot.fps)
+        stride = min(remaining * self._pull, scene.guide.top_speed / scene.shot.fps)
         move = self._move + self._response * (stride * unit(path[0] - self.eye) - self._move)
-        eye, made = slide(stage, frame, start, self.eye, move)
+        eye, made = slide(scene, frame, start, self.eye, move)
         self._move, self.eye = eye - self.eye, eye
 
         error = wrap(self._ideal.aim(frame, eye[None])[0] - self.angles)
@@ -97,7 +97,7 @@ class _RealCamera:
 
     def _top_turn(self, frame: int, error: Floats) -> float:
         """In radians a frame. The automatic value suits the wanted distance; closer up, it must turn faster."""
-        shot, usual = self._stage.shot, self._stage.guide.top_turn_rate / self._stage.shot.fps
+        shot, usual = self._scene.shot, self._scene.guide.top_turn_rate / self._scene.shot.fps
         if shot.motion.top_turn_rate:
             return usual
         overdue = (np.abs(error) - SAFE_LAG / shot.lens.zoom[frame]).clip(min=0)
