@@ -24,7 +24,7 @@ from camon_addon.blender.shots.snapshot import take_snapshot
 from camon_addon.core.progress import drain
 from camon_addon.geometry.arrays import Floats, length
 from camon_addon.optimize import sms_emoa
-from camon_addon.shots.framing_guide import make_guide
+from camon_addon.shots.motions import MOTIONS
 from camon_addon.shots.scene import ShotScene
 from camon_addon.shots.solvers.hybrid import solve_hybrid
 from camon_addon.shots.solvers.pareto import fronts
@@ -66,8 +66,7 @@ def longest_step(cameras: list[Cameras]) -> float:
 
 
 def with_motion(scene: ShotScene, seed: int, kind: str) -> ShotScene:
-    shot = replace(scene.shot, seed=seed, motion=replace(scene.shot.motion, kind=kind))
-    return ShotScene(shot, make_guide(shot), scene.world)
+    return scene.with_shot(replace(scene.shot, seed=seed, motion=replace(scene.shot.motion, kind=MOTIONS[kind])))
 
 
 def at_key_times(times: list[KeyTime], solver: Any, scene: ShotScene) -> list[Cameras]:
@@ -77,7 +76,7 @@ def at_key_times(times: list[KeyTime], solver: Any, scene: ShotScene) -> list[Ca
 
 def compare(scene: ShotScene, seed: int) -> dict[str, tuple[float, float, float]]:
     """For each method: the static shot's measure, the follow shot's, and the follow shot's longest step."""
-    free, static = with_motion(scene, seed, "free"), with_motion(scene, seed, "static")
+    free, static = with_motion(scene, seed, "FREE"), with_motion(scene, seed, "STATIC")
     found = drain(fronts.find_fronts(free))
     times = [front.time for front in found]
     rng, runs = np.random.default_rng(seed), []

@@ -51,8 +51,7 @@ def spring_arm_figures(path: Path) -> tuple[float, float, int]:
     shot = papers_shot(path)
     scene = drain(take_snapshot(shot, shot.id_data.camera, bpy.context.view_layer)).stage()
     take = drain(assess.measure_take(scene, *spring_arm(scene), cuts=()))
-    _, weights, scores = assess.goal_table(scene, take)
-    return assess.mean_visibility(scene, take)[0], assess.fitness(weights, scores), jumps(take.eyes, [])
+    return assess.mean_visibility(take)[0], assess.fitness(*assess.weights_and_scores(take)), jumps(take.eyes, [])
 
 
 def main() -> None:

@@ -4,57 +4,46 @@ import numpy as np
 
 from ..core.progress import Progress, Work
 from ..geometry.arrays import TINY, Floats
-from .model import GOAL_NAMES
-from .report import GROUP, GoalScore, Report
-from .scene import ShotScene, score
-from .weak_stretches import Take, weak_stretches
+from .goals.base import Goal
+from .goals.visibility import Visibility
+from .report import GoalScore, Report
+from .scene import CameraBatch, ShotScene
+from .take import Take
+from .weak_stretches import weak_stretches
 
 FRAMES_A_SLICE = 150
 
 
 def measure_take(scene: ShotScene, eyes: Floats, rotations: Floats, cuts: tuple[int, ...]) -> Work[Take]:
-    shot, world = scene.shot, scene.world
-    frames = np.arange(shot.frame_count)
-    slices: list[list[dict[str, Floats]]] = [[] for _ in shot.subjects]
-    for start in range(0, shot.frame_count, FRAMES_A_SLICE):
-        yield Progress(start / shot.frame_count, "Checking the result")
+    world, frames = scene.world, np.arange(scene.shot.frame_count)
+    slices: dict[Goal, list[Floats]] = {goal: [] for goal in scene.goals}
+    for start in range(0, len(frames), FRAMES_A_SLICE):
+        yield Progress(start / len(frames), "Checking the result")
         part = frames[start : start + FRAMES_A_SLICE]
-        for index, measures in enumerate(slices):
-            measures.append(scene.measure(index, part, eyes[part, None], rotations[part, None]))
-    measured = [{goal: np.concatenate([part[goal][:, 0] for part in parts]) for goal in GOAL_NAMES} for parts in slices]
-    scores = [
-        {goal: score(goal, getattr(subject, goal).wanted, measures[goal]) for goal in GOAL_NAMES}
-        for subject, measures in zip(shot.subjects, measured, strict=True)
-    ]
+        cameras = CameraBatch(scene, part, eyes[part, None], rotations[part, None])
+        for goal, measures in slices.items():
+            measures.append(goal.measure(cameras)[:, 0])
+    measured = {goal: np.concatenate(measures) for goal, measures in slices.items()}
+    scores = {goal: goal.score(goal.wanted, measured[goal]) for goal in scene.goals if goal.weight.any()}
     gaps, offsets = world.nearest(frames, eyes[:, None], max(scene.guide.scale, 2 * scene.guide.clearance))
     crossed = np.pad(world.collides(frames[:-1], eyes[:-1], eyes[1:], frames[1:]), (1, 0))
     crossed[list(cuts)] = False
-    group = scene.group_score(frames, eyes[:, None], rotations[:, None])[:, 0]
-    return Take(eyes, rotations, cuts, measured, scores, gaps[:, 0], offsets[:, 0], crossed, group)
+    return Take(scene, eyes, rotations, cuts, measured, scores, gaps[:, 0], offsets[:, 0], crossed)
 
 
-def mean_visibility(scene: ShotScene, take: Take) -> tuple[float, Floats]:
-    """Over the shot and on each frame. Subjects that need not be seen count only when there are no others."""
-    subjects = scene.shot.subjects
-    weights = np.array([s.importance(s.visibility) > 0 for s in subjects]) * [s.weight for s in subjects]
-    weights = (weights * [s.visibility.wanted > 0 for s in subjects] + 1e-9) * [s.present for s in subjects]
-    seen = weights * np.array([measures["visibility"] for measures in take.measured])
+def mean_visibility(take: Take) -> tuple[float, Floats]:
+    """Return the visibility over the shot and on each frame. Subjects that need not be seen count only when alone."""
+    goals = [goal for goal in take.measured if isinstance(goal, Visibility)]
+    must_show = np.array([(goal.weight > 0) * goal.subject.weight * (goal.wanted > 0) for goal in goals])
+    weights = (must_show + 1e-9) * [goal.subject.present for goal in goals]
+    seen = weights * np.array([take.measured[goal] for goal in goals])
     return float(seen.sum() / weights.sum()), seen.sum(axis=0) / np.maximum(weights.sum(axis=0), TINY)
 
 
-def goal_table(scene: ShotScene, take: Take) -> tuple[list[tuple[str, str]], Floats, Floats]:
-    """The (subject, goal) pairs that are on, with their weights and scores on each frame."""
-    rows = [
-        ((subject.name, goal), subject.importance(getattr(subject, goal)), scores[goal])
-        for subject, scores in zip(scene.shot.subjects, take.scores, strict=True)
-        for goal in GOAL_NAMES
-        if subject.importance(getattr(subject, goal)).any()
-    ]
-    if scene.shot.group.weight.any():
-        rows.append(((GROUP, "group"), scene.shot.group.weight, take.group_scores))
-    shape = (len(rows), scene.shot.frame_count)
-    weights, scores = np.reshape([row[1] for row in rows], shape), np.reshape([row[2] for row in rows], shape)
-    return [row[0] for row in rows], weights, scores
+def weights_and_scores(take: Take) -> tuple[Floats, Floats]:
+    """Return two arrays (goals, frames) for the goals that are on."""
+    shape = len(take.scores), len(take.eyes)
+    return np.reshape([goal.weight for goal in take.scores], shape), np.reshape(list(take.scores.values()), shape)
 
 
 def fitness(weights: Floats, scores: Floats) -> float:
@@ -66,19 +55,21 @@ def assess(scene: ShotScene, eyes: Floats, rotations: Floats, cuts: tuple[int, .
     """`rotations` carry any zoom, as those of `view_axes` do."""
     shot = scene.shot
     take = yield from measure_take(scene, eyes, rotations, cuts)
-    visibility, frame_visibility = mean_visibility(scene, take)
-    names, weights, scores = goal_table(scene, take)
+    visibility, frame_visibility = mean_visibility(take)
+    weights, scores = weights_and_scores(take)
     # The worst goal decides a frame's colour, or one good goal would mask a hidden subject.
     shortfall = (1 - scores) * weights / np.maximum(weights.max(axis=0, initial=0), TINY)
     return Report(
         first_frame=shot.first_frame,
         last_frame=shot.first_frame + shot.frame_count - 1,
-        solver=shot.solver,
+        solver=shot.solver.name.lower(),
         ray_caster=scene.world.caster.name,
         visibility=visibility,
         fitness=fitness(weights, scores),
-        scores=tuple(GoalScore(*name, fitness(weights[row], scores[row])) for row, name in enumerate(names)),
-        weak_stretches=weak_stretches(scene, take),
+        scores=tuple(
+            GoalScore(goal.owner, goal.kind.name, fitness(goal.weight, row)) for goal, row in take.scores.items()
+        ),
+        weak_stretches=weak_stretches(take),
         cuts=tuple(shot.first_frame + cut for cut in cuts),
         wall_crossings=int(take.crossed.sum()),
         least_clearance=float(take.gaps.min()) if np.isfinite(take.gaps.min()) else None,
@@ -91,10 +82,14 @@ def assess(scene: ShotScene, eyes: Floats, rotations: Floats, cuts: tuple[int, .
 
 
 def _notes(scene: ShotScene) -> list[str]:
-    lens, guide = scene.shot.lens, scene.guide
-    notes = [*(note for subject in scene.shot.subjects for note in subject.notes), *scene.shot.notes]
+    shot, lens, guide = scene.shot, scene.shot.lens, scene.guide
+    # How a front was found is worth a word only where the camera depends on it.
+    notes = [subject.front_note for subject in shot.subjects if subject.front_note and subject.importance("view").any()]
+    notes += shot.notes
     if (lens.near > 0.5 * guide.distance).any():
         notes.append("The camera's Clip Start keeps it away from so small a subject. Lower it for a closer shot.")
     if (lens.far < guide.distance + guide.radii.max()).any():
         notes.append("The camera's Clip End cuts off so large a subject. Raise it.")
+    if shot.solver.uses_front and (note := shot.subjects[0].front_note) and note not in notes:
+        notes.append(note)
     return notes

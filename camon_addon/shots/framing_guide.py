@@ -73,14 +73,14 @@ def make_guide(shot: Shot) -> Guide:
     spread = ((length(centres - centre) + extents[..., 0] / 2) * (masses > 0.01)).max(axis=0)
     fits_all = smooth(spread, 0.5) * shot.lens.zoom[:, 0] / 0.45 * ((masses > 0.01).sum(axis=0) > 1)
     distance = np.maximum((masses * distances).sum(axis=0), fits_all)
-    grouped = shot.group.weight > 0
+    grouped = shot.goals["group"].weight > 0
     if grouped.any():
         sizes = np.column_stack([2 * smooth(spread, 0.5), extents[..., 1].max(axis=0)])
-        distance = np.where(grouped, (sizes * shot.lens.zoom).max(axis=1) / shot.group.wanted, distance)
+        distance = np.where(grouped, (sizes * shot.lens.zoom).max(axis=1) / shot.goals["group"].wanted, distance)
 
     stride = np.minimum(distance, distance**0.35 * np.maximum(4 * radius, fits_all) ** 0.65)
 
-    view = np.sum([subject.importance(subject.view)[:, None] * subject.wanted_view for subject in subjects], axis=0)
+    view = np.sum([subject.importance("view")[:, None] * subject.wanted_view for subject in subjects], axis=0)
     orbit = length(smooth(np.cross(unit(view), rate(unit(view))), 0.7))
     velocity = smooth(np.einsum("st,std->td", masses, np.array([rate(path) for path in centres])), 0.25)
     speed = length(velocity)
@@ -93,7 +93,7 @@ def make_guide(shot: Shot) -> Guide:
     dolly = length(rate(distance[:, None])).max()
     pin_speed, pin_turn_rate = _pace_of_pins(shot)
     usual_speed = 1.5 * speed.max() + dolly + max(stride.max(), 1.3 * scale * fastest_orbit)
-    sweep = abs(motion.orbit_angle) * (motion.kind == "orbit") * shot.fps / shot.frame_count
+    sweep = abs(motion.orbit_angle) * shot.fps / shot.frame_count
     usual_turn_rate = max(CALM_TURN_RATE * pace, 1.4 * _circling_rate(velocity, radius, shot.fps))
     return Guide(
         masses=masses,
@@ -116,7 +116,7 @@ def make_guide(shot: Shot) -> Guide:
 
 
 def _freedom(shot: Shot) -> Floats:
-    gaps = np.abs(np.arange(shot.frame_count)[:, None] - [pin.frame for pin in shot.pins if pin.strict])
+    gaps = np.abs(np.arange(shot.frame_count)[:, None] - [pin.frame for pin in shot.strict_pins])
     share = (gaps.min(axis=1, initial=10**9) / (PIN_SECONDS * shot.fps)).clip(max=1)
     return share**2 * (3 - 2 * share)
 
@@ -126,7 +126,7 @@ def _pace_of_pins(shot: Shot) -> tuple[float, float]:
     rates = [
         np.array([length(late.eye - early.eye), angle_between(late.rotation[:, 2], early.rotation[:, 2])])
         * (shot.fps / (late.frame - early.frame))
-        for early, late in pairwise(pin for pin in shot.pins if pin.strict)
+        for early, late in pairwise(shot.strict_pins)
     ]
     speed, turn_rate = np.max([np.zeros(2), *rates], axis=0)
     return speed, turn_rate
@@ -172,4 +172,6 @@ def _distance_for_size(shot: Shot, subject: Subject, extents: Floats) -> Floats:
 
 
 def _place_in_frame(subject: Subject) -> Floats:
-    return 0.5 + (subject.position.wanted - 0.5) * np.minimum(1, 10 * subject.position.weight)[:, None]
+    return (
+        0.5 + (subject.goals["position"].wanted - 0.5) * np.minimum(1, 10 * subject.goals["position"].weight)[:, None]
+    )

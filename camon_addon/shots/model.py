@@ -2,22 +2,29 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry.arrays import Bools, Floats, length
+from ..geometry.arrays import Bools, Floats, Ints, length
 from ..geometry.lens import Lens
 from ..geometry.rays.obstacles import Obstacle
 from ..geometry.rotations import direction_of
+from .motions import MotionKind
+from .solvers import SolverKind
 
-GOAL_NAMES = ("visibility", "size", "view", "position")
 NOMINAL_SIZE = 0.4  # keeps the camera at a sensible distance while the size goal is off
 
 
 @dataclass(frozen=True, eq=False)
-class Goal:
+class GoalValues:
+    """What the artist asks of a goal on each frame."""
+
     wanted: Floats  # (frames,), or (frames, 2) for azimuth and elevation, or for x and y
     weight: Floats  # zero while the goal is off
+
+    def at(self, frame: int) -> "GoalValues":
+        return GoalValues(self.wanted[frame], self.weight[frame])
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,17 +35,9 @@ class Subject:
     axes: Floats  # (frames, 3, 3): -Y is its front, Z its up
     present: Bools  # while it does not render, the arrays hold its last pose
     weight: Floats
-    visibility: Goal
-    size: Goal
-    view: Goal
-    position: Goal
+    goals: dict[str, GoalValues]  # by the names in `goals.GOALS`
     anchor: Floats | None = None  # (frames, 3): the point that the position goal places, if not the bounds' centre
     front_note: str = ""  # how its front was found, if the user should know
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """For the report. The front is worth a word only while a view angle depends on it."""
-        return (self.front_note,) if self.front_note and self.importance(self.view).any() else ()
 
     @cached_property
     def centre(self) -> Floats:
@@ -52,7 +51,7 @@ class Subject:
     @cached_property
     def wanted_view(self) -> Floats:
         """The world direction to the camera that the view goal asks for."""
-        return np.einsum("tij,tj->ti", self.axes, direction_of(*self.view.wanted.T))
+        return np.einsum("tij,tj->ti", self.axes, direction_of(*self.goals["view"].wanted.T))
 
     @cached_property
     def bulk(self) -> Floats:
@@ -61,17 +60,18 @@ class Subject:
 
     @cached_property
     def wanted_size(self) -> Floats:
-        return np.where(self.size.weight > 0, self.size.wanted, NOMINAL_SIZE)
+        return np.where(self.goals["size"].weight > 0, self.goals["size"].wanted, NOMINAL_SIZE)
 
     @cached_property
     def wanted_in_sight(self) -> Floats:
-        return np.where(self.visibility.weight > 0, self.visibility.wanted, 1.0)
+        return np.where(self.goals["visibility"].weight > 0, self.goals["visibility"].wanted, 1.0)
 
     @cached_property
-    def _importances(self) -> dict[Goal, Floats]:
-        return {goal: goal.weight * self.weight * self.present for goal in (getattr(self, name) for name in GOAL_NAMES)}
+    def _importances(self) -> dict[str, Floats]:
+        return {name: values.weight * self.weight * self.present for name, values in self.goals.items()}
 
-    def importance(self, goal: Goal) -> Floats:
+    def importance(self, goal: str) -> Floats:
+        """Return a goal's weight times the subject's own, and zero while the subject is absent."""
         return self._importances[goal]
 
 
@@ -85,14 +85,14 @@ class CameraCurve:
 
 @dataclass(frozen=True)
 class Motion:
-    """None asks for a value that suits the subject."""
+    """How the camera may move. A limit of None is chosen to suit the subject."""
 
+    kind: MotionKind
     top_speed: float | None = None
     top_turn_rate: float | None = None
     clearance: float | None = None
     smoothness: float = 0.5
     avoid_obstacles: bool = True
-    kind: str = "free"  # or static, pan, dolly, orbit, curve
     orbit_angle: float = 0.0
     rail: CameraCurve | None = None
     zoom_range: tuple[float, float] | None = None  # logarithms of the least and greatest factor on the lens
@@ -111,10 +111,10 @@ class ReactiveParts:
 class FollowRules:
     """The follow camera's constraints. A wanted height or distance of NaN suits the subject."""
 
-    height: Goal
-    distance: Goal
-    orientation: Goal
-    coherence: Goal  # its value is the least improvement for which the camera moves
+    height: GoalValues
+    distance: GoalValues
+    orientation: GoalValues
+    coherence: GoalValues  # its value is the least improvement for which the camera moves
     visibility_weight: Floats
     visibility_every: int
     competitive: bool
@@ -161,11 +161,11 @@ class Shot:
     subjects: tuple[Subject, ...]
     lens: Lens
     motion: Motion
-    solver: str
+    solver: SolverKind
     reactive: ReactiveParts
     seed: int
     follow: FollowRules
-    group: Goal  # the size of all subjects together
+    goals: dict[str, GoalValues]  # those that are about all subjects together
     limits: Limits = Limits()
     pins: tuple[Pin, ...] = ()
     cut: CutRule | None = None
@@ -176,6 +176,22 @@ class Shot:
     @property
     def frame_count(self) -> int:
         return len(self.lens.near)
+
+    @property
+    def pinned_frames(self) -> Ints:
+        return np.array([pin.frame for pin in self.pins], dtype=int)
+
+    @property
+    def strict_pins(self) -> list[Pin]:
+        return [pin for pin in self.pins if pin.strict]
+
+
+class Route(NamedTuple):
+    """A motion's plan of where the camera goes, before the solver smooths and aims it."""
+
+    eyes: Floats
+    cuts: tuple[int, ...] = ()
+    fixed_aim: Floats | None = None  # yaw and pitch
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ def reach_boxes(shot: Shot, guide: Guide) -> Floats:
     travel = length(np.diff(guide.centre, axis=0)) * shot.fps
     falls_behind = len(travel) and np.percentile(travel, 95) > guide.top_speed
     places = _places_asked_for(shot, guide)
-    if falls_behind or places or shot.motion.kind != "free" or shot.solver == "follow":
+    if falls_behind or places or not shot.motion.kind.is_free or shot.solver.uses_follow_rules:
         everywhere = np.concatenate([guide.centre, *places])
         widest = max(margin.max(), 1.2 * overview_distance(shot, guide), _follow_distance(shot))
         return np.array([[everywhere.min(axis=0) - widest, everywhere.max(axis=0) + widest]])
@@ -43,4 +43,4 @@ def _places_asked_for(shot: Shot, guide: Guide) -> list[Floats]:
 
 
 def _follow_distance(shot: Shot) -> float:
-    return 1.5 * float(np.nan_to_num(shot.follow.distance.wanted).max()) * (shot.solver == "follow")
+    return 1.5 * float(np.nan_to_num(shot.follow.distance.wanted).max()) if shot.solver.uses_follow_rules else 0.0

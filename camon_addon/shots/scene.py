@@ -2,16 +2,21 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..geometry.arrays import TINY, Bools, Floats, Ints, length, unit
+from ..geometry.lens import Projection, view_axes
 from ..geometry.rays.world import World
-from ..geometry.rotations import angles_of, wrap
 from .camera_limits import Confines
 from .exposure import Exposure, exposure_of
-from .framing_guide import Guide
+from .framing_guide import Guide, make_guide
+from .goals import GOALS, SHOT_GOALS, SUBJECT_GOALS
 from .model import Shot
+
+if TYPE_CHECKING:
+    from .goals.base import Goal
 
 SURFACE_TOLERANCE = 0.02  # of a subject's radius: the floor does not hide the soles that rest on it
 MOST_SUNK = 0.2  # of a subject's surface: if more is sunk into the ground or water, the report counts it as hidden
@@ -24,6 +29,17 @@ class ShotScene:
     shot: Shot
     guide: Guide
     world: World
+
+    def with_shot(self, shot: Shot) -> "ShotScene":
+        return ShotScene(shot, make_guide(shot), self.world)
+
+    @cached_property
+    def goals(self) -> "list[Goal]":
+        """The goals to measure and weigh: each subject's in turn, then those of the whole shot."""
+        owned = [(kind, index) for index in range(len(self.shot.subjects)) for kind in SUBJECT_GOALS]
+        owned += [(kind, 0) for kind in SHOT_GOALS]
+        goals = [kind.load()(kind, self.shot, self.guide, index) for kind, index in owned]
+        return [goal for goal in goals if goal.is_needed_when_off or goal.weight.any()]
 
     @cached_property
     def exposures(self) -> list[Exposure]:
@@ -59,81 +75,78 @@ class ShotScene:
         centre = shot.lens.centre[frames, None]
         return np.concatenate([shot.lens.aim(frames, towards, centre + (screen - centre) / np.exp(zoom)), zoom], -1)
 
-    def transmittance(self, indices: list[int], frames: Ints, eyes: Floats, samples: slice) -> Floats:
-        """How much shows (t, n, subjects, samples) of surface points. Subjects go together, to share each obstacle."""
-        subjects = [self.shot.subjects[index] for index in indices]
+    def shown(
+        self, indices: list[int], frames: Ints, eyes: Floats, rotations: Floats | None, samples: slice = slice(None)
+    ) -> Floats:
+        """Return how much shows (t, n, subjects, samples) of surface points. With rotations, they must be in frame."""
+        subjects, lens = [self.shot.subjects[index] for index in indices], self.shot.lens
         distances = np.stack([length(eyes - subject.centre[frames, None]) for subject in subjects], axis=-1)
         reach = (1 - SURFACE_TOLERANCE * self.guide.radii[indices] / np.maximum(distances, TINY)).clip(min=0)
         points = np.stack([subject.points[frames, samples] for subject in subjects], axis=1)
         lines = eyes[:, :, None, None], points[:, None], reach[..., None]
-        return self.world.transmittance(frames, *lines, np.array(indices)[:, None])
-
-    def visibilities(
-        self, indices: list[int], frames: Ints, eyes: Floats, rotations: Floats | None, samples: slice = slice(None)
-    ) -> Floats:
-        """The shares (t, n, subjects) that show of the surface in the open. Given rotations, it must be in frame."""
-        is_open = np.stack([self.exposures[index].points[frames, None, samples] for index in indices], axis=2)
-        return _share(self._shown(indices, frames, eyes, rotations, samples), is_open)
-
-    def _shown(
-        self, indices: list[int], frames: Ints, eyes: Floats, rotations: Floats | None, samples: slice
-    ) -> Floats:
-        shown, lens = self.transmittance(indices, frames, eyes, samples), self.shot.lens
+        shown = self.world.transmittance(frames, *lines, np.array(indices)[:, None])
         if rotations is not None:
-            for column, index in enumerate(indices):
-                points = self.shot.subjects[index].points[frames, samples]
-                shown[:, :, column] *= lens.in_frame(frames, lens.project(frames, eyes, rotations, points))
+            for column, subject in enumerate(subjects):
+                on_screen = lens.project(frames, eyes, rotations, subject.points[frames, samples])
+                shown[:, :, column] *= lens.in_frame(frames, on_screen)
         return shown
 
-    def bounds(self, index: int, frames: Ints, eyes: Floats, rotations: Floats) -> tuple[Floats, Floats]:
-        """The corners (t, n, 2) of a subject's bounds on screen."""
-        return self.shot.lens.project(frames, eyes, rotations, self.shot.subjects[index].outline[frames]).bounds()
+    def visibilities(
+        self, indices: list[int], frames: Ints, eyes: Floats, rotations: Floats | None, samples: slice
+    ) -> Floats:
+        """Return the shares (t, n, subjects) that show of each subject's exposed surface."""
+        is_open = np.stack([self.exposures[index].points[frames, None, samples] for index in indices], axis=2)
+        return visible_share(self.shown(indices, frames, eyes, rotations, samples), is_open)
 
-    def place(self, index: int, frames: Ints, eyes: Floats, rotations: Floats, bounds: tuple[Floats, Floats]) -> Floats:
-        """Where a subject is in the frame: the centre of its `bounds`, or its anchor."""
-        anchor = self.shot.subjects[index].anchor
-        if anchor is not None:
-            bounds = self.shot.lens.project(frames, eyes, rotations, anchor[frames, None]).bounds()
-        return (bounds[0] + bounds[1]) / 2
 
-    def group_bounds(self, frames: Ints, bounds: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
-        """The corners round all subjects that count, from each one's own."""
-        counts = np.array([self.guide.masses[index, frames] > 1e-3 for index in range(len(bounds))])[..., None, None]
-        lows, highs = np.array(bounds).swapaxes(0, 1)
+class CameraBatch:
+    """Cameras to judge, n on each of t frames. It keeps the projections that several goals need."""
+
+    def __init__(self, scene: ShotScene, frames: Ints, eyes: Floats, rotations: Floats | None = None) -> None:
+        self.scene, self.frames, self.eyes, self._rotations = scene, frames, eyes, rotations
+
+    @property
+    def rotations(self) -> Floats:
+        """The rotations (t, n, 3, 3) as given, or else aimed at the subjects."""
+        if self._rotations is None:
+            self._rotations = view_axes(self.scene.aim(self.frames, self.eyes))
+        return self._rotations
+
+    def project(self, points: Floats) -> Projection:
+        """Project points (t, p, 3) onto the screen."""
+        return self.scene.shot.lens.project(self.frames, self.eyes, self.rotations, points)
+
+    @cached_property
+    def bounds(self) -> list[tuple[Floats, Floats]]:
+        """For each subject, the lower left and upper right corners (t, n, 2) of its bounds on screen."""
+        return [self.project(subject.outline[self.frames]).bounds() for subject in self.scene.shot.subjects]
+
+    @cached_property
+    def group_bounds(self) -> tuple[Floats, Floats]:
+        """The corners round all subjects that have a weight."""
+        counts = (self.scene.guide.masses[:, self.frames] > 1e-3)[..., None, None]
+        lows, highs = np.array(self.bounds).swapaxes(0, 1)
         return np.where(counts, lows, np.inf).min(axis=0), np.where(counts, highs, -np.inf).max(axis=0)
 
-    def measure(self, index: int, frames: Ints, eyes: Floats, rotations: Floats) -> dict[str, Floats]:
-        """Every goal's measure for one subject, in the units of its wanted value."""
-        subject = self.shot.subjects[index]
-        low, high = self.bounds(index, frames, eyes, rotations)
-        shown = self._shown([index], frames, eyes, rotations, slice(None))[:, :, 0]
-        return {
-            "visibility": _share(shown, self.counted_points(index, frames)[:, None]),
-            "size": (high - low).max(axis=-1),
-            "view": np.stack(angles_of((eyes - subject.centre[frames, None]) @ subject.axes[frames]), axis=-1),
-            "position": self.place(index, frames, eyes, rotations, (low, high)),
-        }
+    def place(self, index: int) -> Floats:
+        """Return where a subject is on screen (t, n, 2): its anchor, or else the centre of its bounds."""
+        anchor = self.scene.shot.subjects[index].anchor
+        low, high = self.bounds[index] if anchor is None else self.project(anchor[self.frames, None]).bounds()
+        return (low + high) / 2
 
-    def group_score(self, frames: Ints, eyes: Floats, rotations: Floats) -> Floats:
-        """The size score of all subjects together, times the share of their bounds that is in frame."""
-        bounds = [self.bounds(index, frames, eyes, rotations) for index in range(len(self.shot.subjects))]
-        low, high = self.group_bounds(frames, bounds)
-        inside = ((high.clip(0, 1) - low.clip(0, 1)) / (high - low + TINY)).prod(axis=-1)
-        return inside * score("size", self.shot.group.wanted[frames, None], (high - low).max(axis=-1))
+    @cached_property
+    def damped_places(self) -> list[Floats]:
+        """Each subject's place, drawn in where it is far out of frame, since projection grows without bound there."""
+        return [0.5 + 2 * np.arcsinh(self.place(index) / 2 - 0.25) for index in range(len(self.bounds))]
 
 
-def _share(shown: Floats, expected: Bools) -> Floats:
-    """Of the points along the last axis, which is so short that `sum` would take several times as long."""
+def visible_share(shown: Floats, expected: Bools) -> Floats:
+    """Return the share that shows of the points along the last axis."""
+    # That axis is so short that `sum` would take several times as long as `einsum`.
     counted = np.einsum("...k->...", ((shown > 0) | expected).view(np.uint8), dtype=np.min_scalar_type(shown.shape[-1]))
     return np.einsum("...k->...", shown).astype(float) / np.maximum(counted, 1)
 
 
 def score(goal: str, wanted: Floats, measured: Floats) -> Floats:
-    """From 0 to 1, where 1 is satisfied."""
-    if goal == "visibility":
-        return 1 - np.abs(wanted - measured)
-    if goal == "size":
-        return (1 - np.abs(wanted - measured) / wanted).clip(min=0)
-    if goal == "view":
-        return (1 - np.abs(wrap(wanted - measured)) / np.pi).prod(axis=-1)
-    return (1 - length(wanted - measured) / np.sqrt(2)).clip(min=0)
+    """Rate a measure of the named goal from 0 to 1."""
+    return GOALS[goal].load().score(wanted, measured)

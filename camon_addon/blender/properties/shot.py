@@ -1,8 +1,11 @@
 """The stored settings of a shot, and the scene's list of shots."""
 
 import math
+from collections.abc import Iterable
 from typing import Literal
 
+from ...shots.motions import MOTIONS, MotionKind
+from ...shots.solvers import SOLVERS, SolverKind
 from ..data.fields import (
     FIXED,
     Field,
@@ -10,7 +13,6 @@ from ..data.fields import (
     amount_field,
     bool_field,
     choice_field,
-    enum_field,
     float_field,
     group_field,
     hidden_text,
@@ -32,20 +34,9 @@ from .subject import CamOnSubject
 
 ShotOpening = Literal["CUT", "FLOW", "REUSE", "REVERSE"]
 
-SOLVERS = [
-    ("HYBRID", "Hybrid", "Plan the whole shot at once, so that the camera moves before the wall arrives", 0),
-    ("REACTIVE", "Reactive", "React frame by frame without looking ahead, as a game's camera does", 1),
-    ("PARETO", "Pareto", "Pick among the best compromises between the goals at key times, whatever their weights", 2),
-    ("FOLLOW", "Follow", "A third-person camera that keeps a height, a distance and a side, and can run live", 3),
-]
-MOTIONS = [
-    ("FREE", "Free", "Move and turn in any way", 0),
-    ("STATIC", "Static", "Neither move nor turn", 1),
-    ("PAN", "Pan", "Turn in one place", 2),
-    ("DOLLY", "Dolly", "Move along a straight line", 3),
-    ("ORBIT", "Orbit", "Circle the subjects at one distance", 4),
-    ("CURVE", "Along a Curve", "Ride on a curve object", 5),
-]
+
+def _items(kinds: Iterable[MotionKind | SolverKind]) -> list[tuple[str, str, str]]:
+    return [(kind.name, kind.label, kind.description) for kind in kinds]
 
 
 def _source_name(shot: "CamOnShot") -> str:
@@ -113,7 +104,7 @@ class CamOnShot(Versioned):
     keep_line = switch_field("Keep to the Line", "Stay on the last shot's side of the line between two subjects", True)
     avoid_jump_cut = switch_field("Avoid Jump Cut", "Change the angle by 30° or more, or the size clearly", True)
 
-    motion = enum_field(name="Motion", description="How the camera may move", items=MOTIONS, options=FIXED)
+    motion = choice_field("Motion", "How the camera may move", *_items(MOTIONS.values()))
     orbit_angle = float_field(
         name="Sweep",
         description="How far the camera circles. The solver picks the direction",
@@ -162,7 +153,7 @@ class CamOnShot(Versioned):
     )
     obstacle_rules = list_field(CamOnObstacleRule, "Exceptions", "Special collections")
 
-    solver = enum_field(name="Solver", description="How the move is found", items=SOLVERS, options=FIXED)
+    solver = choice_field("Solver", "How the move is found", *_items(SOLVERS.values()))
     seed = int_field(name="Seed", description="The same seed gives the same move", min=0, options=FIXED)
     use_potential_field = switch_field(
         "Potential Field", "Pull the ideal camera towards the goals on every frame", True

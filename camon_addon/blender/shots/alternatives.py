@@ -2,10 +2,11 @@
 
 import base64
 from dataclasses import replace
-from typing import Any
+from itertools import product
 
 import bpy
 import numpy as np
+from bpy.types import Camera, Object, ViewLayer
 from mathutils import Matrix
 
 from ...core.errors import CamOnError
@@ -13,8 +14,11 @@ from ...core.progress import Progress, Work, drain, portion
 from ...geometry.arrays import Floats
 from ...geometry.rotations import level_rotation
 from ...shots.editing.mirroring import better_side
+from ...shots.goals import SUBJECT_GOALS
+from ...shots.motions import MOTIONS
 from ...shots.report import Report, frames_label
-from ...shots.scene import ShotScene
+from ...shots.scene import CameraBatch, ShotScene
+from ...shots.solvers import DEFAULT_SOLVER
 from ...shots.solvers.pareto.alternatives import Alternative, find_alternatives
 from ...shots.thumbnail import thumbnail
 from ..data.animation import animated_paths
@@ -22,8 +26,10 @@ from ..data.clock import Clock
 from ..data.keyframes import Span
 from ..data.transaction import transaction
 from ..properties import shot_queries
+from ..properties.access import scene_of
 from ..properties.camera_layer import pose_without_layer
 from ..properties.scene_checks import check_scene
+from ..properties.shot import CamOnShot
 from ..properties.stored_report import pack, stored_alternatives
 from ..scene.camera import check_camera
 from ..scene.viewport import Viewpoint
@@ -38,15 +44,15 @@ from .timing import Timing
 PLAIN_GREY = (0.6, 0.6, 0.6)
 
 
-def offer_alternatives(shot: Any, view_layer: Any) -> Work[list[dict[str, Any]]]:
+def offer_alternatives(shot: CamOnShot, view_layer: ViewLayer) -> Work[list[dict[str, object]]]:
     """Find some really different answers, and store them on the shot."""
-    check_scene(shot.id_data)
+    check_scene(scene_of(shot))
     with transaction() as changes, naming(shot), camera_for(shot, None) as camera:
         settings.check_settings(shot)
-        check_camera(camera, shot.id_data, use_focus=False, use_lens=False)
+        check_camera(camera, scene_of(shot), use_focus=False, use_lens=False)
         yield from portion(Timing(view_layer, changes).settle(shot), 0, 0.02)
         directions = yield from portion(directions_for(shot, camera, view_layer, None), 0.02, 0.03)
-        if shot.motion in ("STATIC", "PAN") and any(pin.strict for pin in directions.pins):
+        if MOTIONS[shot.motion].stays_in_place and any(pin.strict for pin in directions.pins):
             raise CamOnError("A pin or its opening already fixes this camera. Remove that to have a choice.")
         directions = replace(directions, pins=())
         snapshot = yield from portion(take_snapshot(shot, camera, view_layer, directions, Purpose.DRAW), 0.03, 0.2)
@@ -65,9 +71,9 @@ def offer_alternatives(shot: Any, view_layer: Any) -> Work[list[dict[str, Any]]]
     return offers
 
 
-def _poses(alternative: Alternative, motion: str, first_frame: int) -> list[list[Any]]:
+def _poses(alternative: Alternative, motion: str, first_frame: int) -> list[list[object]]:
     """A camera on a mount can only be asked to pass through one of them."""
-    frames = list(alternative.cameras) if motion == "FREE" else [alternative.shown_at]
+    frames = list(alternative.cameras) if MOTIONS[motion].is_free else [alternative.shown_at]
     cameras = [alternative.cameras[frame] for frame in frames]
     turns = [Matrix(level_rotation(camera.aims[0]).tolist()).to_quaternion() for camera in cameras]
     return [[first_frame + f, c.eyes[0].tolist(), turn[:]] for f, c, turn in zip(frames, cameras, turns, strict=True)]
@@ -78,26 +84,24 @@ def _colour_of(name: str) -> tuple[float, ...]:
     return tuple(material.diffuse_color[:3]) if material else PLAIN_GREY
 
 
-def apply_alternative(shot: Any, view_layer: Any, index: int) -> Work[Report]:
+def apply_alternative(shot: CamOnShot, view_layer: ViewLayer, index: int) -> Work[Report]:
     """The answer becomes pins that yield if they must, so that later solves keep to it."""
-    check_scene(shot.id_data)
+    check_scene(scene_of(shot))
     offers = stored_alternatives(shot)
     if not 0 <= index < len(offers):
         raise CamOnError(f"{shot.name} has no alternative {index + 1}. Use Find Alternatives first.")
     with transaction() as changes:
-        changes.on_failure(shot.id_data, swap_alternative, shot, swap_alternative(shot, offers[index]["poses"]))
-        changes.set(shot, solver="HYBRID")
+        changes.on_failure(scene_of(shot), swap_alternative, shot, swap_alternative(shot, offers[index]["poses"]))
+        changes.set(shot, solver=DEFAULT_SOLVER.name)
         return (yield from solve_one(shot, view_layer))
 
 
-def match_view(
-    shot: Any, view_layer: bpy.types.ViewLayer, seen_from: Viewpoint | bpy.types.Object | None = None
-) -> None:
+def match_view(shot: CamOnShot, view_layer: ViewLayer, seen_from: Viewpoint | Object | None = None) -> None:
     """Set each subject's size, view angle and position from how it is framed on the current frame.
 
     That is by the shot's camera, unless a viewport's eye or another camera is given. The shot then takes that lens too.
     """
-    scene, own = shot.id_data, existing_camera(shot) or shot.id_data.camera
+    scene, own = scene_of(shot), existing_camera(shot) or scene_of(shot).camera
     check_scene(scene)
     seen_from, frame, (first, last) = seen_from or own, scene.frame_current, shot_queries.frame_range(shot)
     with naming(shot):
@@ -110,29 +114,26 @@ def match_view(
             )
         view_layer.update()
         shot_scene, pose, lens = _framing(shot, view_layer, seen_from, frame)
-        view = np.zeros(1, int), pose[None, None, :3, 3], pose[None, None, :3, :3]
-        measures = [shot_scene.measure(index, *view) for index in range(len(shot.subjects))]
-        for subject, measured in zip(shot_scene.shot.subjects, measures, strict=True):
-            if subject.weight.any() and not (np.abs(measured["position"] - 0.5) <= 0.5).all():
+        camera = CameraBatch(shot_scene, np.zeros(1, int), pose[None, None, :3, 3], pose[None, None, :3, :3])
+        for index, subject in enumerate(shot_scene.shot.subjects):
+            if subject.weight.any() and not (np.abs(camera.place(index) - 0.5) <= 0.5).all():
                 raise CamOnError(f"{subject.name!r} is not in the camera's frame. Frame it, or give it no weight.")
-    for subject, measured in zip(shot.subjects, measures, strict=True):
-        (azimuth, elevation), position = measured["view"][0, 0], measured["position"][0, 0]
-        subject.use_size = subject.use_view = subject.use_position = True
-        for name, value in (
-            ("size", measured["size"].item()),
-            ("azimuth", azimuth),
-            ("elevation", elevation),
-            ("position", position),
-        ):
-            setattr(subject, name, value)
-            if subject.path_from_id(name) in animated_paths(scene):
-                subject.keyframe_insert(name, frame=Clock.of(scene).time(frame))
+    for (index, stored), kind in product(enumerate(shot.subjects), SUBJECT_GOALS):
+        goal = kind.load()(kind, shot_scene.shot, shot_scene.guide, index)
+        if not goal.is_matched:
+            continue
+        setattr(stored, kind.switch, True)
+        measured = goal.measure(camera)[0, 0].tolist()
+        for name, value in zip(kind.wanted, measured if len(kind.wanted) > 1 else [measured], strict=True):
+            setattr(stored, name, value)
+            if stored.path_from_id(name) in animated_paths(scene):
+                stored.keyframe_insert(name, frame=Clock.of(scene).time(frame))
     shot.may_mirror, shot.use_group, shot.lens = False, False, lens
     shot.use_lens |= seen_from != own
 
 
 def _framing(
-    shot: bpy.types.PropertyGroup, view_layer: bpy.types.ViewLayer, seen_from: Viewpoint | bpy.types.Object, frame: int
+    shot: CamOnShot, view_layer: ViewLayer, seen_from: Viewpoint | Object, frame: int
 ) -> tuple[ShotScene, Floats, float]:
     """The frame as it is seen from there, the pose, and the focal length."""
     now = Directions(Span(frame, frame))
@@ -141,7 +142,7 @@ def _framing(
             snapshot = drain(take_snapshot(shot, camera, view_layer, now, Purpose.MEASURE))
         pose, lens = seen_from.pose, seen_from.zoom / float(snapshot.camera.lens(1.0).zoom[0, 1])
         snapshot = replace(snapshot, shot=replace(snapshot.shot, lens=snapshot.camera.lens(lens)))
-    elif isinstance(seen_from.data, bpy.types.Camera):
+    elif isinstance(seen_from.data, Camera):
         pose, lens = pose_without_layer(seen_from).normalized(), seen_from.data.lens
         snapshot = drain(take_snapshot(shot, seen_from, view_layer, now, Purpose.MEASURE))
     else:

@@ -1,31 +1,31 @@
 """The shapes of the objects that steer a camera: volumes and curves."""
 
-from typing import Any
-
 import bmesh
 import numpy as np
+from bpy.types import Curve, Object, ViewLayer
 
 from ...core.errors import CamOnError
 from ...geometry.arrays import Floats, length
 from ...geometry.meshes import Mesh
 from ...geometry.rays.mover_track import MoverTrack
 from ...geometry.rays.obstacles import NO_SUBJECT, Obstacle
+from ..data.narrowing import instance_of, mesh_of
 from ..scene.splines import spline_points
 
 RAIL_RESOLUTION = 64
 
 
-def volume_mesh(obj: Any, view_layer: Any) -> Mesh:
+def volume_mesh(obj: Object | None, view_layer: ViewLayer) -> Mesh:
     """Closed, with its faces looking outwards."""
     if obj is None:
         raise CamOnError("A volume is empty or was deleted. Pick its object again.")
     builder = bmesh.new()
     try:
         if obj.type == "MESH":
-            if _is_evaluated(obj, view_layer):
-                builder.from_object(obj, view_layer.depsgraph)
+            if (depsgraph := view_layer.depsgraph) and obj.evaluated_get(depsgraph).is_evaluated:
+                builder.from_object(obj, depsgraph)
             else:
-                builder.from_mesh(obj.data)
+                builder.from_mesh(mesh_of(obj))
             bmesh.ops.remove_doubles(builder, verts=list(builder.verts), dist=1e-6)
         elif obj.type == "EMPTY" and obj.empty_display_type == "SPHERE":
             bmesh.ops.create_icosphere(builder, subdivisions=4, radius=obj.empty_display_size)
@@ -43,10 +43,6 @@ def volume_mesh(obj: Any, view_layer: Any) -> Mesh:
         builder.free()
 
 
-def _is_evaluated(obj: Any, view_layer: Any) -> bool:
-    return view_layer.depsgraph is not None and obj.evaluated_get(view_layer.depsgraph).is_evaluated
-
-
 def placed_volume(name: str, mesh: Mesh, matrices: Floats) -> Obstacle:
     track = MoverTrack(name, True, NO_SUBJECT, len(matrices), fps=1)
     for frame, matrix in enumerate(matrices):
@@ -56,11 +52,11 @@ def placed_volume(name: str, mesh: Mesh, matrices: Floats) -> Obstacle:
     return volume
 
 
-def rail_points(obj: Any, resolution: int = RAIL_RESOLUTION) -> tuple[Floats, bool]:
+def rail_points(obj: Object | None) -> tuple[Floats, bool]:
     """The curve's first spline as a polygon in its own space, and whether it is closed."""
     if obj is None or obj.type != "CURVE":
         raise CamOnError("Motion along a curve needs a curve. Pick one under Motion.")
-    points, closed = spline_points(obj.data, resolution)
+    points, closed = spline_points(instance_of(Curve, obj.data), RAIL_RESOLUTION)
     if not length(np.diff(points, axis=0)).any():
         raise CamOnError(f"The curve {obj.name!r} has no length. Give it at least two points.")
     return points, closed

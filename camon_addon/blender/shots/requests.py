@@ -1,19 +1,21 @@
 """Shots described by arguments, as the command, the API and the operator take them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
-import bpy
+from bpy.types import Collection, Object, Scene, ViewLayer
 
 from ...core.errors import CamOnError, unknown_name
 from ...core.progress import Work
+from ...shots.motions import MOTIONS
 from ...shots.report import Report
+from ...shots.solvers import SOLVERS
 from ..data.transaction import transaction
 from ..properties import shot_queries
-from ..properties.shot import MOTIONS, SOLVERS
+from ..properties.access import scene_of, scene_settings
+from ..properties.shot import CamOnShot
 from ..scene.characters.rest_front import parse_front
 from . import shot_list
 from .presets import apply_preset, find_preset
@@ -28,7 +30,7 @@ Pair = str | Sequence[float]
 
 @dataclass(frozen=True)
 class ShotRequest:
-    subjects: Sequence[Any]
+    subjects: Sequence[Object | Collection | str]
     size: float | None = None
     view: Pair | None = None
     at: Pair | None = None
@@ -40,26 +42,26 @@ class ShotRequest:
     front: str | None = None
 
 
-def solve_stored(shot: Any, view_layer: Any, part: tuple[int, int] | None = None) -> Work[Report]:
+def solve_stored(shot: CamOnShot, view_layer: ViewLayer, part: tuple[int, int] | None = None) -> Work[Report]:
     return (yield from solve_one(shot, view_layer, part))
 
 
-def solve_with_subjects(shot: Any, view_layer: Any, subjects: Sequence[Any]) -> Work[Report]:
+def solve_with_subjects(shot: CamOnShot, view_layer: ViewLayer, subjects: Sequence[Object]) -> Work[Report]:
     """Fill a stored shot that has no subjects yet, and solve it."""
     with transaction() as changes:
         changes.keep(shot, "use_group", "active_subject")
-        changes.on_failure(shot.id_data, shot.subjects.clear)
+        changes.on_failure(scene_of(shot), shot.subjects.clear)
         shot_list.add_cast(shot, subjects)
         return (yield from solve_stored(shot, view_layer))
 
 
-def solve_request(scene: Any, view_layer: Any, request: ShotRequest, replaceable: bool = True) -> Work[Report]:
+def solve_request(scene: Scene, view_layer: ViewLayer, request: ShotRequest, replaceable: bool = True) -> Work[Report]:
     """Store a new shot and solve it. It replaces earlier replaceable shots of the same camera and range."""
     with new_shot(scene, request) as shot:
         shot.from_arguments = replaceable
         report = yield from solve_stored(shot, view_layer)
     same = (shot.camera, shot_queries.frame_range(shot))
-    stored = scene.camon.shots
+    stored = scene_settings(scene).shots
     for index in reversed(range(len(stored) - 1)):
         if stored[index].from_arguments and (stored[index].camera, shot_queries.frame_range(stored[index])) == same:
             name = stored[index].name
@@ -69,17 +71,17 @@ def solve_request(scene: Any, view_layer: Any, request: ShotRequest, replaceable
 
 
 @contextmanager
-def new_shot(scene: Any, request: ShotRequest) -> Iterator[Any]:
+def new_shot(scene: Scene, request: ShotRequest) -> Iterator[CamOnShot]:
     """If the block fails, the shot is taken away again."""
     with transaction() as changes:
-        changes.keep(scene.camon, "active_shot", "last_uid")
+        changes.keep(scene_settings(scene), "active_shot", "last_uid")
         shot = shot_list.add_shot(scene)
         changes.on_failure(scene, shot_list.remove_shot, scene, shot_queries.index_of(shot))
         _fill(shot, request)
         yield shot
 
 
-def set_search(shot: Any, solver: str | None, seed: int | None) -> None:
+def set_search(shot: CamOnShot, solver: str | None, seed: int | None) -> None:
     if seed is not None and not 0 <= seed <= GREATEST_INT:
         raise CamOnError(f"The seed {seed} is out of range. Give a whole number from 0 to {GREATEST_INT}.")
     if solver is not None:
@@ -88,26 +90,25 @@ def set_search(shot: Any, solver: str | None, seed: int | None) -> None:
         shot.seed = seed
 
 
-def _one_of(kind: str, name: str, items: Sequence[Any]) -> str:
-    identifiers = [item[0] for item in items]
+def _one_of(kind: str, name: str, identifiers: Iterable[str]) -> str:
     if name.upper() not in identifiers:
         raise CamOnError(f"There is no {kind} {name!r}. Choose one of: {', '.join(identifiers).lower()}.")
     return name.upper()
 
 
-def _fill(shot: Any, request: ShotRequest) -> None:
+def _fill(shot: CamOnShot, request: ShotRequest) -> None:
     set_search(shot, request.solver, request.seed)
     if request.frames is not None:
         if len(request.frames) != 2 or any(abs(frame) > GREATEST_FRAME for frame in request.frames):
             raise CamOnError(f"The frames {request.frames} are no range. Give two numbers within ±{GREATEST_FRAME}.")
         shot.use_range, shot.frame_start, shot.frame_end = True, *map(int, request.frames)
     for target in request.subjects:
-        shot_list.add_subject(shot, *_find(shot.id_data, target))
+        shot_list.add_subject(shot, *_find(scene_of(shot), target))
     shot.active_subject = 0
     if request.preset is not None:
         apply_preset(shot, find_preset(request.preset))
-        if request.motion is None and shot.solver in ("REACTIVE", "FOLLOW"):
-            shot.motion = "FREE"
+        if request.motion is None and len(motions := SOLVERS[shot.solver].motions) == 1:
+            shot.motion = motions[0]  # the solver leaves no choice, whatever the preset asks for
     elif len(shot.subjects) > 1 and request.size is None:
         shot_list.frame_as_group(shot)
     if request.motion is not None:
@@ -127,9 +128,9 @@ def _fill(shot: Any, request: ShotRequest) -> None:
             main.front = parse_front(request.front)
 
 
-def _find(scene: Any, target: Any) -> tuple[Any, str]:
+def _find(scene: Scene, target: object) -> tuple[Object | Collection, str]:
     """An object, a collection, or "object:bone"."""
-    if isinstance(target, bpy.types.Object | bpy.types.Collection):
+    if isinstance(target, Object | Collection):
         return target, ""
     if not isinstance(target, str):
         raise CamOnError(f"{target!r} cannot be a subject. Give an object, a collection, or the name of one.")

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import Any
 
 import numpy as np
+from bpy.types import Depsgraph, Object, ViewLayer
 
 from ...core.errors import CamOnError
 from ...core.progress import Progress, Work, portion
@@ -15,12 +15,18 @@ from ...geometry.rays.obstacles import Obstacle, PlacedMesh, still_chunks
 from ...geometry.rays.tree_cache import Trees
 from ...geometry.rays.world import World
 from ...shots.framing_guide import Guide, make_guide
+from ...shots.goals import SHOT_GOALS, SUBJECT_GOALS
 from ...shots.model import CameraCurve, Fence, Limits, Shot, Subject
+from ...shots.motions import MOTIONS
 from ...shots.reach import reach_boxes
 from ...shots.scene import ShotScene
+from ...shots.solvers import SOLVERS
 from ..data.keyframes import Span
 from ..data.matrices import to_array
+from ..data.narrowing import present
 from ..data.units import frame_rate
+from ..properties.access import scene_of, scene_settings
+from ..properties.shot import CamOnShot
 from ..properties.shot_queries import frame_range, index_of
 from ..scene import limits
 from ..scene.camera import CameraTrack
@@ -57,9 +63,13 @@ class Snapshot:
 
 
 def take_snapshot(
-    stored: Any, camera: Any, view_layer: Any, directions: Directions | None = None, purpose: Purpose = Purpose.SOLVE
+    stored: CamOnShot,
+    camera: Object,
+    view_layer: ViewLayer,
+    directions: Directions | None = None,
+    purpose: Purpose = Purpose.SOLVE,
 ) -> Work[Snapshot]:
-    scene = stored.id_data
+    scene = scene_of(stored)
     directions = directions or Directions(Span(*frame_range(stored)))
     frames = range(directions.span.first, directions.span.last + 1)
     castings, guides = [Casting.of(subject) for subject in stored.subjects], _Guides(stored, view_layer)
@@ -80,11 +90,11 @@ def take_snapshot(
             subjects=subjects,
             lens=_clipped_for(subjects, track.lens(focal)) if purpose is Purpose.NEW_CAMERA else track.lens(focal),
             motion=settings.motion_of(stored, guides.rail(), focal),
-            solver=stored.solver.lower(),
+            solver=SOLVERS[stored.solver],
             reactive=settings.reactive_parts(stored),
             seed=stored.seed,
             follow=settings.follow_rules(stored, shot_rows),
-            group=settings.group_goal(shot_rows),
+            goals=settings.goal_values(shot_rows, SHOT_GOALS),
             limits=guides.limits(),
             pins=directions.pins,
             cut=directions.cut,
@@ -92,9 +102,11 @@ def take_snapshot(
             longest_on_front=stored.static_pick == "LONGEST",
         )
         guide, still = make_guide(shot), {}
-        reach = reach_boxes(shot, guide) + (purpose is Purpose.DRAW) * 5 * guide.scale * np.array([[-1], [1]])
+        reach = reach_boxes(shot, guide)
+        if purpose is Purpose.DRAW:  # a thumbnail shows the background too
+            reach = reach + 5 * guide.scale * np.array([[-1], [1]])
 
-        def read_still(depsgraph: Any) -> None:
+        def read_still(depsgraph: Depsgraph) -> None:
             still.update(read_scenery(depsgraph, reach, reader.opacity_if_still, reader.transparency_of))
 
         yield from portion(graph.visit(frames[-1:], read_still), 0.9, 0.95)
@@ -106,16 +118,16 @@ def take_snapshot(
 
 
 def _read_settings(
-    stored: Any, view_layer: Any, frames: range, track: CameraTrack, guides: "_Guides", posed: bool
-) -> Work[tuple[Floats, Floats]]:
+    stored: CamOnShot, view_layer: ViewLayer, frames: range, track: CameraTrack, guides: "_Guides", posed: bool
+) -> Work[tuple[settings.Records, settings.Records]]:
     """The goals, the camera and the guides, in an emptied scene. Unless one of them is animated, one frame tells."""
-    scene, index, subject_rows, shot_rows, changes = stored.id_data, index_of(stored), [], [], []
+    scene, index, subject_rows, shot_rows, changes = scene_of(stored), index_of(stored), [], [], []
     with render_graph(scene, view_layer) as graph:
         twin = graph.scene.camera = graph.twin(track.camera, posed)
         stand_ins = [graph.stand_in(obj) for obj in guides.objects]
 
-        def record(depsgraph: Any) -> None:
-            animated = depsgraph.scene_eval.camon.shots[index]
+        def record(depsgraph: Depsgraph) -> None:
+            animated = scene_settings(present(depsgraph.scene_eval)).shots[index]
             subject_rows.append([settings.subject_values(subject) for subject in animated.subjects])
             shot_rows.append(settings.shot_values(animated))
             track.record(depsgraph, twin)
@@ -145,11 +157,13 @@ def _obstacles(cast: Cast, still: dict[bool, list[PlacedMesh]], reach: Floats) -
 class _Guides:
     """The shot's volumes and then its curve, with their matrices on each frame."""
 
-    def __init__(self, stored: Any, view_layer: Any) -> None:
+    def __init__(self, stored: CamOnShot, view_layer: ViewLayer) -> None:
         self._stored = stored
         self._meshes = [volume_mesh(limit.volume, view_layer) for limit in stored.volume_limits]
-        self._rail = rail_points(stored.curve) if stored.motion == "CURVE" else None
-        self.objects = [limit.volume for limit in stored.volume_limits] + [stored.curve] * bool(self._rail)
+        self._rail = rail_points(stored.curve) if MOTIONS[stored.motion].uses_curve else None
+        self.objects = [present(limit.volume) for limit in stored.volume_limits]
+        if self._rail:
+            self.objects.append(present(stored.curve))
         self.matrices: list[list[Floats]] = []
 
     def rail(self) -> CameraCurve | None:
@@ -158,23 +172,25 @@ class _Guides:
     def limits(self) -> Limits:
         stored, matrices = self._stored, np.array(self.matrices)
         fences = tuple(
-            Fence(placed_volume(limit.volume.name, self._meshes[index], matrices[:, index]), limit.mode == "INSIDE")
+            Fence(
+                placed_volume(self.objects[index].name, self._meshes[index], matrices[:, index]), limit.mode == "INSIDE"
+            )
             for index, limit in enumerate(stored.volume_limits)
         )
         return Limits(*settings.height_limits(stored), fences)
 
 
-def _subjects(bodies: list[Body], castings: list[Casting], rows: Floats) -> tuple[Subject, ...]:
-    if not rows[..., 0].any():
+def _subjects(bodies: list[Body], castings: list[Casting], rows: settings.Records) -> tuple[Subject, ...]:
+    if not rows["weight"].any():
         raise CamOnError("Every subject has a weight of zero. Give one of them a weight.")
-    rows[..., 0] /= rows[..., 0].max()  # subjects' weights only compare them with each other
+    rows["weight"] /= rows["weight"].max()  # subjects' weights only compare them with each other
     return tuple(
-        Subject(casting.name, **body._asdict(), **settings.subject_goals(rows[:, index]))
-        for index, (casting, body) in enumerate(zip(castings, bodies, strict=True))
+        Subject(casting.name, weight=own["weight"], goals=settings.goal_values(own, SUBJECT_GOALS), **body._asdict())
+        for casting, body, own in zip(castings, bodies, rows.T, strict=True)
     )
 
 
-def _focal_length(stored: Any, track: CameraTrack, directions: Directions) -> float | None:
+def _focal_length(stored: CamOnShot, track: CameraTrack, directions: Directions) -> float | None:
     if directions.zoom is None:
         return settings.focal_length(stored)
     matched = float(np.float32(directions.zoom / track.lens(1.0).zoom[0, 1]))

@@ -1,12 +1,9 @@
 """The rules of cutting: keep to one side of the line, and change the angle or the size."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...geometry.arrays import TINY, UP, Floats, Ints, length, unit
 from ...geometry.rotations import angle_between, level_rotation, yaw_pitch_roll
-from ..model import Goal, Shot
 from ..scene import ShotScene
 
 LEAST_ANGLE = np.radians(30)
@@ -39,16 +36,3 @@ def reverse_pose(eye: Floats, rotation: Floats, filmed: Floats, other: Floats, n
     along = unit((other - filmed) * [1, 1, 0])
     mirror = np.eye(3) - 2 * np.outer(along, along)
     return now + mirror @ (eye - filmed), level_rotation(yaw_pitch_roll(mirror @ rotation * [-1, 1, 1]))
-
-
-def mirrored(shot: Shot) -> Shot:
-    """The same goals from the other side: left for right."""
-    subjects = [
-        replace(
-            subject,
-            view=Goal(subject.view.wanted * [-1, 1], subject.view.weight),
-            position=Goal(subject.position.wanted * [-1, 1] + [1, 0], subject.position.weight),
-        )
-        for subject in shot.subjects
-    ]
-    return replace(shot, subjects=tuple(subjects))

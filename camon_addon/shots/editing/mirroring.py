@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from ...geometry.rotations import yaw_pitch_roll
-from ..framing_guide import make_guide
+from ..goals import GOALS
+from ..model import GoalValues
 from ..scene import ShotScene
 from ..search.costs import framing_residuals
 from ..search.viewpoints import Candidates, ViewpointSearch
-from .continuity import mirrored
 
 MIRROR_GAIN = 0.3  # the least gain in cost for which the goals change sides
 
@@ -18,9 +18,13 @@ def better_side(scene: ShotScene) -> ShotScene:
     """Goals that may be mirrored are, if the line, a wall or an opening pin is on their other side."""
     if not scene.shot.may_mirror:
         return scene
-    shot = mirrored(scene.shot)
-    other = ShotScene(shot, make_guide(shot), scene.world)
+    subjects = tuple(replace(subject, goals=_mirrored(subject.goals)) for subject in scene.shot.subjects)
+    other = scene.with_shot(replace(scene.shot, subjects=subjects, goals=_mirrored(scene.shot.goals)))
     return other if _opening_cost(other) < _opening_cost(scene) - MIRROR_GAIN else scene
+
+
+def _mirrored(goals: dict[str, GoalValues]) -> dict[str, GoalValues]:
+    return {name: replace(values, wanted=GOALS[name].load().mirrored(values.wanted)) for name, values in goals.items()}
 
 
 def _opening_cost(scene: ShotScene) -> float:
@@ -33,7 +37,7 @@ def _opening_cost(scene: ShotScene) -> float:
         return float((framing_residuals(free, np.array([pin.frame]), pin.eye[None, None], aims) ** 2).sum())
     found, rng = ViewpointSearch(scene).survey(0), np.random.default_rng(scene.shot.seed)
     for spread in (0.1, 0.05, 0.02):
-        best = found.eyes[np.argsort(found.costs, kind="stable")[:4]]
+        best = found.best(4)
         nearby = best + spread * scene.guide.distance[0] * rng.normal(size=(30, *best.shape))
         found = Candidates(scene, 0, np.concatenate([best, *nearby])).all_usable()
     return float(found.costs.min())

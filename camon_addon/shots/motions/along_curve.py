@@ -6,8 +6,10 @@ from scipy.interpolate import CubicSpline
 from ...core.progress import Progress, Work
 from ...geometry.arrays import Floats, Ints, distances_along, interpolate, length, transform
 from ...geometry.curves import smoothed
+from ..model import Route
 from ..scene import ShotScene
-from ..search.path_cost import CROSSING, PIN, path_cost
+from ..search.path_cost import CROSSING, PIN, path_cost, place_costs
+from ..search.pins import onto_pins
 
 STOPS = 240
 KNOT_SECONDS = 0.3
@@ -15,8 +17,11 @@ TRAVEL = 1.0  # multiplies the square of the speed, in camera distances a second
 SMOOTH_SECONDS = 0.5
 
 
-def ride_rail(scene: ShotScene) -> Work[Floats]:
-    """Eyes on every frame."""
+def plan(scene: ShotScene) -> Work[Route]:
+    return Route(onto_pins(scene, (yield from _ride(scene))))
+
+
+def _ride(scene: ShotScene) -> Work[Floats]:
     shot, track = scene.shot, _Track(scene)
     frames = np.arange(shot.frame_count)
     assert shot.motion.rail
@@ -25,11 +30,11 @@ def ride_rail(scene: ShotScene) -> Work[Floats]:
         both_ways = track.at(frames, np.column_stack([along, along[::-1]]))
         return both_ways[:, path_cost(scene, frames, both_ways, scene.aim(frames, both_ways)).argmin()]
     step = max(1, round(KNOT_SECONDS * shot.fps / scene.guide.pace))
-    knots = np.unique(np.concatenate([frames[::step], frames[-1:], [pin.frame for pin in shot.pins]])).astype(int)
+    knots = np.unique(np.concatenate([frames[::step], frames[-1:], shot.pinned_frames]))
     along = np.interp(frames, knots, (yield from _best_stops(scene, track, knots)))
     sigma = SMOOTH_SECONDS * shot.fps / scene.guide.pace * 4 ** (shot.motion.smoothness - 0.5)
     smooth = smoothed(along, sigma)
-    if pinned := [pin.frame for pin in shot.pins if pin.strict]:
+    if pinned := [pin.frame for pin in shot.strict_pins]:
         bumps = np.exp(-0.5 * ((frames[:, None] - pinned) / (2 * sigma)) ** 2)
         smooth += bumps @ np.linalg.lstsq(bumps[pinned], (along - smooth)[pinned], rcond=None)[0]
     return track.at(frames, smooth[:, None])[:, 0]
@@ -74,7 +79,7 @@ def _best_stops(scene: ShotScene, track: _Track, knots: Ints) -> Work[Floats]:
             moves += CROSSING * _walls_between(scene, frames, eyes, ways / stops[1])
             previous.append(moves.argmin(axis=1))
             totals = moves.min(axis=1)
-        totals += path_cost(scene, frames, eyes, scene.aim(frames, eyes), by_frame=True)[0] * seconds * guide.pace
+        totals += place_costs(scene, frames, eyes, scene.aim(frames, eyes))[0][0] * seconds * guide.pace
         for pin in (pin for pin in shot.pins if pin.frame == frame):
             totals += 100 * PIN * (length(eyes[0] - pin.eye) / guide.scale) ** 2
     picks = [totals.argmin()]

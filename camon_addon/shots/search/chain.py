@@ -36,9 +36,8 @@ def find_chain(scene: ShotScene) -> Work[Chain]:
 def _knots(scene: ShotScene) -> Ints:
     count, teleports = scene.shot.frame_count, np.array(scene.guide.teleports, dtype=int)
     step = max(1.0, KNOT_SECONDS * scene.shot.fps / scene.guide.pace)
-    pinned = np.array([pin.frame for pin in scene.shot.pins], dtype=int)
     regular = np.linspace(0, count - 1, int(np.ceil((count - 1) / step)) + 1).round().astype(int)
-    return np.unique(np.concatenate([regular, teleports, teleports - 1, pinned]))
+    return np.unique(np.concatenate([regular, teleports, teleports - 1, scene.shot.pinned_frames]))
 
 
 def _search(scene: ShotScene, may_cut: bool) -> Work[Chain]:

@@ -1,24 +1,20 @@
 """The goals as costs per unit of time, for the hybrid solver's search and its descent alike."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from ...geometry.arrays import TINY, UP, Bools, Floats, Ints, length, unit
+from ...geometry.arrays import UP, Bools, Floats, Ints, length, unit
 from ...geometry.lens import view_axes
 from ...geometry.meshes import OUTLINE_DIRECTIONS
 from ...geometry.rays.world import SCENERY
 from ..editing.continuity import cut_errors
-from ..scene import ShotScene
+from ..goals.base import Goal, Residual, soften
+from ..goals.visibility import SIGHT
+from ..scene import CameraBatch, ShotScene
 
 # Each multiplies the square of its error.
-SIGHT = 120.0  # share of the surface
-SIZE = 5.0  # logarithm of the ratio to the wanted size
-VIEW = 5.0  # radians
-POSITION = 60.0  # frame units
-CENTRING = 25.0  # the same, without a position goal
-OUT_OF_FRAME = 1500.0  # frame units
+CENTRING = 25.0  # frame units
 EYE_LEVEL = 2.0  # camera distances
 KEEP_OUT = 3000.0  # camera distances into the subject's own space
 ZOOM = 0.3  # logarithm of the factor on the lens
@@ -28,60 +24,39 @@ TIGHT = 12.0  # cost of touching a surface, falling to nothing at the clearance
 BURIED = 200.0
 OUTSIDE_THE_SET = 1.0  # looking in through the back of a culled wall
 SEARCH_SAMPLES = 9
-FULLY_SAMPLED = 3  # subjects
 OPENING_SECONDS = 0.8
-FRAME_MARGIN = 0.04
-FULLY_VISIBLE = 0.99
 
 
 def framing_residuals(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
-    """Errors (t, n, terms) that need no rays; the sum of their squares is the cost."""
-    rotations, freedom = view_axes(aims), scene.guide.freedom[frames]
-    weighted = [(weight * freedom, error) for weight, error in _goal_errors(scene, frames, eyes, rotations)]
-    weighted += _rule_errors(scene, frames, eyes, aims, rotations)
-    terms = [np.sqrt(weight)[:, None, None] * error.reshape(*eyes.shape[:2], -1) for weight, error in weighted]
-    return np.concatenate([term for term, (weight, _) in zip(terms, weighted, strict=True) if weight.any()], axis=-1)
+    """Return the errors (t, n, terms) that need no rays. The sum of their squares is the cost."""
+    cameras, freedom = CameraBatch(scene, frames, eyes, view_axes(aims)), scene.guide.freedom[frames]
+    goals = sorted(scene.goals, key=lambda goal: (goal.kind.on_shot, goal.index, goal.cost_order))
+    wishes = [*(each for goal in goals for each in goal.cost_without_rays(cameras)), *_default_errors(cameras)]
+    weighted = [*((weight * freedom, error) for weight, error in wishes), *_rule_errors(cameras, aims)]
+    terms = [(weight, error.reshape(*eyes.shape[:2], -1)) for weight, error in weighted if weight.any()]
+    return np.concatenate([np.sqrt(weight)[:, None, None] * error for weight, error in terms], axis=-1)
 
 
-def _goal_errors(scene: ShotScene, frames: Ints, eyes: Floats, rotations: Floats) -> Iterator[tuple[Floats, Floats]]:
-    shot, guide = scene.shot, scene.guide
-    bounds = [scene.bounds(index, frames, eyes, rotations) for index in range(len(shot.subjects))]
-    group_weight = shot.group.weight[frames]
-    sized = group_weight + sum(subject.importance(subject.size)[frames] for subject in shot.subjects)
+def _default_errors(cameras: CameraBatch) -> Iterator[Residual]:
+    """Yield the framing that holds where no goal decides: the subjects centred with lead room, seen from eye level."""
+    shot, guide, frames, eyes = cameras.scene.shot, cameras.scene.guide, cameras.frames, cameras.eyes
     middle, placed = np.zeros((*eyes.shape[:2], 2)), np.zeros(len(frames))
-    for index, (subject, (low, high)) in enumerate(zip(shot.subjects, bounds, strict=True)):
-        mass, size = guide.masses[index, frames], subject.wanted_size[frames, None]
-        place = 0.5 + 2 * np.arcsinh(scene.place(index, frames, eyes, rotations, (low, high)) / 2 - 0.25)
-        middle += mass[:, None, None] * place
-        placed += subject.importance(subject.position)[frames]
-
-        size_weight = np.maximum(subject.importance(subject.size)[frames], mass * (0.1 - sized))
-        yield SIZE * size_weight, _size_error(low, high, size)
-        if subject.position.weight[frames].any():
-            off_place = _soften(place - subject.position.wanted[frames, None], 0.3)
-            yield POSITION * subject.importance(subject.position)[frames], off_place
-        if subject.view.weight[frames].any():
-            off_view = unit(eyes - subject.centre[frames, None]) - subject.wanted_view[frames, None]
-            yield VIEW * subject.importance(subject.view)[frames], off_view
-        in_frame_weight = subject.importance(subject.visibility)[frames] * subject.wanted_in_sight[frames] ** 4
-        yield OUT_OF_FRAME * in_frame_weight, _overflow(low, high, size)
-
-    if shot.group.weight.any():
-        low, high = scene.group_bounds(frames, bounds)
-        yield SIZE * group_weight, _size_error(low, high, shot.group.wanted[frames, None])
-        yield OUT_OF_FRAME * group_weight, _overflow(low, high, shot.group.wanted[frames, None])
-        middle += group_weight.clip(max=1)[:, None, None] * (np.arcsinh((low + high - 1) / 2) + 0.5 - middle)
-    middle[..., 0] += np.einsum("td,tnd->tn", guide.lead[frames], unit(rotations[..., 0]))
-    yield CENTRING * (1 - 10 * placed).clip(min=0), _soften(middle - 0.5, 0.3)
+    for subject, mass, place in zip(shot.subjects, guide.masses, cameras.damped_places, strict=True):
+        middle += mass[frames, None, None] * place
+        placed += subject.importance("position")[frames]
+    if (group_weight := shot.goals["group"].weight).any():
+        low, high = cameras.group_bounds
+        middle += group_weight[frames, None, None].clip(max=1) * (np.arcsinh((low + high - 1) / 2) + 0.5 - middle)
+    middle[..., 0] += np.einsum("td,tnd->tn", guide.lead[frames], unit(cameras.rotations[..., 0]))
+    yield CENTRING * (1 - 10 * placed).clip(min=0), soften(middle - 0.5, 0.3)
 
     rise = (eyes[..., 2] - (guide.centre[frames, 2] + guide.eye_height[frames])[:, None]) / guide.distance[frames, None]
     yield EYE_LEVEL * (1 - 10 * length(guide.view[frames])).clip(min=0), np.where(rise < 0, 1.5 * rise, rise)
 
 
-def _rule_errors(
-    scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, rotations: Floats
-) -> Iterator[tuple[Floats, Floats]]:
-    """What holds whatever the goals are."""
+def _rule_errors(cameras: CameraBatch, aims: Floats) -> Iterator[Residual]:
+    """Yield the rules that hold whatever the goals are."""
+    scene, frames, eyes, rotations = cameras.scene, cameras.frames, cameras.eyes, cameras.rotations
     shot, always = scene.shot, np.ones(len(frames))
     for index, subject in enumerate(shot.subjects):
         depth = intrusion(scene, index, frames, eyes) / scene.guide.distance[frames, None]
@@ -95,19 +70,6 @@ def _rule_errors(
         yield CONTINUITY * opening**2, np.stack(cut_errors(scene, frames, eyes, rotations, margin=1.15), axis=-1)
 
 
-def _size_error(low: Floats, high: Floats, size: Floats) -> Floats:
-    return _soften(np.log(np.maximum((high - low).max(axis=-1), TINY) / size), 0.3)
-
-
-def _overflow(low: Floats, high: Floats, size: Floats) -> Floats:
-    # A size that cannot fit asks for a crop, so the margin yields to it.
-    margin = np.minimum(FRAME_MARGIN, (1 - size) / 2 - 0.3 * (size - 0.9).clip(min=0))[..., None]
-    beyond = _soften(np.maximum(margin - low, 0) + np.maximum(high - 1 + margin, 0), 0.03)
-    # However far out of frame, that is no worse than hidden; or conflicting goals would be settled behind a wall.
-    worst = np.sqrt(0.7 * SIGHT / OUT_OF_FRAME)
-    return worst * np.tanh(beyond / worst)
-
-
 def intrusion(scene: ShotScene, index: int, frames: Ints, eyes: Floats) -> Floats:
     """How far each camera is inside the room that a subject needs for itself and for the near plane."""
     subject = scene.shot.subjects[index]
@@ -119,23 +81,18 @@ def intrusion(scene: ShotScene, index: int, frames: Ints, eyes: Floats) -> Float
     return np.maximum(np.minimum(needed, 0.9 * scene.guide.distances[index, frames, None]) - outside, 0)
 
 
-def sight_error(scene: ShotScene, frames: Ints, eyes: Floats, samples: int) -> Floats:
-    """How far (t, n) well-aimed cameras miss the visibility goals, weighted over the subjects."""
-    subjects, squares = scene.shot.subjects, np.zeros(eyes.shape[:2])
-    # Each subject's rays are tried against all the others, so a crowd shares the samples of a few.
-    samples = math.ceil(samples * min(1, FULLY_SAMPLED / len(subjects)))
-    weights = np.array([subject.importance(subject.visibility)[frames] for subject in subjects]).T[:, None]
-    wanted = np.array([subject.visibility.wanted[frames] for subject in subjects]).T[:, None]
-    alike: dict[tuple[np.bool_, np.bool_], list[int]] = {}
-    for index in np.flatnonzero(weights.any(axis=(0, 1))).tolist():
-        partly = wanted[..., index] < FULLY_VISIBLE
-        alike.setdefault((partly.any(), (partly & (wanted[..., index] > 1 - FULLY_VISIBLE)).any()), []).append(index)
-    for (may_hide, needs_share), indices in alike.items():
-        # The frame's edges are `framing_residuals`' business, unless they may help to hide the subject.
-        rotations = view_axes(scene.aim(frames, eyes)) if may_hide else None
-        seen = scene.visibilities(indices, frames, eyes, rotations, slice(4 * samples if needs_share else samples))
-        squares += np.einsum("tns,tns->tn", weights[..., indices], (wanted[..., indices] - seen) ** 2)
-    return np.sqrt(squares)
+def ray_error(scene: ShotScene, frames: Ints, eyes: Floats, samples: int) -> tuple[Floats, Floats]:
+    """Return how far (t, n) well-aimed cameras miss the goals that need rays: all of them, and the essential ones."""
+    cameras, (total, essential) = CameraBatch(scene, frames, eyes), np.zeros((2, *eyes.shape[:2]))
+    by_class: dict[type[Goal], list[Goal]] = {}
+    for goal in (goal for goal in scene.goals if goal.ray_weight):
+        by_class.setdefault(type(goal), []).append(goal)
+    for goal_class, goals in by_class.items():
+        cost = goal_class.ray_weight * goal_class.cost_with_rays(goals, cameras, samples)
+        total += cost
+        if goal_class.is_essential:
+            essential += cost
+    return np.sqrt(total), np.sqrt(essential)
 
 
 def composition_cost(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
@@ -145,11 +102,11 @@ def composition_cost(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats)
 
 
 def obstacle_cost(scene: ShotScene, frames: Ints, eyes: Floats, gaps: Floats) -> tuple[Floats, Floats]:
-    """The rest of that cost, and the sight error in it. `gaps` are in clearances."""
-    error = sight_error(scene, frames, eyes, SEARCH_SAMPLES)
+    """Return the cost that obstacles add, and the error of the essential goals. `gaps` are in clearances."""
+    error, essential_error = ray_error(scene, frames, eyes, SEARCH_SAMPLES)
     cost = SIGHT * error * (0.3 + 0.7 * error) + TIGHT * (1 - gaps.clip(max=1)) ** 2
     is_behind, is_inside = _behind_surfaces(scene, frames, eyes)
-    return cost + np.where(is_inside, BURIED, OUTSIDE_THE_SET * is_behind), error
+    return cost + np.where(is_inside, BURIED, OUTSIDE_THE_SET * is_behind), essential_error
 
 
 def room(scene: ShotScene, frames: Ints, eyes: Floats) -> Floats:
@@ -182,8 +139,3 @@ def _behind_surfaces(scene: ShotScene, frames: Ints, eyes: Floats) -> tuple[Bool
         is_under = world.first_hits(at, starts, starts + (ends - starts).clip(min=0) * UP).from_behind
         is_inside[rows, columns] = hides | is_enclosed | is_under
     return first.from_behind, is_inside
-
-
-def _soften(error: Floats, knee: float) -> Floats:
-    """A residual whose square grows linearly beyond the knee, so that a goal out of reach gives way."""
-    return error * np.sqrt(2 / (1 + np.sqrt(1 + (error / knee) ** 2)))

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...geometry.arrays import TINY, Bools, Floats, Ints, length
 from ...geometry.rotations import tube_round
+from ..goals.visibility import SIGHT
 from ..model import Pin
 from ..scene import ShotScene
 from . import costs
@@ -16,7 +17,7 @@ ORBIT = 1.5
 DOLLY = 1.5
 OVER_TURN_RATE = 20.0
 GRAZE = 4.0  # for a move that passes a surface closely
-WIPE = 2 * costs.SIGHT  # even a brief loss of the subject is noticed
+WIPE = 2 * SIGHT  # even a brief loss of the subject is noticed
 RETRIED = 80
 RETRIES = 4
 ROWS_AT_ONCE = 100  # for a larger product BLAS starts threads, which cost more than they save
@@ -98,7 +99,7 @@ def _hindrance(scene: ShotScene, first: int, last: int, starts: Floats, ends: Fl
     between = np.array(sorted({round(first + (last - first) * quarter / 4) for quarter in range(5)})[1:-1])
     if len(between) and len(starts):
         eyes = starts + ((between - first) / (last - first))[:, None, None] * (ends - starts)
-        cost[free] += WIPE * duration * (costs.sight_error(scene, between, eyes, 2) ** 2).mean(axis=0)
+        cost[free] += WIPE * duration * (costs.ray_error(scene, between, eyes, 2)[0] ** 2).mean(axis=0)
         cost[free] += duration * scene.confines.cost(between, eyes).mean(axis=0)
     return np.where(free, cost, np.inf)
 

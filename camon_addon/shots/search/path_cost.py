@@ -13,14 +13,17 @@ PIN = 500.0  # multiplies the square of the miss, in camera distances
 TRAVEL, TURN, OVER_LIMIT = 0.1, 0.5, 100.0
 
 
-def path_cost(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, by_frame: bool = False) -> Floats:
-    """The mean cost (n,) of paths (t, n, 3); or with `by_frame`, the costs (t, n) of their places alone."""
-    shot, guide = scene.shot, scene.guide
+def place_costs(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats) -> tuple[Floats, Floats]:
+    """Return the cost (t, n) of being at each place, and the room there in clearances."""
     gaps = costs.room(scene, frames, eyes)
     places = costs.composition_cost(scene, frames, eyes, aims) + front_bias(scene, frames, eyes)
-    places += costs.obstacle_cost(scene, frames, eyes, gaps)[0] + CRAMPED * (1 - gaps) ** 2
-    if by_frame:
-        return places
+    return places + (costs.obstacle_cost(scene, frames, eyes, gaps)[0] + CRAMPED * (1 - gaps) ** 2), gaps
+
+
+def path_cost(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
+    """Return the mean cost (n,) of paths (t, n, 3): of their places, their moves and the pins that they miss."""
+    shot, guide = scene.shot, scene.guide
+    places, gaps = place_costs(scene, frames, eyes, aims)
     total = places.mean(axis=0) + CRAMPED * (0.8 - gaps.min(axis=0)).clip(min=0) ** 2
     for pin in shot.pins:
         total += PIN * (length(eyes[np.searchsorted(frames, pin.frame)] - pin.eye) / guide.scale) ** 2

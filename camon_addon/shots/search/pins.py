@@ -6,16 +6,18 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from ...core.errors import CamOnError
-from ...geometry.arrays import Floats, Ints
+from ...geometry.arrays import Floats, Ints, distances_along, length
 from ...geometry.meshes import OUTLINE_DIRECTIONS
 from ...geometry.rotations import wrap, yaw_pitch_roll
 from ..framing_guide import PIN_SECONDS
 from ..model import Pin
 from ..scene import ShotScene
 
+PIN_TOLERANCE = 0.15  # camera distances by which a route may miss a pin, and still be bent onto it
+
 
 def check_pins(scene: ShotScene) -> None:
-    for pin in (pin for pin in scene.shot.pins if pin.strict):
+    for pin in scene.shot.strict_pins:
         frames, eye = np.array([pin.frame]), pin.eye[None, None]
         if scene.confines.violation(frames, eye).item() > 0.25 * scene.guide.clearance:
             raise CamOnError(f"The camera's limits exclude {pin.label}. Move it, or widen the limits.")
@@ -26,6 +28,24 @@ def check_pins(scene: ShotScene) -> None:
         towards = scene.world.first_hits(frames, eye, scene.guide.centre[frames, None])
         if hits.from_behind.mean() > 0.8 and towards.from_behind.item():
             raise CamOnError(f"The camera is inside {towards.names.item()!r} at {pin.label}. Move it into the open.")
+
+
+def onto_pins(scene: ShotScene, eyes: Floats) -> Floats:
+    """Bend a route that comes close to the strict pins as little as possible, so that it meets them exactly."""
+    if not (pins := scene.shot.strict_pins):
+        return eyes
+    frames = [pin.frame for pin in pins]
+    misses = np.array([pin.eye for pin in pins]) - eyes[frames]
+    if length(misses).max() > PIN_TOLERANCE * scene.guide.scale:
+        raise unreachable(scene, pins[length(misses).argmax()])
+    # The bend is a polynomial of the distance travelled, so that two pins leave a straight track straight.
+    powers = np.vander(distances_along(eyes) / scene.guide.scale, len(pins))
+    return eyes + powers @ np.linalg.lstsq(powers[frames], misses, rcond=None)[0]
+
+
+def unreachable(scene: ShotScene, pin: Pin) -> CamOnError:
+    motion = scene.shot.motion.kind.name.title()
+    return CamOnError(f"{motion} motion cannot pass through {pin.label}. Move or remove it, or use Free motion.")
 
 
 def aims_through(pins: Sequence[Pin], frames: Ints, aims: Floats, fps: float) -> Floats:

@@ -12,6 +12,7 @@ from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
 from ...core.progress import Progress, Work, portion
 from ...geometry.arrays import Bools, Floats, Ints, length
+from ..goals.visibility import SIGHT
 from ..scene import ShotScene
 from . import costs
 from .smoothness import Smoothness
@@ -172,7 +173,7 @@ class _Descent:
         strayed = eyes - profile.origins[:, None]
         terms = [
             costs.framing_residuals(self._scene, self._frames, eyes, states[..., 3:]),
-            np.sqrt(costs.SIGHT) * profile.at(eyes),
+            np.sqrt(SIGHT) * profile.at(eyes),
             np.sqrt(self._anchor) * strayed / self.scale,
             np.sqrt(UNPROBED) * np.maximum(length(strayed) / profile.trusted[:, None] - 1, 0)[..., None],
             *(np.sqrt(FENCE) * fences.depth(eyes) / self._scene.guide.clearance for fences in self._fences),

@@ -7,7 +7,7 @@ import numpy as np
 from ...geometry.arrays import TINY, Bools, Floats, Ints, length, unit
 from ...geometry.rotations import across
 from ..scene import ShotScene
-from .costs import sight_error
+from .costs import ray_error
 
 SAMPLES = 12
 STEPS = 3  # probes to each side along each axis
@@ -28,7 +28,7 @@ class SightProfile:
         axes = np.stack([*across(outwards), unit(outwards)], axis=1) * spacing[:, None, None]
         offsets = np.delete(np.arange(-STEPS, STEPS + 1), STEPS)
         probes = (axes[:, :, None] * offsets[:, None]).reshape(len(eyes), -1, 3)
-        errors = sight_error(scene, frames, eyes[:, None] + np.pad(probes, ((0, 0), (1, 0), (0, 0))), SAMPLES)
+        errors, _ = ray_error(scene, frames, eyes[:, None] + np.pad(probes, ((0, 0), (1, 0), (0, 0))), SAMPLES)
         lines = np.insert(errors[:, 1:].reshape(len(eyes), 3, -1), STEPS, errors[:, :1], axis=2)
         return cls(eyes, axes, np.pad(lines, ((0, 0), (0, 0), (1, 1)), mode="edge"))
 

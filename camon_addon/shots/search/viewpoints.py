@@ -31,7 +31,10 @@ TRAIL_OFFSETS = np.array([sign * along for sign in (-1, 1) for along in np.linsp
 class Viewpoints(NamedTuple):
     eyes: Floats
     costs: Floats
-    blind: Bools  # it misses the visibility goals badly
+    blind: Bools  # it misses an essential goal badly
+
+    def best(self, count: int) -> Floats:
+        return self.eyes[np.argsort(self.costs, kind="stable")[:count]]
 
 
 class Candidates:
@@ -55,7 +58,7 @@ class Candidates:
         least = NO_ROOM if np.isnan(gaps).any() else min(NO_ROOM, np.percentile(gaps, 90))
         if len(due := np.flatnonzero((gaps >= least) & ~self.usable)):
             cost, error = costs.obstacle_cost(scene, frames, self.eyes[None, due], gaps[None, due])
-            most_error = np.sqrt(sum(s.importance(s.visibility)[frames] for s in scene.shot.subjects))
+            most_error = np.sqrt(sum(goal.weight[frames] for goal in scene.goals if goal.is_essential))
             self.costs[due], self.blind[due] = self._composition[due] + cost[0], error[0] > 0.5 * most_error
             self.usable[due] = True
 
@@ -77,7 +80,7 @@ class ViewpointSearch:
         parts += [pin.eye[None] for pin in self._scene.shot.pins]  # waiting at a pin is always a way to reach it
         for index, subject in enumerate(self._scene.shot.subjects):
             # A shot over one subject's shoulder lies on that subject's own ring, not on the group's.
-            if subject.importance(subject.size)[frame] and guide.distances[index, frame] < 0.6 * guide.distance[frame]:
+            if subject.importance("size")[frame] and guide.distances[index, frame] < 0.6 * guide.distance[frame]:
                 parts.append(self._lattice(frame, subject.centre[frame], guide.distances[index, frame])[OWN_RINGS])
         return self._scene.confines.project(np.array([frame]), np.concatenate(parts)[None])[0]
 

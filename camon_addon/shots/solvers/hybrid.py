@@ -4,11 +4,9 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from ...core.progress import Work, portion
-from ...geometry.arrays import Floats, Ints, interpolate, pieces
+from ...geometry.arrays import Floats, Ints, pieces
 from ..model import Pin, Trajectory
-from ..motions.mounts import find_mounted_path
 from ..scene import ShotScene
-from ..search.chain import find_chain
 from ..search.pins import aims_through
 from ..search.refine import refine
 
@@ -17,15 +15,7 @@ SAMPLES_A_SECOND = 10
 
 def solve_hybrid(scene: ShotScene) -> Work[Trajectory]:
     count = scene.shot.frame_count
-    if scene.shot.motion.kind == "free":
-        chain = yield from portion(find_chain(scene), 0, 0.55)
-        cuts = tuple(int(chain.frames[knot]) for knot in chain.cuts)
-        takes = zip(pieces(count, cuts), pieces(len(chain.frames), chain.cuts), strict=True)
-        eyes = np.concatenate([interpolate(frames, chain.frames[knots], chain.eyes[knots]) for frames, knots in takes])
-        fixed_aim = None
-    else:
-        cuts = ()
-        eyes, fixed_aim = yield from portion(find_mounted_path(scene), 0, 0.55)
+    eyes, cuts, fixed_aim = yield from portion(scene.shot.motion.kind.plan(scene), 0, 0.55)
     pins = tuple(pin for pin in scene.shot.pins if np.allclose(eyes[pin.frame], pin.eye, 0, 1e-4 * scene.guide.scale))
     poses = []
     for frames in pieces(count, cuts):
@@ -42,7 +32,7 @@ def _finish_take(
     scene: ShotScene, frames: Ints, eyes: Floats, fixed_aim: Floats | None, pins: list[Pin]
 ) -> Work[Floats]:
     """Eyes and aims side by side, on every frame of one uncut take."""
-    pinned, is_free = np.array([pin.frame for pin in pins], dtype=int), scene.shot.motion.kind == "free"
+    pinned, is_free = np.array([pin.frame for pin in pins], dtype=int), scene.shot.motion.kind.is_free
     step = max(1, int(scene.shot.fps / (SAMPLES_A_SECOND * scene.guide.pace) + 0.25))
     samples = np.unique(np.concatenate([frames[::step], frames[-1:], pinned]))
     aims = np.unwrap(scene.aim(samples, eyes[samples, None])[:, 0], axis=0)

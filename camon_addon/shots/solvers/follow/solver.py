@@ -9,7 +9,7 @@ from ....geometry.arrays import UP, Floats, length
 from ....geometry.lens import Lens
 from ....geometry.rays.world import SCENERY
 from ...framing_guide import EYE_LEVEL
-from ...model import NOMINAL_SIZE, FollowRules, Goal, Motion, Trajectory
+from ...model import NOMINAL_SIZE, FollowRules, GoalValues, Motion, Trajectory
 from ...scene import ShotScene
 from .camera import FollowCamera, FollowTarget, Manner, Wishes
 
@@ -23,9 +23,9 @@ class SubjectSighting(NamedTuple):
     front: Floats
     extent: Floats  # of its bounds when first seen
     weight: float
-    size: Goal  # these three hold one frame's values
-    view: Goal
-    position: Goal
+    size: GoalValues  # these three hold one frame's values
+    view: GoalValues
+    position: GoalValues
 
 
 def manner_of(first: list[SubjectSighting], motion: Motion, rules: FollowRules, lens: Lens, seed: int) -> Manner:
@@ -101,10 +101,7 @@ def solve_follow(scene: ShotScene) -> Work[Trajectory]:
                 -subject.axes[frame, :, 1],
                 extent,
                 subject.weight[frame] * subject.present[frame],
-                *(
-                    Goal(goal.wanted[frame], goal.weight[frame])
-                    for goal in (subject.size, subject.view, subject.position)
-                ),
+                *(subject.goals[name].at(frame) for name in ("size", "view", "position")),
             )
             for subject, extent, middle in zip(shot.subjects, extents, middles, strict=True)
         ]

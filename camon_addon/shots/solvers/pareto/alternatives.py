@@ -57,10 +57,10 @@ def _candidates(scene: ShotScene, fronts: list[Front], middle: KeyTime) -> Float
 def _held(scene: ShotScene, time: KeyTime, middle: KeyTime, genes: Floats) -> Cameras:
     """Genes keep their place round the subjects, as far as the shot's motion lets the camera follow."""
     kind = scene.shot.motion.kind
-    if kind not in ("static", "pan"):
+    if not kind.stays_in_place:
         return time.cameras(genes)
     cameras, frames = middle.cameras(genes), np.array([time.frame])
-    if kind == "static":
+    if kind.holds_aim:
         return cameras
     towards = scene.guide.centre[time.frame] - cameras.eyes
     return Cameras(cameras.eyes, scene.shot.lens.aim(frames, towards[None], genes[None, :, 3:])[0])
@@ -73,7 +73,7 @@ def _cost(time: KeyTime, cameras: Cameras, genes: Floats) -> Floats:
     cost = objectives.sum(axis=1) + 10 * (penalties > 0) + penalties
     if not scene.guide.view[time.frame].any():
         cost += STEEPNESS * np.maximum(-cameras.aims[:, 1] - np.radians(25), cameras.aims[:, 1]).clip(min=0)
-    if not any(subject.position.weight[time.frame] for subject in scene.shot.subjects):
+    if not any(subject.goals["position"].weight[time.frame] for subject in scene.shot.subjects):
         cost += length(genes[:, 3:] - 0.5)
     return cost
 
@@ -100,7 +100,7 @@ def _polish(
     """The best close to the given genes: over the whole shot first, then for a free camera at each key time."""
     trials = np.vstack([genes, genes + NEARBY * rng.uniform(-1, 1, (80, len(genes)))]).clip(0, 1)
     genes = trials[np.sum([_cost(time, _held(scene, time, middle, trials), trials) for time in times], axis=0).argmin()]
-    if scene.shot.motion.kind != "free":
+    if not scene.shot.motion.kind.is_free:
         return {time.frame: _held(scene, time, middle, genes[None]) for time in times}
     shifts = np.vstack([0 * genes, rng.uniform(-1, 1, (60, len(genes))) * [1, 1, 1, 0, 0]])
     trials, restlessness = (genes + NEARBY * shifts).clip(0, 1), 0.05 * (shifts**2).sum(axis=1)

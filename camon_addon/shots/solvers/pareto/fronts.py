@@ -11,15 +11,13 @@ from ....geometry.arrays import TINY, Floats, Ints, length
 from ....geometry.rotations import angles_of, direction_of, level_rotation
 from ....optimize.sms_emoa import Population, sms_emoa
 from ...editing.continuity import cut_errors
-from ...model import GOAL_NAMES
-from ...report import GROUP
-from ...scene import ShotScene, score
+from ...scene import CameraBatch, ShotScene
 from ...search import costs
 
 GENES = 5  # azimuth, elevation and distance round the subjects, and where in the frame their centre goes
 ELEVATIONS = np.radians([-40, 80])
 LOG_DISTANCES = np.log([0.2, 1.9])
-WORST_VISIBILITY = 0.9  # a camera that misses a visibility goal by more is infeasible
+WORST_MISS = 0.9  # a camera that misses an essential goal by more is infeasible
 EVALUATIONS = 2000  # for each key time on average; the first gets a double share, having no front to start from
 EXPLORED = 0.2  # of those go to the first, even sample
 MOST_KEY_TIMES = 12
@@ -45,15 +43,8 @@ class KeyTime:
 
     def __init__(self, scene: ShotScene, frame: int) -> None:
         self.scene, self.frame, self._frames = scene, frame, np.array([frame])
-        subjects = scene.shot.subjects
-        self._goals = [
-            (index, goal)
-            for index, subject in enumerate(subjects)
-            for goal in GOAL_NAMES
-            if subject.importance(getattr(subject, goal)).any()
-        ]
-        self.names = [(subjects[index].name, goal) for index, goal in self._goals]
-        self.names += [(GROUP, "group")] if scene.shot.group.weight.any() else []
+        self._goals = [goal for goal in scene.goals if goal.weight.any()]
+        self.names = [(goal.owner, goal.kind.name) for goal in self._goals]
         if not self.names:
             raise CamOnError("Every goal is off, so there is nothing to weigh. Switch on a goal.")
 
@@ -90,19 +81,13 @@ class KeyTime:
 
     def judge(self, cameras: Cameras) -> tuple[Floats, Floats]:
         """Objectives (n, goals), and penalties that grow with the distance to a feasible camera."""
-        scene, frames = self.scene, self._frames
-        eyes, rotations = cameras.eyes[None], level_rotation(cameras.aims)[None]
-        measured = {index: scene.measure(index, frames, eyes, rotations) for index in {i for i, _ in self._goals}}
-        objectives, penalties = [], self._trespass(eyes, rotations)
-        for index, name in self._goals:
-            subject = scene.shot.subjects[index]
-            goal = getattr(subject, name)
-            is_on = subject.importance(goal)[self.frame] > 0
-            objectives.append(is_on * (1 - score(name, goal.wanted[self.frame], measured[index][name][0])))
-            if name == "visibility":
-                penalties += (objectives[-1] - WORST_VISIBILITY).clip(min=0)
-        if scene.shot.group.weight.any():
-            objectives.append(1 - scene.group_score(frames, eyes, rotations)[0])
+        batch = CameraBatch(self.scene, self._frames, cameras.eyes[None], level_rotation(cameras.aims)[None])
+        objectives, penalties = [], self._trespass(batch.eyes, batch.rotations)
+        for goal in self._goals:
+            counts = goal.kind.on_shot or goal.weight[self.frame] > 0
+            objectives.append(counts * (1 - goal.scores(batch)[0]))
+            if goal.is_essential:
+                penalties += (objectives[-1] - WORST_MISS).clip(min=0)
         return np.column_stack(objectives), penalties
 
     def _trespass(self, eyes: Floats, rotations: Floats) -> Floats:

@@ -8,7 +8,6 @@ from ....core.progress import Work, portion
 from ....geometry.arrays import Floats, length
 from ....geometry.rotations import level_rotation
 from ....optimize.sms_emoa import dominates
-from ...framing_guide import make_guide
 from ...model import Pin, Trajectory
 from ...scene import ShotScene
 from ..hybrid import solve_hybrid
@@ -19,12 +18,12 @@ REACHABLE = 0.4  # of what the top speed and turn rate allow from one key time t
 
 def solve_pareto(scene: ShotScene) -> Work[Trajectory]:
     fronts = yield from portion(find_fronts(scene), 0, 0.8)
-    if scene.shot.motion.kind == "static":
+    if scene.shot.motion.kind.holds_aim:
         picked = {0: pick_static(fronts, scene.shot.longest_on_front)}
     else:
         picked = pick_follow(fronts)
     shot = replace(scene.shot, pins=loose_pins(picked))
-    return (yield from portion(solve_hybrid(ShotScene(shot, make_guide(shot), scene.world)), 0.8, 1))
+    return (yield from portion(solve_hybrid(scene.with_shot(shot)), 0.8, 1))
 
 
 def loose_pins(cameras: dict[int, Cameras]) -> tuple[Pin, ...]:

@@ -6,8 +6,9 @@ from scipy.ndimage import gaussian_filter1d
 from ....geometry.arrays import TINY, UP, Floats, length, limit_length, unit
 from ....geometry.rotations import across, level_rotation
 from ....optimize.evolution import evolve
+from ...goals.visibility import Visibility
 from ...model import Subject
-from ...scene import ShotScene, score
+from ...scene import CameraBatch, ShotScene
 from ...search.costs import intrusion, is_buried, room
 from .close_quarters import close_viewpoints, ride
 
@@ -31,7 +32,7 @@ class IdealCamera:
         self._bias = np.zeros(2)  # perspective shifts the bounds on screen away from the look-at point
         self._look, self._towards_sight = scene.guide.centre[0], np.zeros(3)
         self._middles = np.array([_steady_middle(subject, scene.shot.fps) for subject in scene.shot.subjects])
-        self._weights = np.array([s.importance(s.visibility) for s in scene.shot.subjects])
+        self._weights = np.array([s.importance("visibility") for s in scene.shot.subjects])
         self._views = np.array([subject.wanted_view for subject in scene.shot.subjects])
         self._sizes = np.array([subject.wanted_size for subject in scene.shot.subjects])
 
@@ -89,8 +90,8 @@ class IdealCamera:
             return np.ones(len(eyes))
         scores = []
         for index in np.flatnonzero(weights):
-            wanted = self._scene.shot.subjects[index].visibility.wanted[frame]
-            scores.append(score("visibility", wanted, self._seen(index, frame, eyes, aims)))
+            wanted = self._scene.shot.subjects[index].goals["visibility"].wanted[frame]
+            scores.append(Visibility.score(wanted, self._seen(index, frame, eyes, aims)))
         return weights[weights > 0] @ np.array(scores) / weights.sum()
 
     def _seen(self, index: int, frame: int, eyes: Floats, aims: Floats | None = None) -> Floats:
@@ -112,7 +113,7 @@ class IdealCamera:
         subjects = self._scene.shot.subjects
         seen = np.array([self._seen(index, frame, self.eye[None])[0] > 0 for index in range(len(subjects))])
         if seen.any():
-            self._followed = seen | np.array([subject.visibility.wanted[frame] == 0 for subject in subjects])
+            self._followed = seen | np.array([subject.goals["visibility"].wanted[frame] == 0 for subject in subjects])
             self._track(frame)
 
     def _track(self, frame: int) -> None:
@@ -124,9 +125,9 @@ class IdealCamera:
     def _force(self, frame: int) -> Floats:
         """The weighted sum of each goal's pull towards the places that satisfy it."""
         scene, guide, frames = self._scene, self._scene.guide, np.array([frame])
-        rotations = level_rotation(self.aim(frame, self.eye[None]))[None]
+        camera = CameraBatch(scene, frames, self.eye[None, None], level_rotation(self.aim(frame, self.eye[None]))[None])
         # A dropped subject leaves the group, and the others' own pulls take over.
-        group_weight, outwards = scene.shot.group.weight[frame] * self._followed.all(), self.eye - self._look
+        group_weight, outwards = scene.shot.goals["group"].weight[frame] * self._followed.all(), self.eye - self._look
         force = group_weight * (guide.distance[frame] * unit(outwards) - outwards)
         escape, total = np.zeros(3), group_weight + TINY
         for index, subject in enumerate(scene.shot.subjects):
@@ -134,18 +135,15 @@ class IdealCamera:
             escape += unit(outwards) * intrusion(scene, index, frames, self.eye[None, None])[0, 0]
             if not self._followed[index]:
                 continue
-            low, high = scene.bounds(index, frames, self.eye[None, None], rotations)
-            size_weight = max(
-                subject.importance(subject.size)[frame], (0.1 - group_weight) * guide.masses[index, frame]
-            )
+            low, high = camera.bounds[index]
+            size_weight = max(subject.importance("size")[frame], (0.1 - group_weight) * guide.masses[index, frame])
             if self._followed.sum() == 1:
-                place = scene.place(index, frames, self.eye[None, None], rotations, (low, high))[0, 0]
-                miss = (place - guide.screen[frame]).clip(-0.1, 0.1)
+                miss = (camera.place(index)[0, 0] - guide.screen[frame]).clip(-0.1, 0.1)
                 self._bias = (self._bias + (miss - miss.clip(-0.01, 0.01)) * 3 / scene.shot.fps).clip(-0.1, 0.1)
             ratio = min(2.0, (high - low).max() / self._sizes[index, frame])
             if self._weights[index, frame] and self._sizes[index, frame] < 1:  # visibility repels from a crop
                 escape += outwards * min(1.0, max(0.0, (high - low).max() - FITS))
-            view_weight = subject.importance(subject.view)[frame]
+            view_weight = subject.importance("view")[frame]
             force += size_weight * outwards * (ratio - 1)
             force += view_weight * (self._views[index, frame] * length(outwards) - outwards)
             total = total + size_weight + view_weight

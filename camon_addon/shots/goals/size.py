@@ -1,0 +1,53 @@
+"""The goal of filling a share of the frame."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from ...geometry.arrays import TINY, Floats, Ints, unit
+from ..scene import CameraBatch
+from ..take import Take
+from .base import Goal, Residual, soften
+
+SIZE = 5.0  # multiplies the squared logarithm of the ratio to the wanted size
+
+
+class SizeInFrame(Goal):
+    """Measures the larger side of the subject's bounds on screen, as a share of the frame."""
+
+    weak_below = 0.7
+    is_matched = True
+    is_needed_when_off = True  # while no size is asked for, a faint pull keeps the camera at a sensible distance
+    cost_order = 0
+
+    def measure(self, cameras: CameraBatch) -> Floats:
+        low, high = cameras.bounds[self.index]
+        return (high - low).max(axis=-1)
+
+    @staticmethod
+    def score(wanted: Floats, measured: Floats) -> Floats:
+        return (1 - np.abs(wanted - measured) / wanted).clip(min=0)
+
+    def cost_without_rays(self, cameras: CameraBatch) -> Iterator[Residual]:
+        frames = cameras.frames
+        yield SIZE * self._pull[frames], size_error(*cameras.bounds[self.index], self.subject.wanted_size[frames, None])
+
+    @cached_property
+    def _pull(self) -> Floats:
+        all_sizes = self.shot.goals["group"].weight + sum(subject.importance("size") for subject in self.shot.subjects)
+        return np.maximum(self.weight, self.guide.masses[self.index] * (0.1 - all_sizes))
+
+    def why_weak(self, take: Take, frames: Ints) -> str:
+        ratio, centre = (take.measured[self] / self.wanted)[frames], self.subject.centre[frames]
+        if ratio.mean() < 1:
+            return f"too small in frame, {take.what_held_back(frames)}"
+        outwards = take.eyes[frames] - centre
+        wanted = centre + outwards * ratio[:, None] + self.guide.clearance * unit(outwards)
+        if name := take.solid_between(frames, take.eyes[frames], wanted):
+            return f"too large in frame, no room to back away from {name}"
+        return f"too large in frame, {take.what_held_back(frames)}"
+
+
+def size_error(low: Floats, high: Floats, size: Floats) -> Floats:
+    return soften(np.log(np.maximum((high - low).max(axis=-1), TINY) / size), 0.3)

@@ -1,0 +1,46 @@
+"""The goal of seeing the subject from a chosen side."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...geometry.arrays import Floats, Ints, unit
+from ...geometry.rotations import angles_of, direction_of, wrap
+from ..scene import CameraBatch
+from ..take import Take
+from .base import Goal, Residual
+
+VIEW = 5.0  # multiplies the square of the error in radians
+
+
+class ViewAngle(Goal):
+    """Measures the camera's azimuth and elevation from the subject's front."""
+
+    weak_below = 0.75
+    is_matched = True
+    cost_order = 2
+
+    def measure(self, cameras: CameraBatch) -> Floats:
+        subject, frames = self.subject, cameras.frames
+        return np.stack(angles_of((cameras.eyes - subject.centre[frames, None]) @ subject.axes[frames]), axis=-1)
+
+    @staticmethod
+    def score(wanted: Floats, measured: Floats) -> Floats:
+        return (1 - np.abs(wrap(wanted - measured)) / np.pi).prod(axis=-1)
+
+    def cost_without_rays(self, cameras: CameraBatch) -> Iterator[Residual]:
+        subject, frames = self.subject, cameras.frames
+        outwards = unit(cameras.eyes - subject.centre[frames, None])
+        yield VIEW * self.weight[frames], outwards - subject.wanted_view[frames, None]
+
+    def why_weak(self, take: Take, frames: Ints) -> str:
+        cosines = (direction_of(*take.measured[self][frames].T) * direction_of(*self.wanted[frames].T)).sum(axis=1)
+        if cosines.mean() > 0.95:  # straight above or below, where azimuth means nothing
+            return ""
+        centre, distance = self.subject.centre[frames], self.guide.distances[self.index, frames, None]
+        name = take.solid_between(frames, centre, centre + self.subject.wanted_view[frames] * distance)
+        return f"off the view angle, {f'{name} is in the way' if name else take.what_held_back(frames)}"
+
+    @staticmethod
+    def mirrored(wanted: Floats) -> Floats:
+        return wanted * [-1, 1]
