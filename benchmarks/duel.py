@@ -2,11 +2,10 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import bpy
 import moocore
 import numpy as np
 from common import print_table, scene_folder
@@ -19,11 +18,15 @@ from pymoo.optimize import minimize
 
 from camon_addon import api
 from camon_addon.blender.data.blend_files import open_blend
+from camon_addon.blender.data.narrowing import present, typed_context
+from camon_addon.blender.properties.access import scene_of
+from camon_addon.blender.properties.shot import CamOnShot
 from camon_addon.blender.shots.alternatives import offer_alternatives
 from camon_addon.blender.shots.snapshot import take_snapshot
-from camon_addon.core.progress import drain
+from camon_addon.core.progress import Work, drain
 from camon_addon.geometry.arrays import Floats, length
 from camon_addon.optimize import sms_emoa
+from camon_addon.shots.model import Trajectory
 from camon_addon.shots.motions import MOTIONS
 from camon_addon.shots.scene import ShotScene
 from camon_addon.shots.solvers.hybrid import solve_hybrid
@@ -42,12 +45,12 @@ class PymooProblem(Problem):
         super().__init__(n_var=fronts.GENES, n_obj=1 if summed else len(key_time.names), n_ieq_constr=1, xl=0, xu=1)
         self._key_time, self._summed = key_time, summed
 
-    def _evaluate(self, x: Floats, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
+    def _evaluate(self, x: Floats, out: dict[str, Floats], *args: object, **kwargs: object) -> None:
         objectives, out["G"] = self._key_time.evaluate(x)
         out["F"] = objectives.mean(axis=1) if self._summed else objectives
 
 
-def papers_shot(path: Path) -> Any:
+def published_shot(path: Path) -> CamOnShot:
     open_blend(path)
     shot = api.add_shot(["Hero", "Enemy"])
     enemy, shot.use_group = shot.subjects[1], False
@@ -69,7 +72,9 @@ def with_motion(scene: ShotScene, seed: int, kind: str) -> ShotScene:
     return scene.with_shot(replace(scene.shot, seed=seed, motion=replace(scene.shot.motion, kind=MOTIONS[kind])))
 
 
-def at_key_times(times: list[KeyTime], solver: Any, scene: ShotScene) -> list[Cameras]:
+def at_key_times(
+    times: list[KeyTime], solver: Callable[[ShotScene], Work[Trajectory]], scene: ShotScene
+) -> list[Cameras]:
     move = drain(solver(scene))
     return [Cameras(move.eyes[[at.frame]], move.aims[[at.frame]]) for at in times]
 
@@ -81,7 +86,7 @@ def compare(scene: ShotScene, seed: int) -> dict[str, tuple[float, float, float]
     times = [front.time for front in found]
     rng, runs = np.random.default_rng(seed), []
     for at in times:
-        operators: Any = {
+        operators = {
             "sampling": at.cold_start(EVALUATIONS, rng),
             "crossover": SBX(prob=0.8),
             "mutation": PM(prob=0.5),
@@ -112,22 +117,22 @@ def hypervolumes(scene: ShotScene, seed: int) -> tuple[float, float]:
     at, rng = KeyTime(scene, int(frames[seed % len(frames)])), np.random.default_rng(seed)
     start = at.cold_start(EVALUATIONS, rng)
     ours = drain(sms_emoa.sms_emoa(at.evaluate, start, EVALUATIONS, rng)).front().objectives
-    operators: Any = {
+    operators = {
         "sampling": start,
         "crossover": SBX(eta=sms_emoa.CROSSOVER_INDEX),
         "mutation": PM(eta=sms_emoa.MUTATION_INDEX),
     }
     algorithm = SMSEMOA(pop_size=sms_emoa.POPULATION, **operators)
-    theirs: Any = minimize(PymooProblem(at, False), algorithm, ("n_eval", EVALUATIONS), seed=seed).F
+    theirs = minimize(PymooProblem(at, False), algorithm, ("n_eval", EVALUATIONS), seed=seed).F
     return moocore.hypervolume(ours, ref=np.ones(5)), moocore.hypervolume(theirs, ref=np.ones(5))
 
 
 def main() -> None:
-    shot, layer = papers_shot(scene_folder(__doc__) / "duel.blend"), bpy.context.view_layer
+    shot, layer = published_shot(scene_folder(__doc__) / "duel.blend"), typed_context().view_layer
     began = time.perf_counter()
     offers = drain(offer_alternatives(shot, layer))
     print(f"Find Alternatives: {len(offers)} answers in {time.perf_counter() - began:.1f} s")
-    scene = drain(take_snapshot(shot, shot.id_data.camera, layer)).stage()
+    scene = drain(take_snapshot(shot, present(scene_of(shot).camera), layer)).stage()
     ours, theirs = np.array([hypervolumes(scene, seed) for seed in SEEDS]).T
     print(f"Hypervolume: ours {ours.mean():.3f}, pymoo {theirs.mean():.3f}, ratio {ours.mean() / theirs.mean():.3f}")
     print(f"Least ratio for one seed: {(ours / theirs).min():.3f}")

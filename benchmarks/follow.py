@@ -1,14 +1,15 @@
 """The follow camera's time for a frame, baked and live, with the spring arm beside it."""
 
 import time
-from typing import Any
 
-import bpy
 from common import print_table, scene_folder
 from spring_arm import spring_arm
 
 from camon_addon import api
 from camon_addon.blender.data.blend_files import open_blend
+from camon_addon.blender.data.narrowing import present, typed_context
+from camon_addon.blender.properties.access import scene_of
+from camon_addon.blender.properties.shot import CamOnShot
 from camon_addon.blender.shots.live_follow import LiveFollow
 from camon_addon.blender.shots.snapshot import take_snapshot
 from camon_addon.core.progress import drain
@@ -17,9 +18,9 @@ from camon_addon.shots.solvers.follow.solver import solve_follow
 SCENES = ("forest", "building", "city", "traffic", "dungeon", "town")
 
 
-def live_milliseconds(shot: Any) -> float:
+def live_milliseconds(shot: CamOnShot) -> float:
     """Without Blender's own work of changing the frame."""
-    scene, depsgraph, spent = shot.id_data, bpy.context.evaluated_depsgraph_get(), 0.0
+    scene, depsgraph, spent = scene_of(shot), typed_context().evaluated_depsgraph_get(), 0.0
     live, frames = LiveFollow(shot, depsgraph), range(scene.frame_start, scene.frame_end + 1)
     for frame in frames:
         scene.frame_set(frame)
@@ -36,7 +37,10 @@ def main() -> None:
         open_blend(folder / f"{name}.blend")
         shot = api.add_shot("Hero")
         shot.solver = "FOLLOW"
-        shot_scene, times = drain(take_snapshot(shot, shot.id_data.camera, bpy.context.view_layer)).stage(), []
+        shot_scene, times = (
+            drain(take_snapshot(shot, present(scene_of(shot).camera), typed_context().view_layer)).stage(),
+            [],
+        )
         for camera in (lambda shot_scene: drain(solve_follow(shot_scene)), spring_arm):
             began = time.perf_counter()
             camera(shot_scene)

@@ -1,15 +1,17 @@
-"""The three tables of "Combining Local and Global Optimisation for Virtual Camera Control", with two more cameras."""
+"""The three tables of Burelli and Yannakakis, with the Hybrid solver and a spring arm beside their cameras."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-import bpy
 import numpy as np
 from common import print_table, scene_folder
 from spring_arm import spring_arm
 
 from camon_addon import api
 from camon_addon.blender.data.blend_files import open_blend
+from camon_addon.blender.data.narrowing import present, typed_context
+from camon_addon.blender.properties.access import scene_of
+from camon_addon.blender.properties.shot import CamOnShot
 from camon_addon.blender.shots.snapshot import take_snapshot
 from camon_addon.core.progress import drain
 from camon_addon.geometry.arrays import Floats, length
@@ -25,7 +27,7 @@ CONFIGURATIONS = {
 }
 
 
-def papers_shot(path: Path) -> Any:
+def published_shot(path: Path) -> CamOnShot:
     open_blend(path)
     shot = api.add_shot("Hero")
     shot.frame_coherence = 1
@@ -38,8 +40,8 @@ def jumps(eyes: Floats, cuts: list[int]) -> int:
     return len({*cuts, *(np.flatnonzero(length(np.diff(eyes, axis=0)) > JUMP) + 1).tolist()})
 
 
-def solver_figures(path: Path, settings: dict[str, Any]) -> tuple[float, float, int]:
-    shot = papers_shot(path)
+def solver_figures(path: Path, settings: Mapping[str, object]) -> tuple[float, float, int]:
+    shot = published_shot(path)
     for name, value in settings.items():
         setattr(shot, name, value)
     report = api.solve_shot(shot)
@@ -48,8 +50,8 @@ def solver_figures(path: Path, settings: dict[str, Any]) -> tuple[float, float, 
 
 
 def spring_arm_figures(path: Path) -> tuple[float, float, int]:
-    shot = papers_shot(path)
-    scene = drain(take_snapshot(shot, shot.id_data.camera, bpy.context.view_layer)).stage()
+    shot = published_shot(path)
+    scene = drain(take_snapshot(shot, present(scene_of(shot).camera), typed_context().view_layer)).stage()
     take = drain(assess.measure_take(scene, *spring_arm(scene), cuts=()))
     return assess.mean_visibility(take)[0], assess.fitness(*assess.weights_and_scores(take)), jumps(take.eyes, [])
 

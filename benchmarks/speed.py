@@ -2,8 +2,9 @@
 
 import os
 import time
+from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from common import isolated, peak_megabytes, print_table, scene_folder
 
@@ -26,9 +27,13 @@ def measure(path: Path, caster: str, solver: str) -> Run:
 
     open_blend(path)
     blenders_own = peak_megabytes()
-    from camon_addon.blender.shots import sequence, solve_shot  # noqa: F401 - imports are not timed
+    from camon_addon.blender.shots import solve_shot
+    from camon_addon.shots.scene import ShotScene
 
-    scenes: list[Any] = []
+    for module in ("blender.shots.sequence", "shots.motions.free", "shots.solvers.reactive.solver"):
+        import_module(f"camon_addon.{module}")  # so that imports are not timed
+
+    scenes: list[ShotScene] = []
     solve = solve_shot.solve
     solve_shot.solve = lambda scene, mount: scenes.append(scene) or solve(scene, mount)
     began = time.perf_counter()

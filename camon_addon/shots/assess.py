@@ -32,7 +32,7 @@ def measure_take(scene: ShotScene, eyes: Floats, rotations: Floats, cuts: tuple[
 
 
 def mean_visibility(take: Take) -> tuple[float, Floats]:
-    """Return the visibility over the shot and on each frame. Subjects that need not be seen count only when alone."""
+    """Return the visibility overall and by frame. Subjects that need not be seen count only if no others do."""
     goals = [goal for goal in take.measured if isinstance(goal, Visibility)]
     must_show = np.array([(goal.weight > 0) * goal.subject.weight * (goal.wanted > 0) for goal in goals])
     weights = (must_show + 1e-9) * [goal.subject.present for goal in goals]
@@ -84,7 +84,7 @@ def assess(scene: ShotScene, eyes: Floats, rotations: Floats, cuts: tuple[int, .
 def _notes(scene: ShotScene) -> list[str]:
     shot, lens, guide = scene.shot, scene.shot.lens, scene.guide
     # How a front was found is worth a word only where the camera depends on it.
-    notes = [subject.front_note for subject in shot.subjects if subject.front_note and subject.importance("view").any()]
+    notes = [each.front_note for each in shot.subjects if each.front_note and each.importance("view").any()]
     notes += shot.notes
     if (lens.near > 0.5 * guide.distance).any():
         notes.append("The camera's Clip Start keeps it away from so small a subject. Lower it for a closer shot.")

@@ -172,6 +172,5 @@ def _distance_for_size(shot: Shot, subject: Subject, extents: Floats) -> Floats:
 
 
 def _place_in_frame(subject: Subject) -> Floats:
-    return (
-        0.5 + (subject.goals["position"].wanted - 0.5) * np.minimum(1, 10 * subject.goals["position"].weight)[:, None]
-    )
+    position = subject.goals["position"]
+    return 0.5 + (position.wanted - 0.5) * np.minimum(1, 10 * position.weight)[:, None]

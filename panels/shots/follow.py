@@ -1,17 +1,20 @@
-"""The follow camera's constraints."""
+"""The panel for the follow camera's constraints."""
 
-from typing import Any
+from bpy.types import UILayout
 
+from ...camon_addon.blender.data.narrowing import Context
+from ...camon_addon.blender.properties.shot import CamOnShot
+from ...camon_addon.shots.solvers import SOLVERS
 from ...operators.shots.live_session import is_live
-from ..base import ShotPanel, automatic_value, preset_row
+from ..base import ShotPanel, automatic_value, preset_row, properties
 
 
 class CAMON_PT_follow(ShotPanel):
     bl_label = "Follow Camera"
 
-    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
+    def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
         layout.prop(shot, "solver")
-        if shot.solver != "FOLLOW":
+        if not SOLVERS[shot.solver].uses_follow_rules:
             return
         row = layout.row(align=True)
         row.operator("camon.follow_live", text="Live", icon="PLAY", depress=is_live())
@@ -26,8 +29,7 @@ class CAMON_PT_follow(ShotPanel):
         layout.prop(follow, "coherence")
         layout.prop(follow, "coherence_weight", text="Coherence")
         layout.prop(follow, "visibility_weight", text="Visibility")
-        layout.prop(follow, "visibility_every")
-        layout.prop(follow, "pruning")
+        properties(layout, follow, "visibility_every", "pruning")
 
 
 CLASSES = (CAMON_PT_follow,)

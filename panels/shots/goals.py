@@ -1,20 +1,24 @@
-"""The subjects of a shot, and the goals of each."""
+"""The panels for a shot's subjects and their goals."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
 
-import bpy
+from bpy.types import Collection, Object, UILayout
 
 from ...camon_addon.blender.data.matrices import to_array
+from ...camon_addon.blender.data.narrowing import Context, present
 from ...camon_addon.blender.properties import shot_queries
+from ...camon_addon.blender.properties.shot import CamOnShot
+from ...camon_addon.blender.properties.subject import CamOnSubject
 from ...camon_addon.blender.scene.characters.rest_front import axis_label, front_from_bones, nearest_axis
 from ...camon_addon.blender.scene.members import main_rig
+from ...camon_addon.shots.goals import SHOT_GOALS, SUBJECT_GOALS, GoalKind
 from ...operators.shots.editing import GRID_LINES
-from ..base import ItemList, ShotPanel, list_with_buttons, preset_row
+from ..base import ItemList, ShotPanel, list_with_buttons, preset_row, properties
 
 
-class CAMON_UL_subjects(ItemList):
-    def draw_row(self, layout: Any, item: Any) -> None:
+class CAMON_UL_subjects(ItemList[CamOnSubject]):
+    def draw_row(self, layout: UILayout, item: CamOnSubject) -> None:
         icon = "OUTLINER_COLLECTION" if item.kind == "COLLECTION" else "BONE_DATA" if item.bone else "OBJECT_DATA"
         layout.label(text=shot_queries.subject_name(item), icon=icon, translate=False)
 
@@ -22,7 +26,7 @@ class CAMON_UL_subjects(ItemList):
 class CAMON_PT_subjects(ShotPanel):
     bl_label = "Subjects"
 
-    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
+    def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
         buttons = list_with_buttons(layout, "CAMON_UL_subjects", shot, "subjects", "active_subject", "camon.subject")
         buttons.operator("camon.subject_make_main", text="", icon="TRIA_UP_BAR")
         subject = shot_queries.active_subject(shot)
@@ -46,9 +50,9 @@ class CAMON_PT_subjects(ShotPanel):
         layout.prop(subject, "weight")
 
 
-def automatic_front_text(target: bpy.types.Object | bpy.types.Collection) -> str:
-    """What Automatic comes to, in the axes that the Front menu offers."""
-    is_object = isinstance(target, bpy.types.Object)
+def automatic_front_text(target: Object | Collection) -> str:
+    """Say which axis an Automatic front turns out to be, as the Front menu names it."""
+    is_object = isinstance(target, Object)
     rig = main_rig([target, *target.children_recursive] if is_object else target.all_objects)
     front = front_from_bones(rig.armature) if rig else None
     if rig is None or front is None:
@@ -65,52 +69,42 @@ class CAMON_PT_goals(ShotPanel):
     bl_options = set()
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return super().poll(context) and len(shot_queries.active_shot(context.scene).subjects) > 0
+    def applies_to(cls, shot: CamOnShot) -> bool:
+        return len(shot.subjects) > 0
 
-    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
-        subject = shot_queries.active_subject(shot)
+    def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
+        subject = present(shot_queries.active_subject(shot))
         preset_row(layout, "CAMON_MT_shot_presets", "camon.shot_preset_add", "Kind of Shot")
         layout.operator("camon.match_view", icon="VIEW_CAMERA")
-        if len(shot.subjects) > 1 or shot.use_group:
-            _draw_group(layout, shot)
+        if len(shot.subjects) > 1 or any(getattr(shot, kind.switch) for kind in SHOT_GOALS):
+            for kind in SHOT_GOALS:
+                _draw_goal(layout, shot, kind)
             layout.label(text=f"For {shot_queries.subject_name(subject)}", translate=False)
-        goals = {"visibility": ["visibility"], "size": ["size"], "view": ["azimuth", "elevation"], "position": []}
-        for goal, values in goals.items():
-            header, body = layout.panel(f"camon_goal_{goal}", default_closed=goal != "size")
-            header.use_property_split = False
-            header.prop(subject, f"use_{goal}")
-            if body is None:
-                continue
-            body.active, body.use_property_decorate = getattr(subject, f"use_{goal}"), True
-            if goal == "position":
-                _draw_position(body, subject)
-            for name in (*values, f"{goal}_weight"):
-                body.prop(subject, name)
+        for kind in SUBJECT_GOALS:
+            _draw_goal(layout, subject, kind)
         row = layout.row()
         row.use_property_split = False
         row.prop(shot, "may_mirror")
 
 
-def _draw_group(layout: Any, shot: Any) -> None:
-    header, body = layout.panel("camon_goal_group", default_closed=True)
+def _draw_goal(layout: UILayout, owner: CamOnShot | CamOnSubject, kind: GoalKind) -> None:
+    header, body = layout.panel(f"camon_goal_{kind.name}", default_closed=not kind.starts_open)
     header.use_property_split = False
-    header.prop(shot, "use_group")
+    header.prop(owner, kind.switch)
     if body:
-        body.active, body.use_property_decorate = shot.use_group, True
-        body.prop(shot, "group_size")
-        body.prop(shot, "group_weight")
+        body.active, body.use_property_decorate = getattr(owner, kind.switch), True
+        if kind.has_grid:
+            _draw_thirds(body, getattr(owner, kind.wanted[0]))
+        properties(body, owner, *kind.properties)
 
 
-def _draw_position(layout: Any, subject: Any) -> None:
+def _draw_thirds(layout: UILayout, position: Sequence[float]) -> None:
     grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
     for row in (2, 1, 0):
         for column in range(3):
-            here = math.dist(subject.position, (GRID_LINES[column], GRID_LINES[row])) < 0.005
+            here = math.dist(position, (GRID_LINES[column], GRID_LINES[row])) < 0.005
             button = grid.operator("camon.position_pick", text=" ", icon="DOT", depress=here)
             button.column, button.row = column, row
-    layout.prop(subject, "position")
-    layout.prop(subject, "anchor")
 
 
 CLASSES = (CAMON_UL_subjects, CAMON_PT_subjects, CAMON_PT_goals)

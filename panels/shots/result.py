@@ -1,12 +1,16 @@
-"""What the last solve achieved."""
+"""The panel that shows the last solve's report."""
 
-from dataclasses import astuple
-from typing import Any
+from collections.abc import Sequence
 
-from ...camon_addon.blender.properties import shot_queries
+from bpy.types import UILayout
+
+from ...camon_addon.blender.data.narrowing import Context, present
+from ...camon_addon.blender.properties.access import scene_settings
+from ...camon_addon.blender.properties.shot import CamOnShot
 from ...camon_addon.blender.properties.stored_report import stored_report
-from ...camon_addon.shots.report import Report
-from ..base import ShotPanel, paragraph, score_bars, wrapped
+from ...camon_addon.shots.goals import GOALS
+from ...camon_addon.shots.report import GoalScore, Report
+from ..base import ShotPanel, paragraph, wrapped
 
 SHOWN_AT_ONCE = 5
 
@@ -16,28 +20,39 @@ class CAMON_PT_result(ShotPanel):
     bl_options = set()
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return super().poll(context) and stored_report(shot_queries.active_shot(context.scene)) is not None
+    def applies_to(cls, shot: CamOnShot) -> bool:
+        return stored_report(shot) is not None
 
-    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
-        report = stored_report(shot)
-        assert report
+    def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
+        report = present(stored_report(shot))
         layout.use_property_split = False
         layout.progress(factor=report.visibility, text=f"Mean Visibility {report.visibility:.1%}")
-        score_bars(layout, [astuple(score) for score in report.scores])
+        draw_scores(layout, report.scores)
         _draw_stretches(context, layout, report)
         for note in report.notes:
             paragraph(context, layout, note)
-        layout.prop(context.scene.camon, "show_path")
+        layout.prop(scene_settings(context.scene), "show_path")
 
 
-def _draw_stretches(context: Any, layout: Any, report: Report) -> None:
+def draw_scores(layout: UILayout, scores: Sequence[GoalScore]) -> None:
+    """Draw a bar for each goal, grouped by subject."""
+    column, subjects = layout.column(align=True), list(dict.fromkeys(each.subject for each in scores))
+    for subject in subjects:
+        if len(subjects) > 1:
+            column.label(text=subject, translate=False)
+        for each in (each for each in scores if each.subject == subject):
+            column.progress(factor=each.score, text=f"{GOALS[each.goal].label} {each.score:.0%}")
+
+
+def _draw_stretches(context: Context, layout: UILayout, report: Report) -> None:
     if not report.weak_stretches:
         layout.label(text="No weak stretches", icon="CHECKMARK")
         return
     header, body = layout.panel("camon_weak_stretches", default_closed=len(report.weak_stretches) > SHOWN_AT_ONCE)
     header.label(text=f"Weak Stretches: {len(report.weak_stretches)}", icon="ERROR")
-    for stretch in report.weak_stretches if body else ():
+    if not body:
+        return
+    for stretch in report.weak_stretches:
         column = body.box().column(align=True)
         column.scale_y = 0.8
         for line in wrapped(context, str(stretch)):

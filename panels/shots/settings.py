@@ -1,27 +1,28 @@
-"""A shot's camera, motion, obstacles and solver."""
+"""The panels for a shot's camera, motion, limits, obstacles and solver."""
 
-from typing import Any
+from collections.abc import Iterable
 
-from ..base import ShotPanel, automatic_value, optional_value
+from bpy.types import PropertyGroup, UILayout
+
+from ...camon_addon.blender.data.narrowing import Context
+from ...camon_addon.blender.properties.shot import CamOnShot
+from ...camon_addon.shots.motions import MOTIONS
+from ...camon_addon.shots.solvers import SOLVERS
+from ..base import ShotPanel, aligned, automatic_value, optional_value, properties
 
 
 class CAMON_PT_motion(ShotPanel):
     bl_label = "Camera and Motion"
 
-    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
+    def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
         layout.prop(shot, "camera")
         optional_value(layout, shot, "lens", "Lens")
         layout.prop(shot, "use_zoom")
         if shot.use_zoom:
-            column = layout.column(align=True)
-            column.prop(shot, "lens_min")
-            column.prop(shot, "lens_max")
+            aligned(layout, shot, "lens_min", "lens_max")
         layout.prop(shot, "use_focus")
         layout.separator()
-        layout.prop(shot, "motion")
-        for name in {"ORBIT": ["orbit_angle"], "CURVE": ["curve", "end_to_end"]}.get(shot.motion, []):
-            layout.prop(shot, name)
-        layout.prop(shot, "smoothness")
+        properties(layout, shot, "motion", *MOTIONS[shot.motion].properties, "smoothness")
         automatic_value(layout, shot, "top_speed", "Top Speed")
         automatic_value(layout, shot, "top_turn_rate", "Top Turn/s")
 
@@ -29,7 +30,7 @@ class CAMON_PT_motion(ShotPanel):
 class CAMON_PT_limits(ShotPanel):
     bl_label = "Limits"
 
-    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
+    def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
         optional_value(layout, shot, "min_height", "Lowest")
         optional_value(layout, shot, "max_height", "Highest")
         _draw_rules(layout, shot.volume_limits, "volume", "camon.volume_limit")
@@ -38,7 +39,7 @@ class CAMON_PT_limits(ShotPanel):
 class CAMON_PT_obstacles(ShotPanel):
     bl_label = "Obstacles"
 
-    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
+    def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
         layout.prop(shot, "avoid_obstacles", text="Avoid")
         automatic_value(layout, shot, "clearance", "Clearance")
         _draw_rules(layout, shot.obstacle_rules, "collection", "camon.obstacle_rule")
@@ -47,21 +48,17 @@ class CAMON_PT_obstacles(ShotPanel):
 class CAMON_PT_advanced(ShotPanel):
     bl_label = "Advanced"
 
-    def draw_shot(self, context: Any, layout: Any, shot: Any) -> None:
-        layout.prop(shot, "solver")
-        layout.prop(shot, "seed")
-        if shot.solver == "REACTIVE":
-            parts = layout.column()
-            parts.use_property_split = False
-            for name in ("use_potential_field", "use_global_search", "use_roadmap"):
-                parts.prop(shot, name)
-            layout.prop(shot, "frame_coherence")
-            layout.prop(shot, "jump_below")
-        if shot.solver == "PARETO" and shot.motion == "STATIC":
-            layout.prop(shot, "static_pick")
+    def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
+        properties(layout, shot, "solver", "seed")
+        solver, switches = SOLVERS[shot.solver], layout.column()
+        switches.use_property_split = False
+        properties(switches, shot, *solver.switches)
+        properties(layout, shot, *solver.properties)
+        if MOTIONS[shot.motion].holds_aim:
+            properties(layout, shot, *solver.static_properties)
 
 
-def _draw_rules(layout: Any, rules: Any, pointer: str, operator: str) -> None:
+def _draw_rules(layout: UILayout, rules: Iterable[PropertyGroup], pointer: str, operator: str) -> None:
     for index, rule in enumerate(rules):
         column = layout.column(align=True)
         column.use_property_split = False

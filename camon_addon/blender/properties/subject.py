@@ -6,7 +6,6 @@ from typing import Literal
 import bpy
 
 from ..data.fields import (
-    FIXED,
     Field,
     block_field,
     choice_field,
@@ -56,7 +55,7 @@ class CamOnSubject(Versioned):
             ("OBJECT", "Object", "An object with its children, or one of its bones", "OBJECT_DATA", 0),
             ("COLLECTION", "Collection", "Everything in a collection", "OUTLINER_COLLECTION", 1),
         ],
-        options=FIXED,
+        options=set(),
     )
     object = object_field("Object", "The object to film, with its children")
     collection = block_field(bpy.types.Collection, "Collection", "The collection to film")
@@ -65,7 +64,7 @@ class CamOnSubject(Versioned):
         name="Front Axis",
         description="The axis that the subject faces at rest. Until it is set, the front is automatic",
         items=FRONT_AXES,
-        options=FIXED,
+        options=set(),
     )
     # Stores nothing itself: it shows `forward`, with Automatic for as long as that is unset.
     front = enum_field(
@@ -75,7 +74,7 @@ class CamOnSubject(Versioned):
         default="AUTO",
         get=_get_front,
         set=_set_front,
-        options=FIXED,
+        options=set(),
     )
     part: Field[SubjectPart] = choice_field(
         "Show",

@@ -30,7 +30,7 @@ from ..properties.access import scene_of
 from ..properties.camera_layer import pose_without_layer
 from ..properties.scene_checks import check_scene
 from ..properties.shot import CamOnShot
-from ..properties.stored_report import pack, stored_alternatives
+from ..properties.stored_report import PinPose, StoredAlternative, pack, stored_alternatives
 from ..scene.camera import check_camera
 from ..scene.viewport import Viewpoint
 from . import settings
@@ -44,7 +44,7 @@ from .timing import Timing
 PLAIN_GREY = (0.6, 0.6, 0.6)
 
 
-def offer_alternatives(shot: CamOnShot, view_layer: ViewLayer) -> Work[list[dict[str, object]]]:
+def offer_alternatives(shot: CamOnShot, view_layer: ViewLayer) -> Work[list[StoredAlternative]]:
     """Find some really different answers, and store them on the shot."""
     check_scene(scene_of(shot))
     with transaction() as changes, naming(shot), camera_for(shot, None) as camera:
@@ -63,7 +63,7 @@ def offer_alternatives(shot: CamOnShot, view_layer: ViewLayer) -> Work[list[dict
             offers.append(
                 {
                     "poses": _poses(alternative, shot.motion, shot_scene.shot.first_frame),
-                    "scores": [[each.subject, each.goal, each.score] for each in alternative.scores],
+                    "scores": [(each.subject, each.goal, each.score) for each in alternative.scores],
                     "pixels": base64.b64encode(pixels.tobytes()).decode(),
                 }
             )
@@ -71,12 +71,12 @@ def offer_alternatives(shot: CamOnShot, view_layer: ViewLayer) -> Work[list[dict
     return offers
 
 
-def _poses(alternative: Alternative, motion: str, first_frame: int) -> list[list[object]]:
+def _poses(alternative: Alternative, motion: str, first_frame: int) -> list[PinPose]:
     """A camera on a mount can only be asked to pass through one of them."""
     frames = list(alternative.cameras) if MOTIONS[motion].is_free else [alternative.shown_at]
     cameras = [alternative.cameras[frame] for frame in frames]
     turns = [Matrix(level_rotation(camera.aims[0]).tolist()).to_quaternion() for camera in cameras]
-    return [[first_frame + f, c.eyes[0].tolist(), turn[:]] for f, c, turn in zip(frames, cameras, turns, strict=True)]
+    return [(first_frame + f, c.eyes[0].tolist(), turn[:]) for f, c, turn in zip(frames, cameras, turns, strict=True)]
 
 
 def _colour_of(name: str) -> tuple[float, ...]:

@@ -132,7 +132,7 @@ def _read_settings(
             shot_rows.append(settings.shot_values(animated))
             track.record(depsgraph, twin)
             guides.matrices.append([to_array(each.evaluated_get(depsgraph).matrix_world) for each in stand_ins])
-            changes.extend(update.id.original in (twin, twin.data, *stand_ins) for update in depsgraph.updates)
+            changes.extend(present(update.id).original in (twin, twin.data, *stand_ins) for update in depsgraph.updates)
 
         with graph.showing_only(set(stand_ins)):
             yield from graph.visit(frames[:1], record)

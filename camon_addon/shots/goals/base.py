@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import Self
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from ..scene import CameraBatch
 from ..take import Take
 from . import GoalKind
 
-Residual = tuple[Floats, Floats]  # a weight (t,) and an error (t, n, ...); the cost is weight × error²
+Residual = tuple[Floats, Floats]  # a weight (t,) and an error (t, n, ...); the cost is the weighted square
 
 
 class Goal(ABC):
@@ -52,7 +51,7 @@ class Goal(ABC):
         return ()
 
     @classmethod
-    def cost_with_rays(cls, goals: Sequence[Self], cameras: CameraBatch, samples: int) -> Floats:
+    def cost_with_rays(cls, goals: "Sequence[Goal]", cameras: CameraBatch, samples: int) -> Floats:
         """Return the cost (t, n) of this goal over all subjects, with about `samples` rays for each camera and subject.
 
         It may change in steps, and steers only the camera's place.

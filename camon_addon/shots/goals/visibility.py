@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Self
 
 import numpy as np
 
@@ -40,7 +39,7 @@ class Visibility(Goal):
         yield OUT_OF_FRAME * weight, overflow(*cameras.bounds[self.index], subject.wanted_size[frames, None])
 
     @classmethod
-    def cost_with_rays(cls, goals: Sequence[Self], cameras: CameraBatch, samples: int) -> Floats:
+    def cost_with_rays(cls, goals: Sequence[Goal], cameras: CameraBatch, samples: int) -> Floats:
         frames, squares = cameras.frames, np.zeros(cameras.eyes.shape[:2])
         # Each subject's rays are tried against all the others, so a crowd shares the samples of a few.
         samples = math.ceil(samples * min(1, FULLY_SAMPLED / len(goals)))
