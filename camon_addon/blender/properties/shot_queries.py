@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from bpy.types import Collection, Object, Scene
 
+from ...shots.motions import MOTIONS
+from ...shots.solvers import SOLVERS
 from ..data.clock import Clock
 from ..data.fields import Group, Rows
 from .access import scene_of, scene_settings
@@ -94,6 +96,10 @@ def sets_lens(shot: CamOnShot) -> bool:
     return shot.use_lens or shot.use_zoom or shot.opening != "CUT"
 
 
+def can_solve_part(shot: CamOnShot) -> bool:
+    return SOLVERS[shot.solver].takes_pins and MOTIONS[shot.motion].is_free
+
+
 def is_shot_ready(shot: CamOnShot) -> bool:
     """Whether the shot has a camera, and is solved or locked."""
     return shot.camera is not None and (shot.locked or bool(shot.result.digest))
@@ -128,5 +134,5 @@ def helper_objects(scene: Scene) -> set[Object]:
     for shot in shots_of(scene):
         helpers |= {limit.volume for limit in shot.volume_limits}
         helpers |= {bound.volume for bound in (shot.start, shot.end) if bound.kind == "ENTERS"}
-        helpers |= {shot.curve} if shot.motion == "CURVE" else set()
+        helpers |= {shot.curve} if MOTIONS[shot.motion].uses_curve else set()
     return set(filter(None, helpers))

@@ -12,6 +12,7 @@ from ...geometry.arrays import Floats
 from ...geometry.rotations import nearest_rotation
 from ...shots.editing.continuity import reverse_pose, side_of_line
 from ...shots.model import CutRule, Pin
+from ...shots.motions import MOTIONS
 from ...shots.report import frames_label
 from ..data.keyframes import Span
 from ..data.narrowing import present
@@ -79,7 +80,7 @@ def _merged(pins: list[Pin]) -> tuple[Pin, ...]:
 
 def _covering(shot: CamOnShot, camera: Object) -> CamOnShot | None:
     """For a shot made from a command's arguments: the solved shot that it replaces a part of, if any."""
-    if not (shot.from_arguments and shot.solver == "HYBRID" and shot.motion == "FREE"):
+    if not (shot.from_arguments and shot_queries.can_solve_part(shot)):
         return None
     (first, last), names = frame_range(shot), list(map(shot_queries.subject_name, shot.subjects))
     for other in shot_queries.in_order(shot_queries.shots_of(scene_of(shot))):
@@ -128,7 +129,7 @@ def _opening(shot: CamOnShot, view_layer: ViewLayer, span: Span) -> Work[Directi
     if shot.opening == "REVERSE":
         filmed, other = map(_middle, seen.bodies)
         poses = [reverse_pose(eyes[1], rotations[1], filmed[1], other[1], other[2])]
-    elif shot.opening == "FLOW" and shot.motion == "FREE":
+    elif shot.opening == "FLOW" and MOTIONS[shot.motion].is_free:
         turn = rotations[1] @ rotations[0].T
         ahead = [nearest_rotation(np.linalg.matrix_power(turn, steps) @ rotations[1]) for steps in (1, 2)]
         poses = [(eyes[1] + steps * (eyes[1] - eyes[0]), ahead[steps - 1]) for steps in (1, 2)]

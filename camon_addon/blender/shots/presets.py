@@ -8,22 +8,20 @@ import bpy
 from bpy.types import PropertyGroup
 
 from ...core.errors import CamOnError, unknown_name
+from ...shots.goals import SHOT_GOALS, SUBJECT_GOALS
 from ..data.defaults import default_of
 from ..data.transaction import transaction
 from ..properties.shot import CamOnShot
 
 BUNDLED = Path(__file__).resolve().parents[2]  # holds presets/, where Blender looks for it
 SHOTS, PROFILES = "camon/shots", "camon/follow"
-SUBJECT_VALUES = (
-    *("part", "anchor", "weight", "use_visibility", "visibility", "visibility_weight"),
-    *("use_size", "size", "size_weight"),
-    *("use_view", "azimuth", "elevation", "view_weight", "use_position", "position", "position_weight"),
-)
+SUBJECT_VALUES = ("part", "weight", *(name for goal in SUBJECT_GOALS for name in (goal.switch, *goal.properties)))
 # What each name in a preset file may set.
 VALUES = {
     "shot": (
         *("motion", "orbit_angle", "smoothness", "use_lens", "lens", "use_zoom", "lens_min", "lens_max"),
-        *("use_group", "group_size", "group_weight", "may_mirror"),
+        *(name for goal in SHOT_GOALS for name in (goal.switch, *goal.properties)),
+        "may_mirror",
     ),
     "main": SUBJECT_VALUES,
     "other": SUBJECT_VALUES,

@@ -12,7 +12,7 @@ from ..data.transaction import Transaction, transaction
 from ..properties.access import scene_of
 from ..properties.scene_checks import check_scene
 from ..properties.shot import CamOnShot
-from ..properties.shot_queries import frame_range, in_order, is_shot_ready, shots_of
+from ..properties.shot_queries import can_solve_part, frame_range, in_order, is_shot_ready, shots_of
 from .cameras import bind_markers
 from .fingerprint import fingerprint
 from .solve_shot import solve_shot
@@ -88,7 +88,7 @@ def _check_part(shot: CamOnShot, first: int, last: int) -> None:
     start, end = frame_range(shot)
     if not is_shot_ready(shot):
         raise CamOnError("There is no move to join yet. Solve the whole shot first.")
-    if shot.solver != "HYBRID" or shot.motion != "FREE":
+    if not can_solve_part(shot):
         raise CamOnError("Only Free motion from the Hybrid solver can be solved in part. Solve the whole shot.")
     if not start <= first <= last - SHORTEST_PART + 1 or last > end:
         raise CamOnError(
