@@ -1,4 +1,4 @@
-"""Writing keyframes. Any of the artist's own that are in the way are kept in a spare action."""
+"""Writing keyframes. Those of the artist's that are in the way are kept in a spare action."""
 
 from __future__ import annotations
 
