@@ -1,4 +1,4 @@
-"""The multi-objective paper's comparison on the scene `duel`, with its five goals, over ten seeds."""
+"""The comparison of Burelli and Preuss on the scene `duel`, with their five goals, over ten seeds."""
 
 import math
 import time
@@ -39,7 +39,7 @@ EVALUATIONS = fronts.EVALUATIONS
 
 
 class PymooProblem(Problem):
-    """The same cameras and objectives. With `summed`, one objective, as the paper's genetic algorithm has."""
+    """The same cameras and objectives. With `summed`, one objective, as their genetic algorithm has."""
 
     def __init__(self, key_time: KeyTime, summed: bool) -> None:
         super().__init__(n_var=fronts.GENES, n_obj=1 if summed else len(key_time.names), n_ieq_constr=1, xl=0, xu=1)
@@ -60,7 +60,7 @@ def published_shot(path: Path) -> CamOnShot:
 
 
 def summed(times: list[KeyTime], cameras: list[Cameras]) -> float:
-    """The paper's measure: the five objectives summed, and averaged over the key times."""
+    """Return their measure: the five objectives summed, and averaged over the key times."""
     return float(np.mean([at.judge(camera)[0].sum() for at, camera in zip(times, cameras, strict=True)]))
 
 
@@ -123,7 +123,7 @@ def hypervolumes(scene: ShotScene, seed: int) -> tuple[float, float]:
         "mutation": PM(eta=sms_emoa.MUTATION_INDEX),
     }
     algorithm = SMSEMOA(pop_size=sms_emoa.POPULATION, **operators)
-    theirs = minimize(PymooProblem(at, False), algorithm, ("n_eval", EVALUATIONS), seed=seed).F
+    theirs = present(minimize(PymooProblem(at, False), algorithm, ("n_eval", EVALUATIONS), seed=seed).F)
     return moocore.hypervolume(ours, ref=np.ones(5)), moocore.hypervolume(theirs, ref=np.ones(5))
 
 

@@ -1,4 +1,4 @@
-"""The paper's evolutionary search for a place from which the subjects can be seen."""
+"""The evolutionary search of Burelli and Yannakakis, for the place with the greatest fitness."""
 
 from collections.abc import Callable
 
@@ -9,13 +9,13 @@ from ..geometry.arrays import Floats, length
 POPULATION = 120
 PARENTS = 30
 CHILDREN_A_COUPLE = 6
-EVALUATIONS = 750  # what the paper's machine did in its 200 ms
+EVALUATIONS = 750  # what their machine did in the 200 ms that they allow
 
 
 def evolve(
     fitness_of: Callable[[Floats], Floats], centre: Floats, size: float, near: Floats, rng: np.random.Generator
 ) -> tuple[Floats, float]:
-    """The best place found round `centre`, and its fitness. Among equals, the one closest to `near` wins."""
+    """Return the best place found round `centre`, and its fitness. Among equals, the one closest to `near` wins."""
     genes = rng.normal(size=(POPULATION, 3)) * size / np.sqrt(3)
     fitness = fitness_of(centre + genes)
     evaluations = POPULATION

@@ -18,6 +18,8 @@ ESTIMATE_SAMPLES = 4000
 
 
 class Population(NamedTuple):
+    """Candidate solutions, one a row."""
+
     genes: Floats  # each in 0 to 1
     objectives: Floats
     penalties: Floats  # how far from feasible; 0 if it is
@@ -46,7 +48,7 @@ def sms_emoa(problem: Problem, start: Floats, evaluations: int, rng: np.random.G
 
 
 def _mates(population: Population, couples: int, rng: np.random.Generator) -> Floats:
-    """Genes (2, couples, n), each the winner of a tournament: feasibility first, then the volume that it dominates."""
+    """Pick parents' genes (2, couples, n) by tournament: feasibility first, then the volume that each dominates."""
     merit = np.where(population.penalties > 0, -population.penalties, (REFERENCE - population.objectives).prod(axis=1))
     rivals = rng.integers(len(merit), size=(TOURNAMENT, 2, couples))
     return population.genes[np.take_along_axis(rivals, merit[rivals].argmax(axis=0)[None], axis=0)[0]]
@@ -74,7 +76,7 @@ def dominates(first: Floats, second: Floats) -> Bools:
 
 
 def _survivors(population: Population, rng: np.random.Generator) -> Population:
-    """The infeasible go first, worst first; then the last fronts; within one front, the least contributors."""
+    """Cut the population to size: drop the infeasible, then the last fronts, then the least contributors."""
     if (population.penalties == 0).sum() <= POPULATION:
         return population.take(np.argsort(population.penalties, kind="stable")[:POPULATION])
     waiting, kept = np.flatnonzero(population.penalties == 0), np.empty(0, dtype=int)
@@ -88,7 +90,7 @@ def _survivors(population: Population, rng: np.random.Generator) -> Population:
 
 
 def _least_useful(points: Floats, most: int, rng: np.random.Generator) -> list[int]:
-    """Up to `most` of the least contributors. Twins each contribute little, so a point's nearest one is spared."""
+    """Return up to `most` of the least contributors. Twins each contribute little, so one of them is spared."""
     gaps = np.abs(points[:, None] - points).sum(axis=2) + np.diag(np.full(len(points), np.inf))
     removed, spared = [], set()
     for member in np.argsort(contributions(points, rng), kind="stable")[:most].tolist():
@@ -99,7 +101,7 @@ def _least_useful(points: Floats, most: int, rng: np.random.Generator) -> list[i
 
 
 def contributions(points: Floats, rng: np.random.Generator) -> Floats:
-    """The hypervolume that each point alone dominates, up to the reference point."""
+    """Return the hypervolume that each point alone dominates, up to the reference point."""
     if 2 <= points.shape[1] <= EXACT_OBJECTIVES:
         try:
             import moocore
@@ -114,7 +116,7 @@ def contributions(points: Floats, rng: np.random.Generator) -> Floats:
 
 
 def estimated_contributions(points: Floats, rng: np.random.Generator) -> Floats:
-    """By sampling, densely near the best values, where the contributions lie."""
+    """Estimate `contributions` by sampling, densely near the best values, where the contributions lie."""
     low, chance = points.min(axis=0), rng.random((ESTIMATE_SAMPLES, points.shape[1]))
     samples, weights = (
         low + (REFERENCE - low) * chance**2,

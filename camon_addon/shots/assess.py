@@ -1,4 +1,4 @@
-"""Measure a finished camera move on every frame."""
+"""Measure a finished camera move on every frame, and write its report."""
 
 import numpy as np
 
@@ -47,12 +47,12 @@ def weights_and_scores(take: Take) -> tuple[Floats, Floats]:
 
 
 def fitness(weights: Floats, scores: Floats) -> float:
-    """The paper's weighted sum of scores, with the weights normalised."""
+    """Return the weighted mean of the scores, as Burelli and Yannakakis define it."""
     return float(np.average(scores, weights=weights)) if weights.size else 1.0
 
 
 def assess(scene: ShotScene, eyes: Floats, rotations: Floats, cuts: tuple[int, ...], key_count: int) -> Work[Report]:
-    """`rotations` carry any zoom, as those of `view_axes` do."""
+    """Report on a move. `rotations` include any zoom, as those of `view_axes` do."""
     shot = scene.shot
     take = yield from measure_take(scene, eyes, rotations, cuts)
     visibility, frame_visibility = mean_visibility(take)

@@ -14,7 +14,9 @@ VIOLATION = 2000.0  # cost of being a clearance or more beyond one
 PROBE = unit(np.array([0.31, 0.17, 0.93]))  # along no edge that a modeller is likely to make
 
 
-class Confines:
+class AllowedSpace:
+    """Tests cameras against the shot's limits, and moves them back inside."""
+
     def __init__(self, shot: Shot, guide: Guide, caster: Caster) -> None:
         limits, self._clearance = shot.limits, guide.clearance
         self._heights = [(sign, z) for sign, z in ((1, limits.lowest), (-1, limits.highest)) if z is not None]
@@ -24,7 +26,7 @@ class Confines:
             self._margin = min(self._margin, (limits.highest - limits.lowest) / 2)
 
     def violation(self, frames: Ints, eyes: Floats) -> Floats:
-        """How far (t, n) each camera is beyond its nearest limit; negative where it is within all."""
+        """Return how far (t, n) each camera is beyond a limit; negative where it is within all."""
         return -self._slack(frames, eyes)[0].min(axis=-1, initial=np.inf)
 
     def cost(self, frames: Ints, eyes: Floats) -> Floats:
@@ -43,12 +45,12 @@ class Confines:
         return eyes
 
     def planes(self, frames: Ints, eyes: Floats) -> tuple[Floats, Floats]:
-        """Normals and offsets of the planes that stand for the limits near cameras (t, 3)."""
+        """Return the normals and offsets of planes that approximate the limits near cameras (t, 3)."""
         slack, normals = (part[:, 0] for part in self._slack(frames, eyes[:, None]))
         return normals, np.einsum("tkd,td->tk", normals, eyes) - slack + self._margin
 
     def _slack(self, frames: Ints, eyes: Floats) -> tuple[Floats, Floats]:
-        """The signed distance (t, n, limits) within each limit, and the direction in which it grows."""
+        """Return the signed distance (t, n, limits) within each limit, and the direction in which it grows."""
         slack = np.empty((*eyes.shape[:2], len(self._heights) + len(self._fences)))
         normals = np.empty((*slack.shape, 3))
         for index, (sign, height) in enumerate(self._heights):
@@ -63,5 +65,5 @@ class Confines:
 
 
 def is_inside(volume: World, frames: Ints, points: Floats, span: float) -> np.ndarray:
-    """For a world of one closed mesh whose faces look outwards, and which is no larger than `span`."""
+    """Tell which points are inside a closed mesh whose faces look outwards, and which is no larger than `span`."""
     return volume.first_hits(frames, points, points + span * PROBE).from_behind

@@ -1,4 +1,4 @@
-"""From a path in the world to keys on a camera that may have a parent, and back to check them."""
+"""Turn a path in the world into keyframes for a camera that may have a parent, and back to check them."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,7 @@ from .framing_guide import Guide
 from .model import Trajectory
 from .search.pins import roll_through
 
+# The two tolerances of `fit_keys`.
 FINE_DISTANCE = 0.0015  # camera distances
 COARSE_DISTANCE = 0.3  # clearances
 FINE_ANGLE = np.radians(0.06)
@@ -19,7 +20,7 @@ COARSE_ANGLE = np.radians(1.0)
 
 @dataclass(frozen=True)
 class Mount:
-    """What lies between a camera's own channels and the world."""
+    """The parent and delta transforms that lie between a camera's own channels and the world."""
 
     parents: Floats  # (frames, 4, 4), from the space of its location channels
     delta_rotation: Floats
@@ -32,7 +33,7 @@ class Mount:
 
 @dataclass(frozen=True)
 class CameraKeys:
-    """Times count from the shot's first frame."""
+    """The keyframes of a solved move. Their times count from the shot's first frame."""
 
     location: Keys
     rotation: Keys
@@ -40,7 +41,7 @@ class CameraKeys:
     zoom: Keys  # the factor on the lens
 
     def poses(self, mount: Mount) -> tuple[Floats, Floats]:
-        """The eyes and rotations that Blender will compute from these keys."""
+        """Return the eyes and rotations that Blender will compute from these keyframes."""
         count = len(mount.parents)
         eyes = transform(mount.parents, self.location.at_frames(count)[:, None])[:, 0]
         return eyes, mount.rotations @ from_channels(self.rotation.at_frames(count), mount.rotation_mode)

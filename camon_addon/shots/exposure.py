@@ -1,4 +1,4 @@
-"""Which part of a subject is in the open, and which is sunk into a floor, a stair or water."""
+"""Find which part of a subject is in the open, and which is sunk into a floor, a stair or water."""
 
 from typing import NamedTuple
 
@@ -13,13 +13,15 @@ LEAST_OPEN = 0.25  # of the surface
 
 
 class Exposure(NamedTuple):
+    """The part of a subject that is in the open, on each frame."""
+
     points: Bools  # (frames, n): those of the subject's surface points that are in the open
     middle: Floats  # (frames, 3): a point inside the part that is in the open
     wades: Bools  # (frames,): the head is in the open, and the centre is not
 
 
 def exposure_of(subject: Subject, world: World) -> Exposure:
-    """The open side of a surface that cuts through the subject is where its centre is, or else where its head is."""
+    """Find what is in the open: the side of a cutting surface that holds the centre, or else the head."""
     frames, middle = np.arange(len(subject.points)), subject.centre.copy()
     is_open = ~world.collides(frames, middle[:, None], subject.points)
     wades = np.zeros(len(frames), dtype=bool)

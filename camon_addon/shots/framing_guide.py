@@ -26,7 +26,9 @@ PIN_SECONDS = 1.2  # how long before and after a pin the goals give way to it
 
 @dataclass(frozen=True)
 class Guide:
-    masses: Floats  # (subjects, frames), summing to 1: each subject's say in where the camera looks
+    """The ideal framing on each frame, and the speeds and distances that suit the subjects."""
+
+    masses: Floats  # (subjects, frames), summing to 1: each subject's share in where the camera looks
     centre: Floats
     screen: Floats  # where the centre belongs in the frame
     radii: Floats  # (subjects,)
@@ -38,7 +40,7 @@ class Guide:
     lead: Floats  # room to leave ahead, as a world vector in frame units
     freedom: Floats  # from 0 at a pin, where the artist has decided, to 1 away from pins
     teleports: tuple[int, ...]
-    pace: float
+    pace: float  # 1 for a calm subject, more for a fast one
     top_speed: float
     top_turn_rate: float
     clearance: float
@@ -122,7 +124,7 @@ def _freedom(shot: Shot) -> Floats:
 
 
 def _pace_of_pins(shot: Shot) -> tuple[float, float]:
-    """The mean speed and turn rate that the most demanding pair of pins needs."""
+    """Return the mean speed and turn rate that the most demanding pair of pins needs."""
     rates = [
         np.array([length(late.eye - early.eye), angle_between(late.rotation[:, 2], early.rotation[:, 2])])
         * (shot.fps / (late.frame - early.frame))
@@ -133,7 +135,7 @@ def _pace_of_pins(shot: Shot) -> tuple[float, float]:
 
 
 def _circling_rate(velocity: Floats, radius: float, fps: float) -> float:
-    """The fastest that the subjects keep turning one way, as on a spiral stair. A corner is over too soon to count."""
+    """Return the fastest rate at which the subjects keep turning, as on a spiral stair. Corners are too brief."""
     turns = wrap(np.diff(np.arctan2(velocity[:, 1], velocity[:, 0]), append=0)) * fps
     travels = length(velocity[:, :2]) > 0.5 * radius
     return float(np.abs(median_filter(turns * travels, round(CIRCLING_SECONDS * fps) | 1, mode="constant")).max())
@@ -144,23 +146,24 @@ def _radius(subject: Subject) -> float:
 
 
 def _masses(subjects: tuple[Subject, ...], radii: Floats) -> Floats:
-    """Weight times radius, as in the paper. A subject that should be hidden has a say only when it is alone."""
-    says = [subject.weight * subject.present * (subject.wanted_in_sight + 1e-4) for subject in subjects]
-    masses = np.array(says) * radii[:, None]
+    """Return each subject's share in where the camera looks: weight times radius, after Burelli and Yannakakis."""
+    # A subject that should be hidden counts only when it is alone.
+    weights = [subject.weight * subject.present * (subject.wanted_in_sight + 1e-4) for subject in subjects]
+    masses = np.array(weights) * radii[:, None]
     anyone = masses.sum(axis=0) > 0
     masses = masses[:, hold_nearest(anyone)] if anyone.any() else np.ones_like(masses)
     return masses / masses.sum(axis=0)
 
 
 def _teleports(centres: Floats, masses: Floats, radius: float) -> tuple[int, ...]:
-    """Frames on which the subjects arrive by a step longer than their bodies and far longer than their pace."""
+    """Return the frames on which the subjects arrive by a step far longer than their bodies and their usual steps."""
     steps = (length(np.diff(centres, axis=1)) * masses[:, 1:]).sum(axis=0)
     usual = median_filter(steps, size=7, mode="mirror") if len(steps) else steps
     return tuple(int(step) + 1 for step in np.flatnonzero(steps > 2 * radius + 5 * usual))
 
 
 def _extents(subject: Subject) -> Floats:
-    """Width, height, and the height of the top above the centre, on each frame."""
+    """Return the width, the height, and the height of the top above the centre, on each frame."""
     offsets = subject.outline - subject.centre[:, None]
     sides = np.ptp(offsets @ subject.axes, axis=1)
     return np.column_stack([sides[:, :2].mean(axis=1), np.ptp(offsets[..., 2], axis=1), offsets[..., 2].max(axis=1)])

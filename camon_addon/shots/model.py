@@ -29,6 +29,8 @@ class GoalValues:
 
 @dataclass(frozen=True, eq=False)
 class Subject:
+    """Something that the shot films: its shape on each frame, and its goals."""
+
     name: str
     points: Floats  # (frames, n, 3), spread over the surface
     outline: Floats  # (frames, n, 3), see `meshes.outline`
@@ -47,7 +49,7 @@ class Subject:
     def focus_point(self) -> Floats:
         return self.centre if self.anchor is None else self.anchor
 
-    # Solvers ask for these at every knot. Computing them each time would make a long shot take quadratic time.
+    # Solvers ask for these many times. Computing them each time would make a long shot take quadratic time.
     @cached_property
     def wanted_view(self) -> Floats:
         """The world direction to the camera that the view goal asks for."""
@@ -55,7 +57,7 @@ class Subject:
 
     @cached_property
     def bulk(self) -> Floats:
-        """How far it reaches from its centre."""
+        """The distance from its centre to its farthest point."""
         return length(self.outline - self.centre[:, None]).max(axis=1)
 
     @cached_property
@@ -77,6 +79,8 @@ class Subject:
 
 @dataclass(frozen=True)
 class CameraCurve:
+    """The curve object that the camera rides on."""
+
     points: Floats  # in the curve's own space
     closed: bool
     matrices: Floats
@@ -100,6 +104,8 @@ class Motion:
 
 @dataclass(frozen=True)
 class ReactiveParts:
+    """The settings of the Reactive solver."""
+
     potential_field: bool = True
     global_search: bool = True
     roadmap: bool = True
@@ -122,6 +128,8 @@ class FollowRules:
 
 @dataclass(frozen=True)
 class Pin:
+    """A pose that the camera passes through."""
+
     frame: int  # an index
     eye: Floats
     rotation: Floats
@@ -131,12 +139,16 @@ class Pin:
 
 @dataclass(frozen=True)
 class Fence:
+    """A volume that the camera stays inside or outside."""
+
     volume: Obstacle
     inside: bool
 
 
 @dataclass(frozen=True)
 class Limits:
+    """The heights and volumes that the camera keeps to."""
+
     lowest: float | None = None
     highest: float | None = None
     fences: tuple[Fence, ...] = ()
@@ -144,7 +156,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class CutRule:
-    """What the shot before asks of this one's opening."""
+    """The last pose of the shot before, from which this one must cut cleanly."""
 
     eye: Floats
     forward: Floats
@@ -156,6 +168,8 @@ class CutRule:
 
 @dataclass(frozen=True)
 class Shot:
+    """Everything that a solver needs to know, apart from the obstacles."""
+
     first_frame: int
     fps: float
     subjects: tuple[Subject, ...]
@@ -170,7 +184,7 @@ class Shot:
     pins: tuple[Pin, ...] = ()
     cut: CutRule | None = None
     may_mirror: bool = False
-    longest_on_front: bool = False
+    longest_on_front: bool = False  # see `pareto.solver.pick_static`
     notes: tuple[str, ...] = ()  # for the report, on what the scene was taken to show
 
     @property
@@ -196,6 +210,8 @@ class Route(NamedTuple):
 
 @dataclass(frozen=True)
 class Trajectory:
+    """A solver's result: the camera's pose on every frame."""
+
     eyes: Floats
     aims: Floats  # yaw, pitch and, if the lens zooms, the logarithm of its factor
     cuts: tuple[int, ...]  # the first frame index after each cut

@@ -11,7 +11,7 @@ REACH = 2.0  # camera distances from the path
 
 
 def reach_boxes(shot: Shot, guide: Guide) -> Floats:
-    """Boxes (n, 2, 3) that hold every place the camera may take, and its lines of sight."""
+    """Return boxes (n, 2, 3) that hold every place the camera may take, and its lines of sight."""
     margin = REACH * guide.distance + 2 * guide.clearance
     travel = length(np.diff(guide.centre, axis=0)) * shot.fps
     falls_behind = len(travel) and np.percentile(travel, 95) > guide.top_speed
@@ -27,12 +27,12 @@ def reach_boxes(shot: Shot, guide: Guide) -> Floats:
 
 
 def overview_distance(shot: Shot, guide: Guide) -> float:
-    """From this far, a camera that never moves sees the subjects' whole path."""
+    """Return the distance from which a still camera sees the subjects' whole path."""
     return float(length(np.ptp(guide.centre, axis=0)) * shot.lens.zoom[:, 0].max() / 0.8 + guide.distance.max())
 
 
 def _places_asked_for(shot: Shot, guide: Guide) -> list[Floats]:
-    """Points (n, 3) that pins, a rail and limits draw the camera to."""
+    """Return the points (n, 3) that pins, a curve and limits draw the camera to."""
     places = [pin.eye[None] for pin in shot.pins]
     if rail := shot.motion.rail:
         places += [transform(matrix, rail.points) for matrix in rail.matrices[:: 1 + shot.frame_count // 50]]

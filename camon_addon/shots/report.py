@@ -21,6 +21,8 @@ class Stretch:
 
 @dataclass(frozen=True)
 class GoalScore:
+    """How well one goal of one subject was met, from 0 to 1."""
+
     subject: str
     goal: str
     score: float
@@ -28,6 +30,8 @@ class GoalScore:
 
 @dataclass(frozen=True)
 class Report:
+    """What a solve achieved, measured on the keyframes that it wrote."""
+
     first_frame: int
     last_frame: int
     solver: str

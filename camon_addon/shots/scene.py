@@ -1,4 +1,4 @@
-"""The four goals, measured and scored for n cameras at each of t frames. Both solvers and the report use these."""
+"""A shot among its obstacles, and what cameras placed there see."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +9,7 @@ import numpy as np
 from ..geometry.arrays import TINY, Bools, Floats, Ints, length, unit
 from ..geometry.lens import Projection, view_axes
 from ..geometry.rays.world import World
-from .camera_limits import Confines
+from .camera_limits import AllowedSpace
 from .exposure import Exposure, exposure_of
 from .framing_guide import Guide, make_guide
 from .goals import GOALS, SHOT_GOALS, SUBJECT_GOALS
@@ -24,7 +24,7 @@ MOST_SUNK = 0.2  # of a subject's surface: if more is sunk into the ground or wa
 
 @dataclass(frozen=True)
 class ShotScene:
-    """A shot among its obstacles."""
+    """A shot with its framing guide and its obstacles. Every solver starts from one."""
 
     shot: Shot
     guide: Guide
@@ -53,16 +53,16 @@ class ShotScene:
         return self.guide.centre + np.einsum("st,std->td", self.guide.masses, shifts)
 
     def counted_points(self, index: int, frames: Ints) -> Bools:
-        """The surface points (t, n) that the report expects to see. It forgives only what is a little sunk."""
+        """Return the surface points (t, n) that the report expects to see: all, unless only a few are sunk."""
         is_open = self.exposures[index].points[frames]
         return is_open | (is_open.mean(axis=1, keepdims=True) < 1 - MOST_SUNK)
 
     @cached_property
-    def confines(self) -> Confines:
-        return Confines(self.shot, self.guide, self.world.caster)
+    def confines(self) -> AllowedSpace:
+        return AllowedSpace(self.shot, self.guide, self.world.caster)
 
     def aim(self, frames: Ints, eyes: Floats) -> Floats:
-        """Aims (t, n, 2 or 3) towards the weighted look-at point, zoomed to make up for the distance if allowed."""
+        """Return aims (t, n, 2 or 3) towards the subjects, zoomed to make up for the distance if that is allowed."""
         shot, guide = self.shot, self.guide
         # Directions, not points: a near subject takes up more of the view than its place suggests.
         directions = [unit(subject.focus_point[frames, None] - eyes) for subject in shot.subjects]

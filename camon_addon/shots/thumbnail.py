@@ -15,7 +15,7 @@ SKY = np.array([0.42, 0.55, 0.72])
 
 
 def thumbnail(scene: ShotScene, frame: int, camera: Cameras, colour_of: Callable[[str], Sequence[float]]) -> Floats:
-    """RGBA bytes (SIDE, SIDE, 4), from the bottom row up, clear outside the frame."""
+    """Return RGBA bytes (SIDE, SIDE, 4), from the bottom row up, transparent outside the frame."""
     lens, grid = scene.shot.lens, (np.arange(2 * SIDE) + 0.5) / (2 * SIDE) - 0.5
     stretch = lens.zoom[frame] / lens.zoom[frame].min()
     screen = np.stack(np.meshgrid(grid, grid), axis=-1) * stretch + 0.5

@@ -1,3 +1,5 @@
+"""The multi-objective search, the Pareto solver and Find Alternatives."""
+
 import base64
 import itertools
 import sys
@@ -43,7 +45,7 @@ def test_the_estimate_of_contributions_is_close():
     )
 
 
-def test_the_signed_manhattan_measure():
+def test_the_distance_to_a_front_is_positive_behind_it_and_negative_ahead():
     front = np.array([[0.1, 0.5], [0.4, 0.2]])
     points = np.array([[0.5, 0.6], [0.0, 0.4], [0.2, 0.3], [0.1, 0.5], [0.2, 0.9]])
     assert front_distance(points, front) == pytest.approx([0.5, -0.2, 0, 0, 0.5])
@@ -62,7 +64,7 @@ def among_pillars(scene):
 
 
 @pytest.mark.parametrize(("motion", "pick"), [("FREE", "NEAREST"), ("STATIC", "NEAREST"), ("STATIC", "LONGEST")])
-def test_the_pareto_solver(among_pillars, motion, pick):
+def test_the_pareto_solver_gives_a_clear_and_repeatable_shot(among_pillars, motion, pick):
     _, shot = among_pillars
     shot.solver, shot.motion, shot.static_pick = "PARETO", motion, pick
     report = api.solve_shot(shot)

@@ -1,3 +1,5 @@
+"""The follow camera, baked and live."""
+
 import sys
 
 import bpy
@@ -74,7 +76,7 @@ def test_profiles_differ_and_switch_without_a_jump(scene, chase):
     assert np.abs(np.diff(watch().speeds)).max() < 1
 
 
-def test_pruning_strategies():
+def test_competitive_pruning_decides_where_cooperative_pruning_searches_both_ways():
     def ways(place, bearing):
         problem = FrameProblem(0.2, bearing, np.ones(3), np.zeros(3), 1, np.zeros(3), np.zeros(3), 0)
         return [pruning(problem, np.array(place), competitive) for competitive in (False, True)]
@@ -84,7 +86,7 @@ def test_pruning_strategies():
     assert ways((0.8, 0.8, 0.5), bearing=2.5) == [[-1, 0, -1], [-1, 1, -1]]
 
 
-def test_live_in_playback_and_while_dragging(scene, chase):
+def test_the_live_camera_follows_in_playback_and_while_dragging(scene, chase):
     hero, shot = chase
     scenes.box("House", (8, 8, 5), (4.6, -0.6, 2.5))
     baked = np.array(api.solve_shot(shot).path)

@@ -15,7 +15,7 @@ from camon_addon.blender.shots import shot_list
 
 @pytest.mark.parametrize("solver", ["hybrid", "reactive"])
 @pytest.mark.parametrize(("view", "azimuth"), [("front", 0), ("left", 90), ("right", -90), ((150, 30), 150)])
-def test_size_view_and_position(scene, solver, view, azimuth):
+def test_size_view_and_position_are_met_together(scene, solver, view, azimuth):
     hero, camera = scenes.stage()
     camera.data.shift_x, scene.frame_end = 0.1, 20
     api.solve_camera(hero, size=0.4, view=view, at=(0.3, 0.6), solver=solver)
@@ -25,7 +25,7 @@ def test_size_view_and_position(scene, solver, view, azimuth):
     assert footage.places[-1] == pytest.approx((0.3, 0.6), abs=0.025)
 
 
-def test_keyframed_values_and_weights(scene):
+def test_keyframed_values_and_weights_are_followed(scene):
     hero, _ = scenes.stage()
     scene.frame_end = 240
     shot = api.add_shot(hero)
@@ -91,7 +91,7 @@ def test_reactive_drops_a_subject_that_cannot_be_seen(scene):
 @pytest.mark.parametrize(
     ("off", "sees", "jumps"), [("", True, False), ("use_roadmap", True, True), ("use_global_search", False, False)]
 )
-def test_reactive_parts_switch(scene, off, sees, jumps):
+def test_each_reactive_part_can_be_switched_off(scene, off, sees, jumps):
     hero, _ = scenes.stage()
     scene.frame_end = 150
     screen = scenes.wall((-2.5, -1), (4, -1), height=6)
@@ -104,7 +104,7 @@ def test_reactive_parts_switch(scene, off, sees, jumps):
     assert (report.frame_visibility[-1] > 0.9, bool(report.cuts)) == (sees, jumps)
 
 
-def test_a_collection_as_subject(scene):
+def test_a_collection_is_framed_as_one_subject(scene):
     hero, _ = scenes.stage()
     friend = scenes.hero((3, 0, 0), "Friend")
     scenes.collection("Pair", hero, friend)
@@ -114,7 +114,7 @@ def test_a_collection_as_subject(scene):
     )
 
 
-def test_a_bone_as_subject(scene):
+def test_a_bone_is_framed_from_its_own_front(scene):
     scenes.floor()
     scenes.camera()
     rig, body = scenes.rigged()
@@ -137,7 +137,7 @@ def test_child_of_binds_a_prop_to_its_rig(scene):
 
 
 @pytest.mark.parametrize("brought_in", ["local", "instanced", "overridden"])
-def test_s13_bones_travel_while_the_object_stays(scene, tmp_path, brought_in):
+def test_the_camera_follows_bones_that_travel_while_the_object_stays(scene, tmp_path, brought_in):
     rig, body = scenes.rigged()
     scenes.animate(rig.pose.bones["root"], "location", {1: (0, 0, 0), 60: (3, 0, 0)})
     rig.pose.bones["root"].rotation_euler.z = math.radians(90)
@@ -166,7 +166,7 @@ def test_s13_bones_travel_while_the_object_stays(scene, tmp_path, brought_in):
 
 
 @pytest.mark.parametrize(("forward", "tilt", "azimuth"), [("POS_X", 0, 90), ("NEG_Y", 90, 0), ("NEG_Y", -90, 0)])
-def test_other_front_axes_and_y_up_imports(scene, forward, tilt, azimuth):
+def test_the_front_view_respects_other_front_axes_and_y_up_imports(scene, forward, tilt, azimuth):
     hero = scenes.box("Hero", (1, 1, 1), (0, 0, 1))
     hero.rotation_euler.x = math.radians(tilt)
     shot = api.add_shot(hero)
@@ -195,7 +195,7 @@ def test_an_animated_lens_and_the_near_clip_are_respected(scene):
     assert "Clip Start" in report.notes[0]
 
 
-def test_focus_follows(scene):
+def test_the_focus_distance_follows_the_subject(scene):
     hero, camera = scenes.stage()
     scenes.follow(hero, [(0, 0), (0, 4)], speed=2)
     shot = api.add_shot(hero)

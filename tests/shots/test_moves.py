@@ -29,7 +29,7 @@ def test_default_shot_is_framed_level_and_sparsely_keyed(scene):
     assert footage.eyes[::2] == pytest.approx(np.array(report.path), abs=1e-4)
 
 
-def test_s1_passing_straight_overhead(scene):
+def test_the_camera_passes_straight_overhead_without_flipping(scene):
     hero, _ = scenes.stage()
     scene.frame_end = 120
     shot = api.add_shot(hero)
@@ -45,7 +45,7 @@ def test_s1_passing_straight_overhead(scene):
 
 
 @pytest.mark.parametrize("mode", ["XYZ", "ZXY", "QUATERNION", "AXIS_ANGLE"])
-def test_s3_two_whole_orbits(scene, mode):
+def test_two_whole_orbits_turn_smoothly(scene, mode):
     hero, camera = scenes.stage()
     camera.rotation_mode, scene.frame_end = mode, 150
     shot = api.add_shot(hero)
@@ -59,7 +59,7 @@ def test_s3_two_whole_orbits(scene, mode):
 
 
 @pytest.mark.parametrize("scale", [(1, 1, 1), (3, 3, 3), (1, 2, 0.5), (-1, 1, 1)])
-def test_s4_a_parent_does_not_change_the_view(scene, scale):
+def test_a_parent_does_not_change_the_view(scene, scale):
     hero, camera = scenes.stage()
     scenes.follow(hero, [(0, 0), (3, 1)], speed=1.5)
     api.solve_camera(hero)
@@ -73,7 +73,7 @@ def test_s4_a_parent_does_not_change_the_view(scene, scale):
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(100, 0), (0.01, 0), (1, 5000)])
-def test_s5_any_scale_and_place(scene, scale, offset):
+def test_the_shot_is_as_good_at_any_scale_and_place(scene, scale, offset):
     floor, hero = scenes.floor(), scenes.hero()
     scenes.l_corridor(width=2.5)
     scenes.follow(hero, [(0, 3), (0, 6), (3, 6)], speed=1.5)
@@ -93,7 +93,7 @@ def test_s5_any_scale_and_place(scene, scale, offset):
 
 
 @BOTH_SOLVERS
-def test_s6_narrow_corridor(scene, solver):
+def test_the_camera_stays_inside_a_narrow_corridor(scene, solver):
     hero, _ = scenes.stage()
     scenes.l_corridor()
     scenes.follow(hero, [(0, 0), (0, 6), (6, 6)], speed=1.5)
@@ -106,7 +106,7 @@ def test_s6_narrow_corridor(scene, solver):
 
 @BOTH_SOLVERS
 @pytest.mark.parametrize("in_place", [False, True])
-def test_s7_a_subject_that_stays_gets_a_still_camera(scene, in_place, solver):
+def test_a_subject_that_stays_gets_a_still_camera(scene, in_place, solver):
     scenes.floor()
     scenes.camera()
     rig, _ = scenes.rigged()
@@ -118,7 +118,7 @@ def test_s7_a_subject_that_stays_gets_a_still_camera(scene, in_place, solver):
     assert np.ptp(watch().poses, axis=0).max() < (1e-6 if solver == "hybrid" else 0.02)
 
 
-def test_s8_sealed_in_a_box(scene):
+def test_a_subject_sealed_in_a_box_is_reported_as_hidden(scene):
     hero, _ = scenes.stage()
     scenes.box("Crate", (0.7, 0.6, 2.0), (0, 0, 0.9))
     report = api.solve_camera(hero)
@@ -128,7 +128,7 @@ def test_s8_sealed_in_a_box(scene):
 
 
 @BOTH_SOLVERS
-def test_s8_a_teleport_is_a_clean_cut(scene, solver):
+def test_a_teleport_is_a_clean_cut(scene, solver):
     hero, _ = scenes.stage()
     scenes.animate(hero, "location", {1: (0, 0, 0), 31: (40, 5, 0)}, "CONSTANT")
     report = api.solve_camera(hero, solver=solver)
@@ -138,7 +138,7 @@ def test_s8_a_teleport_is_a_clean_cut(scene, solver):
     assert (watch(step=0.25).speeds > 1).sum() == 1
 
 
-def test_s8_cuts_once_when_the_subject_walks_through_a_wall(scene):
+def test_it_cuts_once_when_the_subject_walks_through_a_wall(scene):
     hero, _ = scenes.stage()
     scenes.box("Room", (12, 12, 8), (6, 0, 1))
     scenes.follow(hero, [(-4, 0), (4, 0)], speed=1.5)
@@ -150,7 +150,7 @@ def test_s8_cuts_once_when_the_subject_walks_through_a_wall(scene):
 
 
 @pytest.mark.parametrize(("speed", "size", "street"), [(7, (0.5, 0.4, 1.8), 4), (25, (1.8, 4.5, 1.4), 12)])
-def test_s14_fast_subjects_through_corners(scene, speed, size, street):
+def test_fast_subjects_stay_framed_through_corners(scene, speed, size, street):
     scenes.floor(600)
     scenes.camera()
     hero, side, half = scenes.hero(size=size), 2.0 * speed, street / 2
@@ -166,7 +166,7 @@ def test_s14_fast_subjects_through_corners(scene, speed, size, street):
     assert report.visibility > 0.99
 
 
-def test_s14_lead_room(scene):
+def test_a_fast_subject_gets_lead_room(scene):
     hero, _ = scenes.stage()
     scenes.follow(hero, [(0, 0), (21, 0)], speed=7)
     api.solve_camera(hero, view="right")
@@ -216,7 +216,7 @@ def test_a_moving_obstacle_is_dodged(scene):
 
 @pytest.mark.parametrize("frames", [(5, 5), (5, 6), (-2, 1)])
 @BOTH_SOLVERS
-def test_very_short_ranges(scene, frames, solver):
+def test_very_short_ranges_are_solved(scene, frames, solver):
     hero, _ = scenes.stage()
     scenes.animate(hero, "location", {-5: (0, 0, 0), 10: (1, 0, 0)})
     assert api.solve_camera(hero, frames=frames, solver=solver).visibility == pytest.approx(1)

@@ -19,7 +19,7 @@ def solve_and_judge(shared, judge, name, **goals):
 
 
 @pytest.mark.parametrize("name", ["forest", "building", "city", "traffic", "dungeon", "town"])
-def test_default_shot(shared, judge, name):
+def test_the_default_shot_meets_the_quality_targets(shared, judge, name):
     figures = solve_and_judge(shared, judge, name)
     assert figures["visibility"] >= (0.99 if name == "traffic" else 0.995)
     assert figures["least_clearance_m"] >= 0.15
@@ -32,7 +32,7 @@ def test_default_shot(shared, judge, name):
     assert figures["rms_turn_acceleration_deg_s2"] <= 25
 
 
-def test_front_view_off_centre(shared, judge):
+def test_a_front_view_off_centre_is_held(shared, judge):
     figures = solve_and_judge(shared, judge, "building", view="front", at=(0.33, 0.55))
     assert figures["degrees_off_front_median"] <= 25
     assert (figures["screen_x_median"], figures["screen_y_median"]) == pytest.approx((0.33, 0.55), abs=0.03)

@@ -75,7 +75,7 @@ def test_an_orbit_keeps_its_distance_and_takes_the_open_side(scene):
 
 
 @pytest.mark.parametrize("end_to_end", [False, True])
-def test_riding_a_closed_curve(walk, end_to_end):
+def test_the_camera_stays_on_a_closed_curve(walk, end_to_end):
     hero, _, shot = walk
     bpy.ops.curve.primitive_nurbs_circle_add(radius=5, location=(0, 0, 1.5), rotation=(0, 0, 1))
     shot.motion, shot.curve, shot.end_to_end = "CURVE", bpy.context.object, end_to_end
@@ -133,7 +133,9 @@ def test_a_part_joins_the_rest_without_a_kink(walk, stored):
     after = watch(hero)
     outside = np.r_[0:33, 124:151]
     assert after.poses[outside] == pytest.approx(before.poses[outside], abs=0.01)
-    assert after.sizes[79] < 0.45
+    # Both joins hold the old size of 0.5, and the goals give way for 1.2 s at each. In the 3 s between them a smooth
+    # move only gets to 0.43, not to the wanted 0.3.
+    assert after.sizes[79] < 0.44
     assert accelerations(after).max() < 4
     assert np.abs(np.diff(after.turns)).max() < 0.05
     if stored:
@@ -142,7 +144,7 @@ def test_a_part_joins_the_rest_without_a_kink(walk, stored):
 
 
 @pytest.mark.parametrize("solver", ["HYBRID", "REACTIVE", "PARETO", "FOLLOW"])
-def test_heights(walk, solver):
+def test_every_solver_keeps_between_the_height_limits(walk, solver):
     _, _, shot = walk
     shot.solver, shot.use_min_height, shot.min_height, shot.use_max_height, shot.max_height = (
         solver,
@@ -157,7 +159,7 @@ def test_heights(walk, solver):
 
 @pytest.mark.parametrize("motion", ["FREE", "PAN", "DOLLY"])
 @pytest.mark.parametrize("mode", ["INSIDE", "OUTSIDE"])
-def test_volumes(walk, motion, mode):
+def test_the_camera_keeps_to_its_side_of_a_volume(walk, motion, mode):
     _, _, shot = walk
     shot.motion, shot.subjects[0].use_view, shot.subjects[0].azimuth = motion, True, -math.pi / 2
     centre, size = ((6, 7, 2), (2, 3, 2)) if mode == "INSIDE" else ((0, -4, 2), (4, 3, 4))

@@ -45,7 +45,7 @@ PLAIN_GREY = (0.6, 0.6, 0.6)
 
 
 def offer_alternatives(shot: CamOnShot, view_layer: ViewLayer) -> Work[list[StoredAlternative]]:
-    """Find some really different answers, and store them on the shot."""
+    """Find a few clearly different ways to film the shot, and store them on it."""
     check_scene(scene_of(shot))
     with transaction() as changes, naming(shot), camera_for(shot, None) as camera:
         settings.check_settings(shot)
@@ -72,7 +72,7 @@ def offer_alternatives(shot: CamOnShot, view_layer: ViewLayer) -> Work[list[Stor
 
 
 def _poses(alternative: Alternative, motion: str, first_frame: int) -> list[PinPose]:
-    """A camera on a mount can only be asked to pass through one of them."""
+    """Return the poses to pin: all for Free motion, and one for a motion that cannot pass through more."""
     frames = list(alternative.cameras) if MOTIONS[motion].is_free else [alternative.shown_at]
     cameras = [alternative.cameras[frame] for frame in frames]
     turns = [Matrix(level_rotation(camera.aims[0]).tolist()).to_quaternion() for camera in cameras]
@@ -85,7 +85,7 @@ def _colour_of(name: str) -> tuple[float, ...]:
 
 
 def apply_alternative(shot: CamOnShot, view_layer: ViewLayer, index: int) -> Work[Report]:
-    """The answer becomes pins that yield if they must, so that later solves keep to it."""
+    """Solve the shot through an alternative's poses. They stay as loose pins, so later solves keep to it."""
     check_scene(scene_of(shot))
     offers = stored_alternatives(shot)
     if not 0 <= index < len(offers):
@@ -135,7 +135,7 @@ def match_view(shot: CamOnShot, view_layer: ViewLayer, seen_from: Viewpoint | Ob
 def _framing(
     shot: CamOnShot, view_layer: ViewLayer, seen_from: Viewpoint | Object, frame: int
 ) -> tuple[ShotScene, Floats, float]:
-    """The frame as it is seen from there, the pose, and the focal length."""
+    """Return the current frame as it is seen from there, the pose, and the focal length."""
     now = Directions(Span(frame, frame))
     if isinstance(seen_from, Viewpoint):
         with camera_for(shot, None) as camera:

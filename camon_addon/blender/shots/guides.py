@@ -1,4 +1,4 @@
-"""The shapes of the objects that steer a camera: volumes and curves."""
+"""Read the shapes of the objects that steer a camera: volumes and curves."""
 
 import bmesh
 import numpy as np
@@ -16,7 +16,7 @@ RAIL_RESOLUTION = 64
 
 
 def volume_mesh(obj: Object | None, view_layer: ViewLayer) -> Mesh:
-    """Closed, with its faces looking outwards."""
+    """Return a volume object as a closed mesh whose faces look outwards."""
     if obj is None:
         raise CamOnError("A volume is empty or was deleted. Pick its object again.")
     builder = bmesh.new()
@@ -53,7 +53,7 @@ def placed_volume(name: str, mesh: Mesh, matrices: Floats) -> Obstacle:
 
 
 def rail_points(obj: Object | None) -> tuple[Floats, bool]:
-    """The curve's first spline as a polygon in its own space, and whether it is closed."""
+    """Return the curve's first spline as a polygon in its own space, and whether it is closed."""
     if obj is None or obj.type != "CURVE":
         raise CamOnError("Motion along a curve needs a curve. Pick one under Motion.")
     points, closed = spline_points(instance_of(Curve, obj.data), RAIL_RESOLUTION)

@@ -1,4 +1,4 @@
-"""Shots described by arguments, as the command, the API and the operator take them."""
+"""Make and solve shots from the arguments of the command, the API or the operator."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,6 +30,8 @@ Pair = str | Sequence[float]
 
 @dataclass(frozen=True)
 class ShotRequest:
+    """The arguments that describe a shot. None keeps the default, or the preset's value."""
+
     subjects: Sequence[Object | Collection | str]
     size: float | None = None
     view: Pair | None = None
@@ -72,7 +74,7 @@ def solve_request(scene: Scene, view_layer: ViewLayer, request: ShotRequest, rep
 
 @contextmanager
 def new_shot(scene: Scene, request: ShotRequest) -> Iterator[CamOnShot]:
-    """If the block fails, the shot is taken away again."""
+    """Add a shot for the request, and remove it again if the block fails."""
     with transaction() as changes:
         changes.keep(scene_settings(scene), "active_shot", "last_uid")
         shot = shot_list.add_shot(scene)
@@ -129,7 +131,7 @@ def _fill(shot: CamOnShot, request: ShotRequest) -> None:
 
 
 def _find(scene: Scene, target: object) -> tuple[Object | Collection, str]:
-    """An object, a collection, or "object:bone"."""
+    """Return the object or collection, and the bone if the target is written as "object:bone" text."""
     if isinstance(target, Object | Collection):
         return target, ""
     if not isinstance(target, str):

@@ -102,7 +102,7 @@ def follow_rules(shot: CamOnShot, rows: Records) -> FollowRules:
 
 
 def focal_length(shot: CamOnShot) -> float | None:
-    """The lens that the solver starts from, if the shot sets one. It never depends on an earlier solve."""
+    """Return the lens that the solver starts from, if the shot sets one. It never depends on an earlier solve."""
     if not shot.use_zoom:
         return shot.lens if shot.use_lens else None
     usual = shot.lens if shot.use_lens else math.sqrt(shot.lens_min * shot.lens_max)

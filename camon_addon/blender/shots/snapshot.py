@@ -41,6 +41,8 @@ from .guides import placed_volume, rail_points, volume_mesh
 
 
 class Purpose(Enum):
+    """What a snapshot is taken for, which decides what is read."""
+
     SOLVE = auto()
     NEW_CAMERA = auto()  # the clip range is fitted to the subjects
     DRAW = auto()  # the subjects' meshes and more of the scenery are kept
@@ -49,6 +51,8 @@ class Purpose(Enum):
 
 @dataclass(frozen=True)
 class Snapshot:
+    """A shot and its scene as arrays, which no later edit in Blender changes."""
+
     shot: Shot
     guide: Guide
     obstacles: list[Obstacle]
@@ -120,7 +124,7 @@ def take_snapshot(
 def _read_settings(
     stored: CamOnShot, view_layer: ViewLayer, frames: range, track: CameraTrack, guides: "_Guides", posed: bool
 ) -> Work[tuple[settings.Records, settings.Records]]:
-    """The goals, the camera and the guides, in an emptied scene. Unless one of them is animated, one frame tells."""
+    """Read the goals, the camera and the guides, in an emptied scene. If none is animated, one frame is enough."""
     scene, index, subject_rows, shot_rows, changes = scene_of(stored), index_of(stored), [], [], []
     with render_graph(scene, view_layer) as graph:
         twin = graph.scene.camera = graph.twin(track.camera, posed)
@@ -155,7 +159,7 @@ def _obstacles(cast: Cast, still: dict[bool, list[PlacedMesh]], reach: Floats) -
 
 
 class _Guides:
-    """The shot's volumes and then its curve, with their matrices on each frame."""
+    """The shot's volumes and its curve, with their matrices on each frame."""
 
     def __init__(self, stored: CamOnShot, view_layer: ViewLayer) -> None:
         self._stored = stored

@@ -1,4 +1,4 @@
-"""The rules of cutting: keep to one side of the line, and change the angle or the size."""
+"""The rules of cutting: keep to one side of the line of action, and change the angle or the size."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ LINE_MARGIN = 0.05  # the sine of the least angle between a camera and the line
 
 
 def cut_errors(scene: ShotScene, frames: Ints, eyes: Floats, rotations: Floats, margin: float) -> tuple[Floats, Floats]:
-    """How far cameras (t, n) are over the line, and how far from differing `margin` times enough from the last shot."""
+    """Return how far cameras (t, n) are over the line, and how close to a jump cut. `margin` widens that rule."""
     cut = scene.shot.cut
     assert cut
     over = np.maximum(LINE_MARGIN - unit(eyes - cut.line_point) @ cut.line_normal, 0) * cut.line_normal.any()
@@ -25,14 +25,14 @@ def cut_errors(scene: ShotScene, frames: Ints, eyes: Floats, rotations: Floats, 
 
 
 def side_of_line(first: Floats, second: Floats, eye: Floats) -> Floats:
-    """The level normal of the line through two points, towards the eye. Zero if the eye is on the line."""
+    """Return the level normal of the line through two points, towards the eye. It is zero on the line."""
     normal = unit(np.cross(second - first, UP))
     side = unit(eye - (first + second) / 2) @ normal
     return normal * np.sign(side) * (abs(side) > 0.4 * LINE_MARGIN)
 
 
 def reverse_pose(eye: Floats, rotation: Floats, filmed: Floats, other: Floats, now: Floats) -> tuple[Floats, Floats]:
-    """The pose that shows `other`, who is at `now`, as the given one shows `filmed`, from the same side of the line."""
+    """Return the reverse shot: it shows `other`, now at `now`, as the given pose shows `filmed`."""
     along = unit((other - filmed) * [1, 1, 0])
     mirror = np.eye(3) - 2 * np.outer(along, along)
     return now + mirror @ (eye - filmed), level_rotation(yaw_pitch_roll(mirror @ rotation * [-1, 1, 1]))

@@ -15,7 +15,7 @@ MIRROR_GAIN = 0.3  # the least gain in cost for which the goals change sides
 
 
 def better_side(scene: ShotScene) -> ShotScene:
-    """Goals that may be mirrored are, if the line, a wall or an opening pin is on their other side."""
+    """Mirror the goals if that is allowed and the line, a wall or an opening pin favours the other side."""
     if not scene.shot.may_mirror:
         return scene
     subjects = tuple(replace(subject, goals=_mirrored(subject.goals)) for subject in scene.shot.subjects)
@@ -28,7 +28,7 @@ def _mirrored(goals: dict[str, GoalValues]) -> dict[str, GoalValues]:
 
 
 def _opening_cost(scene: ShotScene) -> float:
-    """The least cost of a camera on the first frame, roughly; or the cost at the first pin."""
+    """Estimate the least cost of a camera on the first frame, or return the cost at the first pin."""
     if scene.shot.pins:
         pin = scene.shot.pins[0]
         free = replace(scene, guide=replace(scene.guide, freedom=np.ones(scene.shot.frame_count)))

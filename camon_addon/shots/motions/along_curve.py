@@ -1,4 +1,4 @@
-"""Riding along the artist's curve: where on it to be at each moment."""
+"""Motion along a curve: choose where on the artist's curve the camera is at each moment."""
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -41,7 +41,7 @@ def _ride(scene: ShotScene) -> Work[Floats]:
 
 
 class _Track:
-    """The curve by arc length in the world, without the corners of its polygon."""
+    """The curve as a smooth spline, by distance along it."""
 
     def __init__(self, scene: ShotScene) -> None:
         rail = scene.shot.motion.rail
@@ -56,7 +56,7 @@ class _Track:
         self._spline = CubicSpline(even, places, bc_type="periodic" if rail.closed else "natural")
 
     def at(self, frames: Ints, along: Floats) -> Floats:
-        """Places (t, n, 3) for distances (t, n)."""
+        """Return the places (t, n, 3) at distances (t, n)."""
         return transform(self._matrices[frames], self._spline(along if self.closed else along.clip(0, self.length)))
 
     def way(self, start: Floats, end: Floats) -> Floats:
@@ -64,7 +64,7 @@ class _Track:
 
 
 def _best_stops(scene: ShotScene, track: _Track, knots: Ints) -> Work[Floats]:
-    """Dynamic programming over the knots; on a closed curve the distances run on past its end."""
+    """Return the best distance at each knot, by dynamic programming. On a closed curve they run on past its end."""
     shot, guide, stops = scene.shot, scene.guide, track.stops
     ways = track.way(stops[None], stops[:, None])
     totals, previous = np.zeros(len(stops)), []
@@ -90,7 +90,7 @@ def _best_stops(scene: ShotScene, track: _Track, knots: Ints) -> Work[Floats]:
 
 
 def _walls_between(scene: ShotScene, frames: Ints, eyes: Floats, steps: Floats) -> Floats:
-    """How many surfaces the curve passes through on each move (to, from) of so many steps."""
+    """Count the surfaces that the curve passes through on each move (to, from) of so many steps."""
     if not scene.shot.motion.avoid_obstacles:
         return np.zeros(1)
     walls = scene.world.collides(frames, eyes, np.roll(eyes, -1, axis=1))[0]

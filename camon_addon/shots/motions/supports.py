@@ -1,9 +1,10 @@
 """The search that the tripod, the dolly and the orbit share: differential evolution over the whole shot."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import differential_evolution
+from scipy.optimize import OptimizeResult, differential_evolution
 
 from ...core.progress import Progress, Work
 from ...geometry.arrays import Floats, Ints
@@ -17,6 +18,9 @@ from ..search.viewpoints import ViewpointSearch
 
 POPULATION = 40
 ROUNDS, GENERATIONS_A_ROUND = 8, 8
+
+# scipy has no annotations, and from its default the type checker would take `init` for a string.
+_evolve: Callable[..., OptimizeResult] = differential_evolution
 
 
 class Support(ABC):
@@ -56,11 +60,11 @@ class Support(ABC):
             yield Progress((done + 1) / (ROUNDS + 1), "Placing the camera")
             if done == ROUNDS // 2:  # trouble between the sampled frames would otherwise go unseen
                 frames = np.union1d(frames, self._worst_frames(population[:1]))
-            population = differential_evolution(
+            population = _evolve(
                 lambda genes, frames=frames: self._cost(genes.T, frames),
                 list(bounds.T),
                 strategy="currenttobest1bin",
-                init=population,  # pyright: ignore[reportArgumentType]
+                init=population,
                 maxiter=GENERATIONS_A_ROUND,
                 recombination=0.9,
                 tol=0,

@@ -1,4 +1,4 @@
-"""Finding a knot's best viewpoints with few rays. What a place or a move costs without rays is a lower bound."""
+"""Find a knot's best viewpoints with few rays, using the cost without rays as a lower bound."""
 
 import numpy as np
 
@@ -12,13 +12,13 @@ MARGINS = np.array([1.12, 1.08])  # on how many had to be examined and tested at
 WIDENING = 1.3
 
 
-class Sieve:
-    """Rays go to the viewpoints that promise most, and to more of them until the best `BEAM` are certain."""
+class BeamPruner:
+    """Casts rays for the most promising viewpoints, and for more of them until the best `BEAM` are certain."""
 
     def __init__(self, keeps_all: bool) -> None:
         self._keeps_all, self._needed = keeps_all, np.array([BEAM, BEAM])
 
-    def sift(self, places: Candidates, moves: Moves, duration: float, ahead: Floats) -> None:
+    def prune(self, places: Candidates, moves: Moves, duration: float, ahead: Floats) -> None:
         def promises() -> Floats:
             return moves.costs + places.costs * duration + ahead
 

@@ -1,4 +1,4 @@
-"""A roadmap through space and time: the cheapest collision-free chain of viewpoints, one at each knot."""
+"""Find the cheapest collision-free chain of viewpoints, one at each knot, by beam search."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from ...core.errors import CamOnError
 from ...core.progress import Progress, Work, portion
 from ...geometry.arrays import Bools, Floats, Ints, length, limit_length, runs, unit
 from ..scene import ShotScene
-from .beam import BEAM, Sieve
+from .beam import BEAM, BeamPruner
 from .moves import Moves, ReachedViewpoints, next_pin, way_to_pin
 from .viewpoints import Candidates, Viewpoints, ViewpointSearch
 
@@ -19,6 +19,8 @@ CARRIED = 16
 
 
 class Chain(NamedTuple):
+    """A rough path: one viewpoint for each knot."""
+
     frames: Ints
     eyes: Floats
     cuts: tuple[int, ...]  # the first knot after each cut
@@ -42,14 +44,14 @@ def _knots(scene: ShotScene) -> Ints:
 
 def _search(scene: ShotScene, may_cut: bool) -> Work[Chain]:
     search, knots = ViewpointSearch(scene), _knots(scene)
-    rng, sieve = np.random.default_rng(scene.shot.seed), Sieve(keeps_all=may_cut)  # a cut reaches any viewpoint
+    rng, pruner = np.random.default_rng(scene.shot.seed), BeamPruner(keeps_all=may_cut)  # a cut reaches any viewpoint
     duration = scene.guide.pace * scene.shot.frame_count / scene.shot.fps / len(knots)
     layers: list[ReachedViewpoints] = []
     for frame in knots.tolist():
         yield Progress(len(layers) / len(knots), "Searching for viewpoints")
         before = layers[-1] if layers else None
         if before is not None and frame not in scene.guide.teleports:
-            found, arrival, previous = _advance(scene, search, sieve, before, frame, duration, rng)
+            found, arrival, previous = _advance(scene, search, pruner, before, frame, duration, rng)
             cut_allowed = (may_cut & ~found.blind) | (not np.isfinite(arrival).any())
         else:
             found = _pinned(scene, frame) or search.survey(frame)
@@ -70,13 +72,13 @@ def _search(scene: ShotScene, may_cut: bool) -> Work[Chain]:
 def _advance(
     scene: ShotScene,
     search: ViewpointSearch,
-    sieve: Sieve,
+    pruner: BeamPruner,
     before: ReachedViewpoints,
     frame: int,
     duration: float,
     rng: np.random.Generator,
 ) -> tuple[Viewpoints, Floats, Ints]:
-    """The next knot's viewpoints, the least total with which each can be reached, and from where."""
+    """Return the next knot's viewpoints, the least total cost of reaching each, and the viewpoint before each."""
     if found := _pinned(scene, frame):
         moves = Moves(scene, before, frame, found.eyes, duration)
         moves.test(np.arange(len(found.eyes)))
@@ -88,7 +90,7 @@ def _advance(
     carried = scene.confines.project(np.array([frame]), _carry(scene, before, frame, rng)[None])[0]
     eyes = np.concatenate([search.around(frame), carried, _approach(scene, before, frame)])
     places, moves = Candidates(scene, frame, eyes), Moves(scene, before, frame, eyes, duration)
-    sieve.sift(places, moves, duration, way_to_pin(scene, frame, eyes))
+    pruner.prune(places, moves, duration, way_to_pin(scene, frame, eyes))
     kept = places.usable
     return Viewpoints(eyes[kept], places.costs[kept], places.blind[kept]), moves.arrivals()[kept], moves.previous[kept]
 
@@ -99,7 +101,7 @@ def _pinned(scene: ShotScene, frame: int) -> Viewpoints | None:
 
 
 def _approach(scene: ShotScene, before: ReachedViewpoints, frame: int) -> Floats:
-    """Steps towards the next pin, which may lie far outside the lattice."""
+    """Return steps towards the next pin, which may lie far outside the lattice."""
     if (pin := next_pin(scene, frame)) is None:
         return np.empty((0, 3))
     eyes = before.eyes[:: 1 + len(before.eyes) // 40]
@@ -111,7 +113,7 @@ def _approach(scene: ShotScene, before: ReachedViewpoints, frame: int) -> Floats
 
 
 def _carry(scene: ShotScene, before: ReachedViewpoints, frame: int, rng: np.random.Generator) -> Floats:
-    """Random steps from the best viewpoints so far: these go on where the lattice is out of reach or walled off."""
+    """Return random steps from the best viewpoints so far, for when the lattice is out of reach or walled off."""
     guide = scene.guide
     eyes = before.eyes[:CARRIED]
     stride = 0.97 * guide.top_speed * (frame - before.frame) / scene.shot.fps

@@ -1,4 +1,4 @@
-"""The goals as costs per unit of time, for the hybrid solver's search and its descent alike."""
+"""The cost of a camera's place and aim, per unit of time: the goals' costs plus rules that always hold."""
 
 from collections.abc import Iterator
 
@@ -71,7 +71,7 @@ def _rule_errors(cameras: CameraBatch, aims: Floats) -> Iterator[Residual]:
 
 
 def intrusion(scene: ShotScene, index: int, frames: Ints, eyes: Floats) -> Floats:
-    """How far each camera is inside the room that a subject needs for itself and for the near plane."""
+    """Return how far each camera is inside the space that a subject and the near plane need."""
     subject = scene.shot.subjects[index]
     needed = np.maximum(1.2 * scene.shot.lens.near[frames, None], 0.25 * scene.guide.radii[index])
     if (length(eyes - subject.centre[frames, None]) > 1.2 * (subject.bulk[frames, None] + needed)).all():
@@ -96,7 +96,7 @@ def ray_error(scene: ShotScene, frames: Ints, eyes: Floats, samples: int) -> tup
 
 
 def composition_cost(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
-    """The part (t, n) of the cost of being at `eyes` that no obstacle changes."""
+    """Return the part (t, n) of a place's cost that no obstacle changes."""
     framing = framing_residuals(scene, frames, eyes, aims.astype(np.float32))  # no slope is taken of it
     return np.einsum("tnk,tnk->tn", framing, framing) + scene.confines.cost(frames, eyes)
 
@@ -110,14 +110,14 @@ def obstacle_cost(scene: ShotScene, frames: Ints, eyes: Floats, gaps: Floats) ->
 
 
 def room(scene: ShotScene, frames: Ints, eyes: Floats) -> Floats:
-    """The distance to the nearest surface in clearances, and 1 where there is enough."""
+    """Return the distance to the nearest surface in clearances, at most 1."""
     if not scene.shot.motion.avoid_obstacles:
         return np.ones(eyes.shape[:2])
     return (scene.world.nearest(frames, eyes, scene.guide.clearance)[0] / scene.guide.clearance).clip(max=1)
 
 
 def is_buried(scene: ShotScene, frames: Ints, eyes: Floats) -> Bools:
-    """Inside a solid, or under the floor or the water."""
+    """Tell which cameras are inside a solid, or under the floor or the water."""
     return _behind_surfaces(scene, frames, eyes)[1]
 
 

@@ -1,4 +1,4 @@
-"""The roadmap's edges: what it costs to move from one knot's viewpoints to the next one's."""
+"""The cost of moving from one knot's viewpoints to the next one's."""
 
 from dataclasses import dataclass
 
@@ -36,13 +36,13 @@ class ReachedViewpoints:
 
 
 def next_pin(scene: ShotScene, frame: int) -> Pin | None:
-    """Beyond a teleport, no pin matters yet."""
+    """Return the next pin, unless the subjects teleport before it."""
     cut = next((teleport for teleport in scene.guide.teleports if teleport > frame), scene.shot.frame_count)
     return next((pin for pin in scene.shot.pins if frame < pin.frame < cut), None)
 
 
 def way_to_pin(scene: ShotScene, frame: int, eyes: Floats) -> Floats:
-    """A guess at what reaching the next pin will cost, so that the beam keeps viewpoints that can."""
+    """Estimate the cost of reaching the next pin, so that the beam keeps viewpoints that can."""
     if (pin := next_pin(scene, frame)) is None:
         return np.zeros(len(eyes))
     seconds, gaps = (pin.frame - frame) / scene.shot.fps, length(eyes - pin.eye)
@@ -55,39 +55,39 @@ class Moves:
 
     def __init__(self, scene: ShotScene, before: ReachedViewpoints, frame: int, eyes: Floats, duration: float) -> None:
         self._scene, self._before, self._frame, self._eyes, self._duration = scene, before, frame, eyes, duration
-        self._totals = _Totals(scene, before, frame, eyes)
+        self._totals = _MoveCosts(scene, before, frame, eyes)
         self.previous, self.costs = self._totals.least()
         self.tested = np.zeros(len(eyes), dtype=bool)
 
     def test(self, chosen: Ints) -> None:
-        """Rays are spent on each one's best move, and on a few more only if that is hindered. The best come first."""
+        """Cast rays along the best move to each chosen viewpoint, and try a few others where it is blocked."""
         if not len(new := chosen[~self.tested[chosen] & np.isfinite(self.costs[chosen])]):
             return
         hoped, self.tested[new] = self.costs[new], True
-        self.costs[new] = hoped + self._hindrance(new, self.previous[new])
+        self.costs[new] = hoped + self._scenery_cost(new, self.previous[new])
         if len(hindered := new[self.costs[new] > hoped + 0.5][:RETRIED]):
             self._retry(hindered)
 
     def arrivals(self) -> Floats:
-        """The least total with which each viewpoint is known to be reached."""
+        """Return the least total cost at which each viewpoint is known to be reachable."""
         return np.where(self.tested, self.costs + self._before.totals[0], np.inf)
 
     def _retry(self, targets: Ints) -> None:
         count, (totals, steps) = min(RETRIES, len(self._before.eyes)), self._totals.rows(targets)
         others = np.hstack([np.argpartition(by, count - 1)[:, :count] for by in (totals, steps)])
-        options = self._hindrance(np.repeat(targets, 2 * count), others.ravel()).reshape(others.shape)
+        options = self._scenery_cost(np.repeat(targets, 2 * count), others.ravel()).reshape(others.shape)
         options += np.take_along_axis(totals, others, axis=1)
         better = options.min(axis=1) < self.costs[targets]
         self.previous[targets[better]] = others[better, options[better].argmin(axis=1)]
         self.costs[targets[better]] = options[better].min(axis=1)
 
-    def _hindrance(self, targets: Ints, sources: Ints) -> Floats:
+    def _scenery_cost(self, targets: Ints, sources: Ints) -> Floats:
         moves = self._before.eyes[sources], self._eyes[targets]
-        return _hindrance(self._scene, self._before.frame, self._frame, *moves, self._duration)
+        return _scenery_cost(self._scene, self._before.frame, self._frame, *moves, self._duration)
 
 
-def _hindrance(scene: ShotScene, first: int, last: int, starts: Floats, ends: Floats, duration: float) -> Floats:
-    """What the scenery adds to the cost of each move: without bound if it is in the way."""
+def _scenery_cost(scene: ShotScene, first: int, last: int, starts: Floats, ends: Floats, duration: float) -> Floats:
+    """Return what the scenery adds to the cost of each move: infinity if it is in the way."""
     cost, free = np.zeros(len(starts)), np.ones(len(starts), dtype=bool)
     if scene.shot.motion.avoid_obstacles:
         tube = 0.6 * scene.guide.clearance * tube_round(ends - starts)
@@ -104,8 +104,8 @@ def _hindrance(scene: ShotScene, first: int, last: int, starts: Floats, ends: Fl
     return np.where(free, cost, np.inf)
 
 
-class _Totals:
-    """Of all moves (to, from), above the best total so far, and without rays."""
+class _MoveCosts:
+    """The cost without rays of every move (to, from), plus the cost so far above the best."""
 
     def __init__(self, scene: ShotScene, before: ReachedViewpoints, frame: int, eyes: Floats) -> None:
         guide, seconds = scene.guide, (frame - before.frame) / scene.shot.fps
@@ -115,17 +115,17 @@ class _Totals:
         distances = length(offsets)[:, None] + TINY
         features = np.hstack([places / guide.stride[frame], np.log(distances / scale), offsets / distances])
         features *= np.sqrt(weight * np.repeat([TRAVEL, DOLLY, ORBIT], [3, 1, 3]))
-        self._calm = _SquaredGaps(features, len(eyes), before.totals - before.totals[0])
+        self._calm = _SquaredDistances(features, len(eyes), before.totals - before.totals[0])
         steepness = np.sqrt(weight * OVER_TURN_RATE)
         allowed = (steepness * guide.top_turn_rate * seconds) ** 2
-        self._over = _SquaredGaps(steepness * offsets / distances, len(eyes), -allowed)
-        self._steps = _SquaredGaps(places / scale, len(eyes), 0.0)
+        self._over = _SquaredDistances(steepness * offsets / distances, len(eyes), -allowed)
+        self._steps = _SquaredDistances(places / scale, len(eyes), 0.0)
         # At a join, the move is already under way, at whatever speed.
         is_join = {before.frame, frame} <= {pin.frame for pin in scene.shot.pins} and frame == before.frame + 1
         self._longest = np.float32(np.inf if is_join else (guide.top_speed * seconds / scale) ** 2 + 1e-6)
 
     def least(self) -> tuple[Ints, Floats]:
-        """Each viewpoint's best source and its total. Few best moves break a limit, so limits come second."""
+        """Return each viewpoint's best source and its total. Speed limits are checked last, as few break them."""
         totals = self._calm.rows(slice(None))
         sources = totals.argmin(axis=1)
         if len(fast := np.flatnonzero((self._over.to(sources) > 0) | (self._steps.to(sources) > self._longest))):
@@ -134,14 +134,14 @@ class _Totals:
         return sources, totals[np.arange(len(totals)), sources].astype(float)
 
     def rows(self, targets: Ints) -> tuple[Floats, Floats]:
-        """The totals and the squared lengths of all moves to some viewpoints."""
+        """Return the totals and the squared lengths of all moves to some viewpoints."""
         totals, steps = self._calm.rows(targets) + self._over.rows(targets).clip(min=0), self._steps.rows(targets)
         np.putmask(totals, steps > self._longest, np.inf)
         return totals, steps
 
 
-class _SquaredGaps:
-    """From each of the first `count` points to each of the rest, plus a term for the latter, as a matrix product."""
+class _SquaredDistances:
+    """Squared distances from the first `count` points to the rest, plus an offset, as one matrix product."""
 
     def __init__(self, points: Floats, count: int, plus: Floats | float) -> None:
         both = np.ones((len(points), points.shape[1] + 2), dtype=np.float32)
@@ -157,5 +157,5 @@ class _SquaredGaps:
         return gaps
 
     def to(self, others: Ints) -> Floats:
-        """From each of the first points to one of the others."""
+        """Return the value from each of the first points to one of the others."""
         return np.einsum("nd,nd->n", self._left, self._right[others])

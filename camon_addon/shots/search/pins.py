@@ -1,4 +1,4 @@
-"""Poses that the move must pass through."""
+"""Make a move pass through its pins: poses that the artist has fixed."""
 
 from collections.abc import Sequence
 
@@ -17,6 +17,7 @@ PIN_TOLERANCE = 0.15  # camera distances by which a route may miss a pin, and st
 
 
 def check_pins(scene: ShotScene) -> None:
+    """Raise CamOnError for a pin that lies beyond the limits or inside a solid."""
     for pin in scene.shot.strict_pins:
         frames, eye = np.array([pin.frame]), pin.eye[None, None]
         if scene.confines.violation(frames, eye).item() > 0.25 * scene.guide.clearance:
@@ -59,7 +60,7 @@ def aims_through(pins: Sequence[Pin], frames: Ints, aims: Floats, fps: float) ->
 
 
 def roll_through(pins: Sequence[Pin], frame_count: int, fps: float) -> Floats:
-    """The horizon tilts only near pins that tilt it."""
+    """Return the roll on each frame. The horizon tilts only near pins that tilt it."""
     if not pins:
         return np.zeros(frame_count)
     rolls = np.array([yaw_pitch_roll(pin.rotation)[2:] for pin in pins])
@@ -67,7 +68,7 @@ def roll_through(pins: Sequence[Pin], frame_count: int, fps: float) -> Floats:
 
 
 def _eased_through(knots: Ints, values: Floats, frames: Ints, fps: float) -> Floats:
-    """A smooth curve through the values that settles at zero away from the knots."""
+    """Return a smooth curve through the values that settles at zero away from the knots."""
     ease = 1.5 * PIN_SECONDS * fps
     rests = np.unique(np.concatenate([knots - ease, knots + ease, knots - ease - 1, knots + ease + 1]))
     rests = rests[np.abs(rests[:, None] - knots).min(axis=1) >= ease - 1e-6]

@@ -16,7 +16,7 @@ from ..goals.visibility import SIGHT
 from ..scene import ShotScene
 from . import costs
 from .smoothness import Smoothness
-from .surroundings import SightProfile, Walls
+from .surroundings import RayErrorProfile, Walls
 
 PROBE_STEPS = (0.07, 0.07, 0.06, 0.05, 0.05, 0.04, 0.04, 0.03, 0.03, 0.03)  # of the distance, by round
 STEPS_A_ROUND = 3
@@ -32,7 +32,7 @@ FROZEN = 1e13
 
 
 def refine(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, frozen: Bools) -> Work[tuple[Floats, Floats]]:
-    """Better eyes and aims at `frames`, which lie within one uncut take. Values marked `frozen` stay."""
+    """Improve the eyes and aims at `frames`, which have no cut between them. Values marked `frozen` stay."""
     if len(frames) < 2 or frozen.all():
         return eyes, aims
     descent = _Descent(scene, frames, eyes, frozen)
@@ -62,7 +62,9 @@ def _round(descent: "_Descent", states: Floats, probe_step: float, least_step: f
 
 
 class _Descent:
-    _profile: SightProfile
+    """Optimises states (t, 5 or 6): the position in camera distances from `origin`, then the aim."""
+
+    _profile: RayErrorProfile
 
     def __init__(self, scene: ShotScene, frames: Ints, eyes: Floats, frozen: Bools) -> None:
         self._scene, self._frames, self._frozen = scene, frames, frozen
@@ -79,14 +81,14 @@ class _Descent:
 
     def probe(self, states: Floats, probe_step: float) -> None:
         eyes = self.eyes(states)
-        self._profile = SightProfile.probe(self._scene, self._frames, eyes, probe_step)
+        self._profile = RayErrorProfile.probe(self._scene, self._frames, eyes, probe_step)
         self._learn_fences(eyes)
         if self._scene.shot.motion.avoid_obstacles:
             walls = Walls.probe(self._scene, self._frames, eyes, between=True)
             self._walls = walls.including(self._walls, np.ones(len(eyes), dtype=bool)) if self._walls else walls
 
     def tighten(self, states: Floats) -> bool:
-        """True if the move is still too fast."""
+        """Raise the penalties for the next round. Return True if the move is still too fast."""
         self._anchor *= ANCHOR_GROWTH
         return self._smoothness.stiffen_if_over(states)
 
@@ -119,7 +121,7 @@ class _Descent:
         self._curvature += (of_framing.clip(min=0) / (length(move) ** 2 + 1e-7))[:, None]
 
     def _learn_fences(self, eyes: Floats) -> None:
-        """A volume has many faces, and each look finds one."""
+        """Remember the limits' nearest planes. Each look finds only one face of a volume."""
         if (fences := Walls(*self._scene.confines.planes(self._frames, eyes))).offsets.size:
             self._fences.append(fences)
 
@@ -146,6 +148,7 @@ class _Descent:
         return states
 
     def prefer_tripod(self, states: Floats) -> Floats:
+        """Return a still camera if it is nearly as good as the move."""
         still = np.broadcast_to(states.mean(axis=0), states.shape)
         eyes = self.eyes(states)
         if (length(self.eyes(still) - eyes) > self._profile.trusted).any() or (
@@ -156,7 +159,7 @@ class _Descent:
         return still if as_good and not self._crossings(eyes, self.eyes(still)).any() else states
 
     def _crossings(self, old: Floats, new: Floats) -> np.ndarray:
-        """Samples that pass through a surface, or whose way to a neighbour newly does."""
+        """Tell which samples pass through a surface, or newly do so on the way to a neighbour."""
         if not self._scene.shot.motion.avoid_obstacles:
             return np.zeros(len(old), dtype=bool)
         world, frames = self._scene.world, self._frames
@@ -168,7 +171,7 @@ class _Descent:
         return self._smoothness.cost(states) + float((self._residuals(states[:, None])[0] ** 2).sum())
 
     def _residuals(self, states: Floats) -> tuple[Floats, slice]:
-        """All residuals (t, n, terms), and where among them those of the probed surroundings are."""
+        """Return all residuals (t, n, terms), and the slice of those that come from probes."""
         eyes, profile = self.eyes(states), self._profile
         strayed = eyes - profile.origins[:, None]
         terms = [
@@ -184,7 +187,7 @@ class _Descent:
 
 
 def _add_blocks(bands: Floats, blocks: Floats) -> None:
-    """Square blocks along the diagonal of a matrix that is stored as its lower bands."""
+    """Add square blocks along the diagonal of a matrix that is stored as its lower bands."""
     size = blocks.shape[1]
     for row, column in zip(*np.tril_indices(size), strict=True):
         bands[row - column, column::size] += blocks[:, row, column]

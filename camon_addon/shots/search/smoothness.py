@@ -15,6 +15,8 @@ LIMIT_MARGIN = 0.97  # a penalty is always exceeded a little
 
 
 class Smoothness:
+    """Penalises speed, acceleration and jerk, and going over the top speed or turn rate."""
+
     def __init__(self, scene: ShotScene, times: Floats, scale: float, nearness: Floats, frozen: Bools) -> None:
         """`times` are in units of the pace; `nearness` is `scale` over the stride at each."""
         guide, (count, size_of_state) = scene.guide, frozen.shape
@@ -40,7 +42,7 @@ class Smoothness:
         self._stiffness = np.sqrt(OVER_LIMIT)
 
     def stiffen_if_over(self, states: Floats) -> bool:
-        """However hard the goals pull, the penalty grows until the limits hold."""
+        """Raise the penalty if a speed limit is broken, and return whether one is."""
         if is_over := bool(self._excess(states).max() / self._stiffness > 1 / LIMIT_MARGIN - 1):
             self._stiffness *= 2.5
         return is_over
@@ -49,7 +51,7 @@ class Smoothness:
         return float(((self._operator @ states.ravel()) ** 2).sum() + (self._excess(states) ** 2).sum())
 
     def linearise(self, states: Floats) -> tuple[Floats, Floats]:
-        """The lower bands of half the Hessian, by Gauss and Newton, and half the gradient."""
+        """Return the lower bands of half the Gauss-Newton Hessian, and half the gradient."""
         bands, gradient = self._bands.copy(), self._hessian @ states.ravel()
         excess = self._excess(states)
         step, kind = np.nonzero(excess)

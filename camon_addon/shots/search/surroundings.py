@@ -1,4 +1,4 @@
-"""What rays say about the space next to a camera path, as smooth functions that a descent can use."""
+"""Probe the space next to a camera path with rays, and model it by smooth functions that a descent can use."""
 
 from dataclasses import dataclass
 
@@ -14,15 +14,15 @@ STEPS = 3  # probes to each side along each axis
 
 
 @dataclass(frozen=True)
-class SightProfile:
-    """The sight error along three axes through each camera, blurred so that it rises before a shadow's edge."""
+class RayErrorProfile:
+    """The error of goals with rays along three axes through each camera, blurred to rise before an occluder's edge."""
 
     origins: Floats
     axes: Floats  # (t, 3, 3), each row one probe step long
     errors: Floats  # (t, 3, 2 * STEPS + 3), the outermost probes repeated
 
     @classmethod
-    def probe(cls, scene: ShotScene, frames: Ints, eyes: Floats, step: float) -> "SightProfile":
+    def probe(cls, scene: ShotScene, frames: Ints, eyes: Floats, step: float) -> "RayErrorProfile":
         outwards = eyes - scene.guide.centre[frames]
         spacing = step * scene.guide.stride[frames] * (length(outwards) / scene.guide.distance[frames]).clip(min=0.5)
         axes = np.stack([*across(outwards), unit(outwards)], axis=1) * spacing[:, None, None]
@@ -38,7 +38,7 @@ class SightProfile:
         return STEPS * length(self.axes[:, 0])
 
     def at(self, eyes: Floats) -> Floats:
-        """The errors (t, n, 3) of cameras (t, n, 3)."""
+        """Return the errors (t, n, 3) of cameras (t, n, 3)."""
         along = (eyes - self.origins[:, None]) @ self.axes.transpose(0, 2, 1)
         along = (along / (length(self.axes)[:, None] ** 2 + TINY**2)).clip(-STEPS, STEPS) + STEPS + 1
         node = along.round().astype(int)
@@ -57,7 +57,7 @@ class Walls:
 
     @classmethod
     def probe(cls, scene: ShotScene, frames: Ints, eyes: Floats, between: bool = False) -> "Walls":
-        """The nearest surface at each camera, and with `between` also on the way to its neighbours."""
+        """Find the nearest surface at each camera, and with `between` also on the way to its neighbours."""
         clearance, places = scene.guide.clearance, eyes[:, None]
         if between:
             back, ahead = np.diff(eyes, axis=0, prepend=eyes[:1]), np.diff(eyes, axis=0, append=eyes[-1:])
@@ -74,5 +74,5 @@ class Walls:
         return Walls(np.hstack([self.normals, normals * new[..., None]]), np.hstack([self.offsets, offsets * new]))
 
     def depth(self, eyes: Floats) -> Floats:
-        """How far (t, n, planes) cameras are behind each plane."""
+        """Return how far (t, n, planes) cameras are behind each plane."""
         return np.maximum(self.offsets[:, None] - eyes @ self.normals.transpose(0, 2, 1), 0)

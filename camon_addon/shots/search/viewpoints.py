@@ -29,6 +29,8 @@ TRAIL_OFFSETS = np.array([sign * along for sign in (-1, 1) for along in np.linsp
 
 
 class Viewpoints(NamedTuple):
+    """Places for the camera on one frame, with their costs."""
+
     eyes: Floats
     costs: Floats
     blind: Bools  # it misses an essential goal badly
@@ -38,7 +40,7 @@ class Viewpoints(NamedTuple):
 
 
 class Candidates:
-    """Viewpoints whose costs are lower bounds until they are examined with rays, and endless if they have no room."""
+    """Viewpoints whose costs are lower bounds until they are examined with rays, and infinite if they have no room."""
 
     def __init__(self, scene: ShotScene, frame: int, eyes: Floats) -> None:
         self._scene, self._frames, self.eyes = scene, np.array([frame]), eyes
@@ -68,6 +70,8 @@ class Candidates:
 
 
 class ViewpointSearch:
+    """Proposes viewpoints: a lattice of rings round the subjects, and places along their path."""
+
     def __init__(self, scene: ShotScene) -> None:
         self._scene = scene
         guide = scene.guide
@@ -88,7 +92,7 @@ class ViewpointSearch:
         return Candidates(self._scene, frame, self.around(frame)).all_usable()
 
     def _lattice(self, frame: int, centre: Floats, distance: float) -> Floats:
-        """Fixed in azimuth, so that a viewpoint keeps its bearing from knot to knot."""
+        """Return the rings round a centre. Their azimuths are fixed, so a viewpoint keeps its bearing over time."""
         guide = self._scene.guide
         view = guide.view[frame]
         preferred = angles_of(view)[1] if view.any() else np.arcsin(min(0.6, guide.eye_height[frame] / distance))
@@ -97,7 +101,7 @@ class ViewpointSearch:
         return centre + distance * radii[:, None] * directions
 
     def _trail(self, frame: int) -> Floats:
-        """Where the subjects have been or will be: free space even in a passage that the lattice misses."""
+        """Return places on the subjects' own path, which are free even in a passage that the lattice misses."""
         guide = self._scene.guide
         take = self._takes[np.searchsorted(guide.teleports, frame, side="right")]
         along = self._travelled[frame] + TRAIL_OFFSETS * guide.distance[frame]
@@ -108,7 +112,7 @@ class ViewpointSearch:
 
 
 def front_bias(scene: ShotScene, frames: Ints, eyes: Floats) -> Floats:
-    """A cost (t, n) so small that it only breaks ties, in favour of seeing the main subject's face."""
+    """Return a cost (t, n) so small that it only breaks ties, in favour of seeing the main subject's face."""
     axes = scene.shot.subjects[scene.guide.masses[:, frames].sum(axis=1).argmax()].axes[frames]
     outwards = unit(eyes - scene.guide.centre[frames, None])
     return FRONT_BIAS * (1 - np.einsum("tnd,td->tn", outwards, axes @ THREE_QUARTER_FRONT))

@@ -1,4 +1,4 @@
-"""The default solver: global search, a roadmap and local refinement, over the whole shot at once."""
+"""The default solver: it plans a route for the whole shot by the shot's motion, then smooths and aims it."""
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -31,7 +31,7 @@ def solve_hybrid(scene: ShotScene) -> Work[Trajectory]:
 def _finish_take(
     scene: ShotScene, frames: Ints, eyes: Floats, fixed_aim: Floats | None, pins: list[Pin]
 ) -> Work[Floats]:
-    """Eyes and aims side by side, on every frame of one uncut take."""
+    """Return eyes and aims side by side, on every frame between two cuts."""
     pinned, is_free = np.array([pin.frame for pin in pins], dtype=int), scene.shot.motion.kind.is_free
     step = max(1, int(scene.shot.fps / (SAMPLES_A_SECOND * scene.guide.pace) + 0.25))
     samples = np.unique(np.concatenate([frames[::step], frames[-1:], pinned]))

@@ -1,4 +1,4 @@
-"""The follow camera of the constraint-weighting paper: one step at a time, with no knowledge of the future."""
+"""The follow camera of Bourne and Sattar: it moves one step at a time, with no knowledge of the future."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -27,13 +27,15 @@ FEELER_REACH = 2.0  # clearances
 
 
 class FollowTarget(NamedTuple):
+    """What the camera follows on one frame."""
+
     centre: Floats  # the weighted mean of the subjects
     facing: float  # anticlockwise from +X
     radius: float
     main: Floats  # the weightiest subject's centre, from which visibility is checked
 
 
-class Wishes(NamedTuple):
+class FollowConstraints(NamedTuple):
     """The constraints on one frame."""
 
     height: float  # above the target's centre
@@ -48,8 +50,8 @@ class Wishes(NamedTuple):
     screen: tuple[float, float]
 
 
-class Manner(NamedTuple):
-    """What stays the same throughout."""
+class FollowSettings(NamedTuple):
+    """The settings that stay the same throughout a shot."""
 
     clearance: float  # 0 to pass through walls
     top_speed: float
@@ -60,77 +62,81 @@ class Manner(NamedTuple):
 
 
 class FollowCamera:
-    def __init__(self, manner: Manner) -> None:
-        self._manner, self._rng = manner, np.random.default_rng(manner.seed)
+    """A third-person camera that keeps a height, a distance and a side, and dodges occluders."""
+
+    def __init__(self, settings: FollowSettings) -> None:
+        self._settings, self._rng = settings, np.random.default_rng(settings.seed)
         self._steps, self._lost = 0, 0.0
         self.eye, self.aim = np.zeros(3), np.zeros(2)
 
-    def step(self, target: FollowTarget, wishes: Wishes, lens: Lens, frame: int, seconds: float, rays: Rays) -> bool:
-        """Move on by `seconds`. True if the camera had to cut."""
+    def step(
+        self, target: FollowTarget, wanted: FollowConstraints, lens: Lens, frame: int, seconds: float, rays: Rays
+    ) -> bool:
+        """Move on by `seconds`. Return True if the camera had to cut."""
         self._steps += 1
         if self._steps == 1 or self._has_teleported(target, seconds) or self._lost > LOST_SECONDS:
-            eye, sees = self._opening(target, wishes, rays)
+            eye, sees = self._opening(target, wanted, rays)
             if sees or self._lost <= LOST_SECONDS:
                 is_cut = self._steps > 1
-                self._start_at(eye, target, wishes)
-                self.aim = self._wanted_aim(wishes, lens, frame)
+                self._start_at(eye, target, wanted)
+                self.aim = self._wanted_aim(wanted, lens, frame)
                 return is_cut
             self._lost = 0.0  # a cut would show no more
-        self._track(target, wishes, seconds)
+        self._track(target, wanted, seconds)
         side, up = across(self.eye - self._look)
         self._sides = np.array([side, -side, 0.6 * up, -0.6 * up, 0 * up])
-        if (self._steps - 2) % self._manner.visibility_every == 0:
-            self._free = self._cast(target, wishes, rays)
+        if (self._steps - 2) % self._settings.visibility_every == 0:
+            self._free = self._cast(target, wanted, rays)
         self._shade += (1 - np.exp(-seconds / 0.15)) * ((self._free < 1) - self._shade)
         self._was_shaded = (self._was_shaded and self._rested > 0) or bool((self._free < 1).any() or self._walls.any())
-        self._lost = (self._lost + seconds) * (self._free[4] < 1 and wishes.visibility_weight > 0)
-        self._move(target, wishes, seconds, rays)
-        turn = wrap(self._wanted_aim(wishes, lens, frame) - self.aim) * (1 - np.exp(-seconds / AIM_SECONDS))
-        self.aim = self.aim + limit_length(turn, self._manner.top_turn_rate * seconds) * (length(turn) > 1e-6)
+        self._lost = (self._lost + seconds) * (self._free[4] < 1 and wanted.visibility_weight > 0)
+        self._move(target, wanted, seconds, rays)
+        turn = wrap(self._wanted_aim(wanted, lens, frame) - self.aim) * (1 - np.exp(-seconds / AIM_SECONDS))
+        self.aim = self.aim + limit_length(turn, self._settings.top_turn_rate * seconds) * (length(turn) > 1e-6)
         return False
 
     def _has_teleported(self, target: FollowTarget, seconds: float) -> bool:
         usual = 5 * seconds * length(self._target_velocity)  # unknown until the second step is done
         return self._steps > 2 and bool(length(target.centre - self._look) > 2 * target.radius + usual)
 
-    def _opening(self, target: FollowTarget, wishes: Wishes, rays: Rays) -> tuple[Floats, bool]:
-        """The wanted place or, if that is walled off, the nearest bearing with room; and whether it sees the target."""
+    def _opening(self, target: FollowTarget, wanted: FollowConstraints, rays: Rays) -> tuple[Floats, bool]:
+        """Return the wanted place, or the nearest bearing with room, and whether it sees the target."""
         turns = np.radians([0, 25, -25, 50, -50, 90, -90, 135, -135, 180])
-        bearings, flat = target.facing + wishes.orientation + turns, _flat_distance(wishes)
-        booms = np.column_stack([flat * np.cos(bearings), flat * np.sin(bearings), np.full(len(turns), wishes.height)])
-        starts, longer = np.tile(target.centre, (len(turns), 1)), 1 + self._manner.clearance / wishes.distance
-        free = (rays(starts, starts + longer * booms, self._manner.clearance > 0) * longer - longer + 1).clip(0.1, 1)
+        bearings, flat = target.facing + wanted.orientation + turns, _flat_distance(wanted)
+        booms = np.column_stack([flat * np.cos(bearings), flat * np.sin(bearings), np.full(len(turns), wanted.height)])
+        starts, longer = np.tile(target.centre, (len(turns), 1)), 1 + self._settings.clearance / wanted.distance
+        free = (rays(starts, starts + longer * booms, self._settings.clearance > 0) * longer - longer + 1).clip(0.1, 1)
         seen = rays(np.broadcast_to(target.main, starts.shape), starts + free[:, None] * booms, False) >= 1
         pick = (free + 0.5 * seen - 0.15 * np.abs(turns)).argmax()
         return target.centre + free[pick] * booms[pick], bool(seen[pick] and free[pick] > 0.1)
 
-    def _start_at(self, eye: Floats, target: FollowTarget, wishes: Wishes) -> None:
-        self.eye, self._look, self._wishes, self._steps = eye, target.centre, wishes, 1
+    def _start_at(self, eye: Floats, target: FollowTarget, wanted: FollowConstraints) -> None:
+        self.eye, self._look, self._wanted, self._steps = eye, target.centre, wanted, 1
         self._velocity, self._target_velocity, self._facing = np.zeros(3), np.zeros(3), target.facing
         self._free, self._shade, self._lost, self._rested = np.ones(5), np.zeros(5), 0.0, 0.0
         self._bearing = target.facing
         self._was_shaded, self._escape, self._walls = False, 1.0, np.zeros(3)
 
-    def _track(self, target: FollowTarget, wishes: Wishes, seconds: float) -> None:
+    def _track(self, target: FollowTarget, wanted: FollowConstraints, seconds: float) -> None:
         gap, turn = target.centre - self._look, wrap(np.array(target.facing - self._facing))
         move, turn = gap - limit_length(gap, DEAD_ZONE * target.radius), turn - turn.clip(-0.1, 0.1)
-        changed = length(move) > 1e-6 * target.radius or abs(turn) > 1e-6 or wishes != self._wishes
+        changed = length(move) > 1e-6 * target.radius or abs(turn) > 1e-6 or wanted != self._wanted
         self._rested = 0.0 if changed or self._free[4] < 1 else self._rested + seconds
-        self._look, self._facing, self._wishes = self._look + move, self._facing + float(turn), wishes
+        self._look, self._facing, self._wanted = self._look + move, self._facing + float(turn), wanted
         self._bearing += (1 - np.exp(-seconds / TURN_SECONDS)) * (self._facing - self._bearing)
         self._target_velocity += (1 - np.exp(-seconds / 0.15)) * (move / seconds - self._target_velocity)
 
-    def _cast(self, target: FollowTarget, wishes: Wishes, rays: Rays) -> Floats:
-        """From the target to the four ends of the domain, and a fifth towards the camera for the safe place."""
+    def _cast(self, target: FollowTarget, wanted: FollowConstraints, rays: Rays) -> Floats:
+        """Cast rays from the target to four points round the camera, and a fifth to the camera itself."""
         ends = self.eye + DOMAIN * min(length(self.eye - self._look), STRIDE * target.radius) * self._sides
-        return rays(np.tile(target.main, (5, 1)), ends, False) if wishes.visibility_weight else np.ones(5)
+        return rays(np.tile(target.main, (5, 1)), ends, False) if wanted.visibility_weight else np.ones(5)
 
-    def _move(self, target: FollowTarget, wishes: Wishes, seconds: float, rays: Rays) -> None:
-        scale, here = wishes.distance, (self.eye - self._look) / wishes.distance
+    def _move(self, target: FollowTarget, wanted: FollowConstraints, seconds: float, rays: Rays) -> None:
+        scale, here = wanted.distance, (self.eye - self._look) / wanted.distance
         # A faster target makes for a brisker camera, so that one set of weights suits all.
         pace = max(1.0, float(length(self._target_velocity)) / scale / 0.8)
-        weights = np.array([wishes.height_weight, wishes.distance_weight, 0.5 * wishes.orientation_weight])
-        mass = max(wishes.coherence_weight, 0.02) / (FREQUENCY * pace) ** 2
+        weights = np.array([wanted.height_weight, wanted.distance_weight, 0.5 * wanted.orientation_weight])
+        mass = max(wanted.coherence_weight, 0.02) / (FREQUENCY * pace) ** 2
         damping = 1 - np.exp(-2 * seconds * np.sqrt(max(weights.max(), 0.05) / mass))
         travel = (self._velocity + damping * (self._target_velocity - self._velocity)) * seconds / scale
         sides, shade = self._sides, self._shade
@@ -141,37 +147,37 @@ class FollowCamera:
         dodge = 0.7 * shade @ sides - 1.5 * shade[4] * self._escape * sides[0]
         vigour = min(1, STRIDE * target.radius / scale)
         problem = FrameProblem(
-            height=wishes.height / scale,
-            bearing=self._bearing + wishes.orientation,
+            height=wanted.height / scale,
+            bearing=self._bearing + wanted.orientation,
             weights=weights,
             coherent=here + travel,
             inertia=mass / seconds**2,
-            slope=vigour * (wishes.visibility_weight * dodge + self._walls),
+            slope=vigour * (wanted.visibility_weight * dodge + self._walls),
             safe=unit(here) * min(SAFE_SHARE, 0.8 * self._free[4] * length(here)),
-            safe_weight=3 * vigour * wishes.visibility_weight * cornered,
+            safe_weight=3 * vigour * wanted.visibility_weight * cornered,
         )
-        radius = min(0.5, (weights.sum() + 4 * wishes.visibility_weight + 3) / problem.inertia)
-        move = (search(problem, radius, self._manner.competitive, self._rng) - here) * scale
+        radius = min(0.5, (weights.sum() + 4 * wanted.visibility_weight + 3) / problem.inertia)
+        move = (search(problem, radius, self._settings.competitive, self._rng) - here) * scale
         at_rest = self._rested > 0 and abs(self._facing - self._bearing) < 0.02
-        if at_rest and not self._worth_moving(problem, here, wishes):
+        if at_rest and not self._worth_moving(problem, here, wanted):
             move = self._velocity * seconds * np.exp(-seconds / 0.12)
             move *= length(move) > 2e-3 * scale * seconds
-        move = limit_length(move, self._manner.top_speed * seconds)
+        move = limit_length(move, self._settings.top_speed * seconds)
         start, self.eye = self.eye, self._clear_of_walls(self.eye + move, target, rays) if move.any() else self.eye
         self._velocity = (self.eye - start) / seconds
 
-    def _worth_moving(self, problem: FrameProblem, here: Floats, wishes: Wishes) -> bool:
+    def _worth_moving(self, problem: FrameProblem, here: Floats, wanted: FollowConstraints) -> bool:
         """Frame coherence: once the target rests, the camera stays unless it can gain enough nearby."""
         costs = problem.constraint_cost((here + np.concatenate([[0 * UP], 0.03 * FEELERS, 0.15 * FEELERS])).T)
         # Next to an obstacle, occlusion and the constraints would push it to and fro for ever.
         patience = max(1, self._rested / SETTLE_SECONDS) ** 4 if self._was_shaded else 1
-        return costs[0] - costs.min() > 0.02 * wishes.least_improvement * patience
+        return costs[0] - costs.min() > 0.02 * wanted.least_improvement * patience
 
     def _clear_of_walls(self, eye: Floats, target: FollowTarget, rays: Rays) -> Floats:
-        """The paper trusts visibility to keep the camera out of walls. Mostly it does; this is for the rest."""
+        """Slide the move along walls. Bourne and Sattar rely on visibility for this, which is not always enough."""
         gap = eye - target.centre
         eye = target.centre + gap * max(1, 1.1 * target.radius / (length(gap) + TINY))
-        if not (clearance := self._manner.clearance):
+        if not (clearance := self._settings.clearance):
             return eye
         move = eye - self.eye
         ends = self.eye + np.vstack([FEELER_REACH * clearance * FEELERS, move + 0.6 * clearance * unit(move)])
@@ -185,11 +191,11 @@ class FollowCamera:
         is_open = rays(np.broadcast_to(self.eye, ends.shape), ends, True) >= 1
         return self.eye + is_open.any() * slides[np.where(is_open, slides @ move, -np.inf).argmax()]
 
-    def _wanted_aim(self, wishes: Wishes, lens: Lens, frame: int) -> Floats:
+    def _wanted_aim(self, wanted: FollowConstraints, lens: Lens, frame: int) -> Floats:
         ahead = AIM_SECONDS * (self._target_velocity - self._velocity) * (self._rested == 0)  # makes up for the lag
         towards = self._look + ahead - self.eye
-        return lens.aim(np.array([frame]), towards[None, None], np.array([[wishes.screen]]))[0, 0]
+        return lens.aim(np.array([frame]), towards[None, None], np.array([[wanted.screen]]))[0, 0]
 
 
-def _flat_distance(wishes: Wishes) -> float:
-    return float(np.sqrt(max(wishes.distance**2 - wishes.height**2, (0.05 * wishes.distance) ** 2)))
+def _flat_distance(wanted: FollowConstraints) -> float:
+    return float(np.sqrt(max(wanted.distance**2 - wanted.height**2, (0.05 * wanted.distance) ** 2)))

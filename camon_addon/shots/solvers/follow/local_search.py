@@ -1,4 +1,4 @@
-"""The constraint-weighting paper's stochastic local search for one frame's camera position."""
+"""The stochastic local search of Bourne and Sattar, for the camera's position on one frame."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from ....geometry.arrays import Floats
 
-ROUNDS, MOVES_A_ROUND = 5, 600  # the paper's 3,000 moves, in batches
+ROUNDS, MOVES_A_ROUND = 5, 600  # their 3,000 moves, in batches
 SHRINK = 0.35
 TURN = 2 * np.pi
 PRUNE_SLACK = 0.3  # of the domain stays on the pruned side, because coherence may pull that way
@@ -17,7 +17,7 @@ KNEES = np.array([[0.5], [0.5], [1.0]])
 
 
 class FrameProblem(NamedTuple):
-    """Positions are relative to the target, in units of the wanted distance. Batches of them are (3, n)."""
+    """The cost of a position on one frame. Positions (3, n) are relative to the target, in wanted distances."""
 
     height: float
     bearing: float  # of the wanted place, anticlockwise from +X
@@ -29,7 +29,7 @@ class FrameProblem(NamedTuple):
     safe_weight: float
 
     def errors(self, places: Floats) -> Floats:
-        """Wanted minus actual (3, n)."""
+        """Return the wanted minus the actual height, distance and bearing (3, n)."""
         x, y, z = places
         turn = self.bearing - np.arctan2(y, x)
         return np.array([self.height - z, 1 - np.sqrt(x * x + y * y + z * z), turn - TURN * np.rint(turn / TURN)])
@@ -50,7 +50,7 @@ def _squared_gaps(places: Floats, point: Floats) -> Floats:
 
 
 def search(problem: FrameProblem, radius: float, competitive: bool, rng: np.random.Generator) -> Floats:
-    """The cheapest place found in a domain that starts round the likely position and closes in on the best."""
+    """Return the cheapest place found in a box that starts round the likely position and closes in on the best."""
     best = problem.coherent
     for chance in rng.random((ROUNDS, 3, MOVES_A_ROUND)):
         low, width = radius * DOMAINS[:, pruning(problem, best, competitive), None]
@@ -62,7 +62,7 @@ def search(problem: FrameProblem, radius: float, competitive: bool, rng: np.rand
 
 
 def pruning(problem: FrameProblem, place: Floats, competitive: bool) -> list[int]:
-    """For each axis, the sign of the way that the constraints want to go, or 0 to search both ways."""
+    """Return for each axis the sign of the way that the constraints want to go, or 0 to search both ways."""
     (x, y, _), (height, distance, orientation) = place.tolist(), problem.errors(place).tolist()
     outwards, around = _signs(distance * x, distance * y), _signs(-orientation * y, orientation * x)
     if competitive:

@@ -1,4 +1,4 @@
-"""Running the follow camera on a shot. Whatever it is told of a frame comes from that frame or the first."""
+"""Run the follow camera on a shot. It never learns anything of a later frame."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from ....geometry.rays.world import SCENERY
 from ...framing_guide import EYE_LEVEL
 from ...model import NOMINAL_SIZE, FollowRules, GoalValues, Motion, Trajectory
 from ...scene import ShotScene
-from .camera import FollowCamera, FollowTarget, Manner, Wishes
+from .camera import FollowCamera, FollowConstraints, FollowSettings, FollowTarget
 
 TOP_TURN_RATE = np.radians(240)
 
@@ -28,10 +28,12 @@ class SubjectSighting(NamedTuple):
     position: GoalValues
 
 
-def manner_of(first: list[SubjectSighting], motion: Motion, rules: FollowRules, lens: Lens, seed: int) -> Manner:
+def manner_of(
+    first: list[SubjectSighting], motion: Motion, rules: FollowRules, lens: Lens, seed: int
+) -> FollowSettings:
     clearance = motion.clearance or max(0.3 * target_of(first).radius, float(lens.near_corner()[0]))
-    return Manner(
-        clearance=clearance * motion.avoid_obstacles,
+    return FollowSettings(
+        clearance=clearance if motion.avoid_obstacles else 0.0,
         top_speed=motion.top_speed or np.inf,
         top_turn_rate=motion.top_turn_rate or TOP_TURN_RATE,
         visibility_every=rules.visibility_every,
@@ -46,15 +48,15 @@ def _shares(sightings: list[SubjectSighting]) -> Floats:
 
 
 def target_of(sightings: list[SubjectSighting]) -> FollowTarget:
-    """Several subjects count as their weighted mean, facing as the first does."""
+    """Merge the subjects into their weighted mean, facing as the first does."""
     shares, (x, y, _) = _shares(sightings), sightings[0].front
     radius = shares @ [length(sighting.extent) / 2 for sighting in sightings]
     centres = np.array([sighting.centre for sighting in sightings])
     return FollowTarget(shares @ centres, float(np.arctan2(y, x)), float(radius), centres[shares.argmax()])
 
 
-def wishes_of(sightings: list[SubjectSighting], rules: FollowRules, lens: Lens, frame: int) -> Wishes:
-    """Constraints left automatic follow the first subject's goals."""
+def wishes_of(sightings: list[SubjectSighting], rules: FollowRules, lens: Lens, frame: int) -> FollowConstraints:
+    """Return one frame's constraints. Those left automatic follow the first subject's goals."""
     main = sightings[0]
     size = main.size.wanted if main.size.weight else NOMINAL_SIZE
     width, zoom = main.extent[:2].mean(), lens.zoom[frame]
@@ -67,7 +69,7 @@ def wishes_of(sightings: list[SubjectSighting], rules: FollowRules, lens: Lens, 
     distance = _or(rules.distance.wanted[frame], distance)
     azimuth, elevation = main.view.wanted if main.view.weight else (np.pi, None)
     height = EYE_LEVEL * main.extent[2] / 2 if elevation is None else distance * np.sin(elevation)
-    return Wishes(
+    return FollowConstraints(
         _or(rules.height.wanted[frame], height),
         distance,
         _or(rules.orientation.wanted[frame], azimuth),
@@ -116,8 +118,8 @@ def solve_follow(scene: ShotScene) -> Work[Trajectory]:
         def rays(starts: Floats, ends: Floats, solid: bool, frames: Floats = frames) -> Floats:
             return scene.world.first_hits(frames, starts[None], ends[None], None if solid else SCENERY).fractions[0]
 
-        wishes = wishes_of(seen, shot.follow, shot.lens, frame)
-        if camera.step(target_of(seen), wishes, shot.lens, frame, 1 / shot.fps, rays):
+        wanted = wishes_of(seen, shot.follow, shot.lens, frame)
+        if camera.step(target_of(seen), wanted, shot.lens, frame, 1 / shot.fps, rays):
             cuts.append(frame)
         camera.eye = scene.confines.project(frames, camera.eye[None, None])[0, 0]
         eyes.append(camera.eye)

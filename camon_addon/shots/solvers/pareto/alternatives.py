@@ -1,4 +1,4 @@
-"""A few good answers to a shot that really differ from each other."""
+"""Find a few good ways to film a shot that clearly differ from each other."""
 
 from dataclasses import dataclass
 
@@ -21,6 +21,8 @@ NEARBY = np.array([0.012, 0.03, 0.05, 0.03, 0.03])  # how far an answer's genes 
 
 @dataclass(frozen=True)
 class Alternative:
+    """One way to film the shot: a camera at each key time, and its scores."""
+
     cameras: dict[int, Cameras]  # by frame index
     scores: tuple[GoalScore, ...]  # means over the key times
 
@@ -30,7 +32,7 @@ class Alternative:
 
 
 def find_alternatives(scene: ShotScene) -> Work[list[Alternative]]:
-    """Best first. Candidates are the fronts' members and, since goals that agree leave a tiny front, the lattice."""
+    """Return alternatives, best first."""
     fronts = yield from portion(find_fronts(scene), 0, 0.85)
     times, rng = [front.time for front in fronts], np.random.default_rng(scene.shot.seed)
     middle = times[len(times) // 2]
@@ -50,12 +52,13 @@ def find_alternatives(scene: ShotScene) -> Work[list[Alternative]]:
 
 
 def _candidates(scene: ShotScene, fronts: list[Front], middle: KeyTime) -> Floats:
+    # Goals that agree leave a tiny front, so the lattice adds variety.
     lattice = middle.genes(ViewpointSearch(scene).survey(middle.frame).eyes)
     return np.concatenate([*(front.members.genes for front in fronts), lattice])
 
 
 def _held(scene: ShotScene, time: KeyTime, middle: KeyTime, genes: Floats) -> Cameras:
-    """Genes keep their place round the subjects, as far as the shot's motion lets the camera follow."""
+    """Return the genes' cameras at a key time. They move with the subjects as far as the motion allows."""
     kind = scene.shot.motion.kind
     if not kind.stays_in_place:
         return time.cameras(genes)
@@ -67,7 +70,7 @@ def _held(scene: ShotScene, time: KeyTime, middle: KeyTime, genes: Floats) -> Ca
 
 
 def _cost(time: KeyTime, cameras: Cameras, genes: Floats) -> Floats:
-    """The summed objectives, and a taste for the usual in what no goal decides."""
+    """Return the summed objectives, plus a preference for usual framing where no goal decides."""
     objectives, penalties = time.judge(cameras)
     scene = time.scene
     cost = objectives.sum(axis=1) + 10 * (penalties > 0) + penalties
@@ -79,7 +82,7 @@ def _cost(time: KeyTime, cameras: Cameras, genes: Floats) -> Floats:
 
 
 def _different(middle: KeyTime, genes: Floats, totals: Floats) -> list[int]:
-    """The best, then always the best that is unlike all before. Standards drop only to reach the least number."""
+    """Pick the best, then always the best that is unlike all before. Closer ones are taken only to reach `LEAST`."""
     offsets = middle.cameras(genes).eyes - middle.scene.guide.centre[middle.frame]
     picks, unlikeness = [], np.full(len(genes), np.inf)
     usable = middle.evaluate(genes)[1] == 0
@@ -97,7 +100,7 @@ def _different(middle: KeyTime, genes: Floats, totals: Floats) -> list[int]:
 def _polish(
     scene: ShotScene, times: list[KeyTime], middle: KeyTime, genes: Floats, rng: np.random.Generator
 ) -> dict[int, Cameras]:
-    """The best close to the given genes: over the whole shot first, then for a free camera at each key time."""
+    """Search close to the given genes: over the whole shot first, then for a free camera at each key time."""
     trials = np.vstack([genes, genes + NEARBY * rng.uniform(-1, 1, (80, len(genes)))]).clip(0, 1)
     genes = trials[np.sum([_cost(time, _held(scene, time, middle, trials), trials) for time in times], axis=0).argmin()]
     if not scene.shot.motion.kind.is_free:

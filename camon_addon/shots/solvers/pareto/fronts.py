@@ -1,4 +1,4 @@
-"""A shot as a multi-objective problem at key times, and the fronts of best compromises."""
+"""Treat a shot as a multi-objective problem at a few key times, and find the Pareto front of each."""
 
 from dataclasses import dataclass
 
@@ -39,7 +39,7 @@ class Cameras:
 
 
 class KeyTime:
-    """One objective for each goal that is on at some time in the shot."""
+    """The problem on one frame, with one objective for each goal that is on at some time in the shot."""
 
     def __init__(self, scene: ShotScene, frame: int) -> None:
         self.scene, self.frame, self._frames = scene, frame, np.array([frame])
@@ -57,7 +57,7 @@ class KeyTime:
         return Cameras(guide.centre[self.frame] + away * outwards, aims)
 
     def genes(self, eyes: Floats) -> Floats:
-        """Of cameras at `eyes` that put the subjects' centre where the goals want it."""
+        """Return the genes of cameras at `eyes` that put the subjects' centre where the goals want it."""
         guide = self.scene.guide
         offsets = eyes - guide.centre[self.frame]
         azimuth, elevation = angles_of(offsets)
@@ -68,7 +68,7 @@ class KeyTime:
         )
 
     def cold_start(self, evaluations: int, rng: np.random.Generator) -> Floats:
-        """An even sample of likely cameras. Scenery leaves few feasible, in basins that small steps rarely leave."""
+        """Return an even sample of likely cameras, since small steps rarely get from one free area to another."""
         guide = self.scene.guide
         elevation = angles_of(guide.view[self.frame])[1] if guide.view[self.frame].any() else np.radians(10)
         low, high = np.interp(elevation + np.radians([-12, 30]), ELEVATIONS, [0, 1])
@@ -80,7 +80,7 @@ class KeyTime:
         return self.judge(self.cameras(genes))
 
     def judge(self, cameras: Cameras) -> tuple[Floats, Floats]:
-        """Objectives (n, goals), and penalties that grow with the distance to a feasible camera."""
+        """Return objectives (n, goals), and penalties that grow with the distance to a feasible camera."""
         batch = CameraBatch(self.scene, self._frames, cameras.eyes[None], level_rotation(cameras.aims)[None])
         objectives, penalties = [], self._trespass(batch.eyes, batch.rotations)
         for goal in self._goals:
@@ -102,6 +102,8 @@ class KeyTime:
 
 @dataclass(frozen=True)
 class Front:
+    """The best compromises at one key time: no other camera beats one of them on every goal."""
+
     time: KeyTime
     members: Population
 
@@ -111,7 +113,7 @@ class Front:
 
 
 def key_frames(scene: ShotScene) -> Ints:
-    """About one a second."""
+    """Return the key times, about one a second."""
     shot = scene.shot
     count = int(np.clip(round(shot.frame_count / shot.fps * scene.guide.pace), 2, MOST_KEY_TIMES))
     return np.unique(np.linspace(0, shot.frame_count - 1, count).round().astype(int))

@@ -1,4 +1,4 @@
-"""The multi-objective paper's two ways to pick a shot from the fronts."""
+"""The Pareto solver: the two ways of Burelli and Preuss to pick a shot from the fronts."""
 
 from dataclasses import replace
 
@@ -27,7 +27,7 @@ def solve_pareto(scene: ShotScene) -> Work[Trajectory]:
 
 
 def loose_pins(cameras: dict[int, Cameras]) -> tuple[Pin, ...]:
-    """The hybrid solver joins these by a smooth, collision-free path."""
+    """Turn cameras into pins that may be dropped, for the Hybrid solver to join by a smooth path."""
     return tuple(
         Pin(frame, camera.eyes[0], level_rotation(camera.aims[0]), "a key time", strict=False)
         for frame, camera in cameras.items()
@@ -35,13 +35,13 @@ def loose_pins(cameras: dict[int, Cameras]) -> tuple[Pin, ...]:
 
 
 def front_distance(objectives: Floats, front: Floats) -> Floats:
-    """The signed Manhattan measure: to the farthest member that dominates (+) or is dominated (−), else 0."""
+    """Return the Manhattan distance to the farthest member that dominates (+) or is dominated (−), or else 0."""
     gaps = np.abs(objectives[:, None] - front).sum(axis=2)
     return (gaps * dominates(front, objectives).T).max(axis=1) - (gaps * dominates(objectives, front)).max(axis=1)
 
 
 def pick_static(fronts: list[Front], longest_on_front: bool = False) -> Cameras:
-    """The member nearest to all fronts, or on them for longest. The summed objectives break ties."""
+    """Return the member that is nearest to all fronts, or on them for longest. The summed objectives break ties."""
     cameras = Cameras.joined([front.cameras for front in fronts])
     objectives, penalties = map(np.array, zip(*(front.time.judge(cameras) for front in fronts), strict=True))
     distances = np.array(
@@ -52,9 +52,9 @@ def pick_static(fronts: list[Front], longest_on_front: bool = False) -> Cameras:
 
 
 def pick_follow(fronts: list[Front]) -> dict[int, Cameras]:
-    """The best of the first front, then always the nearest member of the next, by frame.
+    """Pick the best of the first front, then always the nearest member of the next, by frame.
 
-    Nearness is in objective space, as in the paper, but only among members that the camera can travel to in time.
+    Nearness is in objective space, as for Burelli and Preuss, but only among members that the camera reaches in time.
     """
     first = int(fronts[0].members.objectives.sum(axis=1).argmin())
     picked, values = {fronts[0].time.frame: fronts[0].cameras.take([first])}, fronts[0].members.objectives[first]

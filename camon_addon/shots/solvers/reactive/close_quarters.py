@@ -13,7 +13,7 @@ LEAST_ROOM = 0.5  # of the clearance
 
 
 def close_viewpoints(scene: ShotScene, frame: int) -> Floats:
-    """Places (n, 3) as far from the subjects as the walls round them allow, the farthest first.
+    """Return places (n, 3) as far from the subjects as the walls round them allow, the farthest first.
 
     They lie on rays from the subjects, so they are in the same room, however small: a random search would miss it.
     """
@@ -31,7 +31,7 @@ def close_viewpoints(scene: ShotScene, frame: int) -> Floats:
 
 
 def ride(scene: ShotScene, frame: int, eye: Floats) -> Floats:
-    """How far a lift or a carriage takes a camera in this frame: as far as its walls move with the subjects."""
+    """Return how far a lift or a carriage carries the camera on this frame, judged by how its walls move."""
     guide, frames = scene.guide, np.array([max(frame - 1, 0), frame])
     step, reach = guide.centre[frame] - guide.centre[frames[0]], guide.distance[frame]
     if not scene.shot.motion.avoid_obstacles or frame in guide.teleports or not step.any():

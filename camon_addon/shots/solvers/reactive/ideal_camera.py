@@ -23,6 +23,8 @@ SEARCH_PAUSE = 0.3  # seconds after a search that found nothing better
 
 
 class IdealCamera:
+    """Where the camera would best be on each frame, if it could get there at once."""
+
     def __init__(self, scene: ShotScene, eye: Floats, rng: np.random.Generator) -> None:
         self.eye = eye
         self.sight = 1.0
@@ -48,7 +50,7 @@ class IdealCamera:
         else:
             move = np.zeros(3)
         self.eye, _ = slide(scene, frame, start, before, move)
-        self._feel(frame)
+        self._sense_visibility(frame)
         at_rest = length(self.eye - before) * scene.shot.fps < 0.02 * scene.guide.distance[frame]
         wanted = self.sight < parts.frame_coherence - 1e-6 or (at_rest and self.sight < STUCK_BELOW)
         return parts.global_search and wanted and frame >= self._next_search and self.search(frame)
@@ -69,7 +71,7 @@ class IdealCamera:
         return found > current
 
     def _search_close(self, frame: int) -> tuple[Floats, float]:
-        """The best place in a tight space, and its fitness. From so near, what fits in the frame decides."""
+        """Return the best place in a tight space, and its fitness. From so near, what fits in the frame decides."""
         eyes = close_viewpoints(self._scene, frame)
         if not len(eyes):
             return self.eye, -1.0
@@ -77,14 +79,14 @@ class IdealCamera:
         return best, float(self.fitness(frame, best[None])[0])
 
     def aim(self, frame: int, eyes: Floats) -> Floats:
-        """Yaw and pitch (n, 2) towards the weighted look-at point."""
+        """Return yaw and pitch (n, 2) towards the weighted look-at point."""
         frames = np.array([frame])
         return self._scene.shot.lens.aim(
             frames, (self._look - eyes)[None], self._scene.guide.screen[frames, None] - self._bias
         )[0]
 
     def fitness(self, frame: int, eyes: Floats, aims: Floats | None = None) -> Floats:
-        """The followed subjects' visibility goals, for cameras (n, 3) that are well aimed, or as given."""
+        """Score the followed subjects' visibility for cameras (n, 3), which are well aimed unless `aims` is given."""
         weights = self._weights[:, frame] * self._followed
         if not weights.any():
             return np.ones(len(eyes))
@@ -123,7 +125,7 @@ class IdealCamera:
         self._look = self._look + gap - limit_length(gap, 0.5 * SLACK * guide.distance[frame])
 
     def _force(self, frame: int) -> Floats:
-        """The weighted sum of each goal's pull towards the places that satisfy it."""
+        """Return the weighted sum of each goal's pull towards the places that satisfy it."""
         scene, guide, frames = self._scene, self._scene.guide, np.array([frame])
         camera = CameraBatch(scene, frames, self.eye[None, None], level_rotation(self.aim(frame, self.eye[None]))[None])
         # A dropped subject leaves the group, and the others' own pulls take over.
@@ -153,7 +155,7 @@ class IdealCamera:
         force -= limit_length(force, 0.5 * SLACK * guide.distance[frame])
         return force + 2 * escape + self._towards_sight
 
-    def _feel(self, frame: int) -> None:
+    def _sense_visibility(self, frame: int) -> None:
         """Measure visibility here and its slope, which pulls on the next frame."""
         outwards = self.eye - self._look
         steps = STENCIL * length(outwards) * np.array([*across(outwards), unit(outwards)])
@@ -163,7 +165,7 @@ class IdealCamera:
 
 
 def _steady_middle(subject: Subject, fps: float) -> Floats:
-    """The centre of the bounds, without the swing of the limbs."""
+    """Return the centre of the bounds, without the swing of the limbs."""
     if subject.anchor is not None:
         return subject.anchor
     offset = (subject.outline.min(axis=1) + subject.outline.max(axis=1)) / 2 - subject.centre
@@ -171,7 +173,7 @@ def _steady_middle(subject: Subject, fps: float) -> Floats:
 
 
 def slide(scene: ShotScene, frame: int, start: Floats, carried: Floats, move: Floats) -> tuple[Floats, bool]:
-    """Where a move ends once obstacles repel it, and whether it could be made at all.
+    """Return where a move ends once obstacles repel it, and whether it could be made at all.
 
     The camera was at `start` on the frame before, and would be at `carried` now if it made no move of its own.
     """

@@ -1,4 +1,4 @@
-"""The paper's probabilistic roadmap between two cameras at one frame."""
+"""The probabilistic roadmap of Burelli and Yannakakis: a path round obstacles between two places on one frame."""
 
 import networkx as nx
 import numpy as np
@@ -20,7 +20,7 @@ def is_clear(scene: ShotScene, frame: int, starts: Floats, ends: Floats) -> np.n
 def find_path(
     scene: ShotScene, frame: int, start: Floats, goal: Floats, known: Floats, rng: np.random.Generator
 ) -> Floats | None:
-    """Waypoints after `start`, ending at `goal`. The `known` ones of the last frame keep the route steady."""
+    """Return waypoints after `start`, ending at `goal`. The `known` ones of the last frame keep the route steady."""
     if is_clear(scene, frame, start[None], goal[None])[0]:
         return goal[None]
     spread = max(float(length(goal - start)) / 2, 2 * scene.guide.clearance)

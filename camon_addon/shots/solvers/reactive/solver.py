@@ -1,4 +1,4 @@
-"""The paper's system: on each frame an ideal camera is optimised, and a real camera follows it."""
+"""The Reactive solver: on each frame an ideal camera is optimised, and a real camera follows it."""
 
 import numpy as np
 
@@ -43,12 +43,14 @@ def solve_reactive(scene: ShotScene) -> Work[Trajectory]:
 
 
 def _opening(scene: ShotScene, frame: int) -> Floats:
-    """Not the camera's own place, or solving twice would give two results."""
+    """Return the best viewpoint. Starting at the camera's own place would make a second solve differ."""
     found = ViewpointSearch(scene).survey(frame)
     return found.eyes[found.costs.argmin()]
 
 
 class _RealCamera:
+    """The camera that is keyframed. It chases the ideal one within the speed limits."""
+
     def __init__(self, scene: ShotScene, ideal: IdealCamera, rng: np.random.Generator) -> None:
         self._scene, self._ideal, self._rng = scene, ideal, rng
         lag = LAG_SECONDS * 4 ** (2 * scene.shot.motion.smoothness - 1) / scene.guide.pace
@@ -96,7 +98,7 @@ class _RealCamera:
         return made
 
     def _top_turn(self, frame: int, error: Floats) -> float:
-        """In radians a frame. The automatic value suits the wanted distance; closer up, it must turn faster."""
+        """Return the greatest turn in radians a frame. An automatic limit rises when the aim trails too far."""
         shot, usual = self._scene.shot, self._scene.guide.top_turn_rate / self._scene.shot.fps
         if shot.motion.top_turn_rate:
             return usual
