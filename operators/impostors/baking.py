@@ -7,7 +7,8 @@ import bpy
 from ...camon_addon.blender import lazy_imports
 from ...camon_addon.blender.data import versions
 from ...camon_addon.blender.data.fields import enum_field, float_field, int_field
-from ...camon_addon.blender.impostors import recipes, selection
+from ...camon_addon.blender.impostors import selection
+from ...camon_addon.blender.impostors import settings as recipes
 from ...camon_addon.core.errors import CamOnError
 from ...camon_addon.core.progress import Work
 from ...camon_addon.impostors.limits import HIGHEST_SEED, MOST_IN_A_CROWD

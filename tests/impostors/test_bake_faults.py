@@ -24,8 +24,8 @@ resource = pytest.importorskip("resource")
 EXTENSION = "camon_extension.camon_addon.blender.impostors"
 SHOWING = [
     "cards.card_material.read_image",
-    "cards.assets.near_meshes",
-    "cards.assets.card_material",
+    "cards.card_groups.near_meshes",
+    "cards.card_groups.card_material",
     "cards.card_nodes.CardNodes._frame",
 ]
 
@@ -117,7 +117,7 @@ def test_a_render_that_did_not_fit_is_not_read(missing, scene, tmp_path, monkeyp
             "Atlas.metadata",
             marks=pytest.mark.slow,
         ),
-        (lambda: api.compare_impostor("Crate", views=1, run_scripts=True), "cards.assets", "card_material"),
+        (lambda: api.compare_impostor("Crate", views=1, run_scripts=True), "cards.card_groups", "card_material"),
     ],
     ids=["bake", "compare"],
 )

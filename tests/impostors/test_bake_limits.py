@@ -10,7 +10,7 @@ from camon_addon.blender.data.nodes import Graph, geometry_group
 from camon_addon.core.errors import CamOnError
 from camon_addon.geometry.arrays import transform
 from camon_addon.impostors import limits
-from camon_addon.impostors.outermost import Copies, bounding_directions, outermost
+from camon_addon.impostors.bounding_points import Copies, bounding_directions, outermost
 from camon_addon.impostors.recipe import Recipe
 from camon_addon.impostors.views import axes_of, directions_of
 

@@ -5,7 +5,7 @@ import struct
 from pathlib import Path
 
 from ...core.errors import CamOnError
-from ...impostors.passes import read_headers
+from ...impostors.exr import read_headers
 
 ENDINGS = {".png": b"IEND\xaeB`\x82", ".tga": b"TRUEVISION-XFILE.\0"}
 

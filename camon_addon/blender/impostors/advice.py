@@ -8,7 +8,7 @@ from ...impostors.recipe import Recipe
 from ...impostors.views import step_between_views
 from ..data.units import metres_per_unit
 from .baking import screen_of
-from .recipes import recipe_of
+from .settings import recipe_of
 from .sources import members_of, rough_size
 
 MOST_GRID_SIDE = 48

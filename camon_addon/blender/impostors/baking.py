@@ -27,11 +27,11 @@ from .devices import gpus_for
 from .file_names import file_name_for, names_of
 from .front import YAWS
 from .job import ChildJob, Comparison, Source
+from .model_space import turned_by
 from .ownership import BakeFolder, check_picture_free
 from .publishing import drafts_for, publish_bake
-from .recipes import check_source, recipe_of
+from .settings import check_source, recipe_of
 from .sources import all_sources, footing_of, is_collection, members_of
-from .space import turned_by
 
 SHARED_SETTINGS = ("maps", "packing", "page_size", "file_format")
 

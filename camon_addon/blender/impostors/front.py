@@ -9,7 +9,7 @@ from ...geometry.arrays import Floats, length, transform
 from ..data.matrices import to_array
 from ..scene.characters.rest_front import front_from_bones
 from ..scene.members import CharacterRig, instanced_collection
-from .space import placed_at
+from .model_space import placed_at
 
 YAWS = {"NEG_Y": 0.0, "POS_X": 90.0, "POS_Y": 180.0, "NEG_X": -90.0}
 ON_AXIS = 12  # degrees; a front this close to an axis is that axis

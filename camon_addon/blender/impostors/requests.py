@@ -19,8 +19,8 @@ from ..scene.members import rendered_by
 from .baking import Bakes, bake
 from .cards.stand_ins import showing_bakes
 from .front import YAWS
-from .recipes import apply_preset
 from .selection import source_of
+from .settings import apply_preset
 from .sources import distinct
 
 LAYOUTS = get_args(Layout)

@@ -11,7 +11,7 @@ from ...geometry.arrays import Floats, transform
 from ..data.matrices import world_matrix
 from ..scene.members import attached_to, carried_by, instanced_collection
 from ..scene.surfaces import GEOMETRY_TYPES
-from .space import footing, placed_at
+from .model_space import footing, placed_at
 
 
 def all_sources() -> list[Any]:

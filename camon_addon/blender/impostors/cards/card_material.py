@@ -15,7 +15,7 @@ from ....impostors.sprites import COLOUR_MAPS, to_srgb
 from ....impostors.views import FLIP_X, axes_of
 from ...data.images import read_image, write_image
 from ...data.nodes import Graph, Value, emptied
-from ..space import Y_UP_TO_BLENDER
+from ..model_space import Y_UP_TO_BLENDER
 
 DRAWN_MAPS = ("albedo", "normal", "orm", "emission", "tint")
 MOST_PIXELS = 2**29  # of one map's pages together; Blender counts their values in 31 bits

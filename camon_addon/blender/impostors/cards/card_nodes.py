@@ -12,7 +12,7 @@ import numpy as np
 
 from ....impostors.metadata import Impostor
 from ...data.nodes import Graph, Value
-from ..space import Y_UP_TO_BLENDER
+from ..model_space import Y_UP_TO_BLENDER
 
 CARD_ROWS = 5
 LIFT = 0.004  # of the model's diagonal: where a card lies on the ground, it is this far above it

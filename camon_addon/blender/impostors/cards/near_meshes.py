@@ -11,9 +11,9 @@ from ....impostors.metadata import Clip, Impostor
 from ...data.matrices import world_matrix
 from ...data.units import frame_rate
 from ..actions import curves_of, forget_playhead, slot_users
-from ..recipes import leading_block
+from ..model_space import turned_by
+from ..settings import leading_block
 from ..sources import footing_of, members_of
-from ..space import turned_by
 from ..strips import strip_clips
 from .tinting import Tinter
 

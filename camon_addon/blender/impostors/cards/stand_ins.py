@@ -22,9 +22,9 @@ from ...data.units import metres_per_unit
 from ...data.versions import stamp
 from ...scene.members import carried_by, instanced_collection, rendered_by
 from ..baking import baked_file, screen_of
+from ..model_space import placed_at, turned_by
 from ..sources import asset_key, footing_of, is_collection, members_of
-from ..space import placed_at, turned_by
-from .assets import cards_of, exchange_cards, new_cards, own_cards
+from .card_groups import cards_of, exchange_cards, new_cards, own_cards
 from .card_nodes import INPUTS
 from .crowd_nodes import CROWD_INPUTS, crowd_points
 

@@ -17,11 +17,11 @@ from ....impostors.views import axes_of, views_between
 from ...data.images import write_image
 from ...data.nodes import geometry_group
 from ...data.units import frame_rate
-from ..cards.assets import build_cards
+from ..cards.card_groups import build_cards
 from ..cards.card_nodes import INPUTS
 from ..cards.stand_ins import points_mesh, showing
 from ..job import ChildJob, Comparison
-from ..space import model_to_blender
+from ..model_space import model_to_blender
 from .shading import Rewiring
 from .sprite_baker import Baker
 

@@ -11,9 +11,9 @@ from ....core.errors import CamOnError
 from ....core.progress import drain
 from ....geometry.arrays import Floats, length, transform
 from ....impostors import limits
+from ....impostors.bounding_points import Copies, bounding_directions, outermost
+from ....impostors.clip_timing import Posed, stride_speed, time_clip
 from ....impostors.metadata import Clip, Triple
-from ....impostors.motion import Posed, stride_speed, time_clip
-from ....impostors.outermost import Copies, bounding_directions, outermost
 from ....impostors.recipe import ClipRecipe
 from ...data.matrices import to_array
 from ...data.units import frame_rate
@@ -23,7 +23,7 @@ from ...scene.surfaces import MeshReader
 from ..actions import ActionPlayer
 from ..front import character_yaw
 from ..job import Source
-from ..space import footing, model_to_blender, placed_at, turned_by
+from ..model_space import footing, model_to_blender, placed_at, turned_by
 
 MARKERS = 400  # for each surface
 MOST_MARKED = 200  # surfaces

@@ -15,8 +15,8 @@ from mathutils import Color
 
 from ....core.errors import CamOnError
 from ....geometry.arrays import UP, Floats, Ints, length, transform
+from ....impostors.exr import read_passes
 from ....impostors.packing import skyline
-from ....impostors.passes import read_passes
 from ....impostors.plan import Plan
 from ....impostors.sprites import COLOUR_MAPS
 from ...data.image_checks import check_whole
