@@ -6,7 +6,6 @@ import statistics
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
@@ -16,9 +15,11 @@ from PIL import Image
 
 from camon_addon import api
 from camon_addon.blender.data.blend_files import quiet, save_blend
+from camon_addon.blender.data.narrowing import typed_context
 from camon_addon.blender.impostors.baking import source_for_child
 from camon_addon.blender.impostors.child.comparing import measure, render_both
 from camon_addon.blender.impostors.job import ChildJob
+from camon_addon.blender.properties.access import bake_settings
 from camon_addon.core.progress import drain
 from camon_addon.impostors.advice import Screen, switch_distance
 from camon_addon.impostors.metadata import Impostor, read_impostor
@@ -34,11 +35,11 @@ FIELD = {"count": 2000, "width": 1280, "height": 720, "frames": 5, "clip": CLIP}
 
 
 def bake_knight(assets: Path, project: Path, scratch: Path) -> tuple[Impostor, ChildJob]:
-    """The default bake. The mesh keeps only its walk, since every player would otherwise hold 76 animations."""
+    """Bake with the defaults. The mesh keeps only its walk, since every player would otherwise hold 76 animations."""
     source, folder = load(assets / KNIGHT), project / "knight"
-    source.camon.impostor.file_name = "it"
+    bake_settings(source).file_name = "it"
     (path,) = api.bake_impostor(source, folder, actions=[CLIP]).files
-    scene: Any = bpy.context.scene
+    scene = typed_context().scene
     impostor = read_impostor(path)
     job = ChildJob((source_for_child(source, "it"),), scene.name_full, 1.0, str(scratch), compares=str(path))
     save_blend(scratch / "source.blend")

@@ -6,16 +6,18 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import Collection
 from common import print_table, scene_folder
 from mathutils import Vector
 
 from camon_addon import api
 from camon_addon.blender.data.blend_files import open_model, quiet
-from camon_addon.blender.data.nodes import Graph
-from camon_addon.blender.impostors.requests import whole_scene
+from camon_addon.blender.data.narrowing import present, typed_context
+from camon_addon.blender.data.nodes import Graph, set_options
+from camon_addon.blender.impostors.requests import BakeRequest, whole_scene
+from camon_addon.blender.properties.access import bake_settings
 from camon_addon.cli.demo.props import add_object, material, solid
 from camon_addon.impostors.metadata import read_impostor
 
@@ -24,31 +26,32 @@ KNIGHT, CASTLE, TREE = (
     "buildings/kaykit_medieval/building_castle_red.gltf",
     "trees/sanchez_tree/scene.gltf",
 )
-WALK: dict[str, Any] = {"layout": "ring", "views": 16, "frames": 10, "cell": 128, "actions": ["Walking_A"]}
+WALK = BakeRequest(layout="ring", views=16, frames=10, cell=128, actions=["Walking_A"])
 BAKED_VIEWS = 3
 
 
-def load(path: Path) -> Any:
+def load(path: Path) -> Collection:
     open_model(path)
-    source = whole_scene(bpy.context.scene, path.stem)
-    source.camon.impostor.tint = "OFF"
+    source = whole_scene(typed_context().scene, path.stem)
+    bake_settings(source).tint = "OFF"
     return source
 
 
 def one_render_each(assets: Path, metadata: Path, folder: Path) -> float:
-    """The plain way: each map as an emission shader, a turning camera, 16 samples, and no bounces or denoising."""
+    """Time the plain way: each map as an emission shader, a turning camera, 16 samples, no bounces or denoising."""
     open_model(assets / KNIGHT)
-    scene: Any = bpy.context.scene
-    knight: Any = bpy.data.materials["knight_texture"]
-    impostor, rig, knight.cycles.emission_sampling = read_impostor(metadata), scene.objects["Rig"], "NONE"
-    rig.animation_data.action = bpy.data.actions["Walking_A"]
-    scene.camera = add_object("Camera", bpy.data.cameras.new("Camera"))
-    scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", impostor.world_size
-    scene.render.engine, scene.render.film_transparent, scene.render.filepath = "CYCLES", True, str(folder / "one.png")
+    scene = typed_context().scene
+    knight, impostor, cycles = bpy.data.materials["knight_texture"], read_impostor(metadata), present(scene.cycles)
+    present(knight.cycles).emission_sampling = "NONE"
+    present(scene.objects["Rig"].animation_data).action = bpy.data.actions["Walking_A"]
+    lens, tree = bpy.data.cameras.new("Camera"), present(knight.node_tree)
+    scene.camera = camera = add_object("Camera", lens)
+    lens.type, lens.ortho_scale = "ORTHO", impostor.world_size
+    set_options(scene.render, engine="CYCLES", film_transparent=True, filepath=str(folder / "one.png"))
     scene.render.resolution_x = scene.render.resolution_y = 128
-    scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.use_denoising = 16, 0, False
-    graph, (x, y, z) = Graph(knight.node_tree), impostor.centre
-    colour = graph.given(graph.tree.nodes["Principled BSDF"].inputs["Base Color"])
+    cycles.samples, cycles.max_bounces, cycles.use_denoising = 16, 0, False
+    graph, (x, y, z) = Graph(tree), impostor.centre
+    colour = graph.given(tree.nodes["Principled BSDF"].inputs["Base Color"])
     occlusion = graph.node("ShaderNodeAmbientOcclusion", samples=1)["AO"]
     began = time.perf_counter()
     for shown in (
@@ -57,24 +60,24 @@ def one_render_each(assets: Path, metadata: Path, folder: Path) -> float:
         graph.node("ShaderNodeCameraData")[1],
         occlusion,
     ):
-        graph.feed(graph.tree.get_output_node("ALL").inputs[0], graph.node("ShaderNodeEmission", shown))
+        graph.feed(tree.get_output_node("ALL").inputs[0], graph.node("ShaderNodeEmission", shown))
         for frame in range(10):
             scene.frame_set(int(2.56 * frame), subframe=2.56 * frame % 1)
             for turn in (math.tau * view / 16 for view in range(16)):
-                scene.camera.location = Vector((x, -z, y)) + 9 * Vector((math.sin(turn), -math.cos(turn), 0))
-                scene.camera.rotation_euler = (math.pi / 2, 0, turn)
+                camera.location = Vector((x, -z, y)) + 9 * Vector((math.sin(turn), -math.cos(turn), 0))
+                camera.rotation_euler = (math.pi / 2, 0, turn)
                 with quiet():
                     bpy.ops.render.render(write_still=True)
     return time.perf_counter() - began
 
 
-def timed_bake(source: Any, folder: Path, **settings: Any) -> tuple[float, Path]:
+def timed_bake(source: Collection, folder: Path, request: BakeRequest) -> tuple[float, Path]:
     began = time.perf_counter()
-    (path,) = api.bake_impostor(source, folder, **settings).files
+    (path,) = api.bake_impostor(source, folder, **request._asdict()).files
     return time.perf_counter() - began, path
 
 
-def quality(label: str, source: Any, seconds: float, views: int = 10) -> list[str]:
+def quality(label: str, source: Collection, seconds: float, views: int = 10) -> list[str]:
     found = (
         api.compare_impostor(source, at_baked_views=True, views=BAKED_VIEWS),
         api.compare_impostor(source, views=views),
@@ -95,8 +98,8 @@ def least_fill(path: Path) -> float:
     return min(area / (page.width * page.height) for area, page in zip(areas, impostor.pages[:-1], strict=False))
 
 
-def crowd_frame_seconds(source: Any, count: int) -> float:
-    scene: Any = bpy.context.scene
+def crowd_frame_seconds(source: Collection, count: int) -> float:
+    scene = typed_context().scene
     scene.camera = add_object("Camera", bpy.data.cameras.new("Camera"), (0, -110, 10))
     api.create_crowd(
         source, solid("Field", "box", (200, 200, 0.1), (0, 0, 0), material("Field", (1, 1, 1))), count=count
@@ -110,22 +113,22 @@ def crowd_frame_seconds(source: Any, count: int) -> float:
 
 def main(assets: Path, folder: Path) -> None:
     source = load(assets / KNIGHT)
-    seconds, path = timed_bake(source, folder, **WALK)
+    seconds, path = timed_bake(source, folder, WALK)
     rows, plain = [quality("Knight, 16 × 10", source, seconds, 4)], one_render_each(assets, path, folder)
     others = [["One render for each sprite and map", f"{plain:.1f} s, {plain / seconds:.1f} times the bake's"]]
     source = load(assets / KNIGHT)
-    source.camon.impostor.page_size = "1024"
-    seconds, path = timed_bake(source, folder, actions=["Walking_A"])
+    bake_settings(source).page_size = "1024"
+    seconds, path = timed_bake(source, folder, BakeRequest(actions=["Walking_A"]))
     rows.append(quality("Knight, default", source, seconds))
     others.append(["Emptiest full page of the default knight, at 1024 px", f"{least_fill(path):.0%} sprite rectangles"])
     others.append(["A crowd of 10,000 knights, to the next frame", f"{crowd_frame_seconds(source, 10_000):.2f} s"])
     print(*others, file=sys.stderr)
     for label, file, preset, views in (("Castle, default", CASTLE, None, 8), ("Tree, its preset", TREE, "tree", 2)):
         source = load(assets / file)
-        rows.append(quality(label, source, timed_bake(source, folder, preset=preset)[0], views))
+        rows.append(quality(label, source, timed_bake(source, folder, BakeRequest(preset))[0], views))
     source = load(assets / CASTLE)
-    source.camon.impostor.page_size, source.camon.impostor.packing = "4096", "GRID"
-    timed_bake(source, folder, views=16, cell=256)
+    bake_settings(source).page_size, bake_settings(source).packing = "4096", "GRID"
+    timed_bake(source, folder, BakeRequest(views=16, cell=256))
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
     others.append(["Peak memory of any bake, a full 4096² atlas of four maps among them", f"{peak:.2f} GB"])
     header = ["Source", "Bake, s", "Baked views: overlap", "Colour error", "In between: overlap", "Colour error"]

@@ -1,4 +1,4 @@
-"""What a bake will be good for and what it will cost, before it is made."""
+"""Estimates made before a bake: from what distance an impostor passes for its mesh, and how much memory it takes."""
 
 import math
 from typing import NamedTuple
@@ -13,6 +13,8 @@ MIB = 2**20
 
 
 class Screen(NamedTuple):
+    """The game's screen and camera, and how far a texel may be magnified."""
+
     height: int = 1080
     vertical_fov: float = math.radians(45)
     pixels_per_texel: float = 1.0
@@ -23,7 +25,7 @@ class Screen(NamedTuple):
 
 
 def switch_distance(texel: float, screen: Screen) -> float:
-    """From here on, a texel covers no more pixels than is allowed."""
+    """Return the distance beyond which a texel covers no more pixels than is allowed."""
     return texel / screen.texel_at_unit_distance
 
 
@@ -32,24 +34,24 @@ def cell_for(world_size: float, distance: float, screen: Screen) -> int:
 
 
 def step_for(cell: int, screen: Screen, blends: bool) -> float:
-    """The widest step between views that goes unnoticed: a sprite that is small on screen can afford more."""
+    """Return the widest angle between views that goes unnoticed. A sprite that is small on screen can afford more."""
     by_size = math.degrees(UNSEEN_SHIFT / (cell * screen.pixels_per_texel / 2))
     return max(BLENDED_STEP if blends else SMOOTH_STEP, min(by_size, 45.0))
 
 
 def texels(recipe: Recipe) -> float:
-    """Of one map."""
+    """Estimate the number of texels in one map."""
     if recipe.budget:
-        return recipe.budget * MIB / (len(recipe.maps) * recipe.bytes_a_texel)
-    return whole_cells(recipe) * recipe.cell**2
+        return recipe.budget * MIB / (len(recipe.maps) * recipe.bytes_per_texel)
+    return area_in_cells(recipe) * recipe.cell**2
 
 
-def whole_cells(recipe: Recipe) -> float:
-    """The area of its stored sprites."""
+def area_in_cells(recipe: Recipe) -> float:
+    """Estimate the area of the stored sprites, in whole cells."""
     stored = recipe.view_count * recipe.most_frames / (2 if recipe.mirror == "on" else 1)
     return stored * (TRIMMED if recipe.packing == "tight" else 1)
 
 
 def texture_bytes(recipe: Recipe) -> float:
-    """Uncompressed and without mipmaps."""
-    return texels(recipe) * len(recipe.maps) * recipe.bytes_a_texel
+    """Estimate the memory of all maps, uncompressed and without mipmaps."""
+    return texels(recipe) * len(recipe.maps) * recipe.bytes_per_texel

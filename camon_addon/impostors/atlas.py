@@ -10,25 +10,27 @@ from ..geometry.arrays import Floats
 from .file_layout import frame_file, page_file
 from .metadata import FORMAT, VERSION, Clip, Impostor, Page, PageFile, Sprite, Triple
 from .packing import pack_grid, pack_tight
-from .plan import Plan
-from .sprites import Picture, in_slot, nearest_covered, outline_of
+from .plan import SpritePlan
+from .sprites import SpriteImage, nearest_covered, outline_of, padded_slot
 from .views import grid_size
 
 CUTOFF_SPRITES = 64
 
 
-class Baked(NamedTuple):
+class BakedSource(NamedTuple):
+    """One source's rendered sprites, before they are packed."""
+
     name: str
-    plan: Plan
+    plan: SpritePlan
     clips: tuple[Clip, ...]
-    pictures: dict[int, Picture]  # by sprite number
+    pictures: dict[int, SpriteImage]  # by sprite number
     source_yaw: float = 0.0
 
 
 class Atlas:
-    """Packing, pages and maps follow the first source's recipe."""
+    """The sprites of some sources, packed on pages. Packing, pages and maps follow the first source's recipe."""
 
-    def __init__(self, name: str, sources: Sequence[Baked]) -> None:
+    def __init__(self, name: str, sources: Sequence[BakedSource]) -> None:
         self._name, self._sources, self._recipe = name, sources, sources[0].plan.recipe
         recipe = self._recipe
         self._keys = [(index, number) for index, source in enumerate(sources) for number in sorted(source.pictures)]
@@ -41,7 +43,7 @@ class Atlas:
             self._packing = pack_tight(sizes, recipe.page_size, recipe.padding, 2**recipe.mips, not recipe.budget)
 
     def images(self) -> Iterator[tuple[str, Floats]]:
-        """Each page of each map, one at a time."""
+        """Yield the file name and pixels of each page of each map."""
         for page, (width, height) in enumerate(self._packing.pages):
             slots = np.flatnonzero(self._packing.places[:, 0] == page).tolist()
             bleeds = [nearest_covered(self._pictures[s], tuple(self._packing.slots[s]), self._corner(s)) for s in slots]
@@ -49,22 +51,20 @@ class Atlas:
                 image = np.zeros((height, width, 4), dtype=self._pictures[0].alpha.dtype)
                 for slot, nearest in zip(slots, bleeds, strict=True):
                     (_, x, y), (high, wide) = self._packing.places[slot], nearest.shape
-                    image[y : y + high, x : x + wide] = in_slot(self._pictures[slot], name, nearest, self._corner(slot))
+                    image[y : y + high, x : x + wide] = padded_slot(
+                        self._pictures[slot], name, nearest, self._corner(slot)
+                    )
                 yield self._file(name, page), image
 
     def loose_frames(self) -> Iterator[tuple[str, Floats]]:
-        """Whole cells, of the stored sprites."""
+        """Yield the file name and pixels of each stored sprite as a whole cell, if its recipe asks for that."""
         for (index, number), picture in zip(self._keys, self._pictures, strict=True):
             source = self._sources[index]
             (frame, view), recipe = divmod(number, len(source.plan.axes)), source.plan.recipe
             for name in self._recipe.maps if recipe.writes_frames else ():
+                nearest = nearest_covered(picture, (recipe.cell, recipe.cell), picture[:2])
                 file = frame_file(source.name, name, frame, view, self._recipe.file_format)
-                yield (
-                    file,
-                    in_slot(
-                        picture, name, nearest_covered(picture, (recipe.cell, recipe.cell), picture[:2]), picture[:2]
-                    ),
-                )
+                yield file, padded_slot(picture, name, nearest, picture[:2])
 
     def metadata(self, index: int) -> Impostor:
         source, shared = self._sources[index], self._recipe
@@ -93,7 +93,7 @@ class Atlas:
             alpha_cutoffs=_cutoffs(list(source.pictures.values()), shared.mips),
             clips=source.clips,
             pages=pages,
-            sprites=tuple(self._sprite(index, number) for number in range(len(plan.sources))),
+            sprites=tuple(self._sprite(index, number) for number in range(len(plan.originals))),
             source_yaw=source.source_yaw,
         )
         return rounded(impostor)
@@ -102,17 +102,17 @@ class Atlas:
         return page_file(self._name, name, page, self._recipe.file_format)
 
     def _corner(self, slot: int) -> tuple[int, int]:
-        """Where the trimmed picture lies in its slot."""
+        """Return where the trimmed picture lies in its slot."""
         picture, padding = self._pictures[slot], self._recipe.padding
         return (picture.left, picture.top) if self._recipe.packing == "grid" else (padding, padding)
 
     def _sprite(self, index: int, number: int) -> Sprite:
         plan = self._sources[index].plan
-        stored, (frame, view) = int(plan.sources[number]), divmod(number, len(plan.axes))
+        stored, (frame, view) = int(plan.originals[number]), divmod(number, len(plan.axes))
         slot = self._slot_of[index, stored]
         picture, (page, x, y), corner = self._pictures[slot], self._packing.places[slot].tolist(), self._corner(slot)
         is_grid, cell = self._recipe.packing == "grid", plan.recipe.cell
-        inset = np.array(corner) * is_grid  # of the picture in the sprite's rectangle
+        inset = np.array(corner if is_grid else (0, 0))  # of the picture in the sprite's rectangle
         height, width = (cell, cell) if is_grid else picture.alpha.shape
         right, up, _ = plan.axes[stored % len(plan.axes)] @ -plan.centre / plan.texel
         pivot = np.array([cell / 2 + right - picture.left, cell / 2 - up - picture.top]) + inset
@@ -122,8 +122,8 @@ class Atlas:
         return Sprite(frame, view, direction, stored != number, page, x, y, width, height, pivot[0], pivot[1], outline)
 
 
-def _cutoffs(pictures: list[Picture], mips: int) -> tuple[float, ...]:
-    """For each mip level, the alpha test that keeps as much covered as there is, so that twigs do not vanish."""
+def _cutoffs(pictures: list[SpriteImage], mips: int) -> tuple[float, ...]:
+    """Return for each mip level the alpha threshold that preserves coverage, so that twigs do not vanish."""
     alphas = [
         picture.alpha / (255 if picture.alpha.dtype == np.uint8 else 1)
         for picture in pictures[:: len(pictures) // CUTOFF_SPRITES + 1]

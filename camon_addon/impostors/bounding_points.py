@@ -10,19 +10,21 @@ from ..geometry.arrays import Floats, length, transform
 PRODUCTS_AT_ONCE = 100_000  # few enough to stay in the processor's cache
 
 
-class Copies(NamedTuple):
+class InstancedShape(NamedTuple):
+    """A mesh's vertices, and the matrix of each of its instances."""
+
     points: Floats
-    matrices: Floats  # (copies, 4, 4)
+    matrices: Floats  # (instances, 4, 4)
 
 
 def bounding_directions(axes: Floats) -> Floats:
-    """Both ways along the model's own axes, and along the right and the up of each view."""
+    """Return both directions along the model's own axes, and along the right and the up of each view."""
     along = np.concatenate([np.eye(3), axes[:, :2].reshape(-1, 3)])
     return np.unique(np.concatenate([along, -along]).round(12) + 0.0, axis=0)
 
 
-def outermost(shapes: Sequence[Copies], directions: Floats) -> Floats:
-    """The farthest point in each direction. A convex hull would do too, but may keep half of a dense mesh."""
+def outermost(shapes: Sequence[InstancedShape], directions: Floats) -> Floats:
+    """Return the farthest point in each direction. A convex hull would do, but may keep half of a dense mesh."""
     reaches, farthest = np.full(len(directions), -np.inf), np.empty_like(directions)
 
     def offer(points: Floats) -> None:
@@ -39,7 +41,7 @@ def outermost(shapes: Sequence[Copies], directions: Floats) -> Floats:
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
         radii = length(points - middle).max() * np.linalg.norm(matrices[:, :3, :3], 2, axis=(1, 2))
         middles = matrices[:, :3] @ np.append(middle, 1)
-        for block in _blocks(len(matrices), directions):  # a copy that lies well inside the others is passed over
+        for block in _blocks(len(matrices), directions):  # instances well inside the others are skipped
             for matrix in matrices[block][(middles[block] @ directions.T + radii[block, None] > reaches).any(axis=1)]:
                 offer(transform(matrix, points))
     return np.unique(farthest, axis=0)

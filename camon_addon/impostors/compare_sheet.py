@@ -9,7 +9,7 @@ ROWS = 3
 
 
 def sheet_of(meshes: Floats, cards: Floats) -> Floats:
-    """Rows of mesh, impostor, and their outlines: red is missing, and blue is too much."""
+    """Lay out three rows: the mesh, the impostor, and their outlines, where red is missing and blue is too much."""
     rows = [views[..., :3] * views[..., 3:] + BACKDROP * (1 - views[..., 3:]) for views in (meshes, cards)]
     rows.append(np.stack([meshes[..., 3], np.minimum(meshes, cards)[..., 3], cards[..., 3]], axis=-1))
     sheet = np.vstack([np.hstack(list(row)) for row in rows]).clip(0, 1)
@@ -17,7 +17,7 @@ def sheet_of(meshes: Floats, cards: Floats) -> Floats:
 
 
 def is_sheet(pixels: Floats) -> bool:
-    """Whether an image, of floats, has a sheet's square cells, its backdrop, and its row of outlines."""
+    """Return whether an image of floats has a sheet's square cells, backdrop and row of outlines."""
     cell, rest = divmod(len(pixels), ROWS)
     if rest or pixels.shape[1] % cell:
         return False

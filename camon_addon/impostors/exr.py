@@ -1,4 +1,4 @@
-"""Render passes from an uncompressed, 32-bit, multilayer OpenEXR file.
+"""Reading render passes from an uncompressed, 32-bit, multilayer OpenEXR file.
 
 Blender gives scripts no pixels of a pass, and distributions build it without OpenImageIO's Python module.
 """
@@ -19,7 +19,7 @@ CHANNEL = re.compile(rb"([^\0]+)\0.{16}", re.DOTALL)
 
 
 def read_passes(data: bytes) -> dict[str, Floats]:
-    """Each pass's red, green and blue. Blender 4.5 writes one part, and 5 writes one for each pass."""
+    """Return the RGB pixels of each pass. Blender 4.5 writes one part, and 5 writes one for each pass."""
     headers, at, is_multipart = read_headers(data)
     planes: dict[str, dict[str, Floats]] = defaultdict(dict)
     for header in headers:
@@ -35,7 +35,7 @@ def read_passes(data: bytes) -> dict[str, Floats]:
 
 
 def read_headers(data: bytes | mmap) -> tuple[list[dict[bytes, bytes]], int, bool]:
-    """Of any OpenEXR file: each part's attributes, where the table of blocks starts, and whether it is multipart."""
+    """Return each part's attributes, where the table of blocks starts, and whether the file is multipart."""
     is_multipart, headers, at = bool(struct.unpack_from("<I", data, 4)[0] & MULTIPART), [], 8
     while not headers or (is_multipart and data[at]):
         headers.append({})

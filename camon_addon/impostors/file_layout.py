@@ -20,10 +20,10 @@ def frame_file(name: str, map_name: str, frame: int, view: int, file_format: str
 
 
 def expected_pages(name: str, recipes: Sequence[Recipe]) -> Iterator[str]:
-    """The pages that some recipes share, as far as is known before the bake: those that whole cells would fill."""
+    """Yield the likely names of the pages that these recipes share, assuming that no sprite is trimmed."""
     first = recipes[0]
     if first.budget and not first.fills_page:
-        count = first.budget * MIB / (first.page_size**2 * first.bytes_a_texel * len(first.maps))
+        count = first.budget * MIB / (first.page_size**2 * first.bytes_per_texel * len(first.maps))
     else:
         count = sum(r.view_count * r.most_frames / max(first.page_side // r.cell, 1) ** 2 for r in recipes)
     for page in range(max(math.ceil(count), 1)):

@@ -1,4 +1,4 @@
-"""What is refused: numbers out of range, and bakes that are too large or do not fit their own pages."""
+"""The limits of a bake: numbers out of range, too little memory, and sprites that do not fit their pages."""
 
 import ctypes
 import math
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ..core.errors import CamOnError
 from ..core.limits import Limit
-from .advice import MIB, texels, texture_bytes, whole_cells
+from .advice import MIB, area_in_cells, texels, texture_bytes
 from .recipe import PAGE_SIZES, Recipe
 
 SPRITES = Limit(100_000, "sprites", "Use fewer views or frames.")
@@ -56,7 +56,7 @@ class _MemoryStatus(ctypes.Structure):
 
 
 def installed_memory() -> int:
-    """The computer's physical memory, in bytes."""
+    """Return the computer's physical memory in bytes."""
     if sys.platform == "win32":
         status = _MemoryStatus(size=ctypes.sizeof(_MemoryStatus))
         ctypes.windll.kernel32.GlobalMemoryStatusEx(ctypes.byref(status))
@@ -65,10 +65,10 @@ def installed_memory() -> int:
 
 
 def check_memory(recipes: Sequence[Recipe]) -> None:
-    """Of recipes whose sprites are held at once. They share the first one's pages."""
+    """Refuse recipes whose sprites would not fit in memory together. They share the first one's pages."""
     first, sprites = recipes[0], sum(recipe.view_count * recipe.most_frames for recipe in recipes)
-    page = min(first.page_side**2, 2 * sum(map(texels, recipes))) * first.bytes_a_texel
-    cell = max(min(math.sqrt(texels(recipe) / whole_cells(recipe)), 2 * recipe.page_size) for recipe in recipes)
+    page = min(first.page_side**2, 2 * sum(map(texels, recipes))) * first.bytes_per_texel
+    cell = max(min(math.sqrt(texels(recipe) / area_in_cells(recipe)), 2 * recipe.page_size) for recipe in recipes)
     needed = BLENDER_ITSELF + PAGE_COPIES * page + RENDERED_PIXEL * cell**2 + sum(map(texture_bytes, recipes))
     memory = installed_memory()
     if needed > 0.75 * memory:

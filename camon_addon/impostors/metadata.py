@@ -1,4 +1,4 @@
-"""`NAME.impostor.json`, field for field. Its axes are glTF's: Y is up, and the model faces +Z."""
+"""The records of `NAME.impostor.json`, field for field. Its axes are glTF's: Y is up, and the model faces +Z."""
 
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple

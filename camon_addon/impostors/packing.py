@@ -14,6 +14,8 @@ GREEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 0.03)  # how much a large slot is preferred 
 
 
 class Packing(NamedTuple):
+    """Where each sprite's slot lies, and the size of each page."""
+
     places: Ints  # page, x and y of each slot
     slots: Ints  # width and height: the rectangle with its padding
     pages: list[tuple[int, int]]
@@ -24,7 +26,7 @@ def power_of_two(least: int) -> int:
 
 
 def pack_tight(sizes: Ints, page_size: int, padding: int, block: int, shrinks: bool = True) -> Packing:
-    """Slots lie on a grid of blocks, so that no texel of the promised mip levels mixes two sprites."""
+    """Pack trimmed sprites. Slots lie on a grid of blocks, so that no texel of a padded mip level mixes two."""
     slots, side = -(-(sizes + 2 * padding) // block), page_size // block
     if slots.max() > side:
         raise CamOnError(
@@ -53,7 +55,7 @@ def _pack_pages(sizes: Ints, slots: Ints, side: int, block: int, shrinks: bool, 
 
 
 def _fill_page(slots: Ints, sizes: Ints, side: int, shrinks: bool, greed: float) -> tuple[Ints, int, int]:
-    """The smallest page that takes all the slots, or else a full one."""
+    """Return the slots' corners and the size of the smallest page that takes them all, or else of a full one."""
     shapes = [(2**wide, 2**high) for wide in range(side.bit_length()) for high in (max(wide - 1, 0), wide)]
     area = slots[:, 0].astype(np.int64) @ slots[:, 1]
     for width, height in shapes if shrinks else shapes[-1:]:
@@ -64,12 +66,12 @@ def _fill_page(slots: Ints, sizes: Ints, side: int, shrinks: bool, greed: float)
 
 
 def _run_bounds(slots: Ints) -> Ints:
-    """Where each run of equal slots starts, and where the last ends. Many sprites have few sizes between them."""
+    """Return where each run of equal slots starts, and where the last ends."""
     return np.flatnonzero(np.diff(slots, axis=0, prepend=-1, append=-1).any(axis=1))
 
 
 def skyline(slots: Ints, width: int, height: int) -> Ints:
-    """Each slot, tallest first, goes as near the top as it can. Those that find no room get -1."""
+    """Place each slot in turn as near the top as it fits, and return the corners, with -1 where there is no room."""
     tops_so_far, corners = np.zeros(width, dtype=int), np.full((len(slots), 2), -1)
     least_refused = np.full(width + 2, height + 1)  # by width
     for start, end in pairwise(_run_bounds(slots).tolist()):
@@ -87,7 +89,7 @@ def skyline(slots: Ints, width: int, height: int) -> Ints:
 
 
 def _best_fit(slots: Ints, side: int, greed: float) -> Ints:
-    """For a page that cannot take all: the lowest gap gets the slot that leaves the least room unusable."""
+    """Fill a page that cannot take all slots: the lowest gap gets the slot that wastes the least room."""
     tops, corners = np.zeros(side, dtype=int), np.full((len(slots), 2), -1)
     bounds = _run_bounds(slots)
     kinds, free = slots[bounds[:-1]], np.diff(bounds)
@@ -112,7 +114,7 @@ def _best_fit(slots: Ints, side: int, greed: float) -> Ints:
 
 
 def _usual_range(values: Ints, counts: Ints) -> Floats:
-    """The 2nd and 98th percentiles of values that are each there so many times."""
+    """Return the 2nd and 98th percentiles of the values, each weighted by its count."""
     up_to = np.cumsum(np.bincount(values, counts))
     ranks = np.array([0.02, 0.98]) * (up_to[-1] - 1)
     below, above = (np.searchsorted(up_to, rank, "right") for rank in (np.floor(ranks), np.ceil(ranks)))
@@ -120,7 +122,7 @@ def _usual_range(values: Ints, counts: Ints) -> Floats:
 
 
 def pack_grid(count: int, cell: int, columns: int, page_size: int) -> Packing:
-    """In reading order. Rows hold whole turns of the model where the page is wide enough."""
+    """Pack whole cells in reading order. A row holds whole turns of the model if the page is wide enough."""
     most = page_size // cell
     if columns > most or -(-count // columns) > most:
         columns = most if columns > most else most // columns * columns

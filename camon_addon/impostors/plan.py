@@ -1,4 +1,4 @@
-"""From the model's shape in each frame to the sprites that must be rendered, and where each will be in its cell."""
+"""Planning a bake from the model's shape: which sprites must be rendered, and where each lies in its cell."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -15,8 +15,8 @@ from .views import axes_of, directions_of, mirror_views
 FILE_HEADER = 1024  # bytes allowed for each page, beyond its pixels
 
 
-class Plan(NamedTuple):
-    """Sprites are numbered frame by frame, then view by view."""
+class SpritePlan(NamedTuple):
+    """The sprites of one source, numbered frame by frame, then view by view."""
 
     recipe: Recipe
     axes: Floats  # (views, 3, 3)
@@ -24,7 +24,7 @@ class Plan(NamedTuple):
     extent: Floats
     world_size: float
     windows: Ints  # (sprites, 4): left, top, width and height within the cell
-    sources: Ints  # each sprite's own number, or that of the sprite which it mirrors
+    originals: Ints  # each sprite's own number, or that of the sprite which it mirrors
 
     @property
     def texel(self) -> float:
@@ -36,51 +36,51 @@ class Plan(NamedTuple):
 
     @property
     def stored(self) -> Ints:
-        return np.flatnonzero(self.sources == np.arange(len(self.sources)))
+        return np.flatnonzero(self.originals == np.arange(len(self.originals)))
 
 
-def plan_sprites(recipe: Recipe, hulls: Sequence[Floats], mirror_frames: Ints | None = None) -> Plan:
-    """`mirror_frames` has, for each frame, the one that is its mirror image."""
+def plan_sprites(recipe: Recipe, hulls: Sequence[Floats], mirror_frames: Ints | None = None) -> SpritePlan:
+    """Plan the sprites for each frame's hull. `mirror_frames` has, for each frame, its mirror image's index."""
     points, axes = np.concatenate(hulls), axes_of(directions_of(recipe))
     low, high = points.min(axis=0), points.max(axis=0)
-    sources = np.arange(len(hulls) * len(axes))
+    originals = np.arange(len(hulls) * len(axes))
     if mirror_frames is not None:
         high[0] = max(high[0], -low[0])
         low[0] = -high[0]
         twins = (mirror_frames[:, None] * len(axes) + mirror_views(recipe)).ravel()
         sides = np.tile(axes[:, 2, 0], len(hulls))
-        sources = np.where((sides < 0) | ((sides == 0) & (twins < sources)), twins, sources)
+        originals = np.where((sides < 0) | ((sides == 0) & (twins < originals)), twins, originals)
     centre = (low + high) / 2
     bounds = np.array([_bounds(hull - centre, view) for hull in hulls for view in axes])
     if not np.abs(bounds).max() > 0:
         raise CamOnError("The source has no size. Check its scale.")
 
-    def at(cell: int) -> Plan:
+    def at(cell: int) -> SpritePlan:
         sized = recipe._replace(cell=cell, mip_levels=recipe.mips)
         fitting = 2 * np.abs(bounds).max() * cell / (cell - 2 * sized.padding)
         world_size = float(length(high - low) if recipe.convention == "godot" else fitting)
         pixels = (bounds * cell / world_size + cell / 2).round(6).clip(0, cell)
         first = np.minimum(np.floor(pixels[:, 0]), cell - 1)
         windows = np.column_stack([first, np.maximum(np.ceil(pixels[:, 1]) - first, 1)]).astype(int)
-        return Plan(sized, axes, centre, high - low, world_size, windows, sources)
+        return SpritePlan(sized, axes, centre, high - low, world_size, windows, originals)
 
     return _largest_within_budget(at, recipe) if recipe.budget else at(recipe.cell)
 
 
 def _bounds(points: Floats, axes: Floats) -> Floats:
-    """Least and greatest x and y, with y downwards as in an image."""
+    """Return the least and the greatest x and y in a view, with y downwards as in an image."""
     flat = np.array([axes[0], -axes[1]]) @ points.T
     return np.array([flat.min(axis=1), flat.max(axis=1)])
 
 
-def _largest_within_budget(at: Callable[[int], Plan], recipe: Recipe) -> Plan:
-    page_bytes = (recipe.page_size**2 * recipe.bytes_a_texel + FILE_HEADER) * len(recipe.maps)
+def _largest_within_budget(at: Callable[[int], SpritePlan], recipe: Recipe) -> SpritePlan:
+    page_bytes = (recipe.page_size**2 * recipe.bytes_per_texel + FILE_HEADER) * len(recipe.maps)
     most_pages, block = int(recipe.budget * MIB // page_bytes), 2**recipe.mips
 
-    def fits(plan: Plan) -> bool:
+    def fits(plan: SpritePlan) -> bool:
         sizes, cell = plan.windows[plan.stored, 2:], plan.recipe.cell
         if recipe.fills_page:
-            size = (len(sizes) * cell**2 * recipe.bytes_a_texel + FILE_HEADER) * len(recipe.maps)
+            size = (len(sizes) * cell**2 * recipe.bytes_per_texel + FILE_HEADER) * len(recipe.maps)
             return not cell % block and size <= recipe.budget * MIB and plan.recipe.page_side <= PAGE_SIZES[-1]
         if recipe.packing == "grid":
             is_possible = not cell % block and cell <= recipe.page_size

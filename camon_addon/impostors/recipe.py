@@ -1,25 +1,30 @@
 """How to bake one source, and the presets."""
 
-from typing import Any, Literal, NamedTuple
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
 Layout = Literal["ring", "hemi", "octa"]
+Looping = Literal["auto", "loop", "once"]
+TintMask = Literal["off", "auto", "material", "attribute"]
 MAPS = ("albedo", "normal", "depth", "orm", "emission", "lit", "tint")
 PAGE_SIZES = tuple(2**power for power in range(6, 15))
 AUTO_FRAMES = {"loop": 10, "once": 16}
 
 
 class ClipRecipe(NamedTuple):
-    """Without an action, the scene's own animation is played."""
+    """One clip to bake. Without an action, the scene's own animation is played."""
 
     name: str
     action: str = ""
     start: float = 0.0
     end: float = 0.0
     frames: int = 0  # 0: automatic
-    playback: Literal["auto", "loop", "once"] = "auto"
+    playback: Looping = "auto"
 
 
 class Recipe(NamedTuple):
+    """A source's bake settings as plain data."""
+
     layout: Layout = "hemi"
     views: int = 8  # azimuths of a ring, or cells along one side of a grid
     elevations: tuple[float, ...] = (0.0,)
@@ -29,7 +34,7 @@ class Recipe(NamedTuple):
     mirror: Literal["off", "auto", "on"] = "off"
     maps: tuple[str, ...] = MAPS[:4]
     lights: Literal["fixed", "scene"] = "fixed"
-    tint: Literal["off", "auto", "material", "attribute"] = "off"
+    tint: TintMask = "off"
     tint_name: str = ""
     samples: int = 0  # 0: automatic
     packing: Literal["tight", "grid"] = "tight"
@@ -46,27 +51,24 @@ class Recipe(NamedTuple):
 
     @property
     def fills_page(self) -> bool:
-        """Godot's octahedral shaders divide a texture by the number of views, so one grid must be exactly one page."""
+        """Whether the grid must be exactly one page, as Godot's octahedral shaders assume."""
         return self.convention == "godot" and self.packing == "grid" and self.layout != "ring"
 
     @property
     def page_side(self) -> int:
-        """Of the largest page."""
+        """The side of the largest page, in pixels."""
         return self.views * self.cell if self.fills_page else self.page_size
 
     @property
     def most_frames(self) -> int:
-        def most(clip: ClipRecipe) -> int:
-            return min(
-                clip.frames or AUTO_FRAMES["once" if clip.playback == "once" else "loop"],
-                int(clip.end - clip.start) + 2,
-            )
-
-        return sum(map(most, self.clips)) or 1
+        total = 0
+        for clip in self.clips:
+            wanted = clip.frames or AUTO_FRAMES["once" if clip.playback == "once" else "loop"]
+            total += min(wanted, int(clip.end - clip.start) + 2)
+        return total or 1
 
     @property
-    def bytes_a_texel(self) -> int:
-        """In one map."""
+    def bytes_per_texel(self) -> int:
         return 8 if self.file_format == "exr" else 4
 
     @property
@@ -77,13 +79,13 @@ class Recipe(NamedTuple):
 
     @property
     def padding(self) -> int:
-        """Bilinear filtering reaches half a texel of the last mip level."""
+        """The texels round a sprite. Bilinear filtering reaches half a texel of the last mip level."""
         return max(1, 2**self.mips // 2)
 
 
 _ALBEDO_ONLY = {"use_normal": False, "use_depth": False, "use_orm": False}
 # Values of the stored settings. What a preset leaves out returns to its default.
-PRESETS: dict[str, dict[str, Any]] = {
+PRESETS: dict[str, Mapping[str, str | int]] = {
     "automatic": {},
     "handheld": {
         **{"layout": "RING", "views": 16, "rings": 1, "frames": 10, "mirror": "ON", "tint": "OFF", **_ALBEDO_ONLY},
@@ -93,11 +95,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "building": {"layout": "HEMI", "views": 12, "cell": 256, "animation": "STILL", "page_size": "4096"},
     "tree": {"layout": "HEMI", "views": 8, "cell": 256, "animation": "STILL", "samples": 32},
     "godot": {
-        "layout": "HEMI",
-        "views": 16,
-        "cell": 128,
-        "animation": "STILL",
-        "packing": "GRID",
-        "convention": "GODOT",
+        **{"layout": "HEMI", "views": 16, "cell": 128, "animation": "STILL"},
+        **{"packing": "GRID", "convention": "GODOT"},
     },
 }

@@ -10,7 +10,7 @@ TOP_LEAN = 1e-4  # towards -Z. It makes -X the right of the top view, as Godot's
 
 
 def grid_size(recipe: Recipe) -> tuple[int, int]:
-    """Columns and rows."""
+    """Return the number of columns and rows of views."""
     return recipe.views, len(recipe.elevations) if recipe.layout == "ring" else recipe.views
 
 
@@ -20,7 +20,7 @@ def towards(azimuths: Floats, elevations: Floats) -> Floats:
 
 
 def directions_of(recipe: Recipe) -> Floats:
-    """From the model to the camera, row by row."""
+    """Return each view's direction from the model to the camera, row by row."""
     columns, rows = grid_size(recipe)
     row, column = np.divmod(np.arange(columns * rows), columns)
     if recipe.layout == "ring":
@@ -36,14 +36,14 @@ def directions_of(recipe: Recipe) -> Floats:
 
 
 def axes_of(directions: Floats) -> Floats:
-    """Right, up and the direction, as the rows of (n, 3, 3). Straight above or below, right is +X."""
+    """Return each view's right, up and direction as the rows of (n, 3, 3). At the poles, right is +X."""
     right = np.cross([0.0, 1, 0], directions)
     right = np.where(length(right)[:, None] < 1e-6, [1.0, 0, 0], unit(right))
     return np.stack([right, np.cross(directions, right), directions], axis=1)
 
 
 def mirror_views(recipe: Recipe) -> Ints:
-    """For each view, the one on the other side of the model."""
+    """Return for each view the index of its mirror image."""
     columns, rows = grid_size(recipe)
     row, column = np.divmod(np.arange(columns * rows), columns)
     if recipe.layout == "hemi":
@@ -52,7 +52,7 @@ def mirror_views(recipe: Recipe) -> Ints:
 
 
 def step_between_views(recipe: Recipe) -> float:
-    """The widest angle between neighbours in a row or a column, in degrees."""
+    """Return the widest angle between neighbours in a row or a column, in degrees."""
     if recipe.layout == "ring":
         return float(max([360 / recipe.views, *np.diff(recipe.elevations)]))
     grid = directions_of(recipe).reshape(recipe.views, recipe.views, 3)
@@ -61,7 +61,7 @@ def step_between_views(recipe: Recipe) -> float:
 
 
 def views_between(recipe: Recipe, count: int, seed: int) -> Floats:
-    """Random directions within what the layout covers, spread evenly round the model."""
+    """Return random directions within what the layout covers, spread evenly round the model."""
     random = np.random.default_rng(seed)
     low, high = {"hemi": (0, 90), "octa": (-90, 90)}.get(recipe.layout) or (recipe.elevations[0], recipe.elevations[-1])
     around, upwards = ((random.permutation(count) + random.random(count)) / count for _ in range(2))

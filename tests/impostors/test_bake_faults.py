@@ -76,7 +76,7 @@ def fault(*_arguments, **_named):
         pytest.param("compare_impostor", 2000, "could not render.*free space", marks=pytest.mark.slow),
     ],
 )
-def test_the_disk_fills_up_in_the_child(name, room, message, state, monkeypatch):
+def test_a_full_disk_in_the_child_is_reported_and_changes_nothing(name, room, message, state, monkeypatch):
     def cramped(*arguments, **named):
         child = popen(*arguments, **named)
         resource.prlimit(child.pid, resource.RLIMIT_FSIZE, (room, room))
@@ -121,7 +121,7 @@ def test_a_render_that_did_not_fit_is_not_read(missing, scene, tmp_path, monkeyp
     ],
     ids=["bake", "compare"],
 )
-def test_a_late_fault_in_the_child(work, module, function, state, capsys):
+def test_a_late_fault_in_the_child_is_reported_and_changes_nothing(work, module, function, state, capsys):
     script = bpy.data.texts.new("fault.py")
     script.from_string(f"import camon_addon.blender.impostors.{module} as it\nit.{function} = lambda *_: 1 / 0")
     script.use_module, before = True, state()
@@ -134,7 +134,7 @@ def test_a_late_fault_in_the_child(work, module, function, state, capsys):
     ("place", "is_shown"),
     [
         *((place, True) for place in (*SHOWING, "baking.read_impostor")),
-        *((place, False) for place in ("cards.stand_ins.showing", "publishing.publish")),
+        *((place, False) for place in ("cards.stand_ins.new_card_object", "publishing.publish")),
     ],
 )
 def test_a_fault_after_the_render_keeps_the_earlier_bake(place, is_shown, state, instant_child, monkeypatch):
@@ -177,7 +177,7 @@ def test_a_bake_that_blender_cannot_show_is_kept_with_a_warning(state, instant_c
 
 
 def test_a_picture_that_cannot_be_opened_does_not_undo_the_comparison(state, instant_child, monkeypatch, capfd):
-    monkeypatch.setattr("camon_extension.operators.impostors.baking._open_picture", fault)
+    monkeypatch.setattr("camon_extension.operators.impostors.rendering._open_picture", fault)
     assert press("compare_impostor") == {"FINISHED"}
     said = capfd.readouterr().out
     assert "Overlap 1.000" in said and "Crate_compare.png" in said and "fault of its own" in said
@@ -186,9 +186,9 @@ def test_a_picture_that_cannot_be_opened_does_not_undo_the_comparison(state, ins
 @pytest.mark.parametrize(
     ("name", "place"),
     [
-        *(("create_impostor", place) for place in (*SHOWING, "cards.stand_ins.footing_of")),
+        *(("create_impostor", place) for place in (*SHOWING, "cards.stand_ins.ground_matrix_of")),
         ("create_crowd", "cards.stand_ins.crowd_points"),
-        ("replace_with_impostors", "cards.stand_ins.showing"),
+        ("replace_with_impostors", "cards.stand_ins.new_card_object"),
     ],
 )
 def test_a_fault_while_placing_leaves_nothing(name, place, state, monkeypatch):

@@ -10,7 +10,7 @@ from camon_addon.blender.data.nodes import Graph, geometry_group
 from camon_addon.core.errors import CamOnError
 from camon_addon.geometry.arrays import transform
 from camon_addon.impostors import limits
-from camon_addon.impostors.bounding_points import Copies, bounding_directions, outermost
+from camon_addon.impostors.bounding_points import InstancedShape, bounding_directions, outermost
 from camon_addon.impostors.recipe import Recipe
 from camon_addon.impostors.views import axes_of, directions_of
 
@@ -61,7 +61,7 @@ def test_the_outermost_points_reach_as_far_as_all_in_every_view():
     for points, copies, size in ((5000, 1, 1.0), (20, 3000, 0.1)):
         matrices = np.tile(np.eye(4), (copies, 1, 1))
         matrices[:, :3] = random.normal(size=(copies, 3, 4)) * [size, size, size, 1]
-        shapes.append(Copies(random.normal(0.5, 0.6, (points, 3)), matrices))
+        shapes.append(InstancedShape(random.normal(0.5, 0.6, (points, 3)), matrices))
     everything = np.concatenate([transform(matrix, points) for points, matrices in shapes for matrix in matrices])
     few, along = outermost(shapes, bounding_directions(axes)), np.concatenate([np.eye(3), *axes[:, :2]]).T
     assert len(few) <= 2 * along.shape[1]

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 
 import bpy
 import jsonschema
@@ -17,9 +18,8 @@ from camon_addon import api
 from camon_addon.blender.data.images import read_image
 from camon_addon.blender.impostors import launcher
 from camon_addon.blender.impostors.advice import advise
-from camon_addon.blender.impostors.file_names import file_name_for
 from camon_addon.blender.impostors.requests import BakeRequest, bake_request
-from camon_addon.blender.impostors.sources import distinct
+from camon_addon.blender.impostors.sources import distinct_assets, file_name_for
 from camon_addon.cli.main import main
 from camon_addon.impostors.metadata import read_impostor
 
@@ -55,7 +55,7 @@ def test_the_button_bakes_each_asset_once_and_again_under_the_same_names(scene, 
     ] == counts
 
 
-def test_shared_pages_and_the_removal_of_stale_ones(scene, tmp_path):
+def test_sources_share_pages_and_stale_ones_are_removed(scene, tmp_path):
     boxes = [
         configure(painted(scenes.hero(name=name, size=(1, 1, 1)), principled(colour)), **SMALL, page_size="64")
         for name, colour in (("A", (1, 0, 0)), ("B", (0, 0, 1)))
@@ -70,14 +70,14 @@ def test_shared_pages_and_the_removal_of_stale_ones(scene, tmp_path):
         api.bake_impostor(boxes[0], tmp_path, shared_name="both")
 
 
-def test_i10_esc_an_error_or_a_crash_leaves_the_scene_and_the_files(scene, tmp_path, monkeypatch):
+def test_esc_an_error_or_a_crash_leaves_the_scene_and_the_files(scene, tmp_path, monkeypatch):
     hero = configure(scenes.hero(), **SMALL)
     scenes.animate(hero, "location", {1: (0, 0, 0), 9: (1, 0, 0)})
     hero.location.z = 3
     shutil.copytree(FIXTURES / "out", tmp_path, dirs_exist_ok=True)
     hero.camon.impostor.file_name = "Crate"  # whose earlier bake is in the folder
-    children, popen = [], launcher.subprocess.Popen
-    monkeypatch.setattr(launcher.subprocess, "Popen", lambda *a, **k: children.append(popen(*a, **k)) or children[-1])
+    children, popen = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: children.append(popen(*a, **k)) or children[-1])
 
     def state():
         return (
@@ -108,8 +108,8 @@ def test_i10_esc_an_error_or_a_crash_leaves_the_scene_and_the_files(scene, tmp_p
 
 
 def test_the_child_ends_when_its_parent_is_gone(scene, tmp_path, monkeypatch):
-    children, popen = [], launcher.subprocess.Popen
-    monkeypatch.setattr(launcher.subprocess, "Popen", lambda *a, **k: children.append(popen(*a, **k)) or children[-1])
+    children, popen = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: children.append(popen(*a, **k)) or children[-1])
     work = bake_request(scene, [scenes.hero()], BakeRequest(), tmp_path, "", False)
     while not children:
         next(work)
@@ -157,7 +157,7 @@ def test_sources_keep_their_order_and_a_baked_one_stands_for_its_duplicates(scen
     new, baked = scenes.hero(), configure(scenes.box("Hut", (2, 2, 1), (9, 0, 0)), file_name="Hut")
     baked.camon.impostor.result.owner = "Hut"
     scene.collection.objects.link(twin := baked.copy())
-    assert distinct([new, twin, baked]) == [new, baked]
+    assert distinct_assets([new, twin, baked]) == [new, baked]
 
 
 def test_file_names_are_safe_and_distinct():
@@ -172,7 +172,7 @@ def test_file_names_are_safe_and_distinct():
 
 
 @pytest.mark.parametrize("file_format", ["TGA", "EXR"])
-def test_other_formats_grids_and_loose_frames(scene, tmp_path, file_format):
+def test_other_formats_grids_and_loose_frames_are_written(scene, tmp_path, file_format):
     box = painted(scenes.hero(size=(1, 1, 1)), principled(0.214))
     baked = bake_here(
         box,
@@ -237,7 +237,7 @@ def test_the_command_bakes_a_whole_imported_file(scene, tmp_path, suffix):
 
 
 @pytest.mark.shared
-def test_the_handheld_preset_on_a_rigged_fox(shared, tmp_path):
+def test_the_handheld_preset_fits_a_rigged_fox_into_its_budget(shared, tmp_path):
     fox = str(shared / "assets/characters/Fox.glb")
     assert (
         main(["bake", fox, "--object", "root", "--action", "Walk", "--preset", "handheld", "--out", str(tmp_path)]) == 0

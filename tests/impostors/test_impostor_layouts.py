@@ -93,7 +93,7 @@ def test_the_outline_holds_every_covered_texel_and_cuts_the_corners():
     assert (corners[:, 0] * edges[:, 1] - corners[:, 1] * edges[:, 0]).sum() / 2 < 0.88 * 38**2
 
 
-def test_advice_goes_both_ways():
+def test_the_advised_cell_and_switch_distance_agree():
     screen = advice.Screen(1000, math.radians(90), 2)
     assert advice.switch_distance(0.02, screen) == pytest.approx(5)
     assert advice.cell_for(128 * 0.02, 5, screen) == 128

@@ -20,7 +20,7 @@ def row_of_boxes(count):
     return root, [scenes.box(f"Box {x}", (1, 1, 1), (x, 0, 0.5), root) for x in range(count)]
 
 
-def test_i1_a_tall_prop_under_turned_and_scaled_parents(scene, tmp_path):
+def test_a_tall_prop_under_turned_and_scaled_parents_keeps_its_size_and_pivot(scene, tmp_path):
     outer = scenes.add_object("Outer", None, (30, -7, 2))
     inner = scenes.add_object("Inner", None, (1, 2, 3), outer)
     outer.rotation_euler.z, outer.scale, inner.rotation_euler.z, inner.scale = 0.7, (2, 2, 2), 1.1, (1.5, 1.5, 1.5)
@@ -35,7 +35,7 @@ def test_i1_a_tall_prop_under_turned_and_scaled_parents(scene, tmp_path):
         assert (sprite["pivot_x"], sprite["pivot_y"]) == pytest.approx(middle, abs=0.5)
 
 
-def test_i2_children_collection_instances_and_geometry_nodes_all_appear(scene, tmp_path):
+def test_children_collection_instances_and_geometry_nodes_all_appear(scene, tmp_path):
     root, (_, _, generator) = row_of_boxes(3)
     bpy.data.objects.remove(bpy.data.objects["Box 1"])
     placed = scenes.add_object("Placed", None, (1, 0, 0), root)
@@ -72,7 +72,7 @@ def by_world_x(graph):
     return graph.node("ShaderNodeBsdfDiffuse", graph.vector(0, is_far, 0))
 
 
-def test_i3_any_material_gives_the_colour_that_blender_shows(scene, tmp_path):
+def test_any_material_gives_the_colour_that_blender_shows(scene, tmp_path):
     root, boxes = row_of_boxes(8)
     root.location.x = 10
     boxes[0].data.materials.append(None)
@@ -92,7 +92,7 @@ def test_i3_any_material_gives_the_colour_that_blender_shows(scene, tmp_path):
     assert [baked.at("emission", x, 0.5)[:3].tolist() for x in (5, 6)] == [[0, 0, 0], [0, 255, 0]]
 
 
-def test_i4_cut_out_alpha_gives_the_same_mask_in_every_map(scene, tmp_path):
+def test_cut_out_alpha_gives_the_same_mask_in_every_map(scene, tmp_path):
     bpy.ops.mesh.primitive_plane_add(rotation=(math.pi / 2, 0, 0))
 
     def checker(graph):
@@ -106,7 +106,7 @@ def test_i4_cut_out_alpha_gives_the_same_mask_in_every_map(scene, tmp_path):
     assert (baked.sprite()[..., :3] == (255, 0, 0)).all()
 
 
-def test_i5_values_are_exact_under_any_colour_management(scene, tmp_path):
+def test_values_are_exact_under_any_colour_management(scene, tmp_path):
     scene.view_settings.view_transform, scene.view_settings.exposure = "AgX", 2
     root, boxes = row_of_boxes(2)
     for metallic, box in enumerate(boxes):
@@ -118,7 +118,7 @@ def test_i5_values_are_exact_under_any_colour_management(scene, tmp_path):
 
 
 @pytest.mark.parametrize("convention", ["CAMON", "GODOT"])
-def test_i6_a_sphere_has_analytic_normals_and_depth(scene, tmp_path, convention):
+def test_a_sphere_has_analytic_normals_and_depth(scene, tmp_path, convention):
     bpy.ops.mesh.primitive_uv_sphere_add(segments=96, ring_count=48, location=(5, 5, 5))
     bpy.ops.object.shade_smooth()
     baked = bake_here(bpy.context.object, tmp_path, layout="OCTA", views=3, cell=96, convention=convention)
@@ -138,7 +138,7 @@ def test_i6_a_sphere_has_analytic_normals_and_depth(scene, tmp_path, convention)
         assert np.abs(depths - exact[:, 2]).max() < 0.01 * baked.data["depth_range"]
 
 
-def test_i7_no_fringe_bleeding_or_vanishing_down_to_the_promised_mip_level(scene, tmp_path):
+def test_no_fringe_bleeding_or_vanishing_down_to_the_promised_mip_level(scene, tmp_path):
     root = scenes.add_object("Root", None)
     for y, colour in ((-0.01, RED), (0.01, BLUE)):
         painted(scenes.solid("Disc", "ball", (1, 0.001, 1), (0, y, 0), None, root), principled(colour))
@@ -171,7 +171,7 @@ def action_of(obj, name, path, keys):
     return obj.animation_data.action
 
 
-def test_i8_one_shots_and_loops_have_each_pose_exactly_once(scene, tmp_path):
+def test_one_shots_and_loops_have_each_pose_exactly_once(scene, tmp_path):
     box = scenes.hero(size=(1, 1, 1))
     tall = {"Once": {1: 1, 6: 2}, "Loop": {0: 1, 4: 2, 8: 1}, "Open": {1: 1, 3: 2}}
     for name, keys in tall.items():
@@ -199,7 +199,7 @@ def walker(travel=0.0):
 WALK = {"animation": "RANGE", "frame_start": 0, "frame_end": 8, "frames": 4, "samples": 16}
 
 
-def test_i9_root_motion_is_removed_and_recorded(tmp_path):
+def test_root_motion_is_removed_and_recorded(tmp_path):
     bakes = []
     for travel in (0, 2):
         bpy.ops.wm.read_homefile(use_empty=True)
@@ -222,7 +222,7 @@ def test_a_mirrored_walk_is_half_a_cycle_on_and_stores_half(tmp_path):
 
 
 @pytest.mark.parametrize(("mirror", "mirrored"), [("ON", 1), ("AUTO", 0)])
-def test_i12_a_lopsided_source_gets_a_warning_with_the_difference(scene, tmp_path, mirror, mirrored):
+def test_a_lopsided_source_gets_a_warning_with_the_difference(scene, tmp_path, mirror, mirrored):
     root, boxes = row_of_boxes(2)
     for box, colour in zip(boxes, (RED, BLUE), strict=True):
         painted(box, principled(colour)).location.x -= 0.5
@@ -232,7 +232,7 @@ def test_i12_a_lopsided_source_gets_a_warning_with_the_difference(scene, tmp_pat
 
 
 @pytest.mark.parametrize("fault", ["hidden", "clear"])
-def test_i11_nothing_visible_is_an_error(scene, tmp_path, fault):
+def test_nothing_visible_is_an_error(scene, tmp_path, fault):
     box = painted(scenes.hero(), principled(RED, Alpha=float(fault != "clear")))
     box.hide_render = fault == "hidden"
     with pytest.raises(CamOnError, match="came out empty"):

@@ -1,13 +1,16 @@
 """Building shader and geometry node trees from expressions."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Literal
 
 import bpy
-from bpy.types import ID, Material, NodeSocket, NodeTree, World
+from bpy.types import ID, Material, Mesh, NodesModifier, NodeSocket, NodeTree, Object, World
 
-from .narrowing import present
+from ...geometry.arrays import Floats
+from .narrowing import instance_of, present
 
 VECTOR_TYPES = ("VECTOR", "RGBA")
+AttributeType = Literal["FLOAT", "FLOAT_VECTOR", "FLOAT_COLOR", "FLOAT4X4"]
 GroupInputs = Mapping[str, tuple[str, object, str]]  # by label: the socket's type, default and description
 
 
@@ -110,6 +113,9 @@ class Graph:
     def vector(self, *parts: Input) -> Value:
         return self.node("ShaderNodeCombineXYZ", *parts)[0]
 
+    def total(self, values: Sequence[Value]) -> Value:
+        return sum(values[1:], values[0])
+
     def mix(self, share: Input, first: Input, second: Input) -> Value:
         return self.math("MULTIPLY_ADD", self.math("SUBTRACT", second, first), share, first)
 
@@ -120,10 +126,13 @@ class Graph:
         value = socket.path_resolve("default_value")
         return tuple(value)[:3] if hasattr(value, "__len__") else value
 
-    def attribute(self, name: str, data_type: str = "FLOAT") -> Value:
+    def attribute(self, name: str, data_type: AttributeType = "FLOAT") -> Value:
         return self.node("GeometryNodeInputNamedAttribute", name, data_type=data_type)[0]
 
-    def store(self, geometry: Value | Node, data_type: str, **values: Input) -> Value:
+    def shader_attribute(self, name: str) -> Node:
+        return self.node("ShaderNodeAttribute", attribute_name=name)
+
+    def store(self, geometry: Value | Node, data_type: AttributeType, **values: Input) -> Value:
         """Store each value as a named attribute of the geometry."""
         for name, value in values.items():
             geometry = self.node(
@@ -133,6 +142,16 @@ class Graph:
 
     def switch(self, data_type: str, condition: Input, otherwise: Input, then: Input) -> Value:
         return self.node("GeometryNodeSwitch", condition, otherwise, then, input_type=data_type)[0]
+
+    def pick(self, index: Input, values: Sequence[Input], data_type: str = "FLOAT") -> Value:
+        """Choose among the values with an Index Switch."""
+        switch = self.node("GeometryNodeIndexSwitch", index, data_type=data_type)
+        items = instance_of(bpy.types.GeometryNodeIndexSwitch, switch.node).index_switch_items
+        while len(items) < len(values):
+            items.new()
+        for socket, value in zip(switch.node.inputs[1:], values, strict=False):
+            self.feed(socket, value)
+        return switch[0]
 
     def join(self, *geometries: Input) -> Value:
         joined = self.node("GeometryNodeJoinGeometry")
@@ -183,3 +202,13 @@ def geometry_group(name: str, inputs: GroupInputs) -> NodeTree:
         if hasattr(socket, "min_value"):
             set_options(socket, min_value=0)
     return tree
+
+
+def add_nodes_modifier(obj: Object, name: str, tree: NodeTree) -> None:
+    instance_of(NodesModifier, obj.modifiers.new(name, "NODES")).node_group = tree
+
+
+def add_point_attribute(mesh: Mesh, name: str, kind: AttributeType, values: Floats) -> None:
+    """Store a value on each vertex, for nodes to read."""
+    field = {"FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}.get(kind, "value")
+    mesh.attributes.new(name, kind, "POINT").path_resolve("data", False).foreach_set(field, values.ravel())

@@ -1,20 +1,25 @@
 """Advice on a source's settings, quick enough for a panel."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from bpy.types import Scene
 
 from ...impostors import advice
 from ...impostors.recipe import Recipe
 from ...impostors.views import step_between_views
 from ..data.units import metres_per_unit
+from ..properties.access import scene_bake_settings
 from .baking import screen_of
 from .settings import recipe_of
-from .sources import members_of, rough_size
+from .sources import Source, members_of, rough_size
 
 MOST_GRID_SIDE = 48
 
 
 class Advice(NamedTuple):
+    """What a source's settings are good for and what they cost, and the settings that the scene's Distance needs."""
+
     recipe: Recipe
     switch_distance: float  # metres
     step: float  # degrees between views
@@ -24,9 +29,9 @@ class Advice(NamedTuple):
     wanted_views: int
 
 
-def advise(source: Any, scene: Any) -> Advice:
-    """Bounding boxes stand for the cell's size, which the bake finds to be somewhat smaller."""
-    settings, screen, metres = scene.camon.impostors, screen_of(scene), metres_per_unit(scene)
+def advise(source: Source, scene: Scene) -> Advice:
+    """Estimate from the source's bounding boxes. The bake finds a somewhat smaller size."""
+    settings, screen, metres = scene_bake_settings(scene), screen_of(scene), metres_per_unit(scene)
     recipe, size = recipe_of(source, members_of(source)), metres * rough_size(source)
     recipe = recipe._replace(views=max(recipe.views, 1 if recipe.layout == "ring" else 2))
     cell = min(advice.cell_for(size, metres * settings.distance, screen), 16384)

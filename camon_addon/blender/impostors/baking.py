@@ -1,13 +1,14 @@
-"""Bake Impostor and Compare, as the parent process sees them."""
+"""Bake Impostor and Compare: checking the request, handing it to the child process, and publishing the result."""
 
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 import numpy as np
+from bpy.types import Collection, Scene
 
 from ...core.errors import CamOnError
 from ...core.files import check_writable, publish
@@ -19,74 +20,81 @@ from ...impostors.limits import HIGHEST_SEED, MOST_COMPARED, check_memory, check
 from ...impostors.metadata import SUFFIX, VERSION, Impostor, read_impostor
 from ..data.blend_files import resolved
 from ..data.matrices import world_matrix
+from ..data.narrowing import present
 from ..data.units import metres_per_unit
 from ..data.versions import check_group, stamp
+from ..properties.access import bake_settings, scene_bake_settings
 from ..properties.scene_checks import check_scene
 from . import launcher
 from .devices import gpus_for
-from .file_names import file_name_for, names_of
 from .front import YAWS
-from .job import ChildJob, Comparison, Source
-from .model_space import turned_by
+from .job import ChildJob, Comparison, SourceSpec
+from .model_space import z_rotation
 from .ownership import BakeFolder, check_picture_free
-from .publishing import drafts_for, publish_bake
+from .publishing import draft_folder, publish_bake
 from .settings import check_source, recipe_of
-from .sources import all_sources, footing_of, is_collection, members_of
+from .sources import Source, all_sources, file_name_for, file_names_of, ground_matrix_of, members_of
 
 SHARED_SETTINGS = ("maps", "packing", "page_size", "file_format")
 
+# Given the drafts of the metadata and the notes, it builds the cards. They are kept if its block succeeds.
 Showing = Callable[[list[Path], list[str]], AbstractContextManager[None]]
 
 
 class Bakes(NamedTuple):
+    """The result of a bake."""
+
     files: list[Path]  # the metadata of each distinct source
     notes: list[str]
 
 
-def screen_of(scene: Any) -> Screen:
-    settings = scene.camon.impostors
+def screen_of(scene: Scene) -> Screen:
+    settings = scene_bake_settings(scene)
     return Screen(settings.screen_height, settings.vertical_fov, settings.pixels_per_texel)
 
 
-def baked_sources() -> list[Any]:
-    return [source for source in all_sources() if source.camon.impostor.result.path]
+def baked_sources() -> list[Source]:
+    return [source for source in all_sources() if bake_settings(source).result.path]
 
 
-def baked_file(source: Any) -> tuple[Path, Impostor]:
-    check_group(source.camon.impostor)
-    stored = source.camon.impostor.result.path
+def baked_file(source: Source) -> tuple[Path, Impostor]:
+    """Return the path and the contents of the metadata that the source's last bake wrote."""
+    check_group(bake_settings(source))
+    stored = bake_settings(source).result.path
     if not stored:
         raise CamOnError(f"{source.name!r} has no impostor yet. Click Bake Impostor first.")
     library = source.library
     if source.override_library and not (bpy.data.filepath and resolved(stored).is_file()):  # it has no bake of its own
-        library = source.override_library.reference.library
+        library = present(source.override_library.reference).library
     path = resolved(bpy.path.abspath(stored, library=library) if library else stored)
     return path, read_impostor(path)
 
 
-def source_for_child(source: Any, name: str) -> Source:
+def source_for_child(source: Source, name: str) -> SourceSpec:
     members = members_of(source)
     check_source(source, members)
     for obj in members:
         obj.update_from_editmode()
-    root, origin = ("", tuple(source.instance_offset)) if is_collection(source) else (source.name_full, (0.0, 0.0, 0.0))
-    replaced = tuple(obj.name_full for obj in members if obj.camon.impostor.is_replaced)
-    names, front = tuple(obj.name_full for obj in members), source.camon.impostor.front
+    root, origin = (
+        ("", source.instance_offset[:]) if isinstance(source, Collection) else (source.name_full, (0.0, 0.0, 0.0))
+    )
+    replaced = tuple(obj.name_full for obj in members if bake_settings(obj).is_replaced)
+    names, front = tuple(obj.name_full for obj in members), bake_settings(source).front
     recipe = recipe_of(source, members)
-    return Source(name, source.name, names, replaced, root, origin, recipe, YAWS.get(front, 0.0), front == "AUTO")
+    return SourceSpec(name, source.name, names, replaced, root, origin, recipe, YAWS.get(front, 0.0), front == "AUTO")
 
 
 def bake(
-    scene: Any, sources: Sequence[Any], folder: str | Path, shared_name: str, runs_scripts: bool, showing: Showing
+    scene: Scene, sources: Sequence[Source], folder: str | Path, shared_name: str, runs_scripts: bool, showing: Showing
 ) -> Work[Bakes]:
-    """`showing` gets the drafts of the metadata and the notes. Publishing is its block, so both succeed or neither."""
+    """Bake the sources into the folder. Publishing happens inside `showing`, so that both succeed or neither does."""
     check_scene(scene)
     if not sources:
         raise CamOnError("Nothing to bake is selected. Select a character, building or tree.")
     if not str(folder):
         raise CamOnError("The bake has no folder. Choose one under Files.")
     target, shared_name = resolved(folder), shared_name and file_name_for(shared_name)
-    described = [source_for_child(source, name) for source, name in zip(sources, names_of(sources), strict=True)]
+    described = [source_for_child(source, name) for source, name in zip(sources, file_names_of(sources), strict=True)]
     if shared_name:
         described = _sharing_pages(described)
     for source in described:
@@ -100,7 +108,7 @@ def bake(
     destination = BakeFolder(target, [source.name for source in described])
     yield from destination.find_own_files()
     destination.check_free(_expected_files(described, shared_name))
-    with drafts_for(target) as drafts:
+    with draft_folder(target) as drafts:
         job = _job(scene, described, drafts, runs_scripts)._replace(shared_name=shared_name)
         answer = yield from portion(launcher.run(job), 0, 0.98)
         yield Progress(0.98, "Publishing")
@@ -114,7 +122,7 @@ def bake(
     return Bakes(paths, notes)
 
 
-def _expected_files(sources: Sequence[Source], shared_name: str) -> Iterator[str]:
+def _expected_files(sources: Sequence[SourceSpec], shared_name: str) -> Iterator[str]:
     if shared_name:
         yield from expected_pages(shared_name, [source.recipe for source in sources])
     for source in sources:
@@ -124,19 +132,22 @@ def _expected_files(sources: Sequence[Source], shared_name: str) -> Iterator[str
             yield from expected_pages(source.name, [source.recipe])
 
 
-def _job(scene: Any, sources: Sequence[Source], drafts: Path, runs_scripts: bool) -> ChildJob:
-    gpus = gpus_for(scene, scene.camon.impostors.device)
+def _job(scene: Scene, sources: Sequence[SourceSpec], drafts: Path, runs_scripts: bool) -> ChildJob:
+    gpus = gpus_for(scene, scene_bake_settings(scene).device)
     return ChildJob(tuple(sources), scene.name_full, metres_per_unit(scene), str(drafts), "", runs_scripts, gpus)
 
 
-def _record(source: Any, name: str, folder: str, yaw: float) -> None:
-    stamp(source.camon.impostor).file_name, result = name, stamp(source.camon.impostor.result)
-    pose = np.eye(4) if is_collection(source) else np.linalg.inv(footing_of(source)) @ world_matrix(source)
+def _record(source: Source, name: str, folder: str, yaw: float) -> None:
+    stamp(bake_settings(source)).file_name, result = name, stamp(bake_settings(source).result)
+    pose = (
+        np.eye(4) if isinstance(source, Collection) else np.linalg.inv(ground_matrix_of(source)) @ world_matrix(source)
+    )
     result.path, result.owner = posixpath.join(folder, name + SUFFIX), source.name
-    result.pose, result.comparison = (turned_by(-yaw) @ pose).ravel(), ""
+    result.pose, result.comparison = (z_rotation(-yaw) @ pose).ravel().tolist(), ""
 
 
-def _sharing_pages(sources: list[Source]) -> list[Source]:
+def _sharing_pages(sources: list[SourceSpec]) -> list[SourceSpec]:
+    """Give all sources the first one's page settings, or refuse those that cannot share pages."""
     first = sources[0].recipe
     if any(source.recipe.budget for source in sources):
         raise CamOnError("A memory budget is for one source's own pages. Clear it, or turn Shared Pages off.")
@@ -152,22 +163,22 @@ def _sharing_pages(sources: list[Source]) -> list[Source]:
 
 
 def compare(
-    scene: Any,
-    source: Any,
+    scene: Scene,
+    source: Source,
     at_baked_views: bool = False,
     views: int = 8,
     seed: int = 0,
     runs_scripts: bool = False,
     notes: list[str] | None = None,
 ) -> Work[Comparison]:
-    """Writes `NAME_compare.png` beside the metadata. Warnings are added to `notes`."""
+    """Measure how an impostor differs from its mesh, and write `NAME_compare.png`. Warnings go into `notes`."""
     check_within("views", views, 1, MOST_COMPARED)
     check_within("seed", seed, 0, HIGHEST_SEED)
     path, impostor = baked_file(source)
     distance = 0.0 if at_baked_views else switch_distance(impostor.texel, screen_of(scene))
     picture = path.with_name(f"{path.name.removesuffix(SUFFIX)}_compare.png")
     check_picture_free(picture)
-    with drafts_for(path.parent) as drafts:
+    with draft_folder(path.parent) as drafts:
         job = _job(scene, [source_for_child(source, impostor.name)], drafts, runs_scripts)
         job = job._replace(compares=str(path), distance=distance, view_count=views, seed=seed)
         answer = yield from launcher.run(job)

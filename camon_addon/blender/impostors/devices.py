@@ -1,23 +1,38 @@
 """Handing the user's Cycles GPUs to the child process, which starts with factory preferences."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Protocol
 
-import bpy
+from bpy.types import Scene
 
+from ..data.narrowing import present, typed_context
+from ..properties.impostor import DeviceChoice
 from .job import Gpus
 
 OPTIONS = ("peer_memory", "metalrt", "use_hiprt", "use_oneapirt", "kernel_optimization_level")
 
 
-def _cycles_preferences() -> Any:
-    """None while its add-on is disabled. Cycles declares their type at run time."""
-    context: Any = bpy.context
-    addon = context.preferences.addons.get("cycles")
-    return addon and addon.preferences
+class _CyclesDevice(Protocol):
+    id: str
+    type: str
+    use: bool
 
 
-def gpus_for(scene: bpy.types.Scene, device: str) -> Gpus:
-    """The GPUs that are set up for Cycles, or none if the Device setting or the scene's OSL needs the CPU."""
+class _CyclesPreferences(Protocol):
+    """Cycles declares these at run time, so Blender's stubs lack them."""
+
+    compute_device_type: str
+    devices: Sequence[_CyclesDevice]
+
+    def get_devices_for_type(self, kind: str, /) -> Sequence[_CyclesDevice]: ...
+
+
+def _cycles_preferences() -> _CyclesPreferences | None:
+    return getattr(typed_context().preferences.addons.get("cycles"), "preferences", None)
+
+
+def gpus_for(scene: Scene, device: DeviceChoice) -> Gpus:
+    """Return the GPUs that are set up for Cycles, or none if the Device setting or the scene's OSL needs the CPU."""
     preferences = _cycles_preferences()
     if preferences is None or scene.cycles is None or device == "CPU":
         return Gpus()
@@ -29,11 +44,10 @@ def gpus_for(scene: bpy.types.Scene, device: str) -> Gpus:
     return Gpus(kind, tuple(device.id for device in chosen), **options)
 
 
-def use_gpus(scene: bpy.types.Scene, gpus: Gpus) -> None:
-    preferences = _cycles_preferences()
-    assert scene.cycles
+def use_gpus(scene: Scene, gpus: Gpus) -> None:
+    preferences = present(_cycles_preferences())
     for name in OPTIONS:
         setattr(preferences, name, getattr(gpus, name))
-    preferences.compute_device_type, scene.cycles.device = gpus.kind, "GPU"
+    preferences.compute_device_type, present(scene.cycles).device = gpus.kind, "GPU"
     for device in preferences.get_devices_for_type(gpus.kind):
         device.use = device.id in gpus.ids

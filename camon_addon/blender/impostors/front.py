@@ -2,32 +2,33 @@
 
 import math
 
-import bpy
 import numpy as np
+from bpy.types import Armature, Depsgraph
 
 from ...geometry.arrays import Floats, length, transform
 from ..data.matrices import to_array
+from ..data.narrowing import instance_of, present
+from ..properties.impostor import FrontChoice
 from ..scene.characters.rest_front import front_from_bones
 from ..scene.members import CharacterRig, instanced_collection
-from .model_space import placed_at
+from .model_space import translation
 
-YAWS = {"NEG_Y": 0.0, "POS_X": 90.0, "POS_Y": 180.0, "NEG_X": -90.0}
+YAWS: dict[FrontChoice, float] = {"NEG_Y": 0.0, "POS_X": 90.0, "POS_Y": 180.0, "NEG_X": -90.0}
 ON_AXIS = 12  # degrees; a front this close to an axis is that axis
 LEAST_SKELETON = 0.3  # of the model's size; a smaller rig is a door's or a bystander's, and says nothing of the whole
-LEAST_LEVEL = 0.5  # of a front's length; less is a body that lies down
+LEAST_LEVEL = 0.5  # the horizontal share of the front vector; with less, the body is lying down
 
 
-def character_yaw(
-    rig: CharacterRig, depsgraph: bpy.types.Depsgraph, to_footing: Floats, model_size: float
-) -> float | None:
-    """0 for a source that is no character, and None for one whose bones do not tell."""
-    matrix = to_footing
+def character_yaw(rig: CharacterRig, depsgraph: Depsgraph, to_ground: Floats, model_size: float) -> float | None:
+    """Return the yaw that a rig's bones show: 0 if the source is no character, and None if they do not tell."""
+    matrix = to_ground
     for instancer in rig.instancers:
-        offset = placed_at(-instanced_collection(instancer).instance_offset)
+        offset = translation(-present(instanced_collection(instancer)).instance_offset)
         matrix = matrix @ to_array(instancer.evaluated_get(depsgraph).matrix_world) @ offset
     armature = rig.armature.evaluated_get(depsgraph)
     matrix = matrix @ to_array(armature.matrix_world)
-    joints = np.array([joint for bone in armature.data.bones for joint in (bone.head_local, bone.tail_local)])
+    bones = instance_of(Armature, armature.data).bones
+    joints = np.array([joint for bone in bones for joint in (bone.head_local, bone.tail_local)])
     if not len(joints) or length(np.ptp(transform(matrix, joints), axis=0)) < LEAST_SKELETON * model_size:
         return 0.0
     if (front := front_from_bones(rig.armature)) is None:

@@ -6,22 +6,22 @@ from ...core.errors import CamOnError
 from ...impostors.recipe import Recipe
 
 
-class Source(NamedTuple):
-    """Objects, actions and materials go by their full names, which include their libraries."""
+class SourceSpec(NamedTuple):
+    """A source as the child process gets it. Data-blocks go by their full names, which include their libraries."""
 
     name: str  # of its files
     label: str
     members: tuple[str, ...]
     shown: tuple[str, ...]  # members that are hidden only because an impostor has replaced them
-    root: str  # none for a collection, which has an origin instead
+    root: str  # empty for a collection, which has an origin instead
     origin: tuple[float, ...]
     recipe: Recipe
     yaw: float = 0.0  # of its front: see `front`
-    finds_front: bool = False  # from its bones, if it has any
+    detects_front: bool = False  # from its bones, if it has any
 
 
 class Gpus(NamedTuple):
-    """Cycles' preferences. Without a kind, the CPU renders."""
+    """The user's Cycles device preferences. Without a kind, the CPU renders."""
 
     kind: str = ""
     ids: tuple[str, ...] = ()
@@ -33,9 +33,11 @@ class Gpus(NamedTuple):
 
 
 class ChildJob(NamedTuple):
-    sources: tuple[Source, ...]
+    """A bake or a comparison for the child process to do."""
+
+    sources: tuple[SourceSpec, ...]
     scene: str
-    metres: float
+    metres: float  # in one of the scene's units
     folder: str  # where the child leaves its files
     shared_name: str = ""
     runs_scripts: bool = False
@@ -47,6 +49,8 @@ class ChildJob(NamedTuple):
 
 
 class Comparison(NamedTuple):
+    """How closely an impostor matches its mesh: the mean and least overlap of outlines, and the colour error."""
+
     overlap: float
     least_overlap: float
     colour_error: float  # of 255
@@ -54,6 +58,8 @@ class Comparison(NamedTuple):
 
 
 class Answer(NamedTuple):
+    """What the child process reports when it ends."""
+
     error: str = ""
     notes: tuple[str, ...] = ()
     comparisons: tuple[Comparison, ...] = ()

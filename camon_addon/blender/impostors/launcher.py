@@ -1,7 +1,6 @@
 """Running a job in a child process, on a copy of the open file: a render cannot be sliced or cancelled."""
 
 import json
-import subprocess
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -18,7 +17,7 @@ from .job import Answer, ChildJob, Gpus
 
 
 def run(job: ChildJob) -> Work[Answer]:
-    """A job that fails on the GPU, whose memory or driver may be at fault, is done again on the CPU."""
+    """Run the job. If it fails on the GPU, whose memory or driver may be at fault, run it again on the CPU."""
     with scratch_folder() as scratch:
         yield child_processes.STARTING
         _save_copy(scratch / "source.blend")
@@ -36,7 +35,7 @@ def run(job: ChildJob) -> Work[Answer]:
 
 
 def _save_copy(path: Path) -> None:
-    """This is no save of the user's, so add-ons' save handlers do not run and images are not packed automatically.
+    """Save a copy of the open file, without add-ons' save handlers and without packing images.
 
     Both would change the open file, and packing fails on an image that is missing.
     """
@@ -52,10 +51,7 @@ def _save_copy(path: Path) -> None:
 def _attempt(job: ChildJob, scratch: Path) -> Work[Answer]:
     (scratch / "answer.json").unlink(missing_ok=True)
     (scratch / "job.json").write_text(json.dumps(encode(job)))
-    return _answer(scratch, (yield from child_processes.run("blender.impostors.child.main", scratch)))
-
-
-def _answer(scratch: Path, ended: subprocess.CompletedProcess[str]) -> Answer:
+    ended = yield from child_processes.run("blender.impostors.child.main", scratch)
     if not (scratch / "answer.json").exists():
         error = (
             f"The baking process {child_processes.last_words(ended)}. It may lack memory or disk: "

@@ -1,17 +1,18 @@
-"""The space in which an impostor is described: on the source's origin, upright, facing its front, in glTF's axes."""
+"""Model space, in which an impostor is described: upright on the source's origin, facing its front, in glTF's axes."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
+from mathutils import Vector
 
 from ...geometry.arrays import Floats
 from ...geometry.glb import TO_Y_UP
 
-Y_UP_TO_BLENDER = TO_Y_UP.T
+TO_BLENDER = TO_Y_UP.T[:3, :3]  # turns a direction from glTF's axes into Blender's
 
 
-def footing(matrix: Floats) -> Floats:
-    """An object's place and heading, without its scale, and without the tilt that importers give it."""
+def ground_matrix(matrix: Floats) -> Floats:
+    """Return an object's position and heading, without its scale and without the tilt that importers give it."""
     side = matrix[:3, 0] * (np.sign(np.linalg.det(matrix[:3, :3])) or 1)
     if np.hypot(*side[:2]) < 0.01 * abs(side[2]):
         side = np.cross(matrix[:3, 1], (0, 0, 1))
@@ -20,18 +21,18 @@ def footing(matrix: Floats) -> Floats:
     return result
 
 
-def placed_at(origin: Any) -> Floats:
+def translation(offset: Vector | Floats | Sequence[float]) -> Floats:
     result = np.eye(4)
-    result[:3, 3] = tuple(origin)
+    result[:3, 3] = offset[:]
     return result
 
 
-def turned_by(yaw: float) -> Floats:
-    """A turn about Z, anticlockwise by degrees."""
+def z_rotation(yaw: float) -> Floats:
+    """Return the matrix of an anticlockwise turn about Z, in degrees."""
     cosine, sine, result = np.cos(np.radians(yaw)), np.sin(np.radians(yaw)), np.eye(4)
     result[:2, :2] = [[cosine, -sine], [sine, cosine]]
     return result.round(12)
 
 
 def model_to_blender(metres: float) -> Floats:
-    return Y_UP_TO_BLENDER @ np.diag([1 / metres] * 3 + [1])
+    return TO_Y_UP.T @ np.diag([1 / metres] * 3 + [1])

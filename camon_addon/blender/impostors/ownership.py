@@ -5,7 +5,7 @@ describes it and it looks as described. Names are compared without their case, a
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -33,20 +33,20 @@ class BakeFolder:
     def __init__(self, path: Path, source_names: Sequence[str]) -> None:
         self.path, self._names = path, source_names
         self._own_metadata = {f"{name}{SUFFIX}".casefold() for name in source_names}
-        self._own: dict[Path, tuple[int, int]] = {}  # with their stamps, to notice a change during the bake
+        self._own: dict[Path, tuple[int, int]] = {}  # with their times and sizes, to notice a change during the bake
 
     def find_own_files(self) -> Work[None]:
         files, tests = self._files(), {}
         for path in files:
             if self._key(path) in self._own_metadata and _is_metadata(path):
-                self._own[path] = _stamp(path)
-                with suppress(CamOnError):  # damaged metadata vouches for nothing but itself
+                self._own[path] = _time_and_size(path)
+                with suppress(CamOnError):  # damaged metadata is ours, but identifies no images
                     tests |= _image_tests(path.name[: -len(SUFFIX)], read_impostor(path))
         for path in files:
             if test := tests.get(self._key(path)):
                 yield Progress(0, "Checking the earlier bake")
                 if _is_image_like(path, test):
-                    self._own[path] = _stamp(path)
+                    self._own[path] = _time_and_size(path)
 
     def check_free(self, names: Iterable[str]) -> None:
         """Refuse to write files, named relative to the folder, that would take the place of any but our own."""
@@ -65,23 +65,23 @@ class BakeFolder:
                 check_writable(path)
 
     def stale_files(self, fresh_names: Iterable[str]) -> list[Path]:
-        """The earlier bakes' files that the new one does not replace, and that no other bake uses."""
+        """Return the earlier bakes' files that the new one does not replace, and that no other bake uses."""
         kept = {name.casefold() for name in fresh_names} | self._pages_of_other_bakes().keys()
         return [path for path in self._own if self._key(path) not in kept and self._is_own(path)]
 
     def _is_own(self, path: Path) -> bool:
-        return path.is_file() and self._own.get(path) == _stamp(path)
+        return path.is_file() and self._own.get(path) == _time_and_size(path)
 
     def _key(self, path: Path) -> str:
         return path.relative_to(self.path).as_posix().casefold()
 
     def _files(self) -> list[Path]:
-        """All that is in the folder, and in these sources' folders of loose frames."""
+        """List the folder, and these sources' folders of loose frames."""
         found, inner = sorted(self.path.glob("*")), {frames_folder(name).casefold() for name in self._names}
         return found + [path for folder in found if self._key(folder) in inner for path in sorted(folder.glob("*"))]
 
     def _pages_of_other_bakes(self) -> dict[str, str]:
-        """The name of each page, with that of the metadata which uses it."""
+        """Map the name of each page that another bake uses to the name of that bake's metadata."""
         users = {}
         for path in sorted(self.path.glob(f"*{SUFFIX}")):
             if self._key(path) not in self._own_metadata:
@@ -99,13 +99,13 @@ def check_picture_free(picture: Path) -> None:
     check_writable(picture)
 
 
-def _stamp(path: Path) -> tuple[int, int]:
+def _time_and_size(path: Path) -> tuple[int, int]:
     status = path.stat()
     return status.st_mtime_ns, status.st_size
 
 
 def _is_metadata(path: Path) -> bool:
-    """By its text, so that a file which was cut short can be baked again."""
+    """Recognise our metadata by its text, so that a file which was cut short can be baked again."""
     with suppress(OSError):
         return path.is_file() and FORMAT_KEY.search(path.read_bytes()) is not None
     return False
@@ -118,20 +118,16 @@ def _is_image_like(path: Path, test: ImageTest) -> bool:
 
 
 def _image_tests(source_name: str, impostor: Impostor) -> dict[str, ImageTest]:
-    """For the name of each image that a bake may have written, a test of its pixels."""
+    """Map the name of each image that a bake may have written to a test of its pixels."""
     tests: dict[str, ImageTest] = {}
     for index, page in enumerate(impostor.pages):
         tests |= dict.fromkeys((file.file.casefold() for file in page.files), partial(_is_page, impostor, index))
-    for name in _loose_frames(source_name, impostor):
-        tests[name.casefold()] = partial(_is_loose_frame, impostor)
-    return tests
-
-
-def _loose_frames(source_name: str, impostor: Impostor) -> Iterator[str]:
     for map_name, file in impostor.pages[0].files:
         for sprite in impostor.sprites:
             if not sprite.mirrored:
-                yield frame_file(source_name, map_name, sprite.frame, sprite.view, file.rpartition(".")[2])
+                name = frame_file(source_name, map_name, sprite.frame, sprite.view, file.rpartition(".")[2])
+                tests[name.casefold()] = partial(_is_loose_frame, impostor)
+    return tests
 
 
 def _is_page(impostor: Impostor, index: int, pixels: Floats) -> bool:

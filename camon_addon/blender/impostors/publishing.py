@@ -8,13 +8,13 @@ from ...impostors.metadata import SUFFIX
 from .ownership import BakeFolder
 
 
-def drafts_for(target: Path) -> AbstractContextManager[Path]:
-    """On the same disk, so that publishing is a rename. The folder itself is made only on success."""
+def draft_folder(target: Path) -> AbstractContextManager[Path]:
+    """Make a scratch folder on the target's disk, so that publishing is a rename. The target is not made yet."""
     return scratch_folder(next(folder for folder in (target, *target.parents) if folder.is_dir()))
 
 
 def publish_bake(drafts: Path, folder: BakeFolder) -> None:
-    """Metadata goes last. All that can fail comes before the first file is replaced, or takes it back."""
+    """Move the drafts into the folder, metadata last. On a failure, the folder is left as it was."""
     files = sorted(filter(Path.is_file, drafts.rglob("*")), key=lambda file: file.name.endswith(SUFFIX))
     fresh = {file.relative_to(drafts).as_posix(): file for file in files}
     folder.check_free(fresh)  # only now are all the names known, and files may have come meanwhile

@@ -1,63 +1,69 @@
-"""A source's settings: their presets, their checks, and the recipe that they come to."""
+"""A source's stored settings: applying presets, checking them, and reading them into a recipe."""
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
-import bpy
 import numpy as np
+from bpy.types import Action, Object
 
 from ...core.errors import CamOnError, unknown_name
-from ...impostors.recipe import MAPS, PRESETS, ClipRecipe, Recipe
-from ..data.versions import check_group, stamp
-from .actions import animated_blocks
-from .strips import strip_clips
+from ...impostors.recipe import MAPS, PRESETS, ClipRecipe, Layout, Looping, Recipe, TintMask
+from ..data.versions import FORMAT_VERSION, check_group, stamp
+from ..properties.access import bake_settings
+from ..properties.impostor import CamOnImpostor, LayoutChoice, PlaybackChoice, TintChoice
+from .actions import AnimatedBlock, animated_blocks, strip_clips
+from .sources import Source
 
-NOT_SETTINGS = (
+LOOPING: dict[PlaybackChoice, Looping] = {"AUTO": "auto", "LOOP": "loop", "ONCE": "once"}
+LAYOUTS: dict[LayoutChoice, Layout] = {"RING": "ring", "HEMI": "hemi", "OCTA": "octa"}
+TINTS: dict[TintChoice, TintMask] = {"OFF": "off", "AUTO": "auto", "MATERIAL": "material", "ATTRIBUTE": "attribute"}
+KEPT_BY_PRESETS = (
     *("rna_type", "name", "format_version", "preset", "file_name", "front", "clips", "active_clip", "result"),
     *("is_replaced", "is_stand_in", "was_disabled"),
 )
 
 
-def apply_preset(settings: Any, name: str) -> None:
+def is_too_new(source: Source) -> bool:
+    return bake_settings(source).format_version > FORMAT_VERSION
+
+
+def apply_preset(settings: CamOnImpostor, name: str) -> None:
     key = name.lower().replace("_", "-").removesuffix("-character").removesuffix(" character")
     if key not in PRESETS:
         raise unknown_name("impostor preset", name, PRESETS, f"Use one of {', '.join(PRESETS)}.")
     keeps_clips = settings.animation in ("ACTIONS", "RANGE") and "animation" not in PRESETS[key]
-    for identifier in settings.bl_rna.properties.keys():  # noqa: SIM118
-        if identifier not in NOT_SETTINGS and not (
-            keeps_clips and identifier in ("animation", "frame_start", "frame_end")
-        ):
-            settings.property_unset(identifier)
+    kept = (*KEPT_BY_PRESETS, "animation", "frame_start", "frame_end") if keeps_clips else KEPT_BY_PRESETS
+    for identifier in set(settings.bl_rna.properties.keys()).difference(kept):
+        settings.property_unset(identifier)
     for identifier, value in PRESETS[key].items():
         setattr(settings, identifier, value)
     stamp(settings).preset = key
 
 
-def leading_block(members: Sequence[bpy.types.Object]) -> bpy.types.Object | bpy.types.Key | None:
-    """The member or shape keys whose active action, or else whose NLA strips, an automatic bake plays."""
+def main_animated_block(members: Sequence[Object]) -> AnimatedBlock | None:
+    """Return the member or shape keys whose active action, or else whose NLA strips, an automatic bake plays."""
     blocks = sorted(animated_blocks(members), key=lambda block: getattr(block, "type", "") != "ARMATURE")
     for block in blocks:
-        is_only_carried = block == members[0] and block.type != "ARMATURE"  # which makes no animated model
+        is_only_carried = block == members[0] and members[0].type != "ARMATURE"  # moving it whole is no animation
         animation = block.animation_data
         if animation and not is_only_carried and (animation.action or strip_clips(animation)):
             return block
     return None
 
 
-def _clips_of(settings: Any, members: Sequence[Any]) -> list[ClipRecipe]:
-    def whole(action: bpy.types.Action, frames: int, playback: Any) -> ClipRecipe:
+def _clips_of(settings: CamOnImpostor, members: Sequence[Object]) -> list[ClipRecipe]:
+    def whole(action: Action, frames: int, playback: PlaybackChoice) -> ClipRecipe:
         start, end = action.frame_range
-        return ClipRecipe(action.name, action.name_full, start, end, frames or settings.frames, playback.lower())
+        return ClipRecipe(action.name, action.name_full, start, end, frames or settings.frames, LOOPING[playback])
 
     def of_scene(name: str, start: float, end: float) -> ClipRecipe:
-        return ClipRecipe(name, "", start, end, settings.frames, settings.playback.lower())
+        return ClipRecipe(name, "", start, end, settings.frames, LOOPING[settings.playback])
 
     if settings.animation == "ACTIONS":
         return [whole(clip.action, clip.frames, clip.playback) for clip in settings.clips if clip.action]
     if settings.animation == "RANGE":
         return [of_scene("Animation", *sorted((settings.frame_start, settings.frame_end)))]
-    block = leading_block(members) if settings.animation == "AUTO" else None
+    block = main_animated_block(members) if settings.animation == "AUTO" else None
     if block is None or (animation := block.animation_data) is None:
         return []
     if animation.action:
@@ -65,43 +71,35 @@ def _clips_of(settings: Any, members: Sequence[Any]) -> list[ClipRecipe]:
     return [of_scene(name, clip.start, clip.end) for name, clip in strip_clips(animation).items()]
 
 
-def recipe_of(source: Any, members: Sequence[Any]) -> Recipe:
-    settings = source.camon.impostor
+def recipe_of(source: Source, members: Sequence[Object]) -> Recipe:
+    settings = bake_settings(source)
     check_group(settings)
     clips = _clips_of(settings, members)
-    layout = settings.layout.lower().replace("auto", "ring" if clips else "hemi")
+    layout = LAYOUTS.get(settings.layout, "ring" if clips else "hemi")
     rings = settings.rings or (3 if settings.layout == "AUTO" else 1)
     low, high = (round(math.degrees(angle), 3) for angle in sorted((settings.lowest, settings.highest)))
-    tint = settings.tint.lower().replace("default", "auto" if clips else "off")
+    tint, material = TINTS.get(settings.tint, "auto" if clips else "off"), settings.tint_material
     wanted = {"albedo": True, "tint": tint != "off"} | {name: getattr(settings, f"use_{name}") for name in MAPS[1:-1]}
-    cell = settings.cell or (128 if clips else 192)
-    words = {
-        name: getattr(settings, name).lower() for name in ("mirror", "lights", "packing", "file_format", "convention")
-    }
-    same = {
-        name: getattr(settings, name)
-        for name in ("removes_root_motion", "samples", "mip_levels", "budget", "writes_frames")
-    }
+    lower_case = ("mirror", "lights", "packing", "file_format", "convention")
+    unchanged = ("removes_root_motion", "samples", "mip_levels", "budget", "writes_frames")
     recipe = Recipe(
         layout=layout,
         views=settings.views or (16 if layout == "ring" else 8 if clips else 12),
         elevations=tuple(sorted(set(np.linspace(low, high, rings).round(3).tolist()))),
-        cell=cell,
+        cell=settings.cell or (128 if clips else 192),
         clips=tuple(clips),
         maps=tuple(name for name in MAPS if wanted[name]),
         tint=tint,
-        tint_name=settings.tint_material.name_full
-        if tint == "material" and settings.tint_material
-        else settings.tint_attribute,
+        tint_name=material.name_full if tint == "material" and material else settings.tint_attribute,
         page_size=int(settings.page_size),
-        **words,
-        **same,
+        **{name: getattr(settings, name).lower() for name in lower_case},
+        **{name: getattr(settings, name) for name in unchanged},
     )
     return recipe._replace(mirror="off") if recipe.fills_page else recipe  # a mirrored view would leave its cell out
 
 
-def check_source(source: Any, members: Sequence[Any]) -> None:
-    settings, name = source.camon.impostor, source.name
+def check_source(source: Source, members: Sequence[Object]) -> None:
+    settings, name = bake_settings(source), source.name
     if not source.is_editable:
         raise CamOnError(
             f"{name!r} is linked from a library, and cannot keep settings. Bake an instance or an override of it."
@@ -110,9 +108,6 @@ def check_source(source: Any, members: Sequence[Any]) -> None:
         raise CamOnError(f"{name!r} came out empty: it has no objects that render. Choose another source.")
     if settings.animation == "ACTIONS" and not any(clip.action for clip in settings.clips):
         raise CamOnError(f"{name!r} has no action to bake. Add one to its list, or set Animation to None.")
-    if (settings.tint == "MATERIAL" and not settings.tint_material) or (
-        settings.tint == "ATTRIBUTE" and not settings.tint_attribute
-    ):
-        raise CamOnError(
-            f"The tint mask of {name!r} lacks its {settings.tint.lower()}. Pick one, or turn the mask off."
-        )
+    mask = TINTS.get(settings.tint)
+    if (mask == "material" and not settings.tint_material) or (mask == "attribute" and not settings.tint_attribute):
+        raise CamOnError(f"The tint mask of {name!r} lacks its {mask}. Pick one, or turn the mask off.")

@@ -15,7 +15,6 @@ from ..data.fields import (
     block_field,
     bool_field,
     choice_field,
-    enum_field,
     group_field,
     hidden_text,
     int_field,
@@ -37,6 +36,7 @@ PLAYBACK: tuple[tuple[PlaybackChoice, str, str], ...] = (
     ("LOOP", "Loop", "It repeats"),
     ("ONCE", "Once", "It holds its last pose"),
 )
+PAGES = [(str(size), f"{size} px", f"{size} × {size} pixels") for size in PAGE_SIZES]
 
 
 def _count(name: str, description: str, most: int) -> Field[int]:
@@ -156,13 +156,7 @@ class CamOnImpostor(Versioned):
         max=6,
         options=FIXED,
     )
-    page_size = enum_field(
-        name="Largest Page",
-        description="Further pages take what does not fit",
-        items=[(str(size), f"{size} px", f"{size} × {size} pixels") for size in PAGE_SIZES],
-        default="2048",
-        options=FIXED,
-    )
+    page_size = choice_field("Largest Page", "Further pages take what does not fit", *PAGES, default="2048")
     budget = amount_field("Budget MiB", "Above zero, the cell is the largest whose pages fit this", 0)
     file_format: Field[Literal["PNG", "TGA", "EXR"]] = choice_field(
         "Format",

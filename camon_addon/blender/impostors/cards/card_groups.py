@@ -1,51 +1,53 @@
-"""One node group for each baked source, which every stand-in, crowd and replacement of it uses."""
+"""The node group that draws a source's cards. All its stand-ins, crowds and replacements share one."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import ID, Collection, Material, NodeTree, Scene
 
 from ....impostors.metadata import Impostor
 from ...data.nodes import geometry_group
 from ...data.units import metres_per_unit
+from ...properties.access import bake_settings
 from ..baking import baked_file
-from ..sources import all_sources, seniority
+from ..sources import Source, all_sources, owner_rank
 from .card_material import DRAWN_MAPS, card_material, packed_image, sprite_table
 from .card_nodes import INPUTS, CardNodes
 from .near_meshes import near_meshes
 from .tinting import MARK
 
 
-def build_cards(tree: Any, path: Path, impostor: Impostor, metres: float, meshes: list[list[Any]]) -> Any:
-    """Into an empty group. Returns the material."""
+def build_cards(
+    tree: NodeTree, path: Path, impostor: Impostor, metres: float, meshes: list[list[Collection]]
+) -> Material:
+    """Build the cards' nodes in an empty group, and return their material."""
     images = {name: packed_image(path.parent, impostor, name) for name in DRAWN_MAPS if name in impostor.maps}
     material = card_material(f"{impostor.name} Card", images)
-    table = sprite_table(impostor, metres)
-    CardNodes(tree, impostor, metres).build(table, material, meshes)
+    CardNodes(tree, impostor, metres).build(sprite_table(impostor, metres), material, meshes)
     return material
 
 
-def new_cards(source: Any, path: Path, impostor: Impostor, scene: Any) -> Any:
+def new_cards(source: Source, path: Path, impostor: Impostor, scene: Scene) -> NodeTree:
     tree = geometry_group(f"{source.name} Cards", INPUTS)
     build_cards(tree, path, impostor, metres_per_unit(scene), near_meshes(source, impostor, scene))
     return tree
 
 
-def cards_of(source: Any, scene: Any) -> Any:
-    result = source.camon.impostor.result
-    if result.cards is None:
-        result.cards = new_cards(source, *baked_file(source), scene)
-    return result.cards
+def cards_of(source: Source, scene: Scene) -> NodeTree:
+    result = bake_settings(source).result
+    if (cards := result.cards) is None:
+        result.cards = cards = new_cards(source, *baked_file(source), scene)
+    return cards
 
 
-def own_cards(source: Any) -> Any:
-    """None for a duplicate, whose bake must not change the cards that it has inherited."""
-    cards = source.camon.impostor.result.cards
-    holders = (other for other in all_sources() if other.camon.impostor.result.cards == cards)
-    return cards if cards and min(holders, key=seniority) == source else None
+def own_cards(source: Source) -> NodeTree | None:
+    """Return the source's node group, or None for a duplicate, whose bake must not change the inherited one."""
+    cards = bake_settings(source).result.cards
+    holders = (other for other in all_sources() if bake_settings(other).result.cards == cards)
+    return cards if cards and min(holders, key=owner_rank) == source else None
 
 
-def exchange_cards(old: Any, new: Any) -> None:
+def exchange_cards(old: NodeTree, new: NodeTree) -> None:
     old.user_remap(new)
     if old.is_editable:
         name = old.name
@@ -53,15 +55,16 @@ def exchange_cards(old: Any, new: Any) -> None:
         new.name = name  # other files may link it
 
 
-def _parts_of(tree: Any) -> set[Any]:
-    parts = set()
+def _parts_of(tree: NodeTree) -> set[ID]:
+    """Return the data-blocks that were made for a group: its material, images, sprite table and near meshes."""
+    parts: set[ID | None] = set()
     for node in tree.nodes:
-        if node.type == "SET_MATERIAL" and (material := node.inputs["Material"].default_value):
+        if node.type == "SET_MATERIAL" and (material := node.inputs["Material"].path_resolve("default_value")):
             parts |= {material, *(texture.image for texture in material.node_tree.nodes if texture.type == "TEX_IMAGE")}
-        elif node.type == "OBJECT_INFO" and (table := node.inputs[0].default_value):
+        elif node.type == "OBJECT_INFO" and (table := node.inputs[0].path_resolve("default_value")):
             parts |= {table, table.data}
-        elif node.type == "COLLECTION_INFO" and (near := node.inputs[0].default_value):
+        elif node.type == "COLLECTION_INFO" and (near := node.inputs[0].path_resolve("default_value")):
             parts |= {near, *near.objects, *(obj.parent for obj in near.objects)}
             used = (slot.material for obj in near.objects for slot in obj.material_slots)
             parts |= {material for material in used if material and MARK in material}
-    return parts - {None}
+    return {part for part in parts if part is not None}

@@ -1,12 +1,11 @@
 """The geometry nodes that scatter a crowd's points on a surface or along curves."""
 
 import math
-from typing import Any
+from collections.abc import Callable
 
-from ...data.nodes import Graph, Node, Value
-from .card_nodes import pick
+from ...data.nodes import Graph, GroupInputs, Node, Value
 
-CROWD_INPUTS = {
+CROWD_INPUTS: GroupInputs = {
     "On": ("Object", None, "The mesh to stand on, or the curves to walk along"),
     "Count": ("Int", 100, "How many there are"),
     "Seed": ("Int", 0, "Another seed gives another crowd"),
@@ -26,30 +25,20 @@ def crowd_points(graph: Graph, given: Node, speeds: list[float]) -> Value:
     ground = graph.node("GeometryNodeObjectInfo", given["On"], transform_space="RELATIVE")["Geometry"]
     parts = graph.node("GeometryNodeSeparateComponents", graph.node("GeometryNodeRealizeInstances", ground))
     path_length = graph.node("GeometryNodeCurveLength", parts["Curve"])[0]
-    speed = pick(graph, given["Clip"].clamped(0, len(speeds) - 1), speeds) * given["Pace"]
-    standing, walking = (
-        _standing(graph, given, parts["Mesh"], random),
-        _walking(graph, given, parts["Curve"], path_length, speed, random),
-    )
+    speed = graph.pick(given["Clip"].clamped(0, len(speeds) - 1), speeds) * given["Pace"]
+    standing = _standing(graph, given, parts["Mesh"], random)
+    walking = _walking(graph, given, parts["Curve"], path_length, speed, random)
     points = graph.switch("GEOMETRY", path_length > 0, standing, walking)
     turn = graph.vector(0, 0, graph.attribute("heading"))
-    points = graph.store(
-        points,
-        "FLOAT4X4",
-        transform=graph.node("FunctionNodeCombineTransform", graph.node("GeometryNodeInputPosition"), turn),
-    )
-    tint = graph.node(
-        "FunctionNodeCombineColor",
-        random(1),
-        given["Tint"].clamped(),
-        1 - given["Tint"].clamped() * 0.4 * random(2),
-        mode="HSV",
-    )
+    transform = graph.node("FunctionNodeCombineTransform", graph.node("GeometryNodeInputPosition"), turn)
+    points = graph.store(points, "FLOAT4X4", transform=transform)
+    hue, saturation, value = random(1), given["Tint"].clamped(), 1 - given["Tint"].clamped() * 0.4 * random(2)
+    tint = graph.node("FunctionNodeCombineColor", hue, saturation, value, mode="HSV")
     return graph.store(graph.store(points, "FLOAT_VECTOR", tint=tint), "FLOAT", phase=random(3))
 
 
-def _standing(graph: Graph, given: Node, mesh: Value, random: Any) -> Value:
-    """On the faces that look up."""
+def _standing(graph: Graph, given: Node, mesh: Value, random: Callable[[int], Value]) -> Value:
+    """Scatter points on the faces that look up."""
     is_floor = graph.math("ABSOLUTE", graph.node("GeometryNodeInputNormal")[0].parts()[2]) > 0.5
     is_top = graph.node("GeometryNodeInputNormal")[0].parts()[2] > 0.5
 
@@ -61,25 +50,21 @@ def _standing(graph: Graph, given: Node, mesh: Value, random: Any) -> Value:
     density = (given["Count"] * SPARE + 50) / area(faces)
     points = graph.node("GeometryNodeDistributePointsOnFaces", mesh, faces, Density=density, Seed=given["Seed"])
     shuffled = graph.node("GeometryNodeSortElements", points, Sort_Weight=random(4))
-    kept = graph.node(
-        "GeometryNodeSeparateGeometry", shuffled, graph.node("GeometryNodeInputIndex")[0] < given["Count"]
-    )
+    is_kept = graph.node("GeometryNodeInputIndex")[0] < given["Count"]
+    kept = graph.node("GeometryNodeSeparateGeometry", shuffled, is_kept)
     return graph.store(kept, "FLOAT", heading=(random(5) - 0.5) * math.tau * given["Heading Spread"])
 
 
-def _walking(graph: Graph, given: Node, curves: Value, total: Value, speed: Value, random: Any) -> Value:
-    """Each keeps to its own curve, and starts it again at the end."""
+def _walking(
+    graph: Graph, given: Node, curves: Value, total: Value, speed: Value, random: Callable[[int], Value]
+) -> Value:
+    """Move points along the curves. Each keeps to its own curve, and starts it again at the end."""
     start = (graph.node("GeometryNodeInputIndex")[0] + random(6)) / given["Count"] * total
-    index = graph.node(
-        "GeometryNodeFieldOnDomain", graph.node("GeometryNodeInputIndex"), domain="CURVE", data_type="INT"
-    )
-    own = graph.math(
-        "ROUND",
-        graph.node("GeometryNodeSampleCurve", curves, index, Length=start, mode="LENGTH", use_all_curves=True)["Value"],
-    )
-    length = graph.node(
-        "GeometryNodeSampleIndex", curves, graph.node("GeometryNodeSplineLength")[0], own, domain="CURVE"
-    )[0]
+    index = graph.node("GeometryNodeInputIndex")
+    curve_index = graph.node("GeometryNodeFieldOnDomain", index, domain="CURVE", data_type="INT")
+    first = graph.node("GeometryNodeSampleCurve", curves, curve_index, Length=start, mode="LENGTH", use_all_curves=True)
+    own, lengths = graph.math("ROUND", first["Value"]), graph.node("GeometryNodeSplineLength")
+    length = graph.node("GeometryNodeSampleIndex", curves, lengths, own, domain="CURVE")[0]
     gone = graph.math("FLOORED_MODULO", start + speed * graph.node("GeometryNodeInputSceneTime")["Seconds"], length)
     there = graph.node("GeometryNodeSampleCurve", curves, Length=gone, Curve_Index=own, mode="LENGTH")
     aside = graph.math("CROSS_PRODUCT", there["Tangent"], (0, 0, 1)).unit() * ((random(7) - 0.5) * given["Width"])

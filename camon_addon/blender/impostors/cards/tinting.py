@@ -1,22 +1,27 @@
 """Tinted copies of materials, so that a crowd's real meshes have the colours of its cards."""
 
 import math
-from typing import Any
+
+from bpy.types import Material, Object
 
 from ....impostors.sprites import SKIN_HUES, SKIN_SATURATIONS
+from ...data.narrowing import present
 from ...data.nodes import Graph, Value
+from ...properties.impostor import CamOnImpostor
 
 COLOURED = {"BSDF_PRINCIPLED": "Base Color", "BSDF_DIFFUSE": "Color"}
 MARK = "_camon_tinted"
 
 
 class Tinter:
-    def __init__(self, settings: Any) -> None:
-        self._settings = settings
-        self._copies: dict[Any, Any] = {}
+    """Gives objects tinted copies of their materials, making each copy once."""
 
-    def tint(self, obj: Any) -> None:
-        """The materials go on the object, since its mesh is shared with the source."""
+    def __init__(self, settings: CamOnImpostor) -> None:
+        self._settings = settings
+        self._copies: dict[Material, Material] = {}
+
+    def tint(self, obj: Object) -> None:
+        """Link the tinted materials to the object itself, since its mesh is shared with the source."""
         for slot in obj.material_slots:
             material = slot.material
             is_masked = self._settings.tint != "MATERIAL" or material == self._settings.tint_material
@@ -25,9 +30,9 @@ class Tinter:
                     self._copies[material] = self._tinted(material)
                 slot.link, slot.material = "OBJECT", self._copies[material]
 
-    def _tinted(self, material: Any) -> Any:
+    def _tinted(self, material: Material) -> Material:
         copy = material.copy()
-        copy.name, graph = f"{material.name} Tinted", Graph(copy.node_tree)
+        copy.name, graph = f"{material.name} Tinted", Graph(present(copy.node_tree))
         copy[MARK] = True
         tint = graph.node("ShaderNodeAttribute", attribute_type="INSTANCER", attribute_name="tint")["Vector"]
         for socket in [node.inputs[COLOURED[node.type]] for node in graph.tree.nodes if node.type in COLOURED]:
@@ -35,11 +40,11 @@ class Tinter:
             graph.feed(socket, graph.mix(self._mask(graph, colour), colour, colour * tint))
         return copy
 
-    def _mask(self, graph: Graph, colour: Value) -> Any:
+    def _mask(self, graph: Graph, colour: Value) -> Value | float:
         if self._settings.tint == "MATERIAL":
             return 1.0
         if self._settings.tint == "ATTRIBUTE":
-            return graph.node("ShaderNodeAttribute", attribute_name=self._settings.tint_attribute)["Fac"]
+            return graph.shader_attribute(self._settings.tint_attribute)["Fac"]
         encoded = graph.node("ShaderNodeGamma", colour, 1 / 2.2)
         red, green, blue = graph.node("ShaderNodeSeparateColor", encoded).outputs
         hue = graph.math("ARCTAN2", (green - blue) * 3**0.5, 2 * red - green - blue) * math.degrees(1)
@@ -48,6 +53,5 @@ class Tinter:
 
 
 def _within(value: Value, edges: tuple[float, float, float, float]) -> Value:
-    return ((value - edges[0]) / (edges[1] - edges[0])).clamped() * (
-        (edges[3] - value) / (edges[3] - edges[2])
-    ).clamped()
+    start, full, last, end = edges
+    return ((value - start) / (full - start)).clamped() * ((end - value) / (end - last)).clamped()

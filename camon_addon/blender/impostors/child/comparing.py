@@ -1,7 +1,6 @@
-"""Compare: direct renders of the mesh and of the stand-in, in the child process."""
+"""Compare's work in the child process: rendering the mesh and its stand-in from the same cameras."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from mathutils import Matrix
@@ -15,15 +14,17 @@ from ....impostors.recipe import Recipe
 from ....impostors.sprites import to_srgb
 from ....impostors.views import axes_of, views_between
 from ...data.images import write_image
+from ...data.narrowing import camera_data
 from ...data.nodes import geometry_group
 from ...data.units import frame_rate
 from ..cards.card_groups import build_cards
 from ..cards.card_nodes import INPUTS
-from ..cards.stand_ins import points_mesh, showing
+from ..cards.stand_ins import new_card_object
 from ..job import ChildJob, Comparison
 from ..model_space import model_to_blender
-from .shading import Rewiring
+from .shading import MaterialRewirer
 from .sprite_baker import Baker
+from .studio import Studio
 
 SAMPLES, CARD_SAMPLES = 256, 64
 ALBEDO = Recipe(maps=("albedo",))
@@ -44,12 +45,12 @@ def compare(job: ChildJob, scratch: Path) -> Work[Comparison]:
 
 
 def render_both(job: ChildJob, scratch: Path, directions: Floats, frames: list[int]) -> Work[tuple[Floats, Floats]]:
-    """The mesh and the stand-in, in frames of the first clip. Both show their albedo, a pixel to a texel."""
+    """Render the albedo of the mesh and of the stand-in, a pixel to a texel, in frames of the first clip."""
     yield Progress(0, "Reading the source")
     path, source = Path(job.compares), job.sources[0]
     impostor = read_impostor(path)
     recipe = source.recipe._replace(maps=ALBEDO.maps)
-    baker = Baker(job, source._replace(recipe=recipe, yaw=impostor.source_yaw, finds_front=False), scratch)
+    baker = Baker(job, source._replace(recipe=recipe, yaw=impostor.source_yaw, detects_front=False), scratch)
     studio = baker.studio
     if [clip.frames for clip in baker.clips] != [clip.frames for clip in impostor.clips]:
         raise CamOnError(f"The animation settings of {source.label!r} have changed since its bake. Bake it again.")
@@ -63,12 +64,10 @@ def render_both(job: ChildJob, scratch: Path, directions: Floats, frames: list[i
     for obj in studio.scene.objects:
         obj.hide_render = True
     studio.use_osl(None)
-    tree, only_albedo = (
-        geometry_group("Cards", INPUTS),
-        impostor._replace(pages=tuple(page._replace(files=page.files[:1]) for page in impostor.pages)),
-    )
-    Rewiring(ALBEDO, 0).rewire([build_cards(tree, path, only_albedo, job.metres, [[] for _ in impostor.clips])])
-    studio.scene.collection.objects.link(showing("Card", points_mesh("Card", [np.eye(4)]), tree, {}))
+    tree = geometry_group("Cards", INPUTS)
+    only_albedo = impostor._replace(pages=tuple(page._replace(files=page.files[:1]) for page in impostor.pages))
+    MaterialRewirer(ALBEDO, 0).rewire([build_cards(tree, path, only_albedo, job.metres, [[] for _ in impostor.clips])])
+    studio.scene.collection.objects.link(new_card_object("Card", [np.eye(4)], tree, {}))
     for frame, axes in shots:
         yield Progress(0.8 + 0.2 * len(cards) / count, "Rendering the impostor")
         baker.poser.show(baker.frames[frame]._replace(time=frame / impostor.clips[0].rate * frame_rate(studio.scene)))
@@ -76,10 +75,12 @@ def render_both(job: ChildJob, scratch: Path, directions: Floats, frames: list[i
     return np.array(meshes), np.array(cards)
 
 
-def _render(studio: Any, impostor: Impostor, axes: Floats, to_world: Floats, distance: float, samples: int) -> Floats:
-    """sRGB with straight alpha. Without a distance, the view is orthographic."""
-    scale, reach, lens = float(length(to_world[:3, 0])), float(length(np.array(impostor.extent))), studio.camera.data
-    pose = np.eye(4)
+def _render(
+    studio: Studio, impostor: Impostor, axes: Floats, to_world: Floats, distance: float, samples: int
+) -> Floats:
+    """Render one view as sRGB with straight alpha. Without a distance, it is orthographic."""
+    scale, reach = float(length(to_world[:3, 0])), float(length(np.array(impostor.extent)))
+    pose, lens = np.eye(4), camera_data(studio.camera)
     pose[:3, :3], pose[:3, 3] = axes.T, impostor.centre + axes[2] * (distance or 2 * reach)
     studio.camera.matrix_world = Matrix((to_world @ pose).tolist()).normalized()
     lens.type, lens.ortho_scale = "PERSP" if distance else "ORTHO", scale * impostor.world_size
@@ -90,10 +91,9 @@ def _render(studio: Any, impostor: Impostor, axes: Floats, to_world: Floats, dis
 
 
 def measure(meshes: Floats, cards: Floats) -> Comparison:
-    """Intersection over union at alpha 0.5, and the mean difference where both cover."""
+    """Measure the intersection over union at alpha 0.5, and the mean difference in colour where both cover."""
     first, second = meshes[..., 3] >= 0.5, cards[..., 3] >= 0.5
     overlaps = (first & second).sum(axis=(1, 2)) / np.maximum((first | second).sum(axis=(1, 2)), 1)
     errors = np.abs(meshes - cards)[first & second][:, :3]
-    return Comparison(
-        float(overlaps.mean()), float(overlaps.min()), 255 * float(errors.mean()) if len(errors) else 255.0
-    )
+    colour_error = 255 * float(errors.mean()) if len(errors) else 255.0
+    return Comparison(float(overlaps.mean()), float(overlaps.min()), colour_error)

@@ -42,9 +42,8 @@ def _bake(job: ChildJob, scratch: Path) -> Work[Answer]:
     notes: list[str] = []
     waiting, count, folder = [], len(job.sources), Path(job.folder)
     for index, source in enumerate(job.sources):
-        waiting.append(
-            (yield from portion(bake_source(job, source, scratch, notes), index / count, (index + 0.92) / count))
-        )
+        baked = yield from portion(bake_source(job, source, scratch, notes), index / count, (index + 0.92) / count)
+        waiting.append(baked)
         if job.shared_name and index < count - 1:
             continue
         atlas = Atlas(job.shared_name or source.name, waiting)

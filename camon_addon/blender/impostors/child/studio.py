@@ -7,20 +7,21 @@ direction. So the model never turns, textures and lights stay where they are, an
 import math
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Camera, Material, Mesh, Object, Scene, SunLight
 from mathutils import Color
 
 from ....core.errors import CamOnError
 from ....geometry.arrays import UP, Floats, Ints, length, transform
 from ....impostors.exr import read_passes
 from ....impostors.packing import skyline
-from ....impostors.plan import Plan
+from ....impostors.plan import SpritePlan
 from ....impostors.sprites import COLOUR_MAPS
 from ...data.image_checks import check_whole
-from ...data.nodes import Graph, emptied
+from ...data.narrowing import camera_data, instance_of, mesh_of, present, typed_context
+from ...data.nodes import Graph, add_point_attribute, emptied, set_options
 from ...scene.members import rendered_by
 from ..devices import use_gpus
 from ..job import ChildJob, RenderError
@@ -30,44 +31,42 @@ from .toon_outlines import show_to_camera_only
 SHEET_SAMPLES = 4_000_000  # for one render: the child reports, and notices a dead parent, only between renders
 LARGEST_SHEET = 1_000_000
 CORNERS = np.array([(0, 0), (0, 1), (1, 1), (1, 0)])
-FIXED_SUNS = ((3.0, (50, 0, -35)), (0.8, (70, 0, 130)))  # strength, and degrees from the model's own axes
+FIXED_SUNS = ((3.0, 50, -35), (0.8, 70, 130))  # strength, and degrees of tilt and turn from the model's own axes
 
 
 class Studio:
-    def __init__(self, job: ChildJob, home: Any, members: Sequence[Any], scratch: Path) -> None:
+    """A scene that holds only the source, a camera and the sheet of portals."""
+
+    def __init__(self, job: ChildJob, home: Scene, members: Sequence[Object], scratch: Path) -> None:
         self._home, self._file = home, scratch / "sheet.exr"
-        self.scene: Any = bpy.data.scenes.new("CamOn Studio")
+        self.scene = bpy.data.scenes.new("CamOn Studio")
+        self._cycles = present(self.scene.cycles)
         for obj in members:
             self.scene.collection.objects.link(obj)
-        self.camera = self.add("Camera", bpy.data.cameras.new("Camera"))
+        self.camera = self._add("Camera", bpy.data.cameras.new("Camera"))
         self.scene.camera, self._lights = self.camera, []
-        self._portal = self.add("Portal", bpy.data.meshes.new("Portal"))
-        self._portal.data.materials.append(_portal_material())
+        self._portal = self._add("Portal", bpy.data.meshes.new("Portal"))
+        mesh_of(self._portal).materials.append(_portal_material())
         self._portal.hide_render = True  # until it is needed, so that it is not taken for part of the source
         show_to_camera_only(self._portal)
         self._emit_map: Callable[[str], None] | None = None
         self._set_up(job)
 
-    def add(self, name: str, data: Any) -> Any:
+    def _add(self, name: str, data: Camera | Mesh) -> Object:
         obj = bpy.data.objects.new(name, data)
         self.scene.collection.objects.link(obj)
         return obj
 
     def _set_up(self, job: ChildJob) -> None:
-        """A new scene has none of the user's settings. It takes over only the frame rate and the moment."""
-        scene, render, cycles, home = self.scene, self.scene.render, self.scene.cycles, self._home
+        """Set the scene up for rendering. Only the frame rate and the current frame come from the user's scene."""
+        scene, render, cycles, home = self.scene, self.scene.render, self._cycles, self._home
         render.fps, render.fps_base = home.render.fps, home.render.fps_base
         moment = home.frame_current_final  # after Time Stretching
         scene.frame_current, scene.frame_subframe = int(moment // 1), moment % 1
-        render.engine, render.use_persistent_data, render.use_compositing, render.use_sequencer = (
-            "CYCLES",
-            True,
-            False,
-            False,
-        )
+        set_options(render, engine="CYCLES", use_persistent_data=True, use_compositing=False, use_sequencer=False)
         render.resolution_percentage, render.filepath = 100, str(self._file)
         if hasattr(render.image_settings, "media_type"):
-            render.image_settings.media_type = "MULTI_LAYER_IMAGE"
+            set_options(render.image_settings, media_type="MULTI_LAYER_IMAGE")
         render.image_settings.file_format = "OPEN_EXR_MULTILAYER"
         render.image_settings.exr_codec, render.image_settings.color_depth = "NONE", "32"
         cycles.use_denoising = cycles.use_adaptive_sampling = cycles.use_auto_tile = False
@@ -76,53 +75,44 @@ class Studio:
             use_gpus(scene, job.gpus)
 
     def use_osl(self, emit_map: Callable[[str], None] | None) -> None:
-        """Open Shading Language writes no AOVs, so `emit_map` must make the materials emit each map in turn."""
-        self._emit_map = emit_map if self._home.cycles.shading_system else None
-        self.scene.cycles.shading_system = self._emit_map is not None
+        """Use OSL if the user's scene does. It writes no AOVs, so `emit_map` makes the materials emit each map."""
+        self._emit_map = emit_map if present(self._home.cycles).shading_system else None
+        self._cycles.shading_system = self._emit_map is not None
 
-    def light(self, uses_scene: bool, footing: Floats) -> None:
-        """For the lit map. The sky lights the model, but stays black behind it."""
-        self.scene.cycles.max_bounces = 4
+    def light(self, uses_scene: bool, to_world: Floats) -> None:
+        """Add lights and a sky for the lit map. The sky lights the model, but stays black behind it."""
+        self._cycles.max_bounces = 4
         if uses_scene:
             shown = {obj for layer in self._home.view_layers for obj in rendered_by(layer.layer_collection)}
             lights = (obj for obj in self._home.objects if obj.type == "LIGHT" and obj in shown)
             self._lights = [obj.copy() for obj in lights if not obj.hide_render]
-        for strength, (tilt, _, turn) in () if uses_scene else FIXED_SUNS:
-            sun: Any = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
-            sun.data.energy, sun.rotation_euler = (
-                strength,
-                (math.radians(tilt), 0, math.radians(turn) + math.atan2(footing[1, 0], footing[0, 0])),
-            )
+        for strength, tilt, turn in () if uses_scene else FIXED_SUNS:
+            sun = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
+            instance_of(SunLight, sun.data).energy, heading = strength, math.atan2(to_world[1, 0], to_world[0, 0])
+            sun.rotation_euler = (math.radians(tilt), 0, math.radians(turn) + heading)
             self._lights.append(sun)
         for light in self._lights:
             self.scene.collection.objects.link(light)
         own = self._home.world if uses_scene else None
-        world: Any = own.copy() if own else bpy.data.worlds.new("Sky")
-        self.scene.world = world
+        self.scene.world = world = own.copy() if own else bpy.data.worlds.new("Sky")
         if not (own and own.node_tree and own.node_tree.get_output_node("CYCLES")):
-            sky = emptied(world)
-            sky.node(
-                "ShaderNodeOutputWorld",
-                sky.node("ShaderNodeBackground", own.color[:] if own else 0.3 * (not uses_scene)),
-            )
-        graph, surface = Graph(world.node_tree), world.node_tree.get_output_node("CYCLES").inputs["Surface"]
+            sky, grey = emptied(world), 0.0 if uses_scene else 0.3
+            sky.node("ShaderNodeOutputWorld", sky.node("ShaderNodeBackground", own.color[:] if own else grey))
+        tree = present(world.node_tree)
+        graph, surface = Graph(tree), tree.get_output_node("CYCLES").inputs["Surface"]
         if surface.is_linked:
             is_seen = graph.node("ShaderNodeLightPath")["Is Camera Ray"]
             graph.feed(surface, graph.node("ShaderNodeMixShader", is_seen, graph.given(surface)))
 
     def unlight(self, maps: Sequence[str]) -> None:
         bpy.data.batch_remove(self._lights)
-        self._lights, self.scene.world, self.scene.cycles.max_bounces = [], None, 0
+        self._lights, self.scene.world, self._cycles.max_bounces = [], None, 0
         layer = self.scene.view_layers[0]
         for name in (name for name in AOVS if name in (*maps, "coverage") and name not in layer.aovs):
             layer.aovs.add().name = name
 
     def render(self, width: int, height: int, samples: int) -> dict[str, Floats]:
-        self.scene.render.resolution_x, self.scene.render.resolution_y, self.scene.cycles.samples = (
-            width,
-            height,
-            samples,
-        )
+        self.scene.render.resolution_x, self.scene.render.resolution_y, self._cycles.samples = width, height, samples
         passes = self._render_passes()
         passes["albedo"] = passes.pop("Combined")
         if self._emit_map:
@@ -134,9 +124,8 @@ class Studio:
         return passes | ({"coverage": passes["coverage"][..., 0]} if "coverage" in passes else {})
 
     def _render_passes(self) -> dict[str, Floats]:
-        context: Any = bpy.context
         try:
-            with context.temp_override(scene=self.scene):  # given by name, a scene takes the context's frame
+            with typed_context().temp_override(scene=self.scene):  # given by name, a scene takes the context's frame
                 bpy.ops.render.render(write_still=True)
             check_whole(self._file)
         except (RuntimeError, CamOnError) as error:
@@ -149,9 +138,9 @@ class Studio:
         return read_passes(self._file.read_bytes())
 
     def sprites(
-        self, plan: Plan, numbers: Ints, to_world: Floats, samples: int
+        self, plan: SpritePlan, numbers: Ints, to_world: Floats, samples: int
     ) -> Iterator[tuple[int, dict[str, Floats]]]:
-        """The passes of each sprite's window, with normals and positions in the model's space."""
+        """Render each sprite's window and yield its passes, with normals and positions in the model's space."""
         areas = np.cumsum(plan.windows[numbers, 2:].prod(axis=1), dtype=np.int64)
         batches = (areas - 1) // min(SHEET_SAMPLES // samples, LARGEST_SHEET)
         to_model = np.linalg.inv(to_world).astype(np.float32)
@@ -167,8 +156,10 @@ class Studio:
             for number, (x, y), (wide, high) in zip(batch.tolist(), corners, sizes, strict=True):
                 yield number, {name: pixels[y : y + high, x : x + wide] for name, pixels in passes.items()}
 
-    def _build_portals(self, plan: Plan, numbers: Ints, corners: Ints, size: tuple[int, int], to_world: Floats) -> None:
-        """A pixel of the sheet is as large as a texel, so that bump maps are filtered as in a direct render."""
+    def _build_portals(
+        self, plan: SpritePlan, numbers: Ints, corners: Ints, size: tuple[int, int], to_world: Floats
+    ) -> None:
+        """Make a portal for each sprite. A pixel is a texel wide, so that bump maps filter as in a direct render."""
         windows, axes, reach = plan.windows[numbers], plan.axes[numbers % len(plan.axes)], float(length(plan.extent))
         offsets = CORNERS * windows[:, None, 2:]
         flat = (windows[:, None, :2] + offsets - plan.recipe.cell / 2) * [plan.texel, -plan.texel]
@@ -177,25 +168,25 @@ class Studio:
         scale = float(length(to_world[:3, 0]))
         pixel, under = scale * plan.texel, transform(to_world, plan.centre[None])[0] - 3 * scale * reach * UP
         places = (corners[:, None] + offsets - np.divide(size, 2)).reshape(-1, 2) * [pixel, -pixel]
-        mesh, self._portal.hide_render = self._portal.data, False
+        mesh, self._portal.hide_render = mesh_of(self._portal), False
         mesh.clear_geometry()
         mesh.from_pydata(np.pad(places, [(0, 0), (0, 1)]).tolist(), [], np.arange(len(places)).reshape(-1, 4).tolist())
         for name, values in (("start", starts), ("direction", directions)):
-            mesh.attributes.new(name, "FLOAT_VECTOR", "POINT").data.foreach_set("vector", values.ravel())
+            add_point_attribute(mesh, name, "FLOAT_VECTOR", values)
         self._portal.location, self.camera.location = under, under + scale * reach * UP
-        self.camera.rotation_euler, lens = (0, 0, 0), self.camera.data
+        self.camera.rotation_euler, lens = (0, 0, 0), camera_data(self.camera)
         lens.type, lens.sensor_fit, lens.ortho_scale = "ORTHO", "HORIZONTAL", pixel * size[0]
         lens.clip_start, lens.clip_end = scale * reach / 2, 4 * scale * reach
 
 
 def _in_srgb_primaries(colours: Floats) -> Floats:
-    """Cycles renders in the working space of the file or the OCIO config, which may be ACEScg or Rec.2020."""
+    """Convert from the working space of the file or the OCIO config, which may be ACEScg or Rec.2020."""
     matrix = np.array([Color(primary).from_scene_linear_to_rec709_linear() for primary in np.eye(3).tolist()])
     return colours if np.allclose(matrix, np.eye(3), atol=1e-3) else colours @ matrix.astype(np.float32)
 
 
 def _sheet_layout(sizes: Ints) -> tuple[Ints, tuple[int, int]]:
-    """Tall enough for anything, and cut to what is used."""
+    """Pack the sprites on one sheet, and return their corners and its size."""
     side = int(max(np.sqrt(sizes.prod(axis=1).sum()), sizes[:, 0].max(), 4))
     order = np.argsort(-sizes[:, 1], kind="stable")
     corners = np.empty_like(sizes)
@@ -203,17 +194,13 @@ def _sheet_layout(sizes: Ints) -> tuple[Ints, tuple[int, int]]:
     return corners, (side, max(int((corners + sizes)[:, 1].max()), 4))
 
 
-def _portal_material() -> Any:
+def _portal_material() -> Material:
     material = bpy.data.materials.new("Portal")
     graph = emptied(material)
-    start, direction = (
-        graph.node("ShaderNodeAttribute", attribute_name=name)["Vector"] for name in ("start", "direction")
-    )
-    portal, seen = (
-        graph.node("ShaderNodeBsdfRayPortal", Position=start, Direction=direction),
-        graph.node("ShaderNodeLightPath"),
-    )
+    start, direction = (graph.shader_attribute(name)["Vector"] for name in ("start", "direction"))
+    portal = graph.node("ShaderNodeBsdfRayPortal", Position=start, Direction=direction)
     # A ray that has missed the model may come by again, and must end there.
-    again = graph.node("ShaderNodeMixShader", seen["Transparent Depth"], portal, graph.node("ShaderNodeHoldout"))
+    depth = graph.node("ShaderNodeLightPath")["Transparent Depth"]
+    again = graph.node("ShaderNodeMixShader", depth, portal, graph.node("ShaderNodeHoldout"))
     graph.node("ShaderNodeOutputMaterial", again)
     return material

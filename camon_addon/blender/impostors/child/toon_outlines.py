@@ -1,10 +1,12 @@
-"""Toon outlines: inside-out shells, of which Backface Culling leaves only the rim. It runs in the child process."""
+"""Toon outlines, which are inside-out shells of which Backface Culling leaves only the rim."""
 
 import bpy
 import numpy as np
+from bpy.types import CopyTransformsConstraint, Depsgraph, Material, Object, Scene
 
 from ....core.progress import drain
-from ...data.nodes import Graph, geometry_group
+from ...data.narrowing import instance_of
+from ...data.nodes import Graph, add_nodes_modifier, geometry_group
 from ...scene.render_graph import render_graph
 
 INSIDE_OUT = 0.05  # by this share of the whole, the faces that look inwards outweigh those that look outwards
@@ -12,16 +14,16 @@ CLOSED = 0.2  # the most that a shell's face normals may add up to, as a share o
 INDIRECT_RAYS = ("diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 
 
-def show_to_camera_only(obj: bpy.types.Object) -> None:
+def show_to_camera_only(obj: Object) -> None:
     for kind in INDIRECT_RAYS:
         setattr(obj, f"visible_{kind}", False)
 
 
-def separate_outlines(scene: bpy.types.Scene) -> None:
+def separate_outlines(scene: Scene) -> None:
     """Move each shell to an object that only the camera sees, since it would shut the body off from all light."""
-    shells: dict[bpy.types.Object, list[bpy.types.Material]] = {}
+    shells: dict[Object, list[Material]] = {}
 
-    def find(depsgraph: bpy.types.Depsgraph) -> None:
+    def find(depsgraph: Depsgraph) -> None:
         for instance in depsgraph.object_instances:
             obj = instance.object
             if obj and (original := obj.original) and original.type == "MESH" and original not in shells:
@@ -34,8 +36,8 @@ def separate_outlines(scene: bpy.types.Scene) -> None:
             _split(obj, materials)
 
 
-def _shell_materials(obj: bpy.types.Object) -> list[bpy.types.Material]:
-    """The culled materials of an evaluated object whose faces form a closed surface that looks inwards."""
+def _shell_materials(obj: Object) -> list[Material]:
+    """Return the culled materials of an evaluated object whose faces form a closed surface that looks inwards."""
     slots = enumerate(slot.material for slot in obj.material_slots)
     culled = {index: material.original for index, material in slots if material and material.use_backface_culling}
     if not culled or not isinstance(obj.data, bpy.types.Mesh):
@@ -56,23 +58,18 @@ def _shell_materials(obj: bpy.types.Object) -> list[bpy.types.Material]:
     return found
 
 
-def _split(body: bpy.types.Object, materials: list[bpy.types.Material]) -> None:
-    """A Solidify modifier puts the shell in the body's own mesh. A copy that follows the body takes it over."""
+def _split(body: Object, materials: list[Material]) -> None:
+    """Move the shell, which a Solidify modifier puts in the body's own mesh, to a copy that follows the body."""
     shell = body.copy()
     shell.animation_data_clear()
     shell.constraints.clear()
-    follow = shell.constraints.new("COPY_TRANSFORMS")
-    assert isinstance(follow, bpy.types.CopyTransformsConstraint)
-    follow.target = body
+    instance_of(CopyTransformsConstraint, shell.constraints.new("COPY_TRANSFORMS")).target = body
     show_to_camera_only(shell)
     for collection in body.users_collection:
         collection.objects.link(shell)
     for obj, part in ((shell, "Selection"), (body, "Inverted")):
         graph = Graph(geometry_group("Outline", {}))
-        selections = [graph.node("GeometryNodeMaterialSelection", material)[0] for material in materials]
-        is_shell = sum(selections[1:], selections[0])
+        is_shell = graph.total([graph.node("GeometryNodeMaterialSelection", material)[0] for material in materials])
         parts = graph.node("GeometryNodeSeparateGeometry", graph.node("NodeGroupInput"), is_shell, domain="FACE")
         graph.node("NodeGroupOutput", parts[part])
-        modifier = obj.modifiers.new("Outline", "NODES")
-        assert isinstance(modifier, bpy.types.NodesModifier)
-        modifier.node_group = graph.tree
+        add_nodes_modifier(obj, "Outline", graph.tree)
