@@ -26,9 +26,8 @@ def can_edit(operator: type[Operator], context: Context) -> bool:
 
 
 def has_shot(operator: type[Operator], context: Context) -> bool:
-    return can_edit(operator, context) and require(
-        operator, shot_queries.active_shot(context.scene), "There is no shot yet"
-    )
+    shot = shot_queries.active_shot(context.scene)
+    return can_edit(operator, context) and require(operator, shot, "There is no shot yet")
 
 
 def has_subject(operator: type[Operator], context: Context) -> bool:

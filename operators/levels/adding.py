@@ -120,11 +120,8 @@ class CAMON_OT_target_add(Adding):
     def add(self, context: Context) -> list[Object]:
         scene, creating = context.scene, lazy_imports.levels.creating
         if bone := context.mode == "POSE" and bpy.context.active_pose_bone:
-            return [
-                creating.new_target(
-                    scene, f"{bone.name} Target", follows=instance_of(Object, bone.id_data), bone=bone.name
-                )
-            ]
+            rig = instance_of(Object, bone.id_data)
+            return [creating.new_target(scene, f"{bone.name} Target", follows=rig, bone=bone.name)]
         characters = [obj for obj in polls.selected_characters(context) if part_roles.role_of(obj) == "NONE"]
         targets = [creating.target_on(context.view_layer, character) for character in characters]
         return targets or [creating.new_target(scene, "Target", scene.cursor.location[:])]

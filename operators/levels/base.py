@@ -6,7 +6,7 @@ from bpy.types import Object, Operator
 
 from ...camon_addon.blender import lazy_imports
 from ...camon_addon.blender.data import versions
-from ...camon_addon.blender.data.narrowing import Context, present
+from ...camon_addon.blender.data.narrowing import Context
 from ...camon_addon.blender.data.transaction import transaction
 from ...camon_addon.blender.properties.access import part_settings
 from ...camon_addon.blender.properties.part_roles import PartRole, role_of
@@ -18,13 +18,12 @@ from ..base import Quick, select_only
 def has_part(operator: type[Operator], context: Context, roles: Sequence[PartRole], wanted: str) -> bool:
     """Poll for an active object that has one of these roles and can be edited."""
     obj = context.active_object
+    is_too_new = obj and part_settings(obj).format_version > versions.FORMAT_VERSION
     return (
         polls.can_edit(operator, context)
         and polls.require(operator, role_of(obj) in roles, f"Select {wanted}")
-        and polls.require(
-            operator, part_settings(present(obj)).format_version <= versions.FORMAT_VERSION, versions.TOO_NEW
-        )
-        and polls.require(operator, present(obj).is_editable, "It is linked from a library. Make it local first")
+        and polls.require(operator, not is_too_new, versions.TOO_NEW)
+        and polls.require(operator, obj and obj.is_editable, "It is linked from a library. Make it local first")
     )
 
 
