@@ -4,7 +4,6 @@ The classes take Blender's `context`, and hand the typed `Context` and the layou
 """
 
 import textwrap
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Generic
 
 import bpy
@@ -22,13 +21,6 @@ else:
 
 CHARACTER_WIDTH = 6.3  # pixels at the interface's default scale, a little on the wide side
 MARGINS = 75
-GOAL_LABELS = {
-    "visibility": "Visibility",
-    "size": "Size",
-    "view": "View Angle",
-    "position": "Position",
-    "group": "Group",
-}
 
 
 class Sidebar(Panel):
@@ -166,13 +158,3 @@ def preset_row(layout: UILayout, menu: str, operator: str, text: str) -> None:
     row.menu(menu, text=text, icon="PRESET")
     row.operator(operator, text="", icon="ADD")
     row.operator(operator, text="", icon="REMOVE").remove_active = True
-
-
-def score_bars(layout: UILayout, scores: Sequence[tuple[str, str, float]]) -> None:
-    """Draw a bar for each (subject, goal, score), grouped by subject."""
-    column, subjects = layout.column(align=True), list(dict.fromkeys(subject for subject, _, _ in scores))
-    for subject in subjects:
-        if len(subjects) > 1:
-            column.label(text=subject, translate=False)
-        for goal, score in ((goal, score) for name, goal, score in scores if name == subject):
-            column.progress(factor=score, text=f"{GOAL_LABELS[goal]} {score:.0%}")

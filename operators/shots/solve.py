@@ -1,6 +1,6 @@
 """The operators that run the solver on a shot, a part of one, or all shots."""
 
-from collections.abc import Sized
+from collections.abc import Iterable, Sized
 from typing import TYPE_CHECKING
 
 from ...camon_addon.blender import lazy_imports
@@ -9,17 +9,23 @@ from ...camon_addon.blender.data.narrowing import Context, present
 from ...camon_addon.blender.properties import shot_queries
 from ...camon_addon.core.errors import CamOnError
 from ...camon_addon.core.progress import Work
-from ...camon_addon.shots.report import Report
+from ...camon_addon.shots.motions import MOTIONS
+from ...camon_addon.shots.report import Outcome, Report
+from ...camon_addon.shots.solvers import SOLVERS
 from .. import polls
 from ..base import Lengthy
 
 if TYPE_CHECKING:
     from bpy.stub_internal.rna_enums import PropertyFlagItems
 
-    from ...camon_addon.shots.report import Outcome
-
 FOR_SCRIPTS: "set[PropertyFlagItems]" = {"HIDDEN", "SKIP_SAVE"}
 ARGUMENTS = ("size", "view", "at", "solver", "frames", "seed", "motion", "preset", "front")
+PLAIN_MOTIONS = [name for name, motion in MOTIONS.items() if not motion.uses_curve]  # no argument names a curve
+
+
+def _one_of(names: Iterable[str]) -> str:
+    *others, last = map(str.lower, names)
+    return f"{', '.join(others)} or {last}"
 
 
 class _Solving(Lengthy[Report]):
@@ -43,10 +49,10 @@ class CAMON_OT_solve_camera(_Solving):
     size = float_field(name="Size", description="Share of the frame to fill", default=0.5, options=FOR_SCRIPTS)
     view = text_field(name="View", description="front, behind, left, right, or AZ,EL", options=FOR_SCRIPTS)
     at = vector_field(name="At", description="Position in the frame", size=2, options=FOR_SCRIPTS)
-    solver = text_field(name="Solver", description="hybrid, reactive, pareto or follow", options=FOR_SCRIPTS)
+    solver = text_field(name="Solver", description=_one_of(SOLVERS), options=FOR_SCRIPTS)
     frames = int_vector_field(name="Frames", description="First and last frame", size=2, options=FOR_SCRIPTS)
     seed = int_field(name="Seed", description="The same seed gives the same move", options=FOR_SCRIPTS)
-    motion = text_field(name="Motion", description="free, static, pan, dolly or orbit", options=FOR_SCRIPTS)
+    motion = text_field(name="Motion", description=_one_of(PLAIN_MOTIONS), options=FOR_SCRIPTS)
     preset = text_field(name="Preset", description="A preset's name, such as close-up", options=FOR_SCRIPTS)
     front = text_field(name="Front", description="auto, or the axis it faces, such as +y", options=FOR_SCRIPTS)
 
@@ -56,27 +62,27 @@ class CAMON_OT_solve_camera(_Solving):
         given.update({name: tuple(given[name]) for name in ("at", "frames") if name in given})
         if shot and shot.subjects and not self.subject and not given:
             return lazy_imports.shots.requests.solve_stored(shot, view_layer)
-        subjects = [self.subject] if self.subject else polls.selected_characters(context)
-        if not subjects:
+        selected = [] if self.subject else polls.selected_characters(context)
+        if not (self.subject or selected):
             raise CamOnError("Nothing to film is selected. Select a character or another object, then solve.")
         if shot and not self.subject and not given:
-            return lazy_imports.shots.requests.solve_with_subjects(shot, view_layer, subjects)
+            return lazy_imports.shots.requests.solve_with_subjects(shot, view_layer, selected)
         requests = lazy_imports.shots.requests
-        request = requests.ShotRequest(subjects, **given)
+        request = requests.ShotRequest(selected or [self.subject], **given)
         return requests.solve_request(scene, view_layer, request, replaceable=bool(self.subject or given))
 
 
-class CAMON_OT_solve_all(Lengthy[list["Outcome"]]):
+class CAMON_OT_solve_all(Lengthy[list[Outcome]]):
     """Solve every shot that is not locked, and bind their cameras to markers"""
 
     bl_idname = "camon.solve_all"
     bl_label = "Solve All"
     condition = staticmethod(polls.has_shot)
 
-    def work(self, context: Context) -> Work[list["Outcome"]]:
+    def work(self, context: Context) -> Work[list[Outcome]]:
         return lazy_imports.shots.sequence.solve_all(context.scene, context.view_layer)
 
-    def finished(self, result: list["Outcome"]) -> None:
+    def finished(self, result: list[Outcome]) -> None:
         errors = [outcome.error for outcome in result if outcome.error]
         summary = f"Solved {sum(bool(outcome.report) for outcome in result)} of {len(result)} shots."
         self.report({"WARNING" if errors else "INFO"}, " ".join([summary, *errors]))
