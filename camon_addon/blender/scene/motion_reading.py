@@ -11,7 +11,7 @@ from ...geometry.rays.obstacles import Obstacle, PlacedMesh
 from ...geometry.rays.tree_cache import Trees
 from . import motion_cache
 from .characters.subject_track import Body
-from .digest import digest_of
+from .changes.digest import digest_of
 from .ray_casters import choose_caster
 from .reader import SceneReader
 from .render_graph import RenderGraph

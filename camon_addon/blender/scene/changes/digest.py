@@ -12,8 +12,8 @@ import bmesh
 import bpy
 import numpy as np
 
-from ...core.progress import Progress, Work
-from ..data.animation import moving_paths, played_bags
+from ....core.progress import Progress, Work
+from ...data.animation import moving_paths, played_bags
 
 DERIVED = {
     *("matrix_world", "matrix_local", "matrix_basis", "dimensions", "bound_box", "original", "preview", "users", "tag"),

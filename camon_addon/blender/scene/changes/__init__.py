@@ -1,0 +1,1 @@
+"""Digests that tell whether the scene has changed: for the motion cache, and for marking shots as Outdated."""
