@@ -36,12 +36,14 @@ class Columns:
 
 @dataclass(frozen=True, eq=False)
 class Formula:
+    """A call that waits for the points at which it is evaluated."""
+
     function: Callable[..., Floats]
     arguments: tuple["Value | str", ...]
 
     @cached_property
     def checksum(self) -> int:
-        return zlib.crc32(repr((self.function, *map(checksum_of, self.arguments))).encode())
+        return zlib.crc32(repr((self.function.__name__, *map(checksum_of, self.arguments))).encode())
 
 
 Value: TypeAlias = Floats | RayCosine | Columns | Formula
@@ -52,7 +54,7 @@ def constant(*components: float) -> Floats:
 
 
 def apply(function: Callable[..., Floats], *arguments: Value | str) -> Value:
-    """A call of the function: its result if no argument varies, and otherwise a formula."""
+    """Return the function's result if no argument varies, and otherwise a formula for it."""
     if any(isinstance(argument, RayCosine | Columns | Formula) for argument in arguments):
         return Formula(function, arguments)
     with np.errstate(all="ignore"):
@@ -83,7 +85,7 @@ def evaluate(value: Value, points: SurfacePoints) -> Floats:
 
 
 def checksum_of(value: Value | str) -> int:
-    """Tells whether a value is as it was earlier in this process."""
+    """Return a checksum that is the same in every run. Functions count by their names."""
     if isinstance(value, Formula):
         return value.checksum
     return zlib.crc32(value.tobytes() if isinstance(value, np.ndarray) else repr(value).encode())

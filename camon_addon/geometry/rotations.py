@@ -1,14 +1,25 @@
 """Level camera orientations, directions as angles, and rotations as continuous channels."""
 
 import warnings
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from .arrays import UP, Floats, hold_nearest, length, unit
 
+if TYPE_CHECKING:
+    from scipy.spatial.transform import Rotation
+
+
+def _rotation() -> "type[Rotation]":
+    """Import scipy on first use: the add-on loads this module as soon as it is enabled."""
+    from scipy.spatial.transform import Rotation
+
+    return Rotation
+
 
 def wrap(angles: Floats) -> Floats:
+    """Bring angles into the range from -π to π."""
     return (angles + np.pi) % (2 * np.pi) - np.pi
 
 
@@ -34,7 +45,7 @@ def yaw_pitch_roll(rotation: Floats) -> Floats:
 
 
 def rolled(rotations: Floats, rolls: Floats) -> Floats:
-    return rotations @ Rotation.from_rotvec(rolls[:, None] * UP).as_matrix()
+    return rotations @ _rotation().from_rotvec(rolls[:, None] * UP).as_matrix()
 
 
 def angle_between(first: Floats, second: Floats) -> Floats:
@@ -84,7 +95,7 @@ def nearest_rotation(matrices: Floats) -> Floats:
 
 def to_channels(rotations: Floats, mode: str) -> Floats:
     """Rotations (t, 3, 3) as the values of one of Blender's rotation modes, without flips."""
-    turns = Rotation.from_matrix(rotations)
+    turns = _rotation().from_matrix(rotations)
     if mode not in ("QUATERNION", "AXIS_ANGLE"):
         return _continuous_eulers(turns, mode)
     quaternions = turns.as_quat(canonical=True, scalar_first=True)
@@ -96,13 +107,13 @@ def to_channels(rotations: Floats, mode: str) -> Floats:
 
 def from_channels(values: Floats, mode: str) -> Floats:
     if mode == "QUATERNION":
-        return Rotation.from_quat(values, scalar_first=True).as_matrix()
+        return _rotation().from_quat(values, scalar_first=True).as_matrix()
     if mode == "AXIS_ANGLE":
-        return Rotation.from_rotvec(values[:, :1] * unit(values[:, 1:])).as_matrix()
-    return Rotation.from_euler(mode.lower(), values[:, ["XYZ".index(axis) for axis in mode]]).as_matrix()
+        return _rotation().from_rotvec(values[:, :1] * unit(values[:, 1:])).as_matrix()
+    return _rotation().from_euler(mode.lower(), values[:, ["XYZ".index(axis) for axis in mode]]).as_matrix()
 
 
-def _continuous_eulers(turns: Rotation, order: str) -> Floats:
+def _continuous_eulers(turns: "Rotation", order: str) -> Floats:
     with warnings.catch_warnings(action="ignore"):  # at gimbal lock the angles are still right, only not unique
         angles = turns.as_euler(order.lower())
     twins = angles * [1, -1, 1] + np.pi

@@ -13,7 +13,7 @@ from .formulas import SurfacePoints, Value, checksum_of, constant, evaluate, is_
 
 @dataclass(frozen=True, eq=False)
 class Material:
-    """What sight needs to know of a material."""
+    """How much a material hides."""
 
     opacity: Value  # from 0 for clear to 1
     is_culled: bool = False  # it is not drawn from behind
@@ -26,12 +26,18 @@ class Material:
     def is_opaque(self) -> bool:
         return self.is_opaque_in_front and not self.is_culled
 
+    @cached_property
+    def checksum(self) -> int:
+        return 2 * checksum_of(self.opacity) + self.is_culled
+
 
 OPAQUE = Material(constant(1))
 
 
 @dataclass(frozen=True, eq=False)
 class Transparency:
+    """The materials of a mesh's triangles."""
+
     materials: tuple[Material, ...]
     material_of_triangle: Ints
     corners: Floats  # (triangles, 3, columns): the attributes that each triangle's material reads
@@ -41,11 +47,11 @@ class Transparency:
         return replace(self, material_of_triangle=self.material_of_triangle[keep], corners=self.corners[keep])
 
     def flipped(self) -> "Transparency":
-        """For the same triangles with their corners in reverse order."""
+        """Return it for the same triangles with their corners in reverse order."""
         return replace(self, corners=self.corners[:, ::-1])
 
     def opacity_at(self, triangles: Ints, weights: Floats, facing: Floats) -> Floats:
-        """At points given by a triangle and its corners' weights (n, 3), each met by a ray at the cosine `facing`."""
+        """Return the opacity at barycentric `weights` (n, 3) of triangles, for rays at the cosines `facing`."""
         opacity, numbers = np.empty(len(triangles), dtype=np.float32), self.material_of_triangle[triangles]
         attributes = np.einsum("nk,nkc->nc", weights, self.corners[triangles])
         for number in np.unique(numbers).tolist():
@@ -56,7 +62,7 @@ class Transparency:
 
     @cached_property
     def checksum(self) -> int:
-        materials = [(checksum_of(material.opacity), material.is_culled) for material in self.materials]
+        materials = [material.checksum for material in self.materials]
         arrays = self.material_of_triangle.tobytes() + self.corners.tobytes()
         return zlib.crc32(repr((materials, self.most_layers)).encode() + arrays)
 

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.ndimage import map_coordinates
-from scipy.spatial.transform import Rotation
 
 from ....geometry.arrays import Floats
+from ....geometry.rotations import from_channels
 
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722], dtype=np.float32)
 EXTENSIONS = {"REPEAT": "grid-wrap", "EXTEND": "nearest", "CLIP": "grid-constant", "MIRROR": "reflect"}
@@ -35,6 +34,14 @@ BLENDS: dict[str, Callable[[Floats, Floats], Floats]] = {
     "DARKEN": np.minimum,
     "LIGHTEN": np.maximum,
 }
+
+
+def calculate(operation: str, first: Floats, second: Floats, third: Floats) -> Floats:
+    return MATH[operation](first, second, third)
+
+
+def blend(mode: str, first: Floats, second: Floats) -> Floats:
+    return BLENDS[mode](first, second)
 
 
 def saturate(value: Floats) -> Floats:
@@ -74,19 +81,21 @@ def clamp_between(value: Floats, first: Floats, second: Floats) -> Floats:
 
 
 def look_up(factor: Floats, table: Floats) -> Floats:
-    """A colour ramp, from its evenly spaced rows."""
+    """Evaluate a colour ramp from its evenly spaced rows."""
     return table[(np.nan_to_num(saturate(factor[..., 0])) * (len(table) - 1)).round().astype(int)]
 
 
 def mapping(vector: Floats, location: Floats, euler: Floats, scale: Floats, kind: str) -> Floats:
-    turn = Rotation.from_euler("xyz", np.broadcast_to(euler, 3).astype(float)).as_matrix()
+    turn = from_channels(np.broadcast_to(euler, (1, 3)).astype(float), "XYZ")[0]
     if kind == "TEXTURE":
         return np.nan_to_num((vector - location) @ turn / scale, posinf=0, neginf=0)
     return (vector * scale * np.ones(3)) @ turn.T + (location if kind == "POINT" else 0)
 
 
 def sample_image(vector: Floats, pixels: Floats, extension: str, interpolation: str) -> Floats:
-    """`pixels` are bytes (channels, rows, columns), with row 0 at the bottom."""
+    """Look up an image. `pixels` are bytes (channels, rows, columns), with row 0 at the bottom."""
+    from scipy.ndimage import map_coordinates
+
     uvs = np.atleast_2d(vector * np.ones(3))[:, [1, 0]]
     places, order = (np.nan_to_num(uvs) * pixels.shape[1:] - 0.5).T, 0 if interpolation == "Closest" else 1
     samples = [map_coordinates(each, places, np.float32, order, EXTENSIONS[extension]) for each in pixels]
@@ -105,8 +114,8 @@ def fresnel(facing: Floats, ior: Floats) -> Floats:
     return np.nan_to_num(across**2 * (1 + along**2) / 2, nan=1)  # no root: total reflection
 
 
-def layer_weight(facing: Floats, blend: Floats, output: str) -> Floats:
-    blend = blend.clip(1e-5, 1 - 1e-5)
+def layer_weight(facing: Floats, bias: Floats, output: str) -> Floats:
+    bias = bias.clip(1e-5, 1 - 1e-5)
     if output == "Fresnel":
-        return fresnel(facing, 1 / (1 - blend))
-    return 1 - np.abs(facing) ** np.where(blend < 0.5, 2 * blend, 0.5 / (1 - blend))
+        return fresnel(facing, 1 / (1 - bias))
+    return 1 - np.abs(facing) ** np.where(bias < 0.5, 2 * bias, 0.5 / (1 - bias))

@@ -1,5 +1,6 @@
 """The transparency of a scene's meshes, as its render engine would draw them."""
 
+import zlib
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -44,14 +45,14 @@ class _Slot:
         return self.material.is_opaque and not self.unread
 
 
-# Lets instances share their reading. It holds for one frame, since it goes by where the meshes lie in memory.
+# A cache for instances of one mesh. It is valid for one frame, since its keys hold the meshes' addresses.
 KnownMeshes = dict[tuple[int | _Slot, ...], Transparency | None]
 
 
 class MaterialReader:
-    """For one job. It reads each material once, and collects what the artist should know."""
+    """Reads each material once, and collects notes for the artist. Make a new one for each job."""
 
-    def __init__(self, view_layer: bpy.types.ViewLayer, for_game: bool = False) -> None:
+    def __init__(self, view_layer: bpy.types.ViewLayer, for_game: bool = False, textures: Textures | None = None) -> None:
         """A game draws materials much as EEVEE does, whatever the scene's engine."""
         scene = view_layer.id_data
         assert isinstance(scene, bpy.types.Scene) and scene.eevee and scene.display and scene.display.shading
@@ -62,7 +63,7 @@ class MaterialReader:
         self._traces, self._workbench_shading = scene.eevee.use_raytracing, scene.display.shading
         self._override = None if for_game else view_layer.material_override
         self._most_layers = scene.path_resolve("cycles.transparent_max_bounces") if self._is_cycles else MOST_LAYERS
-        self._links, self._textures = Links(), Textures()
+        self._links, self._textures = Links(), textures or Textures()
         self._slots: dict[bpy.types.Material | None, _Slot] = {}
         self._in_use: set[_Slot] = set()  # on faces that may be in the way
 
@@ -71,7 +72,7 @@ class MaterialReader:
         return all(is_always(slot.material.opacity, 0) and not slot.is_glass for slot in self._slots_of(evaluated))
 
     def transparency_of(self, evaluated: bpy.types.Object, known: KnownMeshes) -> Transparency | None:
-        """For the triangles that `MeshReader` gives. None if all of them are opaque."""
+        """Return the transparency of the triangles that `MeshReader` gives, or None if all are opaque."""
         slots = self._slots_of(evaluated)
         if not isinstance(evaluated.data, bpy.types.Mesh) or all(slot.is_plain for slot in slots):
             return None
@@ -79,6 +80,13 @@ class MaterialReader:
             with mesh_data(evaluated) as mesh:
                 known[key] = self._transparency(mesh, slots)
         return known[key]
+
+    def checksum(self, material: bpy.types.Material | None) -> int:
+        """Return a checksum of what the material hides, or 0 if it is opaque."""
+        slot = self._slot(material)
+        if slot.material.is_opaque:
+            return 0
+        return zlib.crc32(repr((slot.material.checksum, list(slot.attributes), self._most_layers)).encode())
 
     def _transparency(self, mesh: bpy.types.Mesh, slots: list[_Slot]) -> Transparency | None:
         numbers = _integers(mesh.loop_triangles, "material_index", 1)[:, 0].clip(0, len(slots) - 1)
@@ -115,10 +123,12 @@ class MaterialReader:
 
     def _slots_of(self, evaluated: bpy.types.Object) -> list[_Slot]:
         materials = [slot.material and slot.material.original for slot in evaluated.material_slots] or [None]
-        for material in materials:
-            if material not in self._slots:
-                self._slots[material] = self._read(material)
-        return [self._slots[material] for material in materials]
+        return [self._slot(material) for material in materials]
+
+    def _slot(self, material: bpy.types.Material | None) -> _Slot:
+        if material not in self._slots:
+            self._slots[material] = self._read(material)
+        return self._slots[material]
 
     def _read(self, material: bpy.types.Material | None) -> _Slot:
         if self._is_workbench:
@@ -146,7 +156,7 @@ class MaterialReader:
         )
 
     def _in_workbench(self, material: bpy.types.Material | None) -> Material:
-        """It ignores nodes, and culls all faces or none."""
+        """Workbench ignores nodes, and culls all faces or none."""
         shading = self._workbench_shading
         alpha = material.diffuse_color[3] if material and shading.color_type == "MATERIAL" else 1
         return Material(constant(alpha), shading.show_backface_culling)
@@ -164,7 +174,7 @@ def _integers(items: bpy.types.bpy_prop_collection, name: str, width: int) -> In
 
 
 def _at_corners(mesh: bpy.types.Mesh, wanted: MeshAttribute) -> Floats:
-    """Values (triangles, 3, width). Without the attribute, UVs are 0 and alpha is 1."""
+    """Return values (triangles, 3, width). Without the attribute, UVs are 0 and alpha is 1."""
     if wanted.is_uv:
         default = next((layer.name for layer in mesh.uv_layers if layer.active_render), "")
     else:

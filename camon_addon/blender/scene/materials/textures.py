@@ -10,16 +10,25 @@ LONGEST_SIDE = 1024  # larger images are thinned out, which keeps the share of t
 
 
 class Textures:
+    """Reads each image once."""
+
     def __init__(self) -> None:
         self._pixels: dict[tuple[bpy.types.Image, bool], Floats] = {}
 
     def pixels_of(self, image: bpy.types.Image | None, is_alpha: bool) -> Floats:
-        """The alpha or the linear colour, as bytes (channels, rows, columns)."""
+        """Return the alpha or the linear colour, as bytes (channels, rows, columns)."""
         if image is None:
             raise Unreadable("an Image Texture node without an image")
         if (image, is_alpha) not in self._pixels:
             self._pixels[image, is_alpha] = _read(image, is_alpha)
         return self._pixels[image, is_alpha]
+
+
+class ImageNames(Textures):
+    """Gives an image's name in place of its pixels, for a digest that must not load images."""
+
+    def pixels_of(self, image: bpy.types.Image | None, is_alpha: bool) -> Floats:
+        return np.frombuffer(repr((image and image.name, is_alpha)).encode(), dtype=np.uint8).reshape(1, 1, -1)
 
 
 def _read(image: bpy.types.Image, is_alpha: bool) -> Floats:

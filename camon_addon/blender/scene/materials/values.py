@@ -26,7 +26,7 @@ class MeshAttribute(NamedTuple):
 
 
 class ValueReader:
-    """For one material."""
+    """Reads the values of one material, and lists the mesh attributes that they need."""
 
     def __init__(self, links: Links, textures: Textures) -> None:
         self.links, self.textures = links, textures
@@ -34,7 +34,7 @@ class ValueReader:
         self._outputs: dict[Socket, Value] = {}
 
     def value(self, socket: Socket) -> Value:
-        """What arrives at an input. Raises `Unreadable`."""
+        """Return what arrives at an input. Raises `Unreadable`."""
         source = self.links.source_of(socket)
         if not source.rna.is_output:
             value = self.stored(source)
@@ -115,19 +115,19 @@ def _mapping(reader: ValueReader, output: Socket) -> Value:
 
 
 def _math(reader: ValueReader, output: Socket) -> Value:
-    if (function := node_math.MATH.get(_setting(output, "operation"))) is None:
+    if (operation := _setting(output, "operation")) not in node_math.MATH:
         raise _unknown(output)
-    return _clamped(apply(function, *reader.inputs(output, 0, 1, 2)), output, "use_clamp")
+    return _clamped(apply(node_math.calculate, operation, *reader.inputs(output, 0, 1, 2)), output, "use_clamp")
 
 
 def _mix(reader: ValueReader, output: Socket) -> Value:
     """Both the Mix node and its forerunner, MixRGB."""
     used = [index for index, socket in enumerate(output.node.inputs) if socket.enabled]
     is_colour = output.rna.type == "RGBA"
-    if (blend := node_math.BLENDS.get(_setting(output, "blend_type") if is_colour else "MIX")) is None:
+    if (mode := _setting(output, "blend_type") if is_colour else "MIX") not in node_math.BLENDS:
         raise _unknown(output)
     factor, first, second = reader.inputs(output, *used)
-    mixed = apply(node_math.mix, factor, first, apply(blend, first, second))
+    mixed = apply(node_math.mix, factor, first, apply(node_math.blend, mode, first, second))
     return _clamped(mixed, output, "clamp_result" if output.node.type == "MIX" else "use_clamp") if is_colour else mixed
 
 
