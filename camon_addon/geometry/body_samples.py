@@ -12,6 +12,8 @@ WAIST = 0.42  # of the way from the chin down to the feet
 
 
 class BodySamples:
+    """Picks points on a body's triangles once, and finds them again in each pose."""
+
     def __init__(self, body: Mesh, part: str, head: Floats | None) -> None:
         """`head` is a box, needed for a part and for the eyes."""
         self._vertices = _spread_vertices(body)

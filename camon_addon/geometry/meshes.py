@@ -16,6 +16,8 @@ ASKEW = np.array([0.5377, 0.3188, 0.7805])  # a direction in which no modelled w
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
+    """Triangles, as indices of vertices."""
+
     vertices: Floats
     triangles: Ints
     transparency: Transparency | None = None  # None where every triangle is opaque from both sides
@@ -63,7 +65,7 @@ def join(meshes: Sequence[Mesh]) -> Mesh:
 
 
 def edges_of(triangles: Ints) -> Ints:
-    """Three for each triangle, with the lower index first."""
+    """Return three edges for each triangle, with the lower index first."""
     return np.sort(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
 
 

@@ -1,3 +1,5 @@
+"""Lenses, rotations, keyframe fitting and ray casting agree with Blender and with each other."""
+
 import bpy
 import numpy as np
 import pytest
@@ -27,7 +29,7 @@ seeds = st.integers(0, 10_000)
 
 @pytest.mark.parametrize("fit", ["AUTO", "HORIZONTAL", "VERTICAL"])
 @pytest.mark.parametrize("output", [(1920, 1080, 1, 1), (1080, 1920, 1, 1), (1000, 900, 1, 2), (720, 480, 1.5, 1)])
-def test_s2_projection_agrees_with_blender(scene, fit, output):
+def test_projection_agrees_with_blender(scene, fit, output):
     render, camera = scene.render, scenes.camera()
     render.resolution_x, render.resolution_y, render.pixel_aspect_x, render.pixel_aspect_y = output
     camera.data.sensor_fit, camera.data.shift_x, camera.data.shift_y = fit, 0.2, -0.1
@@ -111,7 +113,7 @@ def test_both_casters_agree_however_scenery_is_chunked(monkeypatch):
         ("position", (0, 0), (0.5, 0.5), 0.5),
     ],
 )
-def test_goal_scores(goal, wanted, measured, expected):
+def test_each_goal_scores_its_measure_as_documented(goal, wanted, measured, expected):
     assert score(goal, np.array([wanted]), np.array([measured])) == pytest.approx([expected])
 
 

@@ -140,7 +140,7 @@ HARMLESS = [
 
 
 @pytest.mark.parametrize("add", BLOCKING + HARMLESS)
-def test_s15_only_what_renders_blocks(scene, add):
+def test_only_what_renders_blocks(scene, add):
     scenes.stage()
     scene.frame_end = 3
     add()
@@ -187,7 +187,7 @@ def nodes_driven_by_time():
 @pytest.mark.parametrize(
     "add", [sliding, appearing, growing_from_nothing, deforming, moving_inside_nested_instances, nodes_driven_by_time]
 )
-def test_obstacles_that_change(scene, add):
+def test_obstacles_block_only_as_they_are_on_each_frame(scene, add):
     scenes.stage()
     scene.frame_end = 20
     add()

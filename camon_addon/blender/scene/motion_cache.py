@@ -1,21 +1,12 @@
-"""What the last solve read, kept for the next. It holds no reference to Blender's data, so undo cannot spoil it."""
+"""The motion that the last solve read. It holds no reference to Blender's data, so undo cannot spoil it."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
-_kept: dict[object, Any] = {}
+if TYPE_CHECKING:
+    from .motion_reading import Cast
 
-
-def keep(key: object, value: Any) -> None:
-    _kept.clear()
-    _kept[key] = value
-
-
-def recall(key: object) -> Any:
-    """Anything else is dropped, to make room."""
-    if key not in _kept:
-        forget()
-    return _kept.get(key)
+entries: dict[object, "Cast"] = {}  # one at most
 
 
 def forget() -> None:
-    _kept.clear()
+    entries.clear()

@@ -2,16 +2,17 @@
 
 import zlib
 from contextlib import nullcontext
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import Depsgraph
 
 from ...core.progress import Progress, Work, portion
 from ...geometry.rays.obstacles import Obstacle, PlacedMesh
 from ...geometry.rays.tree_cache import Trees
 from . import motion_cache
-from .characters.subject_track import Body
 from .changes.digest import digest_of
+from .characters.subject_track import Body
 from .ray_casters import choose_caster
 from .reader import SceneReader
 from .render_graph import RenderGraph
@@ -25,6 +26,8 @@ WORTH_KEEPING = 24  # frames
 
 
 class Cast(NamedTuple):
+    """The subjects and the moving obstacles of a shot."""
+
     bodies: list[Body]
     movers: list[Obstacle]
     resting: dict[bool, list[PlacedMesh]]  # what could move but does not, by whether it is opaque
@@ -33,7 +36,7 @@ class Cast(NamedTuple):
 
 
 def read_cast(graph: RenderGraph, reader: SceneReader, frames: range) -> Work[Cast]:
-    """The probes are a second line of defence, against whatever acts on the objects from outside the file."""
+    """Read what moves, or take it from the cache. A few frames are compared too, in case a script moves things."""
     yield from portion(graph.visit(frames[:1], reader.record), 0, 0.01)
     digest = (yield from portion(digest_of(reader.followed), 0.01, 0.02)) if len(frames) >= WORTH_KEEPING else None
     caster, probes = choose_caster(), {}
@@ -41,20 +44,22 @@ def read_cast(graph: RenderGraph, reader: SceneReader, frames: range) -> Work[Ca
     key = (digest, frames, reader.settings(), of_scene, caster.name)
     probed = np.linspace(frames[0], frames[-1], PROBES + 1).astype(int)[1:].tolist() if digest else []
 
-    def probe(depsgraph: Any) -> None:
+    def probe(depsgraph: Depsgraph) -> None:
         probes[len(probes)] = zlib.crc32(reader.appearance(depsgraph))
 
     with graph.showing_only(reader.followed) if reader.is_crowded else nullcontext():
-        if digest and (kept := motion_cache.recall(key)):
+        if digest and (kept := motion_cache.entries.get(key)):
             yield from portion(graph.visit(probed, probe), 0.02, 0.03)
             if probes == kept.probes:
                 return kept
             probes.clear()
+        if digest:
+            motion_cache.forget()  # to make room
         yield from portion(graph.visit(frames[1:], reader.record), 0.03, 0.96)
         yield from portion(graph.visit(probed, probe), 0.96, 0.97)
     yield Progress(0.97, "Collecting obstacles")
     bodies = [track.finish(frames[0], frames[-1]) for track in reader.subjects]
     cast = Cast(bodies, *(yield from portion(reader.obstacles(), 0.97, 1)), probes, Trees(caster))
     if digest:
-        motion_cache.keep(key, cast)
+        motion_cache.entries[key] = cast
     return cast

@@ -1,13 +1,15 @@
 """A quick look at characters, cameras and guides on some frames, without reading any scenery."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import Depsgraph, Object, Scene, ViewLayer
 
 from ...core.progress import Work
 from ...geometry.arrays import Floats
 from ..data.matrices import to_array
+from ..data.narrowing import instance_of
 from .camera import CameraTrack
 from .characters.subject_track import Body, Casting
 from .reader import SceneReader
@@ -15,26 +17,28 @@ from .render_graph import render_graph
 
 
 class Glimpse(NamedTuple):
+    """What was read of the subjects, the cameras and the other objects."""
+
     bodies: list[Body]
     cameras: list[CameraTrack]
     matrices: list[Floats]
 
 
 def glimpse(
-    view_layer: Any,
+    view_layer: ViewLayer,
     frames: Sequence[int],
     castings: Sequence[Casting] = (),
-    cameras: Sequence[Any] = (),
-    objects: Sequence[Any] = (),
+    cameras: Sequence[Object] = (),
+    objects: Sequence[Object] = (),
 ) -> Work[Glimpse]:
-    scene = view_layer.id_data
+    scene = instance_of(Scene, view_layer.id_data)
     reader = SceneReader(view_layer, list(castings), len(frames), None)
     tracks = [CameraTrack(camera, scene) for camera in cameras]
     matrices: list[list[Floats]] = [[] for _ in objects]
     with render_graph(scene, view_layer) as graph:
         twins, stand_ins = [graph.twin(c, posed=True) for c in cameras], [graph.stand_in(obj) for obj in objects]
 
-        def record(depsgraph: Any) -> None:
+        def record(depsgraph: Depsgraph) -> None:
             if castings:
                 reader.record(depsgraph)
             for track, twin in zip(tracks, twins, strict=True):

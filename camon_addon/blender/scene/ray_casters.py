@@ -1,7 +1,6 @@
 """Choosing the ray caster, and the one that every Blender has."""
 
 import os
-from typing import Any
 
 import numpy as np
 from mathutils.bvhtree import BVHTree
@@ -9,13 +8,17 @@ from mathutils.bvhtree import BVHTree
 from ...geometry.arrays import Bools, Floats, Ints, length, rows_of, unit
 from ...geometry.meshes import Mesh
 from ...geometry.rays.casters import Caster, Embree
+from ..data.narrowing import instance_of
 
 FALLBACK_NOTE = "Embree is not available, so Blender's slower ray caster was used."
 
 
 class BlenderTree:
+    """Blender's `BVHTree` as a `RayTree` and a `PointTree`."""
+
     def __init__(self, mesh: Mesh) -> None:
-        self._tree: Any = BVHTree.FromPolygons(mesh.vertices.tolist(), mesh.triangles.tolist(), all_triangles=True)
+        tree = BVHTree.FromPolygons(mesh.vertices.tolist(), mesh.triangles.tolist(), all_triangles=True)
+        self._tree = instance_of(BVHTree, tree)
         self._bounds = mesh.bounds.astype(np.float32)
 
     def blocked(self, starts: Floats, spans: Floats, reach: Floats) -> Bools:

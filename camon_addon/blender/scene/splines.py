@@ -6,8 +6,10 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Curve, Object, Spline
 
 from ...geometry.arrays import Floats
+from ..data.narrowing import instance_of
 
 SETTINGS = ("use_cyclic_u", "use_endpoint_u", "use_bezier_u", "order_u")
 BEZIER_FIELDS = {
@@ -16,12 +18,12 @@ BEZIER_FIELDS = {
 }
 
 
-def spline_points(curve: Any, resolution: int) -> tuple[Floats, bool]:
+def spline_points(curve: Curve, resolution: int) -> tuple[Floats, bool]:
     """The points in the curve's own space, and whether they close."""
     if not curve.splines:
         return np.empty((0, 3)), False
     with _holder_of_copy(curve) as holder:
-        holder.data.splines[0].resolution_u = resolution
+        instance_of(Curve, holder.data).splines[0].resolution_u = resolution
         mesh = holder.to_mesh()
         points = np.empty((len(mesh.vertices) if mesh else 0, 3), dtype=np.float32)
         if mesh:
@@ -31,10 +33,10 @@ def spline_points(curve: Any, resolution: int) -> tuple[Floats, bool]:
 
 
 @contextmanager
-def _holder_of_copy(curve: Any) -> Iterator[Any]:
-    """In a file of its own, since removing it from the open one visits every object. Shape keys cannot go there."""
+def _holder_of_copy(curve: Curve) -> Iterator[Object]:
+    """Give an object with a bare copy of the first spline. Temporary data is fastest, but holds no shape keys."""
     if not curve.shape_keys:
-        data: Any = bpy.data
+        data: Any = bpy.data  # the stub of `temp_data` is no context manager
         with data.temp_data() as scratch:
             bare = scratch.curves.new(".CamOn", "CURVE")
             bare.dimensions = "3D"
@@ -52,7 +54,7 @@ def _holder_of_copy(curve: Any) -> Iterator[Any]:
         bpy.data.batch_remove([holder, bare])
 
 
-def _copy_spline(spline: Any, curve: Any) -> None:
+def _copy_spline(spline: Spline, curve: Curve) -> None:
     copy, is_bezier = curve.splines.new(spline.type), spline.type == "BEZIER"
     given, made = (each.bezier_points if is_bezier else each.points for each in (spline, copy))
     made.add(len(given) - 1)

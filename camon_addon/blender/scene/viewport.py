@@ -6,12 +6,14 @@ import bpy
 from mathutils import Matrix, Vector
 
 from ..properties.part_roles import role_of
+from .ray_hits import hits_along
 
 VIEWPORT_SENSOR = 72.0  # millimetres across the longer side of a viewport
-RECASTS = 64  # unseen surfaces that a ray may pass through
 
 
 class Viewpoint(NamedTuple):
+    """The eye of a viewport that looks through no camera."""
+
     pose: Matrix
     zoom: float  # the vertical `Lens.zoom`
 
@@ -38,14 +40,10 @@ def first_seen(
     direction: Vector,
 ) -> Vector | None:
     """Where a ray meets the first surface that the viewport draws. Parts of the level do not count."""
-    for _ in range(RECASTS):
-        met, place, normal, face, obj, _ = scene.ray_cast(depsgraph, origin, direction)
-        if not met:
-            break
-        is_culled = normal.dot(direction) > 0 and _culls_back(scene, space, obj.evaluated_get(depsgraph), face)
-        if _draws_faces(scene, space, obj.original or obj) and not (is_culled or _is_clipped(view, place)):
-            return place
-        origin = place + direction * max(1e-4, 1e-6 * max(place.length, (place - origin).length))
+    for hit in hits_along(depsgraph, origin, direction):
+        is_culled = hit.facing < 0 and _culls_back(scene, space, hit.obj.evaluated_get(depsgraph), hit.face)
+        if _draws_faces(scene, space, hit.obj) and not (is_culled or _is_clipped(view, hit.place)):
+            return hit.place
     return None
 
 
@@ -71,7 +69,7 @@ def _culls_back(scene: bpy.types.Scene, space: bpy.types.SpaceView3D, evaluated:
 
 
 def _is_clipped(view: bpy.types.RegionView3D, place: Vector) -> bool:
-    """By the clip range, or by the clipping region of Alt+B."""
+    """Whether the place is outside the clip range, or the clipping region of Alt+B."""
     point = place.to_4d()
     projected = view.perspective_matrix @ point
     planes = view.clip_planes[:4] if view.use_clip_planes else ()

@@ -3,7 +3,8 @@
 import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from types import ModuleType
+from typing import Protocol
 
 import numpy as np
 
@@ -22,6 +23,8 @@ class RayTree(Protocol):
 
 
 class PointTree(Protocol):
+    """Finds the nearest surface."""
+
     def nearest(self, points: Floats, radius: float) -> Floats:
         """The nearest surface point to each point, or NaN where none lies within the radius."""
         ...
@@ -29,6 +32,8 @@ class PointTree(Protocol):
 
 @dataclass(frozen=True)
 class Caster:
+    """A library that builds search trees for meshes."""
+
     name: str
     ray_tree: Callable[[Mesh], RayTree]
     point_tree: Callable[[Mesh], PointTree]  # apart from the rays, because Embree's binding has no such query
@@ -44,7 +49,7 @@ class Embree:
         return _EmbreeTree(self._device, mesh)
 
 
-def _embreex(module: str) -> Any:
+def _embreex(module: str) -> ModuleType:
     return importlib.import_module(f"embreex.{module}")
 
 

@@ -26,7 +26,7 @@ class Lines:
         self._columns[:, :3, self._count :] = ends.reshape(len(ends), end_count, 3).transpose(0, 2, 1)
 
     def boxes(self) -> Floats:
-        """Round each row."""
+        """Return the bounding box of each row."""
         boxes = np.empty((len(self._columns), 2, 3))
         self._columns[:, :3].min(axis=2, out=boxes[:, 0])
         self._columns[:, :3].max(axis=2, out=boxes[:, 1])

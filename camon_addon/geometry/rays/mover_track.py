@@ -14,6 +14,8 @@ STORED_VERTICES = 4_000_000
 
 
 class MoverTrack:
+    """Keeps the matrix of every frame, and the mesh of some."""
+
     def __init__(self, name: str, opaque: bool, subject: int, frame_count: int, fps: float) -> None:
         self._name, self.opaque, self._subject, self._fps = name, opaque, subject, fps
         self._meshes: list[Mesh] = []
@@ -42,7 +44,7 @@ class MoverTrack:
         return max(by_size, len(mesh.vertices) * len(self._mesh_at) / STORED_VERTICES)
 
     def as_still(self) -> PlacedMesh | None:
-        """Plenty of things that could move never do."""
+        """Return it as still scenery if it never moved, as many things that could move never do."""
         if self._subject < 0 and not self._mesh_at.any() and (self._matrices == self._matrices[0]).all():
             return PlacedMesh(self._name, self._meshes[0], self._matrices[0].astype(float))
         return None

@@ -38,6 +38,8 @@ class Obstacle:
 
 
 class PlacedMesh(NamedTuple):
+    """An object's mesh with its world matrix."""
+
     name: str
     mesh: Mesh
     matrix: Floats

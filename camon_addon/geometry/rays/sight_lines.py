@@ -15,7 +15,7 @@ MOST_STEPS = 128
 
 
 class Passage(NamedTuple):
-    """For each ray."""
+    """What each ray met on its way through a mesh."""
 
     transmittance: Floats  # the share of the light that gets through
     triangles: Ints  # the first one that is noticeably in the way, or -1

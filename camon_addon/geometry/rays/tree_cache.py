@@ -15,7 +15,7 @@ Tree = TypeVar("Tree")
 CACHED_MOVER_TRIANGLES = 1_500_000  # beyond this, poses of deforming movers are dropped, and rebuilt when needed
 
 
-class _Built(Generic[Tree]):
+class _TreeCache(Generic[Tree]):
     def __init__(self, build: Callable[[Mesh], Tree]) -> None:
         self._build, self._room = build, CACHED_MOVER_TRIANGLES
         self._lasting: WeakKeyDictionary[Mesh, Tree] = WeakKeyDictionary()  # each goes with its mesh
@@ -25,7 +25,8 @@ class _Built(Generic[Tree]):
     def of(self, obstacle: Obstacle, mesh: Mesh) -> Tree:
         built = self._lasting if len(obstacle.meshes) == 1 else self._poses
         if mesh not in built:
-            self._room -= len(mesh.triangles) * (built is self._poses)
+            if built is self._poses:
+                self._room -= len(mesh.triangles)
             while self._room < 0 and self._poses:
                 # Not the oldest: solvers sweep through the shot again and again, and would never find a pose kept.
                 del self._poses[dropped := self._dice.choice(list(self._poses))]
@@ -35,8 +36,10 @@ class _Built(Generic[Tree]):
 
 
 class Trees:
+    """A cache of ray trees and nearest-point trees, which one solve can hand to the next."""
+
     def __init__(self, caster: Caster) -> None:
-        self.caster, self.rays, self.points = caster, _Built(caster.ray_tree), _Built(caster.point_tree)
+        self.caster, self.rays, self.points = caster, _TreeCache(caster.ray_tree), _TreeCache(caster.point_tree)
         self._chunks: dict[tuple[bytes, int | None], Mesh] = {}
 
     def with_known_meshes(self, obstacles: list[Obstacle]) -> list[Obstacle]:

@@ -23,6 +23,8 @@ EVERYTHING, SCENERY = -2, -3
 
 
 class Hits(NamedTuple):
+    """The first obstacle on each line."""
+
     names: np.ndarray  # "" where nothing was hit
     fractions: Floats  # of the line; 1 where nothing was hit
     facing: Floats  # the cosine between the surface's normal and the way back along the line
@@ -44,6 +46,8 @@ class _Meeting(NamedTuple):
 
 
 class World:
+    """All the obstacles of a job."""
+
     def __init__(
         self, obstacles: Sequence[Obstacle], frame_count: int, caster: Caster, trees: Trees | None = None
     ) -> None:
@@ -65,17 +69,17 @@ class World:
         """How much shows through the fraction `reach` of each line, from 0 to 1. No subject hides itself."""
         wanted = self._opaque & (self._subject[:, None] != np.ravel(subjects)).any(axis=1)
         lines = Lines(eyes, points)
-        passing = np.ones(lines.shape, dtype=np.float32)
+        passing, blocked = np.ones(lines.shape, dtype=np.float32), np.zeros(lines.shape, dtype=bool)
         for meeting in self._meetings(wanted, frames, frames, lines, reach, subjects):
             if meeting.mesh.transparency is None:
-                passing[meeting.rows] *= ~meeting.met
+                blocked[meeting.rows] |= meeting.met
             elif meeting.met.any():
                 rays = lines.some_rays(meeting.local, meeting.met)
                 shares = np.ones(meeting.met.shape, dtype=np.float32)
                 passage = self._pass_through(meeting.obstacle, meeting.mesh, *rays, meeting.reach[meeting.met])
                 shares[meeting.met] = passage.transmittance
                 passing[meeting.rows] *= shares
-        return passing
+        return passing * ~blocked
 
     def collides(self, frames: Ints, starts: Floats, ends: Floats, end_frames: Ints | None = None) -> Bools:
         """Whether each move meets something solid. With `end_frames`, movers count by their relative motion."""

@@ -87,7 +87,9 @@ class VisibleDigest(Digest):
         """Drivers and geometry nodes read these. Groups of them are where add-ons keep their own state."""
         if not isinstance(struct, Object | types.Armature | types.PoseBone | types.NodesModifier):
             return {}
-        return {name: value for name, value in super().custom_properties(struct).items() if not hasattr(value, "to_dict")}
+        return {
+            name: value for name, value in super().custom_properties(struct).items() if not hasattr(value, "to_dict")
+        }
 
     def refer_to(self, block: Object | Collection) -> str:
         return block.name_full if isinstance(block, Object) and not _is_scenery(block) else super().refer_to(block)

@@ -1,4 +1,4 @@
-"""How much of a body each bone carries, which decides its say in where the body faces."""
+"""How much of a body each bone carries, which is its weight in deciding where the body faces."""
 
 from collections import defaultdict
 
@@ -17,22 +17,21 @@ WEIGHED_VERTICES = 1000
 LEAST_WEIGHT = 0.25  # with which a vertex belongs to a bone
 LEAST_THICKNESS = 0.02  # of a part's length, so that a figure made of cards has weight too
 # Arms turn freely, with all that they hold. So does a head, but it also steadies a torso that twists in a run.
-SAY_OF_PART = {"arm": 0.02, "prop": 0.02, "head": 0.3, "tail": 0.1}
+INFLUENCE_OF_PART = {"arm": 0.02, "prop": 0.02, "head": 0.3, "tail": 0.1}
 # Modifiers through which a part may follow the bones without naming them.
 FOLLOWING = {"ARMATURE", "MESH_DEFORM", "SURFACE_DEFORM", "LATTICE", "HOOK", "SHRINKWRAP", "CURVE", "CLOTH", "NODES"}
 
 
 def bone_loads(rig: CharacterRig, surface: Surface, mesh: Mesh) -> dict[str, float]:
     """The bulk of the surface that each bone carries. Skin and rigid parts are measured alike."""
-    assert isinstance(rig.armature.data, bpy.types.Armature)
-    bones, obj = rig.armature.data.bones, surface.evaluated.original
+    bones, obj = rig.bones, surface.source
     carrier = carrying_bone(obj, rig.armature)
     is_skinned = obj.find_armature() == rig.armature
     parts = _skin_by_bone(surface, set(bones.keys())) if is_skinned or (not carrier and _follows(obj)) else {}
     if not parts and (carrier in bones or _rides_on(obj, rig.armature)):
         parts = {carrier: mesh.vertices}
     scale = length(surface.matrix[:3, :3].T)
-    return {name: _bulk(points * scale) * _say(bones.get(name)) for name, points in parts.items() if len(points)}
+    return {name: _bulk(points * scale) * _influence(bones.get(name)) for name, points in parts.items() if len(points)}
 
 
 def _skin_by_bone(surface: Surface, bones: set[str]) -> dict[str, Floats]:
@@ -72,10 +71,10 @@ def _bulk(points: Floats) -> float:
     return float(extents.max() * max(extents.min(), LEAST_THICKNESS * extents.max()) ** 2)
 
 
-def _say(bone: bpy.types.Bone | None) -> float:
-    """By the nearest bone, from this one up, whose name tells a part of the body."""
+def _influence(bone: bpy.types.Bone | None) -> float:
+    """Go by the nearest bone, from this one up, whose name tells a part of the body."""
     while bone:
         if (part := read_bone_name(bone.name).part) not in ("", "helper", "eye", "muzzle"):
-            return SAY_OF_PART.get(part, 1.0)
+            return INFLUENCE_OF_PART.get(part, 1.0)
         bone = bone.parent
     return 1.0

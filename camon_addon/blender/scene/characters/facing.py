@@ -22,6 +22,8 @@ HOW_TO_SET = "If that is wrong, set Front under Subjects, or give --front."
 
 
 class Facing:
+    """Call `weigh` for each surface, `record` on each frame, and then `finish`."""
+
     def __init__(self, root: bpy.types.Object | None, rig: CharacterRig | None, bone: str, forward: str) -> None:
         """`forward` is a key of `AXES` in the root's own space, or "AUTO" to ask the bones."""
         self._root, self._rig, self._bone, self._forward = root, rig, bone, forward

@@ -1,13 +1,13 @@
 """Finding a character's head."""
 
 import re
-from typing import Any
 
 import numpy as np
+from bpy.types import Depsgraph, Object
 
 from ....geometry.arrays import Floats, transform
 from ....geometry.meshes import Mesh
-from ..members import CharacterRig, instanced_collection, lineage
+from ..members import CharacterRig, lineage
 from ..surfaces import Surface
 from .skinning import BoneRegion
 
@@ -20,23 +20,22 @@ def _is_head(name: str) -> bool:
 
 
 class HeadFinder:
-    """By a bone named head, else by an object so named, else by height."""
+    """Finds the head by a bone named head, else by an object so named, else by height."""
 
-    def __init__(self, rig: CharacterRig | None, members: set[Any]) -> None:
+    def __init__(self, rig: CharacterRig | None, members: set[Object]) -> None:
         self._region, self._found, self._box = None, [], None
-        bones = [bone for bone in rig.armature.data.bones if _is_head(bone.name)] if rig else []
+        bones = [bone for bone in rig.bones if _is_head(bone.name)] if rig else []
         if rig and bones:
             bone = min(bones, key=lambda bone: (not bone.use_deform, len(bone.parent_recursive)))
-            objects = instanced_collection(rig.instancers[-1]).all_objects if rig.instancers else members
-            self._region = BoneRegion(rig, bone.name, list(objects))
+            self._region = BoneRegion(rig, bone.name, members)
 
-    def consider(self, surface: Surface, mesh: Mesh, depsgraph: Any) -> None:
+    def consider(self, surface: Surface, mesh: Mesh, depsgraph: Depsgraph) -> None:
         if self._box is not None:
             return
         if self._region:
             vertices = mesh.vertices[np.unique(mesh.triangles[self._region.triangles(surface, mesh, depsgraph)])]
         else:
-            named = any(_is_head(obj.name) for obj in lineage(surface.evaluated.original))
+            named = any(_is_head(obj.name) for obj in lineage(surface.source))
             vertices = mesh.vertices if named else mesh.vertices[:0]
         if len(vertices):
             self._found.append(transform(surface.matrix, vertices))

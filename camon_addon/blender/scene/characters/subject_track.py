@@ -1,9 +1,9 @@
 """Recording one subject, frame by frame."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import bpy
 import numpy as np
+from bpy.types import Collection, Depsgraph, Object, Scene
 
 from ....core.errors import CamOnError, unknown_name
 from ....geometry.arrays import Bools, Floats, hold_nearest, length, transform
@@ -12,7 +12,8 @@ from ....geometry.meshes import Mesh, join
 from ....geometry.rays.obstacles import PlacedMesh
 from ....shots.report import frames_label
 from ...properties.shot_queries import subject_bone, subject_name, subject_target
-from ..members import instanced_collection, main_rig, topmost, with_attached
+from ...properties.subject import CamOnSubject, SubjectPart
+from ..members import main_rig, topmost, with_attached
 from ..surfaces import Surface
 from .facing import Facing
 from .heads import HeadFinder
@@ -20,24 +21,24 @@ from .skinning import BoneRegion
 
 
 class Casting(NamedTuple):
-    """Who a subject is, apart from what is asked of it."""
+    """Which objects a subject consists of and which part is filmed, without its goals."""
 
     name: str
-    target: Any
+    target: Object | Collection | None
     bone: str = ""
     forward: str = "AUTO"
-    part: str = "WHOLE"
+    part: SubjectPart = "WHOLE"
     needs_eyes: bool = False
 
     @classmethod
-    def of(cls, subject: Any) -> "Casting":
+    def of(cls, subject: CamOnSubject) -> "Casting":
         target, bone = subject_target(subject), subject_bone(subject)
         part = "WHOLE" if bone else subject.part
         return cls(subject_name(subject), target, bone, subject.front, part, subject.anchor == "EYES" and not bone)
 
 
 class Body(NamedTuple):
-    """See `Subject` for the arrays."""
+    """A subject's shape and axes on each frame. `Subject` describes the arrays."""
 
     points: Floats
     outline: Floats
@@ -48,14 +49,15 @@ class Body(NamedTuple):
 
 
 class SubjectTrack:
-    def __init__(self, casting: Casting, scene: Any) -> None:
+    """Call `claim` for each new surface, `record` on each frame, and then `finish`."""
+
+    def __init__(self, casting: Casting, scene: Scene) -> None:
         self._casting, target, bone = casting, casting.target, casting.bone
         if target is None:
             raise CamOnError("A subject is empty or was deleted. Pick its object again, or remove it from the list.")
-        is_collection = isinstance(target, bpy.types.Collection)
-        if not is_collection and scene not in target.users_scene:
+        if isinstance(target, Object) and scene not in target.users_scene:
             raise CamOnError(f"Subject {target.name!r} was deleted from the scene. Pick another, or remove it.")
-        roots = list(target.all_objects) if is_collection else [target]
+        self.roots = roots = list(target.all_objects) if isinstance(target, Collection) else [target]
         self.members = with_attached(roots, scene.objects)
         self._rig = main_rig(self.members, bone)
         self._region = self._bone_region(target, bone, scene) if bone else None
@@ -68,19 +70,17 @@ class SubjectTrack:
         self._eyes: list[Floats | None] = []
         self._largest = np.eye(4)
 
-    def _bone_region(self, target: Any, bone: str, scene: Any) -> BoneRegion:
+    def _bone_region(self, target: Object | Collection, bone: str, scene: Scene) -> BoneRegion:
         if self._rig is None:
             rig = main_rig(self.members)
             if rig is None:
                 raise CamOnError(f"{target.name!r} has no armature, so no bone {bone!r}. Clear the subject's bone.")
-            raise unknown_name(f"bone in {rig.armature.name!r}", bone, rig.armature.data.bones.keys())
-        instancers = self._rig.instancers
-        if not instancers:
+            raise unknown_name(f"bone in {rig.armature.name!r}", bone, rig.bones.keys())
+        if not self._rig.instancers:
             self.members |= with_attached([self._rig.armature], scene.objects)
-        objects = instanced_collection(instancers[-1]).all_objects if instancers else self.members
-        return BoneRegion(self._rig, bone, list(objects))
+        return BoneRegion(self._rig, bone, self.members)
 
-    def claim(self, surface: Surface, mesh: Mesh, depsgraph: Any) -> Bools:
+    def claim(self, surface: Surface, mesh: Mesh, depsgraph: Depsgraph) -> Bools:
         """The triangles of a newly seen surface that belong to the subject."""
         if surface.owner not in self.members:
             return np.zeros(len(mesh.triangles), dtype=bool)
@@ -92,7 +92,7 @@ class SubjectTrack:
             self.facing.weigh(surface, mesh)
         return np.ones(len(mesh.triangles), dtype=bool)
 
-    def record(self, depsgraph: Any, parts: list[PlacedMesh]) -> None:
+    def record(self, depsgraph: Depsgraph, parts: list[PlacedMesh]) -> None:
         vertices = [transform(part.matrix, part.mesh.vertices) for part in parts]
         layout = tuple(size for part in parts for size in (len(part.mesh.vertices), len(part.mesh.triangles)))
         if parts and layout != self._layout:
@@ -135,7 +135,7 @@ class SubjectTrack:
         return Body(points, outline, axes[held], present, eyes if self._casting.needs_eyes else None, front_note)
 
 
-def _root(objects: list[Any]) -> Any:
+def _root(objects: list[Object]) -> Object | None:
     """The one object that carries all the others, if there is one."""
     tops = topmost(objects)
     return tops[0] if len(tops) == 1 else None

@@ -14,8 +14,8 @@ CORNER_WEIGHTS = np.random.default_rng(0).dirichlet((1, 1, 1), 16)  # of the poi
 class FaceOpacities:
     """Reads each object when a ray first meets it."""
 
-    def __init__(self, view_layer: bpy.types.ViewLayer) -> None:
-        self._materials = MaterialReader(view_layer)
+    def __init__(self, materials: MaterialReader) -> None:
+        self._materials = materials
         self._objects: dict[int, tuple[Transparency, Ints] | None] = {}
 
     def of(self, evaluated: bpy.types.Object, face: int, facing: float) -> float:

@@ -52,7 +52,9 @@ KnownMeshes = dict[tuple[int | _Slot, ...], Transparency | None]
 class MaterialReader:
     """Reads each material once, and collects notes for the artist. Make a new one for each job."""
 
-    def __init__(self, view_layer: bpy.types.ViewLayer, for_game: bool = False, textures: Textures | None = None) -> None:
+    def __init__(
+        self, view_layer: bpy.types.ViewLayer, for_game: bool = False, textures: Textures | None = None
+    ) -> None:
         """A game draws materials much as EEVEE does, whatever the scene's engine."""
         scene = view_layer.id_data
         assert isinstance(scene, bpy.types.Scene) and scene.eevee and scene.display and scene.display.shading

@@ -46,7 +46,7 @@ class Links:
 
     def is_animated(self, socket: Socket) -> bool:
         if (tree := socket.rna.id_data) not in self._animated:
-            self._animated[tree] = moving_paths(tree)
+            self._animated[tree] = moving_paths(tree) if tree else set()
         return bool(self._animated[tree]) and socket.rna.path_from_id("default_value") in self._animated[tree]
 
     def _feed(self, socket: bpy.types.NodeSocket) -> bpy.types.NodeSocket | None:
