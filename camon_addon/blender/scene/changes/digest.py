@@ -117,7 +117,8 @@ class Digest:
         ]
         for name, value in self.custom_properties(struct).items():
             if not self._walk.moving_paths or _custom_path(struct, name) not in self._walk.moving_paths:
-                found.append((name, self.describe(value)))
+                # Blender 4.5 reopens some switches of geometry nodes as numbers.
+                found.append((name, int(value) if isinstance(value, bool) else self.describe(value)))
         return found
 
     def block_contents(self, block: ID) -> list[object]:
