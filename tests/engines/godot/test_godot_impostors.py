@@ -117,7 +117,9 @@ def test_overlap_from_eight_sides_and_above_is_as_in_blender(run, layout):
     names = [f"{layout} {view} east" for view in range(len(DIRECTIONS))]
     found = measure(*(np.array([run.pictures[f"{name} {kind}"] for name in names]) for kind in ("mesh", "card")))
     assert found.overlap == pytest.approx(run.blender[layout].overlap, abs=0.03)
-    assert found.overlap > 0.85 and found.colour_error < 15
+    # These pictures are lit, so errors in the blended normals count too. The grids measure 8.5. The ring, whose views
+    # are 30° to 40° apart on a model with thin limbs, measures 13.2, although its albedo alone is off by only 1.2.
+    assert found.overlap > 0.85 and found.colour_error < (15 if layout == "ring" else 10)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -128,18 +130,20 @@ def test_every_view_is_lit_from_the_same_side_as_the_mesh(pictures, layout):
         mesh, card = ((brightness(east) - brightness(west))[both] for east, west in (meshes, cards))
         is_clear = np.abs(mesh) > 0.1
         assert is_clear.sum() > 30
-        assert np.mean(np.sign(mesh) == np.sign(card), where=is_clear) > 0.8, view
+        # The grids' worst view measures 0.95. The ring's is from straight above, beyond its highest ring, at 0.86.
+        assert np.mean(np.sign(mesh) == np.sign(card), where=is_clear) > (0.8 if layout == "ring" else 0.9), view
 
 
 @pytest.mark.parametrize("name", ["turned", "facing aside", "below", "flat", "edge", "far", "lamp"])
 def test_placements_cameras_and_maps_match_the_mesh(pictures, name):
     found = compared(pictures, name)
-    assert found.overlap > 0.85 and found.colour_error < 15
+    # Lit colour measures 11.9 when stretched and tilted, 13.5 from below, and at most 9.7 in the other pictures.
+    assert found.overlap > 0.85 and found.colour_error < (15 if name in ("turned", "below") else 11)
 
 
 def test_a_crowd_faces_plus_z_whichever_way_its_source_does(pictures):
     found = measure(pictures["facing aside mesh turned"][None], pictures["facing aside crowd"][None])
-    assert found.overlap > 0.85 and found.colour_error < 15
+    assert found.overlap > 0.85 and found.colour_error < 10
 
 
 def test_members_glide_between_physics_ticks_unless_they_are_reset(run):
@@ -150,7 +154,7 @@ def test_members_glide_between_physics_ticks_unless_they_are_reset(run):
 
 def test_a_flipped_instance_is_the_mirror_image(pictures):
     found = measure(pictures["flipped mesh"][None, :, ::-1], pictures["flipped card"][None])
-    assert found.overlap > 0.9 and found.colour_error < 12
+    assert found.overlap > 0.9 and found.colour_error < 10
 
 
 def test_the_lit_map_ignores_lights_and_no_normal_map_means_upwards(pictures):
