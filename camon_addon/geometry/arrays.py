@@ -42,8 +42,8 @@ def interpolate(at: Floats, known: Floats, values: Floats) -> Floats:
     return np.stack([np.interp(at, known, column) for column in values.T], axis=-1)
 
 
-def rows_of(array: NDArray[Any]) -> Iterator[Any]:
-    """As tuples, for code that takes one at a time. Millions of lists would keep the garbage collector busy."""
+def rows_of(array: Floats) -> Iterator[tuple[float, ...]]:
+    """Yield the rows as tuples. Millions of lists would keep the garbage collector busy."""
     return zip(*array.T.tolist(), strict=True)
 
 

@@ -98,7 +98,7 @@ class Heading:
 
 
 def _first_yaw(rotation: Floats) -> float:
-    """Of the front, or if that is nearer the vertical than the body's side is, of the level line square to its side."""
+    """Return the yaw of the front. If the front is steep, take the level line square to the body's side."""
     left, back = rotation[:, 0], rotation[:, 1]
     return _yaw(-back if abs(back[2]) < UPRIGHT else np.cross(left, UP))
 

@@ -22,7 +22,7 @@ def view_axes(aims: Floats) -> Floats:
 
 
 class Projection(NamedTuple):
-    """Each array is (points, t, n)."""
+    """Where points lie on screen. Each array is (points, t, n)."""
 
     x: Floats
     y: Floats
@@ -65,7 +65,7 @@ class Lens:
         return Projection(*clip)
 
     def in_frame(self, frames: Ints, seen: Projection) -> Bools:
-        """An array (t, n, points)."""
+        """Return whether each point is in view, as an array (t, n, points)."""
         inside = (seen.x >= 0) & (seen.x <= 1) & (seen.y >= 0) & (seen.y <= 1)
         inside &= (seen.depth >= self.near[frames, None]) & (seen.depth <= self.far[frames, None])
         return inside.transpose(1, 2, 0)

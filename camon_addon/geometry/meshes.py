@@ -28,7 +28,7 @@ class Mesh:
         return np.array([columns.min(axis=1), columns.max(axis=1)], dtype=float)
 
     def normals(self, triangles: Ints | slice = slice(None)) -> Floats:
-        """Each is twice as long as its triangle's area."""
+        """Return the triangles' normals, each as long as twice its triangle's area."""
         corners = self.vertices[self.triangles[triangles]].astype(float)
         return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
 
@@ -56,7 +56,7 @@ class Mesh:
 
 
 def join(meshes: Sequence[Mesh]) -> Mesh:
-    """The result is see-through only if every mesh is."""
+    """Merge meshes into one. The result is see-through only if every mesh is."""
     transparencies = [mesh.transparency for mesh in meshes if mesh.transparency]
     transparency = join_transparencies(transparencies) if len(transparencies) == len(meshes) else None
     offsets = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes[:-1])])
@@ -83,7 +83,7 @@ def overlap(first: Floats, second: Floats) -> Bools:
 
 
 def sides_beyond(columns: Floats, box: Floats) -> Ints:
-    """For points (..., 3, n), a bit for each side. Points that share one have nothing of the box between them."""
+    """Return outcodes of points (..., 3, n): a bit for each side of the box that a point lies beyond."""
     low, high = box.astype(columns.dtype)[..., None]
     beyond = np.concatenate([columns < low, columns > high], axis=-2)
     return np.einsum("s,...sn->...n", SIDE_BITS, beyond.view(np.uint8))

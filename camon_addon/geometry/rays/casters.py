@@ -13,7 +13,7 @@ from ..meshes import Mesh
 
 
 class RayTree(Protocol):
-    """Rays are float32 arrays (n, 3). Each runs from its start over the fraction `reach` of its span."""
+    """Casts rays, as float32 arrays (n, 3), at one mesh. Each covers the fraction `reach` of its span."""
 
     def blocked(self, starts: Floats, spans: Floats, reach: Floats) -> Bools: ...
 

@@ -12,7 +12,7 @@ Rays = tuple[Floats, Floats]  # starts and spans, as a `RayTree` takes them
 
 
 class Lines:
-    """Starts and ends (t, ..., 3) are transformed before they are broadcast against each other, which is far cheaper.
+    """Line segments whose starts and ends (t, ..., 3) are transformed before they are broadcast, which is cheaper.
 
     They are kept side by side as columns (t, 4, points), so that numpy's inner loops are long.
     """

@@ -16,7 +16,7 @@ CHUNK_TRIANGLES = 100_000  # a tree's build cannot be interrupted, so none may b
 
 @dataclass(frozen=True, eq=False)
 class Obstacle:
-    """A still obstacle has one row in `mesh_at` and `matrices`; a mover has one for each frame."""
+    """Something that rays can meet. `mesh_at` and `matrices` have one row if it is still, else one a frame."""
 
     meshes: tuple[Mesh, ...]
     mesh_at: Ints  # -1 while it does not render
@@ -76,7 +76,7 @@ def _in_world(item: PlacedMesh, origin: Floats) -> Mesh:
 
 
 def _within(mesh: Mesh, box: Floats) -> Mesh:
-    """Without the triangles whose corners all lie beyond one side of the box."""
+    """Drop the triangles whose corners all lie beyond one side of the box."""
     first, second, third = sides_beyond(np.ascontiguousarray(mesh.vertices.T), box)[mesh.triangles.T]
     return mesh.subset(first & second & third == 0)
 

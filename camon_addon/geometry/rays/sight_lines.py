@@ -25,7 +25,7 @@ class Passage(NamedTuple):
 def pass_through(
     mesh: Mesh, tree_of: Callable[[Mesh], RayTree], starts: Floats, spans: Floats, reach: Floats
 ) -> Passage:
-    """The rays are as a `RayTree` takes them."""
+    """Follow rays, given as for a `RayTree`, through all the layers of a see-through mesh."""
     assert mesh.transparency
     triangles, fractions = tree_of(mesh).first_hit(starts, spans, reach.copy())
     met = np.flatnonzero(triangles >= 0)

@@ -33,6 +33,8 @@ LEFT, MIDDLE, RIGHT = 1, 0, -1
 
 
 class BoneName(NamedTuple):
+    """What a bone's name tells."""
+
     part: str  # a key of PARTS, or empty
     side: int
     words: tuple[str, ...]  # without the side, so the two bones of a pair have the same

@@ -10,6 +10,8 @@ HOLDING_INFLUENCE = 0.5
 
 
 class CarriedProps:
+    """Tells which of a subject's objects are props, and when they are put down."""
+
     def __init__(self, members: set[bpy.types.Object], roots: Iterable[bpy.types.Object]) -> None:
         """`members` are the roots with all that they ever carry."""
         self._members, self._carried = members, carried_by(members)

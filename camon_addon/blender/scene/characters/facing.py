@@ -167,7 +167,7 @@ def _posed_axes(posed: Floats, rest: Floats) -> Floats:
 
 
 def _pose_matrices(armature: bpy.types.Object) -> Floats:
-    """Those of the bones, and last the identity, for what the object carries itself."""
+    """Return the bones' matrices, and last the identity, for what the object carries itself."""
     assert armature.pose
     values = np.empty((len(armature.pose.bones) + 1, 4, 4), dtype=np.float32)
     armature.pose.bones.foreach_get("matrix", values[:-1].ravel())

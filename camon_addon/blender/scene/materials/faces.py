@@ -12,14 +12,14 @@ CORNER_WEIGHTS = np.random.default_rng(0).dirichlet((1, 1, 1), 16)  # of the poi
 
 
 class FaceOpacities:
-    """Reads each object when a ray first meets it."""
+    """A cache of objects' transparency, read when a ray first meets each."""
 
     def __init__(self, materials: MaterialReader) -> None:
         self._materials = materials
         self._objects: dict[int, tuple[Transparency, Ints] | None] = {}
 
     def of(self, evaluated: bpy.types.Object, face: int, facing: float) -> float:
-        """The mean over the face. `facing` is the cosine between its normal and the way back along the ray."""
+        """Return the mean opacity of a face. `facing` is as in `RayHit`."""
         if evaluated.session_uid not in self._objects:
             self._objects[evaluated.session_uid] = self._read(evaluated)
         if (found := self._objects[evaluated.session_uid]) is None:

@@ -16,7 +16,7 @@ DARKEST_CLEAR = 0.25  # darker glass dims what is behind it
 
 
 class ShaderReader:
-    """For one material."""
+    """Reads the shaders of one material."""
 
     def __init__(self, values: ValueReader) -> None:
         self._values = values
@@ -24,7 +24,7 @@ class ShaderReader:
         self.refracts = False
 
     def transmittance(self, socket: Socket) -> Value:
-        """Of the shader that arrives at an input."""
+        """Return how much shows through the shader that arrives at an input."""
         return self._or_nothing(self._read, socket)
 
     def _or_nothing(self, read: Callable[[Socket], Value], socket: Socket) -> Value:

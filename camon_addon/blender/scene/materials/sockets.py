@@ -30,7 +30,7 @@ class Socket(NamedTuple):
 
 
 class Links:
-    """Blender searches all links of a tree for each socket, so this lists them once."""
+    """An index of node trees' links. Blender would search all of a tree's links for each socket."""
 
     def __init__(self) -> None:
         self._feeds: dict[bpy.types.ID, dict[bpy.types.NodeSocket | None, bpy.types.NodeSocket | None]] = {}
