@@ -3,10 +3,9 @@
 import bpy
 
 from ..camon_addon.blender.shots.presets import BUNDLED
-from . import interruptions, levels, shots
-from .impostors import baking
+from . import impostors, interruptions, levels, shots
 
-CLASSES = (*shots.CLASSES, *levels.CLASSES, *baking.CLASSES)
+CLASSES = (*shots.CLASSES, *levels.CLASSES, *impostors.CLASSES)
 
 
 def register() -> None:

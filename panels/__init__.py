@@ -2,10 +2,9 @@
 
 import bpy
 
-from . import jobs, levels, shots
-from .impostors import baking
+from . import impostors, jobs, levels, shots
 
-CLASSES = (jobs.CAMON_PT_jobs, *shots.CLASSES, *levels.CLASSES, *baking.CLASSES)  # in the sidebar's order
+CLASSES = (jobs.CAMON_PT_jobs, *shots.CLASSES, *levels.CLASSES, *impostors.CLASSES)  # in the sidebar's order
 
 
 def register() -> None:
