@@ -10,8 +10,8 @@ import bpy
 from bpy.types import Area, Depsgraph, Scene
 
 from ...camon_addon.blender import lazy_imports
-from ...camon_addon.blender.data.clock import Clock
 from ...camon_addon.blender.data.drawing import is_playing, main_region, redraw_viewports, view_3d, viewports
+from ...camon_addon.blender.data.keys.clock import Clock
 from ...camon_addon.blender.data.narrowing import typed_context
 from ...camon_addon.blender.data.units import frame_rate
 from ...camon_addon.blender.properties.access import level_settings

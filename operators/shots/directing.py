@@ -1,9 +1,9 @@
 """The buttons that steer the solver: matching a view, pins, volumes, the camera's layer and the follow camera."""
 
 from ...camon_addon.blender import lazy_imports
-from ...camon_addon.blender.data.animation import active_curves
-from ...camon_addon.blender.data.clock import Clock
 from ...camon_addon.blender.data.fields import int_field
+from ...camon_addon.blender.data.keys.animation import active_curves
+from ...camon_addon.blender.data.keys.clock import Clock
 from ...camon_addon.blender.data.narrowing import Context, present
 from ...camon_addon.blender.properties.camera_layer import add_layer
 from ...camon_addon.blender.properties.shot import CamOnShot

@@ -74,13 +74,13 @@ def test_esc_at_the_later_stages_changes_nothing(name, last, state, monkeypatch)
 @pytest.mark.parametrize(
     ("name", "module", "function"),
     [
-        ("solve_camera", "data.keyframes", "splice"),
-        ("solve_all", "data.keyframes", "splice"),
+        ("solve_camera", "data.keys.keyframes", "splice"),
+        ("solve_all", "data.keys.keyframes", "splice"),
         ("solve_all", "shots.sequence", "fingerprint"),
         ("solve_part", "shots.sequence", "fingerprint"),
         ("apply_alternative", "shots.sequence", "fingerprint"),
         ("find_alternatives", "shots.alternatives", "pack"),
-        ("level_bake", "data.keyframes", "splice"),
+        ("level_bake", "data.keys.keyframes", "splice"),
         ("level_place", "floors.place_cameras", "new_prism"),
         ("level_import", "levels.building", "new_object"),
     ],

@@ -6,7 +6,7 @@ import pytest
 from support import scenes
 
 from camon_addon import api
-from camon_addon.blender.data.animation import active_curves
+from camon_addon.blender.data.keys.animation import active_curves
 from camon_addon.blender.scene import motion_cache, reader
 from camon_addon.blender.shots.snapshot import take_snapshot
 from camon_addon.core.progress import drain

@@ -9,7 +9,7 @@ from support import scenes
 from support.footage import causes, watch
 
 from camon_addon import api
-from camon_addon.blender.data.animation import animated_paths
+from camon_addon.blender.data.keys.animation import animated_paths
 from camon_addon.blender.shots import shot_list
 
 

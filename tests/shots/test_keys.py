@@ -10,7 +10,7 @@ from support import scenes
 from support.footage import inventory, keys_of, watch
 
 from camon_addon import api
-from camon_addon.blender.data.animation import active_curves
+from camon_addon.blender.data.keys.animation import active_curves
 from camon_addon.blender.properties.stored_report import stored_report
 from camon_addon.blender.shots import requests, solve_shot
 

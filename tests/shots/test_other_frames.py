@@ -7,9 +7,9 @@ from support import scenes
 from support.footage import inventory, keys_of, watch
 
 from camon_addon import api
-from camon_addon.blender.data.animation import active_curves
-from camon_addon.blender.data.clock import Clock
-from camon_addon.blender.data.splicing import Seam, Window, splice
+from camon_addon.blender.data.keys.animation import active_curves
+from camon_addon.blender.data.keys.clock import Clock
+from camon_addon.blender.data.keys.splicing import Seam, Window, splice
 from camon_addon.blender.shots import solve_shot
 from camon_addon.geometry.curves import fit_keys
 

@@ -7,7 +7,7 @@ import numpy as np
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 
-from camon_addon.blender.data.animation import active_curves
+from camon_addon.blender.data.keys.animation import active_curves
 
 
 @dataclass

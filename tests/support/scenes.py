@@ -5,7 +5,7 @@ import math
 import bpy
 import numpy as np
 
-from camon_addon.blender.data.animation import active_curves
+from camon_addon.blender.data.keys.animation import active_curves
 from camon_addon.cli.demo.props import add_object, solid
 
 

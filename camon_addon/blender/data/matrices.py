@@ -7,7 +7,7 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...geometry.arrays import Floats
-from .animation import moves_itself
+from .keys.animation import moves_itself
 
 
 def to_array(matrix: Matrix) -> Floats:

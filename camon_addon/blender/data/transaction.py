@@ -7,7 +7,7 @@ import bpy
 from bpy.types import ID, bpy_struct
 
 from .deleted_data import exists, remove_blocks
-from .keyframes import KeyWriter
+from .keys.keyframes import KeyWriter
 from .narrowing import present
 from .property_values import put_back, values_of
 

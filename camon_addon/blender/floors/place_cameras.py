@@ -12,7 +12,7 @@ from ...floors.placement.place_one import camera_for
 from ...floors.placement.proposal import camera_of
 from ...levels import model
 from ...levels.level_file import scaled
-from ..data.animation import moves_itself
+from ..data.keys.animation import moves_itself
 from ..data.narrowing import camera_data
 from ..data.transaction import Transaction
 from ..data.versions import stamp

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bpy.types import ID, Action, ActionSlot, AnimData, FCurve, Key, NlaStrip, Object
 from bpy_extras.anim_utils import action_get_channelbag_for_slot
 
-from ..data.animation import channelbag, unkeyed_poses_kept, write_property
+from ..data.keys.animation import channelbag, unkeyed_poses_kept, write_property
 from ..data.property_values import put_back
 from ..data.transaction import Transaction
 from ..scene.members import main_rig

@@ -8,8 +8,8 @@ from mathutils import Matrix, Vector
 from ...geometry.arrays import Floats
 from ...levels import model
 from ...levels.level_file import scaled
-from ..data.animation import active_curves
-from ..data.clock import Clock
+from ..data.keys.animation import active_curves
+from ..data.keys.clock import Clock
 from ..data.narrowing import camera_data
 from ..properties.access import part_settings
 from ..properties.part_roles import PartRole, role_of

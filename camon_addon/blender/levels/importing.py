@@ -13,9 +13,9 @@ from ...core.progress import Work
 from ...core.records import rounded
 from ...levels import model
 from ...levels.level_file import read_level, scaled
-from ..data.animation import moves_itself
 from ..data.blend_files import resolved
 from ..data.deleted_data import remove_blocks
+from ..data.keys.animation import moves_itself
 from ..data.narrowing import instance_of
 from ..data.transaction import Transaction
 from ..data.versions import stamp

@@ -14,10 +14,10 @@ from ...geometry.curves import Keys, fit_keys
 from ...geometry.rotations import to_channels
 from ...levels.director.playback import Playback
 from ...levels.director.view import View
-from ..data.clock import Clock
-from ..data.markers import add_marker, remove_marker
+from ..data.keys.clock import Clock
+from ..data.keys.markers import add_marker, remove_marker
+from ..data.keys.splicing import Window
 from ..data.narrowing import camera_data, instance_of
-from ..data.splicing import Window
 from ..data.transaction import Transaction
 from ..data.units import frame_rate
 from ..properties.part_roles import adopt, in_metres, role_of

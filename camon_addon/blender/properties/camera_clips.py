@@ -2,8 +2,8 @@
 
 from bpy.types import Object, Scene
 
-from ..data.animation import CameraBlock, active_curves, animated_paths
-from ..data.clock import Clock
+from ..data.keys.animation import CameraBlock, active_curves, animated_paths
+from ..data.keys.clock import Clock
 from ..data.narrowing import camera_data
 from ..data.units import frame_rate
 from . import shot_queries

@@ -4,8 +4,8 @@ import bpy
 from bpy.types import Constraint, CopyTransformsConstraint, FModifierNoise, Object, Scene
 from mathutils import Matrix
 
-from ..data.animation import active_curves
-from ..data.clock import Clock
+from ..data.keys.animation import active_curves
+from ..data.keys.clock import Clock
 from ..data.narrowing import instance_of
 from ..data.units import frame_rate
 from ..data.versions import stamp

@@ -9,8 +9,8 @@ from bpy.types import Collection, Object, Scene
 
 from ...shots.motions import MOTIONS
 from ...shots.solvers import SOLVERS
-from ..data.clock import Clock
 from ..data.fields import Group, Rows
+from ..data.keys.clock import Clock
 from .access import scene_of, scene_settings
 
 if TYPE_CHECKING:  # the property classes import this module

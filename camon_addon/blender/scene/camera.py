@@ -11,10 +11,10 @@ from ...geometry.arrays import Floats
 from ...geometry.lens import Lens
 from ...geometry.rotations import from_channels, nearest_rotation
 from ...shots.channels import Mount
-from ..data.animation import CameraBlock, active_curves, driven_paths, moving_paths
+from ..data.keys.animation import CameraBlock, active_curves, driven_paths, moving_paths
+from ..data.keys.splicing import Window
 from ..data.matrices import to_array
 from ..data.narrowing import camera_data, present
-from ..data.splicing import Window
 from ..data.versions import check_group
 from ..properties.camera_layer import is_layer_constraint
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bpy.types import Armature, ArmatureBones, ArmatureModifier, ChildOfConstraint, Collection, LayerCollection, Object
 
-from ..data.animation import moving_paths
+from ..data.keys.animation import moving_paths
 from ..data.narrowing import instance_of
 from ..properties.access import part_settings
 from ..properties.part_roles import SHAPED

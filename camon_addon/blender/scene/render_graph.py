@@ -14,8 +14,8 @@ from bpy.types import ID, Depsgraph, Image, Object, RenderEngine, Scene, ViewLay
 
 from ...core.errors import CamOnError
 from ...core.progress import Progress, Work
-from ..data.animation import unkeyed_poses_kept, write_property
 from ..data.deleted_data import exists, remove_blocks
+from ..data.keys.animation import unkeyed_poses_kept, write_property
 from ..data.narrowing import instance_of, present, typed_context
 from ..properties.camera_layer import is_layer_constraint
 from .members import rendered_by

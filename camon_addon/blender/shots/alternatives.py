@@ -21,9 +21,9 @@ from ...shots.scene import CameraBatch, ShotScene
 from ...shots.solvers import DEFAULT_SOLVER
 from ...shots.solvers.pareto.alternatives import Alternative, find_alternatives
 from ...shots.thumbnail import thumbnail
-from ..data.animation import animated_paths
-from ..data.clock import Clock
-from ..data.keyframes import Span
+from ..data.keys.animation import animated_paths
+from ..data.keys.clock import Clock
+from ..data.keys.keyframes import Span
 from ..data.transaction import transaction
 from ..properties import shot_queries
 from ..properties.access import scene_of

@@ -9,11 +9,11 @@ from bpy.types import Camera, Depsgraph, Object, Scene, ViewLayer
 from ...core.progress import Work
 from ...geometry.curves import Keys
 from ...shots.channels import CameraKeys
-from ..data.animation import CameraBlock, active_curves, animated_paths, strip_channels
-from ..data.clock import Clock
-from ..data.keyframes import Samples, Span
+from ..data.keys.animation import CameraBlock, active_curves, animated_paths, strip_channels
+from ..data.keys.clock import Clock
+from ..data.keys.keyframes import Samples, Span
+from ..data.keys.splicing import Seam, Window
 from ..data.narrowing import camera_data, instance_of, present
-from ..data.splicing import Seam, Window
 from ..data.transaction import Transaction
 from ..properties.shot import CamOnShot
 from ..properties.shot_queries import flows_on, frame_range, ready_shots

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 import bpy
 from bpy.types import Object, Scene, TimelineMarker
 
-from ..data.clock import Clock
 from ..data.deleted_data import remove_blocks
-from ..data.markers import add_marker, remove_marker
+from ..data.keys.clock import Clock
+from ..data.keys.markers import add_marker, remove_marker
 from ..data.narrowing import camera_data, present
 from ..data.transaction import Transaction, transaction
 from ..properties.access import part_settings, scene_of

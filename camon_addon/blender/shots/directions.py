@@ -14,7 +14,7 @@ from ...shots.editing.continuity import reverse_pose, side_of_line
 from ...shots.model import CutRule, Pin
 from ...shots.motions import MOTIONS
 from ...shots.report import frames_label
-from ..data.keyframes import Span
+from ..data.keys.keyframes import Span
 from ..data.narrowing import present
 from ..properties import shot_queries
 from ..properties.access import scene_of

@@ -2,7 +2,7 @@
 
 from bpy.types import Camera, Scene
 
-from ..data.clock import Clock
+from ..data.keys.clock import Clock
 from ..data.versions import FORMAT_VERSION
 from ..properties import shot_queries
 from ..properties.access import scene_of, scene_settings

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 from bpy.types import Collection, Object, Scene
 
-from ..data.animation import channelbag
-from ..data.clock import Clock
 from ..data.fields import Group, Rows
+from ..data.keys.animation import channelbag
+from ..data.keys.clock import Clock
 from ..data.versions import stamp
 from ..properties.access import scene_of, scene_settings
 from ..properties.scene_checks import check_scene

@@ -21,7 +21,7 @@ from ...shots.motions import MOTIONS
 from ...shots.reach import reach_boxes
 from ...shots.scene import ShotScene
 from ...shots.solvers import SOLVERS
-from ..data.keyframes import Span
+from ..data.keys.keyframes import Span
 from ..data.matrices import to_array
 from ..data.narrowing import present
 from ..data.units import frame_rate

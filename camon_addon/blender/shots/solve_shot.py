@@ -13,8 +13,8 @@ from ...shots.editing.mirroring import better_side
 from ...shots.model import Pin
 from ...shots.report import Report, frames_label
 from ...shots.solve import solve
-from ..data.animation import active_curves
-from ..data.clock import Clock
+from ..data.keys.animation import active_curves
+from ..data.keys.clock import Clock
 from ..data.narrowing import camera_data
 from ..data.transaction import Transaction
 from ..properties.access import scene_of

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...blender.data.animation import active_curves
+from ...blender.data.keys.animation import active_curves
 from ...blender.data.narrowing import camera_data, mesh_of
 from ...blender.levels import creating
 from ...blender.properties.access import (

@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Collection, Object, Scene
 
 from ... import api
-from ...blender.data.animation import active_curves
+from ...blender.data.keys.animation import active_curves
 from ...blender.levels.creating import new_rail
 from ...blender.properties.access import (
     bake_settings,

@@ -8,9 +8,9 @@ from bpy.types import Mesh, Scene
 
 from ....core.errors import CamOnError
 from ....core.files import scratch_folder
-from ...data.animation import unkeyed_poses_kept
 from ...data.blend_files import quiet
 from ...data.deleted_data import remove_blocks
+from ...data.keys.animation import unkeyed_poses_kept
 from ...data.narrowing import typed_context
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bpy.types import Collection, LayerCollection, Object, ViewLayer
 
-from ...data.animation import moves_itself
+from ...data.keys.animation import moves_itself
 from ...data.narrowing import present
 from ...properties.access import part_settings
 from ...properties.level import CamOnPart

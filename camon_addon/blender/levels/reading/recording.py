@@ -10,7 +10,7 @@ from bpy.types import CopyLocationConstraint, Depsgraph, Object, ViewLayer
 from ....core.progress import Work, portion
 from ....geometry.arrays import UP, Floats, transform
 from ....geometry.rays.obstacles import PlacedMesh
-from ...data.animation import keyed_paths, moves_itself
+from ...data.keys.animation import keyed_paths, moves_itself
 from ...data.matrices import to_array
 from ...data.narrowing import camera_data, present
 from ...properties.access import part_settings

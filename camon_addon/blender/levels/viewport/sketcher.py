@@ -10,7 +10,7 @@ from ....geometry.arrays import Floats, length
 from ....levels import model
 from ....levels.director.dolly import Dolly
 from ....levels.director.situation import Index, Situation, Sphere, Stage
-from ...data.animation import moves_itself
+from ...data.keys.animation import moves_itself
 from ...data.narrowing import instance_of
 from ...data.units import metres_per_unit
 from ...properties.access import level_settings

@@ -11,7 +11,7 @@ import numpy as np
 from bpy import types
 from bpy.types import ID, Collection, Material, Mesh, Object, Property, PropertyGroup, Scene, bpy_struct
 
-from ...data.animation import channelbag
+from ...data.keys.animation import channelbag
 from ...properties.access import object_settings
 from ..materials.reader import MaterialReader
 from ..materials.textures import ImageNames

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import bpy
 
-from ...data.animation import moving_paths
+from ...data.keys.animation import moving_paths
 
 
 class Unreadable(Exception):

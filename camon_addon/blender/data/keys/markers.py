@@ -2,8 +2,8 @@
 
 from bpy.types import Object, Scene, TimelineMarker
 
-from .narrowing import instance_of
-from .transaction import Transaction
+from ..narrowing import instance_of
+from ..transaction import Transaction
 
 
 def add_marker(scene: Scene, name: str, frame: int, camera: Object | None, changes: Transaction) -> TimelineMarker:

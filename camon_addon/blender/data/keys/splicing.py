@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 from bpy.types import FCurve, Keyframe
 
-from ...geometry.arrays import Floats
+from ....geometry.arrays import Floats
 from .clock import Clock
 
 if TYPE_CHECKING:  # it needs scipy, and this module is imported when the add-on is enabled
-    from ...geometry.curves import Keys
+    from ....geometry.curves import Keys
 
 GUARD_LEAD = 0.1  # frames from the guard key before a range to the step into it
 Point = tuple[float, ...]  # time and value

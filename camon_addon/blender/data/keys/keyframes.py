@@ -15,14 +15,14 @@ import bpy
 import numpy as np
 from bpy.types import Action, AnimData, FCurve, Keyframe, Object
 
+from ..deleted_data import exists, remove_blocks
+from ..narrowing import present
+from ..versions import FORMAT_VERSION
 from .animation import CameraBlock, active_curves, channelbag
-from .deleted_data import exists, remove_blocks
-from .narrowing import present
 from .splicing import Seam, Window, key_samples, splice
-from .versions import FORMAT_VERSION
 
 if TYPE_CHECKING:  # it needs scipy, and this module is imported when the add-on is enabled
-    from ...geometry.curves import Keys
+    from ....geometry.curves import Keys
 
 Samples = dict[tuple[str, int], dict[float, float]]  # for each data path and index, values by time
 

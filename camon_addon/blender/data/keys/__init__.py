@@ -1,0 +1,1 @@
+"""The timeline: reading animation, writing keys and markers, and Time Stretching."""
