@@ -132,7 +132,7 @@ def main() -> None:
     began = time.perf_counter()
     offers = drain(offer_alternatives(shot, layer))
     print(f"Find Alternatives: {len(offers)} answers in {time.perf_counter() - began:.1f} s")
-    scene = drain(take_snapshot(shot, present(scene_of(shot).camera), layer)).stage()
+    scene = drain(take_snapshot(shot, present(scene_of(shot).camera), layer)).shot_scene()
     ours, theirs = np.array([hypervolumes(scene, seed) for seed in SEEDS]).T
     print(f"Hypervolume: ours {ours.mean():.3f}, pymoo {theirs.mean():.3f}, ratio {ours.mean() / theirs.mean():.3f}")
     print(f"Least ratio for one seed: {(ours / theirs).min():.3f}")

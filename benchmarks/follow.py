@@ -38,7 +38,7 @@ def main() -> None:
         shot = api.add_shot("Hero")
         shot.solver = "FOLLOW"
         shot_scene, times = (
-            drain(take_snapshot(shot, present(scene_of(shot).camera), typed_context().view_layer)).stage(),
+            drain(take_snapshot(shot, present(scene_of(shot).camera), typed_context().view_layer)).shot_scene(),
             [],
         )
         for camera in (lambda shot_scene: drain(solve_follow(shot_scene)), spring_arm):

@@ -51,7 +51,7 @@ def solver_figures(path: Path, settings: Mapping[str, object]) -> tuple[float, f
 
 def spring_arm_figures(path: Path) -> tuple[float, float, int]:
     shot = published_shot(path)
-    scene = drain(take_snapshot(shot, present(scene_of(shot).camera), typed_context().view_layer)).stage()
+    scene = drain(take_snapshot(shot, present(scene_of(shot).camera), typed_context().view_layer)).shot_scene()
     take = drain(assess.measure_take(scene, *spring_arm(scene), cuts=()))
     return assess.mean_visibility(take)[0], assess.fitness(*assess.weights_and_scores(take)), jumps(take.eyes, [])
 

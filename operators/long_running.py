@@ -7,7 +7,7 @@ from typing import Generic
 import bpy
 from bpy.types import Event, Operator
 
-from ..camon_addon.blender.data.deleted_data import Census
+from ..camon_addon.blender.data.deleted_data import DeletionGuard
 from ..camon_addon.blender.data.drawing import viewports
 from ..camon_addon.blender.data.narrowing import Context, typed_context
 from ..camon_addon.core.progress import Progress, Result, Work, drain
@@ -27,7 +27,7 @@ class _Run:
     """One operator's work between its slices. It is kept apart from the operator, which Blender may free."""
 
     def __init__(self, work: Work[object], context: Context, survives_saving: bool) -> None:
-        self._work, self._census, self.survives_saving = work, Census(context.scene), survives_saving
+        self._work, self._deletions, self.survives_saving = work, DeletionGuard(context.scene), survives_saving
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
         self.is_in_slice, self.interruption = False, ""
         _runs.append(self)
@@ -35,7 +35,7 @@ class _Run:
 
     def advance(self) -> None:
         """Work for one slice of time. When the work is done, StopIteration is raised with its result."""
-        self._census.check()
+        self._deletions.check()
         deadline, self.is_in_slice = time.monotonic() + SLICE_SECONDS, True
         try:
             progress = next(self._work)

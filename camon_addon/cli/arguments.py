@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
+from ..shots.solvers import SOLVERS
+
 
 class UsageError(Exception):
     """Arguments that the command does not accept."""
@@ -63,7 +65,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, _Parser]]:
     solve.add_argument("--size", type=float, help="share of the frame that the subject fills (default 0.5)")
     solve.add_argument("--view", metavar="front|behind|left|right|AZ,EL", help="the side to film from, or degrees")
     solve.add_argument("--at", metavar="X,Y", help="position in the frame, from 0,0 at the bottom left to 1,1")
-    solve.add_argument("--solver", metavar="hybrid|reactive|pareto|follow", help="default hybrid")
+    solve.add_argument("--solver", metavar="|".join(SOLVERS).lower(), help="default hybrid")
     solve.add_argument("--motion", metavar="free|static|pan|dolly|orbit", help="default free, or the preset's")
     solve.add_argument("--preset", metavar="NAME", help="a kind of shot such as close-up, or a follow profile")
     solve.add_argument("--frames", type=_frames, metavar="A-B", help="default: the scene's range")

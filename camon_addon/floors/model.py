@@ -17,7 +17,7 @@ class Walker(NamedTuple):
     jump_reach: float
 
 
-class Goals(NamedTuple):
+class FloorGoals(NamedTuple):
     """How well the player must be seen, and the framing that placed cameras aim for."""
 
     least_visibility: float = 0.8

@@ -52,7 +52,7 @@ def _thinned(samples: tuple[Ints, Floats], chosen: Ints, count: int) -> tuple[In
 
 
 def _spread_vertices(body: Mesh) -> Ints:
-    """One vertex in each cell of a grid keeps sparse limbs as well as a dense face."""
+    """Pick one vertex in each cell of a grid, which keeps sparse limbs as well as a dense face."""
     on_faces = np.unique(body.triangles)
     if len(on_faces) <= OUTLINE_POINTS:
         return on_faces

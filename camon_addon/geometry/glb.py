@@ -17,7 +17,7 @@ def y_up(matrix: Floats) -> Floats:
 
 
 def pack_glb(document: dict[str, Any], buffer: bytes) -> bytes:
-    """The buffer's length must be a multiple of four."""
+    """Return a .glb file. The buffer's length must be a multiple of four."""
     text = json.dumps(document).encode()
     text += b" " * (-len(text) % 4)
     body = CHUNK.pack(len(text), b"JSON") + text + (CHUNK.pack(len(buffer), b"BIN\0") + buffer if buffer else b"")

@@ -14,7 +14,7 @@ from .rotations import level_rotation
 
 
 def view_axes(aims: Floats) -> Floats:
-    """What `Lens.project` takes as rotations. A third value of each aim zooms in, by stretching the image's axes."""
+    """Turn aims into the rotations that `Lens.project` takes. A zoom, as an aim's third value, stretches the axes."""
     axes = level_rotation(aims)
     if aims.shape[-1] > 2:
         axes[..., :2] *= np.exp(aims[..., 2, None, None])

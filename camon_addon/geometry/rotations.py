@@ -53,7 +53,7 @@ def angle_between(first: Floats, second: Floats) -> Floats:
 
 
 def direction_of(azimuth: Floats, elevation: Floats) -> Floats:
-    """Azimuth 0 is -Y, a body's front; a quarter turn is +X, its left."""
+    """Turn angles into unit vectors. Azimuth 0 is -Y, a body's front; a quarter turn is +X, its left."""
     flat = np.cos(elevation)
     return np.stack(np.broadcast_arrays(np.sin(azimuth) * flat, -np.cos(azimuth) * flat, np.sin(elevation)), axis=-1)
 

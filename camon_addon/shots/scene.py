@@ -12,7 +12,7 @@ from ..geometry.rays.world import World
 from .camera_limits import AllowedSpace
 from .exposure import Exposure, exposure_of
 from .framing_guide import Guide, make_guide
-from .goals import GOALS, SHOT_GOALS, SUBJECT_GOALS
+from .goals import SHOT_GOALS, SUBJECT_GOALS
 from .model import Shot
 
 if TYPE_CHECKING:
@@ -145,8 +145,3 @@ def visible_share(shown: Floats, expected: Bools) -> Floats:
     # That axis is so short that `sum` would take several times as long as `einsum`.
     counted = np.einsum("...k->...", ((shown > 0) | expected).view(np.uint8), dtype=np.min_scalar_type(shown.shape[-1]))
     return np.einsum("...k->...", shown).astype(float) / np.maximum(counted, 1)
-
-
-def score(goal: str, wanted: Floats, measured: Floats) -> Floats:
-    """Rate a measure of the named goal from 0 to 1."""
-    return GOALS[goal].load().score(wanted, measured)

@@ -23,7 +23,7 @@ from ..long_running import LongRunning
 
 if TYPE_CHECKING:
     from ...camon_addon.blender.levels.viewport.preview import Preview
-    from ...camon_addon.levels.director.playback import Still
+    from ...camon_addon.levels.director.playback import PreviewFrame
 
 TICK_SECONDS = 1 / 30
 PAUSE_SECONDS = 0.15  # after the last edit, until the level is read again
@@ -69,7 +69,7 @@ class Session:
         elif not is_playing():
             self.show(lambda: self.preview.on_tick(seconds))
 
-    def show(self, compute: Callable[[], "Still"]) -> None:
+    def show(self, compute: Callable[[], "PreviewFrame"]) -> None:
         if self.error:
             return
         try:

@@ -22,7 +22,7 @@ class CAMON_OT_shot_add(Quick):
 
     def run(self, context: Context) -> None:
         characters = _cast_of_new_shot(context)  # before the new shot becomes the active one
-        shot_list.add_cast(shot_list.add_following_shot(context.scene), characters)
+        shot_list.add_subjects(shot_list.add_following_shot(context.scene), characters)
 
 
 def _cast_of_new_shot(context: Context) -> list[Object | Collection]:

@@ -65,7 +65,7 @@ def _draw_rules(layout: UILayout, rules: Iterable[PropertyGroup], pointer: str, 
         row = column.row(align=True)
         row.prop(rule, pointer, text="")
         row.operator(f"{operator}_remove", text="", icon="REMOVE").index = index
-        column.row(align=True).prop(rule, "mode", expand=True)
+        column.prop(rule, "mode")
     layout.operator(f"{operator}_add", icon="ADD")
 
 

@@ -21,7 +21,7 @@ from camon_addon.geometry.rays import obstacles
 from camon_addon.geometry.rays.world import World
 from camon_addon.geometry.rotations import from_channels, level_rotation, to_channels
 from camon_addon.optimize.evolution import EVALUATIONS, POPULATION, evolve
-from camon_addon.shots.scene import score
+from camon_addon.shots.goals import GOALS
 
 FIRST = np.array([0])
 seeds = st.integers(0, 10_000)
@@ -114,7 +114,7 @@ def test_both_casters_agree_however_scenery_is_chunked(monkeypatch):
     ],
 )
 def test_each_goal_scores_its_measure_as_documented(goal, wanted, measured, expected):
-    assert score(goal, np.array([wanted]), np.array([measured])) == pytest.approx([expected])
+    assert GOALS[goal].load().score(np.array([wanted]), np.array([measured])) == pytest.approx([expected])
 
 
 def test_evolution_climbs_wherever_the_origin_is_and_survives_a_plateau():

@@ -18,7 +18,7 @@ from camon_addon.blender.levels.reading.reader import read_scene
 from camon_addon.core.progress import drain
 from camon_addon.levels import model
 from camon_addon.levels.check.checks import check_level
-from camon_addon.levels.director.situation import Index, Sighting, Situation, Stage
+from camon_addon.levels.director.situation import Instant, LevelIndex, Sighting, Situation
 from camon_addon.levels.director.zone_query import Query
 
 L_SHAPE = [(0, 0, 0), (4, 0, 0), (4, 1, 0), (1, 1, 0), (1, 4, 0), (0, 4, 0)]
@@ -30,8 +30,8 @@ def level_of():
 
 def zones_at(*point):
     level = level_of()
-    stage = Stage(Index(level), Situation({"": Sighting(point)}), 0, 1)
-    return sorted(hit.source for hit in Query(level).hits(stage))
+    instant = Instant(LevelIndex(level), Situation({"": Sighting(point)}), 0, 1)
+    return sorted(hit.source for hit in Query(level).hits(instant))
 
 
 def draw_zone(outline=L_SHAPE):

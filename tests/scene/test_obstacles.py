@@ -21,7 +21,7 @@ def screen():
 def effect(shot=None, frame=1):
     """Whether the line from the front is (hidden, solid)."""
     shot = shot or api.add_shot("Hero")
-    world = drain(take_snapshot(shot, bpy.context.scene.camera, bpy.context.view_layer)).stage().world
+    world = drain(take_snapshot(shot, bpy.context.scene.camera, bpy.context.view_layer)).shot_scene().world
     frames = np.array([frame - 1])
     return world.transmittance(frames, EYE, CHEST, np.ones(1), 0).item() == 0, world.collides(frames, EYE, CHEST).item()
 

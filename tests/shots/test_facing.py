@@ -13,8 +13,8 @@ from support.skeletons import figure
 
 from camon_addon import api
 from camon_addon.blender.data.transaction import transaction
-from camon_addon.blender.scene.characters.subject_track import Casting
-from camon_addon.blender.scene.quick_read import glimpse
+from camon_addon.blender.scene.characters.subject_track import SubjectSource
+from camon_addon.blender.scene.quick_read import read_quickly
 from camon_addon.blender.shots.live_follow import LiveFollow
 from camon_addon.core.errors import CamOnError
 
@@ -22,7 +22,9 @@ FRAMES = np.arange(1, 61)
 
 
 def body_of(subject, forward="AUTO"):
-    work = glimpse(bpy.context.view_layer, FRAMES.tolist(), [Casting(subject.name, subject, forward=forward)])
+    work = read_quickly(
+        bpy.context.view_layer, FRAMES.tolist(), [SubjectSource(subject.name, subject, forward=forward)]
+    )
     try:
         while True:
             next(work)

@@ -12,7 +12,7 @@ from ...geometry.arrays import Ints
 KINDS = ("scenes", "collections", "objects", "actions")
 
 
-class Census:
+class DeletionGuard:
     """A record of the data-blocks that exist when long work starts. Using a deleted one can crash Blender."""
 
     def __init__(self, scene: Scene) -> None:

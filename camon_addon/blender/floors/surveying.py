@@ -6,7 +6,7 @@ from bpy.types import Object, Scene, ViewLayer
 from ...core.errors import CamOnError
 from ...core.progress import Work, portion
 from ...floors.floor import NO_FLOOR, Floor, find_floor
-from ...floors.model import Goals, Walker
+from ...floors.model import FloorGoals, Walker
 from ...floors.scenery import Scenery
 from ...geometry.arrays import UP, Floats
 from ...geometry.meshes import transform_bounds
@@ -47,9 +47,9 @@ def survey(view_layer: ViewLayer, player: Object | None = None) -> Work[tuple[Re
     return reading, (yield from portion(find_floor(Scenery(world), bounds, walker, starts, grid), 0.3, 1))
 
 
-def goals_of(reading: Reading) -> Goals:
+def goals_of(reading: Reading) -> FloorGoals:
     settings = level_settings(reading.layout.scene).floor
-    goals = Goals(*(getattr(settings, name) for name in Goals._fields))
+    goals = FloorGoals(*(getattr(settings, name) for name in FloorGoals._fields))
     return goals._replace(kind=goals.kind.lower(), least_area=in_metres(settings, "least_area"))
 
 

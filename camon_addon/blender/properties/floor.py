@@ -5,7 +5,7 @@ from typing import Literal
 
 import bpy
 
-from ...floors.model import Goals
+from ...floors.model import FloorGoals
 from ..data.fields import (
     FIXED,
     Field,
@@ -23,7 +23,7 @@ from ..data.fields import (
 )
 from ..data.versions import Versioned
 
-GOALS = Goals()
+GOALS = FloorGoals()
 
 
 class CamOnStart(Versioned):

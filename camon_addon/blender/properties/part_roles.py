@@ -20,7 +20,7 @@ PartRole = Literal["NONE", "ZONE", "CAMERA", "RAIL", "GRADIENT", "PAINTING", "TA
 OBJECT_TYPES = {"ZONE": "MESH", "GRADIENT": "MESH", "PAINTING": "MESH", "CAMERA": "CAMERA", "RAIL": "CURVE"}
 POWERS = {"LENGTH": 1, "VELOCITY": 1, "AREA": 2}  # the power of length in each of Blender's units
 REGIONS = ("ZONE", "GRADIENT", "PAINTING")
-SHAPED = (*REGIONS, "RAIL")  # the roles with geometry, which is drawn as a wire
+WIRE_ROLES = (*REGIONS, "RAIL")  # the roles with geometry, which is drawn as a wire
 WIRE, FOLLOW = "CamOn Wire", "CamOn Follow"  # a modifier and a constraint
 NOT_EXPORTED = "glTF_not_exported"  # Blender's glTF exporter passes over the members of a collection of this name
 HUE_STEP = 0.618034  # the golden ratio keeps the colours of successive cameras far apart
@@ -49,7 +49,7 @@ def adopt(obj: Object, role: PartRole, scene: Scene) -> None:
     if role == "CAMERA" and tuple(obj.color) == (1, 1, 1, 1):
         number = len(bpy.data.cameras) + zlib.crc32(obj.name.encode()) % 97 / 1000
         obj.color = (*colorsys.hsv_to_rgb(number * HUE_STEP % 1, 0.75, 1), 1)
-    if role in SHAPED:
+    if role in WIRE_ROLES:
         obj.hide_render = True
         obj.display_type = "TEXTURED" if role == "PAINTING" else "WIRE"
         if wire_of(obj) is None:
@@ -109,7 +109,7 @@ def _scale_defaults(group: PropertyGroup, metres: float, names: tuple[str, ...] 
 
 def release(obj: Object) -> None:
     """Make a part an ordinary object again. Its settings stay, in case it is adopted again."""
-    if role_of(obj) in SHAPED:
+    if role_of(obj) in WIRE_ROLES:
         obj.hide_render, obj.display_type = False, "TEXTURED"
         if wire := wire_of(obj):
             obj.modifiers.remove(wire)
@@ -152,7 +152,7 @@ def _not_exported(scene: Scene) -> Collection:
 def keep_out_of_gltf(tree: Any) -> None:
     """Drop parts from the glTF exporter's node tree: the collection misses appended, linked and instanced ones."""
     for node in tree.nodes.values():
-        if isinstance(node.blender_object, Object) and role_of(node.blender_object.original) in SHAPED:
+        if isinstance(node.blender_object, Object) and role_of(node.blender_object.original) in WIRE_ROLES:
             node.keep_tag = False
 
 

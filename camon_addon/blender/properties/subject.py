@@ -20,6 +20,8 @@ from ..data.fields import (
 )
 from ..data.versions import Versioned
 
+Axis = Literal["NEG_Y", "POS_Y", "NEG_X", "POS_X", "NEG_Z", "POS_Z"]
+Front = Axis | Literal["AUTO"]
 SubjectPart = Literal["WHOLE", "UPPER", "HEAD"]
 SubjectAnchor = Literal["CENTRE", "EYES"]
 
@@ -67,14 +69,16 @@ class CamOnSubject(Versioned):
         options=set(),
     )
     # Stores nothing itself: it shows `forward`, with Automatic for as long as that is unset.
-    front = enum_field(
-        name="Front",
-        description="The axis that the subject faces at rest",
-        items=[("AUTO", "Automatic", "Find the front from the bones, or else take -Y", AUTOMATIC), *FRONT_AXES],
-        default="AUTO",
-        get=_get_front,
-        set=_set_front,
-        options=set(),
+    front: Field[Front] = Field(
+        bpy.props.EnumProperty(
+            name="Front",
+            description="The axis that the subject faces at rest",
+            items=[("AUTO", "Automatic", "Find the front from the bones, or else take -Y", AUTOMATIC), *FRONT_AXES],
+            default="AUTO",
+            get=_get_front,
+            set=_set_front,
+            options=set(),
+        )
     )
     part: Field[SubjectPart] = choice_field(
         "Show",

@@ -9,7 +9,7 @@ from bpy.types import Armature, ArmatureBones, ArmatureModifier, ChildOfConstrai
 from ..data.keys.animation import moving_paths
 from ..data.narrowing import instance_of
 from ..properties.access import part_settings
-from ..properties.part_roles import SHAPED
+from ..properties.part_roles import WIRE_ROLES
 
 
 class CharacterRig(NamedTuple):
@@ -97,7 +97,7 @@ def characters_among(objects: Iterable[Object]) -> list[Object]:
     """Turn a selection into subjects: clicking a character's arm picks the whole character."""
     found = []
     for obj in objects:
-        if obj.type in ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER") or part_settings(obj).role in SHAPED:
+        if obj.type in ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER") or part_settings(obj).role in WIRE_ROLES:
             continue
         rigs = (ancestor if ancestor.type == "ARMATURE" else ancestor.find_armature() for ancestor in lineage(obj))
         found.append(next(filter(None, rigs), obj))

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .motion_reading import Cast
+    from .motion_reading import SceneMotion
 
-entries: dict[object, "Cast"] = {}  # one at most
+entries: dict[object, "SceneMotion"] = {}  # one at most
 
 
 def forget() -> None:

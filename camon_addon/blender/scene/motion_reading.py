@@ -25,7 +25,7 @@ PROBES = 4
 WORTH_KEEPING = 24  # frames
 
 
-class Cast(NamedTuple):
+class SceneMotion(NamedTuple):
     """The subjects and the moving obstacles of a shot."""
 
     bodies: list[Body]
@@ -35,7 +35,7 @@ class Cast(NamedTuple):
     trees: Trees
 
 
-def read_cast(graph: RenderGraph, reader: SceneReader, frames: range) -> Work[Cast]:
+def read_motion(graph: RenderGraph, reader: SceneReader, frames: range) -> Work[SceneMotion]:
     """Read what moves, or take it from the cache. A few frames are compared too, in case a script moves things."""
     yield from portion(graph.visit(frames[:1], reader.record), 0, 0.01)
     digest = (yield from portion(digest_of(reader.followed), 0.01, 0.02)) if len(frames) >= WORTH_KEEPING else None
@@ -59,7 +59,7 @@ def read_cast(graph: RenderGraph, reader: SceneReader, frames: range) -> Work[Ca
         yield from portion(graph.visit(probed, probe), 0.96, 0.97)
     yield Progress(0.97, "Collecting obstacles")
     bodies = [track.finish(frames[0], frames[-1]) for track in reader.subjects]
-    cast = Cast(bodies, *(yield from portion(reader.obstacles(), 0.97, 1)), probes, Trees(caster))
+    cast = SceneMotion(bodies, *(yield from portion(reader.obstacles(), 0.97, 1)), probes, Trees(caster))
     if digest:
         motion_cache.entries[key] = cast
     return cast

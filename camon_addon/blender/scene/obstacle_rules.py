@@ -16,7 +16,7 @@ from .surfaces import Surface, is_among
 
 
 @dataclass(frozen=True)
-class Exceptions:
+class ObstacleExceptions:
     """Objects that are not ordinary obstacles."""
 
     camera: Object | None = None
@@ -25,7 +25,7 @@ class Exceptions:
     opaque: frozenset[Object] = frozenset()  # whatever their materials say
 
     @classmethod
-    def of(cls, shot: CamOnShot, camera: Object) -> "Exceptions":
+    def of(cls, shot: CamOnShot, camera: Object) -> "ObstacleExceptions":
         def ruled(mode: ObstacleMode) -> frozenset[Object]:
             collections = filter(None, (rule.collection for rule in shot.obstacle_rules if rule.mode == mode))
             return frozenset(obj for collection in collections for obj in collection.all_objects)
@@ -36,7 +36,7 @@ class Exceptions:
 class ObstacleRules:
     """A shot's exceptions as they apply in a view layer. Solving and the live camera go by the same."""
 
-    def __init__(self, view_layer: ViewLayer, exceptions: Exceptions) -> None:
+    def __init__(self, view_layer: ViewLayer, exceptions: ObstacleExceptions) -> None:
         objects = instance_of(Scene, view_layer.id_data).objects
         # What rides on the camera goes wherever the solver sends it.
         self.riders = with_attached([exceptions.camera], objects) if exceptions.camera else set()

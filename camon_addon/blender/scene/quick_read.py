@@ -11,12 +11,12 @@ from ...geometry.arrays import Floats
 from ..data.matrices import to_array
 from ..data.narrowing import instance_of
 from .camera import CameraTrack
-from .characters.subject_track import Body, Casting
+from .characters.subject_track import Body, SubjectSource
 from .reader import SceneReader
 from .render_graph import render_graph
 
 
-class Glimpse(NamedTuple):
+class QuickReading(NamedTuple):
     """What was read of the subjects, the cameras and the other objects."""
 
     bodies: list[Body]
@@ -24,22 +24,22 @@ class Glimpse(NamedTuple):
     matrices: list[Floats]
 
 
-def glimpse(
+def read_quickly(
     view_layer: ViewLayer,
     frames: Sequence[int],
-    castings: Sequence[Casting] = (),
+    sources: Sequence[SubjectSource] = (),
     cameras: Sequence[Object] = (),
     objects: Sequence[Object] = (),
-) -> Work[Glimpse]:
+) -> Work[QuickReading]:
     scene = instance_of(Scene, view_layer.id_data)
-    reader = SceneReader(view_layer, list(castings), len(frames), None)
+    reader = SceneReader(view_layer, list(sources), len(frames), None)
     tracks = [CameraTrack(camera, scene) for camera in cameras]
     matrices: list[list[Floats]] = [[] for _ in objects]
     with render_graph(scene, view_layer) as graph:
         twins, stand_ins = [graph.twin(c, posed=True) for c in cameras], [graph.stand_in(obj) for obj in objects]
 
         def record(depsgraph: Depsgraph) -> None:
-            if castings:
+            if sources:
                 reader.record(depsgraph)
             for track, twin in zip(tracks, twins, strict=True):
                 track.record(depsgraph, twin)
@@ -48,4 +48,4 @@ def glimpse(
 
         yield from graph.visit(frames, record)
     bodies = [track.finish(min(frames), max(frames)) for track in reader.subjects]
-    return Glimpse(bodies, tracks, [np.array(rows) for rows in matrices])
+    return QuickReading(bodies, tracks, [np.array(rows) for rows in matrices])

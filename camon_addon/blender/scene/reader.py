@@ -15,10 +15,10 @@ from ..data.narrowing import instance_of, present
 from ..data.units import frame_rate
 from . import limits
 from .characters.carried_props import CarriedProps
-from .characters.subject_track import Casting, SubjectTrack
+from .characters.subject_track import SubjectSource, SubjectTrack
 from .followed_surfaces import ChangingSurfaces, FollowedSurface, SurfacePart
 from .materials.reader import KnownMeshes
-from .obstacle_rules import Exceptions, ObstacleRules
+from .obstacle_rules import ObstacleExceptions, ObstacleRules
 from .surfaces import MeshReader, Surface, SurfaceKey, changing_objects, is_fog, may_instance, rendered_surfaces
 
 CROWD = 2000  # instances, from which each walk through the graph is slow
@@ -30,21 +30,21 @@ class SceneReader:
     def __init__(
         self,
         view_layer: ViewLayer,
-        castings: list[Casting],
+        sources: list[SubjectSource],
         frame_count: int,
-        exceptions: Exceptions | None,
+        exceptions: ObstacleExceptions | None,
         draws: bool = False,
     ) -> None:
         """Without `exceptions` only the subjects are read. With `draws`, a lone subject's mesh is kept too."""
         scene = instance_of(Scene, view_layer.id_data)
-        self._castings, self._draws = castings, draws
-        self.subjects = [SubjectTrack(casting, scene) for casting in castings]
+        self._sources, self._draws = sources, draws
+        self.subjects = [SubjectTrack(source, scene) for source in sources]
         self._props = [CarriedProps(subject.members, subject.roots) for subject in self.subjects]
         self._frame_count, self._fps, self._frame = frame_count, frame_rate(scene), 0
         self._members = set().union(*(subject.members for subject in self.subjects))
-        self._films_part = any(casting.bone for casting in castings)  # the rest of the body is then an obstacle
-        self._keeps_subjects = exceptions is not None and (draws or len(castings) > 1)
-        self._rules = ObstacleRules(view_layer, exceptions or Exceptions(ignored=frozenset(scene.objects)))
+        self._films_part = any(source.bone for source in sources)  # the rest of the body is then an obstacle
+        self._keeps_subjects = exceptions is not None and (draws or len(sources) > 1)
+        self._rules = ObstacleRules(view_layer, exceptions or ObstacleExceptions(ignored=frozenset(scene.objects)))
         self.materials, self.transparency_of = self._rules.materials, self._rules.transparency_of
         self._changing = ChangingSurfaces(set())
         self._reshaping: set[Object] = set()
@@ -84,9 +84,9 @@ class SceneReader:
         exceptions = self._rules.riders, self._rules.ignored, self._rules.see_through, self._rules.opaque
         roles = self._members, self._changing.objects, self._reshaping, *exceptions
         ids = tuple(frozenset(obj.session_uid for obj in objects) for objects in roles)
-        castings = tuple((present(each.target).session_uid, each._replace(target=None)) for each in self._castings)
+        sources = tuple((present(each.target).session_uid, each._replace(target=None)) for each in self._sources)
         members = tuple(frozenset(obj.session_uid for obj in subject.members) for subject in self.subjects)
-        return ids, castings, members, self._keeps_subjects, self._draws, self._fps
+        return ids, sources, members, self._keeps_subjects, self._draws, self._fps
 
     def appearance(self, depsgraph: Depsgraph) -> bytes:
         """Checksums of the followed surfaces as they are now."""

@@ -63,7 +63,7 @@ class RenderGraph:
         instance_of(bpy.types.CopyTransformsConstraint, empty.constraints.new("COPY_TRANSFORMS")).target = obj
         return empty
 
-    def gauge(self, block: ID, path: str) -> Object:
+    def property_probe(self, block: ID, path: str) -> Object:
         """Add an empty whose X follows a property, since Blender does not animate what no render needs."""
         empty = self._temporary(bpy.data.objects.new(".CamOn", None))
         driver = present(instance_of(bpy.types.FCurve, empty.driver_add("location", 0)).driver)

@@ -37,7 +37,7 @@ from . import settings
 from .cameras import camera_for, existing_camera
 from .directions import Directions, directions_for
 from .pins import swap_alternative
-from .sequence import naming, solve_one
+from .sequence import errors_named, solve_one
 from .snapshot import Purpose, take_snapshot
 from .timing import Timing
 
@@ -47,7 +47,7 @@ PLAIN_GREY = (0.6, 0.6, 0.6)
 def offer_alternatives(shot: CamOnShot, view_layer: ViewLayer) -> Work[list[StoredAlternative]]:
     """Find a few clearly different ways to film the shot, and store them on it."""
     check_scene(scene_of(shot))
-    with transaction() as changes, naming(shot), camera_for(shot, None) as camera:
+    with transaction() as changes, errors_named(shot), camera_for(shot, None) as camera:
         settings.check_settings(shot)
         check_camera(camera, scene_of(shot), use_focus=False, use_lens=False)
         yield from portion(Timing(view_layer, changes).settle(shot), 0, 0.02)
@@ -56,7 +56,7 @@ def offer_alternatives(shot: CamOnShot, view_layer: ViewLayer) -> Work[list[Stor
             raise CamOnError("A pin or its opening already fixes this camera. Remove that to have a choice.")
         directions = replace(directions, pins=())
         snapshot = yield from portion(take_snapshot(shot, camera, view_layer, directions, Purpose.DRAW), 0.03, 0.2)
-        shot_scene, offers = better_side(snapshot.stage()), []
+        shot_scene, offers = better_side(snapshot.shot_scene()), []
         for alternative in (yield from portion(find_alternatives(shot_scene), 0.2, 0.92)):
             yield Progress(0.95, "Drawing thumbnails")
             pixels = thumbnail(shot_scene, alternative.shown_at, alternative.cameras[alternative.shown_at], _colour_of)
@@ -104,7 +104,7 @@ def match_view(shot: CamOnShot, view_layer: ViewLayer, seen_from: Viewpoint | Ob
     scene, own = scene_of(shot), existing_camera(shot) or scene_of(shot).camera
     check_scene(scene)
     seen_from, frame, (first, last) = seen_from or own, scene.frame_current, shot_queries.frame_range(shot)
-    with naming(shot):
+    with errors_named(shot):
         if seen_from is None or not shot.subjects:
             raise CamOnError("Matching needs a camera and a subject. Add them, and frame the subject.")
         if not first <= frame <= last:
@@ -147,4 +147,4 @@ def _framing(
         snapshot = drain(take_snapshot(shot, seen_from, view_layer, now, Purpose.MEASURE))
     else:
         raise CamOnError(f"The view is through {seen_from.name!r}, which is no camera. Leave the camera view.")
-    return snapshot.stage(), np.array(pose, dtype=float), lens
+    return snapshot.shot_scene(), np.array(pose, dtype=float), lens

@@ -134,7 +134,7 @@ def _sample(
     rows: list[list[float]] = []
     with render_graph(scene, view_layer) as graph:
         paths = [f"{path}[{index}]" if np.ndim(block.path_resolve(path)) else path for path, index in channels]
-        gauges = [graph.gauge(block, path) for path in paths]
+        gauges = [graph.property_probe(block, path) for path in paths]
 
         def record(depsgraph: Depsgraph) -> None:
             rows.append([gauge.evaluated_get(depsgraph).location.x for gauge in gauges])

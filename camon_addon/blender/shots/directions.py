@@ -21,8 +21,8 @@ from ..properties.access import scene_of
 from ..properties.shot import CamOnShot
 from ..properties.shot_queries import frame_range, is_shot_ready, shot_before
 from ..properties.stored_report import stored_report
-from ..scene.characters.subject_track import Body, Casting
-from ..scene.quick_read import glimpse
+from ..scene.characters.subject_track import Body, SubjectSource
+from ..scene.quick_read import read_quickly
 
 LOOSE_PIN_GAP = 15  # frames that an alternative's pins keep from the artist's
 
@@ -112,7 +112,7 @@ def _join_pins(camera: Object, view_layer: ViewLayer, span: Span) -> Work[list[P
     frames += [span.last - 1, span.last] if span.joins_after else []
     if not frames:
         return []
-    eyes, rotations = (yield from glimpse(view_layer, frames, cameras=[camera])).cameras[0].poses()
+    eyes, rotations = (yield from read_quickly(view_layer, frames, cameras=[camera])).cameras[0].poses()
     poses = zip(frames, eyes, rotations, strict=True)
     return [Pin(frame - span.first, eye, rotation, f"the join at frame {frame}") for frame, eye, rotation in poses]
 
@@ -122,8 +122,8 @@ def _opening(shot: CamOnShot, view_layer: ViewLayer, span: Span) -> Work[Directi
         return Directions(span, cut=(yield from _cut(shot, view_layer, span.first)))
     source = _ready_source(shot)
     end = span.first - 1 if shot.opening == "FLOW" else frame_range(source)[1]
-    castings = _reverse_castings(shot, source) if shot.opening == "REVERSE" else []
-    seen = yield from glimpse(view_layer, [end - 1, end, span.first], castings, [present(source.camera)])
+    sources = _reverse_sources(shot, source) if shot.opening == "REVERSE" else []
+    seen = yield from read_quickly(view_layer, [end - 1, end, span.first], sources, [present(source.camera)])
     (eyes, rotations), label = seen.cameras[0].poses(), f"the set-up taken from {source.name!r}"
     poses = [(eyes[1], rotations[1])]
     if shot.opening == "REVERSE":
@@ -146,8 +146,8 @@ def _ready_source(shot: CamOnShot) -> CamOnShot:
     return source
 
 
-def _reverse_castings(shot: CamOnShot, source: CamOnShot) -> list[Casting]:
-    filmed, other = (Casting.of(each.subjects[0]) if each.subjects else None for each in (source, shot))
+def _reverse_sources(shot: CamOnShot, source: CamOnShot) -> list[SubjectSource]:
+    filmed, other = (SubjectSource.of(each.subjects[0]) if each.subjects else None for each in (source, shot))
     if filmed is None or other is None or filmed.target == other.target:
         raise CamOnError(f"A reverse of {source.name!r} needs another main subject. Put the other character first.")
     return [filmed, other._replace(part=filmed.part, needs_eyes=filmed.needs_eyes)]
@@ -163,9 +163,11 @@ def _cut(shot: CamOnShot, view_layer: ViewLayer, first: int) -> Work[CutRule | N
         return None
     pair, camera = _pair_on_line(shot) if shot.keep_line else [], present(before.camera)
     try:
-        seen = yield from glimpse(view_layer, [first - 1], [Casting(each.name, each) for each in pair], [camera])
+        seen = yield from read_quickly(
+            view_layer, [first - 1], [SubjectSource(each.name, each) for each in pair], [camera]
+        )
     except CamOnError:  # one of the two has left the scene, so there is no line of action
-        seen = yield from glimpse(view_layer, [first - 1], cameras=[camera])
+        seen = yield from read_quickly(view_layer, [first - 1], cameras=[camera])
     (eye,), (rotation,) = seen.cameras[0].poses()
     point, normal = eye, np.zeros(3)
     if seen.bodies:

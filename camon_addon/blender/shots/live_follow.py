@@ -9,8 +9,9 @@ from ...geometry.arrays import Floats, length
 from ...geometry.meshes import transform_bounds
 from ...geometry.rays.sight_lines import NOTICEABLE
 from ...geometry.rotations import level_rotation
+from ...shots.goals import SUBJECT_GOALS
 from ...shots.solvers.follow.camera import FollowCamera
-from ...shots.solvers.follow.solver import SubjectSighting, manner_of, target_of, wishes_of
+from ...shots.solvers.follow.solver import SubjectSighting, constraints_of, settings_of, target_of
 from ..data.matrices import to_array
 from ..data.narrowing import present
 from ..properties import shot_queries
@@ -19,9 +20,9 @@ from ..properties.shot import CamOnShot
 from ..properties.subject import CamOnSubject
 from ..scene.camera import CameraTrack, check_camera
 from ..scene.characters.carried_props import CarriedProps
-from ..scene.characters.subject_track import Casting, SubjectTrack
+from ..scene.characters.subject_track import SubjectSource, SubjectTrack
 from ..scene.materials.faces import FaceOpacities
-from ..scene.obstacle_rules import Exceptions, ObstacleRules
+from ..scene.obstacle_rules import ObstacleExceptions, ObstacleRules
 from ..scene.ray_hits import RayHit, hits_along, surface_hits
 from ..scene.surfaces import MeshReader, Surface, may_instance, rendered_surfaces, surface_of
 from . import settings
@@ -31,7 +32,7 @@ from .cameras import existing_camera
 class _LiveSubject:
     def __init__(self, stored: CamOnSubject, depsgraph: Depsgraph) -> None:
         self._track = SubjectTrack(
-            Casting.of(stored)._replace(bone="", part="WHOLE", needs_eyes=False), present(depsgraph.scene)
+            SubjectSource.of(stored)._replace(bone="", part="WHOLE", needs_eyes=False), present(depsgraph.scene)
         )
         self.members = self._track.members - CarriedProps(self._track.members, self._track.roots).loose(depsgraph)
         surfaces = rendered_surfaces(depsgraph, self.members)
@@ -41,7 +42,7 @@ class _LiveSubject:
                 self._track.claim(surface, mesh, depsgraph)
                 self._owners.append(surface.owner)
         if not self._owners:
-            raise CamOnError(f"Subject {Casting.of(stored).name!r} shows no geometry in the viewport. Unhide it.")
+            raise CamOnError(f"Subject {SubjectSource.of(stored).name!r} shows no geometry in the viewport. Unhide it.")
         # Blender's ray caster names an instance by its source.
         self.parts = self.members | {each.source for each in rendered_surfaces(depsgraph, self.members)}
         self._instancing = any(map(may_instance, self._owners))
@@ -61,11 +62,12 @@ class _LiveSubject:
 
     def sighting(self, stored: CamOnSubject, depsgraph: Depsgraph) -> SubjectSighting:
         _, centre, largest = self._look(depsgraph)
-        goals = settings.subject_goals(np.array(settings.subject_values(stored)))
+        row = settings.subject_values(stored)
+        goals = settings.goal_values(row, SUBJECT_GOALS)
         front = self._track.facing.front_now(depsgraph, largest)
         centre[2] += self._lift
         return SubjectSighting(
-            centre, front, self._extent, float(goals["weight"]), goals["size"], goals["view"], goals["position"]
+            centre, front, self._extent, float(row["weight"]), goals["size"], goals["view"], goals["position"]
         )
 
 
@@ -82,7 +84,7 @@ class LiveFollow:
         self._subjects = [_LiveSubject(subject, depsgraph) for subject in shot.subjects]
         self._targets = [shot_queries.subject_target(subject) for subject in shot.subjects]
         self._subject_parts = set().union(*(subject.parts for subject in self._subjects))
-        self._rules = ObstacleRules(present(depsgraph.view_layer), Exceptions.of(shot, self.camera))
+        self._rules = ObstacleRules(present(depsgraph.view_layer), ObstacleExceptions.of(shot, self.camera))
         self._opacities, self._rest = FaceOpacities(self._rules.materials), self.camera.matrix_basis.copy()
         self._follower: FollowCamera | None = None
 
@@ -97,7 +99,7 @@ class LiveFollow:
         lens, rules = track.lens(), settings.follow_rules(shot, np.array([settings.shot_values(shot)]))
         seen = [live.sighting(stored, depsgraph) for live, stored in zip(self._subjects, shot.subjects, strict=True)]
         self._follower = self._follower or FollowCamera(
-            manner_of(seen, settings.motion_of(shot), rules, lens, shot.seed)
+            settings_of(seen, settings.motion_of(shot), rules, lens, shot.seed)
         )
 
         def rays(starts: Floats, ends: Floats, solid: bool) -> Floats:
@@ -105,7 +107,7 @@ class LiveFollow:
                 [self._free(depsgraph, *line, solid) for line in zip(starts.tolist(), ends.tolist(), strict=True)]
             )
 
-        self._follower.step(target_of(seen), wishes_of(seen, rules, lens, 0), lens, 0, seconds, rays)
+        self._follower.step(target_of(seen), constraints_of(seen, rules, lens, 0), lens, 0, seconds, rays)
         if (limits := settings.height_limits(shot)) != (None, None):
             self._follower.eye[2] = np.clip(self._follower.eye[2], *limits)
         pose = np.eye(4)

@@ -53,7 +53,7 @@ def solve_with_subjects(shot: CamOnShot, view_layer: ViewLayer, subjects: Sequen
     with transaction() as changes:
         changes.keep(shot, "use_group", "active_subject")
         changes.on_failure(scene_of(shot), shot.subjects.clear)
-        shot_list.add_cast(shot, subjects)
+        shot_list.add_subjects(shot, subjects)
         return (yield from solve_stored(shot, view_layer))
 
 

@@ -22,7 +22,7 @@ SHORTEST_PART = 5  # frames: two at each end belong to the joins
 
 
 @contextmanager
-def naming(shot: CamOnShot) -> Iterator[None]:
+def errors_named(shot: CamOnShot) -> Iterator[None]:
     """Put the shot's name before errors, unless a command has just made the shot from its arguments."""
     try:
         yield
@@ -35,7 +35,7 @@ def naming(shot: CamOnShot) -> Iterator[None]:
 def solve_one(shot: CamOnShot, view_layer: ViewLayer, part: tuple[int, int] | None = None) -> Work[Report]:
     scene = scene_of(shot)
     check_scene(scene)
-    with transaction() as changes, naming(shot):
+    with transaction() as changes, errors_named(shot):
         if shot.locked:
             raise CamOnError("It is locked. Unlock it in the shot list to solve it.")
         yield from portion(Timing(view_layer, changes).settle(shot), 0, 0.02)

@@ -5,7 +5,6 @@ Settings that can be keyframed are read one frame at a time, as numpy records wh
 
 import math
 from collections.abc import Iterable
-from typing import TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,20 +75,6 @@ def _values_of(rows: Records, name: str) -> GoalValues:
 
 def goal_values(rows: Records, kinds: Iterable[GoalKind]) -> dict[str, GoalValues]:
     return {kind.name: _values_of(rows, kind.name) for kind in kinds}
-
-
-class FollowedGoals(TypedDict):
-    """What the live follow camera reads of a subject."""
-
-    weight: Floats
-    size: GoalValues
-    view: GoalValues
-    position: GoalValues
-
-
-def subject_goals(row: Records) -> FollowedGoals:
-    goals = goal_values(row, SUBJECT_GOALS)
-    return FollowedGoals(weight=row["weight"], size=goals["size"], view=goals["view"], position=goals["position"])
 
 
 def follow_rules(shot: CamOnShot, rows: Records) -> FollowRules:

@@ -41,7 +41,7 @@ def add_subject(shot: CamOnShot, target: Object | Collection | None, bone: str =
     return subject
 
 
-def add_cast(shot: CamOnShot, targets: Sequence[Object | Collection]) -> None:
+def add_subjects(shot: CamOnShot, targets: Sequence[Object | Collection]) -> None:
     for target in targets:
         add_subject(shot, target)
     if len(targets) > 1:
@@ -129,5 +129,5 @@ def add_shots_from_markers(scene: Scene, subjects: Sequence[Object | Collection]
         for bound, at in ((shot.start, marker), (shot.end, following)):
             if at and names.count(at.name) == 1:  # markers are found by name, so namesakes stay plain frames
                 bound.kind, bound.marker = "MARKER", at.name
-        add_cast(shot, subjects)
+        add_subjects(shot, subjects)
     return sum(frame_of(marker.frame) not in starts for marker in markers)

@@ -30,9 +30,10 @@ from ..properties.shot import CamOnShot
 from ..properties.shot_queries import frame_range, index_of
 from ..scene import limits
 from ..scene.camera import CameraTrack
-from ..scene.characters.subject_track import Body, Casting
-from ..scene.motion_reading import Cast, read_cast
-from ..scene.reader import Exceptions, SceneReader
+from ..scene.characters.subject_track import Body, SubjectSource
+from ..scene.motion_reading import SceneMotion, read_motion
+from ..scene.obstacle_rules import ObstacleExceptions
+from ..scene.reader import SceneReader
 from ..scene.render_graph import render_graph
 from ..scene.still_scenery import read_scenery
 from . import settings
@@ -60,7 +61,7 @@ class Snapshot:
     camera: CameraTrack
     focal_length: float | None  # of `shot.lens`, where it is not the camera's own
 
-    def stage(self) -> ShotScene:
+    def shot_scene(self) -> ShotScene:
         return ShotScene(
             self.shot, self.guide, World(self.obstacles, self.shot.frame_count, self.trees.caster, self.trees)
         )
@@ -76,17 +77,19 @@ def take_snapshot(
     scene = scene_of(stored)
     directions = directions or Directions(Span(*frame_range(stored)))
     frames = range(directions.span.first, directions.span.last + 1)
-    castings, guides = [Casting.of(subject) for subject in stored.subjects], _Guides(stored, view_layer)
-    limits.SUBJECTS.check("The shot", len(castings))
-    limits.SUBJECT_FRAMES.check("The shot", len(castings) * len(frames))
-    reader = SceneReader(view_layer, castings, len(frames), Exceptions.of(stored, camera), purpose is Purpose.DRAW)
+    sources, guides = [SubjectSource.of(subject) for subject in stored.subjects], _Guides(stored, view_layer)
+    limits.SUBJECTS.check("The shot", len(sources))
+    limits.SUBJECT_FRAMES.check("The shot", len(sources) * len(frames))
+    reader = SceneReader(
+        view_layer, sources, len(frames), ObstacleExceptions.of(stored, camera), purpose is Purpose.DRAW
+    )
     track = CameraTrack(camera, scene)
     reading = _read_settings(stored, view_layer, frames, track, guides, purpose is Purpose.MEASURE)
     subject_rows, shot_rows = yield from portion(reading, 0, 0.05)
     with render_graph(scene, view_layer) as graph:
         graph.scene.camera = graph.twin(camera, posed=purpose is Purpose.MEASURE)
-        cast = yield from portion(read_cast(graph, reader, frames), 0.05, 0.9)
-        subjects = _subjects(cast.bodies, castings, subject_rows)
+        cast = yield from portion(read_motion(graph, reader, frames), 0.05, 0.9)
+        subjects = _subjects(cast.bodies, sources, subject_rows)
         focal = None if purpose is Purpose.MEASURE else _focal_length(stored, track, directions)
         shot = Shot(
             first_frame=frames[0],
@@ -148,7 +151,7 @@ def _read_settings(
     return np.array(subject_rows), np.array(shot_rows)
 
 
-def _obstacles(cast: Cast, still: dict[bool, list[PlacedMesh]], reach: Floats) -> Work[list[Obstacle]]:
+def _obstacles(cast: SceneMotion, still: dict[bool, list[PlacedMesh]], reach: Floats) -> Work[list[Obstacle]]:
     whole, origin = np.array([reach[:, 0].min(axis=0), reach[:, 1].max(axis=0)]), cast.bodies[0].outline[0, 0]
     found = [mover for mover in cast.movers if overlap(mover.bounds, whole).any()]
     for opaque, placed in still.items():
@@ -184,13 +187,13 @@ class _Guides:
         return Limits(*settings.height_limits(stored), fences)
 
 
-def _subjects(bodies: list[Body], castings: list[Casting], rows: settings.Records) -> tuple[Subject, ...]:
+def _subjects(bodies: list[Body], sources: list[SubjectSource], rows: settings.Records) -> tuple[Subject, ...]:
     if not rows["weight"].any():
         raise CamOnError("Every subject has a weight of zero. Give one of them a weight.")
     rows["weight"] /= rows["weight"].max()  # subjects' weights only compare them with each other
     return tuple(
-        Subject(casting.name, weight=own["weight"], goals=settings.goal_values(own, SUBJECT_GOALS), **body._asdict())
-        for casting, body, own in zip(castings, bodies, rows.T, strict=True)
+        Subject(source.name, weight=own["weight"], goals=settings.goal_values(own, SUBJECT_GOALS), **body._asdict())
+        for source, body, own in zip(sources, bodies, rows.T, strict=True)
     )
 
 

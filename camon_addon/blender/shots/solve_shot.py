@@ -44,7 +44,7 @@ def solve_shot(
         snapshot = yield from portion(take_snapshot(shot, camera, view_layer, directions, purpose), 0.02, 0.3)
         window = window_for(scene, shot, camera, directions.span, is_new_camera)
         mount, correction = snapshot.camera.mount(window)
-        keys, report = yield from portion(solve(snapshot.stage(), mount), 0.3, solved)
+        keys, report = yield from portion(solve(snapshot.shot_scene(), mount), 0.3, solved)
     notes = [*report.notes, *_scene_notes(shot, camera, report)]
     if purpose is Purpose.NEW_CAMERA:
         data = camera_data(camera)
@@ -84,12 +84,12 @@ def _measure_whole(shot: CamOnShot, camera: Object, view_layer: ViewLayer, part:
     """Make the report for the whole shot, after a part of it was solved again."""
     directions = yield from directions_for(shot, camera, view_layer, None)
     snapshot = yield from portion(take_snapshot(shot, camera, view_layer, directions, Purpose.MEASURE), 0, 0.7)
-    (eyes, rotations), stage = snapshot.camera.poses(), snapshot.stage()
-    opening = replace(stage.shot, pins=(Pin(0, eyes[0], rotations[0], "the opening"),))
-    stage = better_side(replace(stage, shot=opening))
+    (eyes, rotations), shot_scene = snapshot.camera.poses(), snapshot.shot_scene()
+    opening = replace(shot_scene.shot, pins=(Pin(0, eyes[0], rotations[0], "the opening"),))
+    shot_scene = better_side(replace(shot_scene, shot=opening))
     earlier, (first, last) = stored_report(shot), frame_range(shot)
     cuts = [cut for cut in (earlier.cuts if earlier else ()) if not part.first_frame < cut <= part.last_frame]
     indices = tuple(sorted(cut - first for cut in [*cuts, *part.cuts] if first < cut <= last))
     start, end = map(Clock.of(scene_of(shot)).time, (first, last))
     key_count = max(sum(start <= key.co.x <= end for key in c.keyframe_points) for c in active_curves(camera))
-    return (yield from portion(assess(stage, eyes, rotations, indices, key_count), 0.7, 1))
+    return (yield from portion(assess(shot_scene, eyes, rotations, indices, key_count), 0.7, 1))

@@ -15,8 +15,8 @@ from ..properties.access import scene_of
 from ..properties.shot import CamOnShot
 from ..properties.shot_options import CamOnBound
 from ..properties.shot_queries import frame_range
-from ..scene.characters.subject_track import Casting
-from ..scene.quick_read import glimpse
+from ..scene.characters.subject_track import SubjectSource
+from ..scene.quick_read import read_quickly
 from ..scene.ray_casters import choose_caster
 from .guides import placed_volume, volume_mesh
 
@@ -62,14 +62,16 @@ class Timing:
         return range(self._scene.frame_start, self._scene.frame_end + 1)
 
     def _near(self, who: Object, other: Object, distance: float) -> Work[Bools]:
-        seen = yield from glimpse(self._view_layer, self._frames(), [Casting(obj.name, obj) for obj in (who, other)])
+        seen = yield from read_quickly(
+            self._view_layer, self._frames(), [SubjectSource(obj.name, obj) for obj in (who, other)]
+        )
         first, second = seen.bodies
         gaps = length(first.points.mean(axis=1) - second.points.mean(axis=1))
         return (gaps <= distance) & first.present & second.present
 
     def _inside(self, who: Object, volume: Object) -> Work[Bools]:
         mesh, frames = volume_mesh(volume, self._view_layer), self._frames()
-        seen = yield from glimpse(self._view_layer, frames, [Casting(who.name, who)], objects=[volume])
+        seen = yield from read_quickly(self._view_layer, frames, [SubjectSource(who.name, who)], objects=[volume])
         world = World([placed_volume(volume.name, mesh, seen.matrices[0])], len(frames), choose_caster())
         span = 2 * float(np.abs(seen.matrices[0][:, :3, :3]).max() * length(np.ptp(mesh.bounds, axis=0)))
         (body,) = seen.bodies

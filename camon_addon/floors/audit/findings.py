@@ -12,7 +12,7 @@ from ...levels.director.zone_query import Hit
 from ...levels.model import Level
 from ...levels.problem import Problem
 from ...levels.vectors import Vec
-from ..model import Goals, Verdict
+from ..model import FloorGoals, Verdict
 from .tour import Change, sample_changes
 from .verdicts import Audit
 
@@ -26,7 +26,7 @@ MESSAGES = {
 
 
 class _Findings:
-    def __init__(self, level: Level, audit: Audit, goals: Goals) -> None:
+    def __init__(self, level: Level, audit: Audit, goals: FloorGoals) -> None:
         self._level, self._audit, self._goals, self._floor = level, audit, goals, audit.floor
         self._names = {"": ""} | {item.id: item.name or item.id for item in (*level.regions, *level.cameras)}
 
@@ -83,7 +83,7 @@ class _Findings:
             yield Problem("never_wins", "warning", message, ids, place)
 
 
-def find_problems(level: Level, audit: Audit, goals: Goals) -> Work[list[Problem]]:
+def find_problems(level: Level, audit: Audit, goals: FloorGoals) -> Work[list[Problem]]:
     """Return the problems, starting with the largest on the floor. A border is named once for both directions."""
     findings, changes = _Findings(level, audit, goals), audit.tour.changes
     on_floor = [problem for verdict in MESSAGES for problem in findings.on_floor(verdict)]

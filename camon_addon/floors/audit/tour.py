@@ -14,7 +14,7 @@ from ...geometry.arrays import Ints
 from ...levels.director.blends import blend_between
 from ...levels.director.framing import Framing, Mixer
 from ...levels.director.rig import Rig
-from ...levels.director.situation import Index, Instant, Sighting, Situation
+from ...levels.director.situation import Instant, LevelIndex, Sighting, Situation
 from ...levels.director.zone_query import Hit, Query, field_weights, submitted
 from ...levels.model import Level
 from ...levels.vectors import ZERO, Vec, sub
@@ -55,7 +55,7 @@ class Tour:
     """Records the camera at every spot, as it settles after any blend and without shake. No zone is switched."""
 
     def __init__(self, level: Level, floor: Floor) -> None:
-        self._floor, self._items, self._query = floor, Index(level), Query(level)
+        self._floor, self._items, self._query = floor, LevelIndex(level), Query(level)
         self._player = self._items.targets[level.player]
         self._places = [sub(middle, self._player.offset) for middle in floor.middles.tolist()]
         self.hits: list[list[Hit]] = []

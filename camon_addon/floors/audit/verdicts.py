@@ -10,7 +10,7 @@ from ...levels.director.framing import Framing
 from ...levels.model import Level
 from ...levels.vectors import basis
 from ..floor import Floor
-from ..model import Goals, Verdict
+from ..model import FloorGoals, Verdict
 from ..player_visibility import CameraViews, PlayerInView, PlayerSight
 from .tour import Tour
 
@@ -34,7 +34,7 @@ class Audit(NamedTuple):
         return float(np.mean(self.verdicts == Verdict.GOOD))
 
 
-def audit_floor(level: Level, floor: Floor, goals: Goals) -> Work[Audit]:
+def audit_floor(level: Level, floor: Floor, goals: FloorGoals) -> Work[Audit]:
     tour, count, sight = Tour(level, floor), len(floor.spots), PlayerSight(floor)
     unzoned = yield from portion(tour.find_unzoned(), 0, 0.15)
     yield from portion(tour.walk(), 0.15, 0.8)
@@ -62,7 +62,7 @@ def views_of(framings: list[Framing]) -> CameraViews:
     return CameraViews(eyes, axes, np.where(flat, heights, heights / depths), flat, np.column_stack([near, far]))
 
 
-def _verdicts(floor: Floor, views: CameraViews, seen: PlayerInView, goals: Goals) -> Ints:
+def _verdicts(floor: Floor, views: CameraViews, seen: PlayerInView, goals: FloorGoals) -> Ints:
     eyes, same = np.unique(views.eyes.round(3), axis=0, return_inverse=True)
     in_wall = floor.scenery.is_inside_solid(eyes, THICKEST_WALL * floor.walker.height, floor.middles)
     in_wall |= ~floor.scenery.is_clear(eyes, 0.01 * floor.walker.height)

@@ -11,7 +11,7 @@ from ...levels.model import Blend, Level
 from ..audit.tour import Tour
 from ..audit.verdicts import Audit, audit_floor
 from ..floor import Floor
-from ..model import Goals
+from ..model import FloorGoals
 from .covering import Covering
 from .partition import NOBODY, Partition
 from .placed_camera import FOVS, CameraJudge, CameraSetup
@@ -36,7 +36,7 @@ class CameraPlan(NamedTuple):
     audit: Audit
 
 
-def place_cameras(level: Level, floor: Floor, goals: Goals) -> Work[CameraPlan]:
+def place_cameras(level: Level, floor: Floor, goals: FloorGoals) -> Work[CameraPlan]:
     if len(floor.spots) > MOST_SPOTS:
         least = 1.05 * floor.spots.spacing * (len(floor.spots) / MOST_SPOTS) ** 0.5
         raise CamOnError(

@@ -11,7 +11,7 @@ from ...levels.model import Zone
 from ...levels.vectors import add
 from ...optimize.sms_emoa import sms_emoa
 from ..floor import Floor
-from ..model import Goals
+from ..model import FloorGoals
 from .place_all import NO_PLACE, aimed_at_zone
 from .placed_camera import FOVS, CameraJudge, CameraSetup
 from .viewpoint_search import eyes_seeing, framings, sample_of
@@ -29,7 +29,7 @@ def spots_in(zone: Zone, floor: Floor) -> Ints:
     return near[np.array([surface.encloses(add(middle, NUDGE)) for middle in middles[near].tolist()], dtype=bool)]
 
 
-def camera_for(zone: Zone, floor: Floor, goals: Goals, aspect: float) -> Work[tuple[CameraSetup, float]]:
+def camera_for(zone: Zone, floor: Floor, goals: FloorGoals, aspect: float) -> Work[tuple[CameraSetup, float]]:
     """Return the best camera for a zone, and the share of its floor on which the player is well seen."""
     if not len(spots := spots_in(zone, floor)):
         raise CamOnError(

@@ -10,7 +10,7 @@ from ...geometry.arrays import UP, Bools, Floats, Ints, length, unit
 from ...geometry.rotations import level_rotation, wrap
 from ...levels.director.dolly import TOO_NEAR
 from ..floor import Floor
-from ..model import Goals
+from ..model import FloorGoals
 from ..player_visibility import PlayerSight
 
 FOVS = np.radians(np.linspace(30.5, 69.5, 9))  # vertical; inside 30° to 70° even once rounded
@@ -71,7 +71,7 @@ def aims_along(lines: Floats) -> Floats:
 class CameraJudge:
     """Measures cameras against the goals, with safety margins."""
 
-    def __init__(self, floor: Floor, goals: Goals, aspect: float) -> None:
+    def __init__(self, floor: Floor, goals: FloorGoals, aspect: float) -> None:
         self.floor, self.goals, self.aspect, self.sight = floor, goals, aspect, PlayerSight(floor)
         self.greatest_turn = 0.93 * goals.greatest_turn
         self.tree = KDTree(floor.middles)

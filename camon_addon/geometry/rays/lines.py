@@ -68,7 +68,7 @@ class Lines:
 
 
 def _repeated(points: Floats, shape: tuple[int, ...]) -> Floats:
-    """Broadcasting would run its inner loop over three numbers at a time, which is several times slower."""
+    """Repeat the points to a shape. Broadcasting would loop over three numbers at a time, several times slower."""
     points = np.ascontiguousarray(points)
     for axis in reversed(range(len(shape) - 1)):
         points = points if points.shape[axis] == shape[axis] else np.repeat(points, shape[axis], axis)

@@ -15,7 +15,7 @@ from ...geometry.rays.world import World
 from ..director.blends import BlendList
 from ..director.framing import Framing, Mixer
 from ..director.rig import Rig
-from ..director.situation import Index, Instant, Sighting, Situation
+from ..director.situation import Instant, LevelIndex, Sighting, Situation
 from ..director.zone_query import Hit, Query, field_weights, submitted
 from ..model import Level, Painting, Region, Zone
 from ..vectors import Vec, add, sub
@@ -50,7 +50,7 @@ class _LevelProbe:
     """Asks which cameras apply at any point. Zones that start switched off count too: the game may switch them on."""
 
     def __init__(self, level: Level) -> None:
-        self.items, self.query = Index(level), Query(level)
+        self.items, self.query = LevelIndex(level), Query(level)
         self._switches = {region.id: True for region in level.regions}
         self.player = self.items.targets[level.player]
 

@@ -7,7 +7,7 @@ from ..model import Level
 from .blends import BlendList
 from .framing import Framing
 from .rig import Rig
-from .situation import Index, Instant, Situation
+from .situation import Instant, LevelIndex, Situation
 from .view import View, view_of
 from .zone_query import Hit, Query, submitted
 
@@ -23,7 +23,7 @@ class Director:
         if not level.cameras:
             raise CamOnError("The level has no game camera. Add a zone with a camera.")
         self.aspect = aspect or level.aspect
-        self.items, self.query = Index(level), Query(level)
+        self.items, self.query = LevelIndex(level), Query(level)
         self._overrides = [camera for camera in level.cameras if camera.override.event]
         self.reset()
 

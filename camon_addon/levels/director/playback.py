@@ -11,7 +11,7 @@ from .situation import Situation
 from .view import View
 
 
-class Still(NamedTuple):
+class PreviewFrame(NamedTuple):
     """One frame of the preview: the view, the director's two lists as lines of text, and where the dollies are."""
 
     view: View
@@ -20,7 +20,7 @@ class Still(NamedTuple):
     dollies: list[Vec]
 
     @classmethod
-    def of(cls, director: Director, view: View) -> "Still":
+    def of(cls, director: Director, view: View) -> "PreviewFrame":
         def name(camera: str) -> str:
             return director.items.cameras[camera].name or camera
 
@@ -44,11 +44,11 @@ class Playback:
         self.level, self.walk, self.aspect = level, walk, aspect
         self._seconds, self._respawn_jump = 1 / fps, respawn_jump
         self._director = Director(level, aspect)
-        self._stills: list[Still] = []
+        self._stills: list[PreviewFrame] = []
 
-    def still(self, index: int) -> Still:
+    def still(self, index: int) -> PreviewFrame:
         while len(self._stills) <= index:
-            self._stills.append(Still.of(self._director, self._step(self._director, len(self._stills))))
+            self._stills.append(PreviewFrame.of(self._director, self._step(self._director, len(self._stills))))
         return self._stills[index]
 
     def director_at(self, index: int) -> Director:

@@ -56,7 +56,7 @@ class Sphere(NamedTuple):
     airborne: bool = False
 
 
-class Index:
+class LevelIndex:
     """A level's items by id."""
 
     def __init__(self, level: Level) -> None:
@@ -71,7 +71,7 @@ class Index:
 class Instant(NamedTuple):
     """The level at one moment of play. Points are in the world, or on `platform` as that stood at the export."""
 
-    items: Index
+    items: LevelIndex
     situation: Situation
     time: float
     aspect: float
@@ -103,9 +103,6 @@ class Instant(NamedTuple):
     def members(self, group: str) -> list[Sphere]:
         found = ((self.sphere(member.target), member.weight) for member in self.items.groups[group].members)
         return [sphere._replace(weight=sphere.weight * weight) for sphere, weight in found]
-
-
-Stage = Instant  # its former name
 
 
 def _bounding_sphere(members: list[Sphere]) -> Sphere | None:

@@ -33,7 +33,7 @@ def active_curves(block: ID) -> list[FCurve]:
     return list(bag.fcurves) if bag else []
 
 
-def played_bags(animation: AnimData) -> list[ActionChannelbag]:
+def played_channelbags(animation: AnimData) -> list[ActionChannelbag]:
     """The channelbags of the active action and of the NLA strips."""
     users = [animation, *(strip for track in animation.nla_tracks for strip in track.strips)]
     return [bag for bag in map(channelbag, users) if bag]
@@ -42,7 +42,7 @@ def played_bags(animation: AnimData) -> list[ActionChannelbag]:
 def animated_paths(block: ID) -> set[str]:
     """The data paths that the active action and the NLA strips animate."""
     animation = animation_of(block)
-    return {curve.data_path for bag in played_bags(animation) for curve in bag.fcurves} if animation else set()
+    return {curve.data_path for bag in played_channelbags(animation) for curve in bag.fcurves} if animation else set()
 
 
 def strip_channels(block: CameraBlock) -> set[tuple[str, int]]:

@@ -14,7 +14,7 @@ from ...data.deleted_data import exists, remove_blocks
 from ...data.matrices import to_array
 from ...data.narrowing import instance_of, mesh_of
 from ...properties.access import bake_settings
-from ...properties.part_roles import SHAPED, role_of
+from ...properties.part_roles import WIRE_ROLES, role_of
 from ...properties.shot_queries import helper_objects
 from ...scene.render_graph import render_graph
 from ...scene.surfaces import Surface, is_fog, rendered_surfaces
@@ -48,7 +48,7 @@ class SceneFreezer:
     def _take(self, depsgraph: Depsgraph, helpers: set[Object]) -> None:
         for surface in rendered_surfaces(depsgraph):
             owner, evaluated = surface.owner, surface.evaluated
-            if owner in helpers or role_of(surface.source) in SHAPED or is_fog(evaluated):
+            if owner in helpers or role_of(surface.source) in WIRE_ROLES or is_fog(evaluated):
                 continue
             if evaluated.type != "MESH" or any(bake_settings(obj).is_stand_in for obj in (owner, surface.source)):
                 if not bake_settings(owner).is_replaced:

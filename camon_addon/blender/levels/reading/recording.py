@@ -101,7 +101,7 @@ class Recording:
             gauges: Gauges = {}
             for obj, path in self._paths:
                 block = camera_data(obj) if path.startswith("data.") else obj
-                gauges[obj, path] = graph.gauge(block, path.removeprefix("data."))
+                gauges[obj, path] = graph.property_probe(block, path.removeprefix("data."))
             followed = {*stand_ins.values(), *gauges.values(), *self._rigs.values()}
 
             def take_first(depsgraph: Depsgraph) -> None:

@@ -7,7 +7,7 @@ from bpy.types import ViewLayer
 
 from ....core.progress import Work, portion
 from ....levels.director.director import Director
-from ....levels.director.playback import Playback, Still
+from ....levels.director.playback import Playback, PreviewFrame
 from ....levels.director.situation import Situation
 from ....levels.model import ORIGIN, Level
 from ..play import playback_of
@@ -33,17 +33,17 @@ class Preview:
             preview._live = earlier._live
         return preview
 
-    def on_frame(self) -> Still:
+    def on_frame(self) -> PreviewFrame:
         self._live = None
         return self.playback.still(self._index())
 
-    def on_tick(self, seconds: float) -> Still:
+    def on_tick(self, seconds: float) -> PreviewFrame:
         """Return the view while the timeline rests. Time runs on only once something has left its recorded place."""
         if self._live is None:
             if self.is_as_recorded():
                 return self.playback.still(self._index())
             self._live = self.playback.director_at(self._index())
-        return Still.of(self._live, self._live.step(self._now(), seconds))
+        return PreviewFrame.of(self._live, self._live.step(self._now(), seconds))
 
     def is_as_recorded(self) -> bool:
         return _agree(self._now(), self.playback.walk[self._index()])

@@ -9,7 +9,7 @@ from bpy.types import Object, Scene, ViewLayer
 from ....geometry.arrays import Floats, length
 from ....levels import model
 from ....levels.director.dolly import Dolly
-from ....levels.director.situation import Index, Situation, Sphere, Stage
+from ....levels.director.situation import Instant, LevelIndex, Situation, Sphere
 from ...data.keys.animation import moves_itself
 from ...data.narrowing import instance_of
 from ...data.units import metres_per_unit
@@ -111,13 +111,13 @@ class Sketcher:
         scene, places = self._scene, []
         if self._rails and (player := level_settings(scene).player):
             centre, metres = Moment().world(Part(player))[:3, 3] + self._player_offset, metres_per_unit(scene)
-            stage, keys = Stage(Index(model.EMPTY_LEVEL), Situation(), 0.0, 1.0), list(self._rails)
+            instant, keys = Instant(LevelIndex(model.EMPTY_LEVEL), Situation(), 0.0, 1.0), list(self._rails)
             for index in np.argsort(length(list(self._rails.values()) - centre), kind="stable")[:MOST_DOLLIES]:
                 if (key := keys[index]) not in self._dollies:
                     self._dollies[key] = _dolly_on(self._entries[key].part, metres)
                 if dolly := self._dollies[key]:
                     dolly.place = None
-                    place = dolly.advance(stage, Sphere(tuple((metres * centre).tolist()), 1.0), 1.0, 0.0)
+                    place = dolly.advance(instant, Sphere(tuple((metres * centre).tolist()), 1.0), 1.0, 0.0)
                     places.append(np.divide(place, metres))
         self.sketch.dollies = places
 

@@ -17,7 +17,7 @@ from bpy.types import ID, AnimData, Collection, Mesh, Object, Property, bpy_prop
 
 from ....core.progress import Progress, Work
 from ...data.defaults import default_of
-from ...data.keys.animation import moving_paths, played_bags
+from ...data.keys.animation import moving_paths, played_channelbags
 
 DERIVED = {
     *("matrix_world", "matrix_local", "matrix_basis", "dimensions", "bound_box", "original", "preview", "users", "tag"),
@@ -169,7 +169,7 @@ class Digest:
         value, walk = getattr(struct, name), self._walk
         if not (name in walk.moving_names and walk.animation and (path := _path(struct, name)) in walk.moving_paths):
             return self.describe(value)
-        sources = [walk.animation.drivers, *(bag.fcurves for bag in played_bags(walk.animation))]
+        sources = [walk.animation.drivers, *(bag.fcurves for bag in played_channelbags(walk.animation))]
         return [
             self.describe(part)
             for index, part in enumerate([value] if isinstance(value, PLAIN) else value)

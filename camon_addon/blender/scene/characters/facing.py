@@ -11,6 +11,7 @@ from ....geometry.heading import Heading, tumbles
 from ....geometry.meshes import Mesh
 from ....geometry.rotations import body_axes, nearest_rotation
 from ...data.matrices import to_array
+from ...properties.subject import Axis, Front
 from ..members import CharacterRig
 from ..surfaces import Surface
 from .bone_loads import OBJECT_ITSELF, bone_loads
@@ -22,11 +23,12 @@ HOW_TO_SET = "If that is wrong, set Front under Subjects, or give --front."
 
 
 class Facing:
-    """Call `weigh` for each surface, `record` on each frame, and then `finish`."""
+    """Works out where a subject faces. Call `weigh` for each surface, `record` on each frame, and then `finish`."""
 
-    def __init__(self, root: bpy.types.Object | None, rig: CharacterRig | None, bone: str, forward: str) -> None:
+    def __init__(self, root: bpy.types.Object | None, rig: CharacterRig | None, bone: str, forward: Front) -> None:
         """`forward` is a key of `AXES` in the root's own space, or "AUTO" to ask the bones."""
-        self._root, self._rig, self._bone, self._forward = root, rig, bone, forward
+        self._root, self._rig, self._bone = root, rig, bone
+        self._forward: Front = forward
         skeleton = Skeleton(rig.armature) if rig else None
         self._bones_front = skeleton.front() if skeleton and forward == "AUTO" else None
         self._bones_up = skeleton.up() if skeleton else None
@@ -46,7 +48,7 @@ class Facing:
                 self._loads[bone] += load
 
     def record(self, depsgraph: bpy.types.Depsgraph, largest_part: Floats) -> None:
-        """`largest_part` is the matrix that stands in where there is no rig."""
+        """Take in the next frame. Without a rig, the matrix of the `largest_part` tells how the subject turns."""
         if self._root:
             self._roots.append(to_array(self._root.evaluated_get(depsgraph).matrix_world))
         self._carriers.append(rig_matrix(self._rig, depsgraph) if self._rig else largest_part)
@@ -143,7 +145,7 @@ class Facing:
         return mean
 
 
-def _own_axes(frames: Floats, forward: str) -> Floats:
+def _own_axes(frames: Floats, forward: Axis) -> Floats:
     """The front and the up, as rows, of an object that is said to face one of its axes."""
     usual_up, front = _usual_up(frames), AXES[forward]
     if forward == "NEG_Y" and abs(usual_up[1]) > 0.9:  # turned on import from a Y-up format

@@ -13,13 +13,11 @@ import numpy as np
 
 from ....core.errors import CamOnError
 from ....geometry.arrays import UP, Floats, length, unit
+from ...properties.subject import Axis, Front
 from .bone_names import LEFT, RIGHT, read_bone_name
 
-AXES = {
-    f"{sign}_{name}": factor * np.eye(3)[axis]
-    for axis, name in enumerate("XYZ")
-    for sign, factor in (("POS", 1), ("NEG", -1))
-}
+X, Y, Z = np.eye(3)
+AXES: dict[Axis, Floats] = {"POS_X": X, "NEG_X": -X, "POS_Y": Y, "NEG_Y": -Y, "POS_Z": Z, "NEG_Z": -Z}
 # How much each clue counts in the vote.
 ANATOMY, FOOT_BONE, SIDE_NAMES, KNEE_BEND = 2.0, 1.5, 1.0, 0.6
 FORE = {"front", "fore", "foreleg", "ft", "f", "fl", "fr"}
@@ -28,21 +26,21 @@ LEAST_OFFSET = 0.005  # of the skeleton's size
 ON_AXIS = np.cos(np.radians(12))  # a front this close to an axis is that axis, in a slightly uneven pose
 
 
-def parse_front(text: str) -> str:
+def parse_front(text: str) -> Front:
     """Turn what a user typed, such as "+y" or "auto", into "AUTO" or a key of `AXES`."""
-    choices = {"auto": "AUTO"} | {axis_label(name).lower(): name for name in AXES}
+    choices: dict[str, Front] = {"auto": "AUTO", **{axis_label(name).lower(): name for name in AXES}}
     typed = str(text).strip().lower()
     if found := choices.get(typed) or choices.get(f"+{typed}"):
         return found
     raise CamOnError(f"The front {text!r} is unknown. Give the axis that the subject faces: {', '.join(choices)}.")
 
 
-def axis_label(name: str) -> str:
+def axis_label(name: Axis) -> str:
     """A key of `AXES` as users write it, such as "-Y"."""
     return name.replace("POS_", "+").replace("NEG_", "-")
 
 
-def nearest_axis(direction: Floats) -> str:
+def nearest_axis(direction: Floats) -> Axis:
     return max(AXES, key=lambda name: AXES[name] @ direction)
 
 

@@ -12,7 +12,7 @@ from ....geometry.meshes import Mesh, join
 from ....geometry.rays.obstacles import PlacedMesh
 from ....shots.report import frames_label
 from ...properties.shot_queries import subject_bone, subject_name, subject_target
-from ...properties.subject import CamOnSubject, SubjectPart
+from ...properties.subject import CamOnSubject, Front, SubjectPart
 from ..members import main_rig, topmost, with_attached
 from ..surfaces import Surface
 from .facing import Facing
@@ -20,18 +20,18 @@ from .heads import HeadFinder
 from .skinning import BoneRegion
 
 
-class Casting(NamedTuple):
+class SubjectSource(NamedTuple):
     """Which objects a subject consists of and which part is filmed, without its goals."""
 
     name: str
     target: Object | Collection | None
     bone: str = ""
-    forward: str = "AUTO"
+    forward: Front = "AUTO"
     part: SubjectPart = "WHOLE"
     needs_eyes: bool = False
 
     @classmethod
-    def of(cls, subject: CamOnSubject) -> "Casting":
+    def of(cls, subject: CamOnSubject) -> "SubjectSource":
         target, bone = subject_target(subject), subject_bone(subject)
         part = "WHOLE" if bone else subject.part
         return cls(subject_name(subject), target, bone, subject.front, part, subject.anchor == "EYES" and not bone)
@@ -49,10 +49,10 @@ class Body(NamedTuple):
 
 
 class SubjectTrack:
-    """Call `claim` for each new surface, `record` on each frame, and then `finish`."""
+    """Records one subject. Call `claim` for each new surface, `record` on each frame, and then `finish`."""
 
-    def __init__(self, casting: Casting, scene: Scene) -> None:
-        self._casting, target, bone = casting, casting.target, casting.bone
+    def __init__(self, source: SubjectSource, scene: Scene) -> None:
+        self._source, target, bone = source, source.target, source.bone
         if target is None:
             raise CamOnError("A subject is empty or was deleted. Pick its object again, or remove it from the list.")
         if isinstance(target, Object) and scene not in target.users_scene:
@@ -61,8 +61,8 @@ class SubjectTrack:
         self.members = with_attached(roots, scene.objects)
         self._rig = main_rig(self.members, bone)
         self._region = self._bone_region(target, bone, scene) if bone else None
-        self.facing = Facing(_root(roots), self._rig, bone, casting.forward)
-        self._head = HeadFinder(self._rig, self.members) if casting.part != "WHOLE" or casting.needs_eyes else None
+        self.facing = Facing(_root(roots), self._rig, bone, source.forward)
+        self._head = HeadFinder(self._rig, self.members) if source.part != "WHOLE" or source.needs_eyes else None
         self._first_parts: set[str] = set()
         self._layout: tuple[int, ...] = ()
         self._points: list[Floats | None] = []
@@ -116,23 +116,21 @@ class SubjectTrack:
             # The head is found again by the parts that were there at first, or a prop would shift it.
             self._first_parts = self._first_parts or {part.name for part in parts}
             lasting = [mesh for part, mesh in zip(parts, meshes, strict=True) if part.name in self._first_parts]
-            self._samples = BodySamples(
-                body, self._casting.part, self._head and self._head.box(join(lasting or meshes))
-            )
+            self._samples = BodySamples(body, self._source.part, self._head and self._head.box(join(lasting or meshes)))
 
     def finish(self, first: int, last: int) -> Body:
         present = np.array([points is not None for points in self._points])
         if not present.any():
             raise CamOnError(
-                f"Subject {self._casting.name!r} has no geometry that renders in {frames_label(first, last)}. "
+                f"Subject {self._source.name!r} has no geometry that renders in {frames_label(first, last)}. "
                 "Pick an object in this scene that has faces, or a parent of one, and enable it for rendering."
             )
         held = hold_nearest(present)
         points, outline, eyes = (
             np.array([rows[i] for i in held]) for rows in (self._points, self._outlines, self._eyes)
         )
-        axes, front_note = self.facing.finish(self._casting.name)
-        return Body(points, outline, axes[held], present, eyes if self._casting.needs_eyes else None, front_note)
+        axes, front_note = self.facing.finish(self._source.name)
+        return Body(points, outline, axes[held], present, eyes if self._source.needs_eyes else None, front_note)
 
 
 def _root(objects: list[Object]) -> Object | None:

@@ -28,7 +28,7 @@ class SubjectSighting(NamedTuple):
     position: GoalValues
 
 
-def manner_of(
+def settings_of(
     first: list[SubjectSighting], motion: Motion, rules: FollowRules, lens: Lens, seed: int
 ) -> FollowSettings:
     clearance = motion.clearance or max(0.3 * target_of(first).radius, float(lens.near_corner()[0]))
@@ -55,7 +55,7 @@ def target_of(sightings: list[SubjectSighting]) -> FollowTarget:
     return FollowTarget(shares @ centres, float(np.arctan2(y, x)), float(radius), centres[shares.argmax()])
 
 
-def wishes_of(sightings: list[SubjectSighting], rules: FollowRules, lens: Lens, frame: int) -> FollowConstraints:
+def constraints_of(sightings: list[SubjectSighting], rules: FollowRules, lens: Lens, frame: int) -> FollowConstraints:
     """Return one frame's constraints. Those left automatic follow the first subject's goals."""
     main = sightings[0]
     size = main.size.wanted if main.size.weight else NOMINAL_SIZE
@@ -108,7 +108,7 @@ def solve_follow(scene: ShotScene) -> Work[Trajectory]:
             for subject, extent, middle in zip(shot.subjects, extents, middles, strict=True)
         ]
 
-    camera = FollowCamera(manner_of(sightings(0), shot.motion, shot.follow, shot.lens, shot.seed))
+    camera = FollowCamera(settings_of(sightings(0), shot.motion, shot.follow, shot.lens, shot.seed))
     eyes, aims, cuts = [], [], []
     for frame in range(shot.frame_count):
         if frame % 10 == 0:
@@ -118,7 +118,7 @@ def solve_follow(scene: ShotScene) -> Work[Trajectory]:
         def rays(starts: Floats, ends: Floats, solid: bool, frames: Floats = frames) -> Floats:
             return scene.world.first_hits(frames, starts[None], ends[None], None if solid else SCENERY).fractions[0]
 
-        wanted = wishes_of(seen, shot.follow, shot.lens, frame)
+        wanted = constraints_of(seen, shot.follow, shot.lens, frame)
         if camera.step(target_of(seen), wanted, shot.lens, frame, 1 / shot.fps, rays):
             cuts.append(frame)
         camera.eye = scene.confines.project(frames, camera.eye[None, None])[0, 0]
