@@ -25,8 +25,10 @@ from typing import Any, NamedTuple
 import bpy
 
 from camon_addon import api
+from camon_addon.blender.data.narrowing import present, typed_context
 from camon_addon.blender.data.transaction import NEW_DATA
 from camon_addon.blender.impostors.cards.stand_ins import create_crowd, create_stand_in
+from camon_addon.blender.properties.access import bake_settings
 from camon_addon.cli.arguments import parse
 from camon_addon.cli.batch.job_file import read_tables
 from camon_addon.cli.batch.plan import read_plan
@@ -152,8 +154,8 @@ class Reader(NamedTuple):
     damage: Callable[[bytes, random.Random], bytes] = damaged_json
 
 
-def empty_scene() -> Any:
-    scene: Any = bpy.context.scene
+def empty_scene() -> bpy.types.Scene:
+    scene = typed_context().scene
     bpy.data.batch_remove([block for kind in NEW_DATA for block in getattr(bpy.data, kind)])
     scene.frame_end = 3
     return scene
@@ -203,10 +205,10 @@ def impostor_sample(folder: Path) -> Path:
 def use_impostor(path: Path) -> None:
     scene = empty_scene()
     source, ground = (solid(name, "box", (1, 1, 1), (0, 0, 0), None) for name in ("Crate", "Ground"))
-    source.camon.impostor.result.path = str(path)
+    bake_settings(source).result.path = str(path)
     for frame in (1, 3):
         source.keyframe_insert("scale", frame=frame)
-    source.animation_data.action.name = read_impostor(path).clips[0].name
+    present(present(source.animation_data).action).name = read_impostor(path).clips[0].name
     create_stand_in(scene, source)
     create_crowd(scene, source, ground, 3)
     scene.view_layers[0].update()
@@ -266,7 +268,7 @@ def fuzz(reader: Reader, folder: Path, seconds: float, seed: int) -> Counter[str
     return outcomes
 
 
-def give_up(*_signal: Any) -> None:
+def give_up(*_signal: object) -> None:
     raise RuntimeError("It takes too long")  # a TimeoutError is an OSError, which readers turn into a refusal
 
 

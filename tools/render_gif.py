@@ -2,12 +2,11 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
 
-import bpy
 from PIL import Image
 
 from camon_addon.blender.data.blend_files import open_blend
+from camon_addon.blender.data.narrowing import typed_context
 from camon_addon.cli.demo.pictures import render_frames
 from camon_addon.core.files import replacing
 
@@ -20,7 +19,7 @@ def main() -> None:
     parser.add_argument("gif", type=Path)
     options = parser.parse_args()
     open_blend(options.blend)
-    scene: Any = bpy.context.scene
+    scene = typed_context().scene
     frames = render_frames(scene, range(scene.frame_start, scene.frame_end + 1, FRAME_STEP))
     images = [Image.fromarray((frame[..., :3] * 255).astype("uint8")).quantize(48) for frame in frames]
     with replacing(options.gif) as draft:
