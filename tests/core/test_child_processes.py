@@ -16,11 +16,11 @@ from camon_addon.core.progress import drain
 # A child that imports this module gets the `work` below, as if it were CamOn's.
 SERVING = """
 import sys, time, types
-from camon_addon import children, progress
+from camon_addon.core import child_processes, progress
 
 def work(scratch, report):
     try:
-        ({folder} / "pid").write_text(str(children.os.getpid()) + "\\n")
+        ({folder} / "pid").write_text(str(child_processes.os.getpid()) + "\\n")
         while True:
             time.sleep(0.02)
             if {reports}:
@@ -29,20 +29,20 @@ def work(scratch, report):
         ({folder} / "tidied").touch()
 
 sys.modules["camon_addon.waiting"] = types.SimpleNamespace(work=work)
-children.serve("waiting")
+child_processes.serve("waiting")
 """
 PARENT = """
 import sys, pathlib
-from camon_addon import children, progress
+from camon_addon.core import child_processes, progress
 
-children._command = lambda _: [sys.executable, "-c", sys.argv[1]]
-progress.drain(children.run("", pathlib.Path(sys.argv[2])))
+child_processes._command = lambda _: [sys.executable, "-c", sys.argv[1]]
+progress.drain(child_processes.run("", pathlib.Path(sys.argv[2])))
 """
 
 
 def waiting_child(folder, reports):
     (folder / "scratch").mkdir()
-    return SERVING.format(folder=f"children.Path({str(folder)!r})", reports=reports)
+    return SERVING.format(folder=f"child_processes.Path({str(folder)!r})", reports=reports)
 
 
 def has_started(folder):

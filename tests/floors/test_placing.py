@@ -138,6 +138,7 @@ def test_open_ground_needs_one_camera_and_the_players_animation_changes_nothing(
     assert levels[0] == levels[1] != levels[2] and len(levels[0].cameras) == len(levels[0].zones) == 1
 
 
+@pytest.mark.slow
 def test_one_zones_camera_follows_the_goals_and_looks_past_a_wall(scene, settings):
     scenes.floor(12)
     scenes.walls([(-3, -3), (3, -3), (3, 3), (-3, 3)], 9)[1].hide_render = True

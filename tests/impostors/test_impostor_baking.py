@@ -237,6 +237,7 @@ def test_the_command_bakes_a_whole_imported_file(scene, tmp_path, suffix):
 
 
 @pytest.mark.shared
+@pytest.mark.slow
 def test_the_handheld_preset_fits_a_rigged_fox_into_its_budget(shared, tmp_path):
     fox = str(shared / "assets/characters/Fox.glb")
     assert (

@@ -79,6 +79,7 @@ def test_the_pareto_solver_gives_a_clear_and_repeatable_shot(among_pillars, moti
 
 @pytest.mark.parametrize("motion", ["FREE", "STATIC"])
 @pytest.mark.parametrize("goals_conflict", [True, False])
+@pytest.mark.slow
 def test_alternatives_differ_and_a_click_applies_one(among_pillars, motion, goals_conflict):
     hero, shot = among_pillars
     shot.motion, shot.subjects[0].use_view, shot.subjects[0].use_position = motion, goals_conflict, goals_conflict

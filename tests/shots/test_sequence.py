@@ -228,6 +228,7 @@ def test_only_markers_that_are_ours_and_unused_are_removed(scene, pair):
     assert sorted(marker.frame for marker in markers) == [31, 99]
 
 
+@pytest.mark.slow
 def test_the_demo_sequence_cuts_cleanly(scene):
     meeting.build()
     outcomes = api.solve_all()

@@ -1,5 +1,6 @@
 """Past a limit, a solve refuses before it has spent much time or memory."""
 
+import pytest
 from support.capped import refusal
 
 INSTANCES = """
@@ -17,6 +18,7 @@ def test_too_many_triangles_within_reach_are_refused():
     assert "up to 40,000,000" in message and "'Grid'" in message and "Ignore" in message
 
 
+@pytest.mark.slow
 def test_too_many_movers_are_refused():
     moving = (
         "scenes.animate(field, 'location', {1: (0, 0, 0), 9: (0, 0, 1)})\napi.solve_camera(hero, frames=(1, 90_000))"
