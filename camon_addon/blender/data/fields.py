@@ -4,8 +4,10 @@ Blender reads a class's properties from its annotations (`size: FloatProperty(..
 So CamOn assigns them (`size = float_field(...)`), and `Field` moves each to the annotations when the class is made.
 """
 
+import atexit
 import inspect
 import math
+import typing
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Protocol, TypeVar, overload
 
@@ -23,6 +25,14 @@ Options = ParamSpec("Options")
 
 FIXED: "set[PropertyFlagItems]" = set()  # the options of a property that cannot be keyframed
 PATH: "set[PropertyFlagItems]" = {"PATH_SUPPORTS_BLEND_RELATIVE"}
+
+
+@atexit.register
+def _clear_typing_caches() -> None:
+    """The `bpy` module of Blender 4.5 hangs at exit while those caches still lead to our property declarations."""
+    typing.clear_overloads()
+    for clear in getattr(typing, "_cleanups", ()):
+        clear()
 
 
 class Field(Generic[Value]):
