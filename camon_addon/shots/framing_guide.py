@@ -14,6 +14,7 @@ from scipy.ndimage import gaussian_filter1d, median_filter
 from ..geometry.arrays import TINY, Floats, hold_nearest, length, pieces, unit
 from ..geometry.rotations import angle_between, wrap
 from .model import Shot, Subject
+from .stillness import Stillness, stillness_of
 
 EYE_LEVEL = 0.8  # of the way from the centre to the top
 CALM_SPEED = 1.2  # camera distances a second; faster subjects raise the pace
@@ -39,6 +40,7 @@ class Guide:
     view: Floats  # the weighted sum of the wanted directions towards the camera
     lead: Floats  # room to leave ahead, as a world vector in frame units
     freedom: Floats  # from 0 at a pin, where the artist has decided, to 1 away from pins
+    stillness: Stillness
     teleports: tuple[int, ...]
     pace: float  # 1 for a calm subject, more for a fast one
     top_speed: float
@@ -109,6 +111,7 @@ def make_guide(shot: Shot) -> Guide:
         view=view,
         lead=LEAD_ROOM * haste[:, None] * unit(velocity),
         freedom=_freedom(shot),
+        stillness=stillness_of(shot, masses, distance / shot.lens.zoom[:, 1]),
         teleports=teleports,
         pace=pace,
         top_speed=motion.top_speed or float(max(usual_speed + scale * sweep, 1.8 * pin_speed)),

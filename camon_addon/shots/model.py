@@ -28,6 +28,18 @@ class GoalValues:
 
 
 @dataclass(frozen=True, eq=False)
+class Head:
+    """The head of a subject or of a bystander."""
+
+    name: str  # of the character
+    centre: Floats  # (frames, 3)
+    front: Floats  # (frames, 3): the unit direction in which the character faces
+    present: Bools
+    half_width: float
+    half_height: float
+
+
+@dataclass(frozen=True, eq=False)
 class Subject:
     """Something that the shot films: its shape on each frame, and its goals."""
 
@@ -40,6 +52,7 @@ class Subject:
     goals: dict[str, GoalValues]  # by the names in `goals.GOALS`
     anchor: Floats | None = None  # (frames, 3): the point that the position goal places, if not the bounds' centre
     front_note: str = ""  # how its front was found, if the user should know
+    head: Head | None = None  # only a character has one
 
     @cached_property
     def centre(self) -> Floats:
@@ -185,6 +198,10 @@ class Shot:
     cut: CutRule | None = None
     may_mirror: bool = False
     longest_on_front: bool = False  # see `pareto.solver.pick_static`
+    bystanders: tuple[Head, ...] = ()  # the characters that are no subjects
+    holds: tuple[tuple[int, int], ...] = ()  # the first and last frame index of each stretch with a still camera
+    lets_enter: bool = False  # the subjects walk into a still frame
+    lets_leave: bool = False  # and out of one
     notes: tuple[str, ...] = ()  # for the report, on what the scene was taken to show
 
     @property

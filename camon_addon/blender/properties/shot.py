@@ -86,6 +86,15 @@ class CamOnShot(Versioned):
         name="Size", description="Share of the frame that they fill", default=0.75, min=0.05, max=1, subtype="FACTOR"
     )
     group_weight = weight_field("How much the group counts beside each subject's goals")
+    # These four are off where nothing is stored, as in a shot of version 1. `add_shot` switches them on.
+    use_foreground = switch_field("Clear Foreground", "Keep walls, trunks and bystanders from looming in front")
+    foreground_weight = weight_field("How much a clear foreground counts beside the other goals")
+    use_background = switch_field("Clean Background", "Let nothing grow out of a head, and stay inside the set")
+    background_weight = weight_field("How much a clean background counts beside the other goals")
+    use_face = switch_field("Face", "Prefer the front unless a view angle is set, and let the frame cut no face")
+    face_weight = weight_field("How much faces count beside the other goals")
+    use_room = switch_field("Head and Looking Room", "Keep the eyes high in the frame, with room where they look")
+    room_weight = weight_field("How much head room and looking room count beside the other goals")
     may_mirror = switch_field("Either Side", "Swap left and right in the goals if the line or a wall calls for it")
 
     opening: Field[ShotOpening] = choice_field(

@@ -18,6 +18,7 @@ class GoalKind:
     wanted: tuple[str, ...] = ()  # the properties that hold its wanted value; without any, it wants 1
     options: tuple[str, ...] = ()  # more properties for its panel
     on_shot: bool = False  # its properties are on the shot, and not on each subject
+    of_picture: bool = False  # it is on in new shots, presets leave it alone, and the other goals outrank it
     starts_open: bool = False  # its panel
     has_grid: bool = False  # its panel offers the thirds of the frame to click on
 
@@ -40,7 +41,12 @@ _TABLE = (
     GoalKind("view", "View Angle", "view:ViewAngle", ("azimuth", "elevation")),
     GoalKind("position", "Position", "position:PositionInFrame", ("position",), ("anchor",), has_grid=True),
     GoalKind("group", "Group", "group:GroupInFrame", ("group_size",), on_shot=True),
+    GoalKind("foreground", "Clear Foreground", "foreground:ClearForeground", on_shot=True, of_picture=True),
+    GoalKind("background", "Clean Background", "background:CleanBackground", on_shot=True, of_picture=True),
+    GoalKind("face", "Face", "face:Face", on_shot=True, of_picture=True),
+    GoalKind("room", "Head and Looking Room", "room:HeadAndLookingRoom", on_shot=True, of_picture=True),
 )
 GOALS = {kind.name: kind for kind in _TABLE}
 SUBJECT_GOALS = [kind for kind in _TABLE if not kind.on_shot]
 SHOT_GOALS = [kind for kind in _TABLE if kind.on_shot]
+PICTURE_GOALS = [kind for kind in _TABLE if kind.of_picture]
