@@ -9,6 +9,8 @@ SAMPLES = 128
 DENSE_SAMPLES = 6000  # to cut a part from, since a triangle may be as tall as the body
 OUTLINE_POINTS = 1000
 WAIST = 0.42  # of the way from the chin down to the feet
+HEADS_TALL = 7  # a figure whose head has no name is taken to be this many heads tall
+SLENDERNESS = 1.9  # an upright figure is at least this many times as tall as it is wide
 
 
 class BodySamples:
@@ -40,6 +42,35 @@ class BodySamples:
             head = _points(vertices, self._head)
             eyes = (head.min(axis=0) + head.max(axis=0)) / 2
         return _points(vertices, self._surface), extremes, eyes
+
+
+class Crown:
+    """The top seventh of an upright figure, which stands for its head."""
+
+    def __init__(self, body: Mesh, bounds: Floats) -> None:
+        """`bounds` are those of the figure without its props."""
+        samples, self.half_height = sample_surface(body, 1000), float(np.ptp(bounds[:, 2])) / HEADS_TALL / 2
+        places, level = _points(body.vertices, samples), bounds[1, 2] - self.half_height
+        gaps = np.abs(places[:, 2] - level)
+        chosen = np.flatnonzero(gaps <= max(1.01 * self.half_height, gaps.min()))
+        low, high = places[chosen, :2].min(axis=0), places[chosen, :2].max(axis=0)
+        self.half_width = float(np.mean(high - low)) / 2 or self.half_height
+        # The centre is kept as a blend of a few points, so that it follows any pose.
+        corners, weights = _thinned(samples, chosen, 16)
+        offsets = _points(body.vertices, (corners, weights)) - [*(low + high) / 2, level]
+        mean = offsets.mean(axis=0)
+        blend = 1 / len(offsets) - np.linalg.lstsq((offsets - mean).T, mean, rcond=0.05)[0]
+        self._corners, self._weights = corners.ravel(), (blend[:, None] * weights).ravel()
+
+    def centre(self, vertices: Floats) -> Floats:
+        return self._weights @ vertices[self._corners]
+
+
+def is_upright(body: Mesh) -> bool:
+    """Whether a body is clearly taller than wide. An arm that is held out does not count."""
+    places = _points(body.vertices, sample_surface(body, 400))
+    width = np.ptp(np.percentile(places[:, :2], [10, 90], axis=0), axis=0).max()
+    return bool(np.ptp(body.bounds[:, 2]) > SLENDERNESS * width)
 
 
 def _points(vertices: Floats, samples: tuple[Ints, Floats]) -> Floats:

@@ -10,6 +10,7 @@ from ...geometry.arrays import Bools, Floats
 from ...geometry.coarsening import coarsened
 from ...geometry.meshes import Mesh
 from ...geometry.rays.mover_track import MoverTrack
+from .characters.head_tracks import HeadPart
 from .surfaces import MeshReader, Surface, may_instance, rendered_surfaces, surface_of
 
 
@@ -44,6 +45,7 @@ class FollowedSurface:
     parts: list[SurfacePart] = field(default_factory=list)
     loose: SurfacePart | None = None  # where a prop goes while no subject carries it
     movers: dict[int, MoverTrack] = field(default_factory=dict)
+    heads: list[HeadPart] | None = None  # None until it has a size to measure
 
     def parts_now(self, loose: list[set[Object]]) -> list[SurfacePart]:
         """`loose` holds, for each subject, the props that it does not carry on this frame."""

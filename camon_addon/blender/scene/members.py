@@ -65,6 +65,15 @@ def carrying_bone(obj: Object, armature: Object) -> str:
     return ""
 
 
+def posing_armature(obj: Object) -> Object | None:
+    """Return the nearest armature that deforms or carries the object."""
+    for ancestor in lineage(obj):
+        carriers = (ancestor, ancestor.find_armature(), *(constraint.target for constraint in _child_of(ancestor)))
+        if armature := next((each for each in carriers if each and each.type == "ARMATURE"), None):
+            return armature
+    return None
+
+
 def rendered_by(layer_collection: LayerCollection) -> set[Object]:
     """Return the objects in those of a view layer's collections that render."""
     inner = (rendered_by(child) for child in layer_collection.children if not child.collection.hide_render)

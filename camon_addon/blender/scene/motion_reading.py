@@ -12,6 +12,7 @@ from ...geometry.rays.obstacles import Obstacle, PlacedMesh
 from ...geometry.rays.tree_cache import Trees
 from . import motion_cache
 from .changes.digest import digest_of
+from .characters.head_tracks import HeadKey, HeadPath
 from .characters.subject_track import Body
 from .ray_casters import choose_caster
 from .reader import SceneReader
@@ -31,6 +32,7 @@ class SceneMotion(NamedTuple):
     bodies: list[Body]
     movers: list[Obstacle]
     resting: dict[bool, list[PlacedMesh]]  # what could move but does not, by whether it is opaque
+    heads: dict[HeadKey, HeadPath]  # of the bystanders
     probes: dict[int, int]  # checksums of the moving surfaces on a few frames
     trees: Trees
 
@@ -59,7 +61,8 @@ def read_motion(graph: RenderGraph, reader: SceneReader, frames: range) -> Work[
         yield from portion(graph.visit(probed, probe), 0.96, 0.97)
     yield Progress(0.97, "Collecting obstacles")
     bodies = [track.finish(frames[0], frames[-1]) for track in reader.subjects]
-    cast = SceneMotion(bodies, *(yield from portion(reader.obstacles(), 0.97, 1)), probes, Trees(caster))
+    movers, resting = yield from portion(reader.obstacles(), 0.97, 1)
+    cast = SceneMotion(bodies, movers, resting, reader.moving_heads.paths(len(frames)), probes, Trees(caster))
     if digest:
         motion_cache.entries[key] = cast
     return cast

@@ -15,6 +15,7 @@ from ..data.narrowing import instance_of, present
 from ..data.units import frame_rate
 from . import limits
 from .characters.carried_props import CarriedProps
+from .characters.head_tracks import HeadPart, HeadTracks
 from .characters.subject_track import SubjectSource, SubjectTrack
 from .followed_surfaces import ChangingSurfaces, FollowedSurface, SurfacePart
 from .materials.reader import KnownMeshes
@@ -51,6 +52,7 @@ class SceneReader:
         self._surfaces: dict[SurfaceKey, FollowedSurface | None] = {}
         self._resting: list[FollowedSurface] = []  # parts of subjects that never change
         self.is_crowded = False
+        self.moving_heads, self.still_heads = HeadTracks(), HeadTracks()  # of bystanders
 
     def record(self, depsgraph: Depsgraph) -> None:
         """Take in the next frame."""
@@ -63,6 +65,8 @@ class SceneReader:
         loose = [props.loose(depsgraph) for props in self._props]
         for followed in self._resting + self._update(self._changing.now(depsgraph), depsgraph):
             assert followed.mesh
+            for head in followed.heads or ():
+                head.track.record(self._frame, depsgraph, head, followed.matrix, followed.mesh)
             for share in followed.parts_now(loose) if any(loose) else followed.parts:
                 if isinstance(share.receiver, MoverTrack):
                     share.receiver.record(self._frame, share.of(followed.mesh), followed.matrix)
@@ -103,6 +107,11 @@ class SceneReader:
         """Whether still scenery can hide anything. None for a surface that is no still scenery."""
         is_followed = surface.owner in self._changing.objects or surface.owner in self._members
         return None if is_followed or self._rules.is_ignored(surface) else self._rules.can_hide(surface)
+
+    def note_still(self, surface: Surface, mesh: Mesh, depsgraph: Depsgraph) -> None:
+        """Take in a surface of the still scenery, which may be part of a bystander's head."""
+        if head := self.still_heads.consider(surface, mesh, depsgraph):
+            head.track.record(0, depsgraph, head, surface.matrix, mesh)
 
     def obstacles(self) -> Work[tuple[list[Obstacle], dict[bool, list[PlacedMesh]]]]:
         """Return the movers, and the followed meshes that never moved, keyed by whether they are opaque."""
@@ -145,9 +154,16 @@ class SceneReader:
                 if followed.mesh is None or mesh.triangles is not followed.mesh.triangles:
                     has_faces = len(mesh.triangles) > 0
                     followed.parts = self._divide(surface, followed, mesh, depsgraph, known) if has_faces else []
+                    followed.heads = None if has_faces else []
                 followed.mesh = mesh
+            if followed.heads is None and np.linalg.det(surface.matrix):
+                followed.heads = self._heads_in(surface, followed.mesh, depsgraph)
             shown.append(followed)
         return shown
+
+    def _heads_in(self, surface: Surface, mesh: Mesh, depsgraph: Depsgraph) -> list[HeadPart]:
+        seekers = [subject.heads for subject in self.subjects if surface.owner in subject.members]
+        return list(filter(None, (each.consider(surface, mesh, depsgraph) for each in seekers or [self.moving_heads])))
 
     def _check_room(self, surface: Surface) -> None:
         holder, count = f"With {surface.owner.name!r}, the shot", len(self._surfaces) + 1

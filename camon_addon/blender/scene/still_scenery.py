@@ -44,6 +44,7 @@ def read_scenery(
     opacity: Callable[[Surface], bool | None],
     transparency: Callable[[Surface, KnownMeshes], Transparency | None],
     job: Literal["shot", "level"] = "shot",
+    on_read: Callable[[Surface, Mesh, Depsgraph], None] | None = None,
 ) -> dict[bool, list[PlacedMesh]]:
     """Return the still meshes in two lists, keyed by whether they are opaque. `opacity` gives None to skip one."""
     boxes: dict[int, tuple[Floats, float]] = {}
@@ -73,6 +74,8 @@ def read_scenery(
             mesh = replace(mesh, transparency=see_through)
         if len(mesh.triangles):
             found[is_opaque].append(PlacedMesh(surface.owner.name, mesh, surface.matrix))
+            if on_read:
+                on_read(surface, mesh, depsgraph)
     return {is_opaque: sorted(placed, key=lambda item: item.name) for is_opaque, placed in found.items()}
 
 

@@ -30,6 +30,7 @@ from ..properties.shot import CamOnShot
 from ..properties.shot_queries import frame_range, index_of
 from ..scene import limits
 from ..scene.camera import CameraTrack
+from ..scene.characters.bystanders import bystanders_within
 from ..scene.characters.subject_track import Body, SubjectSource
 from ..scene.motion_reading import SceneMotion, read_motion
 from ..scene.obstacle_rules import ObstacleExceptions
@@ -114,14 +115,18 @@ def take_snapshot(
             reach = reach + 5 * guide.scale * np.array([[-1], [1]])
 
         def read_still(depsgraph: Depsgraph) -> None:
-            still.update(read_scenery(depsgraph, reach, reader.opacity_if_still, reader.transparency_of))
+            rules = reader.opacity_if_still, reader.transparency_of
+            still.update(read_scenery(depsgraph, reach, *rules, on_read=reader.note_still))
 
         yield from portion(graph.visit(frames[-1:], read_still), 0.9, 0.95)
     obstacles = yield from portion(_obstacles(cast, still, reach), 0.95, 1)
     notes = reader.materials.notes()
     if scene.render.use_border:
         notes.append("The shot is framed for the whole picture, of which Render Region shows only a part.")
-    return Snapshot(replace(shot, notes=tuple(notes)), guide, obstacles, cast.trees, track, focal)
+    bystanders = bystanders_within(reach, cast.heads, reader.still_heads.paths(1), len(frames))
+    return Snapshot(
+        replace(shot, bystanders=bystanders, notes=tuple(notes)), guide, obstacles, cast.trees, track, focal
+    )
 
 
 def _read_settings(

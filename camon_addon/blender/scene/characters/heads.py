@@ -1,22 +1,44 @@
 """Finding a character's head."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 from bpy.types import Depsgraph, Object
 
 from ....geometry.arrays import Floats, transform
+from ....geometry.body_samples import HEADS_TALL
 from ....geometry.meshes import Mesh
 from ..members import CharacterRig, lineage
 from ..surfaces import Surface
 from .skinning import BoneRegion
 
-HEADS_TALL = 7  # a figure whose head has no name is taken to be this many heads tall
+# Words that make a thing of a head, as in "head light" or "shower head".
+THINGS = {
+    *("light", "lights", "lamp", "lamps", "board", "rest", "phone", "phones", "set", "stone", "rail", "gasket"),
+    *("bed", "shower", "arrow", "spear", "axe", "hammer", "mace", "bolt", "screw", "nail", "cylinder", "bulk"),
+    *("tripod", "camera", "crane", "door", "window", "mast", "mop", "brush", "sprinkler", "flower"),
+}
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 def _is_head(name: str) -> bool:
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    return "head" in words and not {"top", "end", "ik", "mch", "target"} & set(words)
+    words = _words(name) if "head" in name.lower() else set()
+    return "head" in words and not {"top", "end", "ik", "mch", "target"} & words
+
+
+def names_a_face(name: str) -> bool:
+    """Whether a name tells a head, where nobody has said that there is a character."""
+    return _is_head(name) and not THINGS & _words(name)
+
+
+def head_bone(rig: CharacterRig, is_head: Callable[[str], bool]) -> str:
+    """Return the name of the bone that carries the head, or "" if no name tells."""
+    bones = [bone for bone in rig.bones if is_head(bone.name)]
+    return min(bones, key=lambda bone: (not bone.use_deform, len(bone.parent_recursive))).name if bones else ""
 
 
 class HeadFinder:
@@ -24,10 +46,8 @@ class HeadFinder:
 
     def __init__(self, rig: CharacterRig | None, members: set[Object]) -> None:
         self._region, self._found, self._box = None, [], None
-        bones = [bone for bone in rig.bones if _is_head(bone.name)] if rig else []
-        if rig and bones:
-            bone = min(bones, key=lambda bone: (not bone.use_deform, len(bone.parent_recursive)))
-            self._region = BoneRegion(rig, bone.name, members)
+        if rig and (bone := head_bone(rig, _is_head)):
+            self._region = BoneRegion(rig, bone, members)
 
     def consider(self, surface: Surface, mesh: Mesh, depsgraph: Depsgraph) -> None:
         if self._box is not None:

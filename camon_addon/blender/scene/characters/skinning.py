@@ -11,6 +11,7 @@ from ..members import CharacterRig, carrying_bone
 from ..surfaces import Surface, mesh_data
 
 CONTROL_REACH = 0.9  # bone lengths round a bone that carries nothing by itself
+MEASURED_VERTICES = 1000
 
 
 def rig_matrix(rig: CharacterRig, depsgraph: Depsgraph) -> Floats:
@@ -51,6 +52,24 @@ class BoneRegion:
         with mesh_data(surface.evaluated) as data:
             weights = [sum(item.weight for item in vertex.groups if item.group in groups) for vertex in data.vertices]
         return np.array(weights)[mesh.triangles].mean(axis=1) >= min(0.5, 0.8 * max(*weights, 0.1))
+
+    def some_vertices(self, surface: Surface, mesh: Mesh, depsgraph: Depsgraph) -> Floats:
+        """Enough of the region's vertices to measure it by. Blender gives weights only one at a time."""
+        if self._is_control:
+            return mesh.vertices[self._near_bone(surface, mesh, depsgraph)]
+        if bone := carrying_bone(surface.source, self._rig.armature):
+            return mesh.vertices if bone in self._names else mesh.vertices[:0]
+        groups = {index for index, name in group_names(surface).items() if name in self._names}
+        if not groups:
+            return mesh.vertices[:0]
+        some = range(0, len(mesh.vertices), 1 + len(mesh.vertices) // MEASURED_VERTICES)
+        with mesh_data(surface.evaluated) as data:
+            vertices = data.vertices
+            weights = [sum(item.weight for item in vertices[index].groups if item.group in groups) for index in some]
+        return mesh.vertices[:: some.step][np.array(weights) >= 0.5]
+
+    def has_bone(self, name: str) -> bool:
+        return name in self._names
 
     def _near_bone(self, surface: Surface, mesh: Mesh, depsgraph: Depsgraph) -> Bools:
         bone = present(self._rig.armature.evaluated_get(depsgraph).pose).bones[self._bone]

@@ -1,5 +1,6 @@
 """Recording one subject, frame by frame."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,17 +8,21 @@ from bpy.types import Collection, Depsgraph, Object, Scene
 
 from ....core.errors import CamOnError, unknown_name
 from ....geometry.arrays import Bools, Floats, hold_nearest, length, transform
-from ....geometry.body_samples import BodySamples
+from ....geometry.body_samples import BodySamples, Crown, is_upright
 from ....geometry.meshes import Mesh, join
 from ....geometry.rays.obstacles import PlacedMesh
+from ....shots.model import Head
 from ....shots.report import frames_label
 from ...properties.shot_queries import subject_bone, subject_name, subject_target
 from ...properties.subject import CamOnSubject, Front, SubjectPart
 from ..members import main_rig, topmost, with_attached
 from ..surfaces import Surface
 from .facing import Facing
+from .head_tracks import HeadTracks
 from .heads import HeadFinder
 from .skinning import BoneRegion
+
+MOST_HEADS_LONG = 15  # what is longer only carries a character, as a car does its driver
 
 
 class SubjectSource(NamedTuple):
@@ -46,6 +51,7 @@ class Body(NamedTuple):
     present: Bools
     anchor: Floats | None
     front_note: str
+    head: Head | None
 
 
 class SubjectTrack:
@@ -69,6 +75,10 @@ class SubjectTrack:
         self._outlines: list[Floats | None] = []
         self._eyes: list[Floats | None] = []
         self._largest = np.eye(4)
+        self.heads = HeadTracks()
+        self._crown: Crown | None = None  # for a figure whose head has no name
+        self._crowns: list[Floats | None] = []
+        self._length = 0.0
 
     def _bone_region(self, target: Object | Collection, bone: str, scene: Scene) -> BoneRegion:
         if self._rig is None:
@@ -97,14 +107,16 @@ class SubjectTrack:
         layout = tuple(size for part in parts for size in (len(part.mesh.vertices), len(part.mesh.triangles)))
         if parts and layout != self._layout:
             self._resample(parts, vertices, layout)
-        points = extremes = eyes = None
+        points = extremes = eyes = crown = None
         if parts and layout == self._layout:
             joined, self._largest = np.concatenate(vertices), parts[self._largest_index].matrix
             points, extremes, eyes = self._samples.read(joined)
+            crown = self._crown and self._crown.centre(joined)
         shown = extremes is not None and np.ptp(extremes, axis=0).any()
         self._points.append(points if shown else None)
         self._outlines.append(extremes)
         self._eyes.append(eyes)
+        self._crowns.append(crown)
         self.facing.record(depsgraph, self._largest)
 
     def _resample(self, parts: list[PlacedMesh], vertices: list[Floats], layout: tuple[int, ...]) -> None:
@@ -116,7 +128,11 @@ class SubjectTrack:
             # The head is found again by the parts that were there at first, or a prop would shift it.
             self._first_parts = self._first_parts or {part.name for part in parts}
             lasting = [mesh for part, mesh in zip(parts, meshes, strict=True) if part.name in self._first_parts]
-            self._samples = BodySamples(body, self._source.part, self._head and self._head.box(join(lasting or meshes)))
+            figure = join(lasting or meshes)
+            self._samples = BodySamples(body, self._source.part, self._head and self._head.box(figure))
+            if self._crown or (not self._length and not self._region and is_upright(body)):
+                self._crown = Crown(body, figure.bounds)
+            self._length = self._length or float(np.ptp(body.bounds, axis=0).max())
 
     def finish(self, first: int, last: int) -> Body:
         present = np.array([points is not None for points in self._points])
@@ -130,7 +146,23 @@ class SubjectTrack:
             np.array([rows[i] for i in held]) for rows in (self._points, self._outlines, self._eyes)
         )
         axes, front_note = self.facing.finish(self._source.name)
-        return Body(points, outline, axes[held], present, eyes if self._source.needs_eyes else None, front_note)
+        anchor, head = eyes if self._source.needs_eyes else None, self._own_head(-axes[held, :, 1], present)
+        return Body(points, outline, axes[held], present, anchor, front_note, head)
+
+    def _own_head(self, front: Floats, present: Bools) -> Head | None:
+        name, tracks = self._source.name, list(self.heads.tracks.values())
+        if region := self._region:
+            tracks = [track for track in tracks if region.has_bone(track.carrier.bone)]
+        # A rig's head goes before one that it carries, and a rig that is the subject before any other.
+        tracks = [track for track in tracks if track.carrier.bone] or tracks
+        tracks = [track for track in tracks if track.carrier.obj == self._source.target] or tracks
+        heads = list(filter(None, (track.path(len(present)).as_head(name) for track in tracks)))
+        if len(heads) == 1 and 2 * MOST_HEADS_LONG * max(heads[0].half_width, heads[0].half_height) > self._length:
+            return replace(heads[0], front=front, present=heads[0].present & present)
+        if heads or not self._crown:
+            return None
+        centre = np.array([self._crowns[index] for index in hold_nearest(present)])
+        return Head(name, centre, front, present, self._crown.half_width, self._crown.half_height)
 
 
 def _root(objects: list[Object]) -> Object | None:
