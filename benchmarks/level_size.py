@@ -21,7 +21,7 @@ from camon_addon.blender.properties.part_roles import role_of
 from camon_addon.cli.demo.props import add_object, empty_scene, material, solid
 from camon_addon.core.progress import drain
 from camon_addon.levels.director.director import Director
-from camon_addon.levels.level_file import write_level
+from camon_addon.levels.level_file import level_bytes
 
 COUNTS, SECONDS = (100, 1000), 60
 
@@ -30,7 +30,7 @@ def build(scratch: Path, count: int) -> Cost:
     """Make and save the level, and return the cost of its import."""
     scene, paint = empty_scene(SECONDS), material("Grey", (0.5, 0.5, 0.5))
     (folder := scratch / str(count)).mkdir(exist_ok=True)
-    write_level(folder / "city.camon.json", city(count), "blender")
+    (folder / "city.camon.json").write_bytes(level_bytes(city(count), "blender"))
     cost = cost_of(lambda: api.import_level(folder / "city.camon.json"))
     floor, wall = (solid("Block", "box", size, (0, 0, -9), paint).data for size in ((SIDE, SIDE, 0.1), (4, 0.2, 3)))
     for zone in [obj for obj in scene.objects if role_of(obj) == "ZONE"]:

@@ -115,26 +115,3 @@ def rounded(record: Record) -> Record:
     return changed(
         record, lambda value, kind: round(float(value), kind.rule.digits) + 0.0 if kind.type is float else value
     )
-
-
-def schema_of(record: type, title: str) -> dict[str, object]:
-    parts: dict[str, object] = {}
-
-    def of_record(of: type) -> dict[str, object]:
-        kinds, defaults = fields_of(of), getattr(of, "_field_defaults", {})
-        properties: dict[str, dict[str, object]] = {
-            name: {"type": "array", "items": of_one(k)} if k.is_list else of_one(k) for name, k in kinds.items()
-        }
-        for name, default in defaults.items():
-            properties[name]["default"] = encode(default)
-        return {"type": "object", "properties": properties, "required": [n for n in kinds if n not in defaults]}
-
-    def of_one(kind: Kind) -> dict[str, object]:
-        if kind.type not in JSON_TYPES:
-            parts[kind.type.__name__] = of_record(kind.type)
-            return {"$ref": f"#/$defs/{kind.type.__name__}"}
-        limits = {"minimum": kind.rule.low, "maximum": kind.rule.high} if kind.type in (int, float) else {}
-        return {"type": JSON_TYPES[kind.type], **limits, **({"enum": list(kind.choices)} if kind.choices else {})}
-
-    whole = of_record(record)
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": title, **whole, "$defs": parts}

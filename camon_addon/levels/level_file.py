@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import SupportsFloat
 
 from ..core.errors import unknown_name
-from ..core.files import write_together
 from ..core.json_files import read_record, to_bytes
 from ..core.records import JSON_TYPES, Invalid, Kind, Record, changed, decode, encode, fields_of, rounded
 from .model import FORMAT, LISTS, VERSION, Axes, Level, Vector
@@ -35,10 +34,6 @@ def read_level(path: Path) -> tuple[Level, Axes]:
 
 def level_bytes(level: Level, axes: Axes) -> bytes:
     return to_bytes(rounded(_with_axes(level, AXES[axes])._replace(axes=axes)))
-
-
-def write_level(path: Path, level: Level, axes: Axes) -> None:
-    write_together({path: level_bytes(level, axes)})
 
 
 def validate(level: Level) -> None:

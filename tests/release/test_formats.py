@@ -3,13 +3,12 @@
 import json
 
 import pytest
-from support.project import ROOT, load
+import write_formats as tool
+from support.project import ROOT
+from write_vectors import Vectors, expected_views
 
 from camon_addon.core.records import decode, fields_of
-from camon_addon.levels.director.conformance import Vectors, expected_views
 from camon_addon.levels.level_file import read_level
-
-tool = load("write_formats", ROOT / "tools" / "write_formats.py")
 
 
 @pytest.mark.parametrize("name", tool.SCHEMAS)

@@ -12,14 +12,14 @@ import pytest
 from support import godot
 from support.levels import UNDAMPED, box, dynamic, fixed, gradient, level, rail, zone
 from support.project import ROOT
+from write_vectors import PlatformPose, Seen, Step, Switch, Vectors, expected_views
 
 from camon_addon.core.records import JSON_TYPES, changed, decode, encode, fields_of
 from camon_addon.levels import model
-from camon_addon.levels.director.conformance import PlatformPose, Seen, Step, Switch, Vectors, expected_views
 from camon_addon.levels.director.director import Director
 from camon_addon.levels.director.dynamic_rig import STAGES
 from camon_addon.levels.director.situation import Placement, Sighting, Situation
-from camon_addon.levels.level_file import AXES, read_level, write_level
+from camon_addon.levels.level_file import AXES, level_bytes, read_level
 from camon_addon.levels.model import Vector
 
 FORMATS = ROOT / "docs" / "formats"
@@ -97,7 +97,7 @@ def test_the_node_gives_the_conformance_vectors(project, name):
 def test_all_axes_play_alike(project):
     steps = tuple(step._replace(seconds=0.02) for step in vectors("forward").steps[::4])
     for axes in AXES:
-        write_level(project / f"{axes}.json", KEEP, axes)
+        (project / f"{axes}.json").write_bytes(level_bytes(KEEP, axes))
     answer = godot.run_script(project, "director_walks.gd", {axes: walk(f"{axes}.json", steps, 1.5) for axes in AXES})
     for axes in AXES:
         assert_conforms(answer[axes], expected_views(KEEP, 1.5, steps), axes)
@@ -111,7 +111,7 @@ def test_it_conforms_far_from_the_origin(project, away, through_nodes):
     far = far._replace(
         targets=tuple(t._replace(offset=o.offset) for t, o in zip(far.targets, KEEP.targets, strict=True))
     )
-    write_level(project / "far.json", far, "gltf")
+    (project / "far.json").write_bytes(level_bytes(far, "gltf"))
     request = {"far": walk("far.json", wanted.steps, wanted.aspect, through_nodes)}
     assert_conforms(godot.run_script(project, "director_walks.gd", request)["far"], wanted.expected, f"{away} m away")
 
@@ -196,7 +196,7 @@ def test_random_levels_play_as_in_python(project):
     request, expected = {}, {}
     for seed in range(16):
         dice, path = random.Random(seed), project / f"{seed}.json"
-        write_level(path, random_level(dice), "gltf")
+        path.write_bytes(level_bytes(random_level(dice), "gltf"))
         steps, aspect = random_steps(dice), dice.choice([0.5, 1.3, 2.4])
         made = read_level(path)[0]
         expected[path.name] = list(expected_views(made, aspect, steps))
@@ -208,7 +208,7 @@ def test_random_levels_play_as_in_python(project):
 @pytest.mark.godot
 def test_files_are_read_or_refused_with_the_cause(project):
     small = level(fixed("wide", fov=50)._replace(name="Süd"), zone("hall", "wide"))
-    write_level(project / "full.json", small, "blender")
+    (project / "full.json").write_bytes(level_bytes(small, "blender"))
     text = (project / "full.json").read_text(encoding="utf-8")
 
     def edited(change):
@@ -291,7 +291,7 @@ def game_level():
 
 @pytest.mark.godot
 def test_a_game_drives_the_node(project):
-    write_level(project / "game.camon.json", game_level(), "gltf")
+    (project / "game.camon.json").write_bytes(level_bytes(game_level(), "gltf"))
     seen = godot.run_script(project, "director_node.gd", {}, options=["--fixed-fps", 60])
     for lack in ("no level", "no camera", "no player"):
         assert lack in seen[lack]["error"]
