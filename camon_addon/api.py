@@ -220,7 +220,7 @@ def create_crowd(
 def replace_with_impostors(source: Target | Sequence[Target] | None = None, *, scene: Scene | None = None) -> int:
     """Swap the placed copies of baked sources, by default of all, and return how many."""
     sources = (
-        impostors.baking.baked_sources()
+        impostors.sources.baked_sources()
         if source is None
         else list(map(impostors.requests.find_source, _as_list(source)))
     )

@@ -2,9 +2,10 @@
 
 import bpy
 
-from . import impostors, jobs, levels, shots
+from . import base, impostors, jobs, levels, shots
 
-CLASSES = (jobs.CAMON_PT_jobs, *shots.CLASSES, *levels.CLASSES, *impostors.CLASSES)  # in the sidebar's order
+# In the sidebar's order.
+CLASSES = (base.CAMON_UL_pointers, jobs.CAMON_PT_jobs, *shots.CLASSES, *levels.CLASSES, *impostors.CLASSES)
 
 
 def register() -> None:

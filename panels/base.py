@@ -96,6 +96,17 @@ class ItemList(UIList, Generic[Group]):
         raise NotImplementedError
 
 
+class CAMON_UL_pointers(ItemList[PropertyGroup]):
+    """A list whose rows each show one pointer, such as a camera, a target or an action."""
+
+    def draw_row(self, layout: UILayout, item: PropertyGroup) -> None:
+        row = layout.row(align=True)
+        row.label(text="", icon="DOT")  # somewhere to click that only makes the row active
+        for name in ("source", "camera", "target", "object", "action"):
+            if hasattr(item, name):
+                row.prop(item, name, text="")
+
+
 def split_layout(layout: UILayout) -> UILayout:
     layout.use_property_split, layout.use_property_decorate = True, False
     return layout

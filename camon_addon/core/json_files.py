@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from .errors import CamOnError
-from .files import reading, replacing
+from .files import reading, write_together
 from .records import Invalid, Record, decode, encode
 
 LARGEST_FILE = 256 * 2**20
@@ -56,8 +56,7 @@ def refuse_newer(path: Path, version: int, key: str = "version") -> None:
 
 
 def write_record(path: Path, record: object) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(to_bytes(record))
+    write_together({path: to_bytes(record)})
 
 
 def to_bytes(record: object) -> bytes:

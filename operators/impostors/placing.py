@@ -4,7 +4,7 @@ from ...camon_addon.blender import lazy_imports
 from ...camon_addon.blender.data.fields import float_field, int_field
 from ...camon_addon.blender.data.narrowing import Context, present
 from ...camon_addon.blender.impostors import selection
-from ...camon_addon.blender.impostors.sources import members_of
+from ...camon_addon.blender.impostors.sources import baked_sources, members_of
 from ...camon_addon.blender.properties.access import bake_settings
 from ...camon_addon.impostors.limits import HIGHEST_SEED, MOST_IN_A_CROWD
 from .. import polls
@@ -56,7 +56,7 @@ class CAMON_OT_replace_with_impostors(Quick):
 
     def run(self, context: Context) -> None:
         chosen = [source for source in selection.selected_sources(context) if bake_settings(source).result.path]
-        sources = chosen or lazy_imports.impostors.baking.baked_sources()
+        sources = chosen or baked_sources()
         count = lazy_imports.cards.stand_ins.replace_copies(context.scene, sources)
         self.report({"INFO"}, f"Replaced {count} copies. Restore Meshes brings them back.")
 

@@ -5,9 +5,8 @@ from bpy.types import UILayout
 
 from ...camon_addon.blender.data.narrowing import Context, present, typed_context
 from ...camon_addon.blender.properties.access import level_settings
-from ...camon_addon.blender.properties.floor import CamOnStart
 from ...camon_addon.floors.model import Verdict
-from ..base import Icon, ItemList, aligned, automatic_value, list_with_buttons, properties, split_layout
+from ..base import Icon, aligned, automatic_value, list_with_buttons, properties, split_layout
 from .level import LevelPanel
 
 COLOUR_ICONS: dict[Verdict, Icon] = {
@@ -38,13 +37,6 @@ class CAMON_PT_heat_map(LevelPanel):
                 column.label(text=f"{verdict.label}: {area:.1f} m²", icon=icon)
 
 
-class CAMON_UL_starts(ItemList[CamOnStart]):
-    def draw_row(self, layout: UILayout, item: CamOnStart) -> None:
-        row = layout.row(align=True)
-        row.label(text="", icon="DOT")
-        row.prop(item, "object", text="")
-
-
 class CAMON_PT_floor(LevelPanel):
     bl_label = "Player and Floor"
     bl_options = {"DEFAULT_CLOSED"}
@@ -55,7 +47,7 @@ class CAMON_PT_floor(LevelPanel):
             automatic_value(layout, floor, name, name.title())
         properties(layout, floor, "slope", "jump_height", "jump_reach", "within", "ignored")
         layout.label(text="More Starts")
-        list_with_buttons(layout, "CAMON_UL_starts", floor, "starts", "active_start", "camon.start")
+        list_with_buttons(layout, "CAMON_UL_pointers", floor, "starts", "active_start", "camon.start")
 
 
 class CAMON_PT_floor_goals(LevelPanel):
@@ -72,4 +64,4 @@ class CAMON_PT_floor_goals(LevelPanel):
         layout.prop(floor, "seed")
 
 
-CLASSES = (CAMON_UL_starts, CAMON_PT_floor, CAMON_PT_floor_goals)
+CLASSES = (CAMON_PT_floor, CAMON_PT_floor_goals)

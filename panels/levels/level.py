@@ -1,4 +1,4 @@
-"""The main panel of game cameras, the problems, and the level's level."""
+"""The main panel of game cameras, the problems, and the level's settings."""
 
 from bpy.types import UILayout
 

@@ -10,7 +10,7 @@ from ...camon_addon.blender.properties.access import part_settings
 from ...camon_addon.blender.properties.level import CamOnPart
 from ...camon_addon.blender.properties.part_roles import FOLLOW, OBJECT_TYPES, PartRole, role_of
 from ...operators.levels.editing import list_of
-from ..base import ItemList, aligned, list_with_buttons, paragraph, properties, split_layout
+from ..base import aligned, list_with_buttons, paragraph, properties, split_layout
 from .level import LevelPanel
 
 
@@ -39,19 +39,10 @@ class PartPanel(LevelPanel):
         raise NotImplementedError
 
 
-class CAMON_UL_part_items(ItemList[PropertyGroup]):
-    def draw_row(self, layout: UILayout, item: PropertyGroup) -> None:
-        row = layout.row(align=True)
-        row.label(text="", icon="DOT")  # somewhere to click that only makes the row active
-        for name in ("source", "camera", "target"):
-            if hasattr(item, name):
-                row.prop(item, name, text="")
-
-
 def part_list(layout: UILayout, obj: Object, rows: Rows[Group]) -> Group | None:
     """Draw the part's list, which holds these rows, and return the active row."""
     owner, name, active = list_of(obj)
-    list_with_buttons(layout, "CAMON_UL_part_items", owner, name, active, "camon.part_item")
+    list_with_buttons(layout, "CAMON_UL_pointers", owner, name, active, "camon.part_item")
     return rows[min(getattr(owner, active), len(rows) - 1)] if rows else None
 
 
@@ -140,12 +131,4 @@ class CAMON_PT_group(PartPanel):
             layout.prop(member, "weight")
 
 
-CLASSES = (
-    CAMON_UL_part_items,
-    CAMON_PT_zone,
-    CAMON_PT_gradient,
-    CAMON_PT_painting,
-    CAMON_PT_rail,
-    CAMON_PT_target,
-    CAMON_PT_group,
-)
+CLASSES = (CAMON_PT_zone, CAMON_PT_gradient, CAMON_PT_painting, CAMON_PT_rail, CAMON_PT_target, CAMON_PT_group)

@@ -134,7 +134,7 @@ def test_a_late_fault_in_the_child_is_reported_and_changes_nothing(work, module,
     ("place", "is_shown"),
     [
         *((place, True) for place in (*SHOWING, "baking.read_impostor")),
-        *((place, False) for place in ("cards.stand_ins.new_card_object", "publishing.publish")),
+        *((place, False) for place in ("cards.stand_ins.new_card_object", "bake_folder.publish")),
     ],
 )
 def test_a_fault_after_the_render_keeps_the_earlier_bake(place, is_shown, state, instant_child, monkeypatch):

@@ -18,8 +18,8 @@ from camon_addon import api
 from camon_addon.blender.data.blend_files import save_blend
 from camon_addon.blender.data.images import read_image
 from camon_addon.blender.data.nodes import emptied
-from camon_addon.blender.impostors.baking import baked_file
 from camon_addon.blender.impostors.cards import stand_ins
+from camon_addon.blender.impostors.sources import baked_file
 from camon_addon.blender.levels.creating import new_rail
 from camon_addon.blender.properties.part_roles import release
 

@@ -10,8 +10,7 @@ from support.faults import WRITING, disk_full_after, files_in, open_yard, press,
 
 from camon_addon import api
 from camon_addon.blender.data.images import write_image
-from camon_addon.blender.impostors.ownership import BakeFolder
-from camon_addon.blender.impostors.publishing import publish_bake
+from camon_addon.blender.impostors.bake_folder import BakeFolder
 from camon_addon.core.files import write_together
 
 ODD_NAME = "../é \"a'/b\\:%s"
@@ -129,13 +128,13 @@ def test_a_page_that_did_not_fit_is_not_published(suffix, tmp_path):
     pixels = np.zeros((300, 4, 4), np.float32 if suffix == ".exr" else np.uint8)
     write_image(page, pixels)
     size, out = page.stat().st_size, BakeFolder(tmp_path / "out", ["Crate"])
-    publish_bake(page.parent, out)
+    out.publish(page.parent)
     before = files_in(tmp_path / "out")
     for room in (1, size // 2, size - 1):
         with pytest.raises(api.CamOnError, match="free space"):
             with disk_full_after(room):
                 write_image(page, pixels)
-            publish_bake(page.parent, out)
+            out.publish(page.parent)
     assert list(before) == [page.name] and files_in(tmp_path / "out") == before
 
 

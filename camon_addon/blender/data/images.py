@@ -1,5 +1,7 @@
 """Reading and writing image files as arrays: row 0 is the top, alpha is straight, and colours are not managed."""
 
+import mmap
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +14,7 @@ from bpy.types import Image
 from ...core.errors import CamOnError
 from ...core.files import check_readable
 from ...geometry.arrays import Floats
-from .image_checks import check_whole
+from ...impostors.exr import read_headers
 from .narrowing import instance_of, present
 
 FILE_FORMATS: dict[str, Literal["PNG", "TARGA_RAW", "OPEN_EXR"]] = {
@@ -20,6 +22,7 @@ FILE_FORMATS: dict[str, Literal["PNG", "TARGA_RAW", "OPEN_EXR"]] = {
     ".tga": "TARGA_RAW",
     ".exr": "OPEN_EXR",
 }
+ENDINGS = {".png": b"IEND\xaeB`\x82", ".tga": b"TRUEVISION-XFILE.\0"}
 PNG_EFFORT = 15  # per cent; more takes several times as long, for files a tenth smaller
 
 
@@ -58,3 +61,23 @@ def read_image(path: Path) -> Floats:
                 buffer.foreach_get(pixels.ravel())
                 return pixels[::-1]
     raise CamOnError(f"The image {str(path)!r} is missing or damaged. Bake again.")
+
+
+def check_whole(path: Path) -> None:
+    """Refuse an incomplete image file. Blender reports success even if the last bytes did not fit on the disk."""
+    try:
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            ending = ENDINGS.get(path.suffix)
+            is_whole = data[-len(ending) :] == ending if ending else _end_of_exr(data) == len(data)
+    except (ValueError, IndexError, OverflowError, struct.error):  # it is empty, or ends before what it refers to
+        is_whole = False
+    if not is_whole:
+        raise CamOnError(f"Only part of {path.name!r} could be written. Check the free space.")
+
+
+def _end_of_exr(data: mmap.mmap) -> int:
+    """Return where the last block of lines ends. A table after the header locates the blocks."""
+    _, table, is_multipart = read_headers(data)
+    first_block = struct.unpack_from("<Q", data, table)[0]
+    last_block = struct.unpack_from("<Q", data, max(first_block - 8, 0))[0] + 4 * is_multipart  # past its part's number
+    return last_block + 8 + struct.unpack_from("<I", data, last_block + 4)[0]

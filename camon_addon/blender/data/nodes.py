@@ -212,3 +212,8 @@ def add_point_attribute(mesh: Mesh, name: str, kind: AttributeType, values: Floa
     """Store a value on each vertex, for nodes to read."""
     field = {"FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}.get(kind, "value")
     mesh.attributes.new(name, kind, "POINT").path_resolve("data", False).foreach_set(field, values.ravel())
+
+
+def is_volume_only(output: bpy.types.Node) -> bool:
+    """Whether a material's output node has a volume and no surface, as that of fog does."""
+    return output.inputs["Volume"].is_linked and not output.inputs["Surface"].is_linked

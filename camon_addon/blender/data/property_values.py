@@ -1,9 +1,9 @@
-"""Copying the values of properties, and putting them back."""
+"""The values of properties: their defaults, copying them, and putting them back."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from bpy.types import PropertyGroup, bpy_prop_array, bpy_struct
+from bpy.types import Property, PropertyGroup, bpy_prop_array, bpy_struct
 from mathutils import Color, Euler, Matrix, Quaternion, Vector
 
 from .fields import Group, Rows
@@ -59,3 +59,9 @@ def _copy(value: object) -> object:
     if isinstance(value, Matrix):
         return value.copy()
     return value[:] if isinstance(value, bpy_prop_array | Vector | Euler | Quaternion | Color) else value
+
+
+def default_of(prop: Property) -> object:
+    if getattr(prop, "is_array", False):
+        return tuple(getattr(prop, "default_array", ()))
+    return getattr(prop, "default_flag" if prop.is_enum_flag else "default", None)

@@ -8,6 +8,7 @@ from bpy.types import FloatAttribute, FloatColorAttribute, Mesh
 
 from ...geometry.arrays import Floats
 from ..data.narrowing import instance_of
+from ..data.nodes import add_point_attribute
 from ..properties.floor import CamOnFloor
 
 COLOUR, SIDE = "colour", "side"
@@ -26,10 +27,8 @@ def store(settings: CamOnFloor, heat: HeatMap, areas: dict[str, float]) -> None:
     mesh = bpy.data.meshes.new(".CamOn Heat Map")
     mesh.vertices.add(len(heat.places))
     mesh.vertices.foreach_set("co", heat.places.astype(np.float32).ravel())
-    colours = instance_of(FloatColorAttribute, mesh.attributes.new(COLOUR, "FLOAT_COLOR", "POINT"))
-    colours.data.foreach_set("color", heat.colours.astype(np.float32).ravel())
-    sides = instance_of(FloatAttribute, mesh.attributes.new(SIDE, "FLOAT", "POINT"))
-    sides.data.foreach_set("value", heat.sides.astype(np.float32))
+    add_point_attribute(mesh, COLOUR, "FLOAT_COLOR", heat.colours.astype(np.float32))
+    add_point_attribute(mesh, SIDE, "FLOAT", heat.sides.astype(np.float32))
     mesh["areas"] = areas
     settings.heat_map = mesh
 

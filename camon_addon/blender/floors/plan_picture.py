@@ -14,8 +14,7 @@ from ...floors.audit.report import AuditReport
 from ...floors.floor import Floor
 from ...floors.model import COLOURS, Verdict
 from ...geometry.arrays import Floats, Ints
-from ..data.image_checks import check_whole
-from ..data.images import write_image
+from ..data.images import check_whole, write_image
 
 SIDE, MARGIN, LEGEND, LINE = 900, 30, 270, 24  # pixels
 MOST_STOREYS = 6

@@ -1,7 +1,7 @@
 """Reading the player's size, the reachable floor and the goals from the scene."""
 
 import numpy as np
-from bpy.types import Object, Scene, ViewLayer
+from bpy.types import Object, ViewLayer
 
 from ...core.errors import CamOnError
 from ...core.progress import Work, portion
@@ -11,12 +11,11 @@ from ...floors.scenery import Scenery
 from ...geometry.arrays import UP, Floats
 from ...geometry.meshes import transform_bounds
 from ...geometry.rotations import direction_of
-from ..data.narrowing import instance_of
 from ..levels.reading.moments import Moment
 from ..levels.reading.parts import Part
 from ..levels.reading.reader import Reading, read_scene
 from ..levels.reading.shapes import shape_of
-from ..properties.access import level_settings
+from ..properties.access import level_settings, scene_of
 from ..properties.part_roles import in_metres
 from ..properties.scene_checks import check_scene
 
@@ -27,7 +26,7 @@ SKY = 30  # player heights round the floor, within which a camera may stand
 
 
 def survey(view_layer: ViewLayer, player: Object | None = None) -> Work[tuple[Reading, Floor]]:
-    scene = instance_of(Scene, view_layer.id_data)
+    scene = scene_of(view_layer)
     check_scene(scene)
     settings = level_settings(scene).floor
     reading = yield from portion(read_scene(view_layer, player, with_scenery=True), 0, 0.2)

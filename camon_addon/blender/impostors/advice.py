@@ -10,8 +10,7 @@ from ...impostors.recipe import Recipe
 from ...impostors.views import step_between_views
 from ..data.units import metres_per_unit
 from ..properties.access import scene_bake_settings
-from .baking import screen_of
-from .settings import recipe_of
+from .settings import recipe_of, screen_of
 from .sources import Source, members_of, rough_size
 
 MOST_GRID_SIDE = 48

@@ -1,8 +1,7 @@
 """Bake Impostor and Compare: checking the request, handing it to the child process, and publishing the result."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,31 +13,27 @@ from ...core.errors import CamOnError
 from ...core.files import check_writable, publish
 from ...core.json_files import refuse_newer
 from ...core.progress import Progress, Work, portion
-from ...impostors.advice import Screen, switch_distance
+from ...impostors.advice import switch_distance
 from ...impostors.file_layout import expected_frames, expected_pages
 from ...impostors.limits import HIGHEST_SEED, MOST_COMPARED, check_memory, check_recipe, check_within
-from ...impostors.metadata import SUFFIX, VERSION, Impostor, read_impostor
+from ...impostors.metadata import SUFFIX, VERSION, read_impostor
 from ..data.blend_files import resolved
 from ..data.matrices import world_matrix
-from ..data.narrowing import present
 from ..data.units import metres_per_unit
-from ..data.versions import check_group, stamp
+from ..data.versions import stamp
 from ..properties.access import bake_settings, scene_bake_settings
 from ..properties.scene_checks import check_scene
 from . import launcher
+from .bake_folder import BakeFolder, check_picture_free, draft_folder
+from .cards.stand_ins import showing_bakes
 from .devices import gpus_for
 from .front import YAWS
 from .job import ChildJob, Comparison, SourceSpec
 from .model_space import z_rotation
-from .ownership import BakeFolder, check_picture_free
-from .publishing import draft_folder, publish_bake
-from .settings import check_source, recipe_of
-from .sources import Source, all_sources, file_name_for, file_names_of, ground_matrix_of, members_of
+from .settings import check_source, recipe_of, screen_of
+from .sources import Source, baked_file, file_name_for, file_names_of, ground_matrix_of, members_of
 
 SHARED_SETTINGS = ("maps", "packing", "page_size", "file_format")
-
-# Given the drafts of the metadata and the notes, it builds the cards. They are kept if its block succeeds.
-Showing = Callable[[list[Path], list[str]], AbstractContextManager[None]]
 
 
 class Bakes(NamedTuple):
@@ -46,28 +41,6 @@ class Bakes(NamedTuple):
 
     files: list[Path]  # the metadata of each distinct source
     notes: list[str]
-
-
-def screen_of(scene: Scene) -> Screen:
-    settings = scene_bake_settings(scene)
-    return Screen(settings.screen_height, settings.vertical_fov, settings.pixels_per_texel)
-
-
-def baked_sources() -> list[Source]:
-    return [source for source in all_sources() if bake_settings(source).result.path]
-
-
-def baked_file(source: Source) -> tuple[Path, Impostor]:
-    """Return the path and the contents of the metadata that the source's last bake wrote."""
-    check_group(bake_settings(source))
-    stored = bake_settings(source).result.path
-    if not stored:
-        raise CamOnError(f"{source.name!r} has no impostor yet. Click Bake Impostor first.")
-    library = source.library
-    if source.override_library and not (bpy.data.filepath and resolved(stored).is_file()):  # it has no bake of its own
-        library = present(source.override_library.reference).library
-    path = resolved(bpy.path.abspath(stored, library=library) if library else stored)
-    return path, read_impostor(path)
 
 
 def source_for_child(source: Source, name: str) -> SourceSpec:
@@ -85,9 +58,14 @@ def source_for_child(source: Source, name: str) -> SourceSpec:
 
 
 def bake(
-    scene: Scene, sources: Sequence[Source], folder: str | Path, shared_name: str, runs_scripts: bool, showing: Showing
+    scene: Scene,
+    sources: Sequence[Source],
+    folder: str | Path,
+    shared_name: str,
+    runs_scripts: bool,
+    adds_stand_ins: bool,
 ) -> Work[Bakes]:
-    """Bake the sources into the folder. Publishing happens inside `showing`, so that both succeed or neither does."""
+    """Bake the sources into the folder. Files and cards are replaced together or not at all."""
     check_scene(scene)
     if not sources:
         raise CamOnError("Nothing to bake is selected. Select a character, building or tree.")
@@ -114,9 +92,9 @@ def bake(
         yield Progress(0.98, "Publishing")
         unsaved = [image.name for image in bpy.data.images if image.is_dirty and image.users]
         notes = [*answer.notes, *(f"The image {name!r} has unsaved changes, which the bake lacks." for name in unsaved)]
-        with showing([drafts / path.name for path in paths], notes):
+        with showing_bakes(scene, sources, adds_stand_ins, [drafts / path.name for path in paths], notes):
             yaws = [read_impostor(drafts / path.name).source_yaw for path in paths]
-            publish_bake(drafts, destination)
+            destination.publish(drafts)
     for source, item, yaw in zip(sources, described, yaws, strict=True):
         _record(source, item.name, str(folder if str(folder).startswith("//") else target), yaw)
     return Bakes(paths, notes)

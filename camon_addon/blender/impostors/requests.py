@@ -1,7 +1,6 @@
 """Bakes described by arguments, as the command and the API take them."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +19,6 @@ from ..properties.impostor import CamOnImpostor, LayoutChoice
 from ..scene.characters.rest_front import parse_front
 from ..scene.members import rendered_by
 from .baking import Bakes, bake
-from .cards.stand_ins import showing_bakes
 from .selection import source_of
 from .settings import LAYOUTS, apply_preset
 from .sources import Source, distinct_assets
@@ -74,8 +72,7 @@ def bake_request(
             check_group(bake_settings(source))
             changes.keep(bake_settings(source))
             _fill(bake_settings(source), request)
-        showing = partial(showing_bakes, scene, sources, adds_stand_ins)
-        return (yield from bake(scene, sources, folder, shared_name, runs_scripts, showing))
+        return (yield from bake(scene, sources, folder, shared_name, runs_scripts, adds_stand_ins))
 
 
 def _fill(settings: CamOnImpostor, request: BakeRequest) -> None:

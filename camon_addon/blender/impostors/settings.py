@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from bpy.types import Action, Object
+from bpy.types import Action, Object, Scene
 
 from ...core.errors import CamOnError, unknown_name
+from ...impostors.advice import Screen
 from ...impostors.recipe import MAPS, PRESETS, ClipRecipe, Layout, Looping, Recipe, TintMask
 from ..data.versions import FORMAT_VERSION, check_group, stamp
-from ..properties.access import bake_settings
+from ..properties.access import bake_settings, scene_bake_settings
 from ..properties.impostor import CamOnImpostor, LayoutChoice, PlaybackChoice, TintChoice
 from .actions import AnimatedBlock, animated_blocks, strip_clips
 from .sources import Source
@@ -111,3 +112,8 @@ def check_source(source: Source, members: Sequence[Object]) -> None:
     mask = TINTS.get(settings.tint)
     if (mask == "material" and not settings.tint_material) or (mask == "attribute" and not settings.tint_attribute):
         raise CamOnError(f"The tint mask of {name!r} lacks its {mask}. Pick one, or turn the mask off.")
+
+
+def screen_of(scene: Scene) -> Screen:
+    settings = scene_bake_settings(scene)
+    return Screen(settings.screen_height, settings.vertical_fov, settings.pixels_per_texel)

@@ -1,15 +1,21 @@
-"""Sources: which objects they hold, where they stand, which are copies of each other, and their file names."""
+"""Sources: which objects they hold, where they stand, which are copies of each other, and their baked files."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import bpy
 import numpy as np
 from bpy.types import Collection, LayerCollection, Modifier, Object
 
+from ...core.errors import CamOnError
 from ...geometry.arrays import Floats, transform
+from ...impostors.metadata import Impostor, read_impostor
+from ..data.blend_files import resolved
 from ..data.matrices import world_matrix
+from ..data.narrowing import present
+from ..data.versions import check_group
 from ..properties.access import bake_settings
 from ..scene.members import attached_to, carried_by, instanced_collection
 from ..scene.surfaces import GEOMETRY_TYPES
@@ -22,6 +28,23 @@ DEVICE = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)  #
 
 def all_sources() -> list[Source]:
     return [*bpy.data.objects, *bpy.data.collections]
+
+
+def baked_sources() -> list[Source]:
+    return [source for source in all_sources() if bake_settings(source).result.path]
+
+
+def baked_file(source: Source) -> tuple[Path, Impostor]:
+    """Return the path and the contents of the metadata that the source's last bake wrote."""
+    check_group(bake_settings(source))
+    stored = bake_settings(source).result.path
+    if not stored:
+        raise CamOnError(f"{source.name!r} has no impostor yet. Click Bake Impostor first.")
+    library = source.library
+    if source.override_library and not (bpy.data.filepath and resolved(stored).is_file()):  # it has no bake of its own
+        library = present(source.override_library.reference).library
+    path = resolved(bpy.path.abspath(stored, library=library) if library else stored)
+    return path, read_impostor(path)
 
 
 def ground_matrix_of(source: Source) -> Floats:

@@ -25,6 +25,7 @@ from .reading.bodies import measure
 
 COLLECTION = "CamOn Level"
 Triple = Sequence[float]
+FLOOR_CELLS = 12  # along each side of a new painted field
 RAIL_STEP = 1.0  # metres between the points of a rail made from a shot
 
 
@@ -59,10 +60,10 @@ def new_box(scene: Scene, name: str, role: PartRole, location: Triple, size: Tri
     return new_prism(scene, name, role, np.add(corners, tuple(location)).tolist(), size[2])
 
 
-def new_floor(scene: Scene, name: str, location: Triple, size: Triple, cells: int = 12) -> Object:
+def new_floor(scene: Scene, name: str, location: Triple, size: Triple) -> Object:
     builder = bmesh.new()
     stretch = Matrix.Diagonal((*size[:2], 1, 1))
-    bmesh.ops.create_grid(builder, x_segments=cells, y_segments=cells, size=0.5, matrix=stretch)
+    bmesh.ops.create_grid(builder, x_segments=FLOOR_CELLS, y_segments=FLOOR_CELLS, size=0.5, matrix=stretch)
     return new_object(scene, name, _mesh_from(builder, name), "PAINTING", location)
 
 
@@ -154,7 +155,7 @@ def new_target(
 
 def target_on(view_layer: ViewLayer, character: Object) -> Object:
     """Add a target that follows a character, as large as the character and at its middle."""
-    target = new_target(instance_of(Scene, view_layer.id_data), f"{character.name} Target", follows=character)
+    target = new_target(scene_of(view_layer), f"{character.name} Target", follows=character)
     if size := measure(character, view_layer, np.array(character.matrix_world.translation)):
         part_settings(target).target.offset, part_settings(target).target.radius = (0, 0, size[0]), size[1]
     return target

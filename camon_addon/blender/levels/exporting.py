@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from bpy.types import Scene, ViewLayer
+from bpy.types import ViewLayer
 
 from ...core.errors import CamOnError
 from ...core.files import check_writable, write_together
@@ -15,11 +15,10 @@ from ...levels.level_file import SUFFIX, axes_named, level_bytes, validate
 from ...levels.model import VERSION
 from ...levels.problem import Problem
 from ..data.blend_files import resolved
-from ..data.narrowing import instance_of
 from ..data.units import frame_rate
 from ..data.versions import stamp
 from ..properties import shot_queries
-from ..properties.access import scene_settings
+from ..properties.access import scene_of, scene_settings
 from .checking import NO_LEVEL, read_and_check, store_problems
 from .cut_export import read_cuts
 from .reading.reader import Reading
@@ -27,7 +26,7 @@ from .reading.reader import Reading
 
 def export(view_layer: ViewLayer, path: str | Path, axes_name: str) -> Work[list[Problem]]:
     """Write the files and return the warnings. An error is listed in the panel too, and nothing is written."""
-    scene, target, axes = instance_of(Scene, view_layer.id_data), resolved(path), axes_named(axes_name)
+    scene, target, axes = scene_of(view_layer), resolved(path), axes_named(axes_name)
     if not target.name.lower().endswith(".json"):
         raise CamOnError(f"{target.name!r} does not end in {SUFFIX}. Give the name of the file to write.")
     refuse_blend(target)

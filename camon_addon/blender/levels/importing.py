@@ -5,7 +5,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene, ViewLayer
+from bpy.types import Object, ViewLayer
 from mathutils import Matrix
 
 from ...core.errors import CamOnError
@@ -19,7 +19,7 @@ from ..data.keys.animation import moves_itself
 from ..data.narrowing import instance_of
 from ..data.transaction import Transaction
 from ..data.versions import stamp
-from ..properties.access import part_settings
+from ..properties.access import part_settings, scene_of
 from ..properties.part_roles import role_of
 from ..properties.scene_checks import check_scene
 from . import limits
@@ -42,7 +42,7 @@ GROUPS = {model.Target: "target", model.Rail: "rail", model.Camera: "camera"}
 def import_file(view_layer: ViewLayer, path: str | Path) -> Work[int]:
     """Import a level file, and return how many items it has."""
     source = resolved(path)
-    check_scene(instance_of(Scene, view_layer.id_data))
+    check_scene(scene_of(view_layer))
     level, axes = read_level(source)
     reading = yield from read_scene(view_layer)
     records = {item.id: item for name in model.LISTS for item in getattr(level, name)}

@@ -17,9 +17,10 @@ from ...levels.director.view import View
 from ..data.keys.clock import Clock
 from ..data.keys.markers import add_marker, remove_marker
 from ..data.keys.splicing import Window
-from ..data.narrowing import camera_data, instance_of
+from ..data.narrowing import camera_data
 from ..data.transaction import Transaction
 from ..data.units import frame_rate
+from ..properties.access import scene_of
 from ..properties.part_roles import adopt, in_metres, role_of
 from ..properties.scene_checks import check_scene
 from ..scene.camera import check_keyable
@@ -50,7 +51,7 @@ def playback_of(reading: Reading, aspect: float) -> Work[Playback]:
 
 
 def bake(view_layer: ViewLayer, player: Object | None = None) -> Work[Played]:
-    scene = instance_of(Scene, view_layer.id_data)
+    scene = scene_of(view_layer)
     check_scene(scene)
     reading = yield from portion(read_scene(view_layer, player, whole_timeline=True), 0, 0.5)
     playback = yield from portion(playback_of(reading, render_aspect(scene)), 0.5, 0.6)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from bpy.types import Collection, Object, Scene
+from bpy.types import Collection, Object, Scene, ViewLayer
 
 if TYPE_CHECKING:
     from .impostor import CamOnImpostor, CamOnImpostors
@@ -20,4 +20,4 @@ scene_bake_settings: Callable[[Scene], CamOnImpostors] = attrgetter("camon.impos
 object_settings: Callable[[Object], CamOnObject] = attrgetter("camon")
 part_settings: Callable[[Object], CamOnPart] = attrgetter("camon.part")
 bake_settings: Callable[[Object | Collection], CamOnImpostor] = attrgetter("camon.impostor")
-scene_of: Callable[[CamOnShot], Scene] = attrgetter("id_data")
+scene_of: Callable[[CamOnShot | ViewLayer], Scene] = attrgetter("id_data")

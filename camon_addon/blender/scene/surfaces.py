@@ -13,6 +13,7 @@ from ...geometry.arrays import Floats
 from ...geometry.meshes import Mesh
 from ..data.matrices import to_array
 from ..data.narrowing import instance_of, mesh_of, present
+from ..data.nodes import is_volume_only
 
 GEOMETRY_TYPES = ("MESH", "POINTCLOUD", "CURVE", "CURVES", "SURFACE", "FONT", "META", "VOLUME", "GREASEPENCIL")
 OCTAHEDRON = Mesh(
@@ -91,13 +92,13 @@ def may_instance(obj: Object) -> bool:
 def is_fog(evaluated: Object) -> bool:
     """Whether the object only bounds a volume shader."""
     materials = [slot.material for slot in evaluated.material_slots]
-    return bool(materials) and all(map(_is_volume_only, materials))
+    return bool(materials) and all(map(_is_fog_material, materials))
 
 
-def _is_volume_only(material: Material | None) -> bool:
+def _is_fog_material(material: Material | None) -> bool:
     tree = material and material.node_tree
     output = tree and (tree.get_output_node("ALL") or tree.get_output_node("CYCLES") or tree.get_output_node("EEVEE"))
-    return output is not None and output.inputs["Volume"].is_linked and not output.inputs["Surface"].is_linked
+    return output is not None and is_volume_only(output)
 
 
 @contextmanager

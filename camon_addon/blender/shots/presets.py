@@ -9,7 +9,7 @@ from bpy.types import PropertyGroup
 
 from ...core.errors import CamOnError, unknown_name
 from ...shots.goals import SHOT_GOALS, SUBJECT_GOALS
-from ..data.defaults import default_of
+from ..data.property_values import default_of
 from ..data.transaction import transaction
 from ..properties.shot import CamOnShot
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from ...core import child_processes
 from ...core.errors import CamOnError
-from ...core.files import replacing, scratch_folder
+from ...core.files import scratch_folder, write_together
 from ...core.progress import Work
 from . import digests
 from .plan import Job
@@ -45,14 +45,14 @@ def run_job(job: Job, settings: Settings) -> Work[Result]:
         with scratch_folder() as scratch:
             (scratch / "request.json").write_text(json.dumps({"arguments": job.arguments, "presets": settings.presets}))
             ended = yield from child_processes.run("cli.batch.child", scratch, GRACE_SECONDS)
-            _write(log_path, ended.stdout)
+            write_together({log_path: ended.stdout.encode()})
             messages = tuple(MESSAGE.findall(ended.stdout)[-MOST_MESSAGES:])
             if ended.returncode:
                 return Result("failed", (f"Its process {child_processes.last_words(ended)}.", f"See {log_path}"))
             if not (scratch / "receipt.json").exists():
                 return Result("failed", (*messages, f"See {log_path}"))
             receipt = json.loads((scratch / "receipt.json").read_bytes())
-        _write(receipt_path, json.dumps(receipt | {"program": program}, indent=1))
+        write_together({receipt_path: json.dumps(receipt | {"program": program}, indent=1).encode()})
     except (CamOnError, OSError) as error:
         return Result("failed", (str(error),))
     return Result("done", messages, tuple(receipt["written"]))
@@ -65,8 +65,3 @@ def _skipped(receipt_path: Path, program: str) -> Result | None:
         if receipt["program"] == program and all(digests.of_files(pattern) == digest for pattern, digest in files):
             return Result("up to date", (), tuple(receipt["written"]))
     return None
-
-
-def _write(path: Path, text: str) -> None:
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")

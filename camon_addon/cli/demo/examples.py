@@ -5,7 +5,7 @@ from pathlib import Path
 from ... import api
 from ...blender.data.blend_files import save_blend
 from ...blender.data.narrowing import typed_context
-from ...blender.impostors.baking import baked_sources
+from ...blender.impostors.sources import baked_sources
 from ...blender.properties.access import (
     bake_settings,
     level_settings,

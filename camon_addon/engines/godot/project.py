@@ -1,15 +1,18 @@
 """A Godot project on disk. CamOn writes to addons/camon and camon/NAME in it, and replaces only its own files."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from ...core.errors import CamOnError
 from ...core.files import write_together
 from ...core.json_files import refuse_newer
-from ...levels.model import VERSION
-from .level_scene import LEVEL_FILE, PLAYER_FILE, SCENE_FILE, SCENERY_FILE
-from .own_files import check_add_on, check_impostors, check_level_files
+from ...core.ownership import check_unnamed_output, has_format
+from ...geometry.glb import unpack_glb
+from ...impostors import metadata
+from ...levels import model
+from .level_scene import LEVEL_FILE, PLAYER_FILE, RUNTIME, SCENE_FILE, SCENERY_FILE
 from .scene_text import call, section
 
 SETTINGS = "project.godot"
@@ -18,6 +21,7 @@ OLDEST_GODOT = (4, 5)  # the add-on's scripts use @abstract
 OLDEST_NAME = ".".join(map(str, OLDEST_GODOT))
 # In the wheel; then in the extension and in a checkout.
 RUNTIME_PLACES = (Path(__file__).parent / "runtime", Path(__file__).parents[3] / "runtimes/godot/addons/camon")
+CURE = "export to another project"
 LONGER_SIDE = 1152  # pixels
 # Otherwise Godot makes a vehicle's wheel of "Mill_wheel", and rounds vertices so that floors no longer meet.
 MODEL_OPTIONS = {
@@ -51,19 +55,18 @@ class Project:
         """Write the add-on and the level's files, all or none. Unchanged files are left alone."""
         files = runtime_files() | {f"{self._own}/{name}": content for name, content in level_files.items()}
         options = section("remap", {"importer": "scene"}) + section("params", MODEL_OPTIONS)
-        once = {f"{self._own}/{model}.import": options for model in (SCENERY_FILE, PLAYER_FILE)}
+        once = {f"{self._own}/{name}.import": options for name in (SCENERY_FILE, PLAYER_FILE)}
         once[SETTINGS] = self._settings(aspect)
         files |= {name: text.encode() for name, text in once.items() if not (self.folder / name).exists()}
         paths = {self.folder / name: content for name, content in files.items()}
         changed = {path: content for path, content in paths.items() if not _holds(path, content)}
-        check_impostors(self.folder / self._own / "impostors", changed)
+        _check_impostors(self.folder / self._own / "impostors", changed)
         write_together(changed)
 
     def _check(self) -> None:
-        refuse_newer(self.folder / self._own / LEVEL_FILE, VERSION)
-        check_level_files(self.folder / self._own, self.level_folder)
-        add_on = {self.folder / name: content for name, content in runtime_files().items()}
-        check_add_on(add_on, [path for path, content in add_on.items() if path.exists() and not _holds(path, content)])
+        refuse_newer(self.folder / self._own / LEVEL_FILE, model.VERSION)
+        self._check_level_files()
+        self._check_add_on()
         if not self.is_new:
             if version := _outdated_version((self.folder / SETTINGS).read_bytes()):
                 raise CamOnError(
@@ -74,6 +77,27 @@ class Project:
             raise CamOnError(
                 f"{str(self.folder)!r} is inside a Godot project. Choose {str(outer)!r}, or a folder outside it."
             )
+
+    def _check_level_files(self) -> None:
+        """Refuse to replace level files that CamOn did not write."""
+
+        def is_level_scene(path: Path) -> bool:
+            text = path.read_text(encoding="utf-8")
+            return all(used in text for used in (RUNTIME, f"{self.level_folder}/{SCENERY_FILE}"))
+
+        folder = self.folder / self._own
+        check_unnamed_output(folder / LEVEL_FILE, has_format(model.FORMAT), CURE)
+        check_unnamed_output(folder / SCENE_FILE, is_level_scene, CURE)
+        for name in (SCENERY_FILE, PLAYER_FILE):
+            check_unnamed_output(folder / name, _is_model, CURE)
+
+    def _check_add_on(self) -> None:
+        """Refuse to replace another add-on's files. Scripts differ between releases, so CamOn's name in any counts."""
+        files = {self.folder / name: content for name, content in runtime_files().items()}
+        is_ours = any(path.is_file() and b"CamOn" in path.read_bytes() for path in files)
+        for path, content in files.items():
+            if path.exists() and not _holds(path, content):
+                check_unnamed_output(path, lambda _: is_ours, CURE)
 
     def _settings(self, aspect: float) -> str:
         width, height = (round(LONGER_SIDE * min(1.0, share)) for share in (aspect, 1 / aspect))
@@ -115,3 +139,19 @@ def _holds(path: Path, content: bytes) -> bool:
         return path.read_bytes() == content
     except OSError:
         return False
+
+
+def _is_model(path: Path) -> bool:
+    return unpack_glb(path.read_bytes())[0]["scenes"][0]["name"] in ("CamOn Scenery", "CamOn Player")
+
+
+def _check_impostors(folder: Path, written: Iterable[Path]) -> None:
+    """Refuse to replace a file that is neither an impostor file nor a page that one lists."""
+    ours = set()
+    for path in folder.glob(f"*{metadata.SUFFIX}"):
+        with suppress(CamOnError):
+            pages = metadata.read_impostor(path).pages
+            ours |= {path, *(folder / file.file for page in pages for file in page.files)}
+    for path in written:
+        if path.parent == folder:
+            check_unnamed_output(path, ours.__contains__, CURE)

@@ -14,10 +14,10 @@ from ...geometry.arrays import Ints
 from ...levels.director.blends import blend_between
 from ...levels.director.framing import Framing, Mixer
 from ...levels.director.rig import Rig
-from ...levels.director.situation import Instant, LevelIndex, Sighting, Situation
+from ...levels.director.situation import LevelIndex
 from ...levels.director.zone_query import Hit, Query, field_weights, submitted
 from ...levels.model import Level
-from ...levels.vectors import ZERO, Vec, sub
+from ...levels.vectors import ZERO, Vec
 from ..floor import Floor, graph_of
 
 PACE = 1.0  # player heights a second
@@ -56,8 +56,7 @@ class Tour:
 
     def __init__(self, level: Level, floor: Floor) -> None:
         self._floor, self._items, self._query = floor, LevelIndex(level), Query(level)
-        self._player = self._items.targets[level.player]
-        self._places = [sub(middle, self._player.offset) for middle in floor.middles.tolist()]
+        self._places: list[Vec] = floor.middles.tolist()
         self.hits: list[list[Hit]] = []
         self._unzoned: set[int] = set()
         self.spots: list[int] = []  # one for each arrival, like the next two
@@ -66,16 +65,12 @@ class Tour:
         self.changes: dict[tuple[Hit, Hit], dict[int, Change]] = defaultdict(dict)  # by the tops, without weights
         self.winners: set[str] = set()
 
-    def _instant(self, spot: int, time: float = 0.0) -> Instant:
-        situation = Situation({self._player.id: Sighting(self._places[spot])})
-        return Instant(self._items, situation, time, self._items.level.aspect)
-
     def find_unzoned(self) -> Work[Ints]:
         """Look up each spot's zones, and return the spots in none. A narrow gap between two zones does not count."""
         for spot in range(len(self._places)):
             if not spot % 500:
                 yield Progress(spot / len(self._places), "Finding each place's zones")
-            self.hits.append(self._query.hits(self._instant(spot)))
+            self.hits.append(self._query.hits(self._items.with_player_at(self._places[spot])))
         covered = np.array([bool(hits) for hits in self.hits])
         patches = self._floor.patches(unzoned := np.flatnonzero(~covered))
         unzoned = unzoned[np.isin(patches, patches[~self._floor.grown(covered)[unzoned]])]
@@ -129,13 +124,13 @@ class Tour:
         return submissions, old.source
 
     def _first(self, spot: int) -> Arrival | None:
-        hits = self.hits[spot] or self._query.nearest(self._instant(spot))
+        hits = self.hits[spot] or self._query.nearest(self._items.with_player_at(self._places[spot]))
         return self._arrive(spot, submitted([], hits), "", None) if hits else None
 
     def _arrive(self, spot: int, submissions: list[Hit], came_from: str, last: Arrival | None) -> Arrival:
         top, walker = submissions[0], self._floor.walker
         seconds = self._floor.spots.spacing / (PACE * walker.height)
-        instant = self._instant(spot, last.time + seconds if last else 0.0)
+        instant = self._items.with_player_at(self._places[spot], last.time + seconds if last else 0.0)
         weights = {top.camera: 1.0} if top.weight is None else field_weights(submissions, top.priority)
         rigs = {}
         for key in weights:

@@ -15,10 +15,10 @@ from ...geometry.rays.world import World
 from ..director.blends import BlendList
 from ..director.framing import Framing, Mixer
 from ..director.rig import Rig
-from ..director.situation import Instant, LevelIndex, Sighting, Situation
+from ..director.situation import LevelIndex
 from ..director.zone_query import Hit, Query, field_weights, submitted
 from ..model import Level, Painting, Region, Zone
-from ..vectors import Vec, add, sub
+from ..vectors import Vec, add
 
 SPACING = 0.5  # metres between the places tried along a border
 MOST_PLACES = 200
@@ -52,11 +52,6 @@ class _LevelProbe:
     def __init__(self, level: Level) -> None:
         self.items, self.query = LevelIndex(level), Query(level)
         self._switches = {region.id: True for region in level.regions}
-        self.player = self.items.targets[level.player]
-
-    def instant(self, point: Vec) -> Instant:
-        situation = Situation({self.player.id: Sighting(sub(point, self.player.offset))})
-        return Instant(self.items, situation, 0.0, self.items.level.aspect)
 
     def hits(self, point: Vec) -> Hits:
         return tuple(self.query.hits_at({"": point}, self._switches))
@@ -74,7 +69,7 @@ def crossings(level: Level, world: World | None) -> Work[list[Crossing]]:
     probe, trials = _LevelProbe(level), []
     for done, region in enumerate(probe.query.regions):
         yield Progress(0.5 * done / len(probe.query.regions), CHECKING_BLENDS)
-        points, normals = _border(region, probe.player.offset.z or 1.0, world)
+        points, normals = _border(region, probe.items.targets[level.player].offset.z or 1.0, world)
         trials += _across(probe, region, points, normals, world) + _within(probe, region, points)
     return (yield from portion(_framed(probe, trials), 0.5, 1))
 
@@ -89,7 +84,7 @@ def _framed(probe: _LevelProbe, trials: list[_Trial]) -> Work[list[Crossing]]:
     for done, (camera, points) in enumerate(places.items()):
         yield Progress(done / len(places), CHECKING_BLENDS)
         for point in points:
-            framings[point][camera] = Rig(probe.items.cameras[camera], probe.instant(point)).framing()
+            framings[point][camera] = Rig(probe.items.cameras[camera], probe.items.with_player_at(point)).framing()
     return [
         Crossing(regions, *(Mixer().weighted(end, framings[point]) for end in ends)) for regions, point, ends in trials
     ]

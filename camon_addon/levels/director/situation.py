@@ -67,6 +67,11 @@ class LevelIndex:
         self.rails = {rail.id: rail for rail in level.rails}
         self.cameras = {camera.id: camera for camera in level.cameras}
 
+    def with_player_at(self, middle: Vec, time: float = 0.0) -> "Instant":
+        """Return a moment at which the player's middle is at that point, and all else is as the level file has it."""
+        player = self.targets[self.level.player]
+        return Instant(self, Situation({player.id: Sighting(sub(middle, player.offset))}), time, self.level.aspect)
+
 
 class Instant(NamedTuple):
     """The level at one moment of play. Points are in the world, or on `platform` as that stood at the export."""

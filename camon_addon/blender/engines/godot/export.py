@@ -14,13 +14,12 @@ from ....engines.godot.project import Project
 from ....levels.level_file import level_bytes
 from ....levels.problem import Problem
 from ...data.blend_files import resolved
-from ...data.narrowing import instance_of
 from ...data.versions import stamp
-from ...impostors.baking import baked_file, baked_sources
+from ...impostors.sources import baked_file, baked_sources
 from ...levels.checking import NO_LEVEL, store_problems
 from ...levels.exporting import read_for_export
 from ...levels.poses import render_aspect
-from ...properties.access import level_settings
+from ...properties.access import level_settings, scene_of
 from .meshes import SceneFreezer
 from .models import Models
 
@@ -36,7 +35,7 @@ class Exported(NamedTuple):
 
 def export_project(view_layer: ViewLayer, folder: str | Path) -> Work[Exported]:
     """Export the level. Files are written in one go at the end, so stopping earlier changes nothing."""
-    scene = instance_of(Scene, view_layer.id_data)
+    scene = scene_of(view_layer)
     if not str(folder).strip():
         raise CamOnError("Export to Godot has no folder. Choose an empty one, or that of a Godot project.")
     if view_layer.objects.active and view_layer.objects.active.mode != "OBJECT":

@@ -12,8 +12,8 @@ from ....core.progress import Work
 from ....geometry.arrays import Floats, transform
 from ...data.deleted_data import exists, remove_blocks
 from ...data.matrices import to_array
-from ...data.narrowing import instance_of, mesh_of
-from ...properties.access import bake_settings
+from ...data.narrowing import mesh_of
+from ...properties.access import bake_settings, scene_of
 from ...properties.part_roles import WIRE_ROLES, role_of
 from ...properties.shot_queries import helper_objects
 from ...scene.render_graph import render_graph
@@ -41,7 +41,7 @@ class SceneFreezer:
         cleanup.callback(lambda: remove_blocks(self._meshes.values()))
 
     def read(self, view_layer: ViewLayer) -> Work[None]:
-        scene = instance_of(Scene, view_layer.id_data)
+        scene = scene_of(view_layer)
         with _replaced_copies_shown(scene), render_graph(scene, view_layer) as graph:
             yield from graph.visit([scene.frame_start], lambda depsgraph: self._take(depsgraph, helper_objects(scene)))
 

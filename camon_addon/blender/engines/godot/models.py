@@ -73,7 +73,7 @@ class Models:
 
     def backdrop(self) -> LevelBackdrop:
         heights = [self._reading.metres * surface.corners[:, 2].min() for surface in self._scenery]
-        light = USUAL_LIGHT if self._frozen.light is None else _vec(self._frozen.light)
+        light = USUAL_LIGHT if self._frozen.light is None else tuple(self._frozen.light.tolist())
         return LevelBackdrop(float(min(heights, default=self.player.feet[2])), light)
 
     def _find_carriers(self) -> Iterator[tuple[Part, Carrier]]:
@@ -135,7 +135,3 @@ def _chain(part: Part) -> list[Part]:
     """The part and all that carries it, nearest first."""
     outside = _chain(Part(part.instancers[-1], part.instancers[:-1])) if part.instancers else []
     return [Part(obj, part.instancers) for obj in lineage(part.obj)] + outside
-
-
-def _vec(vector: Floats) -> Vec:
-    return float(vector[0]), float(vector[1]), float(vector[2])

@@ -9,8 +9,7 @@ from ....impostors.metadata import Impostor
 from ...data.nodes import geometry_group
 from ...data.units import metres_per_unit
 from ...properties.access import bake_settings
-from ..baking import baked_file
-from ..sources import Source, all_sources, owner_rank
+from ..sources import Source, all_sources, baked_file, owner_rank
 from .card_material import DRAWN_MAPS, card_material, packed_image, sprite_table
 from .card_nodes import INPUTS, CardNodes
 from .near_meshes import near_meshes

@@ -23,9 +23,9 @@ from ...data.units import metres_per_unit
 from ...data.versions import stamp
 from ...properties.access import bake_settings
 from ...scene.members import carried_by, instanced_collection, rendered_by
-from ..baking import baked_file, screen_of
 from ..model_space import translation, z_rotation
-from ..sources import Source, asset_key, ground_matrix_of, members_of
+from ..settings import screen_of
+from ..sources import Source, asset_key, baked_file, ground_matrix_of, members_of
 from .card_groups import cards_of, exchange_cards, new_cards, own_cards
 from .card_nodes import INPUTS
 from .crowd_nodes import CROWD_INPUTS, crowd_points
@@ -113,13 +113,17 @@ def showing_bakes(
     earlier, made = {source: own_cards(source) for source in sources}, {}
     with transaction(removes_new_data=True):
         for source, draft in zip(sources, drafts, strict=True):
-            if earlier[source] or adds_stand_ins:
-                with _noting_refusal(source, notes), transaction(removes_new_data=True):
+            if not (earlier[source] or adds_stand_ins):
+                continue
+            try:
+                with transaction(removes_new_data=True):
                     impostor = read_impostor(draft)
                     cards = new_cards(source, draft, impostor, scene)
                     if not earlier[source]:
                         _add_stand_in(scene, source, impostor, cards)
                     made[source] = cards
+            except CamOnError as error:  # a game can use a bake that Blender cannot show
+                notes.append(f"{source.name!r} is baked, but no stand-in shows this bake. {error}")
         yield
     for source, old in earlier.items():
         bake_settings(source).result.cards = made.get(source, old)
@@ -127,15 +131,6 @@ def showing_bakes(
             exchange_cards(old, made[source])
         elif source in made:
             _let_rays_through(scene)
-
-
-@contextmanager
-def _noting_refusal(source: Source, notes: list[str]) -> Iterator[None]:
-    """Turn a refusal to build cards into a note, since a game can use a bake that Blender cannot show."""
-    try:
-        yield
-    except CamOnError as error:
-        notes.append(f"{source.name!r} is baked, but no stand-in shows this bake. {error}")
 
 
 @transaction(removes_new_data=True)

@@ -12,7 +12,7 @@ from bpy.types import Material, NodeGroupOutput, NodeSocket, NodeTree, NodeTreeI
 
 from ....impostors.recipe import Recipe
 from ...data.narrowing import instance_of, present
-from ...data.nodes import Graph, Input, Value, all_nodes, emptied, linked_output, set_options
+from ...data.nodes import Graph, Input, Value, all_nodes, emptied, is_volume_only, linked_output, set_options
 
 AOVS = ("normal", "depth", "orm", "emission", "tint", "coverage")
 CLEAR = ("BSDF_TRANSPARENT", "HOLDOUT")
@@ -51,7 +51,7 @@ class MaterialRewirer:
         for material in materials:
             graph, output = _cycles_output(material)
             self._replace_shader_to_rgb(graph)
-            if _is_fog(output):
+            if is_volume_only(output):
                 continue
             surface = output.inputs["Surface"]
             own = graph.given(surface) if surface.is_linked else None
@@ -66,8 +66,9 @@ class MaterialRewirer:
     def _read(self, material: Material) -> tuple[Graph, Material, list[Value], bpy.types.Node]:
         graph, output = _cycles_output(material)
         self._replace_shader_to_rgb(graph)
-        self.has_cutouts |= _is_fog(output)
-        made = ShaderParts(clearness=(1, 1, 1)) if _is_fog(output) else self._of_input(graph, output.inputs["Surface"])
+        is_fog = is_volume_only(output)
+        self.has_cutouts |= is_fog
+        made = ShaderParts(clearness=(1, 1, 1)) if is_fog else self._of_input(graph, output.inputs["Surface"])
         for stale in [node for node in graph.tree.nodes if node.type == "OUTPUT_AOV"]:
             graph.tree.nodes.remove(stale)
         for link in output.inputs["Volume"].links or ():
@@ -230,7 +231,3 @@ def _cycles_output(material: Material) -> tuple[Graph, bpy.types.Node]:
     output = output or graph.node("ShaderNodeOutputMaterial").node
     set_options(output, target="CYCLES")
     return graph, output
-
-
-def _is_fog(output: bpy.types.Node) -> bool:
-    return output.inputs["Volume"].is_linked and not output.inputs["Surface"].is_linked

@@ -19,7 +19,7 @@ from ....impostors.exr import read_passes
 from ....impostors.packing import skyline
 from ....impostors.plan import SpritePlan
 from ....impostors.sprites import COLOUR_MAPS
-from ...data.image_checks import check_whole
+from ...data.images import check_whole
 from ...data.narrowing import camera_data, instance_of, mesh_of, present, typed_context
 from ...data.nodes import Graph, add_point_attribute, emptied, set_options
 from ...scene.members import rendered_by

@@ -8,14 +8,13 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 import bpy
-from bpy.types import Object, Scene, ViewLayer
+from bpy.types import Object, ViewLayer
 
 from ...data.deleted_data import exists
-from ...data.narrowing import instance_of
 from ...data.transaction import Transaction, transaction
 from ...data.units import metres_per_unit
 from ...data.versions import check_group, stamp
-from ...properties.access import level_settings, part_settings
+from ...properties.access import level_settings, part_settings, scene_of
 from ...properties.part_roles import OBJECT_TYPES, REGIONS, PartRole, note_references
 from .parts import Part, Parts
 
@@ -31,7 +30,7 @@ class Layout:
     """The items of a scene's level and their ids, without their shapes or motion."""
 
     def __init__(self, view_layer: ViewLayer, player: Object | None = None) -> None:
-        self.scene, self.parts = instance_of(Scene, view_layer.id_data), Parts(view_layer)
+        self.scene, self.parts = scene_of(view_layer), Parts(view_layer)
         self.settings, self.metres = level_settings(self.scene), metres_per_unit(self.scene)
         check_group(self.settings)
         self.player = self.item(player or self.settings.player, None, ("targets",))

@@ -8,13 +8,14 @@ from ....geometry.arrays import Floats
 from ....geometry.meshes import transform_bounds
 from ....geometry.rays.obstacles import still_chunks
 from ....geometry.rays.world import World
+from ....geometry.rotations import to_channels
 from ....levels import model
-from ....levels.director.situation import Situation
+from ....levels.director.situation import Placement, Sighting, Situation
 from ...scene.ray_casters import choose_caster
 from .item_reader import ItemReader
 from .layout import Layout
-from .recording import Recording
-from .situations import Situations
+from .moments import Moment, turn_between
+from .recording import ENABLED, IS_ON, PRESENCE, Recording
 
 SCENERY_MARGIN = 100.0  # metres round the level within which walls count
 
@@ -24,14 +25,43 @@ class Reading:
 
     def __init__(self, layout: Layout, recording: Recording, level: model.Level) -> None:
         self.layout, self.recording, self.level, self.metres = layout, recording, level, layout.metres
-        self.situations = Situations(layout, recording, level)
+        self._targets = layout.of_role("TARGET")
+        self._platforms = {key: part for key, (part, _) in layout.of_role("PLATFORM").items() if recording.moves(part)}
+        objects = {key: item.part.obj for key, item in layout.items.items()}
+        self._events = [(each.override.event, objects[each.id]) for each in level.cameras if each.override.event]
+        regions = {region.id: objects[region.id] for region in level.regions}
+        self._keyed_regions = {key: obj for key, obj in regions.items() if (obj, ENABLED) in recording.rest.values}
 
     @property
     def player(self) -> model.Target:
         return next(target for target in self.level.targets if target.id == self.level.player)
 
+    def situation_at(self, moment: Moment) -> Situation:
+        """Return what a game would tell the director at that moment: targets, platforms, switches and events."""
+        metres, platforms = self.metres, {}
+        targets = {
+            key: Sighting(moment.position(part, metres), part.obj in moment.airborne, moment.value(part.obj, PRESENCE))
+            for key, (part, _) in self._targets.items()
+        }
+        for key, part in self._platforms.items():
+            now, rest = moment.world_in_metres(part, metres), self.recording.rest.world_in_metres(part, metres)
+            if not np.array_equal(now, rest):
+                w, x, y, z = to_channels(turn_between(rest, now)[None], "QUATERNION")[0].tolist()
+                platforms[key] = Placement(tuple(now[:3, 3].tolist()), (x, y, z, w))
+        events = {event for event, camera in self._events if moment.value(camera, IS_ON)}
+        switches = {key: bool(moment.value(obj, ENABLED)) for key, obj in self._keyed_regions.items()}
+        return Situation(targets, platforms, switches, frozenset(events))
+
     def walk(self) -> Work[list[Situation]]:
-        return self.situations.on_every_frame()
+        """Return the situation on every frame."""
+        frames, situations = range(self.layout.scene.frame_start, self.layout.scene.frame_end + 1), []
+        for done, frame in enumerate(frames):
+            yield Progress(done / len(frames), "Following the player")
+            situations.append(self.situation_at(self.recording.moments[frame]))
+        # A platform that is left out is at rest, and would leap to where the next frame has it.
+        moved = {key for situation in situations for key in situation.platforms}
+        at_rest = {each.id: Placement(each.position) for each in self.level.platforms if each.id in moved}
+        return [situation._replace(platforms=at_rest | dict(situation.platforms)) for situation in situations]
 
     def scenery_bounds(self) -> Floats | None:
         if not (placed := self.recording.scenery):

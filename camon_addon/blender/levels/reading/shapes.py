@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import bmesh
 import numpy as np
-from bpy.types import Curve, Object, Scene, ViewLayer
+from bpy.types import Curve, Object, ViewLayer
 
 from ....geometry.arrays import Floats, Ints, distances_along, interpolate, transform, unit
 from ....levels.model import Plane, Vector
 from ...data.deleted_data import remove_blocks
 from ...data.narrowing import instance_of, mesh_of, present
-from ...properties.access import part_settings
+from ...properties.access import part_settings, scene_of
 from ...properties.part_roles import WIRE, role_of, wire_of
 from ...scene.splines import spline_points
 from .. import limits
@@ -78,7 +78,7 @@ def modified_shapes(objects: Iterable[Object], view_layer: ViewLayer) -> dict[Ob
             part_settings(copy).role, copy.hide_viewport = "NONE", False
             if wire := wire_of(copy):
                 copy.modifiers.remove(wire)
-            present(instance_of(Scene, view_layer.id_data).collection).objects.link(copy)
+            scene_of(view_layer).collection.objects.link(copy)
         if not copies:
             return {}
         view_layer.update()

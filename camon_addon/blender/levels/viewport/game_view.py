@@ -3,13 +3,13 @@
 import math
 
 import numpy as np
-from bpy.types import Object, Scene, SpaceView3D, ViewLayer
+from bpy.types import Object, SpaceView3D, ViewLayer
 from mathutils import Matrix, Vector
 
 from ....core.errors import CamOnError
 from ....levels.director.view import View
-from ...data.narrowing import camera_data, instance_of, present
-from ...properties.access import level_settings, part_settings
+from ...data.narrowing import camera_data, present
+from ...properties.access import level_settings, part_settings, scene_of
 from ...properties.part_roles import role_of
 from ...scene.viewport import VIEWPORT_SENSOR
 from ..poses import rotation_of, set_lens
@@ -33,7 +33,7 @@ def centre_of(subject: Object, view_layer: ViewLayer) -> Vector:
 
 def set_from_view(camera: Object, space: SpaceView3D, view_layer: ViewLayer) -> None:
     """Give a camera the view's pose and lens, and a Dynamic one also its target's place in the frame and distance."""
-    scene, view, data = instance_of(Scene, view_layer.id_data), present(space.region_3d), camera_data(camera)
+    scene, view, data = scene_of(view_layer), present(space.region_3d), camera_data(camera)
     if not (camera.is_editable and data.is_editable):
         raise CamOnError(f"Camera {camera.name!r} is linked from a library. Make it local, or edit it in its own file.")
     aspect, settings = level_settings(scene).aspect, part_settings(camera).camera

@@ -53,7 +53,7 @@ class Preview:
         recorded = self.reading.recording.moments[self.reading.recording.first + self._index()]
         hidden = {obj: matrix for obj, matrix in recorded.matrices.items() if not obj.visible_get()}
         values = {key: value for key, value in recorded.values.items() if not key[0].visible_get()}
-        return self.reading.situations.at(replace(recorded, matrices=hidden, values=values))
+        return self.reading.situation_at(replace(recorded, matrices=hidden, values=values))
 
     def _index(self) -> int:
         frame = self.reading.layout.scene.frame_current

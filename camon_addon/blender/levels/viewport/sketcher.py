@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Object, Scene, ViewLayer
+from bpy.types import Object, ViewLayer
 
 from ....geometry.arrays import Floats, length
 from ....levels import model
 from ....levels.director.dolly import Dolly
 from ....levels.director.situation import Instant, LevelIndex, Situation, Sphere
 from ...data.keys.animation import moves_itself
-from ...data.narrowing import instance_of
 from ...data.units import metres_per_unit
-from ...properties.access import level_settings
+from ...properties.access import level_settings, scene_of
 from .. import limits
 from ..reading.moments import Moment
 from ..reading.parts import Part, Parts
@@ -44,7 +43,7 @@ class Sketcher:
         self._entries: dict[Key, _Entry] = {}
         self._rails: dict[Key, Floats] = {}  # their origins
         self._dollies: dict[Key, Dolly | None] = {}
-        self._scene, self._player_offset = instance_of(Scene, view_layer.id_data), np.zeros(3)
+        self._scene, self._player_offset = scene_of(view_layer), np.zeros(3)
 
     @property
     def moves(self) -> bool:

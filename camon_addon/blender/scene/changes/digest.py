@@ -16,8 +16,8 @@ import numpy as np
 from bpy.types import ID, AnimData, Collection, Mesh, Object, Property, bpy_prop_collection, bpy_struct
 
 from ....core.progress import Progress, Work
-from ...data.defaults import default_of
 from ...data.keys.animation import moving_paths, played_channelbags
+from ...data.property_values import default_of
 
 DERIVED = {
     *("matrix_world", "matrix_local", "matrix_basis", "dimensions", "bound_box", "original", "preview", "users", "tag"),

@@ -11,6 +11,7 @@ import numpy as np
 from ....geometry.arrays import Floats, Ints
 from ....geometry.formulas import Columns, apply, constant, is_always
 from ....geometry.transparency import OPAQUE, Material, Transparency
+from ...data.nodes import is_volume_only
 from ..surfaces import mesh_data
 from . import node_math
 from .shaders import ShaderReader
@@ -143,7 +144,7 @@ class MaterialReader:
         output = tree and tree.get_output_node("CYCLES" if self._is_cycles else "EEVEE")
         if not output:
             return _Slot(Material(constant(1), is_culled))
-        if output.inputs["Volume"].is_linked and not output.inputs["Surface"].is_linked:
+        if is_volume_only(output):
             return _Slot(Material(constant(0)))
         values = ValueReader(self._links, self._textures)
         shaders = ShaderReader(values)

@@ -1,4 +1,4 @@
-"""Telling the files that CamOn wrote in a bake's folder from the user's own, which are never replaced or deleted.
+"""Publishing a bake into its folder. Only files that CamOn wrote there are ever replaced or deleted.
 
 A name is no proof, since a texture may well be called `Crate_albedo.png`. An image is ours if a bake's metadata
 describes it and it looks as described. Names are compared without their case, as Windows and macOS do.
@@ -6,14 +6,14 @@ describes it and it looks as described. Names are compared without their case, a
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from ...core.errors import CamOnError
-from ...core.files import check_writable
+from ...core.files import check_writable, publish, scratch_folder
 from ...core.progress import Progress, Work
 from ...geometry.arrays import Floats
 from ...impostors.compare_sheet import is_sheet
@@ -64,10 +64,19 @@ class BakeFolder:
             if key in keys:
                 check_writable(path)
 
-    def stale_files(self, fresh_names: Iterable[str]) -> list[Path]:
-        """Return the earlier bakes' files that the new one does not replace, and that no other bake uses."""
-        kept = {name.casefold() for name in fresh_names} | self._pages_of_other_bakes().keys()
-        return [path for path in self._own if self._key(path) not in kept and self._is_own(path)]
+    def publish(self, drafts: Path) -> None:
+        """Move the drafts in, metadata last, and clear away the earlier bakes. A failure changes nothing."""
+        files = sorted(filter(Path.is_file, drafts.rglob("*")), key=lambda file: file.name.endswith(SUFFIX))
+        fresh = {file.relative_to(drafts).as_posix(): file for file in files}
+        self.check_free(fresh)  # only now are all the names known, and files may have come meanwhile
+        kept = {name.casefold() for name in fresh} | self._pages_of_other_bakes().keys()
+        stale = [path for path in self._own if self._key(path) not in kept and self._is_own(path)]
+        publish({self.path / name: draft for name, draft in fresh.items()})
+        for path in stale:
+            with suppress(OSError):  # the bake is whole by now, and a leftover does no harm
+                path.unlink()
+                if path.parent != self.path:
+                    path.parent.rmdir()  # succeeds after the last loose frame
 
     def _is_own(self, path: Path) -> bool:
         return path.is_file() and self._own.get(path) == _time_and_size(path)
@@ -89,6 +98,11 @@ class BakeFolder:
                     pages = read_impostor(path).pages
                     users |= {file.file.casefold(): path.name for page in pages for file in page.files}
         return users
+
+
+def draft_folder(target: Path) -> AbstractContextManager[Path]:
+    """Make a scratch folder on the target's disk, so that publishing is a rename. The target is not made yet."""
+    return scratch_folder(next(folder for folder in (target, *target.parents) if folder.is_dir()))
 
 
 def check_picture_free(picture: Path) -> None:
