@@ -11,7 +11,7 @@ from ..camon_addon.blender.impostors.sources import Source
 from ..camon_addon.blender.properties.access import bake_settings, scene_bake_settings
 from ..camon_addon.blender.properties.impostor import CamOnImpostor
 from ..camon_addon.core.errors import CamOnError
-from ..camon_addon.impostors.advice import MIB, SMOOTH_STEP
+from ..camon_addon.impostors.advice import memory_label, verdict_on_step
 from ..operators.impostors.settings import PRESETS
 from .base import JobPanel, Sidebar, list_with_buttons, paragraph, properties, split_layout
 
@@ -128,14 +128,13 @@ class CAMON_PT_impostor_advice(SourcePanel):
         except CamOnError as error:
             paragraph(context, layout, str(error), "ERROR")
             return
-        recipe, is_fine = advice.recipe, advice.is_smooth or shared.blends_views
+        recipe = advice.recipe
         if not recipe.budget:
             reach = f"Passes for the mesh from about {advice.switch_distance:.3g} m."
             paragraph(context, layout, reach, "DRIVER_DISTANCE")
-        verdict = "which blending hides" if is_fine else f"so turning is jerky: {SMOOTH_STEP:g}° is smooth"
-        turning = f"Views are up to {advice.step:.0f}° apart{'' if advice.is_smooth else f', {verdict}'}."
+        turning, is_fine = verdict_on_step(advice.step, shared.blends_views)
         paragraph(context, layout, turning, "DRIVER_ROTATIONAL_DIFFERENCE" if is_fine else "ERROR")
-        sprites = f"{recipe.view_count * recipe.most_frames:,} sprites take about {advice.texture_bytes / MIB:.1f} MiB."
+        sprites = f"{recipe.view_count * recipe.most_frames:,} sprites take about {memory_label(advice.texture_bytes)}."
         paragraph(context, layout, sprites, "TEXTURE")
         box = layout.box()
         box.prop(shared, "distance")

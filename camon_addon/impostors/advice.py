@@ -6,7 +6,8 @@ from typing import NamedTuple
 from .recipe import Recipe
 
 SMOOTH_STEP = 6.0  # degrees between views at which turning looks smooth without blending
-BLENDED_STEP = 22.5
+BLENDED_STEP = 22.5  # and with it
+WIDEST_STEP = 45.0  # beyond which neither blending nor a small size helps
 UNSEEN_SHIFT = 2.0  # pixels by which a silhouette may leap from one view to the next
 TRIMMED = 0.65  # the share of its cell that a trimmed sprite takes, roughly
 MIB = 2**20
@@ -36,7 +37,7 @@ def cell_for(world_size: float, distance: float, screen: Screen) -> int:
 def step_for(cell: int, screen: Screen, blends: bool) -> float:
     """Return the widest angle between views that goes unnoticed. A sprite that is small on screen can afford more."""
     by_size = math.degrees(UNSEEN_SHIFT / (cell * screen.pixels_per_texel / 2))
-    return max(BLENDED_STEP if blends else SMOOTH_STEP, min(by_size, 45.0))
+    return max(BLENDED_STEP if blends else SMOOTH_STEP, min(by_size, WIDEST_STEP))
 
 
 def texels(recipe: Recipe) -> float:
@@ -55,3 +56,19 @@ def area_in_cells(recipe: Recipe) -> float:
 def texture_bytes(recipe: Recipe) -> float:
     """Estimate the memory of all maps, uncompressed and without mipmaps."""
     return texels(recipe) * len(recipe.maps) * recipe.bytes_per_texel
+
+
+def verdict_on_step(step: float, blends: bool) -> tuple[str, bool]:
+    """Say how turning looks with so many degrees between views, and whether that will do."""
+    apart, step = f"Views are up to {step:.0f}° apart", round(step, 6)
+    if step <= SMOOTH_STEP:
+        return f"{apart}.", True
+    if not blends:
+        return f"{apart}, so turning is jerky: {SMOOTH_STEP:g}° is smooth.", False
+    if step <= WIDEST_STEP:
+        return f"{apart}, which blending {'hides' if step <= BLENDED_STEP else 'softens'}.", True
+    return f"{apart}, too far for blending: it hides {BLENDED_STEP:g}°.", False
+
+
+def memory_label(size: float) -> str:
+    return f"{size / MIB:.1f} MiB" if size >= MIB else f"{math.ceil(size / 1024)} KiB"

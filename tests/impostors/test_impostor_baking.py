@@ -205,9 +205,10 @@ def test_advice_fits_the_settings_to_a_distance(scene):
     scenes.select(hero := scenes.hero())
     scene.camon.impostors.distance, hero.camon.impostor.layout = 12, "RING"
     scene.camon.impostors.blends_views = False
-    assert not advise(hero, scene).is_smooth
+    assert advise(hero, scene).step > 6
     bpy.ops.camon.impostor_fit()
-    assert (advise(hero, scene).switch_distance, advise(hero, scene).is_smooth) == (pytest.approx(12, rel=0.05), True)
+    assert advise(hero, scene).switch_distance == pytest.approx(12, rel=0.05)
+    assert advise(hero, scene).step <= 6
 
 
 @pytest.mark.parametrize("suffix", [".obj", ".fbx"])

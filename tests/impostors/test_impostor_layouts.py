@@ -107,3 +107,22 @@ def test_a_grid_keeps_to_its_budget(views):
     hulls = [np.random.default_rng(frame).uniform(-1, 1, (9, 3)) for frame in range(10)]
     plan = plan_sprites(Recipe("ring", views, maps=("albedo",), packing="grid", page_size=256, budget=0.3), hulls)
     assert len(pack_grid(len(plan.stored), plan.recipe.cell, views, 256).pages) == 1
+
+
+@pytest.mark.parametrize(
+    ("step", "blends", "words", "is_fine"),
+    [
+        (6, False, "6° apart.", True),
+        (10, False, "jerky", False),
+        (22.5, True, "blending hides", True),
+        (30, True, "blending softens", True),
+        (180, True, "too far for blending", False),
+    ],
+)
+def test_advice_promises_no_more_of_blending_than_it_does(step, blends, words, is_fine):
+    text, verdict = advice.verdict_on_step(step, blends)
+    assert words in text and verdict == is_fine
+
+
+def test_advice_gives_a_tiny_bake_a_size():
+    assert [advice.memory_label(size) for size in (100, 40_000, 2.5 * 2**20)] == ["1 KiB", "40 KiB", "2.5 MiB"]

@@ -22,7 +22,6 @@ class Advice(NamedTuple):
     recipe: Recipe
     switch_distance: float  # metres
     step: float  # degrees between views
-    is_smooth: bool  # even without blending
     texture_bytes: float
     wanted_cell: int  # for the scene's Distance
     wanted_views: int
@@ -41,4 +40,4 @@ def advise(source: Source, scene: Scene) -> Advice:
         sides = range(3, MOST_GRID_SIDE)
         views = next((n for n in sides if step_between_views(recipe._replace(views=n)) <= wanted_step), MOST_GRID_SIDE)
     distance = advice.switch_distance(size / recipe.cell, screen)
-    return Advice(recipe, distance, step, step <= advice.SMOOTH_STEP + 1e-9, advice.texture_bytes(recipe), cell, views)
+    return Advice(recipe, distance, step, advice.texture_bytes(recipe), cell, views)
