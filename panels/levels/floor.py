@@ -6,7 +6,7 @@ from bpy.types import UILayout
 from ...camon_addon.blender.data.narrowing import Context, present, typed_context
 from ...camon_addon.blender.properties.access import level_settings
 from ...camon_addon.floors.model import Verdict
-from ..base import Icon, aligned, automatic_value, list_with_buttons, properties, split_layout
+from ..base import Icon, aligned, automatic_value, list_with_buttons, paragraph, properties, split_layout
 from .level import LevelPanel
 
 COLOUR_ICONS: dict[Verdict, Icon] = {
@@ -35,6 +35,8 @@ class CAMON_PT_heat_map(LevelPanel):
         for verdict, icon in COLOUR_ICONS.items():
             if area := mesh["areas"].get(verdict.name.lower()):
                 column.label(text=f"{verdict.label}: {area:.1f} m²", icon=icon)
+        for note in mesh.get("notes", ()):  # an audit that an earlier CamOn stored has none
+            paragraph(context, layout, note)
 
 
 class CAMON_PT_floor(LevelPanel):

@@ -43,11 +43,12 @@ def test_the_audit_sees_through_what_is_clear_enough(veil, alpha, share):
     assert any("Veil" in problem.message for problem in audit.problems) == (share == 0)
 
 
-def test_the_audit_notes_a_material_that_it_cannot_read(veil):
+def test_the_audit_notes_a_material_that_it_cannot_read(scene, veil):
     nodes = materials.Nodes("Smoke")
     audit = veil(nodes.with_inputs(Alpha=nodes.add("TexNoise")))
     assert audit.good_share == 0
     assert "'Smoke'" in audit.notes[0]
+    assert tuple(scene.camon.level.floor.heat_map["notes"]) == audit.notes  # for the panel
 
 
 @pytest.mark.parametrize("is_glass", [False, True])

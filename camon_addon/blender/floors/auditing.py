@@ -58,7 +58,7 @@ def audit(
     with reading.layout.editing():
         store_problems(reading, report.problems)
         heat = _heat_map_of(result, colours, reading.metres)
-        heat_map.store(stamp(level_settings(reading.layout.scene).floor), heat, report.areas)
+        heat_map.store(stamp(level_settings(reading.layout.scene).floor), heat, report.areas, report.notes)
         write_together(files)
     return report
 

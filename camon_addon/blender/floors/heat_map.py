@@ -1,5 +1,6 @@
 """The last audit, kept as a mesh without an object: it is saved and undone, but never rendered or exported."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import bpy
@@ -23,13 +24,13 @@ class HeatMap(NamedTuple):
     sides: Floats
 
 
-def store(settings: CamOnFloor, heat: HeatMap, areas: dict[str, float]) -> None:
+def store(settings: CamOnFloor, heat: HeatMap, areas: dict[str, float], notes: Sequence[str]) -> None:
     mesh = bpy.data.meshes.new(".CamOn Heat Map")
     mesh.vertices.add(len(heat.places))
     mesh.vertices.foreach_set("co", heat.places.astype(np.float32).ravel())
     add_point_attribute(mesh, COLOUR, "FLOAT_COLOR", heat.colours.astype(np.float32))
     add_point_attribute(mesh, SIDE, "FLOAT", heat.sides.astype(np.float32))
-    mesh["areas"] = areas
+    mesh["areas"], mesh["notes"] = areas, list(notes)
     settings.heat_map = mesh
 
 
