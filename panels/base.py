@@ -130,7 +130,7 @@ def list_with_buttons(
 ) -> UILayout:
     """Draw a list with `<operator>_add` and `<operator>_remove` beside it. Return the column of those buttons."""
     row = layout.row()
-    row.template_list(list_type, "", owner, items, owner, active, rows=3)
+    row.template_list(list_type, items, owner, items, owner, active, rows=3)  # by its id, each scrolls by itself
     buttons = row.column(align=True)
     buttons.operator(f"{operator}_add", icon="ADD", text="")
     buttons.operator(f"{operator}_remove", icon="REMOVE", text="")
