@@ -1,4 +1,4 @@
-"""The buttons that steer the solver: matching a view, pins, volumes, the camera's layer and the follow camera."""
+"""The buttons that steer the solver: matching a view, pins, holds, volumes, the layer and the follow camera."""
 
 from ...camon_addon.blender import lazy_imports
 from ...camon_addon.blender.data.fields import int_field
@@ -9,6 +9,7 @@ from ...camon_addon.blender.properties.camera_layer import add_layer
 from ...camon_addon.blender.properties.shot import CamOnShot
 from ...camon_addon.blender.scene.viewport import viewpoint_of
 from ...camon_addon.blender.shots.cameras import existing_camera
+from ...camon_addon.blender.shots.holds import add_hold
 from ...camon_addon.blender.shots.pins import pin_camera, remove_pins
 from ...camon_addon.blender.shots.presets import VALUES
 from .. import polls
@@ -53,6 +54,24 @@ class CAMON_OT_pin_remove(RemoveRow):
             remove_pins(shot, lambda pin: pin.from_alternative)
         else:
             super().edit(context, shot)
+
+
+class CAMON_OT_hold_add(Edit):
+    """Keep the camera from moving or turning for two seconds from the current frame"""
+
+    bl_idname = "camon.hold_add"
+    bl_label = "Add Hold"
+
+    def edit(self, context: Context, shot: CamOnShot) -> None:
+        add_hold(shot, context.scene.frame_current)
+
+
+class CAMON_OT_hold_remove(RemoveRow):
+    """Let the camera move on these frames again"""
+
+    bl_idname = "camon.hold_remove"
+    bl_label = "Remove Hold"
+    rows = "holds"
 
 
 class CAMON_OT_volume_limit_add(AddRow):
@@ -118,6 +137,8 @@ CLASSES = (
     CAMON_OT_match_view,
     CAMON_OT_pin_add,
     CAMON_OT_pin_remove,
+    CAMON_OT_hold_add,
+    CAMON_OT_hold_remove,
     CAMON_OT_volume_limit_add,
     CAMON_OT_volume_limit_remove,
     CAMON_OT_layer_add,

@@ -12,7 +12,7 @@ from ...camon_addon.blender.properties.shot import CamOnShot
 from ...camon_addon.blender.properties.subject import CamOnSubject
 from ...camon_addon.blender.scene.characters.rest_front import axis_label, front_from_bones, nearest_axis
 from ...camon_addon.blender.scene.members import main_rig
-from ...camon_addon.shots.goals import SHOT_GOALS, SUBJECT_GOALS, GoalKind
+from ...camon_addon.shots.goals import PICTURE_GOALS, SHOT_GOALS, SUBJECT_GOALS, GoalKind
 from ...operators.shots.editing import GRID_LINES
 from ..base import ItemList, ShotPanel, list_with_buttons, preset_row, properties
 
@@ -76,8 +76,9 @@ class CAMON_PT_goals(ShotPanel):
         subject = present(shot_queries.active_subject(shot))
         preset_row(layout, "CAMON_MT_shot_presets", "camon.shot_preset_add", "Kind of Shot")
         layout.operator("camon.match_view", icon="VIEW_CAMERA")
-        if len(shot.subjects) > 1 or any(getattr(shot, kind.switch) for kind in SHOT_GOALS):
-            for kind in SHOT_GOALS:
+        of_group = [kind for kind in SHOT_GOALS if not kind.of_picture]
+        if len(shot.subjects) > 1 or any(getattr(shot, kind.switch) for kind in of_group):
+            for kind in of_group:
                 _draw_goal(layout, shot, kind)
             layout.label(text=f"For {shot_queries.subject_name(subject)}", translate=False)
         for kind in SUBJECT_GOALS:
@@ -85,6 +86,20 @@ class CAMON_PT_goals(ShotPanel):
         row = layout.row()
         row.use_property_split = False
         row.prop(shot, "may_mirror")
+        _draw_picture_goals(layout, shot)
+
+
+def _draw_picture_goals(layout: UILayout, shot: CamOnShot) -> None:
+    layout.separator(type="LINE")
+    column = layout.column(align=True)
+    column.use_property_split = False
+    column.label(text="Picture")
+    for kind in PICTURE_GOALS:
+        row = column.split(factor=0.76, align=True)
+        row.prop(shot, kind.switch)
+        weight = row.row(align=True)
+        weight.active = getattr(shot, kind.switch)
+        weight.prop(shot, f"{kind.name}_weight", text="")
 
 
 def _draw_goal(layout: UILayout, owner: CamOnShot | CamOnSubject, kind: GoalKind) -> None:

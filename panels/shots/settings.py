@@ -6,6 +6,7 @@ from bpy.types import PropertyGroup, UILayout
 
 from ...camon_addon.blender.data.narrowing import Context
 from ...camon_addon.blender.properties.shot import CamOnShot
+from ...camon_addon.blender.properties.shot_queries import frame_range
 from ...camon_addon.shots.motions import MOTIONS
 from ...camon_addon.shots.solvers import SOLVERS
 from ..base import ShotPanel, aligned, automatic_value, optional_value, properties
@@ -25,6 +26,9 @@ class CAMON_PT_motion(ShotPanel):
         properties(layout, shot, "motion", *MOTIONS[shot.motion].properties, "smoothness")
         automatic_value(layout, shot, "top_speed", "Top Speed")
         automatic_value(layout, shot, "top_turn_rate", "Top Turn/s")
+        layout.separator()
+        properties(layout.column(align=True), shot, "let_enter", "let_leave")
+        _draw_holds(layout, shot)
 
 
 class CAMON_PT_limits(ShotPanel):
@@ -56,6 +60,22 @@ class CAMON_PT_advanced(ShotPanel):
         properties(layout, shot, *solver.properties)
         if MOTIONS[shot.motion].holds_aim:
             properties(layout, shot, *solver.static_properties)
+
+
+def _draw_holds(layout: UILayout, shot: CamOnShot) -> None:
+    column, (first, last) = layout.column(align=True), frame_range(shot)
+    column.use_property_split = False
+    for index, hold in enumerate(shot.holds):
+        row = column.row(align=True)
+        frames = row.row(align=True)
+        frames.alert, frames.active = (
+            hold.frame_end < hold.frame_start,
+            hold.frame_start < last and hold.frame_end > first,
+        )
+        frames.prop(hold, "frame_start", text="Hold")
+        frames.prop(hold, "frame_end", text="To")
+        row.operator("camon.hold_remove", text="", icon="REMOVE").index = index
+    layout.operator("camon.hold_add", icon="ADD")
 
 
 def _draw_rules(layout: UILayout, rules: Iterable[PropertyGroup], pointer: str, operator: str) -> None:

@@ -14,10 +14,14 @@ from support.faults import FIXTURES, files_in, open_yard, press, scene_state
 from camon_addon import api
 from camon_addon.blender.floors.heat_map import triangles_of
 from camon_addon.blender.properties.stored_report import stored_alternatives, stored_report
+from camon_addon.blender.shots.fingerprint import fingerprint
 from camon_addon.impostors.metadata import read_impostor
 from camon_addon.levels.level_file import read_level
+from camon_addon.shots.goals import PICTURE_GOALS
 
 OUT = FIXTURES / "out"
+# Of the first shot, as a CamOn of version 1 took it in each Blender.
+FINGERPRINTS = {(4, 5): "b5e812dc6cae0aa94818e57fb29cd5fe", (5, 2): "d96c59c5d2768b45cefdb740a6f1c009"}
 
 
 @pytest.fixture
@@ -50,6 +54,27 @@ def test_the_stored_shots_keep_their_settings_and_results(yard):
     yard.frame_set(8)
     assert stored_report(first).path[-1] == pytest.approx(first.camera.matrix_world.translation[:], abs=0.01)
     assert not any("Your own keys" in note for note in api.solve_shot(first).notes)
+
+
+@pytest.mark.skipif(bpy.app.version[:2] not in FINGERPRINTS, reason="no fingerprint was taken in this Blender")
+def test_new_settings_do_not_outdate_a_stored_shot(yard):
+    assert fingerprint(yard.camon.shots[0]) == FINGERPRINTS[bpy.app.version[:2]]
+
+
+def test_a_stored_shot_stays_version_1_until_it_is_solved_or_gets_a_hold(yard):
+    first, second = yard.camon.shots
+    first.subjects[0].weight = 0
+    with pytest.raises(api.CamOnError):
+        api.solve_shot(first)
+    api.solve_shot(second)
+    assert [(shot.format_version, shot.result.format_version) for shot in (first, second)] == [(1, 1), (2, 2)]
+    assert not any(getattr(second, kind.switch) for kind in PICTURE_GOALS)
+    yard.frame_set(2)
+    bpy.ops.camon.hold_add()
+    assert (first.format_version, yard.camon.format_version) == (2, 1)
+    second.result.format_version = 3
+    with pytest.raises(api.CamOnError, match="newer version"):
+        api.solve_shot(first)
 
 
 def test_the_stored_level_exports_as_it_did(yard, tmp_path):

@@ -194,7 +194,7 @@ def test_unkeyed_poses_the_frame_and_render_handlers_are_left_alone(scene):
 
 def test_newer_data_is_refused_and_left_intact(walk):
     shot = api.add_shot(walk[0])
-    assert shot.format_version == shot.subjects[0].format_version == 1
+    assert (shot.format_version, shot.result.format_version, shot.subjects[0].format_version) == (2, 2, 1)
     shot.subjects[0].format_version = 2
     before = inventory()
     for attempt in (lambda: api.solve_shot(shot), lambda: api.solve_camera(walk[0])):

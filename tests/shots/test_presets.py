@@ -153,6 +153,16 @@ def test_users_save_and_apply_their_own_presets(actors, tmp_path, monkeypatch):
     assert any("camon_addon" in folder for folder in bpy.utils.preset_paths("camon/shots"))
 
 
+def test_presets_leave_the_picture_goals_alone(actors, tmp_path, monkeypatch):
+    monkeypatch.setattr(bpy.utils, "user_resource", lambda *_, **__: str(tmp_path))
+    shot = api.add_shot(actors[0])
+    shot.use_face, shot.use_room, shot.face_weight = True, False, 0.25
+    apply_preset(shot, find_preset("medium"))
+    assert (shot.use_face, shot.use_room, shot.face_weight) == (True, False, 0.25)
+    bpy.ops.camon.shot_preset_add(name="Mine")
+    assert "face" not in (tmp_path / "Mine.py").read_text()
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

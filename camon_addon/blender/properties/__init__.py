@@ -8,12 +8,12 @@ from bpy.types import PropertyGroup
 
 from . import floor, game_camera, impostor, level
 from .shot import CamOnAction, CamOnResult, CamOnScene, CamOnShot
-from .shot_options import CamOnBound, CamOnFollow, CamOnObject, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
+from .shot_options import CamOnBound, CamOnFollow, CamOnHold, CamOnObject, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
 from .subject import CamOnSubject
 
 CLASSES = (
     *(*floor.CLASSES, *game_camera.CLASSES, *level.CLASSES, *impostor.CLASSES),
-    *(CamOnSubject, CamOnBound, CamOnPin, CamOnVolumeLimit, CamOnObstacleRule, CamOnFollow, CamOnResult),
+    *(CamOnSubject, CamOnBound, CamOnPin, CamOnHold, CamOnVolumeLimit, CamOnObstacleRule, CamOnFollow, CamOnResult),
     *(CamOnShot, CamOnScene, CamOnAction, CamOnObject),
 )
 PROPERTY_NAME = "camon"  # as in `scene.camon`

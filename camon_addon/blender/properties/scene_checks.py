@@ -3,7 +3,7 @@
 from bpy.types import Scene
 
 from ...core.errors import CamOnError
-from ..data.versions import FORMAT_VERSION, TOO_NEW
+from ..data.versions import TOO_NEW
 from .access import scene_settings
 
 
@@ -12,8 +12,8 @@ def is_too_new(scene: Scene) -> bool:
     groups = [settings, settings.level, settings.level.floor, settings.impostors]
     for shot in settings.shots:
         groups += [shot, shot.result, shot.start, shot.end, shot.follow]
-        groups += [*shot.subjects, *shot.obstacle_rules, *shot.pins, *shot.volume_limits]
-    return any(group.format_version > FORMAT_VERSION for group in groups)
+        groups += [*shot.subjects, *shot.obstacle_rules, *shot.pins, *shot.holds, *shot.volume_limits]
+    return any(group.is_too_new for group in groups)
 
 
 def check_scene(scene: Scene) -> None:

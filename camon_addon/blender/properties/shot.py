@@ -25,11 +25,11 @@ from ..data.fields import (
     text_field,
     weight_field,
 )
-from ..data.versions import Versioned
+from ..data.versions import SHOT_FORMAT_VERSION, Versioned
 from .access import scene_of, scene_settings
 from .impostor import CamOnImpostors
 from .level import CamOnLevel
-from .shot_options import CamOnBound, CamOnFollow, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
+from .shot_options import CamOnBound, CamOnFollow, CamOnHold, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
 from .subject import CamOnSubject
 
 ShotOpening = Literal["CUT", "FLOW", "REUSE", "REVERSE"]
@@ -51,6 +51,8 @@ def _set_source(shot: "CamOnShot", name: str) -> None:
 class CamOnResult(Versioned):
     """What the last solve of a shot left behind."""
 
+    newest_version = SHOT_FORMAT_VERSION
+
     report = hidden_text("Report", "The last solve's report")
     digest = hidden_text("Digest", "Identifies the report; empty until solved")
     inputs = hidden_text("Inputs", "Checksum of the scene that was solved")
@@ -69,6 +71,8 @@ def _height(name: str, description: str, default: float) -> Field[float]:
 
 class CamOnShot(Versioned):
     """One camera move: its frames, its subjects, and how the camera may film them."""
+
+    newest_version = SHOT_FORMAT_VERSION
 
     camera = object_field("Camera", "When empty, the scene's camera if no other shot has it, or a new one", "CAMERA")
     locked = switch_field("Locked", "Leave this shot's camera as it is")
@@ -130,6 +134,14 @@ class CamOnShot(Versioned):
     use_zoom = switch_field("Allow Zoom", "Let the solver change the focal length")
     lens_min = _lens("Widest", "The shortest focal length", 24)
     lens_max = _lens("Longest", "The longest focal length", 70)
+
+    holds = list_field(CamOnHold, "Holds", "Stretches in which the camera neither moves nor turns")
+    let_enter = switch_field(
+        "Let Enter", "Open on a still frame that the subjects walk into. A hold from the first frame sets for how long"
+    )
+    let_leave = switch_field(
+        "Let Leave", "End on a still frame that the subjects walk out of. A hold to the last frame sets from when"
+    )
 
     pins = list_field(CamOnPin, "Pins", "Poses that the camera passes through")
     part_start = int_field(name="From", description="First frame to solve again", default=1, options=FIXED)

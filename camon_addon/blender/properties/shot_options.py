@@ -64,6 +64,13 @@ class CamOnPin(Versioned):
     from_alternative = switch_field("From Alternative", "Steers towards a chosen alternative, and yields if it must")
 
 
+class CamOnHold(Versioned):
+    """A stretch in which the camera neither moves nor turns."""
+
+    frame_start = int_field(name="Start", description="First frame on which the camera is still", options=FIXED)
+    frame_end = int_field(name="End", description="Last frame on which the camera is still", options=FIXED)
+
+
 class CamOnVolumeLimit(Versioned):
     """A volume that the camera stays inside or outside."""
 

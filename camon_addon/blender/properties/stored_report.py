@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import TypedDict
 
 from ...shots.report import GoalScore, Report, Stretch
-from ..data import versions
 from .shot import CamOnShot
 
 _decoded: dict[str, Report] = {}  # panels and the overlay ask on every redraw
@@ -38,7 +37,7 @@ def report_fields(report: Report) -> dict[str, str]:
 
 def stored_report(shot: CamOnShot) -> Report | None:
     digest = shot.result.digest
-    if not digest or shot.result.format_version > versions.FORMAT_VERSION:
+    if not digest or shot.result.is_too_new:
         return None
     if digest not in _decoded:
         if len(_decoded) >= CACHED_REPORTS:

@@ -38,6 +38,7 @@ from .cameras import camera_for, existing_camera
 from .directions import Directions, directions_for
 from .pins import swap_alternative
 from .sequence import errors_named, solve_one
+from .shot_list import store_result
 from .snapshot import Purpose, take_snapshot
 from .timing import Timing
 
@@ -67,7 +68,7 @@ def offer_alternatives(shot: CamOnShot, view_layer: ViewLayer) -> Work[list[Stor
                     "pixels": base64.b64encode(pixels.tobytes()).decode(),
                 }
             )
-        changes.set(shot.result, alternatives=pack(offers))
+        store_result(shot, changes, alternatives=pack(offers))
     return offers
 
 

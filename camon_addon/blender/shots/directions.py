@@ -1,4 +1,4 @@
-"""The constraints on a shot that come from the artist's pins and from the shots before it."""
+"""The constraints on a shot that come from the artist's pins and holds, and from the shots before it."""
 
 from dataclasses import dataclass, replace
 
@@ -23,18 +23,22 @@ from ..properties.shot_queries import frame_range, is_shot_ready, shot_before
 from ..properties.stored_report import stored_report
 from ..scene.characters.subject_track import Body, SubjectSource
 from ..scene.quick_read import read_quickly
+from .holds import holds_in
 
 LOOSE_PIN_GAP = 15  # frames that an alternative's pins keep from the artist's
 
 
 @dataclass(frozen=True)
 class Directions:
-    """The frames to solve, the poses to pass through, and the rules for the cut into the shot."""
+    """The frames to solve, the poses to pass through, where to be still, and the rules for the cut into the shot."""
 
     span: Span
     pins: tuple[Pin, ...] = ()
     cut: CutRule | None = None
     zoom: float | None = None  # the vertical `Lens.zoom` that the lens must match
+    holds: tuple[tuple[int, int], ...] = ()  # these three are as in `Shot`
+    lets_enter: bool = False
+    lets_leave: bool = False
 
 
 def directions_for(
@@ -50,7 +54,13 @@ def directions_for(
         directions = yield from _opening(shot, view_layer, span)
     elif shot.opening != "CUT":
         directions = replace(directions, zoom=(yield from _opening(shot, view_layer, Span(first, last))).zoom)
-    return replace(directions, pins=_merged([*directions.pins, *pins]))
+    return replace(
+        directions,
+        pins=_merged([*directions.pins, *pins]),
+        holds=holds_in(shot, span),
+        lets_enter=shot.let_enter and span.first == first,
+        lets_leave=shot.let_leave and span.last == last,
+    )
 
 
 def _stored_pins(shot: CamOnShot, first: int, last: int) -> list[Pin]:

@@ -3,7 +3,6 @@
 from bpy.types import Camera, Scene
 
 from ..data.keys.clock import Clock
-from ..data.versions import FORMAT_VERSION
 from ..properties import shot_queries
 from ..properties.access import scene_of, scene_settings
 from ..properties.shot import CamOnShot
@@ -37,7 +36,7 @@ def is_outdated(shot: CamOnShot) -> bool:
 def replace_old_checksums(scene: Scene) -> None:
     """Take shots that hold the short checksum of earlier releases as up to date, so that edits from now on show."""
     for shot in scene_settings(scene).shots:
-        if _has_old_checksum(shot) and max(shot.format_version, shot.result.format_version) <= FORMAT_VERSION:
+        if _has_old_checksum(shot) and not (shot.is_too_new or shot.result.is_too_new):
             shot.result.inputs = fingerprint(shot)
 
 

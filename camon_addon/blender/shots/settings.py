@@ -31,11 +31,22 @@ def check_settings(shot: CamOnShot) -> None:
         raise CamOnError(f"The {solver.label} solver cannot do {motion} motion. Use Free, or the Hybrid solver.")
     for feature, is_used, is_supported in (
         ("pins", len(shot.pins) > 0, solver.takes_pins),
+        ("holds", len(shot.holds) > 0, solver.takes_pins),
+        ("Let Enter", shot.let_enter, solver.takes_pins),
+        ("Let Leave", shot.let_leave, solver.takes_pins),
         ("zoom", shot.use_zoom, solver.zooms),
         ("an opening but a cut", shot.opening != "CUT", solver.takes_pins),
     ):
         if is_used and not is_supported:
             raise CamOnError(f"The {solver.label} solver cannot do {feature}. Use the Hybrid solver, or go without.")
+    for hold in shot.holds:
+        if hold.frame_end < hold.frame_start:
+            raise CamOnError(
+                f"The hold from frame {hold.frame_start} ends before it starts, on frame {hold.frame_end}. "
+                "Change or remove it under Camera and Motion."
+            )
+    if shot.let_enter and shot.opening != "CUT":
+        raise CamOnError("Let Enter needs a shot that opens with a cut. Open with a cut, or switch Let Enter off.")
     if shot.use_min_height and shot.use_max_height and shot.min_height > shot.max_height:
         raise CamOnError("The camera's lowest height is above its highest. Change one of them under Limits.")
     if shot.use_zoom and shot.lens_min > shot.lens_max:

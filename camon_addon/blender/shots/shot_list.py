@@ -8,6 +8,7 @@ from bpy.types import Collection, Object, Scene
 from ..data.fields import Group, Rows
 from ..data.keys.animation import channelbag
 from ..data.keys.clock import Clock
+from ..data.transaction import Transaction
 from ..data.versions import stamp
 from ..properties.access import scene_of, scene_settings
 from ..properties.scene_checks import check_scene
@@ -29,6 +30,12 @@ def add_shot(scene: Scene) -> CamOnShot:
     shot.frame_start, shot.frame_end = scene.frame_start, scene.frame_end
     scene_settings(scene).active_shot = len(shots) - 1
     return shot
+
+
+def store_result(shot: CamOnShot, changes: Transaction, **values: str) -> None:
+    """Write to a shot's result. That makes it a shot of this version, since an older CamOn could not read it."""
+    changes.set(shot, format_version=shot.newest_version)
+    changes.set(shot.result, format_version=shot.result.newest_version, **values)
 
 
 def add_subject(shot: CamOnShot, target: Object | Collection | None, bone: str = "") -> CamOnSubject:

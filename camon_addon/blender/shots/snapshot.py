@@ -106,6 +106,9 @@ def take_snapshot(
             limits=guides.limits(),
             pins=directions.pins,
             cut=directions.cut,
+            holds=directions.holds,
+            lets_enter=directions.lets_enter,
+            lets_leave=directions.lets_leave,
             may_mirror=stored.may_mirror,
             longest_on_front=stored.static_pick == "LONGEST",
         )

@@ -27,6 +27,7 @@ from . import settings
 from .camera_keys import ShotWriter, window_for
 from .cameras import camera_for, existing_camera
 from .directions import directions_for
+from .shot_list import store_result
 from .snapshot import Purpose, take_snapshot
 
 
@@ -61,7 +62,7 @@ def solve_shot(
     if part:
         report = yield from portion(_measure_whole(shot, camera, view_layer, report), 0.8, 1)
     report = replace(report, notes=tuple(notes))
-    changes.set(shot.result, **report_fields(report))
+    store_result(shot, changes, **report_fields(report))
     return report
 
 
