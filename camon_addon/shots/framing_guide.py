@@ -97,7 +97,8 @@ def make_guide(shot: Shot) -> Guide:
     dolly = length(rate(distance[:, None])).max()
     pin_speed, pin_turn_rate = _pace_of_pins(shot)
     usual_speed = 1.5 * speed.max() + dolly + max(stride.max(), 1.3 * scale * fastest_orbit)
-    sweep = abs(motion.orbit_angle) * shot.fps / shot.frame_count
+    stillness = stillness_of(shot, masses, distance / shot.lens.zoom[:, 1])
+    sweep = abs(motion.orbit_angle) * shot.fps / max(1, (~stillness.held).sum())
     usual_turn_rate = max(CALM_TURN_RATE * pace, 1.4 * _circling_rate(velocity, radius, shot.fps))
     return Guide(
         masses=masses,
@@ -111,7 +112,7 @@ def make_guide(shot: Shot) -> Guide:
         view=view,
         lead=LEAD_ROOM * haste[:, None] * unit(velocity),
         freedom=_freedom(shot),
-        stillness=stillness_of(shot, masses, distance / shot.lens.zoom[:, 1]),
+        stillness=stillness,
         teleports=teleports,
         pace=pace,
         top_speed=motion.top_speed or float(max(usual_speed + scale * sweep, 1.8 * pin_speed)),

@@ -202,6 +202,7 @@ class Shot:
     holds: tuple[tuple[int, int], ...] = ()  # the first and last frame index of each stretch with a still camera
     lets_enter: bool = False  # the subjects walk into a still frame
     lets_leave: bool = False  # and out of one
+    focal_length: float | None = None  # of `lens` on the first frame, in millimetres, if the shot may have another
     notes: tuple[str, ...] = ()  # for the report, on what the scene was taken to show
 
     @property
@@ -222,7 +223,7 @@ class Route(NamedTuple):
 
     eyes: Floats
     cuts: tuple[int, ...] = ()
-    fixed_aim: Floats | None = None  # yaw and pitch
+    fixed_aim: Floats | None = None  # yaw and pitch, for the whole shot or for each frame
 
 
 @dataclass(frozen=True)

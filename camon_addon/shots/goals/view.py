@@ -22,7 +22,10 @@ class ViewAngle(Goal):
 
     def measure(self, cameras: CameraBatch) -> Floats:
         subject, frames = self.subject, cameras.frames
-        return np.stack(angles_of((cameras.eyes - subject.centre[frames, None]) @ subject.axes[frames]), axis=-1)
+        angles = np.stack(angles_of((cameras.eyes - subject.centre[frames, None]) @ subject.axes[frames]), axis=-1)
+        if self.shot.motion.orbit_angle:  # an orbit only starts at the azimuth
+            angles[frames > 0, :, 0] = self.wanted[frames[frames > 0], :1]
+        return angles
 
     @staticmethod
     def score(wanted: Floats, measured: Floats) -> Floats:

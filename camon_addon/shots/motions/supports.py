@@ -1,40 +1,46 @@
-"""The search that the tripod, the dolly and the orbit share: differential evolution over the whole shot."""
+"""The search that the tripod, the dolly and the orbit share: the best of many set-ups, each improved step by step.
+
+Nothing random in it depends on the shot's settings or length, so a small change gives a small change.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from functools import cached_property, partial
 
 import numpy as np
-from scipy.optimize import OptimizeResult, differential_evolution
 
 from ...core.progress import Progress, Work
-from ...geometry.arrays import Floats, Ints
-from ...geometry.rotations import direction_of
+from ...geometry.arrays import TINY, Floats, Ints, length
+from ...geometry.rotations import angles_of, direction_of
+from ...optimize.pattern_search import PatternSearch
 from ..model import Route
 from ..reach import overview_distance
 from ..scene import ShotScene
-from ..search.path_cost import path_cost, place_costs
+from ..search.path_cost import WALLED_OFF, cost_in_the_open, cost_of_obstacles, framing_cost, surroundings
 from ..search.pins import onto_pins
-from ..search.viewpoints import ViewpointSearch
+from .room import Room, short_of_walls
 
-POPULATION = 40
-ROUNDS, GENERATIONS_A_ROUND = 8, 8
-
-# scipy has no annotations, and from its default the type checker would take `init` for a string.
-_evolve: Callable[..., OptimizeResult] = differential_evolution
+AZIMUTHS = 24
+RISES = np.radians([0, 14, 40])  # of the rings of set-ups, above the preferred elevation
+POLAR_STEPS = (0.15, 0.08, 0.12)  # the first steps in azimuth, elevation and the logarithm of the distance
+ASIDE_STEPS = (0.04, 0.04)  # and in a held aim, in frame units
+SHORTLIST, BATCH = 32, 64  # set-ups
+DISTINCT = 0.4  # of their distance from the subjects: set-ups that are closer together lead to the same answer
+STAGES = ((5, 4), (3, 5), (1, 9))  # how many set-ups are improved, and by how many steps
+HOPELESS = 3.0, 1.0  # a factor on the best cost and a margin, beyond which a set-up is given up
 
 
 class Support(ABC):
     """Equipment that carries a camera. A few numbers, its genes, describe the whole move."""
 
+    steps: tuple[float, ...]  # by which the search first varies each gene
+
     def __init__(self, scene: ShotScene) -> None:
-        self.scene = scene
+        self.scene, self._rng = scene, np.random.default_rng(scene.shot.seed)
+        self.azimuths = (np.arange(AZIMUTHS) + self._rng.uniform(-0.1, 0.1)) * 2 * np.pi / AZIMUTHS
+        self._room = Room(scene, self.frames_at(1, 6))
 
     @abstractmethod
-    def bounds(self) -> Floats:
-        """Return the least and the greatest genes (2, genes)."""
-
-    @abstractmethod
-    def seeds(self, rng: np.random.Generator) -> Floats:
+    def seeds(self) -> Floats:
         """Return likely genes (n, genes) to start from."""
 
     @abstractmethod
@@ -44,56 +50,90 @@ class Support(ABC):
     def aims(self, genes: Floats, frames: Ints, eyes: Floats) -> Floats:
         return self.scene.aim(frames, eyes)
 
-    def best_route(self) -> Work[Route]:
-        genes = yield from self.optimise()
+    def own_cost(self, genes: Floats) -> Floats:
+        """Return the cost (n,) of what only this kind of support should avoid."""
+        return np.zeros(len(genes))
+
+    def route(self, genes: Floats) -> Route:
         return Route(onto_pins(self.scene, self.eyes(genes[None], np.arange(self.scene.shot.frame_count))[:, 0]))
 
-    def optimise(self) -> Work[Floats]:
-        """Return the best genes."""
-        rng, frames, bounds = np.random.default_rng(self.scene.shot.seed), self.sample_frames(), self.bounds()
-        seeds, seed_costs = self.seeds(rng).clip(*bounds), []
-        for part in np.array_split(seeds, 1 + len(seeds) // 100):
+    def best_route(self) -> Work[Route]:
+        shortlist = yield from self._shortlist(self.seeds(), self.frames_at(1, 6))
+        frames, done = self.frames_at(2.5, 24), 0
+        shortlist = shortlist[np.argsort(self._cost(frames, shortlist, np.full(len(shortlist), np.inf)), kind="stable")]
+        search = PatternSearch(self._distinct(shortlist, frames), np.array(self.steps), self._rng)
+        for stage, (count, steps) in enumerate(STAGES):
+            if stage:  # trouble between the sampled frames would otherwise go unseen
+                frames = np.union1d(frames, self._overlooked(search.points[search.costs.argmin()], frames))
+                search.widen(0.25)
+            search.rate(partial(self._cost, frames))
+            best = np.argsort(search.costs, kind="stable")[:count]
+            factor, margin = HOPELESS
+            search.keep(best[search.costs[best] <= (factor * search.costs.min() + margin if stage else np.inf)])
+            for _ in range(steps):
+                yield Progress((done := done + 1) / (1 + sum(steps for _, steps in STAGES)), "Placing the camera")
+                search.advance(partial(self._cost, frames))
+        return self.route(search.points[0])
+
+    def _shortlist(self, seeds: Floats, frames: Ints) -> Work[Floats]:
+        """Return the best seeds. Rays go only to those that are good enough without obstacles."""
+        yield Progress(0, "Placing the camera")
+        seeds = seeds[np.sort(np.unique(seeds.round(6), axis=0, return_index=True)[1])]
+        eyes = self.eyes(seeds, frames)
+        bounds, costs = self._lower_bounds(frames, seeds, eyes), np.full(len(seeds), np.inf)
+        for batch in np.array_split(np.argsort(bounds, kind="stable"), 1 + len(seeds) // BATCH):
             yield Progress(0, "Placing the camera")
-            seed_costs.append(self._cost(part, frames))
-        population = seeds[np.argsort(np.concatenate(seed_costs), kind="stable")[:POPULATION]]
-        for done in range(ROUNDS):
-            yield Progress((done + 1) / (ROUNDS + 1), "Placing the camera")
-            if done == ROUNDS // 2:  # trouble between the sampled frames would otherwise go unseen
-                frames = np.union1d(frames, self._worst_frames(population[:1]))
-            population = _evolve(
-                lambda genes, frames=frames: self._cost(genes.T, frames),
-                list(bounds.T),
-                strategy="currenttobest1bin",
-                init=population,
-                maxiter=GENERATIONS_A_ROUND,
-                recombination=0.9,
-                tol=0,
-                polish=False,
-                vectorized=True,
-                updating="deferred",
-                rng=rng,
-            ).population
-        return population[self._cost(population, self.sample_frames(a_second=15, most=300)).argmin()]
+            ceilings = np.sort(costs)[:SHORTLIST][-1] - bounds[batch]
+            costs[batch] = bounds[batch] + cost_of_obstacles(self.scene, frames, eyes[:, batch], ceilings)
+        return seeds[np.argsort(costs, kind="stable")[:SHORTLIST]]
 
-    def _cost(self, genes: Floats, frames: Ints) -> Floats:
+    def _distinct(self, ranked: Floats, frames: Ints) -> Floats:
+        """Return the first genes whose paths really differ."""
+        eyes, chosen = self.eyes(ranked, frames), [0]
+        distances = length(eyes - self.scene.guide.centre[frames, None]).mean(axis=0)
+        for index in range(1, len(ranked)):
+            if (length(eyes[:, chosen] - eyes[:, index, None]).mean(axis=0) > DISTINCT * distances[chosen]).all():
+                chosen.append(index)
+        return ranked[chosen]
+
+    def _lower_bounds(self, frames: Ints, genes: Floats, eyes: Floats) -> Floats:
+        cost = cost_in_the_open(self.scene, frames, eyes, self.aims(genes, frames, eyes)) + self.own_cost(genes)
+        return cost + WALLED_OFF * self._room.share_outside(frames, eyes) ** 4
+
+    def _cost(self, frames: Ints, genes: Floats, ceilings: Floats) -> Floats:
         eyes = self.eyes(genes, frames)
-        return path_cost(self.scene, frames, eyes, self.aims(genes, frames, eyes))
+        bounds = self._lower_bounds(frames, genes, eyes)
+        return bounds + cost_of_obstacles(self.scene, frames, eyes, ceilings - bounds)
 
-    def _worst_frames(self, genes: Floats) -> Ints:
-        """Return the costliest frame in each sixth of the shot."""
-        frames = self.sample_frames(a_second=15, most=900)
-        eyes = self.eyes(genes, frames)
-        costs = place_costs(self.scene, frames, eyes, self.aims(genes, frames, eyes))[0][:, 0]
-        parts = (part for part in np.array_split(frames, 6) if len(part))
-        return np.array([part[costs[np.searchsorted(frames, part)].argmax()] for part in parts])
+    def _overlooked(self, genes: Floats, sampled: Ints) -> Ints:
+        """Return the costliest frame in each sixth of the shot, where it is clearly worse than those sampled."""
+        frames = np.union1d(self.frames_at(12, 600), sampled)
+        eyes = self.eyes(genes[None], frames)
+        costs = framing_cost(self.scene, frames, eyes, self.aims(genes[None], frames, eyes))[:, 0]
+        costs += surroundings(self.scene, frames, eyes).cost[:, 0]
+        surprises = costs - 1.5 * np.interp(frames, sampled, costs[np.isin(frames, sampled)]) - 1
+        worst = [part[surprises[part].argmax()] for part in np.array_split(np.arange(len(frames)), 6) if len(part)]
+        return frames[worst][surprises[worst] > 0]
 
-    def sample_frames(self, a_second: float = 4, most: int = 48) -> Ints:
+    def frames_at(self, a_second: float, most: int) -> Ints:
+        """Return evenly spread frames, and the pinned ones."""
         shot = self.scene.shot
         count = int(np.clip(shot.frame_count / shot.fps * a_second * self.scene.guide.pace, 6, most))
         return np.union1d(np.linspace(0, shot.frame_count - 1, count).round().astype(int), shot.pinned_frames)
 
-    def search_box(self) -> Floats:
-        """Return the corners (2, 3) of the space in which the camera may stand."""
+    def place(self, polar: Floats, origin: Floats) -> Floats:
+        """Turn azimuths, elevations and logarithms of the distance (n, 3) into places that the camera may take."""
+        places = origin + self.scene.guide.scale * np.exp(polar[:, 2:3]) * direction_of(polar[:, 0], polar[:, 1])
+        return self.scene.confines.project(np.zeros(1, int), places.clip(*self._search_box)[None])[0]
+
+    def polar(self, places: Floats, origin: Floats) -> Floats:
+        """The inverse of `place`. Goals mostly care about one of these coordinates each, which helps the search."""
+        offsets = places - origin
+        return np.column_stack([*angles_of(offsets), np.log(length(offsets) / self.scene.guide.scale + TINY)])
+
+    @cached_property
+    def _search_box(self) -> Floats:
+        """The corners (2, 3) of the space in which the camera may stand."""
         shot, guide = self.scene.shot, self.scene.guide
         reach = max(2 * guide.distance.max(), overview_distance(shot, guide))
         corners = np.array([guide.centre.min(axis=0) - reach, guide.centre.max(axis=0) + reach])
@@ -101,14 +141,32 @@ class Support(ABC):
         places = np.concatenate([corners, allowed - reach, allowed + reach, *(pin.eye[None] for pin in shot.pins)])
         return np.array([places.min(axis=0), places.max(axis=0)])
 
-    def viewpoints(self, frame: int, count: int) -> Floats:
-        """Return the best places for one frame."""
-        return ViewpointSearch(self.scene).survey(frame).best(count)
+    def preferred_angles(self, frame: int, distance: float) -> Floats:
+        """Return the azimuth and elevation that the view goal asks for, or else those of eye level."""
+        guide = self.scene.guide
+        if guide.view[frame].any():
+            return np.array(angles_of(guide.view[frame]))
+        return np.array([0, np.arcsin(min(0.6, guide.eye_height[frame] / distance))])
 
-    def overviews(self, rng: np.random.Generator, count: int) -> Floats:
-        """Return random places from which much of the subjects' path is seen."""
-        scene, centre = self.scene, self.scene.guide.centre
-        distances = overview_distance(scene.shot, scene.guide) * rng.uniform(0.25, 1, (count, 1))
-        directions = direction_of(rng.uniform(-np.pi, np.pi, count), rng.uniform(0, 0.8, count) ** 2)
-        places = (centre.min(axis=0) + centre.max(axis=0)) / 2 + distances * directions
-        return scene.confines.project(np.zeros(1, int), places[None])[0]
+    def rings(self, frame: int, centre: Floats, distance: float, rises: Floats = RISES) -> Floats:
+        """Return places (2, rises, azimuths, 3) round a centre: as they are, and drawn in front of any walls."""
+        azimuth, elevation = self.preferred_angles(frame, distance)
+        places = centre + distance * direction_of(azimuth + self.azimuths, (elevation + rises[:, None]).clip(max=1.55))
+        return np.stack([places, short_of_walls(self.scene, frame, places.reshape(-1, 3)).reshape(places.shape)])
+
+    def viewpoints(self, frame: int) -> Floats:
+        """Return places (n, 3) from which the subjects have their wanted size on one frame, if there is room."""
+        guide = self.scene.guide
+        found = [self.rings(frame, guide.centre[frame], guide.distance[frame])]
+        for subject, distance in zip(self.scene.shot.subjects, guide.distances[:, frame], strict=True):
+            # A shot over one subject's shoulder lies on that subject's own ring, not on the group's.
+            if subject.importance("size")[frame] and distance < 0.6 * guide.distance[frame]:
+                found.append(self.rings(frame, subject.centre[frame], distance, RISES[:1]))
+        return np.concatenate([places.reshape(-1, 3) for places in found])
+
+    def overviews(self) -> Floats:
+        """Return places (n, 3) from which much of the subjects' path is seen."""
+        guide = self.scene.guide
+        middle = (guide.centre.min(axis=0) + guide.centre.max(axis=0)) / 2
+        frame, farthest = int(length(guide.centre - middle).argmin()), overview_distance(self.scene.shot, guide)
+        return np.reshape([self.rings(frame, middle, share * farthest, RISES[:2]) for share in (0.4, 0.8)], (-1, 3))

@@ -8,17 +8,13 @@ from ...geometry.rotations import yaw_pitch_roll
 from ..model import Route
 from ..scene import ShotScene
 from ..search.pins import unreachable
-from .supports import Support
+from .supports import ASIDE_STEPS, POLAR_STEPS, Support
 
 
 def plan(scene: ShotScene) -> Work[Route]:
     if scene.shot.pins:
         return _at_pin(scene)
-    tripod = Tripod(scene)
-    genes = (yield from tripod.optimise())[None]
-    eyes, frames = tripod.eyes(genes, np.arange(scene.shot.frame_count)), tripod.sample_frames()
-    aim = tripod.aims(genes, frames, eyes[frames])[0, 0, :2] if scene.shot.motion.kind.holds_aim else None
-    return Route(eyes[:, 0], fixed_aim=aim)
+    return (yield from Tripod(scene).best_route())
 
 
 def _at_pin(scene: ShotScene) -> Route:
@@ -33,22 +29,32 @@ def _at_pin(scene: ShotScene) -> Route:
 
 
 class Tripod(Support):
-    """Genes: the place and, for a static camera, how far it looks aside from the subjects' mean, in frame units."""
+    """Genes: the polar place and, for a static camera, how far it looks aside from the subjects, in frame units."""
 
-    def bounds(self) -> Floats:
-        aside = np.array([[-0.4] * 2, [0.4] * 2]) if self.scene.shot.motion.kind.holds_aim else np.empty((2, 0))
-        return np.hstack([self.search_box(), aside])
+    def __init__(self, scene: ShotScene) -> None:
+        super().__init__(scene)
+        self._holds_aim, self._watched = scene.shot.motion.kind.holds_aim, self.frames_at(1, 6)
+        self._origin = scene.guide.centre[scene.shot.frame_count // 2]
+        self.steps = POLAR_STEPS + ASIDE_STEPS * self._holds_aim
 
-    def seeds(self, rng: np.random.Generator) -> Floats:
-        frames = np.linspace(0, self.scene.shot.frame_count - 1, 4).astype(int)
-        places = np.concatenate([self.overviews(rng, 200), *(self.viewpoints(frame, 70) for frame in frames)])
-        return np.hstack([places, rng.normal(0, 0.03, (len(places), self.bounds().shape[1] - 3))])
+    def seeds(self) -> Floats:
+        frames = np.linspace(0, self.scene.shot.frame_count - 1, 3).astype(int)
+        places = np.concatenate([self.overviews(), *map(self.viewpoints, frames)])
+        return np.pad(self.polar(places, self._origin), ((0, 0), (0, len(self.steps) - 3)))
 
     def eyes(self, genes: Floats, frames: Ints) -> Floats:
-        return np.broadcast_to(genes[:, :3], (len(frames), len(genes), 3))
+        return np.broadcast_to(self.place(genes, self._origin), (len(frames), len(genes), 3))
 
     def aims(self, genes: Floats, frames: Ints, eyes: Floats) -> Floats:
-        aims, shot = self.scene.aim(frames, eyes), self.scene.shot
-        if shot.motion.kind.holds_aim:
-            aims[..., :2] = np.unwrap(aims[..., :2], axis=0).mean(axis=0) + genes[:, 3:] / shot.lens.zoom[0]
+        aims = self.scene.aim(frames, eyes)
+        if self._holds_aim:
+            followed = np.unwrap(self.scene.aim(self._watched, eyes[:1])[..., :2], axis=0)
+            aims[..., :2] = (followed.min(axis=0) + followed.max(axis=0)) / 2 + genes[
+                :, 3:
+            ] / self.scene.shot.lens.zoom[0]
         return aims
+
+    def route(self, genes: Floats) -> Route:
+        eyes = self.eyes(genes[None], np.arange(self.scene.shot.frame_count))
+        aim = self.aims(genes[None], np.zeros(1, int), eyes[:1])[0, 0, :2] if self._holds_aim else None
+        return Route(eyes[:, 0], fixed_aim=aim)

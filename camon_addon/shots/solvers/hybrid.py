@@ -43,7 +43,7 @@ def _finish_take(
     if fixed_aim is None:
         aims = aims_through(strict, samples, aims, scene.shot.fps)
     else:
-        aims[:, :2], frozen[:, 3:5] = fixed_aim, True
+        aims[:, :2], frozen[:, 3:5] = np.broadcast_to(fixed_aim, (len(eyes), 2))[samples], True
     poses = np.hstack((yield from refine(scene, samples, eyes[samples], aims, frozen)))
     if len(samples) < len(frames):
         poses = CubicSpline(samples, poses, bc_type="natural")(frames)
