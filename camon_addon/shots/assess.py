@@ -6,6 +6,7 @@ from ..core.progress import Progress, Work
 from ..geometry.arrays import TINY, Floats
 from .goals.base import Goal
 from .goals.visibility import Visibility
+from .lens_advice import advised_lens, lens_note
 from .report import GoalScore, Report
 from .scene import CameraBatch, ShotScene
 from .take import Take
@@ -59,6 +60,8 @@ def assess(scene: ShotScene, eyes: Floats, rotations: Floats, cuts: tuple[int, .
     weights, scores = weights_and_scores(take)
     # The worst goal decides a frame's colour, or one good goal would mask a hidden subject.
     shortfall = (1 - scores) * weights / np.maximum(weights.max(axis=0, initial=0), TINY)
+    stretches = weak_stretches(take)
+    lens = advised_lens(take, stretches)
     return Report(
         first_frame=shot.first_frame,
         last_frame=shot.first_frame + shot.frame_count - 1,
@@ -69,15 +72,16 @@ def assess(scene: ShotScene, eyes: Floats, rotations: Floats, cuts: tuple[int, .
         scores=tuple(
             GoalScore(goal.owner, goal.kind.name, fitness(goal.weight, row)) for goal, row in take.scores.items()
         ),
-        weak_stretches=weak_stretches(take),
+        weak_stretches=stretches,
         cuts=tuple(shot.first_frame + cut for cut in cuts),
         wall_crossings=int(take.crossed.sum()),
         least_clearance=float(take.gaps.min()) if np.isfinite(take.gaps.min()) else None,
         keys_per_channel=key_count,
-        notes=tuple(_notes(scene)),
+        notes=(*_notes(scene), *lens_note(shot, lens)),
         path=tuple((x, y, z) for x, y, z in take.eyes.tolist()),
         frame_visibility=tuple(frame_visibility.tolist()),
         frame_quality=tuple(((1 - shortfall.max(axis=0, initial=0)) * ~take.crossed).tolist()),
+        advised_lens=lens,
     )
 
 

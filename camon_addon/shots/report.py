@@ -48,6 +48,7 @@ class Report:
     path: tuple[tuple[float, float, float], ...]
     frame_visibility: tuple[float, ...]
     frame_quality: tuple[float, ...]
+    advised_lens: int | None = None  # in millimetres, where the shot's lens is too long for the room
 
 
 @dataclass(frozen=True)

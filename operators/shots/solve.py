@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Sized
 from typing import TYPE_CHECKING
 
+from bpy.types import Operator
+
 from ...camon_addon.blender import lazy_imports
 from ...camon_addon.blender.data.fields import float_field, int_field, int_vector_field, text_field, vector_field
 from ...camon_addon.blender.data.narrowing import Context, present
 from ...camon_addon.blender.properties import shot_queries
+from ...camon_addon.blender.properties.stored_report import stored_report
 from ...camon_addon.core.errors import CamOnError
 from ...camon_addon.core.progress import Work
 from ...camon_addon.shots.motions import MOTIONS
@@ -99,6 +102,28 @@ class CAMON_OT_solve_part(_Solving):
         return lazy_imports.shots.requests.solve_stored(shot, context.view_layer, (shot.part_start, shot.part_end))
 
 
+def _advised_lens(context: Context) -> int | None:
+    report = stored_report(present(shot_queries.active_shot(context.scene)))
+    return report.advised_lens if report else None
+
+
+def _has_advice(operator: type[Operator], context: Context) -> bool:
+    reason = "The last solve did not find the lens too long for the room"
+    return polls.has_subject(operator, context) and polls.require(operator, _advised_lens(context), reason)
+
+
+class CAMON_OT_use_advised_lens(_Solving):
+    """Give the shot the wider lens that the room needs, and solve it again. With Allow Zoom, this sets Widest"""
+
+    bl_idname = "camon.use_advised_lens"
+    bl_label = "Use Advised Lens"
+    condition = staticmethod(_has_advice)
+
+    def work(self, context: Context) -> Work[Report]:
+        shot, lens = present(shot_queries.active_shot(context.scene)), present(_advised_lens(context))
+        return lazy_imports.shots.requests.solve_with_lens(shot, context.view_layer, lens)
+
+
 class CAMON_OT_find_alternatives(Lengthy[Sized]):
     """Look for several good answers to this shot that really differ"""
 
@@ -132,6 +157,7 @@ CLASSES = (
     CAMON_OT_solve_camera,
     CAMON_OT_solve_all,
     CAMON_OT_solve_part,
+    CAMON_OT_use_advised_lens,
     CAMON_OT_find_alternatives,
     CAMON_OT_apply_alternative,
 )

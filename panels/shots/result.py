@@ -31,6 +31,8 @@ class CAMON_PT_result(ShotPanel):
         _draw_stretches(context, layout, report)
         for note in report.notes:
             paragraph(context, layout, note)
+        if report.advised_lens:
+            layout.operator("camon.use_advised_lens", text=f"Use {report.advised_lens} mm", icon="CAMERA_DATA")
         layout.prop(scene_settings(context.scene), "show_path")
 
 

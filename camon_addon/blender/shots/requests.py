@@ -57,6 +57,13 @@ def solve_with_subjects(shot: CamOnShot, view_layer: ViewLayer, subjects: Sequen
         return (yield from solve_stored(shot, view_layer))
 
 
+def solve_with_lens(shot: CamOnShot, view_layer: ViewLayer, lens: float) -> Work[Report]:
+    """Give a stored shot this lens, or with Allow Zoom this widest one, and solve it."""
+    with transaction() as changes:
+        changes.set(shot, **{"lens_min": lens} if shot.use_zoom else {"use_lens": True, "lens": lens})
+        return (yield from solve_stored(shot, view_layer))
+
+
 def solve_request(scene: Scene, view_layer: ViewLayer, request: ShotRequest, replaceable: bool = True) -> Work[Report]:
     """Store a new shot and solve it. It replaces earlier replaceable shots of the same camera and range."""
     with new_shot(scene, request) as shot:

@@ -111,6 +111,9 @@ def take_snapshot(
             lets_leave=directions.lets_leave,
             may_mirror=stored.may_mirror,
             longest_on_front=stored.static_pick == "LONGEST",
+            focal_length=(focal or track.frames[0].focal_length)
+            if stored.use_zoom or stored.opening == "CUT"
+            else None,
         )
         guide, still = make_guide(shot), {}
         reach = reach_boxes(shot, guide)

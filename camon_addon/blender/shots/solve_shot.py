@@ -46,7 +46,7 @@ def solve_shot(
         window = window_for(scene, shot, camera, directions.span, is_new_camera)
         mount, correction = snapshot.camera.mount(window)
         keys, report = yield from portion(solve(snapshot.shot_scene(), mount), 0.3, solved)
-    notes = [*report.notes, *_scene_notes(shot, camera, report)]
+    notes = _scene_notes(shot, camera, report)
     if purpose is Purpose.NEW_CAMERA:
         data = camera_data(camera)
         data.clip_start, data.clip_end = snapshot.shot.lens.near[0], snapshot.shot.lens.far[0]
@@ -61,7 +61,7 @@ def solve_shot(
     changes.set(scene, camera=scene.camera or camera)
     if part:
         report = yield from portion(_measure_whole(shot, camera, view_layer, report), 0.8, 1)
-    report = replace(report, notes=tuple(notes))
+    report = replace(report, notes=(*report.notes, *notes))
     store_result(shot, changes, **report_fields(report))
     return report
 
