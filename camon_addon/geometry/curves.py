@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline, CubicSpline, make_lsq_spline
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
-from .arrays import Bools, Floats, length, pieces
+from .arrays import Bools, Floats, length, pieces, runs
 
 FRAMES_PER_KEY = 5
 
@@ -43,12 +44,31 @@ def fit_keys(samples: Floats, cuts: tuple[int, ...], fine: float, coarse: float,
     """
     parts = []
     for frames in pieces(len(samples), cuts):
-        times, values, slopes = _fit_piece(samples[frames], fine, coarse, 2 if cuts else 0, np.isin(frames, exact))
+        times, values, slopes = _fit_take(samples[frames], fine, coarse, 2 if cuts else 0, np.isin(frames, exact))
         if frames[0] > 0:  # stepping half a frame early keeps the cut out of both frames' motion blur
             parts[-1][3][-1] = True
             parts.append((np.array([frames[0] - 0.5]), values[:1], 0 * slopes[:1], np.ones(1, dtype=bool)))
         parts.append((times + frames[0], values, slopes, np.zeros(len(times), dtype=bool)))
     return Keys(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+
+def _fit_take(
+    samples: Floats, fine: float, coarse: float, cut_keys: int, exact: Bools
+) -> tuple[Floats, Floats, Floats]:
+    """Fit each move by itself, so that a hold between moves is two keys with a flat line between them."""
+    holds = [(first, last + 1) for first, last in runs(~np.diff(samples, axis=0).any(axis=1)) if last - first >= 3]
+    bounds = np.reshape([0, *chain.from_iterable(holds), len(samples) - 1], (-1, 2)).tolist()
+    parts = []
+    for index, (first, last) in enumerate(bounds):
+        at_hold = [end for end, is_hold in ((0, index > 0), (-1, index < len(holds))) if is_hold]
+        move, is_exact = samples[first : last + 1], exact[first : last + 1].copy()
+        is_exact[:2] |= 0 in at_hold
+        is_exact[-2:] |= -1 in at_hold
+        times, values, slopes = _fit_piece(move, fine, coarse, cut_keys, is_exact)
+        values[at_hold], slopes[at_hold] = move[at_hold], 0
+        parts.append((times + first, values, slopes))
+    times, values, slopes = (np.concatenate(column) for column in zip(*parts, strict=True))
+    return times, values, slopes
 
 
 def _fit_piece(

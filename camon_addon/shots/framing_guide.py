@@ -9,10 +9,11 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, median_filter
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d, median_filter
 
-from ..geometry.arrays import TINY, Floats, hold_nearest, length, pieces, unit
+from ..geometry.arrays import TINY, Bools, Floats, hold_nearest, length, limit_length, pieces, runs, unit
 from ..geometry.rotations import angle_between, wrap
+from .head_room import closeness_of, lift_of, looking_room_of
 from .model import Shot, Subject
 from .stillness import Stillness, stillness_of
 
@@ -22,6 +23,7 @@ CALM_ORBIT = 0.7  # radians a second that the view goal may turn without raising
 CALM_TURN_RATE = np.radians(60)
 CIRCLING_SECONDS = 4  # a turn must last for half of this to raise the automatic top turn rate
 LEAD_ROOM = 0.1  # of the frame, at full speed
+MOST_LEAD = 0.11  # with looking room
 PIN_SECONDS = 1.2  # how long before and after a pin the goals give way to it
 
 
@@ -31,6 +33,7 @@ class Guide:
 
     masses: Floats  # (subjects, frames), summing to 1: each subject's share in where the camera looks
     centre: Floats
+    aside: Floats  # from the centre to where a held camera looks
     screen: Floats  # where the centre belongs in the frame
     radii: Floats  # (subjects,)
     distances: Floats  # (subjects, frames): where each has its wanted size
@@ -38,8 +41,11 @@ class Guide:
     stride: Floats  # what counts as a long way for the camera; a long lens does not make it proportionally longer
     eye_height: Floats  # above the centre
     view: Floats  # the weighted sum of the wanted directions towards the camera
-    lead: Floats  # room to leave ahead, as a world vector in frame units
-    freedom: Floats  # from 0 at a pin, where the artist has decided, to 1 away from pins
+    lead: Floats  # room to leave ahead of a run or a look, as a world vector in frame units
+    lift: Floats  # how far above the frame's middle the subjects belong, for their head room
+    closeness: Floats  # the share of the frame's height that a head fills
+    place_is_free: Bools  # the artist has not placed the subjects in the frame
+    freedom: Floats  # how much framing counts: 1, but 0 at a pin and while the subjects enter or leave
     stillness: Stillness
     teleports: tuple[int, ...]
     pace: float  # 1 for a calm subject, more for a fast one
@@ -50,6 +56,11 @@ class Guide:
     @cached_property
     def scale(self) -> float:
         return float(np.median(self.distance))
+
+    @cached_property
+    def view_is_free(self) -> Bools:
+        """The artist has not asked for a view angle."""
+        return ~self.view.any(axis=1)
 
 
 def make_guide(shot: Shot) -> Guide:
@@ -82,6 +93,10 @@ def make_guide(shot: Shot) -> Guide:
         sizes = np.column_stack([2 * smooth(spread, 0.5), extents[..., 1].max(axis=0)])
         distance = np.where(grouped, (sizes * shot.lens.zoom).max(axis=1) / shot.goals["group"].wanted, distance)
 
+    frame_height, freedom = distance / shot.lens.zoom[:, 1], _freedom(shot)
+    stillness = stillness_of(shot, masses, frame_height)
+    aside, fits_hold = _held_frames(shot, stillness, centre, radius)
+    distance = np.maximum(distance, smooth(maximum_filter1d(fits_hold, round(2 * shot.fps) | 1), 0.4))
     stride = np.minimum(distance, distance**0.35 * np.maximum(4 * radius, fits_all) ** 0.65)
 
     view = np.sum([subject.importance("view")[:, None] * subject.wanted_view for subject in subjects], axis=0)
@@ -91,27 +106,37 @@ def make_guide(shot: Shot) -> Guide:
     fastest_orbit = np.percentile(orbit, 90)
     pace = float(max(1, np.percentile(speed / stride, 95) / CALM_SPEED, fastest_orbit / CALM_ORBIT))
     haste = (speed / (2 * radius) - 1.2).clip(0, 2) / 2
+    placed = np.sum([subject.importance("position") for subject in subjects], axis=0)
+    closeness, lift, looking_room = _room_for_heads(shot, masses, frame_height)
+    lift, unplaced = smooth(lift, 0.6) * (placed == 0), (1 - 10 * placed).clip(min=0)[:, None]
+    lead = limit_length(LEAD_ROOM * haste[:, None] * unit(velocity) + smooth(looking_room, 0.6), MOST_LEAD) * unplaced
+    for first, last in runs(stillness.held):
+        lead[first : last + 2] = lead[first : last + 2].mean(axis=0) * stillness.rests[first : last + 1].mean()
+    screen = np.einsum("st,std->td", masses, np.array([_place_in_frame(subject) for subject in subjects]))
     scale, motion = float(np.median(distance)), shot.motion
     # The near plane must not cut into walls, unless it is so large that no shot would be left.
     least_clearance = min(float(shot.lens.near_corner().max()), 0.2 * scale)
     dolly = length(rate(distance[:, None])).max()
     pin_speed, pin_turn_rate = _pace_of_pins(shot)
     usual_speed = 1.5 * speed.max() + dolly + max(stride.max(), 1.3 * scale * fastest_orbit)
-    stillness = stillness_of(shot, masses, distance / shot.lens.zoom[:, 1])
     sweep = abs(motion.orbit_angle) * shot.fps / max(1, (~stillness.held).sum())
     usual_turn_rate = max(CALM_TURN_RATE * pace, 1.4 * _circling_rate(velocity, radius, shot.fps))
     return Guide(
         masses=masses,
         centre=centre,
-        screen=np.einsum("st,std->td", masses, np.array([_place_in_frame(subject) for subject in subjects])),
+        aside=aside,
+        screen=screen + lift[:, None] * [0, 1],
         radii=radii,
         distances=distances,
         distance=distance,
         stride=stride,
         eye_height=EYE_LEVEL * (masses * extents[..., 2]).sum(axis=0),
         view=view,
-        lead=LEAD_ROOM * haste[:, None] * unit(velocity),
-        freedom=_freedom(shot),
+        lead=lead,
+        lift=lift,
+        closeness=closeness,
+        place_is_free=placed == 0,
+        freedom=freedom,
         stillness=stillness,
         teleports=teleports,
         pace=pace,
@@ -124,7 +149,35 @@ def make_guide(shot: Shot) -> Guide:
 def _freedom(shot: Shot) -> Floats:
     gaps = np.abs(np.arange(shot.frame_count)[:, None] - [pin.frame for pin in shot.strict_pins])
     share = (gaps.min(axis=1, initial=10**9) / (PIN_SECONDS * shot.fps)).clip(max=1)
-    return share**2 * (3 - 2 * share)
+    return share**2 * (3 - 2 * share) * (1 if shot.passing is None else ~shot.passing)
+
+
+def _held_frames(shot: Shot, stillness: Stillness, centre: Floats, radius: float) -> tuple[Floats, Floats]:
+    """Return `Guide.aside`, and the distance from which a held frame takes in all that happens in it."""
+    aside, distance = np.zeros_like(centre), np.zeros(len(centre))
+    for first, last in runs(stillness.held):
+        frames = np.arange(first, last + 2)
+        shown = centre[frames if shot.passing is None else frames[~shot.passing[frames]]]
+        aside[frames] = (shown.min(axis=0) + shown.max(axis=0)) / 2 - centre[frames]
+        if (way := length(np.ptp(shown, axis=0))) > radius:
+            distance[frames] = (way + radius) * shot.lens.zoom[frames, 0] / 0.8
+    return aside, distance
+
+
+def _room_for_heads(shot: Shot, masses: Floats, frame_height: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return the closeness, the lift and the looking room, averaged over the subjects."""
+    closeness, lift, looking_room = (
+        np.zeros(shot.frame_count),
+        np.zeros(shot.frame_count),
+        np.zeros((shot.frame_count, 3)),
+    )
+    for subject, mass in zip(shot.subjects, masses, strict=True):
+        if subject.head:
+            closeness += mass * closeness_of(subject.head, frame_height)
+            lift += mass * lift_of(subject, subject.head, frame_height)
+            looking_room += mass[:, None] * looking_room_of(subject.head, frame_height)
+    share = shot.goals["room"].weight.clip(max=1)
+    return closeness, share * lift, share[:, None] * looking_room
 
 
 def _pace_of_pins(shot: Shot) -> tuple[float, float]:

@@ -149,6 +149,9 @@ class Pin:
     label: str  # names it in messages
     strict: bool = True  # otherwise it is dropped where it cannot be reached
 
+    def has_pose_of(self, other: "Pin") -> bool:
+        return np.allclose(self.eye, other.eye, atol=1e-5) and np.allclose(self.rotation, other.rotation, atol=1e-5)
+
 
 @dataclass(frozen=True)
 class Fence:
@@ -202,6 +205,7 @@ class Shot:
     holds: tuple[tuple[int, int], ...] = ()  # the first and last frame index of each stretch with a still camera
     lets_enter: bool = False  # the subjects walk into a still frame
     lets_leave: bool = False  # and out of one
+    passing: Bools | None = None  # the frames on which they do so, once `staged` has found them
     focal_length: float | None = None  # of `lens` on the first frame, in millimetres, if the shot may have another
     notes: tuple[str, ...] = ()  # for the report, on what the scene was taken to show
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 REPORT_FORMAT = 1
 GROUP = "All Subjects"  # stands for the subject of the group goal
+PICTURE = "Picture"  # and for that of the picture goals
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from ..geometry.arrays import TINY, Bools, Floats, Ints, length, unit
 from ..geometry.lens import Projection, view_axes
 from ..geometry.rays.world import World
 from .camera_limits import AllowedSpace
+from .depth_map import DepthMap, depth_map_of
 from .exposure import Exposure, exposure_of
 from .framing_guide import Guide, make_guide
 from .goals import SHOT_GOALS, SUBJECT_GOALS
@@ -42,6 +43,11 @@ class ShotScene:
         return [goal for goal in goals if goal.is_needed_when_off or goal.weight.any()]
 
     @cached_property
+    def filmed(self) -> list[int]:
+        """The subjects that the shot is about. One without any weight is a bystander."""
+        return [index for index, subject in enumerate(self.shot.subjects) if subject.weight.any()]
+
+    @cached_property
     def exposures(self) -> list[Exposure]:
         return [exposure_of(subject, self.world) for subject in self.shot.subjects]
 
@@ -65,9 +71,11 @@ class ShotScene:
         """Return aims (t, n, 2 or 3) towards the subjects, zoomed to make up for the distance if that is allowed."""
         shot, guide = self.shot, self.guide
         # Directions, not points: a near subject takes up more of the view than its place suggests.
-        directions = [unit(subject.focus_point[frames, None] - eyes) for subject in shot.subjects]
+        directions = [unit((each.focus_point[frames] + guide.aside[frames])[:, None] - eyes) for each in shot.subjects]
         towards = np.einsum("st,stnd->tnd", guide.masses[:, frames], directions)
-        screen = guide.screen[frames, None]
+        lead, ahead = guide.lead[frames, None], unit(towards[..., :2])
+        rightwards = lead[..., 0] * ahead[..., 1] - lead[..., 1] * ahead[..., 0]
+        screen = guide.screen[frames, None] - rightwards[..., None] * [1, 0]
         if shot.motion.zoom_range is None:
             return shot.lens.aim(frames, towards, screen)
         away = length(guide.centre[frames, None] - eyes) / guide.distance[frames, None]
@@ -111,6 +119,15 @@ class CameraBatch:
         if self._rotations is None:
             self._rotations = view_axes(self.scene.aim(self.frames, self.eyes))
         return self._rotations
+
+    @cached_property
+    def zooms(self) -> Floats:
+        """Screen units per unit of tangent (t, n, 2), with any zoom that the solver has added."""
+        return self.scene.shot.lens.zoom[self.frames, None] * length(self.rotations[..., 1])[..., None]
+
+    @cached_property
+    def depth_map(self) -> DepthMap:
+        return depth_map_of(self)
 
     def project(self, points: Floats) -> Projection:
         """Project points (t, p, 3) onto the screen."""

@@ -7,11 +7,12 @@ from .editing.mirroring import better_side
 from .report import Report
 from .scene import ShotScene
 from .search.pins import check_pins
+from .staging import staged
 
 
 def solve(scene: ShotScene, mount: Mount) -> Work[tuple[CameraKeys, Report]]:
     check_pins(scene)
-    scene = better_side(scene)
+    scene = better_side(staged(scene))
     trajectory = yield from portion(scene.shot.solver.solve(scene), 0, 0.92)
     keys = make_keys(trajectory, mount, scene.guide, scene.shot.fps)
     eyes, rotations = keys.poses(mount)

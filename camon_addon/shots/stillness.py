@@ -1,5 +1,6 @@
 """When the camera has a reason to move, and when it has none."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,11 @@ class Stillness(NamedTuple):
     def is_calm(self) -> Bools:
         return self.rests | self.held
 
+    @staticmethod
+    def on_frames(steps: Bools) -> Bools:
+        """Tell which frames begin or end one of these steps."""
+        return np.append(steps, False) | np.append(False, steps)
+
 
 def stillness_of(shot: Shot, masses: Floats, frame_height: Floats) -> Stillness:
     """`masses` are the guide's, and `frame_height` is what the frame covers at the subjects."""
@@ -37,6 +43,11 @@ def stillness_of(shot: Shot, masses: Floats, frame_height: Floats) -> Stillness:
         asked_view = subject.wanted_view * (subject.importance("view") > 0)[:, None] * MOST_DRIFT / MOST_TURN
         is_still = _stays(subject.centre / np.median(frame_height), shot.fps) & _stays(asked_view, shot.fps)
         rests &= is_still | (mass[1:] < 0.01)
+    for early, late in pairwise(shot.pins):
+        # Where the subjects give no moment for the move from one pin to the next, it takes all that time.
+        between = slice(early.frame, late.frame)
+        if rests[between].all() and not early.has_pose_of(late):
+            rests[between], cues[between] = False, True
     return Stillness(rests, held, cues & ~held)
 
 

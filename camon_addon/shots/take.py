@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..geometry.arrays import Bools, Floats, Ints, length
-from .scene import ShotScene
+from .scene import CameraBatch, ShotScene
 
 if TYPE_CHECKING:
     from .goals.base import Goal
@@ -27,11 +27,20 @@ class Take:
     offsets: Floats  # the vector from that surface
     crossed: Bools  # the camera passed through a surface on the way to this frame
 
-    def what_held_back(self, frames: Ints) -> str:
-        """Name the likeliest reason, other than an obstacle, why a goal was missed on these frames."""
+    def cameras(self, frames: Ints) -> CameraBatch:
+        return CameraBatch(self.scene, frames, self.eyes[frames, None], self.rotations[frames, None])
+
+    def names_along(self, frames: Ints, ends: Floats) -> np.ndarray:
+        """Name what the camera sees on its way to points (t, 1, k, 3), apart from the subjects that it films."""
+        return self.scene.world.names(frames, self.eyes[frames, None, None], ends, self.scene.filmed)
+
+    def what_held_back(self, frames: Ints, wanted_eyes: Floats | None = None) -> str:
+        """Name the likeliest reason, other than an obstacle, why a goal was missed that `wanted_eyes` would meet."""
         shot, guide = self.scene.shot, self.scene.guide
         if guide.freedom[frames].min() < 0.5:
             return "giving way to a pin"
+        if guide.stillness.on_frames(guide.stillness.held)[frames].mean() > 0.5:
+            return "during a Hold"
         if not shot.motion.kind.is_free:
             return f"as far as {shot.motion.kind.name.title()} motion allows"
         if (self.scene.confines.violation(frames, self.eyes[frames, None]) > -0.5 * guide.clearance).mean() > 0.5:
@@ -43,7 +52,16 @@ class Take:
             return "held back by Top Speed"
         if np.median(turn) > 0.85 * guide.top_turn_rate:
             return "held back by Top Turn Rate"
+        if wanted_eyes is not None and self._spoils_picture(frames, wanted_eyes):
+            return "giving way to a clean picture"
+        if np.median(speed) < 1e-6 * guide.top_speed:
+            return "so that the camera can hold still"
         return "giving way to other goals and a smooth move"
+
+    def _spoils_picture(self, frames: Ints, eyes: Floats) -> bool:
+        there = CameraBatch(self.scene, frames, eyes[:, None])
+        goals = (goal for goal in self.scores if goal.kind.of_picture)
+        return any(goal.scores(there).mean() < self.scores[goal][frames].mean() - 0.25 for goal in goals)
 
     def solid_between(self, frames: Ints, starts: Floats, ends: Floats) -> str:
         """Name the object that most of these lines hit first, or return an empty text."""

@@ -11,6 +11,7 @@ from .report import Stretch
 from .take import Take
 
 JOINED_SECONDS = 0.3  # stretches with a shorter gap between them are reported as one
+LONG_SECONDS = 2.0
 
 Fault = tuple[Ints, str, str]  # frame indices, kind and cause
 
@@ -34,7 +35,13 @@ def _stretches(take: Take, weak: Bools, least_seconds: float = 0) -> Iterator[In
 
 
 def _missed(take: Take, goal: Goal) -> Iterator[Ints]:
-    return _stretches(take, (take.scores[goal] < goal.weak_below) & (goal.weight > 0), goal.weak_seconds)
+    """Yield where a goal is missed badly for a moment, or a little for long. Each has at most about 30 frames."""
+    missed = np.zeros(len(take.eyes), dtype=bool)
+    for bar, seconds in ((goal.weak_below, goal.weak_seconds), (goal.missed_below, LONG_SECONDS)):
+        for frames in _stretches(take, (take.scores[goal] < bar) & (goal.weight > 0), seconds):
+            missed[frames] = True
+    for frames in _stretches(take, missed):
+        yield frames[np.unique(np.linspace(0, len(frames) - 1, 30).round().astype(int))]  # its cause may cast rays
 
 
 def _motion_faults(take: Take) -> Iterator[Fault]:
@@ -74,5 +81,5 @@ def _subject_faults(take: Take, index: int) -> Iterator[Fault]:
         yield np.array([first, last]), "absent", "the subject does not render"
     for goal in (goal for goal in take.scores if goal.index == index and not goal.kind.on_shot):
         for frames in _missed(take, goal):
-            if cause := goal.why_weak(take, frames[:: 1 + len(frames) // 30]):  # thinned, since it may cast rays
+            if cause := goal.why_weak(take, frames):
                 yield frames, goal.kind.name, cause

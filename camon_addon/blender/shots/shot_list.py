@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from bpy.types import Collection, Object, Scene
 
+from ...shots.goals import PICTURE_GOALS
 from ..data.fields import Group, Rows
 from ..data.keys.animation import channelbag
 from ..data.keys.clock import Clock
@@ -27,6 +28,8 @@ def add_shot(scene: Scene) -> CamOnShot:
     scene_settings(scene).last_uid = shot.uid = scene_settings(scene).last_uid + 1
     for group in (shot.start, shot.end, shot.follow, shot.result):
         stamp(group)
+    for goal in PICTURE_GOALS:
+        setattr(shot, goal.switch, True)
     shot.frame_start, shot.frame_end = scene.frame_start, scene.frame_end
     scene_settings(scene).active_shot = len(shots) - 1
     return shot

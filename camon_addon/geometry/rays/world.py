@@ -4,6 +4,7 @@ Every query takes frame indices (t,) and points (t, ..., 3), each row at its own
 """
 
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, length, transform, unit
-from ..meshes import Mesh, overlap, sides_beyond
+from ..meshes import Mesh, overlap
 from .casters import Caster
 from .lines import Lines
 from .obstacles import NO_SUBJECT, Obstacle
@@ -32,6 +33,24 @@ class Hits(NamedTuple):
     @property
     def from_behind(self) -> Bools:
         return self.facing < 0
+
+
+class Surfaces(NamedTuple):
+    """What shows at the end of each line of sight."""
+
+    depths: Floats  # fractions of the line; 1 where nothing was hit
+    normals: Floats  # in the world; zero where nothing was hit
+    moves: Bools
+
+
+class _Hit(NamedTuple):
+    """The lines that end on one mesh."""
+
+    obstacle: int
+    mesh: Mesh
+    lines: tuple[Ints, ...]
+    triangles: Ints
+    spans: Floats
 
 
 class _Meeting(NamedTuple):
@@ -96,27 +115,37 @@ class World:
         if subject == SCENERY:
             wanted &= self._subject == NO_SUBJECT
         lines = Lines(starts, ends)
-        shape = lines.shape
-        hits = Hits(np.full(shape, "", dtype=object), np.ones(shape), np.zeros(shape))
-        for index, mesh, rows in self._near(wanted, frames, frames, lines.boxes()):
-            obstacle = self._obstacles[index]
-            origins, spans = lines.all_rays(self._local(index, lines, rows, frames, frames))
-            reach = hits.fractions[rows].astype(np.float32).ravel()
-            if subject is not None and mesh.transparency:
-                _, triangles, fractions = self._pass_through(obstacle, mesh, origins, spans, reach)
-            else:
-                began = time.perf_counter()
-                triangles, fractions = self._ray_trees.of(obstacle, mesh).first_hit(origins, spans, reach)
-                self._count(len(reach), began)
-            if not len(met := np.flatnonzero(triangles >= 0)):
-                continue
-            row, *rest = np.unravel_index(met, (len(rows), *shape[1:]))
-            at = (rows[row], *rest)
-            owners = 0 if obstacle.name_of_triangle is None else obstacle.name_of_triangle[triangles[met]]
-            hits.fractions[at] = fractions[met]
-            hits.names[at] = self._names[index][owners]
-            hits.facing[at] = -(unit(mesh.normals(triangles[met])) * unit(spans[met])).sum(axis=1)
+        hits = Hits(np.full(lines.shape, "", dtype=object), np.ones(lines.shape), np.zeros(lines.shape))
+        for hit in self._hits(wanted, frames, lines, hits.fractions, sees_through=subject is not None):
+            hits.names[hit.lines] = self._names_of(hit)
+            hits.facing[hit.lines] = -(unit(hit.mesh.normals(hit.triangles)) * unit(hit.spans)).sum(axis=1)
         return hits
+
+    def depths(self, frames: Ints, starts: Floats, ends: Floats, ignored: Sequence[int]) -> Floats:
+        """The fraction of each line at which something shows, other than the `ignored` subjects; or else 1."""
+        lines = Lines(starts, ends)
+        depths = np.ones(lines.shape, dtype=np.float32)
+        deque(self._hits(self._showing(ignored), frames, lines, depths, sees_through=True), maxlen=0)
+        return depths
+
+    def surfaces(self, frames: Ints, starts: Floats, ends: Floats, ignored: Sequence[int]) -> Surfaces:
+        """The same as `depths`, with more about what shows."""
+        lines = Lines(starts, ends)
+        found = Surfaces(np.ones(lines.shape, np.float32), np.zeros((*lines.shape, 3)), np.zeros(lines.shape, bool))
+        for hit in self._hits(self._showing(ignored), frames, lines, found.depths, sees_through=True):
+            normals, moves = hit.mesh.normals(hit.triangles), self._obstacles[hit.obstacle].moves
+            if moves:  # still scenery is only shifted
+                normals = np.einsum("ni,nij->nj", normals, self._inverses[hit.obstacle][frames[hit.lines[0]], :3, :3])
+            found.normals[hit.lines], found.moves[hit.lines] = unit(normals), moves
+        return found
+
+    def names(self, frames: Ints, starts: Floats, ends: Floats, ignored: Sequence[int]) -> np.ndarray:
+        """The names of what `depths` finds, or empty texts."""
+        lines = Lines(starts, ends)
+        names = np.full(lines.shape, "", dtype=object)
+        for hit in self._hits(self._showing(ignored), frames, lines, np.ones(lines.shape), sees_through=True):
+            names[hit.lines] = self._names_of(hit)
+        return names
 
     def nearest(self, frames: Ints, points: Floats, radius: float) -> tuple[Floats, Floats]:
         """Distance and offset from the nearest solid surface to each point (t, n, 3); inf and 0 beyond `radius`."""
@@ -126,7 +155,9 @@ class World:
         for index, mesh, rows in self._near(self._subject == NO_SUBJECT, frames, frames, boxes):
             obstacle, local_radius = self._obstacles[index], radius * self._stretches[index]
             at, local = frames[rows] * obstacle.moves, self._local(index, lines, rows, frames, frames)
-            row, column = np.nonzero(sides_beyond(local[..., :-1], mesh.bounds + local_radius * margin) == 0)
+            # A mover that is farther than the floor need not have a tree built for its pose.
+            to_box = np.abs(local[..., :-1] - local[..., :-1].clip(*mesh.bounds[..., None])).max(axis=1)
+            row, column = np.nonzero(to_box <= np.minimum(gaps[rows], radius) * self._stretches[index])
             if not len(row):
                 continue
             surface = self._point_trees.of(obstacle, mesh).nearest(local[row, :, column], local_radius)
@@ -136,6 +167,35 @@ class World:
             place = rows[row[nearer]], column[nearer]
             gaps[place], offsets[place] = gap[nearer], offset[nearer]
         return gaps, offsets
+
+    def _showing(self, ignored: Sequence[int]) -> Bools:
+        return self._opaque & (self._subject[:, None] != np.array(ignored)).all(axis=1)
+
+    def _hits(self, wanted: Bools, frames: Ints, lines: Lines, fractions: Floats, sees_through: bool) -> Iterator[_Hit]:
+        """Yield each mesh's hits that are nearer than `fractions`, which are lowered to them."""
+        for index, mesh, rows in self._near(wanted, frames, frames, lines.boxes()):
+            obstacle, local = self._obstacles[index], self._local(index, lines, rows, frames, frames)
+            reach = fractions[rows].astype(np.float32).ravel()
+            if not obstacle.moves:
+                cast, (origins, spans) = np.arange(len(reach)), lines.all_rays(local)
+            elif (near := lines.may_touch(local, mesh.bounds)).any():
+                cast, (origins, spans) = np.flatnonzero(near), lines.some_rays(local, near)
+            else:
+                continue
+            if sees_through and mesh.transparency:
+                _, triangles, along = self._pass_through(obstacle, mesh, origins, spans, reach[cast])
+            else:
+                began = time.perf_counter()
+                triangles, along = self._ray_trees.of(obstacle, mesh).first_hit(origins, spans, reach[cast])
+                self._count(len(cast), began)
+            if len(met := np.flatnonzero(triangles >= 0)):
+                row, *rest = np.unravel_index(cast[met], (len(rows), *lines.shape[1:]))
+                fractions[rows[row], *rest] = along[met]
+                yield _Hit(index, mesh, (rows[row], *rest), triangles[met], spans[met])
+
+    def _names_of(self, hit: _Hit) -> np.ndarray:
+        owners = self._obstacles[hit.obstacle].name_of_triangle
+        return self._names[hit.obstacle][0 if owners is None else owners[hit.triangles]]
 
     def _meetings(
         self, wanted: Bools, frames: Ints, later: Ints, lines: Lines, reach: Floats, subjects: Ints | int

@@ -8,7 +8,7 @@ import numpy as np
 from ...geometry.arrays import Floats, Ints
 from ..framing_guide import Guide
 from ..model import Shot
-from ..report import GROUP
+from ..report import GROUP, PICTURE
 from ..scene import CameraBatch
 from ..take import Take
 from . import GoalKind
@@ -21,16 +21,16 @@ class Goal(ABC):
 
     weak_below = 0.9  # the report names frames whose score stays below this
     weak_seconds = 0.5  # for at least this long
-    ray_weight = 0.0  # of `cost_with_rays`, where visibility has 1; at 0 it is not called
+    missed_below = 0.0  # and a smaller miss, if that lasts for seconds
+    ray_weight = 0.0  # of `cost_with_rays`, which is not called at 0. Twice the wanted size costs about 1.4.
     is_essential = False  # a camera that misses it badly is useless: solvers cut away from it or reject it
     is_matched = False  # Match View sets its wanted value to its measure
     is_needed_when_off = False  # otherwise nothing is asked of a goal that is off
-    cost_order = 9  # rounding depends on the order of a sum, so a change here would change every solved move
 
     def __init__(self, kind: GoalKind, shot: Shot, guide: Guide, index: int) -> None:
         self.kind, self.shot, self.guide, self.index, self.subject = kind, shot, guide, index, shot.subjects[index]
         values = (shot if kind.on_shot else self.subject).goals[kind.name]
-        self.owner = GROUP if kind.on_shot else self.subject.name
+        self.owner = PICTURE if kind.of_picture else GROUP if kind.on_shot else self.subject.name
         self.wanted = values.wanted
         self.weight = values.weight if kind.on_shot else self.subject.importance(kind.name)
 
@@ -66,6 +66,11 @@ class Goal(ABC):
     def mirrored(wanted: Floats) -> Floats:
         """Return the wanted value with left and right swapped."""
         return wanted
+
+
+def ramp(values: Floats, zero: float, one: float) -> Floats:
+    """Return 0 where the values are at `zero` or beyond, 1 where they are at `one` or beyond, and a line between."""
+    return ((values - zero) / (one - zero)).clip(0, 1)
 
 
 def soften(error: Floats, knee: float) -> Floats:

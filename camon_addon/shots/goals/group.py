@@ -15,7 +15,7 @@ from .visibility import OUT_OF_FRAME, overflow
 class GroupInFrame(Goal):
     """Measures the size of the bounds round all subjects, and the share of those bounds that is in frame."""
 
-    weak_below = SizeInFrame.weak_below
+    weak_below, missed_below = SizeInFrame.weak_below, SizeInFrame.missed_below
 
     def measure(self, cameras: CameraBatch) -> Floats:
         low, high = cameras.group_bounds

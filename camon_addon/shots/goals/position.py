@@ -15,8 +15,8 @@ POSITION = 60.0  # multiplies the square of the error in frame units
 class PositionInFrame(Goal):
     """Measures where the subject's centre or eyes are on screen, from the bottom left."""
 
+    missed_below = 0.94
     is_matched = True
-    cost_order = 1
 
     def measure(self, cameras: CameraBatch) -> Floats:
         return cameras.place(self.index)

@@ -16,10 +16,9 @@ SIZE = 5.0  # multiplies the squared logarithm of the ratio to the wanted size
 class SizeInFrame(Goal):
     """Measures the larger side of the subject's bounds on screen, as a share of the frame."""
 
-    weak_below = 0.7
+    weak_below, missed_below = 0.7, 0.8
     is_matched = True
     is_needed_when_off = True  # while no size is asked for, a faint pull keeps the camera at a sensible distance
-    cost_order = 0
 
     def measure(self, cameras: CameraBatch) -> Floats:
         low, high = cameras.bounds[self.index]
@@ -40,13 +39,13 @@ class SizeInFrame(Goal):
 
     def why_weak(self, take: Take, frames: Ints) -> str:
         ratio, centre = (take.measured[self] / self.wanted)[frames], self.subject.centre[frames]
-        if ratio.mean() < 1:
-            return f"too small in frame, {take.what_held_back(frames)}"
         outwards = take.eyes[frames] - centre
-        wanted = centre + outwards * ratio[:, None] + self.guide.clearance * unit(outwards)
-        if name := take.solid_between(frames, take.eyes[frames], wanted):
+        wanted = centre + outwards * ratio[:, None]
+        if ratio.mean() < 1:
+            return f"too small in frame, {take.what_held_back(frames, wanted)}"
+        if name := take.solid_between(frames, take.eyes[frames], wanted + self.guide.clearance * unit(outwards)):
             return f"too large in frame, no room to back away from {name}"
-        return f"too large in frame, {take.what_held_back(frames)}"
+        return f"too large in frame, {take.what_held_back(frames, wanted)}"
 
 
 def size_error(low: Floats, high: Floats, size: Floats) -> Floats:

@@ -16,9 +16,8 @@ VIEW = 5.0  # multiplies the square of the error in radians
 class ViewAngle(Goal):
     """Measures the camera's azimuth and elevation from the subject's front."""
 
-    weak_below = 0.75
+    weak_below, missed_below = 0.75, 0.87
     is_matched = True
-    cost_order = 2
 
     def measure(self, cameras: CameraBatch) -> Floats:
         subject, frames = self.subject, cameras.frames
@@ -41,8 +40,13 @@ class ViewAngle(Goal):
         if cosines.mean() > 0.95:  # straight above or below, where azimuth means nothing
             return ""
         centre, distance = self.subject.centre[frames], self.guide.distances[self.index, frames, None]
-        name = take.solid_between(frames, centre, centre + self.subject.wanted_view[frames] * distance)
-        return f"off the view angle, {f'{name} is in the way' if name else take.what_held_back(frames)}"
+        wanted, degrees = (
+            centre + self.subject.wanted_view[frames] * distance,
+            np.degrees(np.arccos(cosines.min().clip(-1, 1))),
+        )
+        name = take.solid_between(frames, centre, wanted)
+        cause = f"{name} is in the way" if name else take.what_held_back(frames, wanted)
+        return f"up to {degrees:.0f}° off the view angle, {cause}"
 
     @staticmethod
     def mirrored(wanted: Floats) -> Floats:

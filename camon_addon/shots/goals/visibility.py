@@ -26,7 +26,6 @@ class Visibility(Goal):
     ray_weight = 1.0
     is_essential = True
     is_needed_when_off = True  # the report always gives the mean visibility
-    cost_order = 3
 
     def measure(self, cameras: CameraBatch) -> Floats:
         scene, frames = cameras.scene, cameras.frames
@@ -36,7 +35,11 @@ class Visibility(Goal):
     def cost_without_rays(self, cameras: CameraBatch) -> Iterator[Residual]:
         subject, frames = self.subject, cameras.frames
         weight = self.weight[frames] * subject.wanted_in_sight[frames] ** 4
-        yield OUT_OF_FRAME * weight, overflow(*cameras.bounds[self.index], subject.wanted_size[frames, None])
+        size = subject.wanted_size[frames, None]
+        # A crop takes the legs and not the head.
+        cropped = (self.guide.lift[frames, None] * (size > 1 - 2 * FRAME_MARGIN))[..., None] * [0, 1]
+        low, high = cameras.bounds[self.index]
+        yield OUT_OF_FRAME * weight, overflow(low - cropped, high - cropped, size)
 
     @classmethod
     def cost_with_rays(cls, goals: Sequence[Goal], cameras: CameraBatch, samples: int) -> Floats:

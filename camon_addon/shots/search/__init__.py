@@ -1,4 +1,4 @@
 """The steps of the Hybrid solver: find viewpoints, chain them into a path, and refine it.
 
-Viewpoints are chosen at knots, which are frames about a third of a second apart.
+Viewpoints are chosen at knots, which are frames less than half a second apart.
 """

@@ -6,8 +6,8 @@ from ...geometry.arrays import Floats, Ints
 from .moves import Moves
 from .viewpoints import Candidates
 
-BEAM = 250  # viewpoints kept at each knot
-MOST_TESTED = 380  # viewpoints whose best move is tested with rays
+BEAM = 150  # viewpoints kept at each knot
+MOST_TESTED = 260  # viewpoints whose best move is tested with rays
 MARGINS = np.array([1.12, 1.08])  # on how many had to be examined and tested at the knot before
 WIDENING = 1.3
 
@@ -15,8 +15,8 @@ WIDENING = 1.3
 class BeamPruner:
     """Casts rays for the most promising viewpoints, and for more of them until the best `BEAM` are certain."""
 
-    def __init__(self, keeps_all: bool) -> None:
-        self._keeps_all, self._needed = keeps_all, np.array([BEAM, BEAM])
+    def __init__(self) -> None:
+        self._needed = np.array([BEAM, BEAM])
 
     def prune(self, places: Candidates, moves: Moves, duration: float, ahead: Floats) -> None:
         def promises() -> Floats:
@@ -26,7 +26,7 @@ class BeamPruner:
             return np.argsort(promises(), kind="stable")[:count]
 
         count, hopes, unhindered = len(ahead), promises(), moves.costs.copy()
-        examined, tested = (count, count) if self._keeps_all else (self._needed * MARGINS).astype(int)
+        examined, tested = (self._needed * MARGINS).astype(int)
         while True:
             places.examine(best(examined))
             promising = best(MOST_TESTED if examined >= count else min(tested, MOST_TESTED))

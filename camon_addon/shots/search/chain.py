@@ -9,13 +9,14 @@ from ...core.progress import Progress, Work, portion
 from ...geometry.arrays import Bools, Floats, Ints, length, limit_length, runs, unit
 from ..scene import ShotScene
 from .beam import BEAM, BeamPruner
+from .knots import Knot, knots_of
 from .moves import Moves, ReachedViewpoints, next_pin, way_to_pin
 from .viewpoints import Candidates, Viewpoints, ViewpointSearch
 
-KNOT_SECONDS = 0.3
 CUT = 40.0
 BLIND_SECONDS = 0.75  # for this long without a view, a chain counts as having no path
 CARRIED = 16
+STOPPING = 24  # the best viewpoints, at which a moving camera may come to a stand
 
 
 class Chain(NamedTuple):
@@ -35,62 +36,66 @@ def find_chain(scene: ShotScene) -> Work[Chain]:
     return chain
 
 
-def _knots(scene: ShotScene) -> Ints:
-    count, teleports = scene.shot.frame_count, np.array(scene.guide.teleports, dtype=int)
-    step = max(1.0, KNOT_SECONDS * scene.shot.fps / scene.guide.pace)
-    regular = np.linspace(0, count - 1, int(np.ceil((count - 1) / step)) + 1).round().astype(int)
-    return np.unique(np.concatenate([regular, teleports, teleports - 1, scene.shot.pinned_frames]))
-
-
 def _search(scene: ShotScene, may_cut: bool) -> Work[Chain]:
-    search, knots = ViewpointSearch(scene), _knots(scene)
-    rng, pruner = np.random.default_rng(scene.shot.seed), BeamPruner(keeps_all=may_cut)  # a cut reaches any viewpoint
-    duration = scene.guide.pace * scene.shot.frame_count / scene.shot.fps / len(knots)
+    search, knots = ViewpointSearch(scene), knots_of(scene)
+    rng, pruner = np.random.default_rng(scene.shot.seed), BeamPruner()
     layers: list[ReachedViewpoints] = []
-    for frame in knots.tolist():
+    for knot, following in zip(knots, [*knots[1:], knots[-1]], strict=True):
         yield Progress(len(layers) / len(knots), "Searching for viewpoints")
-        before = layers[-1] if layers else None
-        if before is not None and frame not in scene.guide.teleports:
-            found, arrival, previous = _advance(scene, search, pruner, before, frame, duration, rng)
-            cut_allowed = (may_cut & ~found.blind) | (not np.isfinite(arrival).any())
+        before, frame = layers[-1] if layers else None, knot.frame
+        # A held camera cannot mend its choice later, and a cut reaches any viewpoint.
+        keeps_all = following.is_held or may_cut
+        if before is not None and (frame not in scene.guide.teleports or knot.is_held):
+            found, arrival, previous = _advance(scene, search, None if keeps_all else pruner, before, knot, rng)
+            cut_allowed = (may_cut & ~found.blind & (not knot.is_held)) | (not np.isfinite(arrival).any())
         else:
             found = _pinned(scene, frame) or search.survey(frame)
             arrival, previous, cut_allowed = np.full(len(found.eyes), np.inf), np.zeros(len(found.eyes), int), True
         after_cut = 0.0 if before is None else before.totals[0] + CUT
         by_cut = cut_allowed & (after_cut < arrival)
         arrival, previous = np.where(by_cut, after_cut, arrival), np.where(by_cut, 0, previous)
-        totals = arrival + found.costs * duration
-        promise = totals + way_to_pin(scene, frame, found.eyes)
-        kept = np.argsort(promise, kind="stable")[: min(BEAM, np.isfinite(totals).sum())]
+        totals = arrival + found.costs * knot.duration
+        promise = totals + found.costs * knot.stay_ahead + way_to_pin(scene, frame, found.eyes)
+        kept = np.argsort(promise, kind="stable")[: np.isfinite(totals).sum()][: None if following.is_held else BEAM]
         kept = kept[np.argsort(totals[kept], kind="stable")]
-        layers.append(
-            ReachedViewpoints(frame, found.eyes[kept], totals[kept], found.blind[kept], previous[kept], by_cut[kept])
-        )
+        eyes, previous, by_cut = found.eyes[kept], previous[kept], by_cut[kept]
+        stands = by_cut if before is None else by_cut | (eyes == before.eyes[previous]).all(axis=1)
+        layers.append(ReachedViewpoints(frame, eyes, totals[kept], found.blind[kept], previous, by_cut, stands))
     return _trace(layers)
 
 
 def _advance(
     scene: ShotScene,
     search: ViewpointSearch,
-    pruner: BeamPruner,
+    pruner: BeamPruner | None,
     before: ReachedViewpoints,
-    frame: int,
-    duration: float,
+    knot: Knot,
     rng: np.random.Generator,
 ) -> tuple[Viewpoints, Floats, Ints]:
     """Return the next knot's viewpoints, the least total cost of reaching each, and the viewpoint before each."""
+    frame = knot.frame
     if found := _pinned(scene, frame):
-        moves = Moves(scene, before, frame, found.eyes, duration)
+        same = np.flatnonzero((before.eyes == found.eyes[0]).all(axis=1))[:1]
+        moves = Moves(scene, before, knot, found.eyes, same)
         moves.test(np.arange(len(found.eyes)))
         if np.isfinite(moves.arrivals()).any():
             return found, moves.arrivals(), moves.previous
         pin = next(pin for pin in scene.shot.pins if pin.frame == frame)
         if pin.strict:
             raise CamOnError(f"No free path reaches {pin.label} in time. Move it, or raise Top Speed.")
-    carried = scene.confines.project(np.array([frame]), _carry(scene, before, frame, rng)[None])[0]
-    eyes = np.concatenate([search.around(frame), carried, _approach(scene, before, frame)])
-    places, moves = Candidates(scene, frame, eyes), Moves(scene, before, frame, eyes, duration)
-    pruner.prune(places, moves, duration, way_to_pin(scene, frame, eyes))
+    staying = np.flatnonzero(
+        before.stands | (np.arange(len(before.eyes)) < STOPPING) | (knot.stay_ahead + knot.rests > 0)
+    )
+    eyes = before.eyes[staying]
+    if not knot.is_held:
+        carried = scene.confines.project(np.array([frame]), _carry(scene, before, frame, rng)[None])[0]
+        eyes = np.concatenate([eyes, search.around(frame), carried, _approach(scene, before, frame)])
+    places, moves = Candidates(scene, frame, eyes), Moves(scene, before, knot, eyes, staying)
+    if pruner:
+        pruner.prune(places, moves, knot.duration + knot.stay_ahead, way_to_pin(scene, frame, eyes))
+    else:
+        places.examine(np.arange(len(eyes)))
+        moves.test(np.flatnonzero(places.usable))
     kept = places.usable
     return Viewpoints(eyes[kept], places.costs[kept], places.blind[kept]), moves.arrivals()[kept], moves.previous[kept]
 
@@ -121,7 +126,7 @@ def _carry(scene: ShotScene, before: ReachedViewpoints, frame: int, rng: np.rand
     offset = guide.centre[frame] - eyes
     close_in = offset - guide.distance[frame] * unit(offset)
     wander = rng.normal(size=eyes.shape) * 0.08 * guide.distance[frame]
-    steps = np.stack([0 * eyes, close_in, follow + wander, close_in + np.roll(wander, 1, axis=0)])
+    steps = np.stack([close_in, follow + wander, close_in + np.roll(wander, 1, axis=0)])
     return (eyes + limit_length(steps, stride)).reshape(-1, 3)
 
 

@@ -15,11 +15,14 @@ from ..scene import CameraBatch, ShotScene
 
 # Each multiplies the square of its error.
 CENTRING = 25.0  # frame units
+HELD_CENTRING = 2.0  # the same while the subjects move through a held frame
 EYE_LEVEL = 2.0  # camera distances
+HIGH_ANGLE = 0.2  # camera distances above eye level, from which rising costs more
 KEEP_OUT = 3000.0  # camera distances into the subject's own space
 ZOOM = 0.3  # logarithm of the factor on the lens
 CONTINUITY = 3000.0  # see `cut_errors`
 
+VIEW_OUTRANKS = 2.5  # at its usual weight, a view angle then gives way to the picture by under 20°
 TIGHT = 12.0  # cost of touching a surface, falling to nothing at the clearance
 BURIED = 200.0
 OUTSIDE_THE_SET = 1.0  # looking in through the back of a culled wall
@@ -30,8 +33,7 @@ OPENING_SECONDS = 0.8
 def framing_residuals(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
     """Return the errors (t, n, terms) that need no rays. The sum of their squares is the cost."""
     cameras, freedom = CameraBatch(scene, frames, eyes, view_axes(aims)), scene.guide.freedom[frames]
-    goals = sorted(scene.goals, key=lambda goal: (goal.kind.on_shot, goal.index, goal.cost_order))
-    wishes = [*(each for goal in goals for each in goal.cost_without_rays(cameras)), *_default_errors(cameras)]
+    wishes = [*(each for goal in scene.goals for each in goal.cost_without_rays(cameras)), *_default_errors(cameras)]
     weighted = [*((weight * freedom, error) for weight, error in wishes), *_rule_errors(cameras, aims)]
     terms = [(weight, error.reshape(*eyes.shape[:2], -1)) for weight, error in weighted if weight.any()]
     return np.concatenate([np.sqrt(weight)[:, None, None] * error for weight, error in terms], axis=-1)
@@ -48,10 +50,13 @@ def _default_errors(cameras: CameraBatch) -> Iterator[Residual]:
         low, high = cameras.group_bounds
         middle += group_weight[frames, None, None].clip(max=1) * (np.arcsinh((low + high - 1) / 2) + 0.5 - middle)
     middle[..., 0] += np.einsum("td,tnd->tn", guide.lead[frames], unit(cameras.rotations[..., 0]))
-    yield CENTRING * (1 - 10 * placed).clip(min=0), soften(middle - 0.5, 0.3)
+    middle[..., 1] -= guide.lift[frames, None]
+    firmness = np.where(guide.aside[frames].any(axis=1), HELD_CENTRING, CENTRING)
+    yield firmness * (1 - 10 * placed).clip(min=0), soften(middle - 0.5, 0.3)
 
     rise = (eyes[..., 2] - (guide.centre[frames, 2] + guide.eye_height[frames])[:, None]) / guide.distance[frames, None]
-    yield EYE_LEVEL * (1 - 10 * length(guide.view[frames])).clip(min=0), np.where(rise < 0, 1.5 * rise, rise)
+    steep = 0.5 * rise.clip(max=0) + 2 * (rise - HIGH_ANGLE).clip(min=0)
+    yield EYE_LEVEL * (1 - 10 * length(guide.view[frames])).clip(min=0), rise + steep
 
 
 def _rule_errors(cameras: CameraBatch, aims: Floats) -> Iterator[Residual]:
@@ -81,18 +86,24 @@ def intrusion(scene: ShotScene, index: int, frames: Ints, eyes: Floats) -> Float
     return np.maximum(np.minimum(needed, 0.9 * scene.guide.distances[index, frames, None]) - outside, 0)
 
 
-def ray_error(scene: ShotScene, frames: Ints, eyes: Floats, samples: int) -> tuple[Floats, Floats]:
-    """Return how far (t, n) well-aimed cameras miss the goals that need rays: all of them, and the essential ones."""
-    cameras, (total, essential) = CameraBatch(scene, frames, eyes), np.zeros((2, *eyes.shape[:2]))
+def sight_error(scene: ShotScene, frames: Ints, eyes: Floats, samples: int) -> Floats:
+    """Return how far (t, n) well-aimed cameras miss the essential goals."""
+    return np.sqrt(_ray_costs(CameraBatch(scene, frames, eyes), samples, of_essential=True))
+
+
+def picture_cost(scene: ShotScene, frames: Ints, eyes: Floats) -> Floats:
+    """Return the cost (t, n) of the other goals that need rays, for well-aimed cameras."""
+    cost = _ray_costs(CameraBatch(scene, frames, eyes), SEARCH_SAMPLES, of_essential=False)
+    return cost * (scene.guide.freedom[frames] / (1 + VIEW_OUTRANKS * length(scene.guide.view[frames])))[:, None]
+
+
+def _ray_costs(cameras: CameraBatch, samples: int, of_essential: bool) -> Floats:
     by_class: dict[type[Goal], list[Goal]] = {}
-    for goal in (goal for goal in scene.goals if goal.ray_weight):
-        by_class.setdefault(type(goal), []).append(goal)
-    for goal_class, goals in by_class.items():
-        cost = goal_class.ray_weight * goal_class.cost_with_rays(goals, cameras, samples)
-        total += cost
-        if goal_class.is_essential:
-            essential += cost
-    return np.sqrt(total), np.sqrt(essential)
+    for goal in cameras.scene.goals:
+        if goal.ray_weight and goal.is_essential == of_essential:
+            by_class.setdefault(type(goal), []).append(goal)
+    costs = (kind.ray_weight * kind.cost_with_rays(goals, cameras, samples) for kind, goals in by_class.items())
+    return sum(costs, np.zeros(cameras.eyes.shape[:2]))
 
 
 def composition_cost(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
@@ -103,10 +114,10 @@ def composition_cost(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats)
 
 def obstacle_cost(scene: ShotScene, frames: Ints, eyes: Floats, gaps: Floats) -> tuple[Floats, Floats]:
     """Return the cost that obstacles add, and the error of the essential goals. `gaps` are in clearances."""
-    error, essential_error = ray_error(scene, frames, eyes, SEARCH_SAMPLES)
-    cost = SIGHT * error * (0.3 + 0.7 * error) + TIGHT * (1 - gaps.clip(max=1)) ** 2
+    error = sight_error(scene, frames, eyes, SEARCH_SAMPLES)
+    cost = SIGHT * error * (0.3 + 0.7 * error) + TIGHT * (1 - gaps.clip(max=1)) ** 2 + picture_cost(scene, frames, eyes)
     is_behind, is_inside = _behind_surfaces(scene, frames, eyes)
-    return cost + np.where(is_inside, BURIED, OUTSIDE_THE_SET * is_behind), essential_error
+    return cost + np.where(is_inside, BURIED, OUTSIDE_THE_SET * is_behind), error
 
 
 def room(scene: ShotScene, frames: Ints, eyes: Floats) -> Floats:

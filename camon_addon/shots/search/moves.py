@@ -10,15 +10,22 @@ from ..goals.visibility import SIGHT
 from ..model import Pin
 from ..scene import ShotScene
 from . import costs
+from .knots import Knot
 
 # Each multiplies the square of a rate of change.
 TRAVEL = 0.4
 ORBIT = 1.5
 DOLLY = 1.5
 OVER_TURN_RATE = 20.0
+
+# A camera moves only for a reason, so any move has a price however slow it is.
+SETTING_OFF = 0.25
+MOVING = 0.08  # for each second
+MOVING_IN_REST = 3.0  # the same while the subjects rest
 GRAZE = 4.0  # for a move that passes a surface closely
 WIPE = 2 * SIGHT  # even a brief loss of the subject is noticed
-RETRIED = 80
+NEVER = 1e4
+RETRIED = 40
 RETRIES = 4
 ROWS_AT_ONCE = 100  # for a larger product BLAS starts threads, which cost more than they save
 
@@ -33,6 +40,7 @@ class ReachedViewpoints:
     blind: Bools
     previous: Ints
     by_cut: Bools
+    stands: Bools  # the camera did not move to get here
 
 
 def next_pin(scene: ShotScene, frame: int) -> Pin | None:
@@ -53,10 +61,17 @@ def way_to_pin(scene: ShotScene, frame: int, eyes: Floats) -> Floats:
 class Moves:
     """The best way to each of a knot's viewpoints. Its cost is a lower bound until it is tested with rays."""
 
-    def __init__(self, scene: ShotScene, before: ReachedViewpoints, frame: int, eyes: Floats, duration: float) -> None:
-        self._scene, self._before, self._frame, self._eyes, self._duration = scene, before, frame, eyes, duration
-        self._totals = _MoveCosts(scene, before, frame, eyes)
+    def __init__(self, scene: ShotScene, before: ReachedViewpoints, knot: Knot, eyes: Floats, staying: Ints) -> None:
+        """The first of `eyes` are those of `before` that `staying` lists."""
+        self._scene, self._before, self._frame, self._eyes = scene, before, knot.frame, eyes
+        self._duration = (knot.frame - before.frame) * scene.guide.pace / scene.shot.fps
+        price = SETTING_OFF * before.stands + self._duration * (MOVING_IN_REST if knot.rests else MOVING)
+        price = np.full(len(price), NEVER) if knot.is_held else price * (not knot.is_cued)
+        self._totals = _MoveCosts(scene, before, knot.frame, eyes, price)
         self.previous, self.costs = self._totals.least()
+        standing = self._totals.without_price(staying)
+        stays = np.flatnonzero(standing <= self.costs[: len(staying)])
+        self.previous[stays], self.costs[stays] = staying[stays], standing[stays]
         self.tested = np.zeros(len(eyes), dtype=bool)
 
     def test(self, chosen: Ints) -> None:
@@ -99,7 +114,7 @@ def _scenery_cost(scene: ShotScene, first: int, last: int, starts: Floats, ends:
     between = np.array(sorted({round(first + (last - first) * quarter / 4) for quarter in range(5)})[1:-1])
     if len(between) and len(starts):
         eyes = starts + ((between - first) / (last - first))[:, None, None] * (ends - starts)
-        cost[free] += WIPE * duration * (costs.ray_error(scene, between, eyes, 2)[0] ** 2).mean(axis=0)
+        cost[free] += WIPE * duration * (costs.sight_error(scene, between, eyes, 2) ** 2).mean(axis=0)
         cost[free] += duration * scene.confines.cost(between, eyes).mean(axis=0)
     return np.where(free, cost, np.inf)
 
@@ -107,7 +122,7 @@ def _scenery_cost(scene: ShotScene, first: int, last: int, starts: Floats, ends:
 class _MoveCosts:
     """The cost without rays of every move (to, from), plus the cost so far above the best."""
 
-    def __init__(self, scene: ShotScene, before: ReachedViewpoints, frame: int, eyes: Floats) -> None:
+    def __init__(self, scene: ShotScene, before: ReachedViewpoints, frame: int, eyes: Floats, price: Floats) -> None:
         guide, seconds = scene.guide, (frame - before.frame) / scene.shot.fps
         weight, scale = 4 ** (scene.shot.motion.smoothness - 0.5) / (seconds * guide.pace), guide.distance[frame]
         places = np.concatenate([eyes, before.eyes]) - guide.centre[frame]
@@ -115,7 +130,8 @@ class _MoveCosts:
         distances = length(offsets)[:, None] + TINY
         features = np.hstack([places / guide.stride[frame], np.log(distances / scale), offsets / distances])
         features *= np.sqrt(weight * np.repeat([TRAVEL, DOLLY, ORBIT], [3, 1, 3]))
-        self._calm = _SquaredDistances(features, len(eyes), before.totals - before.totals[0])
+        self._features, self._so_far = np.split(features, [len(eyes)]), before.totals - before.totals[0]
+        self._calm = _SquaredDistances(features, len(eyes), self._so_far + price)
         steepness = np.sqrt(weight * OVER_TURN_RATE)
         allowed = (steepness * guide.top_turn_rate * seconds) ** 2
         self._over = _SquaredDistances(steepness * offsets / distances, len(eyes), -allowed)
@@ -132,6 +148,12 @@ class _MoveCosts:
             totals[fast] = self.rows(fast)[0]
             sources[fast] = totals[fast].argmin(axis=1)
         return sources, totals[np.arange(len(totals)), sources].astype(float)
+
+    def without_price(self, sources: Ints) -> Floats:
+        """Return the totals of the first viewpoints for a camera that stands there already, and only turns."""
+        here, before = self._features
+        turning = length(here[: len(sources)] - before[sources]) ** 2 + self._over.to(sources).clip(min=0)
+        return self._so_far[sources] + turning
 
     def rows(self, targets: Ints) -> tuple[Floats, Floats]:
         """Return the totals and the squared lengths of all moves to some viewpoints."""
@@ -158,4 +180,4 @@ class _SquaredDistances:
 
     def to(self, others: Ints) -> Floats:
         """Return the value from each of the first points to one of the others."""
-        return np.einsum("nd,nd->n", self._left, self._right[others])
+        return np.einsum("nd,nd->n", self._left[: len(others)], self._right[others])

@@ -5,20 +5,25 @@ of all samples at once.
 """
 
 from collections import deque
+from functools import partial
 
 import numpy as np
 from scipy.linalg import solveh_banded
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
 from ...core.progress import Progress, Work, portion
-from ...geometry.arrays import Bools, Floats, Ints, length
+from ...geometry.arrays import Floats, Ints, length, runs
 from ..goals.visibility import SIGHT
 from ..scene import ShotScene
 from . import costs
+from .holds import Fixed
 from .smoothness import Smoothness
 from .surroundings import RayErrorProfile, Walls
 
 PROBE_STEPS = (0.07, 0.07, 0.06, 0.05, 0.05, 0.04, 0.04, 0.03, 0.03, 0.03)  # of the distance, by round
+PICTURE_ROUNDS = (0, 2, 5)  # the picture takes many rays, so it is probed in these rounds only,
+PICTURE_EVERY = 3  # and at every so many samples
+SIGHT_SAMPLES = 12
 STEPS_A_ROUND = 3
 SETTLED = 0.015  # camera distances or radians: after so short a step, a new probe tells more than another step
 WALL = 150.0  # multiplies the squared depth, in clearances
@@ -27,26 +32,26 @@ ANCHOR = 0.3  # holds a round near what it probed, more firmly each round
 ANCHOR_GROWTH = 1.5
 UNPROBED = 10.0  # for straying beyond the probes
 DAMPING = 0.1
-TRIPOD_ALLOWANCE = 0.02  # cost that a camera may add by not moving at all
 FROZEN = 1e13
 
 
-def refine(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, frozen: Bools) -> Work[tuple[Floats, Floats]]:
-    """Improve the eyes and aims at `frames`, which have no cut between them. Values marked `frozen` stay."""
-    if len(frames) < 2 or frozen.all():
-        return eyes, aims
-    descent = _Descent(scene, frames, eyes, frozen)
-    states = np.hstack([(eyes - descent.origin) / descent.scale, aims])
+def refine(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, fixed: Fixed) -> Work[Floats]:
+    """Improve the eyes and aims at `frames`, which have no cut between them, and return them side by side."""
+    if len(frames) < 2 or fixed.frozen.all():
+        return np.hstack([eyes, aims])
+    descent = _Descent(scene, frames, eyes, fixed)
+    states = fixed.levelled(np.hstack([(eyes - descent.origin) / descent.scale, aims]))
     settled_at = None
     for index, probe_step in enumerate(PROBE_STEPS):
         start, is_last = states, index == len(PROBE_STEPS) - 1
         if probe_step != settled_at or is_last:  # the same probes from the same place would tell nothing new
             share = index / len(PROBE_STEPS), (index + 1) / len(PROBE_STEPS)
+            if index in PICTURE_ROUNDS:
+                descent.probe_picture(states, probe_step)
             states = yield from portion(_round(descent, states, probe_step, 0 if is_last else SETTLED), *share)
         is_too_fast = descent.tighten(states)
         settled_at = None if is_too_fast or np.abs(states - start).max() >= SETTLED else probe_step
-    states = descent.prefer_tripod(states)
-    return descent.eyes(states), states[:, 3:]
+    return fixed.levelled(np.hstack([descent.eyes(states), states[:, 3:]]))
 
 
 def _round(descent: "_Descent", states: Floats, probe_step: float, least_step: float) -> Work[Floats]:
@@ -66,26 +71,32 @@ class _Descent:
 
     _profile: RayErrorProfile
 
-    def __init__(self, scene: ShotScene, frames: Ints, eyes: Floats, frozen: Bools) -> None:
-        self._scene, self._frames, self._frozen = scene, frames, frozen
+    def __init__(self, scene: ShotScene, frames: Ints, eyes: Floats, fixed: Fixed) -> None:
+        self._scene, self._frames, self._frozen, self._stands = scene, frames, fixed.frozen, fixed.still[:, 0]
         self.origin, self.scale = eyes.mean(axis=0), scene.guide.scale
-        times = frames * scene.guide.pace / scene.shot.fps
-        self._smoothness = Smoothness(scene, times, self.scale, self.scale / scene.guide.stride[frames], frozen)
+        self._smoothness = Smoothness(scene, frames, self.scale, self.scale / scene.guide.stride[frames], fixed)
+        self._picture: RayErrorProfile | None = None
         self._walls: Walls | None = None
         self._fences: deque[Walls] = deque(maxlen=2 * (STEPS_A_ROUND + 1))
         self._anchor = ANCHOR
-        self._curvature = np.zeros(frozen.shape)
+        self._curvature = np.zeros(fixed.frozen.shape)
 
     def eyes(self, states: Floats) -> Floats:
         return self.origin + self.scale * states[..., :3]
 
     def probe(self, states: Floats, probe_step: float) -> None:
         eyes = self.eyes(states)
-        self._profile = RayErrorProfile.probe(self._scene, self._frames, eyes, probe_step)
+        error_of = partial(costs.sight_error, samples=SIGHT_SAMPLES)
+        self._profile = RayErrorProfile.probe(self._scene, self._frames, eyes, probe_step, error_of)
         self._learn_fences(eyes)
         if self._scene.shot.motion.avoid_obstacles:
             walls = Walls.probe(self._scene, self._frames, eyes, between=True)
             self._walls = walls.including(self._walls, np.ones(len(eyes), dtype=bool)) if self._walls else walls
+
+    def probe_picture(self, states: Floats, probe_step: float) -> None:
+        scene, frames, eyes = self._scene, self._frames[::PICTURE_EVERY], self.eyes(states[::PICTURE_EVERY])
+        if any(goal.ray_weight and not goal.is_essential for goal in scene.goals) and not self._frozen[:, 0].all():
+            self._picture = RayErrorProfile.probe(scene, frames, eyes, probe_step, _picture_error)
 
     def tighten(self, states: Floats) -> bool:
         """Raise the penalties for the next round. Return True if the move is still too fast."""
@@ -140,23 +151,14 @@ class _Descent:
         for attempt in range(8):
             # A share that varies smoothly along the path leaves no kink.
             eased = gaussian_filter1d(minimum_filter1d(share, 13), 2.0, radius=6)
+            for first, last in runs(self._stands):
+                eased[first : last + 2] = eased[first : last + 2].min()
             moved = states + eased[:, None] * (target - states)
             crossed = self._crossings(start, self.eyes(moved))
             if not crossed.any():
                 return moved
             share[crossed] = eased[crossed] * (0.5 if attempt < 3 else 0)
         return states
-
-    def prefer_tripod(self, states: Floats) -> Floats:
-        """Return a still camera if it is nearly as good as the move."""
-        still = np.broadcast_to(states.mean(axis=0), states.shape)
-        eyes = self.eyes(states)
-        if (length(self.eyes(still) - eyes) > self._profile.trusted).any() or (
-            self._frozen & (np.abs(still - states) > 1e-9)
-        ).any():
-            return states
-        as_good = self._cost(still) <= self._cost(states) + TRIPOD_ALLOWANCE * len(states)
-        return still if as_good and not self._crossings(eyes, self.eyes(still)).any() else states
 
     def _crossings(self, old: Floats, new: Floats) -> np.ndarray:
         """Tell which samples pass through a surface, or newly do so on the way to a neighbour."""
@@ -166,9 +168,6 @@ class _Descent:
         was, now = (world.collides(frames[:-1], eyes[:-1], eyes[1:], frames[1:]) for eyes in (old, new))
         newly, already = now & ~was, np.pad(was, (0, 1)) | np.pad(was, (1, 0))
         return (world.collides(frames, old, new) & ~already) | np.pad(newly, (0, 1)) | np.pad(newly, (1, 0))
-
-    def _cost(self, states: Floats) -> float:
-        return self._smoothness.cost(states) + float((self._residuals(states[:, None])[0] ** 2).sum())
 
     def _residuals(self, states: Floats) -> tuple[Floats, slice]:
         """Return all residuals (t, n, terms), and the slice of those that come from probes."""
@@ -181,9 +180,16 @@ class _Descent:
             np.sqrt(UNPROBED) * np.maximum(length(strayed) / profile.trusted[:, None] - 1, 0)[..., None],
             *(np.sqrt(FENCE) * fences.depth(eyes) / self._scene.guide.clearance for fences in self._fences),
         ]
+        if self._picture:
+            terms.append(np.zeros(eyes.shape))
+            terms[-1][::PICTURE_EVERY] = np.sqrt(PICTURE_EVERY) * self._picture.at(eyes[::PICTURE_EVERY])
         if self._walls:
             terms.append(np.sqrt(WALL) * self._walls.depth(eyes) / self._scene.guide.clearance)
         return np.concatenate(terms, axis=-1), slice(terms[0].shape[-1], None)
+
+
+def _picture_error(scene: ShotScene, frames: Ints, eyes: Floats) -> Floats:
+    return np.sqrt(costs.picture_cost(scene, frames, eyes))
 
 
 def _add_blocks(bands: Floats, blocks: Floats) -> None:

@@ -1,15 +1,19 @@
 """The cost of motion itself, over states (t, 5 or 6): position in camera distances, yaw, pitch and zoom."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
 
-from ...geometry.arrays import TINY, Bools, Floats, length
+from ...geometry.arrays import TINY, Floats, Ints, length
 from ..scene import ShotScene
+from .holds import Fixed
 
 # The weights of speed, acceleration and jerk, squared.
 TRAVEL = (0.03, 1.6, 0.06)
 TURN = (0.03, 1.0, 0.02)
 ZOOM = (0.5, 4.0, 0.1)
+IN_CUE = 0.03  # of those, between holds: the artist has timed this move, and it should arrive
+HELD = 1e9  # any change at all during a hold
 OVER_LIMIT = 3000.0
 LIMIT_MARGIN = 0.97  # a penalty is always exceeded a little
 
@@ -17,9 +21,11 @@ LIMIT_MARGIN = 0.97  # a penalty is always exceeded a little
 class Smoothness:
     """Penalises speed, acceleration and jerk, and going over the top speed or turn rate."""
 
-    def __init__(self, scene: ShotScene, times: Floats, scale: float, nearness: Floats, frozen: Bools) -> None:
-        """`times` are in units of the pace; `nearness` is `scale` over the stride at each."""
-        guide, (count, size_of_state) = scene.guide, frozen.shape
+    def __init__(self, scene: ShotScene, frames: Ints, scale: float, nearness: Floats, fixed: Fixed) -> None:
+        """`nearness` is `scale` over the stride at each frame."""
+        guide, frozen, (count, size_of_state) = scene.guide, fixed.frozen, fixed.frozen.shape
+        times = frames * guide.pace / scene.shot.fps
+        is_cued = guide.stillness.on_frames(guide.stillness.cues)[frames] & fixed.still.any()
         self._kinds = np.array([[1.0, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 0], [0, 0, 0, 0, 0, 1]])[:, :size_of_state]
         inertia = 2 ** (3 * (scene.shot.motion.smoothness - 0.5))
         derivative, blocks = sparse.identity(count, format="csr"), []
@@ -28,10 +34,16 @@ class Smoothness:
             spacing = (times[order + 1 :] - times[: -order - 1]) / (order + 1)
             difference = sparse.eye(size - 1, size, 1) - sparse.eye(size - 1, size)
             derivative = sparse.diags(1 / spacing) @ difference @ derivative
-            travel = sparse.diags(nearness[: size - 1] * np.sqrt(TRAVEL[order])) @ derivative
+            is_in_cue = sliding_window_view(is_cued, order + 2).any(axis=1)
+            weighted = sparse.diags(np.where(is_in_cue, np.sqrt(IN_CUE), 1)) @ derivative
+            travel = sparse.diags(nearness[: size - 1] * np.sqrt(TRAVEL[order])) @ weighted
             aim_weights = np.sqrt(TURN[order]) * self._kinds[1] + np.sqrt(ZOOM[order]) * self._kinds[2]
-            both = sparse.kron(travel, np.diag(self._kinds[0])) + sparse.kron(derivative, np.diag(aim_weights))
+            both = sparse.kron(travel, np.diag(self._kinds[0])) + sparse.kron(weighted, np.diag(aim_weights))
             blocks.append(both * inertia ** (order + 1))
+        steps = sparse.eye(frozen.size - size_of_state, frozen.size, size_of_state) - sparse.eye(
+            frozen.size - size_of_state, frozen.size
+        )
+        blocks.append(sparse.diags(np.sqrt(HELD) * fixed.still.ravel()) @ steps)
         self._operator = sparse.csr_matrix(sparse.vstack(blocks))
         self._hessian = sparse.csr_matrix(self._operator.T @ self._operator)
         self._band_shape = min(3 * size_of_state + 1, frozen.size), frozen.size  # jerk reaches three samples on

@@ -1,5 +1,6 @@
 """Probe the space next to a camera path with rays, and model it by smooth functions that a descent can use."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,10 +8,10 @@ import numpy as np
 from ...geometry.arrays import TINY, Bools, Floats, Ints, length, unit
 from ...geometry.rotations import across
 from ..scene import ShotScene
-from .costs import ray_error
 
-SAMPLES = 12
 STEPS = 3  # probes to each side along each axis
+
+RayError = Callable[[ShotScene, Ints, Floats], Floats]
 
 
 @dataclass(frozen=True)
@@ -22,13 +23,13 @@ class RayErrorProfile:
     errors: Floats  # (t, 3, 2 * STEPS + 3), the outermost probes repeated
 
     @classmethod
-    def probe(cls, scene: ShotScene, frames: Ints, eyes: Floats, step: float) -> "RayErrorProfile":
+    def probe(cls, scene: ShotScene, frames: Ints, eyes: Floats, step: float, error_of: RayError) -> "RayErrorProfile":
         outwards = eyes - scene.guide.centre[frames]
         spacing = step * scene.guide.stride[frames] * (length(outwards) / scene.guide.distance[frames]).clip(min=0.5)
         axes = np.stack([*across(outwards), unit(outwards)], axis=1) * spacing[:, None, None]
         offsets = np.delete(np.arange(-STEPS, STEPS + 1), STEPS)
         probes = (axes[:, :, None] * offsets[:, None]).reshape(len(eyes), -1, 3)
-        errors, _ = ray_error(scene, frames, eyes[:, None] + np.pad(probes, ((0, 0), (1, 0), (0, 0))), SAMPLES)
+        errors = error_of(scene, frames, eyes[:, None] + np.pad(probes, ((0, 0), (1, 0), (0, 0))))
         lines = np.insert(errors[:, 1:].reshape(len(eyes), 3, -1), STEPS, errors[:, :1], axis=2)
         return cls(eyes, axes, np.pad(lines, ((0, 0), (0, 0), (1, 1)), mode="edge"))
 

@@ -24,6 +24,7 @@ RINGS = (
     *((1.22, rise, count) for rise, count in ((-1, 40), (14, 20), (32, 12))),
     *((1.55, rise, count) for rise, count in ((-2, 24), (16, 12))),
 )
+RING_STEP = 1.2
 OWN_RINGS = slice(12, 120)  # the full-distance rings next to the preferred elevation
 TRAIL_OFFSETS = np.array([sign * along for sign in (-1, 1) for along in np.linspace(0.3, 1.3, 11)])
 
@@ -77,10 +78,16 @@ class ViewpointSearch:
         guide = scene.guide
         self._takes = pieces(scene.shot.frame_count, guide.teleports)
         self._travelled = distances_along(guide.centre)
+        # The rings grow in steps, so that a slightly different size is searched for in the same places.
+        radii_away = guide.scale / guide.radii.max()
+        self._rounding = RING_STEP ** round(np.log(radii_away) / np.log(RING_STEP)) / radii_away
 
     def around(self, frame: int) -> Floats:
         guide = self._scene.guide
-        parts = [self._lattice(frame, guide.centre[frame], guide.distance[frame]), self._trail(frame)]
+        parts = [
+            self._lattice(frame, guide.centre[frame] + guide.aside[frame], guide.distance[frame]),
+            self._trail(frame),
+        ]
         parts += [pin.eye[None] for pin in self._scene.shot.pins]  # waiting at a pin is always a way to reach it
         for index, subject in enumerate(self._scene.shot.subjects):
             # A shot over one subject's shoulder lies on that subject's own ring, not on the group's.
@@ -94,7 +101,7 @@ class ViewpointSearch:
     def _lattice(self, frame: int, centre: Floats, distance: float) -> Floats:
         """Return the rings round a centre. Their azimuths are fixed, so a viewpoint keeps its bearing over time."""
         guide = self._scene.guide
-        view = guide.view[frame]
+        view, distance = guide.view[frame], distance * self._rounding
         preferred = angles_of(view)[1] if view.any() else np.arcsin(min(0.6, guide.eye_height[frame] / distance))
         radii, azimuths, rises = _lattice_coordinates()
         directions = direction_of(azimuths, (preferred + rises).clip(-1.55, 1.55))

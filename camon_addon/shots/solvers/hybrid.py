@@ -1,12 +1,13 @@
 """The default solver: it plans a route for the whole shot by the shot's motion, then smooths and aims it."""
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+from scipy.interpolate import CubicHermiteSpline, CubicSpline
 
 from ...core.progress import Work, portion
 from ...geometry.arrays import Floats, Ints, pieces
 from ..model import Pin, Trajectory
 from ..scene import ShotScene
+from ..search.holds import Fixed, still_aims, still_places
 from ..search.pins import aims_through
 from ..search.refine import refine
 
@@ -33,8 +34,9 @@ def _finish_take(
 ) -> Work[Floats]:
     """Return eyes and aims side by side, on every frame between two cuts."""
     pinned, is_free = np.array([pin.frame for pin in pins], dtype=int), scene.shot.motion.kind.is_free
-    step = max(1, int(scene.shot.fps / (SAMPLES_A_SECOND * scene.guide.pace) + 0.25))
-    samples = np.unique(np.concatenate([frames[::step], frames[-1:], pinned]))
+    stands = still_places(scene, frames, eyes)
+    rests = still_aims(scene, frames, eyes, stands) if fixed_aim is None else stands
+    samples = _samples(scene, frames, np.union1d(pinned, frames[1:-1][np.diff(stands) | np.diff(rests)]))
     aims = np.unwrap(scene.aim(samples, eyes[samples, None])[:, 0], axis=0)
     frozen = np.zeros((len(samples), 3 + aims.shape[1]), dtype=bool)
     strict = [pin for pin in pins if pin.strict]
@@ -44,7 +46,22 @@ def _finish_take(
         aims = aims_through(strict, samples, aims, scene.shot.fps)
     else:
         aims[:, :2], frozen[:, 3:5] = np.broadcast_to(fixed_aim, (len(eyes), 2))[samples], True
-    poses = np.hstack((yield from refine(scene, samples, eyes[samples], aims, frozen)))
+    zoom_rests = rests if fixed_aim is None else scene.guide.stillness.is_calm[frames[:-1]]
+    still = np.column_stack([stands, stands, stands, rests, rests, zoom_rests])[samples[:-1] - frames[0]]
+    fixed = Fixed(frozen, still[:, : frozen.shape[1]])
+    poses = yield from refine(scene, samples, eyes[samples], aims, fixed)
     if len(samples) < len(frames):
-        poses = CubicSpline(samples, poses, bc_type="natural")(frames)
+        poses = _on_every_frame(samples, poses, fixed)
     return poses if is_free else np.hstack([eyes[frames], poses[:, 3:]])
+
+
+def _samples(scene: ShotScene, frames: Ints, needed: Ints) -> Ints:
+    step = max(1, int(scene.shot.fps / (SAMPLES_A_SECOND * scene.guide.pace) + 0.25))
+    return np.unique(np.concatenate([frames[::step], frames[-1:], needed]))
+
+
+def _on_every_frame(samples: Ints, poses: Floats, fixed: Fixed) -> Floats:
+    """Interpolate by a spline that lies flat in the holds."""
+    slopes = CubicSpline(samples, poses, bc_type="natural")(samples, 1)
+    slopes[1:][fixed.still] = slopes[:-1][fixed.still] = 0
+    return CubicHermiteSpline(samples, poses, slopes)(np.arange(samples[0], samples[-1] + 1))

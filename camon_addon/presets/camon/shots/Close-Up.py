@@ -15,6 +15,7 @@ main.size = 0.52
 main.use_view = True
 main.azimuth = 0.5236
 main.elevation = 0.0524
+main.view_weight = 0.3
 main.use_position = True
 main.position = (0.6, 0.62)
 

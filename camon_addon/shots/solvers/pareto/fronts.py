@@ -39,11 +39,11 @@ class Cameras:
 
 
 class KeyTime:
-    """The problem on one frame, with one objective for each goal that is on at some time in the shot."""
+    """The problem on one frame, with one objective for each goal that is on at some time, but for the picture goals."""
 
     def __init__(self, scene: ShotScene, frame: int) -> None:
         self.scene, self.frame, self._frames = scene, frame, np.array([frame])
-        self._goals = [goal for goal in scene.goals if goal.weight.any()]
+        self._goals = [goal for goal in scene.goals if goal.weight.any() and not goal.kind.of_picture]
         self.names = [(goal.owner, goal.kind.name) for goal in self._goals]
         if not self.names:
             raise CamOnError("Every goal is off, so there is nothing to weigh. Switch on a goal.")
