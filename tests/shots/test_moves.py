@@ -7,19 +7,18 @@ import bpy
 import numpy as np
 import pytest
 from mathutils import Matrix
-from support import scenes
+from support import colonnade, scenes
 from support.footage import causes, keys_of, watch
 
 from camon_addon import api
-from camon_addon.cli.demo import courtyard
 
 BOTH_SOLVERS = pytest.mark.parametrize("solver", ["hybrid", "reactive"])
 
 
 def test_default_shot_is_framed_level_and_sparsely_keyed(scene):
-    hero = courtyard.build()
+    hero = colonnade.build()
     report = api.solve_camera(hero)
-    footage = watch(bpy.data.objects["Hero Body"], step=0.5)
+    footage = watch(hero, step=0.5)
     assert report.visibility > 0.995
     assert (footage.crossings, report.cuts, report.weak_stretches) == (0, (), ())
     assert footage.framed
@@ -200,7 +199,7 @@ def test_smoothness_and_clearance_take_effect(scene):
 
 
 def test_a_thin_pillar_does_not_slip_between_knots(scene):
-    assert api.solve_camera(courtyard.build(), view=(25, 12)).visibility > 0.999
+    assert api.solve_camera(colonnade.build(), view=(25, 12)).visibility > 0.999
 
 
 def test_a_moving_obstacle_is_dodged(scene):

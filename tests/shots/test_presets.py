@@ -10,7 +10,6 @@ from support.footage import watch
 
 from camon_addon import api
 from camon_addon.blender.shots.presets import apply_preset, find_preset
-from camon_addon.cli.demo.figure import build_figure
 
 HEAD = slice(8, 16)  # of the test rig's vertices
 
@@ -50,7 +49,9 @@ def test_close_shots_crop_and_leave_room(actors, preset, lens, head_size):
 def test_the_head_is_found_by_object_name_or_by_height(scene):
     scenes.stage()
     scene.frame_end = 5
-    build_figure("Doll", (1, 0, 0)).location.x = 5
+    doll = scenes.hero((5, 0, 0), "Doll", (0.44, 0.26, 1.45))
+    head = scenes.solid("Doll Head", "ball", (0.32, 0.32, 0.36), (0, 0, 1.63), None, doll)
+    scenes.solid("Doll Hair", "ball", (0.35, 0.33, 0.28), (0, 0.03, 0.07), None, head)
     api.solve_camera("Doll", preset="closeup")
     assert watch(bpy.data.objects["Doll Head"]).sizes == pytest.approx(0.47, abs=0.05)  # the hair is the rest
     api.solve_camera("Hero", preset="closeup")

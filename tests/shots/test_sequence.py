@@ -235,4 +235,4 @@ def test_the_demo_sequence_cuts_cleanly(scene):
     assert len(outcomes) >= 4
     assert min(outcome.report.visibility for outcome in outcomes) > 0.97
     assert [s for outcome in outcomes for s in outcome.report.weak_stretches if s.kind == "continuity"] == []
-    assert np.ptp(np.sign(watch().eyes[125:, 1] - 4.5)) == 0
+    assert np.ptp(np.sign(watch().eyes[96:, 1] - 0.6)) == 0

@@ -6,10 +6,7 @@ from ... import api
 from ...blender.data.blend_files import save_blend
 from ...blender.data.narrowing import typed_context
 from ...blender.impostors.sources import baked_sources
-from ...blender.properties.access import (
-    bake_settings,
-    level_settings,
-)
+from ...blender.properties.access import bake_settings, level_settings
 from ...core.errors import CamOnError
 from ...shots.report import Outcome
 from ..terminal import ProgressBar, print_outcomes, print_problems
@@ -24,7 +21,7 @@ def write_examples(folder: Path, progress_bar: ProgressBar) -> None:
 
 def _write_examples(folder: Path, progress_bar: ProgressBar) -> None:
     with progress_bar() as show:
-        report = api.solve_camera(courtyard.build(), view=(25, 12), on_progress=show)
+        report = api.solve_camera(courtyard.build(), on_progress=show)
     print_outcomes([Outcome("Shot", report, None)])
     save_blend(folder / "shot.blend")
     pictures.write_quality_plot(report, folder / "quality.png")

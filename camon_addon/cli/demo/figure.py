@@ -1,52 +1,84 @@
-"""A toy character that walks."""
+"""Toy characters: one skinned mesh on a small armature, facing its own -Y."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
 
-import numpy as np
+import bpy
 from bpy.types import Object
-from scipy.interpolate import CubicSpline
+from mathutils import Matrix, Vector
 
-from ...geometry.arrays import distances_along
-from .props import Triple, add_object, keyed, material, solid
+from ...blender.data.narrowing import present, typed_context
+from .props import Piece, Triple, add_object, assign, model
 
-STRIDE = 1.5  # metres for a left and a right step
-SWING = 0.5  # radians
-LIMBS = {"Arm.L": 1, "Arm.R": -1, "Leg.L": -1, "Leg.R": 1}  # the way each swings
-
-
-def build_figure(name: str, coat_colour: Triple) -> Object:
-    coat, skin = material(f"{name} Coat", coat_colour), material(f"{name} Skin", (0.85, 0.55, 0.38))
-    dark = material(f"{name} Dark", (0.03, 0.04, 0.07))
-    root = add_object(name, None)
-    solid(f"{name} Body", "box", (0.44, 0.26, 0.62), (0, 0, 1.14), coat, root)
-    head = solid(f"{name} Head", "ball", (0.32, 0.32, 0.36), (0, 0, 1.63), skin, root)
-    solid(f"{name} Hair", "ball", (0.35, 0.33, 0.28), (0, 0.03, 0.07), dark, head)
-    for side, x in (("L", 1), ("R", -1)):
-        solid(f"{name} Eye.{side}", "ball", (0.045, 0.04, 0.05), (0.06 * x, -0.14, 0), dark, head)
-        solid(f"{name} Arm.{side}", "box", (0.11, 0.13, 0.62), (0.29 * x, 0, 1.42), coat, root, drop=0.3)
-        solid(f"{name} Leg.{side}", "box", (0.16, 0.18, 0.85), (0.11 * x, 0, 0.86), dark, root, drop=0.425)
-    return root
+SIDES = {"L": 1, "R": -1}  # the sign of x
+NECK, HIP, ANKLE = 1.32, 0.76, 0.1  # heights
+STANCE = 0.1  # from the middle to each leg
 
 
-def walk(figure: Object, route: Sequence[Sequence[float]], first: int, last: int) -> None:
-    """Key a walk through the points of `route` that starts and ends at rest."""
-    points = np.array(route, dtype=float)
-    along = distances_along(points)
-    path = CubicSpline(along, points, bc_type="natural")
-    frames = np.arange(first, last + 1, 2)
-    effort = (np.minimum(frames - first, frames[-1] - frames) / 16).clip(0, 1)
-    travelled = np.cumsum(effort) / effort.sum() * along[-1]
-    heading = path(travelled, 1)
-    turns = np.unwrap(np.arctan2(heading[:, 0], -heading[:, 1]))
-    swings = SWING * effort * np.sin(2 * np.pi * travelled / STRIDE)
-    places = np.column_stack([path(travelled), 0.8 * (np.cos(swings) - 1) / 2])
-    keyed(figure, "location", dict(zip(frames.tolist(), places, strict=True)))
-    keyed(figure, "rotation_euler", dict(zip(frames.tolist(), turns, strict=True)), 2)
-    swing_limbs(figure, dict(zip(frames.tolist(), swings, strict=True)))
+def build_figure(
+    name: str, coat: str, hair: str = "Brown", hat: str = "", skin: str = "Peach", head: float = 1
+) -> Object:
+    """Add a character and return its armature. The colours are names in the palette, and `head` scales the head."""
+    to_head = Matrix.Translation((0, 0, NECK)) @ Matrix.Scale(head, 4)
+    pieces = [
+        piece._replace(size=Vector(piece.size) * head, centre=to_head @ Vector(piece.centre))
+        for piece in _head(skin, hair, hat)
+    ]
+    body = model(f"{name} Body", [*_body(coat, skin), *pieces])
+    body.parent = rig = _armature(name, jaw=to_head @ Vector((0, -0.174, 0.099)))
+    assign(body.modifiers.new("Armature", "ARMATURE"), object=rig)
+    return rig
 
 
-def swing_limbs(figure: Object, swings: Mapping[int, float]) -> None:
-    """Key the arms and legs, from the left arm's angle on each frame."""
-    for limb in figure.children:
-        if way := LIMBS.get(limb.name.rpartition(" ")[2]):
-            keyed(limb, "rotation_euler", {frame: way * swing for frame, swing in swings.items()}, 0)
+def _armature(name: str, jaw: Vector) -> Object:
+    """The feet have no parent and the legs reach for them, so a foot stays where it is put."""
+    bones: dict[str, tuple[Triple, Triple, str]] = {"Spine": ((0, 0, HIP), (0, 0, NECK), "")}  # joint, tip, parent
+    bones["Head"] = (0, 0, NECK), (0, 0, NECK + 0.4), "Spine"
+    bones["Mouth"] = jaw[:], (0, jaw.y - 0.03, jaw.z), "Head"
+    for side, x in SIDES.items():
+        elbow, knee, ankle = (0.26 * x, 0, 0.98), (STANCE * x, -0.02, 0.43), (STANCE * x, 0, ANKLE)
+        bones[f"Arm.{side}"] = (0.22 * x, 0, 1.22), elbow, "Spine"
+        bones[f"Forearm.{side}"] = elbow, (0.27 * x, 0, 0.72), f"Arm.{side}"
+        bones[f"Thigh.{side}"] = (STANCE * x, 0, HIP), knee, "Spine"
+        bones[f"Shin.{side}"] = knee, ankle, f"Thigh.{side}"
+        bones[f"Foot.{side}"] = ankle, (STANCE * x, -0.17, ANKLE), ""
+    typed_context().view_layer.objects.active = rig = add_object(name, armature := bpy.data.armatures.new(name))
+    bpy.ops.object.mode_set(mode="EDIT")
+    for bone, (joint, tip, parent) in bones.items():
+        assign(armature.edit_bones.new(bone), head=joint, tail=tip, parent=armature.edit_bones.get(parent))
+    bpy.ops.object.mode_set(mode="OBJECT")
+    for side in SIDES:
+        reach = present(rig.pose).bones[f"Shin.{side}"].constraints.new("IK")
+        assign(reach, target=rig, subtarget=f"Foot.{side}", chain_count=2)
+    return rig
+
+
+def _body(coat: str, skin: str) -> Iterator[Piece]:
+    yield Piece("pill", (0.4, 0.3, 0.56), (0, 0, 1.04), coat, "Spine")
+    yield Piece("cone", (0.52, 0.42, 0.9), (0, 0, 1.1), coat, "Spine")
+    yield Piece("column", (0.42, 0.33, 0.06), (0, 0, 0.9), "Brown", "Spine")
+    yield Piece("egg", (0.33, 0.3, 0.13), (0, 0, 1.3), "Gold", "Spine")
+    yield Piece("pill", (0.08, 0.04, 0.22), (0, -0.15, 1.19), "Gold", "Spine")
+    for side, x in SIDES.items():
+        yield Piece("pill", (0.13, 0.13, 0.35), (0.23 * x, 0, 1.1), coat, f"Arm.{side}", (0, -12 * x, 0))
+        yield Piece("pill", (0.115, 0.115, 0.27), (0.265 * x, 0, 0.9), coat, f"Forearm.{side}")
+        yield Piece("pill", (0.09, 0.11, 0.12), (0.27 * x, 0, 0.73), skin, f"Forearm.{side}")
+        yield Piece("pill", (0.15, 0.16, 0.44), (STANCE * x, -0.01, 0.58), "Navy", f"Thigh.{side}")
+        yield Piece("pill", (0.13, 0.14, 0.42), (STANCE * x, -0.01, 0.27), "Navy", f"Shin.{side}")
+        yield Piece("pill", (0.15, 0.28, 0.13), (STANCE * x, -0.05, 0.065), "Brown", f"Foot.{side}")
+
+
+def _head(skin: str, hair: str, hat: str) -> Iterator[Piece]:
+    """The skull, nose, mouth, hair and hat, measured from the neck."""
+    yield Piece("egg", (0.42, 0.4, 0.4), (0, 0, 0.19), skin, "Head")
+    yield Piece("pill", (0.055, 0.06, 0.045), (0, -0.2, 0.155), skin, "Head")
+    yield Piece("pill", (0.056, 0.02, 0.013), (0, -0.174, 0.095), "Wine", "Mouth")
+    yield Piece("egg", (0.45, 0.42, 0.38), (0, 0.035, 0.235), hair, "Head", (-25, 0, 0))
+    if hat:
+        yield Piece("egg", (0.62, 0.62, 0.06), (0, 0.01, 0.35), hat, "Head", (-10, 0, 0))
+        yield Piece("pill", (0.4, 0.4, 0.24), (0, 0.02, 0.41), hat, "Head", (-10, 0, 0))
+    for x in SIDES.values():  # an ear, an eye, its glint, a corner of the smile and a lock of hair
+        yield Piece("pill", (0.04, 0.06, 0.08), (0.21 * x, 0, 0.17), skin, "Head")
+        yield Piece("ball", (0.052, 0.03, 0.08), (0.078 * x, -0.18, 0.205), "Ink", "Head", (0, 0, 22 * x))
+        yield Piece("pill", (0.016, 0.01, 0.018), (0.074 * x, -0.194, 0.222), "White", "Head")
+        yield Piece("pill", (0.04, 0.016, 0.012), (0.036 * x, -0.171, 0.103), "Wine", "Head", (0, -32 * x, 8 * x))
+        yield Piece("egg", (0.24, 0.17, 0.11), (0.08 * x, -0.095, 0.335), hair, "Head", (25, 25 * x, 20 * x))

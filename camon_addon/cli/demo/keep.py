@@ -2,19 +2,16 @@
 
 import math
 
-import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
 from ...blender.data.keys.animation import active_curves
 from ...blender.data.narrowing import camera_data, mesh_of
 from ...blender.levels import creating
-from ...blender.properties.access import (
-    level_settings,
-    part_settings,
-)
-from .figure import build_figure, walk
-from .props import add_object, assign, empty_scene, keyed, material, solid
+from ...blender.properties.access import level_settings, part_settings
+from .acting import Actor
+from .figure import build_figure
+from .props import assign, empty_scene, keyed, material, solid
 
 SECONDS, FPS = 40, 24
 ROUTE = [(-2, 0), (4, 0), (10, 0), (16, 0.5), (22, 0), (28, 0), (34, 0), (40, 0), (46, 0), (52, 0), (58, 0), (64, 0)]
@@ -24,7 +21,7 @@ BOARDS, LANDS = 750, 880  # frames
 
 def build() -> Scene:
     scene = empty_scene(SECONDS, FPS)
-    hero = build_figure("Hero", (0.7, 0.08, 0.06))
+    hero = build_figure("Hero", "Red")
     ferry = _scenery()
     _journey(hero, ferry)
     level_settings(scene).player = player = _target_on(scene, hero)
@@ -55,7 +52,9 @@ def _scenery() -> Object:
 
 def _journey(hero: Object, ferry: Object) -> None:
     """On foot to the ferry, with a jump over the log, and then across."""
-    walk(hero, [*ROUTE, (FERRY_START, 0)], 1, BOARDS)
+    actor = Actor(hero, ROUTE[0], facing=90)
+    actor.walk([*ROUTE[1:], (FERRY_START, 0)], 1, BOARDS, facing=90)
+    actor.key()
     forward = next(curve for curve in active_curves(hero) if (curve.data_path, curve.array_index) == ("location", 0))
     over_log = min(range(1, BOARDS), key=lambda frame: abs(forward.evaluate(frame) - 28))
     keyed(hero, "delta_location", {over_log + t: 0.9 * max(0.0, 1 - (t / 9) ** 2) for t in range(-10, 11)}, 2)
@@ -126,17 +125,12 @@ def _terrace_and_garden(scene: Scene) -> None:
 
 
 def _arena(scene: Scene, player: Object) -> None:
-    boss = build_figure("Boss", (0.2, 0.05, 0.35))
+    boss = build_figure("Boss", "Navy", hat="Gold")
     boss.location, boss.scale = (50, 3, 0), (1.6, 1.6, 1.6)
-    guards = [build_figure(f"Guard {number}", (0.1, 0.2, 0.5)) for number in (1, 2)]
+    guards = [build_figure(f"Guard {number}", "Blue", hat="Blue", skin="Tan") for number in (1, 2)]
     for guard, x in zip(guards, (47, 53), strict=True):
         guard.location = (x, 4, 0)
-    rig = add_object("Boss Rig", armature := bpy.data.armatures.new("Boss Rig"), parent=boss)
-    scene.view_layers[0].objects.active = rig
-    bpy.ops.object.mode_set(mode="EDIT")
-    assign(armature.edit_bones.new("Chest"), head=(0, 0, 1), tail=(0, 0, 1.5))
-    bpy.ops.object.mode_set(mode="OBJECT")
-    chest = creating.new_target(scene, "Boss Chest", follows=rig, bone="Chest")
+    chest = creating.new_target(scene, "Boss Chest", follows=boss, bone="Spine")
     part_settings(chest).target.radius = 1.4
 
     fight = _follower(scene, "Fight Camera", 47, (-2, -7, 3))

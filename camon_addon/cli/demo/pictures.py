@@ -10,9 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import imread, imsave
 
 from ...blender.data.blend_files import quiet
-from ...blender.properties.access import (
-    scene_settings,
-)
+from ...blender.properties.access import scene_settings
 from ...blender.properties.shot_queries import frame_range
 from ...core.files import replacing, scratch_folder
 from ...core.progress import Progress
@@ -23,13 +21,13 @@ from .props import assign
 COLUMNS, ROWS = 4, 3
 
 
-def render_frames(scene: Scene, frames: Sequence[int], width: int = 320, samples: int = 6) -> Iterator[Floats]:
+def render_frames(scene: Scene, frames: Sequence[int], width: int = 320, samples: int = 3) -> Iterator[Floats]:
     """Render with Cycles, the one engine that needs no graphics driver. This changes the scene's render settings."""
     render = scene.render
     assign(render, engine="CYCLES", use_persistent_data=True)
     render.resolution_x, render.resolution_y, render.resolution_percentage = width, width * 9 // 16, 100
     denoising = {"use_denoising": True, "denoising_prefilter": "NONE", "denoising_quality": "FAST"}
-    assign(scene.path_resolve("cycles"), samples=samples, max_bounces=2, **denoising)
+    assign(scene.path_resolve("cycles"), samples=samples, max_bounces=1, use_light_tree=False, **denoising)
     with scratch_folder() as folder:
         render.filepath = str(folder / "frame.png")
         for frame in frames:
@@ -45,10 +43,8 @@ def write_contact_sheet(scene: Scene, path: Path, on_progress: Callable[[Progres
     for index, (frame, image) in enumerate(zip(frames, render_frames(scene, frames), strict=True)):
         axes = figure.add_subplot(ROWS, COLUMNS, index + 1)
         axes.imshow(image)
-        shots = [
-            shot.name for shot in scene_settings(scene).shots if frame_range(shot)[0] <= frame <= frame_range(shot)[1]
-        ]
-        axes.set_title(f"Frame {frame}: {', '.join(shots)}".removesuffix(": "), fontsize=10)
+        shots = [shot for shot in scene_settings(scene).shots if frame_range(shot)[0] <= frame <= frame_range(shot)[1]]
+        axes.set_title(": ".join([f"Frame {frame}", *(shot.name for shot in shots)]), fontsize=10)
         axes.set_axis_off()
         on_progress(Progress((index + 1) / len(frames), "Rendering frames"))
     _save(figure, path)

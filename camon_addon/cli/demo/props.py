@@ -1,18 +1,42 @@
-"""Coloured boxes and balls to build demo scenes from, and short ways to set and key them."""
+"""Simple coloured shapes to build demo scenes from, and short ways to set and key them."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Literal
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import bmesh
 import bpy
+from bmesh import ops
 from bpy.types import ID, Material, Object, Scene, World, bpy_struct
-from mathutils import Matrix
+from mathutils import Color, Euler, Matrix
 
-from ...blender.data.narrowing import camera_data, present, typed_context
+from ...blender.data.narrowing import camera_data, mesh_of, present, typed_context
 
 Triple = Sequence[float]
-Shape = Literal["box", "ball", "column"]
+
+SHAPES = {  # each fills a cube of size 1
+    "box": lambda mesh: ops.create_cube(mesh, size=1),
+    "ball": lambda mesh: ops.create_icosphere(mesh, subdivisions=2, radius=0.5),
+    "column": lambda mesh: ops.create_cone(mesh, cap_ends=True, segments=14, radius1=0.5, radius2=0.5, depth=1),
+    "cone": lambda mesh: ops.create_cone(mesh, cap_ends=True, segments=14, radius1=0.5, radius2=0.05, depth=1),
+    "egg": lambda mesh: ops.create_uvsphere(mesh, u_segments=16, v_segments=10, radius=0.5),
+    "pill": lambda mesh: ops.create_uvsphere(mesh, u_segments=8, v_segments=6, radius=0.5),  # `model` blunts its ends
+}
+PALETTE = {  # in sRGB
+    **{"Red": "d9382b", "Teal": "1f9e9a", "Blue": "3d63b8", "Navy": "2f3854", "Gold": "f5bd3c", "White": "f2f0ea"},
+    **{"Peach": "f2b990", "Tan": "b97c52", "Ginger": "dd7026", "Brown": "5c3823", "Ink": "1d1720", "Wood": "96643c"},
+    **{"Sand": "dcc49a", "Stone": "bdb19c", "Cream": "f3e2b8", "Rose": "e8a898", "Mist": "a5c6cf", "Tile": "b5603f"},
+    **{"Grass": "8bb356", "Leaf": "529447", "Blossom": "f2a9bd", "Water": "5fb7d9", "Wine": "7d2a2a"},
+}
+
+
+class Piece(NamedTuple):
+    shape: str  # a name in SHAPES
+    size: Triple
+    centre: Triple
+    colour: str = ""  # a name in PALETTE
+    bone: str = ""  # which moves it, in a figure
+    tilt: Triple = (0, 0, 0)  # degrees about each axis
 
 
 def empty_scene(seconds: float, fps: int = 24) -> Scene:
@@ -21,9 +45,9 @@ def empty_scene(seconds: float, fps: int = 24) -> Scene:
     scene.render.fps, scene.frame_end = fps, round(seconds * fps)
     assign(present(scene.view_settings), view_transform="Standard")
     scene.world = bpy.data.worlds.new("Sky")
-    _set_colour(scene.world, "Background", (0.45, 0.6, 0.85))
-    assign(sun := bpy.data.lights.new("Sun", "SUN"), energy=2.5)
-    add_object("Sun", sun).rotation_euler = math.radians(42), 0, math.radians(35)
+    _set_colour(scene.world, "Background", (0.5, 0.66, 0.9))
+    assign(sun := bpy.data.lights.new("Sun", "SUN"), energy=2.6, color=(1, 0.84, 0.62))
+    add_object("Sun", sun).rotation_euler = math.radians(46), 0, math.radians(25)
     return scene
 
 
@@ -55,26 +79,40 @@ def add_camera(scene: Scene, location: Triple = (0, 0, 0), lens: float = 50) -> 
 
 def solid(
     name: str,
-    shape: Shape,
+    shape: str,
     size: Triple,
     location: Triple,
     paint: Material | None,
     parent: Object | None = None,
     drop: float = 0,
 ) -> Object:
-    """Add a mesh of the given size. `drop` hangs it below its origin, as a limb."""
-    builder, matrix = bmesh.new(), Matrix.Translation((0, 0, -drop)) @ Matrix.Diagonal((*size, 1))
-    if shape == "box":
-        bmesh.ops.create_cube(builder, size=1, matrix=matrix)
-    elif shape == "ball":
-        bmesh.ops.create_icosphere(builder, subdivisions=2, radius=0.5, matrix=matrix)
-    else:
-        bmesh.ops.create_cone(builder, cap_ends=True, segments=14, radius1=0.5, radius2=0.5, depth=1, matrix=matrix)
-    mesh = bpy.data.meshes.new(name)
+    """Add a mesh of one shape. `drop` hangs it below its origin."""
+    obj = model(name, [Piece(shape, size, (0, 0, -drop))], location)
+    mesh_of(obj).materials.append(paint)
+    obj.parent = parent
+    return obj
+
+
+def model(name: str, pieces: Iterable[Piece], location: Triple = (0, 0, 0), degrees: float = 0) -> Object:
+    """Add one mesh that is made of all the pieces, turned by `degrees` about the vertical."""
+    obj = add_object(name, mesh := bpy.data.meshes.new(name), location)
+    obj.rotation_euler.z, builder = math.radians(degrees), bmesh.new()
+    weights = builder.verts.layers.deform.verify()
+    for shape, size, centre, colour, bone, tilt in pieces:
+        if colour and colour not in mesh.materials:
+            linear = Color([byte / 255 for byte in bytes.fromhex(PALETTE[colour])]).from_srgb_to_scene_linear()
+            mesh.materials.append(bpy.data.materials.get(colour) or material(colour, linear[:]))
+        matrix = Matrix.LocRotScale(centre, Euler([math.radians(angle) for angle in tilt]), size)
+        for vertex in SHAPES[shape](builder)["verts"]:
+            swell = 0.5 / (vertex.co.xy.length**4 + vertex.co.z**4) ** 0.25 if shape == "pill" else 1
+            vertex.co = matrix @ (swell * vertex.co)
+            if bone:
+                vertex[weights][(obj.vertex_groups.get(bone) or obj.vertex_groups.new(name=bone)).index] = 1
+            for face in vertex.link_faces:
+                face.material_index, face.smooth = max(0, mesh.materials.find(colour)), shape in ("egg", "pill")
     builder.to_mesh(mesh)
     builder.free()
-    mesh.materials.append(paint)
-    return add_object(name, mesh, location, parent)
+    return obj
 
 
 def keyed(owner: bpy_struct, path: str, values: Mapping[int, object], index: int = -1) -> None:
