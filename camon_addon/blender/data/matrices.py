@@ -11,7 +11,9 @@ from .keys.animation import moves_itself
 
 
 def to_array(matrix: Matrix) -> Floats:
-    return np.array([row[:] for row in matrix.copy()])  # without the copy, each row fetches the whole property again
+    """For a 4×4 matrix. The reader calls this for every mover on every frame, and `np.array(matrix)` is slow."""
+    rows = matrix.copy()  # or each row would fetch the whole property again
+    return np.array(rows[0][:] + rows[1][:] + rows[2][:] + rows[3][:]).reshape(4, 4)
 
 
 def world_matrix(obj: Object, known: Mapping[Object, Floats] = {}) -> Floats:

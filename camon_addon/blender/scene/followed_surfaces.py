@@ -1,7 +1,7 @@
 """The surfaces that are followed through a shot: finding those that change, and dividing their triangles."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from bpy.types import Depsgraph, Object
@@ -30,7 +30,8 @@ class SurfacePart:
         """Return this part in the pose of the whole surface's mesh."""
         if mesh.vertices is self._source:
             return self._part
-        return replace(self._part, vertices=mesh.vertices if self._used is None else mesh.vertices[self._used])
+        vertices = mesh.vertices if self._used is None else mesh.vertices.take(self._used, axis=0)
+        return Mesh(vertices, self._part.triangles, self._part.transparency)
 
 
 @dataclass

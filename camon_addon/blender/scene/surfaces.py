@@ -105,13 +105,17 @@ def _is_fog_material(material: Material | None) -> bool:
 def mesh_data(evaluated: Object) -> Iterator[bpy.types.Mesh]:
     """Give an evaluated object's mesh. In Edit Mode it has no arrays until it is converted."""
     mesh = mesh_of(evaluated)
-    if "position" in mesh.attributes and not mesh.is_editmode:
+    if _has_arrays(mesh):
         yield mesh
         return
     try:
         yield evaluated.to_mesh()
     finally:
         evaluated.to_mesh_clear()
+
+
+def _has_arrays(mesh: bpy.types.Mesh) -> bool:
+    return "position" in mesh.attributes and not mesh.is_editmode
 
 
 class MeshReader:
@@ -124,12 +128,17 @@ class MeshReader:
     def read(self, evaluated: Object) -> Mesh:
         if evaluated.type == "POINTCLOUD":
             return _beads(instance_of(PointCloud, evaluated.data))
+        if _has_arrays(data := mesh_of(evaluated)):  # as nearly always, and `with` is slow for every frame
+            return self._read_arrays(data)
         with mesh_data(evaluated) as data:
-            counts = (len(data.vertices), len(data.loops), len(data.polygons))
-            if counts != self._counts:
-                self._counts, self._triangles = counts, np.empty((len(data.loop_triangles), 3), dtype=np.int32)
-                data.loop_triangles.foreach_get("vertices", self._triangles.ravel())
-            return Mesh(_positions(data, counts[0]), self._triangles)
+            return self._read_arrays(data)
+
+    def _read_arrays(self, data: bpy.types.Mesh) -> Mesh:
+        counts = (len(data.vertices), len(data.loops), len(data.polygons))
+        if counts != self._counts:
+            self._counts, self._triangles = counts, np.empty((len(data.loop_triangles), 3), dtype=np.int32)
+            data.loop_triangles.foreach_get("vertices", self._triangles.ravel())
+        return Mesh(_positions(data, counts[0]), self._triangles)
 
 
 def _positions(data: bpy.types.Mesh | PointCloud, count: int) -> Floats:

@@ -157,9 +157,12 @@ def _read_settings(
             if scene.animation_data or any(changes):
                 yield from graph.visit(frames[1:], record)
             else:
-                for rows in (subject_rows, shot_rows, guides.matrices, track.frames):
+                for rows in (guides.matrices, track.frames):
                     rows *= len(frames)
-    return np.array(subject_rows), np.array(shot_rows)
+    copies = len(frames) // len(shot_rows)
+    # Without a type, numpy compares those of all the records, which is slow.
+    of_subjects, of_shot = np.array(subject_rows, subject_rows[0][0].dtype), np.array(shot_rows, shot_rows[0].dtype)
+    return of_subjects.repeat(copies, axis=0), of_shot.repeat(copies, axis=0)
 
 
 def _obstacles(cast: SceneMotion, still: dict[bool, list[PlacedMesh]], reach: Floats) -> Work[list[Obstacle]]:

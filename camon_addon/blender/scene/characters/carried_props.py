@@ -24,6 +24,8 @@ class CarriedProps:
 
     def loose(self, depsgraph: bpy.types.Depsgraph) -> set[bpy.types.Object]:
         """The members that are not carried on this frame."""
+        if not self._props:
+            return set()
         return attached_to((obj for obj in self._props if not self._is_held(obj, depsgraph)), self._carried)
 
     def _is_held(self, obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> bool:

@@ -18,6 +18,7 @@ from .bone_loads import OBJECT_ITSELF, bone_loads
 from .rest_front import AXES, Skeleton, axis_label, nearest_axis
 from .skinning import rig_matrix
 
+IDENTITY = np.eye(4)
 SHAPE_POINTS = 200  # of each surface, to tell whether the subject is round
 HOW_TO_SET = "If that is wrong, set Front under Subjects, or give --front."
 
@@ -59,7 +60,7 @@ class Facing:
         """The level front for a live camera, which calls this once a step in place of `record`."""
         self._roots, self._carriers, self._poses = [], [], []
         self.record(depsgraph, largest_part)
-        frames, posed = self._orientations(self._bones_front is not None)
+        frames, posed = self._orientations(self._bones_front is not None, self._turn_from_rest())
         rest = self._live[1] if self._live else self._rest_axes(frames)
         rotation, place = _posed_axes(posed, rest)[0], self._places()[0]
         self._live = self._live or (Heading(rotation, place, self._shape(rotation)), rest)
@@ -68,21 +69,22 @@ class Facing:
 
     def finish(self, name: str) -> tuple[Floats, str]:
         """The subject's axes on each frame, and what a report should say of its front, if anything."""
-        frames, posed = self._orientations(self._bones_front is not None)
+        turn = self._turn_from_rest()
+        frames, posed = self._orientations(self._bones_front is not None, turn)
         rest = self._rest_axes(frames)
         rotations = _posed_axes(posed, rest)
         if not tumbles(rotations):
             # The view leans with the object, as on a slope, but not with a pose.
             own_up = rest[1] if self._bones_front is None else AXES[nearest_axis(_usual_up(frames) + 0.3 * rest[1])]
-            return body_axes(-rotations[..., 1], frames @ own_up), self._note(name, rotations[0])
+            return body_axes(-rotations[..., 1], frames @ own_up), self._note(name, rotations[0], turn)
         fronts, rolls = Heading.of_whole_shot(rotations, self._places(), self._shape(rotations[0]))
-        note = f"{name!r} rolls, so its front is the way it travels." if rolls else self._note(name, rotations[0])
+        note = f"{name!r} rolls, so its front is the way it travels." if rolls else self._note(name, rotations[0], turn)
         return body_axes(fronts, np.broadcast_to(UP, fronts.shape)), note
 
-    def _note(self, name: str, first_axes: Floats) -> str:
+    def _note(self, name: str, first_axes: Floats, turn: Floats) -> str:
         if self._forward != "AUTO":
             return ""
-        frames, posed = self._orientations(of_armature=False)
+        frames, posed = self._orientations(of_armature=False, turn=turn)
         assumed = nearest_axis(_own_axes(frames, "NEG_Y")[0])
         if self._bones_front is None:
             reason = "has no bones that tell its front"
@@ -92,7 +94,7 @@ class Facing:
             return ""
         return f"By its bones, {name!r} faces its own {axis_label(found)}. {HOW_TO_SET}"
 
-    def _orientations(self, of_armature: bool) -> tuple[Floats, Floats]:
+    def _orientations(self, of_armature: bool, turn: Floats) -> tuple[Floats, Floats]:
         """Rotations (t, 3, 3) of the space in which the front is given: as the object has it, and with the pose."""
         frames, to_rig = _unscaled(np.array(self._carriers)), np.eye(3)
         if self._roots and not of_armature:
@@ -100,7 +102,7 @@ class Facing:
             # A root that only groups its parts, and lets them turn, says nothing.
             if np.ptp(roots, axis=0).max() > 1e-4 or np.ptp(frames, axis=0).max() < 1e-4:
                 to_rig, frames = frames[0].T @ roots[0], roots
-        return frames, frames @ to_rig.T @ self._turn_from_rest() @ to_rig
+        return frames, frames @ to_rig.T @ turn @ to_rig
 
     def _rest_axes(self, frames: Floats) -> Floats:
         """The front and the up at rest, as rows."""
@@ -138,10 +140,12 @@ class Facing:
             return np.eye(3)
         used, loads, from_rest = self._bones
         turns = _unscaled(np.array([pose[used] for pose in self._poses])) @ from_rest
-        mean, weights = np.eye(3), np.broadcast_to(loads, turns.shape[:2])
+        mean, weights, turns = np.eye(3), loads[None, None], turns.reshape(len(turns), -1, 9)
+        squares = np.einsum("tbi,tbi->tb", turns, turns)[:, None]
         for _ in range(5):
-            mean = nearest_rotation(np.einsum("tb,tbij->tij", weights, turns))
-            weights = loads / (0.05 + ((turns - mean[:, None]) ** 2).sum(axis=(2, 3)))
+            mean = nearest_rotation((weights @ turns).reshape(-1, 3, 3))
+            # Each bone's squared distance from the mean, whose own square is 3.
+            weights = loads / (0.05 + squares + 3 - 2 * mean.reshape(-1, 1, 9) @ turns.swapaxes(1, 2))
         return mean
 
 
@@ -173,7 +177,7 @@ def _pose_matrices(armature: bpy.types.Object) -> Floats:
     assert armature.pose
     values = np.empty((len(armature.pose.bones) + 1, 4, 4), dtype=np.float32)
     armature.pose.bones.foreach_get("matrix", values[:-1].ravel())
-    values[-1] = np.eye(4)
+    values[-1] = IDENTITY
     return values.transpose(0, 2, 1)
 
 

@@ -15,12 +15,12 @@ MEASURED_VERTICES = 1000
 
 
 def rig_matrix(rig: CharacterRig, depsgraph: Depsgraph) -> Floats:
-    matrix = np.eye(4)
-    for instancer in rig.instancers:
+    matrix = to_array(rig.armature.evaluated_get(depsgraph).matrix_world)
+    for instancer in reversed(rig.instancers):
         offset = np.eye(4)
         offset[:3, 3] = -np.array(present(instancer.instance_collection).instance_offset)
-        matrix = matrix @ to_array(instancer.evaluated_get(depsgraph).matrix_world) @ offset
-    return matrix @ to_array(rig.armature.evaluated_get(depsgraph).matrix_world)
+        matrix = to_array(instancer.evaluated_get(depsgraph).matrix_world) @ offset @ matrix
+    return matrix
 
 
 def group_names(surface: Surface) -> dict[int, str]:

@@ -7,8 +7,8 @@ import numpy as np
 from bpy.types import Collection, Depsgraph, Object, Scene
 
 from ....core.errors import CamOnError, unknown_name
-from ....geometry.arrays import Bools, Floats, hold_nearest, length, transform
-from ....geometry.body_samples import BodySamples, Crown, is_upright
+from ....geometry.arrays import Bools, Floats, Ints, hold_nearest, length, transform
+from ....geometry.body_samples import BodySamples, Crown, SampledPoses, is_upright
 from ....geometry.meshes import Mesh, join
 from ....geometry.rays.obstacles import PlacedMesh
 from ....shots.model import Head
@@ -22,6 +22,7 @@ from .head_tracks import HeadTracks
 from .heads import HeadFinder
 from .skinning import BoneRegion
 
+BATCH_FRAMES, BATCH_VERTICES = 32, 2_000_000
 MOST_HEADS_LONG = 15  # what is longer only carries a character, as a car does its driver
 
 
@@ -70,14 +71,13 @@ class SubjectTrack:
         self.facing = Facing(_root(roots), self._rig, bone, source.forward)
         self._head = HeadFinder(self._rig, self.members) if source.part != "WHOLE" or source.needs_eyes else None
         self._first_parts: set[str] = set()
-        self._layout: tuple[int, ...] = ()
-        self._points: list[Floats | None] = []
-        self._outlines: list[Floats | None] = []
-        self._eyes: list[Floats | None] = []
+        self._layout: list[tuple[int, int]] = []
+        self._is_sampled: list[bool] = []  # for each frame
+        self._waiting: list[list[PlacedMesh]] = []
+        self._sampled: list[SampledPoses] = []
         self._largest = np.eye(4)
         self.heads = HeadTracks()
         self._crown: Crown | None = None  # for a figure whose head has no name
-        self._crowns: list[Floats | None] = []
         self._length = 0.0
 
     def _bone_region(self, target: Object | Collection, bone: str, scene: Scene) -> BoneRegion:
@@ -98,58 +98,63 @@ class SubjectTrack:
             return self._region.triangles(surface, mesh, depsgraph)
         if self._head:
             self._head.consider(surface, mesh, depsgraph)
-        if all(points is None for points in self._points):  # on the first frame on which it shows
+        if not self._layout:  # on the first frame on which it shows
             self.facing.weigh(surface, mesh)
         return np.ones(len(mesh.triangles), dtype=bool)
 
     def record(self, depsgraph: Depsgraph, parts: list[PlacedMesh]) -> None:
-        vertices = [transform(part.matrix, part.mesh.vertices) for part in parts]
-        layout = tuple(size for part in parts for size in (len(part.mesh.vertices), len(part.mesh.triangles)))
+        layout = [(len(part.mesh.vertices), len(part.mesh.triangles)) for part in parts]
         if parts and layout != self._layout:
-            self._resample(parts, vertices, layout)
-        points = extremes = eyes = crown = None
-        if parts and layout == self._layout:
-            joined, self._largest = np.concatenate(vertices), parts[self._largest_index].matrix
-            points, extremes, eyes = self._samples.read(joined)
-            crown = self._crown and self._crown.centre(joined)
-        shown = extremes is not None and np.ptp(extremes, axis=0).any()
-        self._points.append(points if shown else None)
-        self._outlines.append(extremes)
-        self._eyes.append(eyes)
-        self._crowns.append(crown)
+            self._sample_waiting()
+            self._resample(parts, layout)
+        self._is_sampled.append(bool(parts) and layout == self._layout)
+        if self._is_sampled[-1]:
+            self._waiting.append(parts)
+            self._largest = parts[self._largest_index].matrix
+            if len(self._waiting) >= self._batch:
+                self._sample_waiting()
         self.facing.record(depsgraph, self._largest)
 
-    def _resample(self, parts: list[PlacedMesh], vertices: list[Floats], layout: tuple[int, ...]) -> None:
-        meshes = [Mesh(world, part.mesh.triangles) for part, world in zip(parts, vertices, strict=True)]
+    def _sample_waiting(self) -> None:
+        """Frames are sampled in batches, since numpy's overhead outweighs its work on a single one."""
+        if self._waiting:
+            self._sampled.append(self._samples.read(self._waiting))
+            self._waiting = []
+
+    def _resample(self, parts: list[PlacedMesh], layout: list[tuple[int, int]]) -> None:
+        meshes = [Mesh(transform(part.matrix, part.mesh.vertices), part.mesh.triangles) for part in parts]
         body = join(meshes)
         if body.normals().any():  # not scaled to nothing
-            self._layout = layout
-            self._largest_index = int(np.argmax([length(np.ptp(world, axis=0)) for world in vertices]))
+            self._layout, self._batch = layout, min(BATCH_FRAMES, BATCH_VERTICES // len(body.vertices))
+            self._largest_index = int(np.argmax([length(np.ptp(mesh.vertices, axis=0)) for mesh in meshes]))
             # The head is found again by the parts that were there at first, or a prop would shift it.
             self._first_parts = self._first_parts or {part.name for part in parts}
             lasting = [mesh for part, mesh in zip(parts, meshes, strict=True) if part.name in self._first_parts]
             figure = join(lasting or meshes)
-            self._samples = BodySamples(body, self._source.part, self._head and self._head.box(figure))
             if self._crown or (not self._length and not self._region and is_upright(body)):
                 self._crown = Crown(body, figure.bounds)
+            self._samples = BodySamples(body, self._source.part, self._head and self._head.box(figure), self._crown)
             self._length = self._length or float(np.ptp(body.bounds, axis=0).max())
 
     def finish(self, first: int, last: int) -> Body:
-        present = np.array([points is not None for points in self._points])
+        self._sample_waiting()
+        present, sampled = np.array(self._is_sampled), self._sampled
+        present[present.copy()] = [size for each in sampled for size in np.ptp(each.outline, axis=1).any(axis=1)]
         if not present.any():
             raise CamOnError(
                 f"Subject {self._source.name!r} has no geometry that renders in {frames_label(first, last)}. "
                 "Pick an object in this scene that has faces, or a parent of one, and enable it for rendering."
             )
         held = hold_nearest(present)
-        points, outline, eyes = (
-            np.array([rows[i] for i in held]) for rows in (self._points, self._outlines, self._eyes)
-        )
+        rows = (np.cumsum(self._is_sampled) - 1)[held]
+        points = np.ascontiguousarray(np.concatenate([each.points for each in sampled])[rows])
+        outline = np.concatenate([each.outline for each in sampled])[rows]
+        anchor = _joined([each.eyes for each in sampled], rows) if self._source.needs_eyes else None
         axes, front_note = self.facing.finish(self._source.name)
-        anchor, head = eyes if self._source.needs_eyes else None, self._own_head(-axes[held, :, 1], present)
+        head = self._own_head(-axes[held, :, 1], present, _joined([each.crown for each in sampled], rows))
         return Body(points, outline, axes[held], present, anchor, front_note, head)
 
-    def _own_head(self, front: Floats, present: Bools) -> Head | None:
+    def _own_head(self, front: Floats, present: Bools, crown: Floats | None) -> Head | None:
         name, tracks = self._source.name, list(self.heads.tracks.values())
         if region := self._region:
             tracks = [track for track in tracks if region.has_bone(track.carrier.bone)]
@@ -159,10 +164,14 @@ class SubjectTrack:
         heads = list(filter(None, (track.path(len(present)).as_head(name) for track in tracks)))
         if len(heads) == 1 and 2 * MOST_HEADS_LONG * max(heads[0].half_width, heads[0].half_height) > self._length:
             return replace(heads[0], front=front, present=heads[0].present & present)
-        if heads or not self._crown:
+        if heads or self._crown is None or crown is None:
             return None
-        centre = np.array([self._crowns[index] for index in hold_nearest(present)])
-        return Head(name, centre, front, present, self._crown.half_width, self._crown.half_height)
+        return Head(name, crown, front, present, self._crown.half_width, self._crown.half_height)
+
+
+def _joined(batches: list[Floats | None], rows: Ints) -> Floats | None:
+    found = [batch for batch in batches if batch is not None]
+    return np.concatenate(found)[rows] if found else None
 
 
 def _root(objects: list[Object]) -> Object | None:
