@@ -17,6 +17,7 @@ FRAMING_FAULTS = ("size", "group", "visibility")
 LONG_SECONDS = 1.5  # or a third of the shot
 MOST_FRAMES = 120  # that are looked at
 CURED = 90  # per cent of the frames at fault: a moment's brush with the camera should not decide the lens
+AT_EASE = 1.5  # clearances from a wall
 CROPPED_ON_PURPOSE = 0.95  # a size
 
 
@@ -40,7 +41,9 @@ def advised_lens(take: Take, stretches: Sequence[Stretch]) -> int | None:
     if is_cramped.sum() * stride < min(LONG_SECONDS * shot.fps, shot.frame_count / 3):
         return None
     zooms = shot.lens.zoom[frames, 1] / shot.lens.zoom[0, 1] * length(take.rotations[frames, :, 1])
-    longest, usually = np.percentile((shot.focal_length * zooms / excess)[is_cramped], [100 - CURED, 50])
+    # The camera has squeezed up to the walls, and would rather not.
+    squeeze = 1 + (AT_EASE * guide.clearance - take.gaps[frames]).clip(min=0) / length(outwards)
+    longest, usually = np.percentile((shot.focal_length * zooms / excess / squeeze)[is_cramped], [100 - CURED, 50])
     # A camera that cannot fit the subjects anyway lets them come closer than it would with the widest lens.
     longest = max(longest, min(USUAL_LENSES[0], usually))
     widest_now = shot.focal_length * np.exp(shot.motion.zoom_range[0]) if shot.motion.zoom_range else np.inf

@@ -1,10 +1,12 @@
 """Dolly motion: the camera moves along a straight track."""
 
+from itertools import combinations
+
 import numpy as np
 
 from ...core.progress import Work
 from ...geometry.arrays import TINY, Floats, Ints, length, unit
-from ...geometry.rotations import wrap
+from ...geometry.rotations import angles_of, wrap
 from ..model import Route
 from ..scene import ShotScene
 from ..search.path_cost import framing_cost, surroundings
@@ -14,7 +16,8 @@ from .timing import Timing, steps_with_a_reason
 LEAST_TRAVEL = 0.2  # of its distance from the subjects, if it never pauses: a dolly shot should be seen to move
 BRIEF_SECONDS = 0.5  # a shorter shot need not travel as far
 STEADY = (1 / 3, 2 / 3)  # the timing genes of a constant speed
-BEST_ENDS = 8  # viewpoints at each end that are tried in all pairs
+BEST_ENDS = 8  # viewpoints at each end and half-way that are tried in all pairs
+SECTOR = np.radians(30)  # each gives only one of them
 
 
 def plan(scene: ShotScene) -> Work[Route]:
@@ -41,12 +44,12 @@ class DollyTrack(Support):
     def seeds(self) -> Floats:
         guide, travel = self.scene.guide, self._origins[1] - self._origins[0]
         first, last = (self.rings(frame, guide.centre[frame], guide.distance[frame]) for frame in self._end_frames)
-        best_first, best_last = map(self._best_viewpoints, self._end_frames)
-        far = self.overviews()
+        best = [self._best_viewpoints(frame) for frame in np.linspace(self._end_frames[0], self._end_frames[1], 3).astype(int)]
+        best_first, best_last, far = best[0], best[-1], self.overviews()
         pairs = [
             (first, last),
             *((first[:, 0], np.roll(last[:, 0], turn, axis=1)) for turn in (-1, 1)),
-            np.broadcast_arrays(best_first[:, None], best_last),
+            *(np.broadcast_arrays(early[:, None], late) for early, late in combinations(best, 2)),
             *((ends, ends + share * travel) for ends, share in ((best_first, 0.3), (best_first, 1))),
             *((ends - share * travel, ends) for ends, share in ((best_last, 0.3), (best_last, 1))),
             (far - travel / 4, far + travel / 4),
@@ -62,11 +65,13 @@ class DollyTrack(Support):
     def _best_viewpoints(self, frame: int) -> Floats:
         scene, frames, eyes = self.scene, np.array([frame]), np.unique(self.viewpoints(frame).round(9), axis=0)[None]
         costs = framing_cost(scene, frames, eyes, scene.aim(frames, eyes)) + surroundings(scene, frames, eyes).cost
-        return eyes[0, np.argsort(costs[0], kind="stable")[:BEST_ENDS]]
+        ranked = eyes[0, np.argsort(costs[0], kind="stable")]
+        sectors = angles_of(ranked - scene.guide.centre[frame])[0] // SECTOR
+        return ranked[np.sort(np.unique(sectors, return_index=True)[1])[:BEST_ENDS]]
 
     def eyes(self, genes: Floats, frames: Ints) -> Floats:
-        start = self.place(genes[:, :3] - genes[:, 3:6], self._origins[0])
-        end = self.place(genes[:, :3] + genes[:, 3:6], self._origins[1])
+        start = self.place(genes[:, :3] - genes[:, 3:6], self._end_frames[0])
+        end = self.place(genes[:, :3] + genes[:, 3:6], self._end_frames[1])
         distance = (length(start - self._origins[0]) + length(end - self._origins[1])) / 2
         # The nudge gives a direction to a track of no length.
         track = end - start + 1e-4 * ((start - self._origins[0]) @ np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 0]]))

@@ -8,7 +8,7 @@ from ...geometry.curves import smoothed
 from ...geometry.rotations import angles_of, direction_of, wrap
 from ..model import Route
 from ..scene import ShotScene
-from .supports import ASIDE_STEPS, POLAR_STEPS, RISES, Support
+from .supports import ASIDE_STEPS, POLAR_STEPS, Support
 from .timing import Timing
 
 EASE_SHARE = 0.2  # of a sweep, at each end: the top speed then stays within a quarter of the mean
@@ -16,9 +16,10 @@ WHOLE_TURN_TOLERANCE = np.radians(0.5)
 PIVOT_SECONDS = 0.5
 ON_THE_SPOT = 0.15  # frame heights, within which a subject only sways or dances
 FARTHEST = 0.7  # the logarithm of camera distances
-RADII = (1.0, 0.7, 0.5, 0.35, 0.24, 0.16, 0.1)  # to start from, in camera distances
-SECTOR = np.radians(30)  # the most that it turns between the frames that are judged
-CLOCKWISE = 0.05  # only breaks the tie between the two directions
+RADII = np.array([1.0, 0.7, 0.5, 0.35, 0.24, 0.16, 0.1])  # to start from, in camera distances
+SECTOR = np.radians(20)  # the most that it turns between the frames that are judged
+STEEPEST = np.radians(40)  # unless asked for: overhead, an orbit would dodge obstacles by only spinning
+CLOCKWISE = 0.1  # only breaks the tie between the two directions
 # Each multiplies its error, not the square, so that nothing short of a wall or a limit bends the orbit at all.
 OFF_THE_VIEW = 150.0  # radians
 LEFT_BEHIND = 25.0  # the share of the subjects' travel that the pivot does not follow
@@ -59,11 +60,11 @@ class Orbit(Support):
     def seeds(self) -> Floats:
         scene, seeds = self.scene, []
         for direction in (1, -1):
-            for radius in RADII:
+            for radius in RADII * self.ring_radius(scene.guide.scale) / scene.guide.scale:
                 azimuth, elevation = self.preferred_angles(0, radius * scene.guide.scale)
-                grid = np.meshgrid(azimuth + self.azimuths[:: 2 if radius > 0.5 else 3], elevation + RISES[::2])
+                grid = np.meshgrid(azimuth + self.azimuths[:: 1 if radius > 0.6 else 3], [elevation, STEEPEST * 0.8])
                 angles = [*np.reshape(grid, (2, -1)).T, *([] if self._view is None else [self._view])]
-                lags = (0, 1) if radius < 0.5 and self.steps[4] else (0,)
+                lags = (0, 1) if radius < 0.45 and self.steps[4] else (0,)
                 seeds += [(*each, np.log(radius), direction, lag) for each in angles for lag in lags]
             for pin in scene.shot.pins:
                 azimuth, *rest = self.polar(pin.eye[None], self._pivot[pin.frame])[0]
@@ -88,7 +89,10 @@ class Orbit(Support):
         return aims
 
     def own_cost(self, genes: Floats) -> Floats:
-        off_view = 0 if self._view is None else np.abs(wrap(genes[:, :2] - self._view)).sum(axis=1)
+        if self._view is None:
+            off_view = (np.abs(genes[:, 1]) - STEEPEST).clip(min=0) * (not self.scene.shot.pins)
+        else:
+            off_view = np.abs(wrap(genes[:, :2] - self._view)).sum(axis=1)
         return OFF_THE_VIEW * off_view + LEFT_BEHIND * np.abs(genes[:, 4]) + CLOCKWISE * (genes[:, 3] < 0)
 
     def route(self, genes: Floats) -> Route:

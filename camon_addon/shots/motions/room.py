@@ -59,3 +59,14 @@ def short_of_walls(scene: ShotScene, frame: int, places: Floats) -> Floats:
     margin = 1.1 * scene.guide.clearance / np.abs(hits.facing[0]).clip(min=0.4) / length(places - centre).clip(min=1e-9)
     shares = np.where(hits.fractions[0] < 1, np.maximum(hits.fractions[0] - margin, hits.fractions[0] / 2), 1)
     return centre + shares[:, None] * (places - centre)
+
+
+def clear_of_walls(scene: ShotScene, frame: int, places: Floats) -> Floats:
+    """Push places (n, 3) out to the clearance from nearby surfaces. A search then slides along a wall."""
+    places, near, room = places.copy(), np.arange(len(places)), scene.guide.clearance
+    for _ in range(3 if scene.shot.motion.avoid_obstacles else 0):  # a corner has two walls and a ceiling
+        gaps, offsets = (found[0] for found in scene.world.nearest(np.array([frame]), places[None, near], room))
+        places[near] += unit(offsets) * (1.001 * room - gaps).clip(min=0)[:, None]
+        if not len(near := near[gaps < room]):
+            break
+    return places

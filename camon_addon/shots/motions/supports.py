@@ -9,7 +9,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from ...core.progress import Progress, Work
-from ...geometry.arrays import TINY, Floats, Ints, length
+from ...geometry.arrays import TINY, Floats, Ints, interpolate, length
 from ...geometry.rotations import angles_of, direction_of
 from ...optimize.pattern_search import PatternSearch
 from ..model import Route
@@ -17,16 +17,19 @@ from ..reach import overview_distance
 from ..scene import ShotScene
 from ..search.path_cost import WALLED_OFF, cost_in_the_open, cost_of_obstacles, framing_cost, surroundings
 from ..search.pins import onto_pins
-from .room import Room, short_of_walls
+from .room import Room, clear_of_walls, short_of_walls
 
 AZIMUTHS = 24
 RISES = np.radians([0, 14, 40])  # of the rings of set-ups, above the preferred elevation
 POLAR_STEPS = (0.15, 0.08, 0.12)  # the first steps in azimuth, elevation and the logarithm of the distance
 ASIDE_STEPS = (0.04, 0.04)  # and in a held aim, in frame units
+STRIDE_STEP, RADIUS_STEP = 1.25, 1.12  # factors
 SHORTLIST, BATCH = 32, 64  # set-ups
 DISTINCT = 0.4  # of their distance from the subjects: set-ups that are closer together lead to the same answer
-STAGES = ((5, 4), (3, 5), (1, 9))  # how many set-ups are improved, and by how many steps
-HOPELESS = 3.0, 1.0  # a factor on the best cost and a margin, beyond which a set-up is given up
+# How many set-ups are improved, by how many steps, and whether only after finding trouble that was overlooked.
+STAGES = ((5, 4, False), (3, 5, False), (2, 7, False), (2, 5, True), (2, 5, True))
+SURPRISE = 3.0  # the cost of a frame that is worth sampling
+HOPELESS = 2.0, 0.1  # a factor on the best cost and a margin, beyond which a set-up is given up
 
 
 class Support(ABC):
@@ -60,20 +63,23 @@ class Support(ABC):
     def best_route(self) -> Work[Route]:
         shortlist = yield from self._shortlist(self.seeds(), self.frames_at(1, 6))
         frames, done = self.frames_at(2.5, 24), 0
-        shortlist = shortlist[np.argsort(self._cost(frames, shortlist, np.full(len(shortlist), np.inf)), kind="stable")]
+        shortlist = shortlist[np.argsort(self._cost(frames, shortlist), kind="stable")]
         search = PatternSearch(self._distinct(shortlist, frames), np.array(self.steps), self._rng)
-        for stage, (count, steps) in enumerate(STAGES):
+        search.rate(partial(self._cost, frames))
+        for stage, (count, steps, is_optional) in enumerate(STAGES):
+            search.keep(np.argsort(search.costs, kind="stable")[:count])
             if stage:  # trouble between the sampled frames would otherwise go unseen
-                frames = np.union1d(frames, self._overlooked(search.points[search.costs.argmin()], frames))
-                search.widen(0.25)
-            search.rate(partial(self._cost, frames))
-            best = np.argsort(search.costs, kind="stable")[:count]
-            factor, margin = HOPELESS
-            search.keep(best[search.costs[best] <= (factor * search.costs.min() + margin if stage else np.inf)])
+                search.keep(np.flatnonzero(search.costs <= HOPELESS[0] * search.costs[0] + HOPELESS[1]))
+                overlooked = self._overlooked(search.points[:2], frames)
+                if is_optional and not len(overlooked):
+                    break
+                frames = np.union1d(frames, overlooked)
+                search.widen(0.5 if len(overlooked) else 0.1)
+                search.rate(partial(self._cost, frames))
             for _ in range(steps):
-                yield Progress((done := done + 1) / (1 + sum(steps for _, steps in STAGES)), "Placing the camera")
+                yield Progress((done := done + 1) / (1 + sum(each[1] for each in STAGES)), "Placing the camera")
                 search.advance(partial(self._cost, frames))
-        return self.route(search.points[0])
+        return self.route(search.points[self._cost(np.union1d(frames, self._dense_frames), search.points).argmin()])
 
     def _shortlist(self, seeds: Floats, frames: Ints) -> Work[Floats]:
         """Return the best seeds. Rays go only to those that are good enough without obstacles."""
@@ -100,31 +106,44 @@ class Support(ABC):
         cost = cost_in_the_open(self.scene, frames, eyes, self.aims(genes, frames, eyes)) + self.own_cost(genes)
         return cost + WALLED_OFF * self._room.share_outside(frames, eyes) ** 4
 
-    def _cost(self, frames: Ints, genes: Floats, ceilings: Floats) -> Floats:
+    def _cost(self, frames: Ints, genes: Floats, ceilings: Floats | float = np.inf) -> Floats:
         eyes = self.eyes(genes, frames)
         bounds = self._lower_bounds(frames, genes, eyes)
         return bounds + cost_of_obstacles(self.scene, frames, eyes, ceilings - bounds)
 
+    @cached_property
+    def _dense_frames(self) -> Ints:
+        return self.frames_at(15, 400)
+
     def _overlooked(self, genes: Floats, sampled: Ints) -> Ints:
-        """Return the costliest frame in each sixth of the shot, where it is clearly worse than those sampled."""
-        frames = np.union1d(self.frames_at(12, 600), sampled)
-        eyes = self.eyes(genes[None], frames)
-        costs = framing_cost(self.scene, frames, eyes, self.aims(genes[None], frames, eyes))[:, 0]
-        costs += surroundings(self.scene, frames, eyes).cost[:, 0]
-        surprises = costs - 1.5 * np.interp(frames, sampled, costs[np.isin(frames, sampled)]) - 1
-        worst = [part[surprises[part].argmax()] for part in np.array_split(np.arange(len(frames)), 6) if len(part)]
-        return frames[worst][surprises[worst] > 0]
+        """Return each path's costliest frame in each sixth of the shot, if it is clearly worse than those sampled."""
+        frames = np.union1d(self._dense_frames, sampled)
+        eyes = self.eyes(genes, frames)
+        costs = framing_cost(self.scene, frames, eyes, self.aims(genes, frames, eyes))
+        costs += surroundings(self.scene, frames, eyes).cost
+        surprises = costs - 1.5 * interpolate(frames, sampled, costs[np.isin(frames, sampled)]) - SURPRISE
+        parts = (part for part in np.array_split(np.arange(len(frames)), 6) if len(part))
+        worst = np.array([part[surprises[part].argmax(axis=0)] for part in parts])
+        return frames[worst[np.take_along_axis(surprises, worst, axis=0) > 0]]
 
     def frames_at(self, a_second: float, most: int) -> Ints:
-        """Return evenly spread frames, and the pinned ones."""
-        shot = self.scene.shot
-        count = int(np.clip(shot.frame_count / shot.fps * a_second * self.scene.guide.pace, 6, most))
-        return np.union1d(np.linspace(0, shot.frame_count - 1, count).round().astype(int), shot.pinned_frames)
+        """Return evenly spread frames, and the pinned ones. A slightly longer shot gets the same but for the last."""
+        shot, last = self.scene.shot, self.scene.shot.frame_count - 1
+        count = np.clip(shot.frame_count / shot.fps * a_second * self.scene.guide.pace, 6, most)
+        stride = max(1, _rounded_up(shot.frame_count / count, STRIDE_STEP))
+        return np.union1d(np.arange(0, last - stride / 2, stride).round().astype(int), [0, last, *shot.pinned_frames])
 
-    def place(self, polar: Floats, origin: Floats) -> Floats:
-        """Turn azimuths, elevations and logarithms of the distance (n, 3) into places that the camera may take."""
+    def ring_radius(self, distance: float) -> float:
+        """Round a distance, so that a slightly different size is searched for in the same places."""
+        radius = float(self.scene.guide.radii.max())
+        return radius * _rounded_up(distance / radius, RADIUS_STEP)
+
+    def place(self, polar: Floats, frame: int) -> Floats:
+        """Turn azimuths, elevations and logarithms of the distance (n, 3) from the subjects into allowed places."""
+        origin = self.scene.guide.centre[frame]
         places = origin + self.scene.guide.scale * np.exp(polar[:, 2:3]) * direction_of(polar[:, 0], polar[:, 1])
-        return self.scene.confines.project(np.zeros(1, int), places.clip(*self._search_box)[None])[0]
+        places = clear_of_walls(self.scene, frame, places.clip(*self._search_box))
+        return self.scene.confines.project(np.array([frame]), places[None])[0]
 
     def polar(self, places: Floats, origin: Floats) -> Floats:
         """The inverse of `place`. Goals mostly care about one of these coordinates each, which helps the search."""
@@ -150,7 +169,7 @@ class Support(ABC):
 
     def rings(self, frame: int, centre: Floats, distance: float, rises: Floats = RISES) -> Floats:
         """Return places (2, rises, azimuths, 3) round a centre: as they are, and drawn in front of any walls."""
-        azimuth, elevation = self.preferred_angles(frame, distance)
+        azimuth, elevation = self.preferred_angles(frame, distance := self.ring_radius(distance))
         places = centre + distance * direction_of(azimuth + self.azimuths, (elevation + rises[:, None]).clip(max=1.55))
         return np.stack([places, short_of_walls(self.scene, frame, places.reshape(-1, 3)).reshape(places.shape)])
 
@@ -170,3 +189,8 @@ class Support(ABC):
         middle = (guide.centre.min(axis=0) + guide.centre.max(axis=0)) / 2
         frame, farthest = int(length(guide.centre - middle).argmin()), overview_distance(self.scene.shot, guide)
         return np.reshape([self.rings(frame, middle, share * farthest, RISES[:2]) for share in (0.4, 0.8)], (-1, 3))
+
+
+def _rounded_up(value: float, factor: float) -> float:
+    """Return the next power of the factor."""
+    return float(factor ** np.ceil(np.log(value) / np.log(factor)))

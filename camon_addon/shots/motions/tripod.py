@@ -34,16 +34,16 @@ class Tripod(Support):
     def __init__(self, scene: ShotScene) -> None:
         super().__init__(scene)
         self._holds_aim, self._watched = scene.shot.motion.kind.holds_aim, self.frames_at(1, 6)
-        self._origin = scene.guide.centre[scene.shot.frame_count // 2]
+        self._half_way = scene.shot.frame_count // 2
         self.steps = POLAR_STEPS + ASIDE_STEPS * self._holds_aim
 
     def seeds(self) -> Floats:
         frames = np.linspace(0, self.scene.shot.frame_count - 1, 3).astype(int)
         places = np.concatenate([self.overviews(), *map(self.viewpoints, frames)])
-        return np.pad(self.polar(places, self._origin), ((0, 0), (0, len(self.steps) - 3)))
+        return np.pad(self.polar(places, self.scene.guide.centre[self._half_way]), ((0, 0), (0, len(self.steps) - 3)))
 
     def eyes(self, genes: Floats, frames: Ints) -> Floats:
-        return np.broadcast_to(self.place(genes, self._origin), (len(frames), len(genes), 3))
+        return np.broadcast_to(self.place(genes, self._half_way), (len(frames), len(genes), 3))
 
     def aims(self, genes: Floats, frames: Ints, eyes: Floats) -> Floats:
         aims = self.scene.aim(frames, eyes)

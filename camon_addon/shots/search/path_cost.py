@@ -13,6 +13,7 @@ CROSSING = 1000.0
 CRAMPED = 300.0  # a mounted camera gets no later chance to back away from a wall
 WALLED_OFF = 400.0  # for never seeing the subjects, which is far worse than any crop
 PIN = 500.0  # multiplies the square of the miss, in camera distances
+FRONT_BIASES = 3.0  # so that a search which stops a little short still settles a tie the same way
 TRAVEL, TURN, OVER_LIMIT = 0.1, 0.5, 100.0
 
 
@@ -26,7 +27,7 @@ class Surroundings(NamedTuple):
 
 def framing_cost(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats) -> Floats:
     """Return the part (t, n) of each place's cost that takes no rays."""
-    return costs.composition_cost(scene, frames, eyes, aims) + front_bias(scene, frames, eyes)
+    return costs.composition_cost(scene, frames, eyes, aims) + FRONT_BIASES * front_bias(scene, frames, eyes)
 
 
 def surroundings(scene: ShotScene, frames: Ints, eyes: Floats) -> Surroundings:
