@@ -64,7 +64,9 @@ class BodySamples:
             mesh, end = placed[0].mesh, start + len(placed[0].mesh.vertices)
             own = slice(*np.searchsorted(self._used, [start, end]))
             rows, is_rigid = self._used[own] - start, all(each.mesh is mesh for each in placed)
-            vertices = np.array([each.mesh.vertices.take(rows, axis=0) for each in (placed[:1] if is_rigid else placed)])
+            vertices = np.array(
+                [each.mesh.vertices.take(rows, axis=0) for each in (placed[:1] if is_rigid else placed)]
+            )
             matrices = np.array([each.matrix for each in placed])
             columns[..., own], start = transform(matrices, vertices.astype(float)).swapaxes(1, 2), end
         candidates = _blended(columns, self._part) if self._part else columns.take(self._spread, axis=2)

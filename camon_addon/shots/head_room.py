@@ -6,7 +6,7 @@ from ..geometry.arrays import Floats
 from .model import Head, Subject
 
 LARGEST_WHOLE_HEAD = 0.8  # of the frame's height: a closer shot crops the crown
-HIGHEST_CROWN = 0.95
+HIGHEST_CROWN = 0.92
 # Each pairs the head's share of the frame's height with a value in frame units.
 EYE_LINE = ((0.1, 0.25), (0.5, 0.62))
 LOOKING_ROOM = ((0.02, 0.07, 0.5), (0.0, 0.055, 0.11))

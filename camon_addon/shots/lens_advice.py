@@ -9,7 +9,6 @@ from .goals.size import SizeInFrame
 from .goals.visibility import FRAME_MARGIN, FULLY_VISIBLE
 from .model import Shot
 from .report import Stretch
-from .scene import CameraBatch
 from .take import Take
 
 USUAL_LENSES = (10, 12, 14, 16, 18, 20, 24, 28, 35, 40, 50, 70, 85, 100, 135, 200, 300, 400)  # millimetres
@@ -60,7 +59,7 @@ def lens_note(shot: Shot, lens: int | None) -> list[str]:
 def _excess(take: Take, frames: Ints) -> tuple[Floats, Bools]:
     """Return by what factor the picture is magnified too much, and whether that is enough to spoil it."""
     shot = take.scene.shot
-    cameras = CameraBatch(take.scene, frames, take.eyes[frames, None], take.rotations[frames, None])
+    cameras = take.cameras(frames)
     too_large, too_wide = np.ones((2, len(frames)))
     sized = [(cameras.group_bounds, shot.goals["group"].wanted, shot.goals["group"].weight)]
     for subject, (low, high) in zip(shot.subjects, cameras.bounds, strict=True):

@@ -13,6 +13,7 @@ REST_SECONDS = 1.0  # a shorter pause is part of the action
 # In frame heights.
 SWAYS = (0.06, 0.02, 0.006, 0.002)  # how far a resting subject moves in that time; the finer ones are for slow walkers
 MOST_DRIFT = 0.15  # how far it moves in a whole rest
+RESIZING = 0.7  # frame heights that a subject is taken to move by when it grows by a factor of e
 MOST_TURN = 0.15  # of the view that the View Angle goal asks for, in radians
 
 
@@ -38,7 +39,7 @@ def stillness_of(shot: Shot, masses: Floats, frame_height: Floats) -> Stillness:
     held, cues = np.zeros(shot.frame_count - 1, dtype=bool), _cues(shot)
     for first, last in shot.holds:
         held[first:last] = True
-    rests = ~cues
+    rests = ~cues & _stays(RESIZING * np.log(frame_height)[:, None], shot.fps)
     for subject, mass in zip(shot.subjects, masses, strict=True):
         asked_view = subject.wanted_view * (subject.importance("view") > 0)[:, None] * MOST_DRIFT / MOST_TURN
         is_still = _stays(subject.centre / np.median(frame_height), shot.fps) & _stays(asked_view, shot.fps)

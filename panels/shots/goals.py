@@ -13,6 +13,7 @@ from ...camon_addon.blender.properties.subject import CamOnSubject
 from ...camon_addon.blender.scene.characters.rest_front import axis_label, front_from_bones, nearest_axis
 from ...camon_addon.blender.scene.members import main_rig
 from ...camon_addon.shots.goals import PICTURE_GOALS, SHOT_GOALS, SUBJECT_GOALS, GoalKind
+from ...camon_addon.shots.solvers import SOLVERS
 from ...operators.shots.editing import GRID_LINES
 from ..base import ItemList, ShotPanel, list_with_buttons, preset_row, properties
 
@@ -92,8 +93,8 @@ class CAMON_PT_goals(ShotPanel):
 def _draw_picture_goals(layout: UILayout, shot: CamOnShot) -> None:
     layout.separator(type="LINE")
     column = layout.column(align=True)
-    column.use_property_split = False
-    column.label(text="Picture")
+    column.use_property_split, column.active = False, SOLVERS[shot.solver].composes
+    column.label(text="Picture" if column.active else "Picture: only with the Hybrid solver")
     for kind in PICTURE_GOALS:
         row = column.split(factor=0.76, align=True)
         row.prop(shot, kind.switch)

@@ -70,6 +70,7 @@ def test_several_subjects_are_all_shown_and_weight_counts(scene):
     friend = scenes.hero((0, 2.5, 0), "Friend")
     shot = api.add_shot([hero, friend])
     shot.subjects[1].weight, shot.use_group = 4, False
+    shot.use_room = False  # looking room would shift both
     for subject in shot.subjects:
         subject.use_size, subject.use_view, subject.elevation = True, True, 0
     report = api.solve_shot(shot)

@@ -8,16 +8,16 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 from support import colonnade, scenes
-from support.footage import causes, keys_of, watch
+from support.footage import causes, keys_of, watch, without_picture_goals
 
 from camon_addon import api
 
 BOTH_SOLVERS = pytest.mark.parametrize("solver", ["hybrid", "reactive"])
 
 
-def test_default_shot_is_framed_level_and_sparsely_keyed(scene):
+def test_a_shot_among_pillars_is_framed_level_and_sparsely_keyed(scene):
     hero = colonnade.build()
-    report = api.solve_camera(hero)
+    report = api.solve_shot(without_picture_goals(api.add_shot(hero)))
     footage = watch(hero, step=0.5)
     assert report.visibility > 0.995
     assert (footage.crossings, report.cuts, report.weak_stretches) == (0, (), ())
@@ -48,7 +48,7 @@ def test_two_whole_orbits_turn_smoothly(scene, mode):
     hero, camera = scenes.stage()
     camera.rotation_mode, scene.frame_end = mode, 150
     shot = api.add_shot(hero)
-    shot.subjects[0].use_view = True
+    shot.subjects[0].use_view, shot.use_room = True, False  # without looking room, the hero stays in the middle
     scenes.animate(shot.subjects[0], "azimuth", {1: 0, 150: 4 * math.pi})
     api.solve_shot(shot)
     footage = watch(hero, step=0.5)

@@ -92,7 +92,9 @@ def test_whole_body_presets_give_their_size_height_and_side(scene, preset, size,
     api.solve_camera(hero, preset=preset)
     footage = watch(hero)
     assert footage.framed
-    assert footage.sizes == pytest.approx(size, abs=0.04)
+    # A wide shot stands still and lets the hero come nearer.
+    assert (np.median(footage.sizes) if preset == "wide" else footage.sizes) == pytest.approx(size, abs=0.04)
+    assert (footage.speeds.max() == 0) == (preset == "wide")
     assert height[0] < footage.eyes[0, 2] < height[1]
     assert azimuth is None or np.abs(footage.azimuths) == pytest.approx(azimuth, abs=6)
 
@@ -103,8 +105,7 @@ def test_a_group_stays_in_frame(scene):
     scenes.follow(hero, [(0, 0), (-5, -3)], speed=1.5)
     report = api.solve_camera([hero, *others])
     assert all(watch(obj).framed for obj in (hero, *others))
-    assert report.scores[-1].goal == "group"
-    assert report.scores[-1].score > 0.9
+    assert {each.goal: each.score for each in report.scores}["group"] > 0.9
 
 
 def test_goals_that_conflict_are_not_settled_behind_a_wall(scene):

@@ -8,6 +8,7 @@ from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 
 from camon_addon.blender.data.keys.animation import active_curves
+from camon_addon.shots.goals import PICTURE_GOALS
 
 
 @dataclass
@@ -94,6 +95,12 @@ def inventory():
         "poses": {obj.name: [row[:] for row in obj.matrix_basis] for obj in scene.objects},
         "scene": (scene.frame_current, scene.render.engine, scene.camera, len(scene.camon.shots)),
     }
+
+
+def without_picture_goals(shot):
+    for kind in PICTURE_GOALS:
+        setattr(shot, kind.switch, False)
+    return shot
 
 
 def causes(report):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...core.errors import CamOnError
 from ...geometry.arrays import Floats
-from ...shots.goals import SHOT_GOALS, SUBJECT_GOALS, GoalKind
+from ...shots.goals import PICTURE_GOALS, SHOT_GOALS, SUBJECT_GOALS, GoalKind
 from ...shots.model import CameraCurve, FollowRules, GoalValues, Motion, ReactiveParts
 from ...shots.motions import MOTIONS
 from ...shots.solvers import SOLVERS
@@ -61,6 +61,8 @@ def subject_values(subject: CamOnSubject) -> Records:
 def shot_values(shot: CamOnShot) -> Records:
     """Read the shot's own goals and its follow constraints on the current frame."""
     follow, values = shot.follow, _goal_fields(shot, SHOT_GOALS)
+    if not SOLVERS[shot.solver].composes:
+        values |= {f"{kind.name}_weight": 0.0 for kind in PICTURE_GOALS}
     for name in ("height", "distance", "orientation"):
         values[name] = getattr(follow, name) if getattr(follow, f"use_{name}") else math.nan
     for name in ("height", "distance", "orientation", "coherence", "visibility"):

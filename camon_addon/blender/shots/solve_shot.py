@@ -13,6 +13,7 @@ from ...shots.editing.mirroring import better_side
 from ...shots.model import Pin
 from ...shots.report import Report, frames_label
 from ...shots.solve import solve
+from ...shots.staging import staged
 from ..data.keys.animation import active_curves
 from ..data.keys.clock import Clock
 from ..data.narrowing import camera_data
@@ -87,7 +88,7 @@ def _measure_whole(shot: CamOnShot, camera: Object, view_layer: ViewLayer, part:
     snapshot = yield from portion(take_snapshot(shot, camera, view_layer, directions, Purpose.MEASURE), 0, 0.7)
     (eyes, rotations), shot_scene = snapshot.camera.poses(), snapshot.shot_scene()
     opening = replace(shot_scene.shot, pins=(Pin(0, eyes[0], rotations[0], "the opening"),))
-    shot_scene = better_side(replace(shot_scene, shot=opening))
+    shot_scene = better_side(staged(replace(shot_scene, shot=opening)))
     earlier, (first, last) = stored_report(shot), frame_range(shot)
     cuts = [cut for cut in (earlier.cuts if earlier else ()) if not part.first_frame < cut <= part.last_frame]
     indices = tuple(sorted(cut - first for cut in [*cuts, *part.cuts] if first < cut <= last))

@@ -121,11 +121,12 @@ class World:
             hits.facing[hit.lines] = -(unit(hit.mesh.normals(hit.triangles)) * unit(hit.spans)).sum(axis=1)
         return hits
 
-    def depths(self, frames: Ints, starts: Floats, ends: Floats, ignored: Sequence[int]) -> Floats:
+    def depths(self, frames: Ints, starts: Floats, ends: Floats, ignored: Sequence[int], movers: bool = True) -> Floats:
         """The fraction of each line at which something shows, other than the `ignored` subjects; or else 1."""
         lines = Lines(starts, ends)
         depths = np.ones(lines.shape, dtype=np.float32)
-        deque(self._hits(self._showing(ignored), frames, lines, depths, sees_through=True), maxlen=0)
+        wanted = self._showing(ignored) & (movers | (np.arange(len(self._obstacles)) < len(self._still_bounds)))
+        deque(self._hits(wanted, frames, lines, depths, sees_through=True), maxlen=0)
         return depths
 
     def surfaces(self, frames: Ints, starts: Floats, ends: Floats, ignored: Sequence[int]) -> Surfaces:

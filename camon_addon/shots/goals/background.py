@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...geometry.arrays import Floats, Ints, unit
+from ...geometry.arrays import TINY, Floats, Ints, length, unit
 from ..model import Head
 from ..scene import CameraBatch
 from ..take import Take, commonest
@@ -15,13 +15,16 @@ ASIDE = np.array([-1.9, -0.8, -0.4, 0, 0.4, 0.8, 1.9])
 FADES = (3.0, 2.5)  # times the head's distance: what stands farther back is no longer taken to touch it
 STANDS_OUT = (1.1, 1.2)  # how much deeper it must be on both sides
 OUTSIDE = (0.04, 0.14)  # shares of the frame that show the back of the set
+ENDS = FADES[0] * STANDS_OUT[1]
 MOST_HEADS = 3
+BYSTANDER = 0.7  # what a bystander's head counts
+IN_COMPANY = (0.45, 0.3)  # camera distances from the subjects, within which it does
 
 
 class CleanBackground(Goal):
     """Measures how clearly something narrow stands above a head, and how much the set is seen from behind."""
 
-    ray_weight = 1.2
+    ray_weight = 1.5
     weak_below = 0.5
     weak_seconds = 1.0
 
@@ -45,33 +48,46 @@ class CleanBackground(Goal):
             names = take.names_along(frames, cameras.depth_map.ends)[_backs(cameras)]
             return f"looks at the set from outside, at the back of {commonest(names) or 'a wall'}"
         head, _ = max(self._heads(cameras), key=lambda each: (each[1] * _merger(cameras, each[0])).sum())
-        ends = _past_crown(cameras, head)[:, :, 1:-1]
-        depths = take.scene.world.surfaces(frames, cameras.eyes[:, :, None], ends, take.scene.filmed).depths
-        names = take.names_along(frames, ends)[depths == depths.min(axis=-1, keepdims=True)]
+        rays = frames, *(points[:, :, 1:-1] for points in _past_crown(cameras, head)), take.scene.filmed
+        depths = take.scene.world.depths(*rays)
+        names = take.scene.world.names(*rays)[depths == depths.min(axis=-1, keepdims=True)]
         return f"{commonest(names) or 'something'} seems to grow out of {head.name}'s head"
 
     def _heads(self, cameras: CameraBatch) -> list[tuple[Head, Floats]]:
-        """Return the heads of the main subjects, each with whether it counts (t, 1) on these frames."""
-        main = np.argsort(-self.guide.masses[:, cameras.frames].sum(axis=1), kind="stable")[:MOST_HEADS]
-        heads = [(self.shot.subjects[index].head, self.guide.masses[index, cameras.frames, None]) for index in main]
-        return [(head, masses > 0.01) for head, masses in heads if head and masses.max() > 0.01]
+        """Return the heads of the main subjects and of those nearest to them, each with how much it counts (t, 1)."""
+        frames, centre = cameras.frames, self.guide.centre[cameras.frames]
+        pairs = zip(self.shot.subjects, self.guide.masses[:, frames, None], strict=True)
+        heads = [(subject.head, 1.0 * (masses > 0.01)) for subject, masses in pairs if subject.head]
+        for head in self.shot.bystanders:
+            away = length(head.centre[frames] - centre) / self.guide.distance[frames]
+            heads.append((head, (BYSTANDER * ramp(away, *IN_COMPANY) * head.present[frames])[:, None]))
+        heads = sorted(heads, key=lambda each: -each[1].sum())[:MOST_HEADS]
+        return [(head, counts) for head, counts in heads if counts.any()]
 
 
-def _past_crown(cameras: CameraBatch, head: Head) -> Floats:
-    """Return the far ends (t, n, rays, 3) of a fan of rays."""
+def _past_crown(cameras: CameraBatch, head: Head) -> tuple[Floats, Floats]:
+    """Return the starts and the ends (t, n, rays, 3) of a fan of rays."""
     eyes, right, up = cameras.eyes, unit(cameras.rotations[..., 0]), unit(cameras.rotations[..., 1])
     crown = head.centre[cameras.frames, None] + (head.half_height + 0.3 * head.half_width) * up - eyes
     fan = crown[:, :, None] + head.half_width * ASIDE[:, None] * right[:, :, None]
-    return eyes[:, :, None] + FADES[0] * STANDS_OUT[1] * fan
+    return eyes[:, :, None] + _begins(cameras, head)[..., None, None] * fan, eyes[:, :, None] + ENDS * fan
+
+
+def _begins(cameras: CameraBatch, head: Head) -> Floats:
+    """Return where the rays start (t, n), in head distances: beyond a bystander, whose own hair would stop them."""
+    if head not in cameras.scene.shot.bystanders:
+        return np.zeros(cameras.eyes.shape[:2])
+    return 1 + 3 * head.half_width / (length(head.centre[cameras.frames, None] - cameras.eyes) + TINY)
 
 
 def _merger(cameras: CameraBatch, head: Head) -> Floats:
-    scene, frames = cameras.scene, cameras.frames
-    depths = scene.world.depths(frames, cameras.eyes[:, :, None], _past_crown(cameras, head), scene.filmed)
-    depths = FADES[0] * STANDS_OUT[1] * np.moveaxis(depths, -1, 0)
-    above, beside = np.minimum.reduce(depths[1:-1]), np.minimum(depths[0], depths[-1])
-    is_in_frame = cameras.project(head.centre[frames, None] + [0, 0, 1.2 * head.half_height]).y[0] < 1
-    return ramp(above, *FADES) * ramp(beside / np.maximum(above, 1e-6), *STANDS_OUT) * is_in_frame
+    scene, frames, begins = cameras.scene, cameras.frames, _begins(cameras, head)
+    sees_movers = head not in scene.shot.bystanders  # they take most of the time
+    shares = np.moveaxis(scene.world.depths(frames, *_past_crown(cameras, head), scene.filmed, sees_movers), -1, 0)
+    above, beside = (begins + (ENDS - begins) * np.minimum.reduce(rays) for rays in (shares[1:-1], shares[[0, -1]]))
+    x, y, _ = cameras.project(head.centre[frames, None] + [0, 0, 1.2 * head.half_height])
+    is_in_frame = (np.abs(x[0] - 0.5) < 0.5) & (y[0] < 1)
+    return ramp(above, *FADES) * ramp(beside / (above + TINY), *STANDS_OUT) * is_in_frame
 
 
 def _backs(cameras: CameraBatch) -> Floats:

@@ -11,7 +11,9 @@ from ..scene import CameraBatch
 from ..take import Take
 from .base import Goal, Residual, ramp, soften
 
-FRONT = 1.0  # multiplies the square of how far the camera is round the back
+FRONT = 0.7  # multiplies the square of how far the camera is round the back
+NO_FACE = 1.3  # is added where a profile turns into the back of a head
+LOST_PROFILE, FADING = np.cos(np.radians(104)), 0.22  # where, and over what range of the cosine
 THREE_QUARTERS = np.cos(np.radians(50))
 BEHIND = np.cos(np.radians([85, 150]))  # where the score begins to fall, and where it is zero
 TURNED_AWAY = np.cos(np.radians([125, 105]))  # nobody minds the back of a head being cut
@@ -39,7 +41,9 @@ class Face(Goal):
 
     def cost_without_rays(self, cameras: CameraBatch) -> Iterator[Residual]:
         for share, facing in self._facings(cameras):
-            yield FRONT * self.weight[cameras.frames] * share, soften((THREE_QUARTERS - facing).clip(min=0), 0.4)
+            weight = self.weight[cameras.frames] * share
+            yield FRONT * weight, soften((THREE_QUARTERS - facing).clip(min=0), 0.4)
+            yield NO_FACE * weight, 0.5 + 0.5 * np.tanh((LOST_PROFILE - facing) / FADING + 0.5)
 
     @classmethod
     def cost_with_rays(cls, goals: "Sequence[Face]", cameras: CameraBatch, samples: int) -> Floats:

@@ -10,7 +10,9 @@ from ..scene import CameraBatch
 from ..take import Take
 from .base import Goal, Residual, soften
 
-SIZE = 5.0  # multiplies the squared logarithm of the ratio to the wanted size
+SIZE = 4.5  # multiplies the squared logarithm of the ratio to the wanted size
+EXACT, EXACT_WITHIN = 10.0, 0.04  # the same for a small miss, so that the size gives way only for a real gain
+FOLLOWING = 3.0  # a factor on that while the subjects move, or the size would pump with every passing wall
 
 
 class SizeInFrame(Goal):
@@ -30,7 +32,15 @@ class SizeInFrame(Goal):
 
     def cost_without_rays(self, cameras: CameraBatch) -> Iterator[Residual]:
         frames = cameras.frames
-        yield SIZE * self._pull[frames], size_error(*cameras.bounds[self.index], self.subject.wanted_size[frames, None])
+        error = size_error(*cameras.bounds[self.index], self.subject.wanted_size[frames, None])
+        yield SIZE * self._pull[frames], error
+        yield self._exactness[frames], soften(error, EXACT_WITHIN)
+
+    @cached_property
+    def _exactness(self) -> Floats:
+        stillness = self.guide.stillness
+        following = np.where(stillness.on_frames(stillness.is_calm), 1, FOLLOWING)
+        return EXACT * following * self._pull * self.guide.view_is_free
 
     @cached_property
     def _pull(self) -> Floats:

@@ -44,7 +44,10 @@ class DollyTrack(Support):
     def seeds(self) -> Floats:
         guide, travel = self.scene.guide, self._origins[1] - self._origins[0]
         first, last = (self.rings(frame, guide.centre[frame], guide.distance[frame]) for frame in self._end_frames)
-        best = [self._best_viewpoints(frame) for frame in np.linspace(self._end_frames[0], self._end_frames[1], 3).astype(int)]
+        best = [
+            self._best_viewpoints(frame)
+            for frame in np.linspace(self._end_frames[0], self._end_frames[1], 3).astype(int)
+        ]
         best_first, best_last, far = best[0], best[-1], self.overviews()
         pairs = [
             (first, last),

@@ -8,9 +8,10 @@ from ...core.errors import CamOnError
 from ...core.progress import Progress, Work, portion
 from ...geometry.arrays import Bools, Floats, Ints, length, limit_length, runs, unit
 from ..scene import ShotScene
-from .beam import BEAM, BeamPruner
+from .beam import BEAM, crowded, prune, sectors_of
 from .knots import Knot, knots_of
-from .moves import Moves, ReachedViewpoints, next_pin, way_to_pin
+from .moves import Moves, ReachedViewpoints, next_pin, velocities_after
+from .outlook import Outlook
 from .viewpoints import Candidates, Viewpoints, ViewpointSearch
 
 CUT = 40.0
@@ -37,8 +38,8 @@ def find_chain(scene: ShotScene) -> Work[Chain]:
 
 
 def _search(scene: ShotScene, may_cut: bool) -> Work[Chain]:
-    search, knots = ViewpointSearch(scene), knots_of(scene)
-    rng, pruner = np.random.default_rng(scene.shot.seed), BeamPruner()
+    search, knots = ViewpointSearch(scene, in_steps=True), knots_of(scene)
+    rng, outlook = np.random.default_rng(scene.shot.seed), Outlook(scene, search)
     layers: list[ReachedViewpoints] = []
     for knot, following in zip(knots, [*knots[1:], knots[-1]], strict=True):
         yield Progress(len(layers) / len(knots), "Searching for viewpoints")
@@ -46,7 +47,7 @@ def _search(scene: ShotScene, may_cut: bool) -> Work[Chain]:
         # A held camera cannot mend its choice later, and a cut reaches any viewpoint.
         keeps_all = following.is_held or may_cut
         if before is not None and (frame not in scene.guide.teleports or knot.is_held):
-            found, arrival, previous = _advance(scene, search, None if keeps_all else pruner, before, knot, rng)
+            found, arrival, previous = _advance(scene, search, outlook, before, knot, rng, keeps_all)
             cut_allowed = (may_cut & ~found.blind & (not knot.is_held)) | (not np.isfinite(arrival).any())
         else:
             found = _pinned(scene, frame) or search.survey(frame)
@@ -55,22 +56,28 @@ def _search(scene: ShotScene, may_cut: bool) -> Work[Chain]:
         by_cut = cut_allowed & (after_cut < arrival)
         arrival, previous = np.where(by_cut, after_cut, arrival), np.where(by_cut, 0, previous)
         totals = arrival + found.costs * knot.duration
-        promise = totals + found.costs * knot.stay_ahead + way_to_pin(scene, frame, found.eyes)
+        promise = totals + found.costs * knot.stay_ahead + outlook.cost_from(frame, found.eyes)
+        promise = crowded(promise, sectors_of(scene.guide, frame, found.eyes))
         kept = np.argsort(promise, kind="stable")[: np.isfinite(totals).sum()][: None if following.is_held else BEAM]
         kept = kept[np.argsort(totals[kept], kind="stable")]
         eyes, previous, by_cut = found.eyes[kept], previous[kept], by_cut[kept]
         stands = by_cut if before is None else by_cut | (eyes == before.eyes[previous]).all(axis=1)
-        layers.append(ReachedViewpoints(frame, eyes, totals[kept], found.blind[kept], previous, by_cut, stands))
+        velocities = np.tile(_subjects_step(scene, frame), (len(eyes), 1))  # as a take opens, it may be under way
+        if before is not None:
+            velocities[~by_cut] = velocities_after(scene, before, previous, frame, eyes)[~by_cut]
+        blind = found.blind[kept]
+        layers.append(ReachedViewpoints(frame, eyes, totals[kept], blind, previous, by_cut, stands, velocities))
     return _trace(layers)
 
 
 def _advance(
     scene: ShotScene,
     search: ViewpointSearch,
-    pruner: BeamPruner | None,
+    outlook: Outlook,
     before: ReachedViewpoints,
     knot: Knot,
     rng: np.random.Generator,
+    keeps_all: bool,
 ) -> tuple[Viewpoints, Floats, Ints]:
     """Return the next knot's viewpoints, the least total cost of reaching each, and the viewpoint before each."""
     frame = knot.frame
@@ -89,15 +96,22 @@ def _advance(
     eyes = before.eyes[staying]
     if not knot.is_held:
         carried = scene.confines.project(np.array([frame]), _carry(scene, before, frame, rng)[None])[0]
-        eyes = np.concatenate([eyes, search.around(frame), carried, _approach(scene, before, frame)])
+        leads = _approach(scene, before, frame), outlook.set_ups_near(frame)
+        eyes = np.concatenate([eyes, search.around(frame), carried, *leads])
     places, moves = Candidates(scene, frame, eyes), Moves(scene, before, knot, eyes, staying)
-    if pruner:
-        pruner.prune(places, moves, knot.duration + knot.stay_ahead, way_to_pin(scene, frame, eyes))
-    else:
+    if keeps_all:
         places.examine(np.arange(len(eyes)))
         moves.test(np.flatnonzero(places.usable))
+    else:
+        sectors = sectors_of(scene.guide, frame, eyes)
+        prune(places, moves, knot.duration + knot.stay_ahead, outlook.cost_from(frame, eyes), sectors)
     kept = places.usable
     return Viewpoints(eyes[kept], places.costs[kept], places.blind[kept]), moves.arrivals()[kept], moves.previous[kept]
+
+
+def _subjects_step(scene: ShotScene, frame: int) -> Floats:
+    centre = scene.guide.centre
+    return np.zeros(3) if frame + 1 in (*scene.guide.teleports, len(centre)) else centre[frame + 1] - centre[frame]
 
 
 def _pinned(scene: ShotScene, frame: int) -> Viewpoints | None:
@@ -126,7 +140,8 @@ def _carry(scene: ShotScene, before: ReachedViewpoints, frame: int, rng: np.rand
     offset = guide.centre[frame] - eyes
     close_in = offset - guide.distance[frame] * unit(offset)
     wander = rng.normal(size=eyes.shape) * 0.08 * guide.distance[frame]
-    steps = np.stack([close_in, follow + wander, close_in + np.roll(wander, 1, axis=0)])
+    coast = before.velocities[:CARRIED] * (frame - before.frame)
+    steps = np.stack([coast, close_in, follow + wander, close_in + np.roll(wander, 1, axis=0)])
     return (eyes + limit_length(steps, stride)).reshape(-1, 3)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...geometry.arrays import UP, Bools, Floats, Ints, length, unit
+from ...geometry.arrays import TINY, UP, Bools, Floats, Ints, length, unit
 from ...geometry.lens import view_axes
 from ...geometry.meshes import OUTLINE_DIRECTIONS
 from ...geometry.rays.world import SCENERY
@@ -17,7 +17,7 @@ from ..scene import CameraBatch, ShotScene
 CENTRING = 25.0  # frame units
 HELD_CENTRING = 2.0  # the same while the subjects move through a held frame
 EYE_LEVEL = 2.0  # camera distances
-HIGH_ANGLE = 0.2  # camera distances above eye level, from which rising costs more
+HIGH_ANGLE = 0.15  # the sine of the angle above eye level from which rising costs more
 KEEP_OUT = 3000.0  # camera distances into the subject's own space
 ZOOM = 0.3  # logarithm of the factor on the lens
 CONTINUITY = 3000.0  # see `cut_errors`
@@ -55,7 +55,8 @@ def _default_errors(cameras: CameraBatch) -> Iterator[Residual]:
     yield firmness * (1 - 10 * placed).clip(min=0), soften(middle - 0.5, 0.3)
 
     rise = (eyes[..., 2] - (guide.centre[frames, 2] + guide.eye_height[frames])[:, None]) / guide.distance[frames, None]
-    steep = 0.5 * rise.clip(max=0) + 2 * (rise - HIGH_ANGLE).clip(min=0)
+    slope = rise * guide.distance[frames, None] / (length(eyes - guide.centre[frames, None]) + TINY)
+    steep = 0.5 * rise.clip(max=0) + 2.5 * (slope - HIGH_ANGLE).clip(min=0)
     yield EYE_LEVEL * (1 - 10 * length(guide.view[frames])).clip(min=0), rise + steep
 
 

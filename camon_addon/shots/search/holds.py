@@ -6,11 +6,14 @@ import numpy as np
 
 from ...geometry.arrays import Bools, Floats, Ints, pieces, runs
 from ..scene import ShotScene
+from .costs import picture_cost
 
 SHORTEST_HOLD = 1.3  # seconds: a shorter one looks like a stumble
-EASE_SECONDS = 0.35  # taken from each end of a hold, to ease into the move
+EASE_SECONDS = 0.5  # taken from each end of a hold, to ease into the move
 DEAD_ZONE = 0.45  # of the room round the subjects, in which they may move without the camera turning
 PLACED_DEAD_ZONE = 0.03  # of the frame, where the artist has placed them
+WATCHED = 8  # frames of each hold
+SPOILT = 0.15  # the rise in the picture's cost that keeps a hold from shifting further
 
 
 class Fixed(NamedTuple):
@@ -27,6 +30,30 @@ class Fixed(NamedTuple):
                 held, is_frozen = values[first : last + 2], frozen[first : last + 2]
                 held[:] = held[is_frozen][0] if is_frozen.any() else held.mean()
         return poses
+
+
+class HoldPictures:
+    """Watches the picture of each hold while the refinement shifts it. A fault there stays on screen for long."""
+
+    def __init__(self, scene: ShotScene, frames: Ints, eyes: Floats, fixed: Fixed) -> None:
+        self._scene, self._frames = scene, frames
+        holds = [(first, last + 1) for first, last in runs(fixed.still[:, 0]) if not fixed.frozen[first, 0]]
+        self._samples = np.array([np.linspace(*ends, WATCHED) for ends in holds], dtype=int).reshape(-1, WATCHED)
+        self._least = self._costs(eyes)
+
+    def spoilt_at(self, eyes: Floats) -> Bools:
+        """Return the samples of the holds that look clearly worse from there than they have, and stop watching them."""
+        found, spoilt = self._costs(eyes), np.zeros(len(eyes), dtype=bool)
+        is_worse = found > self._least + SPOILT
+        for samples in self._samples[is_worse]:
+            spoilt[samples[0] : samples[-1] + 1] = True
+        self._samples, self._least = self._samples[~is_worse], np.minimum(self._least, found)[~is_worse]
+        return spoilt
+
+    def _costs(self, eyes: Floats) -> Floats:
+        if not (samples := self._samples.ravel()).size:
+            return np.zeros(0)
+        return picture_cost(self._scene, self._frames[samples], eyes[samples, None]).reshape(-1, WATCHED).mean(axis=1)
 
 
 def still_places(scene: ShotScene, frames: Ints, eyes: Floats) -> Bools:

@@ -36,10 +36,10 @@ def knots_of(scene: ShotScene) -> list[Knot]:
 def _frames(scene: ShotScene) -> Ints:
     """Space the knots from the shot's start, so that a change of its length leaves them where they are."""
     count, teleports, stillness = scene.shot.frame_count, np.array(scene.guide.teleports, int), scene.guide.stillness
-    step = max(1.0, KNOT_SECONDS * scene.shot.fps / scene.guide.pace)
+    step = max(1, round(KNOT_SECONDS * scene.shot.fps / scene.guide.pace))
     changes = np.flatnonzero(np.diff(np.array(stillness), axis=1).any(axis=0)) + 1
     events = np.unique(np.concatenate([[0, count - 1], changes, teleports, teleports - 1, scene.shot.pinned_frames]))
-    regular = np.arange(0, count - 1, step).astype(int)
+    regular = np.arange(0, count - 1, step)
     is_needed = (np.arange(len(regular)) % 2 == 0) | ~stillness.rests[regular]  # half as many will do in a rest
     after = np.searchsorted(events, regular, side="right")
     is_apart = np.minimum(regular - events[after - 1], events[after] - regular) > 0.4 * step

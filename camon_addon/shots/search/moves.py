@@ -13,17 +13,23 @@ from . import costs
 from .knots import Knot
 
 # Each multiplies the square of a rate of change.
-TRAVEL = 0.4
+TRAVEL = 0.8
+ACCELERATION = 2.2
 ORBIT = 1.5
 DOLLY = 1.5
 OVER_TURN_RATE = 20.0
+DASH = 12.0
+BRISK = 0.45  # of the top speed: any faster is a dash
 
 # A camera moves only for a reason, so any move has a price however slow it is.
 SETTING_OFF = 0.25
 MOVING = 0.08  # for each second
-MOVING_IN_REST = 3.0  # the same while the subjects rest
+MOVING_IN_REST = 9.0  # the same while the subjects rest
 GRAZE = 4.0  # for a move that passes a surface closely
 WIPE = 2 * SIGHT  # even a brief loss of the subject is noticed
+MOMENTUM_SECONDS = 0.8  # the lattice is too coarse to tell the acceleration from one move alone
+FOLLOWING = 0.8  # the share of the subjects' step that is free of `TRAVEL` under a view angle
+IN_CUE = 0.2  # of all these, where a keyed goal asks for a move
 NEVER = 1e4
 RETRIED = 40
 RETRIES = 4
@@ -41,21 +47,20 @@ class ReachedViewpoints:
     previous: Ints
     by_cut: Bools
     stands: Bools  # the camera did not move to get here
+    velocities: Floats  # of the last moves, blurred over `MOMENTUM_SECONDS`, in world units a frame
+
+
+def velocities_after(scene: ShotScene, before: ReachedViewpoints, sources: Ints, frame: int, eyes: Floats) -> Floats:
+    """Return the blurred velocities of cameras that have come to `eyes` from those viewpoints."""
+    frames = frame - before.frame
+    kept = np.exp(-frames * scene.guide.pace / (MOMENTUM_SECONDS * scene.shot.fps))
+    return kept * before.velocities[sources] + (1 - kept) * (eyes - before.eyes[sources]) / frames
 
 
 def next_pin(scene: ShotScene, frame: int) -> Pin | None:
     """Return the next pin, unless the subjects teleport before it."""
     cut = next((teleport for teleport in scene.guide.teleports if teleport > frame), scene.shot.frame_count)
     return next((pin for pin in scene.shot.pins if frame < pin.frame < cut), None)
-
-
-def way_to_pin(scene: ShotScene, frame: int, eyes: Floats) -> Floats:
-    """Estimate the cost of reaching the next pin, so that the beam keeps viewpoints that can."""
-    if (pin := next_pin(scene, frame)) is None:
-        return np.zeros(len(eyes))
-    seconds, gaps = (pin.frame - frame) / scene.shot.fps, length(eyes - pin.eye)
-    late = np.maximum(gaps / (0.7 * scene.guide.top_speed * seconds) - 1, 0)
-    return (TRAVEL + ORBIT) * (gaps / scene.guide.stride[frame]) ** 2 / seconds + 1000 * late
 
 
 class Moves:
@@ -67,7 +72,7 @@ class Moves:
         self._duration = (knot.frame - before.frame) * scene.guide.pace / scene.shot.fps
         price = SETTING_OFF * before.stands + self._duration * (MOVING_IN_REST if knot.rests else MOVING)
         price = np.full(len(price), NEVER) if knot.is_held else price * (not knot.is_cued)
-        self._totals = _MoveCosts(scene, before, knot.frame, eyes, price)
+        self._totals = _MoveCosts(scene, before, knot, eyes, price)
         self.previous, self.costs = self._totals.least()
         standing = self._totals.without_price(staying)
         stays = np.flatnonzero(standing <= self.costs[: len(staying)])
@@ -122,14 +127,20 @@ def _scenery_cost(scene: ShotScene, first: int, last: int, starts: Floats, ends:
 class _MoveCosts:
     """The cost without rays of every move (to, from), plus the cost so far above the best."""
 
-    def __init__(self, scene: ShotScene, before: ReachedViewpoints, frame: int, eyes: Floats, price: Floats) -> None:
-        guide, seconds = scene.guide, (frame - before.frame) / scene.shot.fps
+    def __init__(self, scene: ShotScene, before: ReachedViewpoints, knot: Knot, eyes: Floats, price: Floats) -> None:
+        guide, frame, seconds = scene.guide, knot.frame, (knot.frame - before.frame) / scene.shot.fps
         weight, scale = 4 ** (scene.shot.motion.smoothness - 0.5) / (seconds * guide.pace), guide.distance[frame]
+        weight *= IN_CUE if knot.is_cued else 1
         places = np.concatenate([eyes, before.eyes]) - guide.centre[frame]
         offsets = np.concatenate([places[: len(eyes)], before.eyes - guide.centre[before.frame]])
         distances = length(offsets)[:, None] + TINY
-        features = np.hstack([places / guide.stride[frame], np.log(distances / scale), offsets / distances])
-        features *= np.sqrt(weight * np.repeat([TRAVEL, DOLLY, ORBIT], [3, 1, 3]))
+        coasted = places + np.pad(before.velocities * (frame - before.frame), ((len(eyes), 0), (0, 0)))
+        # A view angle asks the camera to go along with the subjects, so that is no dearer than standing.
+        along = FOLLOWING * min(1, length(guide.view[frame])) * (guide.centre[frame] - guide.centre[before.frame])
+        carried = places + along * (np.arange(len(places)) >= len(eyes))[:, None]
+        strides = np.hstack([carried, coasted / MOMENTUM_SECONDS]) / guide.stride[frame]
+        features = np.hstack([strides, np.log(distances / scale), offsets / distances])
+        features *= np.sqrt(weight * np.repeat([TRAVEL, ACCELERATION, DOLLY, ORBIT], [3, 3, 1, 3]))
         self._features, self._so_far = np.split(features, [len(eyes)]), before.totals - before.totals[0]
         self._calm = _SquaredDistances(features, len(eyes), self._so_far + price)
         steepness = np.sqrt(weight * OVER_TURN_RATE)
@@ -139,12 +150,15 @@ class _MoveCosts:
         # At a join, the move is already under way, at whatever speed.
         is_join = {before.frame, frame} <= {pin.frame for pin in scene.shot.pins} and frame == before.frame + 1
         self._longest = np.float32(np.inf if is_join else (guide.top_speed * seconds / scale) ** 2 + 1e-6)
+        may_dash = scene.shot.motion.top_speed or knot.is_cued or next_pin(scene, before.frame)
+        self._brisk = self._longest * np.float32(1 if may_dash else BRISK**2)
+        self._dash = np.float32(weight * DASH * (scale / guide.stride[frame]) ** 2)
 
     def least(self) -> tuple[Ints, Floats]:
         """Return each viewpoint's best source and its total. Speed limits are checked last, as few break them."""
         totals = self._calm.rows(slice(None))
         sources = totals.argmin(axis=1)
-        if len(fast := np.flatnonzero((self._over.to(sources) > 0) | (self._steps.to(sources) > self._longest))):
+        if len(fast := np.flatnonzero((self._over.to(sources) > 0) | (self._steps.to(sources) > self._brisk))):
             totals[fast] = self.rows(fast)[0]
             sources[fast] = totals[fast].argmin(axis=1)
         return sources, totals[np.arange(len(totals)), sources].astype(float)
@@ -158,6 +172,7 @@ class _MoveCosts:
     def rows(self, targets: Ints) -> tuple[Floats, Floats]:
         """Return the totals and the squared lengths of all moves to some viewpoints."""
         totals, steps = self._calm.rows(targets) + self._over.rows(targets).clip(min=0), self._steps.rows(targets)
+        totals += self._dash * (steps - self._brisk).clip(min=0)
         np.putmask(totals, steps > self._longest, np.inf)
         return totals, steps
 

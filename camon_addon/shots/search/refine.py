@@ -16,13 +16,13 @@ from ...geometry.arrays import Floats, Ints, length, runs
 from ..goals.visibility import SIGHT
 from ..scene import ShotScene
 from . import costs
-from .holds import Fixed
+from .holds import Fixed, HoldPictures
 from .smoothness import Smoothness
 from .surroundings import RayErrorProfile, Walls
 
 PROBE_STEPS = (0.07, 0.07, 0.06, 0.05, 0.05, 0.04, 0.04, 0.03, 0.03, 0.03)  # of the distance, by round
-PICTURE_ROUNDS = (0, 2, 5)  # the picture takes many rays, so it is probed in these rounds only,
-PICTURE_EVERY = 3  # and at every so many samples
+PICTURE_ROUNDS = (0, 3)  # the picture takes many rays, so it is probed in these rounds only,
+PICTURE_EVERY = 4  # and at every so many samples
 SIGHT_SAMPLES = 12
 STEPS_A_ROUND = 3
 SETTLED = 0.015  # camera distances or radians: after so short a step, a new probe tells more than another step
@@ -61,6 +61,8 @@ def _round(descent: "_Descent", states: Floats, probe_step: float, least_step: f
     for _ in range(STEPS_A_ROUND):
         yield Progress(0.5, "Smoothing the move")
         last, target = target, descent.step(target)
+        if descent.freeze_spoilt_holds(target):
+            target = descent.step(last)
         if np.abs(target - last).max() < least_step:
             break
     return descent.advance(states, target)
@@ -72,7 +74,8 @@ class _Descent:
     _profile: RayErrorProfile
 
     def __init__(self, scene: ShotScene, frames: Ints, eyes: Floats, fixed: Fixed) -> None:
-        self._scene, self._frames, self._frozen, self._stands = scene, frames, fixed.frozen, fixed.still[:, 0]
+        self._scene, self._frames, self._frozen, self._stands = scene, frames, fixed.frozen.copy(), fixed.still[:, 0]
+        self._holds = HoldPictures(scene, frames, eyes, fixed)
         self.origin, self.scale = eyes.mean(axis=0), scene.guide.scale
         self._smoothness = Smoothness(scene, frames, self.scale, self.scale / scene.guide.stride[frames], fixed)
         self._picture: RayErrorProfile | None = None
@@ -97,6 +100,12 @@ class _Descent:
         scene, frames, eyes = self._scene, self._frames[::PICTURE_EVERY], self.eyes(states[::PICTURE_EVERY])
         if any(goal.ray_weight and not goal.is_essential for goal in scene.goals) and not self._frozen[:, 0].all():
             self._picture = RayErrorProfile.probe(scene, frames, eyes, probe_step, _picture_error)
+
+    def freeze_spoilt_holds(self, states: Floats) -> bool:
+        """Keep a hold where it is if a step would spoil its picture, which the probes are too coarse to foresee."""
+        spoilt = self._holds.spoilt_at(self.eyes(states))
+        self._frozen[spoilt, :3] = True
+        return bool(spoilt.any())
 
     def tighten(self, states: Floats) -> bool:
         """Raise the penalties for the next round. Return True if the move is still too fast."""

@@ -5,14 +5,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
 
 from ...geometry.arrays import TINY, Floats, Ints, length
+from ..framing_guide import PIN_SECONDS
 from ..scene import ShotScene
 from .holds import Fixed
 
 # The weights of speed, acceleration and jerk, squared.
-TRAVEL = (0.03, 1.6, 0.06)
+TRAVEL = (0.03, 4.0, 0.12)
 TURN = (0.03, 1.0, 0.02)
 ZOOM = (0.5, 4.0, 0.1)
-IN_CUE = 0.03  # of those, between holds: the artist has timed this move, and it should arrive
+TIMED, BETWEEN_HOLDS = 0.35, 0.008  # of those, where a cue or a pin says when the move should arrive
 HELD = 1e9  # any change at all during a hold
 OVER_LIMIT = 3000.0
 LIMIT_MARGIN = 0.97  # a penalty is always exceeded a little
@@ -25,7 +26,10 @@ class Smoothness:
         """`nearness` is `scale` over the stride at each frame."""
         guide, frozen, (count, size_of_state) = scene.guide, fixed.frozen, fixed.frozen.shape
         times = frames * guide.pace / scene.shot.fps
-        is_cued = guide.stillness.on_frames(guide.stillness.cues)[frames] & fixed.still.any()
+        is_cued = guide.stillness.on_frames(guide.stillness.cues)[frames]
+        is_near_pin = (np.abs(frames[:, None] - scene.shot.pinned_frames) < PIN_SECONDS * scene.shot.fps).any(axis=1)
+        shares = np.where(is_cued | is_near_pin, TIMED, 1)
+        shares[is_cued & fixed.still.any()] = BETWEEN_HOLDS
         self._kinds = np.array([[1.0, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 0], [0, 0, 0, 0, 0, 1]])[:, :size_of_state]
         inertia = 2 ** (3 * (scene.shot.motion.smoothness - 0.5))
         derivative, blocks = sparse.identity(count, format="csr"), []
@@ -34,8 +38,7 @@ class Smoothness:
             spacing = (times[order + 1 :] - times[: -order - 1]) / (order + 1)
             difference = sparse.eye(size - 1, size, 1) - sparse.eye(size - 1, size)
             derivative = sparse.diags(1 / spacing) @ difference @ derivative
-            is_in_cue = sliding_window_view(is_cued, order + 2).any(axis=1)
-            weighted = sparse.diags(np.where(is_in_cue, np.sqrt(IN_CUE), 1)) @ derivative
+            weighted = sparse.diags(np.sqrt(sliding_window_view(shares, order + 2).min(axis=1))) @ derivative
             travel = sparse.diags(nearness[: size - 1] * np.sqrt(TRAVEL[order])) @ weighted
             aim_weights = np.sqrt(TURN[order]) * self._kinds[1] + np.sqrt(ZOOM[order]) * self._kinds[2]
             both = sparse.kron(travel, np.diag(self._kinds[0])) + sparse.kron(weighted, np.diag(aim_weights))

@@ -73,14 +73,14 @@ class Candidates:
 class ViewpointSearch:
     """Proposes viewpoints: a lattice of rings round the subjects, and places along their path."""
 
-    def __init__(self, scene: ShotScene) -> None:
+    def __init__(self, scene: ShotScene, in_steps: bool = False) -> None:
+        """With `in_steps` the rings grow in steps, so a slightly different size is searched for in the same places."""
         self._scene = scene
         guide = scene.guide
         self._takes = pieces(scene.shot.frame_count, guide.teleports)
         self._travelled = distances_along(guide.centre)
-        # The rings grow in steps, so that a slightly different size is searched for in the same places.
         radii_away = guide.scale / guide.radii.max()
-        self._rounding = RING_STEP ** round(np.log(radii_away) / np.log(RING_STEP)) / radii_away
+        self._rounding = RING_STEP ** round(np.log(radii_away) / np.log(RING_STEP)) / radii_away if in_steps else 1
 
     def around(self, frame: int) -> Floats:
         guide = self._scene.guide

@@ -22,6 +22,7 @@ class SolverKind:
     motions: tuple[str, ...] = ("FREE",)
     takes_pins: bool = False  # openings other than a cut, and solving a part, are made of pins too
     zooms: bool = False
+    composes: bool = False  # it pursues the picture goals
     uses_front: bool = False  # it needs the first subject's front even without a view angle
     uses_follow_rules: bool = False  # the shot's `follow` settings steer it, and it can run live
     switches: tuple[str, ...] = ()  # these three name the shot's properties for the Advanced panel
@@ -45,6 +46,7 @@ _TABLE = (
         motions=tuple(MOTIONS),
         takes_pins=True,
         zooms=True,
+        composes=True,
     ),
     SolverKind(
         "REACTIVE",
