@@ -1,6 +1,7 @@
-"""The default solver's shots on the test scenes, as scored by the independent judge that comes with them."""
+"""The default solver's shots on the test scenes, as scored by the independent judge and critic that come with them."""
 
 import runpy
+import sys
 from typing import Any
 
 from common import print_table, scene_folder
@@ -9,6 +10,7 @@ from camon_addon import api
 from camon_addon.blender.data.blend_files import open_blend
 
 SHOTS: dict[str, dict[str, Any]] = {name: {} for name in ("forest", "building", "city", "traffic", "dungeon", "town")}
+SHOTS |= {"tavern": {}, "grove": {}}
 SHOTS["building front"] = {"view": "front", "at": (0.33, 0.55)}
 FIGURES = {
     "visibility": ("Visibility", ".4f"),
@@ -25,6 +27,9 @@ FIGURES = {
     "rms_acceleration_m_s2": ("RMS acceleration, m/s²", ".2f"),
     "peak_turn_deg_s": ("Peak turn, °/s", ".0f"),
     "rms_turn_acceleration_deg_s2": ("RMS turn acceleration, °/s²", ".1f"),
+    "clean_pictures": ("Clean pictures", ".2f"),
+    "lead_from_behind": ("Seen from behind", ".2f"),
+    "restless": ("Restless", ".2f"),
     "frames_per_key": ("Frames per key", ".0f"),
 }
 FAULTS = ("frames_under_half_visible", "cuts", "jumps", "wall_crossings")
@@ -32,11 +37,15 @@ FAULTS = ("frames_under_half_visible", "cuts", "jumps", "wall_crossings")
 
 def main() -> None:
     folder, columns = scene_folder(__doc__), []
-    judge = runpy.run_path(str(folder.parent / "tools" / "judge.py"))["judge"]
+    sys.path.append(str(tools := folder.parent / "tools"))  # the critic imports the judge
+    judge, critique = (
+        runpy.run_path(str(tools / "judge.py"))["judge"],
+        runpy.run_path(str(tools / "critic.py"))["critique"],
+    )
     for name, goals in SHOTS.items():
         open_blend(folder / f"{name.split()[0]}.blend")
         report = api.solve_camera("Hero", size=0.5, **goals)
-        figures = judge("Hero")
+        figures = judge("Hero") | critique(["Hero"], [])[0]
         figures["faults"] = sum(figures[fault] for fault in FAULTS)
         figures["reported"], figures["frames_per_key"] = report.visibility, len(report.path) / report.keys_per_channel
         columns.append(figures)

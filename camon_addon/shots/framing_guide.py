@@ -7,11 +7,12 @@ serves a mouse and a spaceship.
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, median_filter
 
-from ..geometry.arrays import TINY, Bools, Floats, hold_nearest, length, limit_length, pieces, runs, unit
+from ..geometry.arrays import TINY, Bools, Floats, Ints, hold_nearest, length, limit_length, pieces, runs, unit
 from ..geometry.rotations import angle_between, wrap
 from .head_room import closeness_of, lift_of, looking_room_of
 from .model import Shot, Subject
@@ -63,6 +64,21 @@ class Guide:
         return ~self.view.any(axis=1)
 
 
+class _Takes(NamedTuple):
+    """The runs of frames between teleports, within which values are smoothed and compared."""
+
+    parts: list[Ints]
+    fps: float
+
+    def smooth(self, values: Floats, seconds: float) -> Floats:
+        sigma = seconds * self.fps
+        return np.concatenate([gaussian_filter1d(values[part], sigma, 0, mode="nearest") for part in self.parts])
+
+    def rate(self, values: Floats) -> Floats:
+        steps = [np.gradient(values[part], axis=0) if len(part) > 1 else 0 * values[part] for part in self.parts]
+        return np.concatenate(steps) * self.fps
+
+
 def make_guide(shot: Shot) -> Guide:
     subjects = shot.subjects
     radii = np.array([_radius(subject) for subject in subjects])
@@ -72,25 +88,15 @@ def make_guide(shot: Shot) -> Guide:
     radius = float(masses.mean(axis=1) @ radii)
     teleports = _teleports(centres, masses, radius)
 
-    def smooth(values: Floats, seconds: float) -> Floats:
-        parts = pieces(shot.frame_count, teleports)
-        return np.concatenate(
-            [gaussian_filter1d(values[part], seconds * shot.fps, 0, mode="nearest") for part in parts]
-        )
-
-    def rate(values: Floats) -> Floats:
-        parts = pieces(shot.frame_count, teleports)
-        steps = [np.gradient(values[part], axis=0) if len(part) > 1 else 0 * values[part] for part in parts]
-        return np.concatenate(steps) * shot.fps
-
+    takes = _Takes(pieces(shot.frame_count, teleports), shot.fps)
+    smooth, rate = takes.smooth, takes.rate
     extents = np.array([smooth(_extents(subject), 1.0) for subject in subjects])
     distances = np.array([_distance_for_size(shot, *pair) for pair in zip(subjects, extents, strict=True)])
-    spread = ((length(centres - centre) + extents[..., 0] / 2) * (masses > 0.01)).max(axis=0)
-    fits_all = smooth(spread, 0.5) * shot.lens.zoom[:, 0] / 0.45 * ((masses > 0.01).sum(axis=0) > 1)
+    spread = smooth(((length(centres - centre) + extents[..., 0] / 2) * (masses > 0.01)).max(axis=0), 0.5)
+    fits_all = spread * shot.lens.zoom[:, 0] / 0.45 * ((masses > 0.01).sum(axis=0) > 1)
     distance = np.maximum((masses * distances).sum(axis=0), fits_all)
-    grouped = shot.goals["group"].weight > 0
-    if grouped.any():
-        sizes = np.column_stack([2 * smooth(spread, 0.5), extents[..., 1].max(axis=0)])
+    if (grouped := shot.goals["group"].weight > 0).any():
+        sizes = np.column_stack([2 * spread, extents[..., 1].max(axis=0)])
         distance = np.where(grouped, (sizes * shot.lens.zoom).max(axis=1) / shot.goals["group"].wanted, distance)
 
     frame_height, freedom = distance / shot.lens.zoom[:, 1], _freedom(shot)
@@ -166,11 +172,7 @@ def _held_frames(shot: Shot, stillness: Stillness, centre: Floats, radius: float
 
 def _room_for_heads(shot: Shot, masses: Floats, frame_height: Floats) -> tuple[Floats, Floats, Floats]:
     """Return the closeness, the lift and the looking room, averaged over the subjects."""
-    closeness, lift, looking_room = (
-        np.zeros(shot.frame_count),
-        np.zeros(shot.frame_count),
-        np.zeros((shot.frame_count, 3)),
-    )
+    (closeness, lift), looking_room = np.zeros((2, shot.frame_count)), np.zeros((shot.frame_count, 3))
     for subject, mass in zip(shot.subjects, masses, strict=True):
         if subject.head:
             closeness += mass * closeness_of(subject.head, frame_height)

@@ -53,7 +53,7 @@ def test_solve_writes_the_file_and_a_report_and_runs_no_scripts(folder):
     assert main([*arguments.split(), "--out", "new/shöt 1.blend", "--report", "r.json"]) == 0
     report = json.loads(Path("r.json").read_text(encoding="utf-8"))
     assert report["visibility"] == pytest.approx(1)
-    assert [score["goal"] for score in report["shots"][0]["scores"]] == ["visibility", "size", "view", "position"]
+    assert [score["goal"] for score in report["shots"][0]["scores"]][:4] == ["visibility", "size", "view", "position"]
     assert Path("in.blend").read_bytes() == original
     assert not Path("ran").exists()
     assert [path.name for path in Path("new").iterdir()] == ["shöt 1.blend"]

@@ -17,7 +17,7 @@ from camon_addon import api
 from camon_addon.shots.goals import GOALS
 from camon_addon.shots.goals.base import Goal
 
-# The hero is seen from the front, where a hedge beside the camera fills one side of the picture.
+# The hero is seen from the front, with a hedge behind him.
 SOLVE_BOTH_WAYS = """
 import bpy
 from camon_addon import api
@@ -25,11 +25,11 @@ from support import scenes
 
 bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
 hero, _ = scenes.stage()
-scenes.wall((0.35, -1.2), (0.35, -6), name="Hedge")
+scenes.wall((-9, 2), (9, 2), height=2.1, name="Hedge")
 shot = api.add_shot(hero, frames=(1, 20))
 subject = shot.subjects[0]
 subject.use_view, result = True, []
-for subject.use_foreground, subject.foreground_weight in ((False, 1), (True, 1e-4), (True, 1)):
+for subject.use_sky, subject.sky_weight in ((False, 1), (True, 1e-4), (True, 3)):
     report = api.solve_shot(shot)
     scores = {each.goal: each.score for each in report.scores}
     result.append([scores, [(each.kind, each.cause) for each in report.weak_stretches], report.path[10]])
@@ -72,11 +72,11 @@ def test_the_documented_goal_moves_the_camera_and_appears_in_the_report(tmp_path
     shutil.copytree(ROOT / "camon_addon", tmp_path / "camon_addon")
     follow_the_page(tmp_path)
     (off, _, eye_off), (faint, faint_stretches, _), (on, stretches, eye_on) = result_of(SOLVE_BOTH_WAYS, tmp_path)
-    assert "foreground" not in off
-    assert faint["foreground"] < 0.9
-    assert ["foreground", "Hedge is in the foreground"] in faint_stretches
-    assert (on["foreground"], on["visibility"]) == pytest.approx((1, 1))
-    assert "foreground" not in [kind for kind, _ in stretches]
+    assert "sky" not in off
+    assert faint["sky"] < 0.9
+    assert ["sky", "Hedge hides the sky"] in faint_stretches
+    assert (on["sky"], on["visibility"]) == pytest.approx((1, 1))
+    assert "sky" not in [kind for kind, _ in stretches]
     assert math.dist(eye_on, eye_off) > 0.1
 
 

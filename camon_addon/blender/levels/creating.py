@@ -60,10 +60,10 @@ def new_box(scene: Scene, name: str, role: PartRole, location: Triple, size: Tri
     return new_prism(scene, name, role, np.add(corners, tuple(location)).tolist(), size[2])
 
 
-def new_floor(scene: Scene, name: str, location: Triple, size: Triple) -> Object:
+def new_floor(scene: Scene, name: str, location: Triple, size: Triple, cells: int = FLOOR_CELLS) -> Object:
     builder = bmesh.new()
     stretch = Matrix.Diagonal((*size[:2], 1, 1))
-    bmesh.ops.create_grid(builder, x_segments=FLOOR_CELLS, y_segments=FLOOR_CELLS, size=0.5, matrix=stretch)
+    bmesh.ops.create_grid(builder, x_segments=cells, y_segments=cells, size=0.5, matrix=stretch)
     return new_object(scene, name, _mesh_from(builder, name), "PAINTING", location)
 
 

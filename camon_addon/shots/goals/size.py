@@ -8,10 +8,12 @@ import numpy as np
 from ...geometry.arrays import TINY, Floats, Ints, unit
 from ..scene import CameraBatch
 from ..take import Take
+from . import PICTURE_GOALS
 from .base import Goal, Residual, soften
 
-SIZE = 4.5  # multiplies the squared logarithm of the ratio to the wanted size
-EXACT, EXACT_WITHIN = 10.0, 0.04  # the same for a small miss, so that the size gives way only for a real gain
+SIZE = 5.0  # multiplies the squared logarithm of the ratio to the wanted size
+EXACT, EXACT_WITHIN = 9.0, 0.04  # the same for a small miss, so that the picture goals take only what they need
+UNDER_VIEW = 0.3  # a factor on that beside a view angle, which holds the picture goals back itself
 FOLLOWING = 3.0  # a factor on that while the subjects move, or the size would pump with every passing wall
 
 
@@ -40,7 +42,8 @@ class SizeInFrame(Goal):
     def _exactness(self) -> Floats:
         stillness = self.guide.stillness
         following = np.where(stillness.on_frames(stillness.is_calm), 1, FOLLOWING)
-        return EXACT * following * self._pull * self.guide.view_is_free
+        picture = np.max([self.shot.goals[kind.name].weight for kind in PICTURE_GOALS], axis=0).clip(max=1)
+        return EXACT * following * picture * self._pull * np.where(self.guide.view_is_free, 1, UNDER_VIEW)
 
     @cached_property
     def _pull(self) -> Floats:

@@ -19,7 +19,7 @@ FARTHEST = 0.7  # the logarithm of camera distances
 RADII = np.array([1.0, 0.7, 0.5, 0.35, 0.24, 0.16, 0.1])  # to start from, in camera distances
 SECTOR = np.radians(20)  # the most that it turns between the frames that are judged
 STEEPEST = np.radians(40)  # unless asked for: overhead, an orbit would dodge obstacles by only spinning
-CLOCKWISE = 0.1  # only breaks the tie between the two directions
+CLOCKWISE = 0.4  # only breaks the tie between the two directions
 # Each multiplies its error, not the square, so that nothing short of a wall or a limit bends the orbit at all.
 OFF_THE_VIEW = 150.0  # radians
 LEFT_BEHIND = 25.0  # the share of the subjects' travel that the pivot does not follow

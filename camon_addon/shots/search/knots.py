@@ -8,6 +8,7 @@ from ...geometry.arrays import Ints
 from ..scene import ShotScene
 
 KNOT_SECONDS = 0.42
+AMONG_PINS = 0.3  # the same in a shot with several pins, which leave the camera little room to get round an obstacle
 LOOK_AHEAD = 6.0  # the most seconds of a rest that a viewpoint's present cost is taken to last
 
 
@@ -36,7 +37,8 @@ def knots_of(scene: ShotScene) -> list[Knot]:
 def _frames(scene: ShotScene) -> Ints:
     """Space the knots from the shot's start, so that a change of its length leaves them where they are."""
     count, teleports, stillness = scene.shot.frame_count, np.array(scene.guide.teleports, int), scene.guide.stillness
-    step = max(1, round(KNOT_SECONDS * scene.shot.fps / scene.guide.pace))
+    seconds = AMONG_PINS if len(scene.shot.pins) > 1 else KNOT_SECONDS
+    step = max(1, round(seconds * scene.shot.fps / scene.guide.pace))
     changes = np.flatnonzero(np.diff(np.array(stillness), axis=1).any(axis=0)) + 1
     events = np.unique(np.concatenate([[0, count - 1], changes, teleports, teleports - 1, scene.shot.pinned_frames]))
     regular = np.arange(0, count - 1, step)

@@ -1,0 +1,46 @@
+"""Time and memory of a default solve, beside those of an earlier commit in the same run."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from common import isolated, peak_megabytes, print_table, scene_folder
+
+SCENES = ("forest", "building", "city", "traffic", "dungeon", "town", "tavern", "grove")
+RELEASE = "285beb1"  # CamOn 0.1.0, which has no picture goals
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def measure(source: Path, path: Path) -> tuple[float, float]:
+    """Return seconds and megabytes. A short shot is solved first, so that imports are not timed."""
+    sys.path.insert(0, str(source))
+    import bpy
+
+    from camon_addon import api
+
+    assert Path(api.__file__).is_relative_to(source)
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    blenders_own = peak_megabytes()
+    api.solve_camera("Hero", frames=(1, 20))
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    began = time.perf_counter()
+    api.solve_camera("Hero")
+    return time.perf_counter() - began, peak_megabytes() - blenders_own
+
+
+def main() -> None:
+    folder, rows = scene_folder(__doc__), []
+    with tempfile.TemporaryDirectory() as scratch:
+        release = Path(scratch).resolve()
+        archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True).stdout
+        subprocess.run(["tar", "-x"], cwd=release, input=archive, check=True)
+        for name in SCENES:
+            (old, _), (new, megabytes) = (isolated(measure, each, folder / f"{name}.blend") for each in (release, ROOT))
+            rows.append([name, f"{old:.1f}", f"{new:.1f}", f"{new / old:.2f}", f"{megabytes:.0f}"])
+    print_table("Solving", ["Scene", f"At {RELEASE}, s", "Now, s", "Ratio", "Memory, MB"], rows)
+
+
+if __name__ == "__main__":
+    main()
