@@ -31,4 +31,4 @@ def depth_map_of(cameras: "CameraBatch") -> DepthMap:
     axes = rotations / (rotations**2).sum(axis=-2, keepdims=True)  # a zoom narrows the rays
     distances = REACH * length(eyes - scene.guide.centre[frames, None])
     ends = eyes[:, :, None] + distances[..., None, None] * unit(rays[:, None] @ axes.swapaxes(-1, -2))
-    return DepthMap(ends, scene.world.surfaces(frames, eyes[:, :, None], ends, scene.filmed))
+    return DepthMap(ends, scene.world.surfaces(frames, eyes[:, :, None], ends, scene.setting))

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .goals.base import Goal
 
 SURFACE_TOLERANCE = 0.02  # of a subject's radius: the floor does not hide the soles that rest on it
+ARMS_REACH = 3.5  # times the geometric mean of a head's and a body's radius
 MOST_SUNK = 0.2  # of a subject's surface: if more is sunk into the ground or water, the report counts it as hidden
 
 
@@ -43,9 +44,14 @@ class ShotScene:
         return [goal for goal in goals if goal.is_needed_when_off or goal.weight.any()]
 
     @cached_property
-    def filmed(self) -> list[int]:
-        """The subjects that the shot is about. One without any weight is a bystander."""
-        return [index for index, subject in enumerate(self.shot.subjects) if subject.weight.any()]
+    def setting(self) -> Bools:
+        """The obstacles that the picture goals cast rays at: not the filmed subjects, nor bystanders, who cost many."""
+        chosen = self.world.showing([index for index, each in enumerate(self.shot.subjects) if each.weight.any()])
+        for head in self.shot.bystanders:
+            chosen &= ~self.world.moving_with(
+                head.centre, ARMS_REACH * head.half_height**0.5 * self.guide.radii[0] ** 0.5
+            )
+        return chosen
 
     @cached_property
     def exposures(self) -> list[Exposure]:

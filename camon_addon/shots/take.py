@@ -31,8 +31,8 @@ class Take:
         return CameraBatch(self.scene, frames, self.eyes[frames, None], self.rotations[frames, None])
 
     def names_along(self, frames: Ints, ends: Floats) -> np.ndarray:
-        """Name what the camera sees on its way to points (t, 1, k, 3), apart from the subjects that it films."""
-        return self.scene.world.names(frames, self.eyes[frames, None, None], ends, self.scene.filmed)
+        """Name what the camera sees on its way to points (t, 1, k, 3)."""
+        return self.scene.world.names(frames, self.eyes[frames, None, None], ends, self.scene.setting)
 
     def what_held_back(self, frames: Ints, wanted_eyes: Floats | None = None) -> str:
         """Name the likeliest reason, other than an obstacle, why a goal was missed that `wanted_eyes` would meet."""

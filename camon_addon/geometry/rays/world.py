@@ -121,30 +121,39 @@ class World:
             hits.facing[hit.lines] = -(unit(hit.mesh.normals(hit.triangles)) * unit(hit.spans)).sum(axis=1)
         return hits
 
-    def depths(self, frames: Ints, starts: Floats, ends: Floats, ignored: Sequence[int], movers: bool = True) -> Floats:
-        """The fraction of each line at which something shows, other than the `ignored` subjects; or else 1."""
+    def showing(self, ignored: Sequence[int]) -> Bools:
+        """Choose the obstacles that show in a picture, apart from some subjects, for the three queries below."""
+        return self._opaque & (self._subject[:, None] != np.array(ignored)).all(axis=1)
+
+    def moving_with(self, path: Floats, reach: float) -> Bools:
+        """Choose the movers that never reach farther than that from a path (frames, 3), seen from above."""
+        beyond = np.abs(self._mover_bounds - path[:, None])[..., :2] > reach
+        is_there = (self._mover_bounds[:, :, 0] <= self._mover_bounds[:, :, 1]).all(axis=2)
+        return np.pad(~(beyond.any(axis=(2, 3)) & is_there).any(axis=1), (len(self._still_bounds), 0))
+
+    def depths(self, frames: Ints, starts: Floats, ends: Floats, chosen: Bools) -> Floats:
+        """The fraction of each line at which one of the chosen obstacles shows, or else 1."""
         lines = Lines(starts, ends)
         depths = np.ones(lines.shape, dtype=np.float32)
-        wanted = self._showing(ignored) & (movers | (np.arange(len(self._obstacles)) < len(self._still_bounds)))
-        deque(self._hits(wanted, frames, lines, depths, sees_through=True), maxlen=0)
+        deque(self._hits(chosen, frames, lines, depths, sees_through=True), maxlen=0)
         return depths
 
-    def surfaces(self, frames: Ints, starts: Floats, ends: Floats, ignored: Sequence[int]) -> Surfaces:
+    def surfaces(self, frames: Ints, starts: Floats, ends: Floats, chosen: Bools) -> Surfaces:
         """The same as `depths`, with more about what shows."""
         lines = Lines(starts, ends)
         found = Surfaces(np.ones(lines.shape, np.float32), np.zeros((*lines.shape, 3)), np.zeros(lines.shape, bool))
-        for hit in self._hits(self._showing(ignored), frames, lines, found.depths, sees_through=True):
+        for hit in self._hits(chosen, frames, lines, found.depths, sees_through=True):
             normals, moves = hit.mesh.normals(hit.triangles), self._obstacles[hit.obstacle].moves
             if moves:  # still scenery is only shifted
                 normals = np.einsum("ni,nij->nj", normals, self._inverses[hit.obstacle][frames[hit.lines[0]], :3, :3])
             found.normals[hit.lines], found.moves[hit.lines] = unit(normals), moves
         return found
 
-    def names(self, frames: Ints, starts: Floats, ends: Floats, ignored: Sequence[int]) -> np.ndarray:
+    def names(self, frames: Ints, starts: Floats, ends: Floats, chosen: Bools) -> np.ndarray:
         """The names of what `depths` finds, or empty texts."""
         lines = Lines(starts, ends)
         names = np.full(lines.shape, "", dtype=object)
-        for hit in self._hits(self._showing(ignored), frames, lines, np.ones(lines.shape), sees_through=True):
+        for hit in self._hits(chosen, frames, lines, np.ones(lines.shape), sees_through=True):
             names[hit.lines] = self._names_of(hit)
         return names
 
@@ -168,9 +177,6 @@ class World:
             place = rows[row[nearer]], column[nearer]
             gaps[place], offsets[place] = gap[nearer], offset[nearer]
         return gaps, offsets
-
-    def _showing(self, ignored: Sequence[int]) -> Bools:
-        return self._opaque & (self._subject[:, None] != np.array(ignored)).all(axis=1)
 
     def _hits(self, wanted: Bools, frames: Ints, lines: Lines, fractions: Floats, sees_through: bool) -> Iterator[_Hit]:
         """Yield each mesh's hits that are nearer than `fractions`, which are lowered to them."""

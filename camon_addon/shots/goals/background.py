@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...geometry.arrays import TINY, Floats, Ints, length, unit
+from ...geometry.arrays import TINY, UP, Floats, Ints, length, unit
 from ..model import Head
 from ..scene import CameraBatch
 from ..take import Take, commonest
@@ -48,10 +48,10 @@ class CleanBackground(Goal):
             names = take.names_along(frames, cameras.depth_map.ends)[_backs(cameras)]
             return f"looks at the set from outside, at the back of {commonest(names) or 'a wall'}"
         head, _ = max(self._heads(cameras), key=lambda each: (each[1] * _merger(cameras, each[0])).sum())
-        rays = frames, *(points[:, :, 1:-1] for points in _past_crown(cameras, head)), take.scene.filmed
+        rays = frames, *(points[:, :, 1:-1] for points in _past_crown(cameras, head)), take.scene.setting
         depths = take.scene.world.depths(*rays)
         names = take.scene.world.names(*rays)[depths == depths.min(axis=-1, keepdims=True)]
-        return f"{commonest(names) or 'something'} seems to grow out of {head.name}'s head"
+        return f"{commonest(names) or 'a bystander'} seems to grow out of {head.name}'s head"
 
     def _heads(self, cameras: CameraBatch) -> list[tuple[Head, Floats]]:
         """Return the heads of the main subjects and of those nearest to them, each with how much it counts (t, 1)."""
@@ -82,12 +82,23 @@ def _begins(cameras: CameraBatch, head: Head) -> Floats:
 
 def _merger(cameras: CameraBatch, head: Head) -> Floats:
     scene, frames, begins = cameras.scene, cameras.frames, _begins(cameras, head)
-    sees_movers = head not in scene.shot.bystanders  # they take most of the time
-    shares = np.moveaxis(scene.world.depths(frames, *_past_crown(cameras, head), scene.filmed, sees_movers), -1, 0)
+    shares = np.moveaxis(scene.world.depths(frames, *_past_crown(cameras, head), scene.setting), -1, 0)
     above, beside = (begins + (ENDS - begins) * np.minimum.reduce(rays) for rays in (shares[1:-1], shares[[0, -1]]))
     x, y, _ = cameras.project(head.centre[frames, None] + [0, 0, 1.2 * head.half_height])
     is_in_frame = (np.abs(x[0] - 0.5) < 0.5) & (y[0] < 1)
-    return ramp(above, *FADES) * ramp(beside / (above + TINY), *STANDS_OUT) * is_in_frame
+    mergers = ramp(above, *FADES) * ramp(beside / (above + TINY), *STANDS_OUT)
+    if head not in scene.shot.bystanders:
+        mergers = np.max([mergers, *(_shows_above(cameras, head, other) for other in scene.shot.bystanders)], axis=0)
+    return mergers * is_in_frame
+
+
+def _shows_above(cameras: CameraBatch, head: Head, other: Head) -> Floats:
+    """Return how clearly (t, n) a bystander stands right behind a head, and shows above it."""
+    frames = cameras.frames
+    x, y, depth = cameras.project(np.stack([each.centre[frames] + each.half_height * UP for each in (head, other)], 1))
+    widths = (0.5 * head.half_width / depth[0] + 1.5 * other.half_width / depth[1]) * cameras.zooms[..., 0]
+    is_behind = (depth[1] > depth[0]) & (y[1] > y[0]) & other.present[frames, None]
+    return ramp(np.abs(x[1] - x[0]) / widths, 1.5, 1) * ramp(depth[1] / depth[0], *FADES) * is_behind
 
 
 def _backs(cameras: CameraBatch) -> Floats:

@@ -96,5 +96,5 @@ class Face(Goal):
         if len(head):
             before_face = centres[row, head] + 2 * radii[head].max(axis=1)[:, None] * unit(to_camera[head, row, column])
             lines = eyes[row, column], before_face
-            faults[:, head, row, column] *= cameras.scene.world.depths(frames[row], *lines, cameras.scene.filmed) >= 1
+            faults[:, head, row, column] *= cameras.scene.world.depths(frames[row], *lines, cameras.scene.setting) >= 1
         return faults

@@ -27,9 +27,7 @@ class ClearForeground(Goal):
     weak_seconds = 1.0
 
     def measure(self, cameras: CameraBatch) -> Floats:
-        looming, moves = _looming(cameras), cameras.depth_map.surfaces.moves
-        people = sum((_bystander_share(cameras, head) for head in self.shot.bystanders), np.zeros(moves.shape[:2]))
-        return (looming * ~moves).mean(axis=-1) + np.maximum((looming * moves).mean(axis=-1), people)
+        return sum((_bystander_share(cameras, head) for head in self.shot.bystanders), _looming(cameras).mean(axis=-1))
 
     @staticmethod
     def score(wanted: Floats, measured: Floats) -> Floats:
@@ -45,12 +43,12 @@ class ClearForeground(Goal):
         names = take.names_along(frames, cameras.depth_map.ends)
         looming = _looming(cameras)
         suspects = [(looming.mean(), commonest(names[looming > 0]) or "scenery")]
-        suspects += [(2 * _bystander_share(cameras, head).mean(), head.name) for head in self.shot.bystanders]
+        suspects += [(_bystander_share(cameras, head).mean(), head.name) for head in self.shot.bystanders]
         return f"{max(suspects)[1]} looms in the foreground"
 
 
 def _bystander_share(cameras: CameraBatch, head: Head) -> Floats:
-    """Return the share of the frame (t, n) that a character fills in front. A figure can slip between the spots."""
+    """Return the share of the frame (t, n) that a character fills in front."""
     frames, subject = cameras.frames, cameras.scene.shot.subjects[0]
     top, ground = head.centre[frames, 2] + head.half_height, subject.outline[frames, :, 2].min(axis=1)
     height = (top - ground).clip(2 * head.half_height, 2 * HEADS_TALL * head.half_height)

@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from ...geometry.arrays import Floats, Ints, length
+from ...geometry.arrays import TINY, Floats, Ints, length
 from ..framing_guide import Guide
 from .moves import Moves
 from .viewpoints import Candidates
 
-BEAM = 110  # viewpoints kept at each knot
-MOST_TESTED = 220  # viewpoints whose best move is tested with rays
-EXAMINED = 150  # viewpoints that get rays at first
-CERTAIN = 12
+BEAM = 84  # viewpoints kept at each knot
+MOST_TESTED = 200  # viewpoints whose best move is tested with rays
+CONSIDERED = 300  # viewpoints whose framing is worked out
+EXAMINED = 105  # viewpoints that get rays at first
+CERTAIN = 6
 WIDENING = 1.4
+GUESS = 2.0  # multiplies the squares of rough errors, and errs on the low side
 SECTOR, CLOSE_IN = np.radians(24), 0.65
 CROWDING = 0.3  # what a viewpoint loses for each better one in its sector
 
@@ -29,6 +31,16 @@ def crowded(promises: Floats, sectors: Ints) -> Floats:
     ranks = np.empty(len(order))
     ranks[order] = np.arange(len(order)) - np.searchsorted(sectors[order], sectors[order])
     return promises + CROWDING * ranks
+
+
+def worth_considering(guide: Guide, frame: int, eyes: Floats, promises: Floats, duration: float) -> Ints:
+    """Return the viewpoints that may be among the best, by the way there and a guess at the size and the height."""
+    offsets = eyes - guide.centre[frame]
+    distances = length(offsets) + TINY
+    guess = GUESS * np.log(distances / guide.distance[frame]) ** 2
+    guess += GUESS * guide.view_is_free[frame] * ((offsets[:, 2] - guide.eye_height[frame]) / distances) ** 2
+    ranked = crowded(promises + duration * guess, sectors_of(guide, frame, eyes))
+    return np.sort(np.argsort(ranked, kind="stable")[:CONSIDERED])
 
 
 def prune(places: Candidates, moves: Moves, duration: float, ahead: Floats, sectors: Ints) -> None:

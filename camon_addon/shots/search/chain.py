@@ -8,7 +8,7 @@ from ...core.errors import CamOnError
 from ...core.progress import Progress, Work, portion
 from ...geometry.arrays import Bools, Floats, Ints, length, limit_length, runs, unit
 from ..scene import ShotScene
-from .beam import BEAM, crowded, prune, sectors_of
+from .beam import BEAM, crowded, prune, sectors_of, worth_considering
 from .knots import Knot, knots_of
 from .moves import Moves, ReachedViewpoints, next_pin, velocities_after
 from .outlook import Outlook
@@ -98,13 +98,16 @@ def _advance(
         carried = scene.confines.project(np.array([frame]), _carry(scene, before, frame, rng)[None])[0]
         leads = _approach(scene, before, frame), outlook.set_ups_near(frame)
         eyes = np.concatenate([eyes, search.around(frame), carried, *leads])
-    places, moves = Candidates(scene, frame, eyes), Moves(scene, before, knot, eyes, staying)
+    moves = Moves(scene, before, knot, eyes, staying)
     if keeps_all:
+        places = Candidates(scene, frame, eyes)
         places.examine(np.arange(len(eyes)))
         moves.test(np.flatnonzero(places.usable))
     else:
-        sectors = sectors_of(scene.guide, frame, eyes)
-        prune(places, moves, knot.duration + knot.stay_ahead, outlook.cost_from(frame, eyes), sectors)
+        duration, ahead = knot.duration + knot.stay_ahead, outlook.cost_from(frame, eyes)
+        moves.keep(chosen := worth_considering(scene.guide, frame, eyes, moves.costs + ahead, duration))
+        places = Candidates(scene, frame, eyes := eyes[chosen])
+        prune(places, moves, duration, ahead[chosen], sectors_of(scene.guide, frame, eyes))
     kept = places.usable
     return Viewpoints(eyes[kept], places.costs[kept], places.blind[kept]), moves.arrivals()[kept], moves.previous[kept]
 

@@ -7,7 +7,7 @@ import numpy as np
 from ...geometry.arrays import Ints
 from ..scene import ShotScene
 
-KNOT_SECONDS = 0.42
+KNOT_SECONDS = 0.45
 AMONG_PINS = 0.3  # the same in a shot with several pins, which leave the camera little room to get round an obstacle
 LOOK_AHEAD = 6.0  # the most seconds of a rest that a viewpoint's present cost is taken to last
 

@@ -18,20 +18,20 @@ ACCELERATION = 2.2
 ORBIT = 1.5
 DOLLY = 1.5
 OVER_TURN_RATE = 20.0
-DASH = 12.0
-BRISK = 0.45  # of the top speed: any faster is a dash
+DASH = 20.0
+BRISK = 0.4  # of the top speed: any faster is a dash
 
 # A camera moves only for a reason, so any move has a price however slow it is.
 SETTING_OFF = 0.25
 MOVING = 0.08  # for each second
 MOVING_IN_REST = 9.0  # the same while the subjects rest
 GRAZE = 4.0  # for a move that passes a surface closely
-WIPE = 2 * SIGHT  # even a brief loss of the subject is noticed
+WIPE = 3 * SIGHT  # even a brief loss of the subject is noticed
 MOMENTUM_SECONDS = 0.8  # the lattice is too coarse to tell the acceleration from one move alone
 FOLLOWING = 0.8  # the share of the subjects' step that is free of `TRAVEL` under a view angle
 IN_CUE = 0.2  # of all these, where a keyed goal asks for a move
 NEVER = 1e4
-RETRIED = 40
+RETRIED = 24
 RETRIES = 4
 ROWS_AT_ONCE = 100  # for a larger product BLAS starts threads, which cost more than they save
 
@@ -77,7 +77,12 @@ class Moves:
         standing = self._totals.without_price(staying)
         stays = np.flatnonzero(standing <= self.costs[: len(staying)])
         self.previous[stays], self.costs[stays] = staying[stays], standing[stays]
-        self.tested = np.zeros(len(eyes), dtype=bool)
+        self._rows, self.tested = np.arange(len(eyes)), np.zeros(len(eyes), dtype=bool)
+
+    def keep(self, chosen: Ints) -> None:
+        """Forget all other viewpoints. The chosen ones are numbered anew."""
+        self._rows, self._eyes = self._rows[chosen], self._eyes[chosen]
+        self.previous, self.costs, self.tested = self.previous[chosen], self.costs[chosen], self.tested[chosen]
 
     def test(self, chosen: Ints) -> None:
         """Cast rays along the best move to each chosen viewpoint, and try a few others where it is blocked."""
@@ -93,7 +98,7 @@ class Moves:
         return np.where(self.tested, self.costs + self._before.totals[0], np.inf)
 
     def _retry(self, targets: Ints) -> None:
-        count, (totals, steps) = min(RETRIES, len(self._before.eyes)), self._totals.rows(targets)
+        count, (totals, steps) = min(RETRIES, len(self._before.eyes)), self._totals.rows(self._rows[targets])
         others = np.hstack([np.argpartition(by, count - 1)[:, :count] for by in (totals, steps)])
         options = self._scenery_cost(np.repeat(targets, 2 * count), others.ravel()).reshape(others.shape)
         options += np.take_along_axis(totals, others, axis=1)

@@ -20,12 +20,12 @@ from .holds import Fixed, HoldPictures
 from .smoothness import Smoothness
 from .surroundings import RayErrorProfile, Walls
 
-PROBE_STEPS = (0.07, 0.07, 0.06, 0.05, 0.05, 0.04, 0.04, 0.03, 0.03, 0.03)  # of the distance, by round
-PICTURE_ROUNDS = (0, 3)  # the picture takes many rays, so it is probed in these rounds only,
+PROBE_STEPS = (0.07, 0.06, 0.05, 0.04, 0.04, 0.03, 0.03, 0.03, 0.03, 0.03)  # of the distance, by round
+PICTURE_ROUNDS = (0, 2)  # the picture takes many rays, so it is probed in these rounds only,
 PICTURE_EVERY = 4  # and at every so many samples
 SIGHT_SAMPLES = 12
 STEPS_A_ROUND = 3
-SETTLED = 0.015  # camera distances or radians: after so short a step, a new probe tells more than another step
+SETTLED = 0.03  # camera distances or radians: after so short a step, a new probe tells more than another step
 WALL = 150.0  # multiplies the squared depth, in clearances
 FENCE = 500.0  # the same for the limits
 ANCHOR = 0.3  # holds a round near what it probed, more firmly each round

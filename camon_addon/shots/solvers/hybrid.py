@@ -11,7 +11,7 @@ from ..search.holds import Fixed, still_aims, still_places
 from ..search.pins import aims_through
 from ..search.refine import refine
 
-SAMPLES_A_SECOND = 10
+SAMPLES_A_SECOND = 8
 
 
 def solve_hybrid(scene: ShotScene) -> Work[Trajectory]:
