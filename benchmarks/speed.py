@@ -35,7 +35,7 @@ def measure(path: Path, caster: str, solver: str) -> Run:
 
     scenes: list[ShotScene] = []
     solve = solve_shot.solve
-    solve_shot.solve = lambda scene, mount: scenes.append(scene) or solve(scene, mount)
+    solve_shot.solve = lambda scene, mount, earlier=None: scenes.append(scene) or solve(scene, mount, earlier)
     began = time.perf_counter()
     report = api.solve_camera("Hero", size=0.5, solver=solver)
     seconds, world = time.perf_counter() - began, scenes[0].world

@@ -93,9 +93,11 @@ def add_shot(
         return shot
 
 
-def solve_shot(shot: CamOnShot, *, frames: tuple[int, int] | None = None, on_progress: OnProgress = None) -> Report:
-    """Solve one of `scene.camon.shots`; with `frames`, only that part of it."""
-    return drain(shots.requests.solve_stored(shot, _view_layer(scene_of(shot)), frames), on_progress)
+def solve_shot(
+    shot: CamOnShot, *, frames: tuple[int, int] | None = None, warm: bool = False, on_progress: OnProgress = None
+) -> Report:
+    """Solve one of `scene.camon.shots`; with `frames`, only that part of it; with `warm`, from its present move."""
+    return drain(shots.requests.solve_stored(shot, _view_layer(scene_of(shot)), frames, warm), on_progress)
 
 
 def solve_all(*, scene: Scene | None = None, on_progress: OnProgress = None) -> list[Outcome]:

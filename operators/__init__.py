@@ -4,6 +4,7 @@ import bpy
 
 from ..camon_addon.blender.shots.presets import BUNDLED
 from . import impostors, interruptions, levels, shots
+from .shots import shortcuts
 
 CLASSES = (*shots.CLASSES, *levels.CLASSES, *impostors.CLASSES)
 
@@ -13,9 +14,11 @@ def register() -> None:
         bpy.utils.register_class(operator)
     bpy.utils.register_preset_path(str(BUNDLED))
     interruptions.register()
+    shortcuts.register()
 
 
 def unregister() -> None:
+    shortcuts.unregister()
     interruptions.unregister()
     bpy.utils.unregister_preset_path(str(BUNDLED))
     for operator in reversed(CLASSES):

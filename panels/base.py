@@ -12,7 +12,9 @@ from bpy.types import Panel, PropertyGroup, UILayout, UIList
 from ..camon_addon.blender.data.fields import Group
 from ..camon_addon.blender.data.narrowing import Context, present, typed_context
 from ..camon_addon.blender.properties import scene_checks, shot_queries
-from ..camon_addon.blender.properties.shot import CamOnShot
+from ..camon_addon.blender.properties.access import scene_settings
+from ..camon_addon.blender.properties.shot import CamOnShot, Job
+from ..operators.long_running import LongRunning
 
 if TYPE_CHECKING:
     from bpy.stub_internal.rna_enums import IconItems as Icon
@@ -46,11 +48,13 @@ class Sidebar(Panel):
 
 
 class JobPanel(Sidebar):
-    """The top panel of shots, levels or impostors. It is hidden in a file from a newer CamOn."""
+    """A panel of shots, levels or impostors. It shows while its `job` is picked, but not in a newer CamOn's file."""
+
+    job: Job
 
     @classmethod
     def is_shown(cls, context: Context) -> bool:
-        return not scene_checks.is_too_new(context.scene)
+        return scene_settings(context.scene).job == cls.job and not scene_checks.is_too_new(context.scene)
 
 
 class ShotPanel(Sidebar):
@@ -155,13 +159,22 @@ def automatic_value(layout: UILayout, owner: PropertyGroup, name: str, label: st
         row.prop(owner, name, text="")
 
 
-def optional_value(layout: UILayout, owner: PropertyGroup, name: str, label: str) -> None:
-    """Draw a value beside the checkbox that turns it on."""
-    row = layout.row(heading=label)
-    row.prop(owner, f"use_{name}", text="")
+def optional_value(layout: UILayout, owner: PropertyGroup, name: str, label: str, switch: str = "") -> None:
+    """Draw a value beside the checkbox that turns it on, which is `use_<name>` unless `switch` names another."""
+    row, switch = layout.row(heading=label), switch or f"use_{name}"
+    row.prop(owner, switch, text="")
     value = row.row()
-    value.active = getattr(owner, f"use_{name}")
+    value.active = getattr(owner, switch)
     value.prop(owner, name, text="")
+
+
+def main_button(layout: UILayout) -> UILayout | None:
+    """Return the row for a job's main button, or None after drawing the running work's progress in its place."""
+    row = layout.row(align=True)
+    row.scale_y = 1.4
+    if progress := LongRunning.running:
+        row.progress(factor=progress.fraction, text=progress.stage)
+    return None if progress else row
 
 
 def preset_row(layout: UILayout, menu: str, operator: str, text: str) -> None:

@@ -13,13 +13,16 @@ from ..camon_addon.blender.properties.impostor import CamOnImpostor
 from ..camon_addon.core.errors import CamOnError
 from ..camon_addon.impostors.advice import memory_label, verdict_on_step
 from ..operators.impostors.settings import PRESETS
-from .base import JobPanel, Sidebar, list_with_buttons, paragraph, properties, split_layout
+from .base import JobPanel, Sidebar, list_with_buttons, main_button, paragraph, properties, split_layout
 
 
 class CAMON_PT_impostor(JobPanel):
     bl_label = "Impostors"
+    job = "IMPOSTORS"
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
+        if row := main_button(layout):
+            row.operator("camon.bake_impostor", icon="RENDER_STILL")
         source = selection.active_source(context)
         if source and is_too_new(source):
             paragraph(context, layout, versions.TOO_NEW, "ERROR")

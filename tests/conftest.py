@@ -21,6 +21,8 @@ def pytest_runtest_setup(item):
         pytest.skip("the folder ../shared is absent")
     if item.get_closest_marker("godot") and not os.environ.get("GODOT"):
         pytest.skip("GODOT does not name a Godot 4 program")
+    if item.get_closest_marker("window") and not os.environ.get("BLENDER"):
+        pytest.skip("BLENDER does not name a Blender program with a window")
 
 
 @pytest.fixture

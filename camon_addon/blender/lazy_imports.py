@@ -25,7 +25,7 @@ class _Package:
 if TYPE_CHECKING:  # so that calls through these names are checked
 
     class shots:
-        from .shots import alternatives, live_follow, requests, sequence
+        from .shots import alternatives, live_follow, requests, sequence, warm_solve
 
     class levels:
         from .levels import checking, creating, exporting, importing, play

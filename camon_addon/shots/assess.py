@@ -12,7 +12,7 @@ from .scene import CameraBatch, ShotScene
 from .take import Take
 from .weak_stretches import weak_stretches
 
-FRAMES_A_SLICE = 150
+FRAMES_A_SLICE = 125
 
 
 def measure_take(scene: ShotScene, eyes: Floats, rotations: Floats, cuts: tuple[int, ...]) -> Work[Take]:
@@ -26,6 +26,7 @@ def measure_take(scene: ShotScene, eyes: Floats, rotations: Floats, cuts: tuple[
             measures.append(goal.measure(cameras)[:, 0])
     measured = {goal: np.concatenate(measures) for goal, measures in slices.items()}
     scores = {goal: goal.score(goal.wanted, measured[goal]) for goal in scene.goals if goal.weight.any()}
+    yield Progress(1, "Checking the result")
     gaps, offsets = world.nearest(frames, eyes[:, None], max(scene.guide.scale, 2 * scene.guide.clearance))
     crossed = np.pad(world.collides(frames[:-1], eyes[:-1], eyes[1:], frames[1:]), (1, 0))
     crossed[list(cuts)] = False

@@ -1,6 +1,7 @@
 """Turn a path in the world into keyframes for a camera that may have a parent, and back to check them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -26,9 +27,15 @@ class Mount:
     delta_rotation: Floats
     rotation_mode: str
 
-    @property
+    @cached_property
     def rotations(self) -> Floats:
         return nearest_rotation(self.parents[:, :3, :3]) @ self.delta_rotation
+
+    def locations_of(self, eyes: Floats) -> Floats:
+        """Return the location channels for places in the world. Cramer's rule is quicker than many small solves."""
+        axes = self.parents[:, :3, :3].swapaxes(1, 2)
+        normals = np.cross(axes[:, [1, 2, 0]], axes[:, [2, 0, 1]])
+        return np.einsum("tad,td->ta", normals, eyes - self.parents[:, :3, 3]) / (normals * axes).sum(axis=2)
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,7 @@ def make_keys(trajectory: Trajectory, mount: Mount, guide: Guide, fps: float) ->
     rotations = rolled(level_rotation(trajectory.aims), roll_through(trajectory.pins, len(trajectory.eyes), fps))
     zoom = np.exp(trajectory.aims[:, 2:]) if trajectory.aims.shape[1] > 2 else np.ones((len(rotations), 1))
     pinned = [pin.frame for pin in trajectory.pins]
-    locations = transform(np.linalg.inv(mount.parents), trajectory.eyes[:, None])[:, 0]
+    locations = mount.locations_of(trajectory.eyes)
     turns = to_channels(mount.rotations.transpose(0, 2, 1) @ rotations, mount.rotation_mode)
     depths = np.einsum("td,td->t", trajectory.eyes - guide.centre, rotations[..., 2]).clip(min=0)
 

@@ -148,6 +148,7 @@ class Pin:
     rotation: Floats
     label: str  # names it in messages
     strict: bool = True  # otherwise it is dropped where it cannot be reached
+    aims_itself: bool = False  # only its place is given, and `staged` turns it to the subjects
 
     def has_pose_of(self, other: "Pin") -> bool:
         return np.allclose(self.eye, other.eye, atol=1e-5) and np.allclose(self.rotation, other.rotation, atol=1e-5)
@@ -228,6 +229,7 @@ class Route(NamedTuple):
     eyes: Floats
     cuts: tuple[int, ...] = ()
     fixed_aim: Floats | None = None  # yaw and pitch, for the whole shot or for each frame
+    stands: Bools | None = None  # the steps of its holds, if they are eased already
 
 
 @dataclass(frozen=True)

@@ -8,22 +8,29 @@ from .framing_guide import Guide
 from .model import Shot
 
 REACH = 2.0  # camera distances from the path
+ENOUGH = 0.8  # of that holds the search's outermost ring
 
 
-def reach_boxes(shot: Shot, guide: Guide) -> Floats:
+def reach_boxes(shot: Shot, guide: Guide, share: float = 1) -> Floats:
     """Return boxes (n, 2, 3) that hold every place the camera may take, and its lines of sight."""
-    margin = REACH * guide.distance + 2 * guide.clearance
+    margin = share * REACH * guide.distance + 2 * guide.clearance
     travel = length(np.diff(guide.centre, axis=0)) * shot.fps
     falls_behind = len(travel) and np.percentile(travel, 95) > guide.top_speed
     places = _places_asked_for(shot, guide)
     if falls_behind or places or not shot.motion.kind.is_free or shot.solver.uses_follow_rules:
         everywhere = np.concatenate([guide.centre, *places])
-        widest = max(margin.max(), 1.2 * overview_distance(shot, guide), _follow_distance(shot))
+        widest = max(margin.max(), share * 1.2 * overview_distance(shot, guide), _follow_distance(shot))
         return np.array([[everywhere.min(axis=0) - widest, everywhere.max(axis=0) + widest]])
     low = np.min([guide.centre - margin[:, None], *(subject.outline.min(axis=1) for subject in shot.subjects)], axis=0)
     high = np.max([guide.centre + margin[:, None], *(subject.outline.max(axis=1) for subject in shot.subjects)], axis=0)
     starts = np.arange(0, shot.frame_count, max(1, shot.frame_count // 32))
     return np.stack([np.minimum.reduceat(low, starts), np.maximum.reduceat(high, starts)], axis=1)
+
+
+def is_within(boxes: Floats, shot: Shot, guide: Guide) -> bool:
+    """Tell whether scenery that was read within these boxes is enough for a shot whose goals have changed."""
+    needed = reach_boxes(shot, guide, ENOUGH)[:, None]
+    return bool(((boxes[:, 0] <= needed[..., 0, :]) & (boxes[:, 1] >= needed[..., 1, :])).all(axis=2).any(axis=1).all())
 
 
 def overview_distance(shot: Shot, guide: Guide) -> float:

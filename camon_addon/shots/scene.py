@@ -33,7 +33,10 @@ class ShotScene:
     world: World
 
     def with_shot(self, shot: Shot) -> "ShotScene":
-        return ShotScene(shot, make_guide(shot), self.world)
+        """Return the same subjects and obstacles under other goals."""
+        other = ShotScene(shot, make_guide(shot), self.world)
+        vars(other).update({name: vars(self)[name] for name in ("exposures", "setting") if name in vars(self)})
+        return other
 
     @cached_property
     def goals(self) -> "list[Goal]":

@@ -1,21 +1,95 @@
 """Solve a shot: run its solver, fit keyframes to the path, and report on what those keyframes show."""
 
-from ..core.progress import Work, portion
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.progress import Progress, Work, portion
+from ..geometry.arrays import length
 from .assess import assess
 from .channels import CameraKeys, Mount, make_keys
 from .editing.mirroring import better_side
-from .report import Report
+from .model import Trajectory
+from .report import PICTURE, Report
 from .scene import ShotScene
+from .search.corridor import adapted_route
 from .search.pins import check_pins
+from .solvers import DEFAULT_SOLVER
+from .solvers.hybrid import finish_route
 from .staging import staged
 
+# An adapted move is kept unless it loses more than this, against the move before.
+LOST_VISIBILITY, LOST_SCORE, LOST_PICTURE = 0.01, 0.15, 0.3
+OVER_TOP_SPEED = 1.05
 
-def solve(scene: ShotScene, mount: Mount) -> Work[tuple[CameraKeys, Report]]:
+
+class Solution(NamedTuple):
+    """A solved shot's keyframes, and the report on them."""
+
+    keys: CameraKeys
+    report: Report
+
+
+def solve(scene: ShotScene, mount: Mount, earlier: Report | None = None) -> Work[Solution]:
+    """With the report of an `earlier` solve, adapt its move, and search afresh only if that misses the goals."""
+    yield Progress(0, "Preparing")
     check_pins(scene)
     scene = better_side(staged(scene))
-    trajectory = yield from portion(scene.shot.solver.solve(scene), 0, 0.92)
+    adapted = earlier and (yield from portion(_adapted(scene, mount, earlier), 0, 0.15))
+    if earlier and adapted and _is_safe(scene, adapted.report) and not _falls_short(adapted.report, earlier):
+        return adapted
+    start = 0.15 if earlier else 0
+    trajectory = yield from portion(scene.shot.solver.solve(scene), start, 0.92)
+    fresh = yield from portion(_keyed(scene, mount, trajectory), 0.92, 1)
+    # Where the goals are out of reach anyway, the artist keeps the move that they know.
+    return (
+        adapted
+        if adapted and _is_safe(scene, adapted.report) and not _is_better(fresh.report, adapted.report)
+        else fresh
+    )
+
+
+def _keyed(scene: ShotScene, mount: Mount, trajectory: Trajectory) -> Work[Solution]:
+    yield Progress(0, "Fitting keyframes")
     keys = make_keys(trajectory, mount, scene.guide, scene.shot.fps)
     eyes, rotations = keys.poses(mount)
     rotations[..., :2] *= keys.zoom.at_frames(len(eyes))[..., None]
     key_count = max(len(keys.location.times), len(keys.rotation.times))
-    return keys, (yield from portion(assess(scene, eyes, rotations, trajectory.cuts, key_count), 0.92, 1))
+    return Solution(keys, (yield from assess(scene, eyes, rotations, trajectory.cuts, key_count)))
+
+
+def _adapted(scene: ShotScene, mount: Mount, earlier: Report) -> Work[Solution | None]:
+    """Only a free move without cuts is adapted. A mount's search is short, and steady under small changes."""
+    shot = scene.shot
+    is_same_span = (earlier.first_frame, len(earlier.path)) == (shot.first_frame, shot.frame_count)
+    is_one_take = shot.frame_count > 1 and not (earlier.cuts or scene.guide.teleports)
+    if not (is_same_span and is_one_take and shot.motion.kind.is_free and shot.solver is DEFAULT_SOLVER):
+        return None
+    if (route := (yield from portion(adapted_route(scene, np.array(earlier.path)), 0, 0.3))) is None:
+        return None
+    trajectory = yield from portion(finish_route(scene, route, is_brief=True), 0.3, 0.7)
+    return (yield from portion(_keyed(scene, mount, trajectory), 0.7, 1))
+
+
+def _is_safe(scene: ShotScene, report: Report) -> bool:
+    """Tell whether a move keeps the rules that a full solve keeps: walls, limits and the top speed."""
+    speed = length(np.diff(report.path, axis=0)).max() * scene.shot.fps
+    broken = {"crossing", "clearance", "limit"} if scene.shot.motion.avoid_obstacles else {"limit"}
+    return speed <= OVER_TOP_SPEED * scene.guide.top_speed and not broken & {s.kind for s in report.weak_stretches}
+
+
+def _falls_short(report: Report, earlier: Report) -> bool:
+    """Tell whether some goal is met clearly worse than before. A new goal counts as having been met."""
+    before = {(each.subject, each.goal): each.score for each in earlier.scores}
+
+    def allowed(subject: str, goal: str) -> float:
+        return LOST_VISIBILITY if goal == "visibility" else LOST_PICTURE if subject == PICTURE else LOST_SCORE
+
+    return any(
+        each.score < before.get((each.subject, each.goal), 1) - allowed(each.subject, each.goal)
+        for each in report.scores
+    )
+
+
+def _is_better(fresh: Report, adapted: Report) -> bool:
+    return fresh.visibility > adapted.visibility + LOST_VISIBILITY / 2 or fresh.fitness > adapted.fitness + 0.01

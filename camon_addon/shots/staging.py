@@ -1,4 +1,4 @@
-"""Turn Let Enter, Let Leave and pinned holds into the holds, goals and pins that the solver and the report know."""
+"""Turn entrances, exits, dragged pins and pinned holds into the plain holds, goals and pins that solvers know."""
 
 from dataclasses import replace
 
@@ -6,8 +6,9 @@ import numpy as np
 
 from ..core.errors import CamOnError
 from ..geometry.arrays import Bools, Floats, length, runs
+from ..geometry.rotations import level_rotation
 from .framing_guide import Guide
-from .model import GoalValues, Shot, Subject
+from .model import GoalValues, Pin, Shot, Subject
 from .report import frames_label
 from .scene import ShotScene
 
@@ -19,7 +20,16 @@ OUT_OF_SIGHT_WEIGHT = 2.0
 
 
 def staged(scene: ShotScene) -> ShotScene:
-    return _with_pinned_holds(_with_entrances(scene))
+    return _with_pinned_holds(_with_aimed_pins(_with_entrances(scene)))
+
+
+def _with_aimed_pins(scene: ShotScene) -> ShotScene:
+    def aimed(pin: Pin) -> Pin:
+        return replace(pin, rotation=level_rotation(scene.aim(np.array([pin.frame]), pin.eye[None, None])[0, 0]))
+
+    if not any(pin.aims_itself for pin in scene.shot.pins):
+        return scene
+    return scene.with_shot(replace(scene.shot, pins=tuple(aimed(p) if p.aims_itself else p for p in scene.shot.pins)))
 
 
 def _with_pinned_holds(scene: ShotScene) -> ShotScene:

@@ -61,6 +61,8 @@ def _cues(shot: Shot) -> Bools:
 
 def _stays(path: Floats, fps: float) -> Bools:
     """Tell on which steps a path only sways about one place."""
+    if not np.ptp(path, axis=0).any():
+        return np.ones(len(path) - 1, dtype=bool)
     window = min(round(REST_SECONDS * fps) | 1, len(path) // 2 * 2 + 1)
     sway = length(maximum_filter1d(path, window, axis=0) - minimum_filter1d(path, window, axis=0))
     stays = np.zeros(len(path) - 1, dtype=bool)

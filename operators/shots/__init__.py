@@ -1,5 +1,6 @@
 """The operators of Solve Camera."""
 
-from . import directing, editing, presets, solve
+from . import auto_solve, directing, editing, frame_drag, path_drag, presets, solve
 
-CLASSES = (*solve.CLASSES, *editing.CLASSES, *directing.CLASSES, *presets.CLASSES)
+MODULES = (solve, auto_solve, editing, directing, frame_drag, path_drag, presets)
+CLASSES = tuple(operator for module in MODULES for operator in module.CLASSES)

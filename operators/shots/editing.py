@@ -48,6 +48,16 @@ class CAMON_OT_shots_from_markers(Quick):
             raise CamOnError("A shot already starts at every marker in the scene's range. Add more markers.")
 
 
+class CAMON_OT_shot_duplicate(Edit):
+    """Add a shot with the same subjects and settings after the others, or from the playhead if they fill the scene"""
+
+    bl_idname = "camon.shot_duplicate"
+    bl_label = "Duplicate Shot"
+
+    def edit(self, context: Context, shot: CamOnShot) -> None:
+        shot_list.duplicate_shot(shot)
+
+
 class CAMON_OT_shot_remove(Edit):
     """Remove the shot's settings. The camera keeps its keys"""
 
@@ -138,6 +148,7 @@ class CAMON_OT_go_to_frame(Edit):
 CLASSES = (
     CAMON_OT_shot_add,
     CAMON_OT_shots_from_markers,
+    CAMON_OT_shot_duplicate,
     CAMON_OT_shot_remove,
     CAMON_OT_subject_make_main,
     CAMON_OT_subject_add,

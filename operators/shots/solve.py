@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Sized
 from typing import TYPE_CHECKING
 
-from bpy.types import Operator
+import bpy
+from bpy.types import Event, Operator
 
 from ...camon_addon.blender import lazy_imports
+from ...camon_addon.blender.data.drawing import view_3d
 from ...camon_addon.blender.data.fields import float_field, int_field, int_vector_field, text_field, vector_field
-from ...camon_addon.blender.data.narrowing import Context, present
+from ...camon_addon.blender.data.narrowing import Context, present, typed_context
 from ...camon_addon.blender.properties import shot_queries
+from ...camon_addon.blender.properties.access import scene_settings
 from ...camon_addon.blender.properties.stored_report import stored_report
 from ...camon_addon.core.errors import CamOnError
 from ...camon_addon.core.progress import Work
@@ -17,6 +20,7 @@ from ...camon_addon.shots.report import Outcome, Report
 from ...camon_addon.shots.solvers import SOLVERS
 from .. import polls
 from ..base import Lengthy
+from ..failures import Status
 
 if TYPE_CHECKING:
     from bpy.stub_internal.rna_enums import PropertyFlagItems
@@ -41,6 +45,21 @@ class _Solving(Lengthy[Report]):
         self.report({"WARNING" if result.weak_stretches else "INFO"}, " ".join([summary, *result.notes]))
 
 
+def _show_first_result(context: Context) -> None:
+    """Look through the shot's camera, and switch Auto Solve on unless the user has decided about it."""
+    settings, shot = scene_settings(context.scene), present(shot_queries.active_shot(context.scene))
+    settings.picked_shot = settings.active_shot
+    if not settings.is_property_set("auto_solve"):
+        settings.auto_solve = True
+    if context.area and context.area.type == "VIEW_3D":
+        space = view_3d(context.area.spaces.active)
+        if space.use_local_camera:
+            space.camera = shot.camera
+        else:
+            context.scene.camera = shot.camera
+        present(space.region_3d).view_perspective = "CAMERA"
+
+
 class CAMON_OT_solve_camera(_Solving):
     """Animate the camera so that it keeps the subject framed and in sight, and stays clear of walls"""
 
@@ -58,6 +77,16 @@ class CAMON_OT_solve_camera(_Solving):
     motion = text_field(name="Motion", description=_one_of(PLAIN_MOTIONS), options=FOR_SCRIPTS)
     preset = text_field(name="Preset", description="A preset's name, such as close-up", options=FOR_SCRIPTS)
     front = text_field(name="Front", description="auto, or the axis it faces, such as +y", options=FOR_SCRIPTS)
+
+    def invoke(self, context: bpy.types.Context, event: Event) -> Status:
+        shot = shot_queries.active_shot(typed_context(context).scene)
+        self._is_first_click = not (shot and shot.result.digest)
+        return super().invoke(context, event)
+
+    def finished(self, result: Report) -> None:
+        super().finished(result)
+        if getattr(self, "_is_first_click", False):
+            _show_first_result(typed_context())
 
     def work(self, context: Context) -> Work[Report]:
         scene, view_layer, shot = context.scene, context.view_layer, shot_queries.active_shot(context.scene)

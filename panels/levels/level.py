@@ -5,14 +5,19 @@ from bpy.types import UILayout
 from ...camon_addon.blender.data.narrowing import Context
 from ...camon_addon.blender.properties.access import level_settings
 from ...camon_addon.blender.properties.level import CamOnProblem
-from ..base import ItemList, JobPanel, paragraph, properties, split_layout
+from ...operators.levels import preview_session
+from ..base import ItemList, JobPanel, main_button, paragraph, properties, split_layout
 
 
 class CAMON_PT_level(JobPanel):
     bl_label = "Game Cameras"
+    job = "LEVELS"
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
-        level = level_settings(context.scene)
+        level, is_previewing = level_settings(context.scene), bool(preview_session.current())
+        if row := main_button(layout):
+            icon = "PAUSE" if is_previewing else "PLAY"
+            row.operator("camon.level_preview", text="Preview Game Cameras", icon=icon, depress=is_previewing)
         row = layout.row(align=True)
         row.operator("camon.zone_draw", icon="GREASEPENCIL")
         row.menu("CAMON_MT_add", text="Add")
@@ -34,6 +39,7 @@ class LevelPanel(JobPanel):
     """A sub-panel of Game Cameras."""
 
     bl_parent_id = "CAMON_PT_level"
+    job = "LEVELS"
 
 
 class CAMON_UL_problems(ItemList[CamOnProblem]):

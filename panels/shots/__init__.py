@@ -1,9 +1,31 @@
-"""The panels and the overlay of Solve Camera."""
+"""The panels, the overlay and the gizmos of Solve Camera."""
 
-from . import alternatives, directing, follow, goals, outdated, path_overlay, result, settings, shot_list
+from . import (
+    alternatives,
+    directing,
+    follow,
+    frame_handles,
+    goals,
+    outdated,
+    overview,
+    path_handles,
+    path_overlay,
+    result,
+    settings,
+    shot_list,
+)
 
-IN_SIDEBAR_ORDER = (shot_list, result, goals, alternatives, directing, follow, settings)
-CLASSES = tuple(panel for module in IN_SIDEBAR_ORDER for panel in module.CLASSES)
+IN_SIDEBAR_ORDER = (
+    overview,
+    goals,
+    shot_list,
+    settings,
+    directing,
+    alternatives,
+    follow,
+    result,
+)  # its length varies most
+CLASSES = tuple(panel for module in (*IN_SIDEBAR_ORDER, frame_handles, path_handles) for panel in module.CLASSES)
 
 
 def register() -> None:

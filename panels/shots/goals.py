@@ -15,7 +15,7 @@ from ...camon_addon.blender.scene.members import main_rig
 from ...camon_addon.shots.goals import PICTURE_GOALS, SHOT_GOALS, SUBJECT_GOALS, GoalKind
 from ...camon_addon.shots.solvers import SOLVERS
 from ...operators.shots.editing import GRID_LINES
-from ..base import ItemList, ShotPanel, list_with_buttons, preset_row, properties
+from ..base import ItemList, ShotPanel, list_with_buttons, properties
 
 
 class CAMON_UL_subjects(ItemList[CamOnSubject]):
@@ -67,7 +67,6 @@ def automatic_front_text(target: Object | Collection) -> str:
 
 class CAMON_PT_goals(ShotPanel):
     bl_label = "Goals"
-    bl_options = set()
 
     @classmethod
     def applies_to(cls, shot: CamOnShot) -> bool:
@@ -75,7 +74,6 @@ class CAMON_PT_goals(ShotPanel):
 
     def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
         subject = present(shot_queries.active_subject(shot))
-        preset_row(layout, "CAMON_MT_shot_presets", "camon.shot_preset_add", "Kind of Shot")
         layout.operator("camon.match_view", icon="VIEW_CAMERA")
         of_group = [kind for kind in SHOT_GOALS if not kind.of_picture]
         if len(shot.subjects) > 1 or any(getattr(shot, kind.switch) for kind in of_group):

@@ -4,8 +4,8 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ...camon_addon.blender.data.drawing import redraw_viewports
-from ...camon_addon.blender.properties.access import scene_of
 from ...camon_addon.blender.properties.shot import CamOnShot
+from ...camon_addon.blender.properties.shot_queries import identity_of
 from ...camon_addon.blender.shots.fingerprint import is_outdated, replace_old_checksums
 
 PAUSE_SECONDS = 0.5
@@ -14,7 +14,7 @@ _known: dict[tuple[int, int], bool] = {}
 
 
 def is_marked(shot: CamOnShot) -> bool:
-    key = (scene_of(shot).session_uid, shot.uid)
+    key = identity_of(shot)
     if key not in _known:
         _known[key] = is_outdated(shot)
     return _known[key]

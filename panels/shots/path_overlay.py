@@ -4,17 +4,18 @@ import bpy
 from gpu.types import GPUBatch
 
 from ...camon_addon.blender.data import drawing
-from ...camon_addon.blender.data.narrowing import typed_context
+from ...camon_addon.blender.data.narrowing import Context, typed_context
 from ...camon_addon.blender.properties import shot_queries
 from ...camon_addon.blender.properties.access import scene_settings
 from ...camon_addon.blender.properties.stored_report import stored_report
 from ...camon_addon.shots.report import Report
+from ...operators.shots import auto_solve
 
 LINE_WIDTH = 3
 WEAK, GOOD = 0.5, 0.95  # the qualities drawn in pure red and pure green
 
 _handlers: list[object] = []
-_batches: dict[str, GPUBatch] = {}  # at most one, under the digest of the result that it shows
+_batches: list[tuple[Report, GPUBatch]] = []  # one at most
 
 
 def colour_of(quality: float) -> tuple[float, float, float, float]:
@@ -27,20 +28,21 @@ def segments(report: Report) -> list[tuple[int, int]]:
     return [(index - 1, index) for index in range(1, len(report.path)) if report.first_frame + index not in report.cuts]
 
 
+def shows_path(context: Context) -> bool:
+    is_wanted = scene_settings(context.scene).show_path and drawing.shows_overlays(context)
+    return is_wanted and context.region_data.view_perspective != "CAMERA"
+
+
 def _draw() -> None:
     context = typed_context()
     shot = shot_queries.active_shot(context.scene)
-    wanted = scene_settings(context.scene).show_path and drawing.shows_overlays(context)
-    if not (shot and wanted) or context.region_data.view_perspective == "CAMERA":
-        return
-    report = stored_report(shot)
+    report = (auto_solve.unkeyed_report() or stored_report(shot)) if shot and shows_path(context) else None
     if report is None or len(report.path) < 2:
         return
-    if shot.result.digest not in _batches:
+    if not _batches or _batches[0][0] is not report:
         colours = [colour_of(quality) for quality in report.frame_quality]
-        _batches.clear()
-        _batches[shot.result.digest] = drawing.batch_of("LINES", report.path, colours, segments(report))
-    drawing.draw_batch(_batches[shot.result.digest], LINE_WIDTH)
+        _batches[:] = [(report, drawing.batch_of("LINES", report.path, colours, segments(report)))]
+    drawing.draw_batch(_batches[0][1], LINE_WIDTH)
 
 
 def register() -> None:

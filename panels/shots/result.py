@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from bpy.types import UILayout
 
-from ...camon_addon.blender.data.narrowing import Context, present
+from ...camon_addon.blender.data.narrowing import Context
 from ...camon_addon.blender.properties.access import scene_settings
 from ...camon_addon.blender.properties.shot import CamOnShot
 from ...camon_addon.blender.properties.stored_report import stored_report
 from ...camon_addon.shots.goals import GOALS
 from ...camon_addon.shots.report import GoalScore, Report
-from ..base import ShotPanel, paragraph, wrapped
+from ...operators.shots import auto_solve
+from ..base import ShotPanel, paragraph, properties, wrapped
 
 SHOWN_AT_ONCE = 5
 
@@ -19,13 +20,13 @@ class CAMON_PT_result(ShotPanel):
     bl_label = "Result"
     bl_options = set()
 
-    @classmethod
-    def applies_to(cls, shot: CamOnShot) -> bool:
-        return stored_report(shot) is not None
-
     def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
-        report = present(stored_report(shot))
         layout.use_property_split = False
+        properties(layout.row(), scene_settings(context.scene), "show_path", "show_boxes")
+        if error := auto_solve.status()[1] or shot.result.error:
+            paragraph(context, layout, error, "ERROR")
+        if (report := stored_report(shot)) is None:
+            return
         layout.progress(factor=report.visibility, text=f"Mean Visibility {report.visibility:.1%}")
         draw_scores(layout, report.scores)
         _draw_stretches(context, layout, report)
@@ -33,7 +34,6 @@ class CAMON_PT_result(ShotPanel):
             paragraph(context, layout, note)
         if report.advised_lens:
             layout.operator("camon.use_advised_lens", text=f"Use {report.advised_lens} mm", icon="CAMERA_DATA")
-        layout.prop(scene_settings(context.scene), "show_path")
 
 
 def draw_scores(layout: UILayout, scores: Sequence[GoalScore]) -> None:

@@ -17,13 +17,12 @@ class CAMON_PT_motion(ShotPanel):
 
     def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
         layout.prop(shot, "camera")
-        optional_value(layout, shot, "lens", "Lens")
         layout.prop(shot, "use_zoom")
         if shot.use_zoom:
             aligned(layout, shot, "lens_min", "lens_max")
         layout.prop(shot, "use_focus")
         layout.separator()
-        properties(layout, shot, "motion", *MOTIONS[shot.motion].properties, "smoothness")
+        properties(layout, shot, *MOTIONS[shot.motion].properties, "smoothness")
         automatic_value(layout, shot, "top_speed", "Top Speed")
         automatic_value(layout, shot, "top_turn_rate", "Top Turn/s")
         layout.separator()

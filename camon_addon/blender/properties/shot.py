@@ -30,8 +30,10 @@ from .access import scene_of, scene_settings
 from .impostor import CamOnImpostors
 from .level import CamOnLevel
 from .shot_options import CamOnBound, CamOnFollow, CamOnHold, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
+from .shot_queries import frame_range
 from .subject import CamOnSubject
 
+Job = Literal["SHOTS", "LEVELS", "IMPOSTORS"]
 ShotOpening = Literal["CUT", "FLOW", "REUSE", "REVERSE"]
 
 
@@ -46,6 +48,16 @@ def _source_name(shot: "CamOnShot") -> str:
 def _set_source(shot: "CamOnShot", name: str) -> None:
     """Store the named shot's id. Blender has pointers only to data-blocks, and a shot is not one."""
     shot.source_uid = next((other.uid for other in scene_settings(scene_of(shot)).shots if other.name == name), 0)
+
+
+def go_to_shot(settings: "CamOnScene", index: int) -> None:
+    """Make a shot active, and bring the playhead into it. Setting `active_shot`, as scripts do, leaves that alone."""
+    settings.active_shot = index
+    if index < len(settings.shots):
+        shot = settings.shots[index]
+        scene, (first, last) = scene_of(shot), frame_range(shot)
+        if not first <= scene.frame_current <= last:
+            scene.frame_current = first
 
 
 class CamOnResult(Versioned):
@@ -196,6 +208,7 @@ class CamOnShot(Versioned):
     )
     follow = group_field(CamOnFollow, "Follow", "The follow camera's constraints")
 
+    kind_name = hidden_text("Kind", "The preset that was applied last")
     from_arguments = bool_field(
         name="From Arguments",
         description="Made by a command or a script, whose next run replaces it",
@@ -212,6 +225,18 @@ class CamOnScene(Versioned):
     level = group_field(CamOnLevel, "Level", "The settings of the game cameras")
     impostors = group_field(CamOnImpostors, "Impostors", "The settings that all bakes share")
     active_shot = active_field("Shot")
+    picked_shot = active_field(
+        "Shot", get=lambda settings: settings.active_shot, set=go_to_shot
+    )  # what the list shows and sets
+    job: Field[Job] = choice_field(
+        "Job",
+        "Which of CamOn's jobs the sidebar shows",
+        ("SHOTS", "Shots", "Solve camera moves"),
+        ("LEVELS", "Game", "Game cameras: zones, rails and blend fields"),
+        ("IMPOSTORS", "Impostors", "Bake sprite atlases, and make crowds of them"),
+    )
+    auto_solve = switch_field("Auto Solve", "Solve the active shot again after each drag or change of its settings")
+    show_boxes = switch_field("Show Boxes", "In camera view, draw a box that you can drag round each subject", True)
     show_path = switch_field("Show Path", "Draw the solved path in the viewport: green is good, red is weak", True)
 
 

@@ -62,6 +62,7 @@ class CamOnPin(Versioned):
         name="Rotation", description="In the world", size=4, default=(1, 0, 0, 0), subtype="QUATERNION", options=FIXED
     )
     from_alternative = switch_field("From Alternative", "Steers towards a chosen alternative, and yields if it must")
+    aims_itself = switch_field("Aim at Subjects", "Pin only the camera's place, and let the solver aim it")
 
 
 class CamOnHold(Versioned):

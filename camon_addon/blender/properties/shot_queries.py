@@ -47,6 +47,11 @@ def index_of(shot: CamOnShot) -> int:
     return list(shots_of(scene_of(shot))).index(shot)
 
 
+def identity_of(shot: CamOnShot) -> tuple[int, int]:
+    """Return numbers that stand for the shot until another file is opened. Unlike the shot, they survive undo."""
+    return scene_of(shot).session_uid, shot.uid
+
+
 def subject_target(subject: CamOnSubject) -> Object | Collection | None:
     return subject.collection if subject.kind == "COLLECTION" else subject.object
 
@@ -103,6 +108,12 @@ def can_solve_part(shot: CamOnShot) -> bool:
 def is_shot_ready(shot: CamOnShot) -> bool:
     """Whether the shot has a camera, and is solved or locked."""
     return shot.camera is not None and (shot.locked or bool(shot.result.digest))
+
+
+def shot_at(scene: Scene, frame: int) -> CamOnShot | None:
+    """The shot that has this frame. If several have it and one of them is active, that one."""
+    shots = filter(None, [active_shot(scene), *shots_of(scene)])
+    return next((shot for shot in shots if frame_range(shot)[0] <= frame <= frame_range(shot)[1]), None)
 
 
 def shot_before(shot: CamOnShot) -> CamOnShot | None:

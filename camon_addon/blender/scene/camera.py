@@ -1,5 +1,6 @@
 """The user's camera: whether it can take keys, and its lens and parent on each frame."""
 
+import copy
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -108,6 +109,11 @@ class CameraTrack:
         matrix, data = to_array(evaluated.matrix_world), camera_data(evaluated)
         self.frames.append(_CameraFrame(matrix, projection, data.clip_start, data.clip_end, data.lens))
 
+    def on_frame(self, index: int, camera: Object) -> "CameraTrack":
+        part = copy.copy(self)
+        part.camera, part.frames = camera, self.frames[index : index + 1]
+        return part
+
     def lens(self, focal_length: float | None = None) -> Lens:
         """Return the camera's own lens, or what it would be at another focal length."""
         _, projections, near, far, own = map(np.array, zip(*self.frames, strict=True))
@@ -124,11 +130,11 @@ class CameraTrack:
         """Return the positions and the rotations."""
         return self.matrices()[:, :3, 3], nearest_rotation(self.matrices()[:, :3, :3])
 
-    def mount(self, window: Window) -> tuple[Mount, Floats | None]:
+    def mount(self, window: Window | None) -> tuple[Mount, Floats | None]:
         """Return the space that keyframes lie in, and a factor for the parent inverse if the parent skews the view."""
         camera, parents = self.camera, self.matrices()
         correction = None
-        if not _keeps_angles(parents):
+        if window and not _keeps_angles(parents):
             correction = np.eye(4)
             correction[:3, :3] = np.linalg.pinv(parents[0, :3, :3]) @ nearest_rotation(parents[0, :3, :3])
             parents = parents @ correction

@@ -18,10 +18,6 @@ from .ray_casters import choose_caster
 from .reader import SceneReader
 from .render_graph import RenderGraph
 
-SCENE_SETTINGS = (
-    *("frame_start", "frame_end", "render.frame_map_old", "render.frame_map_new", "render.use_simplify"),
-    *("render.simplify_subdivision_render", "render.simplify_child_particles_render"),
-)
 PROBES = 4
 WORTH_KEEPING = 24  # frames
 
@@ -42,7 +38,7 @@ def read_motion(graph: RenderGraph, reader: SceneReader, frames: range) -> Work[
     yield from portion(graph.visit(frames[:1], reader.record), 0, 0.01)
     digest = (yield from portion(digest_of(reader.followed), 0.01, 0.02)) if len(frames) >= WORTH_KEEPING else None
     caster, probes = choose_caster(), {}
-    of_scene = tuple(repr(graph.scene.path_resolve(path)) for path in SCENE_SETTINGS)
+    of_scene = tuple(repr(graph.scene.path_resolve(path)) for path in motion_cache.SCENE_SETTINGS)
     key = (digest, frames, reader.settings(), of_scene, caster.name)
     probed = np.linspace(frames[0], frames[-1], PROBES + 1).astype(int)[1:].tolist() if digest else []
 

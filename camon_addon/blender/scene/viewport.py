@@ -3,8 +3,13 @@
 from typing import NamedTuple
 
 import bpy
+import numpy as np
 from mathutils import Matrix, Vector
 
+from ...geometry.arrays import Floats, transform
+from ..data.drawing import view_3d
+from ..data.matrices import to_array
+from ..data.narrowing import Context, camera_data
 from ..properties.part_roles import role_of
 from .ray_hits import hits_along
 
@@ -74,3 +79,34 @@ def _is_clipped(view: bpy.types.RegionView3D, place: Vector) -> bool:
     projected = view.perspective_matrix @ point
     planes = view.clip_planes[:4] if view.use_clip_planes else ()
     return abs(projected.z) > projected.w or any(Vector(plane).dot(point) < 0 for plane in planes)
+
+
+class CameraFrame(NamedTuple):
+    """Where the camera's frame lies in a viewport's region."""
+
+    corner: Floats  # the lower left one, in pixels
+    pixels: Floats  # its width and height
+
+    def units_of(self, pixel: Vector) -> Floats:
+        return (np.array(pixel) - self.corner) / self.pixels
+
+    def pixels_of(self, units: Floats) -> Floats:
+        return self.corner + units * self.pixels
+
+
+def camera_frame(context: Context) -> CameraFrame | None:
+    """Return None unless the viewport looks through a camera."""
+    camera = view_3d(context.space_data).camera
+    if context.region_data.view_perspective != "CAMERA" or camera is None or camera.type != "CAMERA":
+        return None
+    # From the view's own axes, since the camera may have been moved since it was last drawn.
+    corners = np.array(camera_data(camera).view_frame(scene=context.scene))
+    pixels = region_pixels(context, transform(to_array(context.region_data.view_matrix.inverted()), corners))
+    return CameraFrame(pixels.min(axis=0), np.ptp(pixels, axis=0))
+
+
+def region_pixels(context: Context, points: Floats) -> Floats:
+    """Return where points (n, 3) of the world lie in the region, or NaN for those behind the view."""
+    clip = np.pad(points, ((0, 0), (0, 1)), constant_values=1) @ to_array(context.region_data.perspective_matrix).T
+    depths = np.where(clip[:, 3:] > 0, clip[:, 3:], np.nan)
+    return (clip[:, :2] / depths + 1) / 2 * (context.region.width, context.region.height)

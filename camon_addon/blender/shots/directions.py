@@ -39,24 +39,31 @@ class Directions:
     holds: tuple[tuple[int, int], ...] = ()  # these three are as in `Shot`
     lets_enter: bool = False
     lets_leave: bool = False
+    inherited: tuple[Pin, ...] = ()  # the pins that come from the opening and the joins
 
 
 def directions_for(
     shot: CamOnShot, camera: Object, view_layer: ViewLayer, part: tuple[int, int] | None
 ) -> Work[Directions]:
     first, last = whole = frame_range(shot)
-    span, pins = Span(first, last), _stored_pins(shot, *(part or whole))
+    span, joins = Span(first, last), []
     if covering := shot if part else _covering(shot, camera):
         span = _joined_span(covering, *(part or whole))
-        pins = (yield from _join_pins(camera, view_layer, span)) + pins
+        joins = yield from _join_pins(camera, view_layer, span)
     directions = Directions(span)
     if span.first == first and not shot.from_arguments:
         directions = yield from _opening(shot, view_layer, span)
     elif shot.opening != "CUT":
         directions = replace(directions, zoom=(yield from _opening(shot, view_layer, Span(first, last))).zoom)
+    return with_own_directions(shot, replace(directions, inherited=(*directions.pins, *joins)))
+
+
+def with_own_directions(shot: CamOnShot, directions: Directions) -> Directions:
+    """Put in the shot's own pins and holds as they are now. Unlike the rest, they need no look at the scene."""
+    span, (first, last) = directions.span, frame_range(shot)
     return replace(
         directions,
-        pins=_merged([*directions.pins, *pins]),
+        pins=_merged([*directions.inherited, *_stored_pins(shot, span.first, span.last)]),
         holds=holds_in(shot, span),
         lets_enter=shot.let_enter and span.first == first,
         lets_leave=shot.let_leave and span.last == last,
@@ -75,6 +82,7 @@ def _stored_pins(shot: CamOnShot, first: int, last: int) -> list[Pin]:
             np.array(Quaternion(pin.rotation).normalized().to_matrix(), dtype=float),
             f"the pin at frame {pin.frame}",
             strict=not pin.from_alternative,
+            aims_itself=pin.aims_itself,
         )
         for pin in shot.pins
         if first <= pin.frame <= last

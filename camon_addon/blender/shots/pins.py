@@ -23,6 +23,14 @@ def pin_camera(shot: CamOnShot, camera: Object, frame: int) -> None:
     _add_pin(shot, (frame, location[:], rotation[:]), from_alternative=False)
 
 
+def pin_place(shot: CamOnShot, frame: int, location: Sequence[float]) -> None:
+    """Pin the camera's place on a frame, and leave its aim to the solver."""
+    if not any(pin.frame == frame for pin in shot.pins):
+        _add_pin(stamp(shot), (frame, location, (1, 0, 0, 0)), from_alternative=False)
+    pin = next(pin for pin in shot.pins if pin.frame == frame)
+    pin.location, pin.aims_itself, pin.from_alternative = location, True, False
+
+
 def remove_pins(shot: CamOnShot, unwanted: Callable[[CamOnPin], bool]) -> None:
     for index in reversed(range(len(shot.pins))):
         if unwanted(shot.pins[index]):

@@ -70,6 +70,8 @@ def apply_preset(shot: CamOnShot, path: Path) -> None:
             for role, owner, given in targets:
                 defaults = {name: default_of(owner.bl_rna.properties[name]) for name in VALUES[role]}
                 changes.set(owner, **defaults | given)
+            if values["shot"] or values["main"]:
+                shot.kind_name = path.stem.replace("_", " ")
     except (TypeError, ValueError) as error:
         raise CamOnError(f"The preset {path.name!r} has a value that does not fit: {error}. Save it again.") from error
 

@@ -44,8 +44,12 @@ class ShotRequest:
     front: str | None = None
 
 
-def solve_stored(shot: CamOnShot, view_layer: ViewLayer, part: tuple[int, int] | None = None) -> Work[Report]:
-    return (yield from solve_one(shot, view_layer, part))
+def solve_stored(
+    shot: CamOnShot, view_layer: ViewLayer, part: tuple[int, int] | None = None, is_warm: bool = False
+) -> Work[Report]:
+    if part and is_warm:
+        raise CamOnError("A warm solve is of the whole shot. Leave out the frames, or solve without `warm`.")
+    return (yield from solve_one(shot, view_layer, part, is_warm))
 
 
 def solve_with_subjects(shot: CamOnShot, view_layer: ViewLayer, subjects: Sequence[Object]) -> Work[Report]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from bpy.types import Scene, ViewLayer
 
@@ -13,10 +14,12 @@ from ..properties.access import scene_of
 from ..properties.scene_checks import check_scene
 from ..properties.shot import CamOnShot
 from ..properties.shot_queries import can_solve_part, frame_range, in_order, is_shot_ready, shots_of
+from . import kept_scene
 from .cameras import bind_markers
-from .fingerprint import fingerprint
+from .fingerprint import fingerprint, scenery_digest
 from .solve_shot import solve_shot
 from .timing import Timing, check_overlap
+from .warm_solve import WarmSolve
 
 SHORTEST_PART = 5  # frames: two at each end belong to the joins
 
@@ -32,20 +35,41 @@ def errors_named(shot: CamOnShot) -> Iterator[None]:
         raise CamOnError(f"{shot.name}: {error}") from error
 
 
-def solve_one(shot: CamOnShot, view_layer: ViewLayer, part: tuple[int, int] | None = None) -> Work[Report]:
+def solve_one(
+    shot: CamOnShot, view_layer: ViewLayer, part: tuple[int, int] | None = None, is_warm: bool = False
+) -> Work[Report]:
+    """`is_warm` starts from the present move, and in the kept scene if that is still true."""
     scene = scene_of(shot)
     check_scene(scene)
+    if is_warm and (warm := start_warm(shot, view_layer)):
+        with errors_named(shot):
+            if (yield from warm.compute()):
+                return warm.write(shot, view_layer)
     with transaction() as changes, errors_named(shot):
-        if shot.locked:
-            raise CamOnError("It is locked. Unlock it in the shot list to solve it.")
+        _check_unlocked(shot)
         yield from portion(Timing(view_layer, changes).settle(shot), 0, 0.02)
         if part:
             _check_part(shot, *part)
-        report = yield from portion(solve_shot(shot, view_layer, changes, part), 0.02, 1)
+        report, kept = yield from portion(solve_shot(shot, view_layer, changes, part, is_warm), 0.02, 1)
         if not shot.from_arguments and len(shots_of(scene)) > 1:
             bind_markers(scene, changes)
-        changes.set(shot.result, inputs=fingerprint(shot))
+        changes.set(shot.result, inputs=fingerprint(shot, scenery := scenery_digest(shot)))
+    if kept:
+        kept_scene.keep(replace(kept, scenery=scenery), shot, view_layer)
     return report
+
+
+def start_warm(shot: CamOnShot, view_layer: ViewLayer) -> WarmSolve | None:
+    """Return a solve in the kept scene, or None if the scene has to be read again."""
+    with errors_named(shot):
+        _check_unlocked(shot)
+        kept = kept_scene.kept_for(shot, view_layer)
+        return kept and WarmSolve(shot, kept)
+
+
+def _check_unlocked(shot: CamOnShot) -> None:
+    if shot.locked:
+        raise CamOnError("It is locked. Unlock it in the shot list to solve it.")
 
 
 def solve_all(scene: Scene, view_layer: ViewLayer) -> Work[list[Outcome]]:
@@ -68,7 +92,7 @@ def solve_all(scene: Scene, view_layer: ViewLayer) -> Work[list[Outcome]]:
                 check_overlap(shot, accepted)
                 accepted.append(shot)
                 share = (0.05 + 0.95 * done / len(waiting) for done in (index, index + 1))
-                reports[shot] = yield from portion(solve_shot(shot, view_layer, changes), *share)
+                reports[shot], _ = yield from portion(solve_shot(shot, view_layer, changes), *share)
         if reports or not waiting:
             bind_markers(scene, changes)
         for shot in reports:

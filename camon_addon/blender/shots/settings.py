@@ -4,9 +4,10 @@ Settings that can be keyframed are read one frame at a time, as numpy records wh
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
+from bpy.types import FloatProperty, PropertyGroup
 from numpy.typing import NDArray
 
 from ...core.errors import CamOnError
@@ -15,10 +16,15 @@ from ...shots.goals import PICTURE_GOALS, SHOT_GOALS, SUBJECT_GOALS, GoalKind
 from ...shots.model import CameraCurve, FollowRules, GoalValues, Motion, ReactiveParts
 from ...shots.motions import MOTIONS
 from ...shots.solvers import SOLVERS
+from ..data.keys.animation import active_curves
+from ..data.keys.clock import Clock
+from ..data.narrowing import instance_of, present
+from ..properties.access import scene_of
 from ..properties.shot import CamOnShot
 from ..properties.subject import CamOnSubject
 
 Records = NDArray[np.void]
+Reader = Callable[[PropertyGroup, str], float | Floats]  # gives a property's value, now or on many frames
 
 
 def check_settings(shot: CamOnShot) -> None:
@@ -53,29 +59,57 @@ def check_settings(shot: CamOnShot) -> None:
         raise CamOnError("The widest lens is longer than the longest. Swap them.")
 
 
-def subject_values(subject: CamOnSubject) -> Records:
+def subject_values(subject: CamOnSubject, read: Reader = getattr) -> Records:
     """Read the subject's weight and goals on the current frame."""
-    return _record({"weight": subject.weight, **_goal_fields(subject, SUBJECT_GOALS)})
+    return _record({"weight": read(subject, "weight"), **_goal_fields(subject, SUBJECT_GOALS, read)})
 
 
-def shot_values(shot: CamOnShot) -> Records:
+def shot_values(shot: CamOnShot, read: Reader = getattr) -> Records:
     """Read the shot's own goals and its follow constraints on the current frame."""
-    follow, values = shot.follow, _goal_fields(shot, SHOT_GOALS)
+    follow, values = shot.follow, _goal_fields(shot, SHOT_GOALS, read)
     if not SOLVERS[shot.solver].composes:
         values |= {f"{kind.name}_weight": 0.0 for kind in PICTURE_GOALS}
     for name in ("height", "distance", "orientation"):
-        values[name] = getattr(follow, name) if getattr(follow, f"use_{name}") else math.nan
+        values[name] = read(follow, name) if getattr(follow, f"use_{name}") else math.nan
     for name in ("height", "distance", "orientation", "coherence", "visibility"):
-        values[f"{name}_weight"] = getattr(follow, f"{name}_weight")
-    return _record({**values, "coherence": follow.coherence})
+        values[f"{name}_weight"] = read(follow, f"{name}_weight")
+    return _record({**values, "coherence": read(follow, "coherence")})
 
 
-def _goal_fields(owner: CamOnShot | CamOnSubject, kinds: Iterable[GoalKind]) -> dict[str, float | Floats]:
+def keyed_values(shot: CamOnShot, frames: range) -> tuple[Records, Records]:
+    """Read the subjects' and the shot's values on all frames from their keyframes, without playing the scene."""
+    scene = scene_of(shot)
+    curves = {(each.data_path, each.array_index): each for each in active_curves(scene) if not each.mute}
+    times = list(map(Clock.of(scene).time, frames))
+
+    def over_time(owner: PropertyGroup, name: str) -> Floats:
+        path, limits = owner.path_from_id(name), instance_of(FloatProperty, owner.bl_rna.properties[name])
+        values = np.tile(np.ravel(getattr(owner, name)), (len(frames), 1))
+        for index in range(values.shape[1]):
+            if curve := curves.get((path, index)):
+                values[:, index] = np.clip(list(map(curve.evaluate, times)), limits.hard_min, limits.hard_max)
+        return values if limits.is_array else values[:, 0]
+
+    subjects = [_stacked(subject_values(each), subject_values(each, over_time)) for each in shot.subjects]
+    return np.stack(subjects, axis=1), _stacked(shot_values(shot), shot_values(shot, over_time))
+
+
+def _goal_fields(owner: CamOnShot | CamOnSubject, kinds: Iterable[GoalKind], read: Reader) -> dict[str, float | Floats]:
     fields: dict[str, float | Floats] = {}
     for kind in kinds:
-        fields[kind.name] = np.hstack([getattr(owner, name) for name in kind.wanted] or [1.0]).squeeze()
-        fields[f"{kind.name}_weight"] = getattr(owner, f"{kind.name}_weight") * getattr(owner, kind.switch)
+        wanted = [np.asarray(read(owner, name)) for name in kind.wanted] or [np.ones(())]
+        fields[kind.name] = wanted[0] if len(wanted) == 1 else np.stack(wanted, axis=-1)
+        fields[f"{kind.name}_weight"] = read(owner, f"{kind.name}_weight") * getattr(owner, kind.switch)
     return fields
+
+
+def _stacked(like: Records, columns: Records) -> Records:
+    """Turn one record of arrays over time into a record for each frame."""
+    names = present(like.dtype.names)
+    rows = np.empty(len(columns[names[-1]]), like.dtype)
+    for name in names:
+        rows[name] = columns[name]
+    return rows
 
 
 def _record(values: dict[str, float | Floats]) -> Records:

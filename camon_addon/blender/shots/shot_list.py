@@ -9,6 +9,7 @@ from ...shots.goals import PICTURE_GOALS
 from ..data.fields import Group, Rows
 from ..data.keys.animation import channelbag
 from ..data.keys.clock import Clock
+from ..data.property_values import put_back, values_of
 from ..data.transaction import Transaction
 from ..data.versions import stamp
 from ..properties.access import scene_of, scene_settings
@@ -17,6 +18,23 @@ from ..properties.shot import CamOnShot
 from ..properties.shot_queries import frame_range, shots_of
 from ..properties.subject import CamOnSubject
 from .cameras import removable_marker
+
+# What identifies a shot, and what belongs to its frames.
+NOT_DUPLICATED = {
+    *(
+        "name",
+        "uid",
+        "camera",
+        "locked",
+        "result",
+        "from_arguments",
+        "format_version",
+        "opening",
+        "source",
+        "source_uid",
+    ),
+    *("use_range", "frame_start", "frame_end", "start", "end", "pins", "holds", "part_start", "part_end"),
+}
 
 
 def add_shot(scene: Scene) -> CamOnShot:
@@ -120,6 +138,16 @@ def add_following_shot(scene: Scene) -> CamOnShot:
                 other.use_range, other.frame_start, other.start.kind, other.end.kind = True, first, "FRAME", "FRAME"
             other.frame_end, shot.frame_start, shot.frame_end = scene.frame_current - 1, scene.frame_current, last
     return shot
+
+
+def duplicate_shot(original: CamOnShot) -> None:
+    """Add a shot with the same settings, on frames of its own as `add_following_shot` finds them."""
+    names = tuple(name for name in original.bl_rna.properties.keys() if name not in NOT_DUPLICATED)  # noqa: SIM118
+    values, name = values_of(original, names), original.name
+    shot = add_following_shot(scene_of(original))  # which may move the original in memory
+    put_back(shot, values)
+    taken = shots_of(scene_of(shot))
+    shot.name = next(each for number in range(1, len(taken) + 1) if not taken.get(each := f"{name}.{number:03}"))
 
 
 def add_shots_from_markers(scene: Scene, subjects: Sequence[Object | Collection]) -> int:

@@ -16,7 +16,7 @@ from ...geometry.rays.tree_cache import Trees
 from ...geometry.rays.world import World
 from ...shots.framing_guide import Guide, make_guide
 from ...shots.goals import SHOT_GOALS, SUBJECT_GOALS
-from ...shots.model import CameraCurve, Fence, Limits, Shot, Subject
+from ...shots.model import CameraCurve, Fence, Limits, Motion, Shot, Subject
 from ...shots.motions import MOTIONS
 from ...shots.reach import reach_boxes
 from ...shots.scene import ShotScene
@@ -31,7 +31,7 @@ from ..properties.shot_queries import frame_range, index_of
 from ..scene import limits
 from ..scene.camera import CameraTrack
 from ..scene.characters.bystanders import bystanders_within
-from ..scene.characters.subject_track import Body, SubjectSource
+from ..scene.characters.subject_track import SubjectSource
 from ..scene.motion_reading import SceneMotion, read_motion
 from ..scene.obstacle_rules import ObstacleExceptions
 from ..scene.reader import SceneReader
@@ -61,6 +61,7 @@ class Snapshot:
     trees: Trees
     camera: CameraTrack
     focal_length: float | None  # of `shot.lens`, where it is not the camera's own
+    reach: Floats  # the boxes within which the scenery was read
 
     def shot_scene(self) -> ShotScene:
         return ShotScene(
@@ -90,31 +91,25 @@ def take_snapshot(
     with render_graph(scene, view_layer) as graph:
         graph.scene.camera = graph.twin(camera, posed=purpose is Purpose.MEASURE)
         cast = yield from portion(read_motion(graph, reader, frames), 0.05, 0.9)
-        subjects = _subjects(cast.bodies, sources, subject_rows)
-        focal = None if purpose is Purpose.MEASURE else _focal_length(stored, track, directions)
-        shot = Shot(
+        subjects = tuple(
+            Subject(source.name, weight=np.ones(0), goals={}, **body._asdict())
+            for source, body in zip(sources, cast.bodies, strict=True)
+        )
+        read = Shot(
             first_frame=frames[0],
             fps=frame_rate(scene),
             subjects=subjects,
-            lens=_clipped_for(subjects, track.lens(focal)) if purpose is Purpose.NEW_CAMERA else track.lens(focal),
-            motion=settings.motion_of(stored, guides.rail(), focal),
+            lens=_clipped_for(subjects, track.lens()) if purpose is Purpose.NEW_CAMERA else track.lens(),
+            motion=Motion(MOTIONS[stored.motion], rail=guides.rail()),
             solver=SOLVERS[stored.solver],
             reactive=settings.reactive_parts(stored),
             seed=stored.seed,
             follow=settings.follow_rules(stored, shot_rows),
-            goals=settings.goal_values(shot_rows, SHOT_GOALS),
-            limits=guides.limits(),
-            pins=directions.pins,
-            cut=directions.cut,
-            holds=directions.holds,
-            lets_enter=directions.lets_enter,
-            lets_leave=directions.lets_leave,
-            may_mirror=stored.may_mirror,
-            longest_on_front=stored.static_pick == "LONGEST",
-            focal_length=(focal or track.frames[0].focal_length)
-            if stored.use_zoom or stored.opening == "CUT"
-            else None,
+            goals={},
+            limits=Limits(fences=guides.fences()),
         )
+        keeps_lens = purpose is Purpose.MEASURE
+        shot, focal = shot_with_settings(read, track, stored, subject_rows, shot_rows, directions, keeps_lens)
         guide, still = make_guide(shot), {}
         reach = reach_boxes(shot, guide)
         if purpose is Purpose.DRAW:  # a thumbnail shows the background too
@@ -130,9 +125,40 @@ def take_snapshot(
     if scene.render.use_border:
         notes.append("The shot is framed for the whole picture, of which Render Region shows only a part.")
     bystanders = bystanders_within(reach, cast.heads, reader.still_heads.paths(1), len(frames))
-    return Snapshot(
-        replace(shot, bystanders=bystanders, notes=tuple(notes)), guide, obstacles, cast.trees, track, focal
+    shot = replace(shot, bystanders=bystanders, notes=tuple(notes))
+    return Snapshot(shot, guide, obstacles, cast.trees, track, focal, reach)
+
+
+def shot_with_settings(
+    read: Shot,
+    track: CameraTrack,
+    stored: CamOnShot,
+    subject_rows: settings.Records,
+    shot_rows: settings.Records,
+    directions: Directions,
+    keeps_lens: bool = False,
+) -> tuple[Shot, float | None]:
+    """Join what was read of the scene with the stored settings. Also returns the focal length, if the shot sets one."""
+    focal = None if keeps_lens else _focal_length(stored, track, directions)
+    shot = replace(
+        read,
+        subjects=_with_goals(read.subjects, subject_rows),
+        lens=replace(read.lens, zoom=track.lens(focal).zoom),
+        motion=settings.motion_of(stored, read.motion.rail, focal),
+        seed=stored.seed,
+        follow=settings.follow_rules(stored, shot_rows),
+        goals=settings.goal_values(shot_rows, SHOT_GOALS),
+        limits=Limits(*settings.height_limits(stored), read.limits.fences),
+        pins=directions.pins,
+        cut=directions.cut,
+        holds=directions.holds,
+        lets_enter=directions.lets_enter,
+        lets_leave=directions.lets_leave,
+        may_mirror=stored.may_mirror,
+        longest_on_front=stored.static_pick == "LONGEST",
+        focal_length=(focal or track.frames[0].focal_length) if stored.use_zoom or stored.opening == "CUT" else None,
     )
+    return shot, focal
 
 
 def _read_settings(
@@ -190,24 +216,23 @@ class _Guides:
     def rail(self) -> CameraCurve | None:
         return self._rail and CameraCurve(*self._rail, np.array(self.matrices)[:, -1], self._stored.end_to_end)
 
-    def limits(self) -> Limits:
+    def fences(self) -> tuple[Fence, ...]:
         stored, matrices = self._stored, np.array(self.matrices)
-        fences = tuple(
+        return tuple(
             Fence(
                 placed_volume(self.objects[index].name, self._meshes[index], matrices[:, index]), limit.mode == "INSIDE"
             )
             for index, limit in enumerate(stored.volume_limits)
         )
-        return Limits(*settings.height_limits(stored), fences)
 
 
-def _subjects(bodies: list[Body], sources: list[SubjectSource], rows: settings.Records) -> tuple[Subject, ...]:
+def _with_goals(subjects: tuple[Subject, ...], rows: settings.Records) -> tuple[Subject, ...]:
     if not rows["weight"].any():
         raise CamOnError("Every subject has a weight of zero. Give one of them a weight.")
     rows["weight"] /= rows["weight"].max()  # subjects' weights only compare them with each other
     return tuple(
-        Subject(source.name, weight=own["weight"], goals=settings.goal_values(own, SUBJECT_GOALS), **body._asdict())
-        for source, body, own in zip(sources, bodies, rows.T, strict=True)
+        replace(subject, weight=own["weight"], goals=settings.goal_values(own, SUBJECT_GOALS))
+        for subject, own in zip(subjects, rows.T, strict=True)
     )
 
 

@@ -12,10 +12,11 @@ from ...shots.assess import assess
 from ...shots.editing.mirroring import better_side
 from ...shots.model import Pin
 from ...shots.report import Report, frames_label
-from ...shots.solve import solve
+from ...shots.solve import Solution, solve
 from ...shots.staging import staged
 from ..data.keys.animation import active_curves
 from ..data.keys.clock import Clock
+from ..data.keys.splicing import Window
 from ..data.narrowing import camera_data
 from ..data.transaction import Transaction
 from ..properties.access import scene_of
@@ -24,20 +25,29 @@ from ..properties.shot_queries import asked_range, frame_range, sets_lens, shots
 from ..properties.stored_report import report_fields, stored_report
 from ..scene.camera import check_camera
 from ..scene.ray_casters import FALLBACK, FALLBACK_NOTE
-from . import settings
+from . import kept_scene, settings
 from .camera_keys import ShotWriter, window_for
 from .cameras import camera_for, existing_camera
 from .directions import directions_for
+from .kept_scene import KeptScene
 from .shot_list import store_result
 from .snapshot import Purpose, take_snapshot
 
 
 def solve_shot(
-    shot: CamOnShot, view_layer: ViewLayer, changes: Transaction, part: tuple[int, int] | None = None
-) -> Work[Report]:
-    """Solve a shot whose range `Timing` has settled, and key its camera. Bad input is refused before any write."""
+    shot: CamOnShot,
+    view_layer: ViewLayer,
+    changes: Transaction,
+    part: tuple[int, int] | None = None,
+    is_warm: bool = False,
+) -> Work[tuple[Report, KeptScene | None]]:
+    """Solve a shot whose range `Timing` has settled, and key its camera. Bad input is refused before any write.
+
+    Also returns what was read, if a later solve can use it. `is_warm` starts from the present move.
+    """
     scene = scene_of(shot)
     settings.check_settings(shot)
+    kept_scene.forget()  # to make room
     purpose = Purpose.SOLVE if existing_camera(shot) or scene.camera else Purpose.NEW_CAMERA
     is_new_camera, solved = existing_camera(shot) is None, 0.8 if part else 1
     with camera_for(shot, changes) as camera:
@@ -45,9 +55,9 @@ def solve_shot(
         directions = yield from portion(directions_for(shot, camera, view_layer, part), 0, 0.02)
         snapshot = yield from portion(take_snapshot(shot, camera, view_layer, directions, purpose), 0.02, 0.3)
         window = window_for(scene, shot, camera, directions.span, is_new_camera)
-        mount, correction = snapshot.camera.mount(window)
-        keys, report = yield from portion(solve(snapshot.shot_scene(), mount), 0.3, solved)
-    notes = _scene_notes(shot, camera, report)
+        (mount, correction), shot_scene = snapshot.camera.mount(window), snapshot.shot_scene()
+        solution = yield from portion(solve(shot_scene, mount, stored_report(shot) if is_warm else None), 0.3, solved)
+    report, notes = solution.report, []
     if purpose is Purpose.NEW_CAMERA:
         data = camera_data(camera)
         data.clip_start, data.clip_end = snapshot.shot.lens.near[0], snapshot.shot.lens.far[0]
@@ -55,13 +65,35 @@ def solve_shot(
         corrected = np.array(camera.matrix_parent_inverse) @ correction
         changes.set(camera, matrix_parent_inverse=Matrix(corrected.tolist()))
         notes.append("The camera's parent inverse now cancels its parent's uneven scale.")
-    writer = ShotWriter(camera, view_layer, window, changes)
-    yield from portion(writer.write(keys, shot.use_focus, snapshot.focal_length), solved, solved)
-    notes += writer.notes
-    changes.set(shot, camera=camera)
-    changes.set(scene, camera=scene.camera or camera)
+    writing = write_keys(shot, camera, view_layer, changes, window, solution, snapshot.focal_length)
+    notes += yield from portion(writing, solved, solved)
     if part:
         report = yield from portion(_measure_whole(shot, camera, view_layer, report), 0.8, 1)
+    is_reusable = not part and correction is None
+    return store_report(shot, changes, report, notes), KeptScene(
+        snapshot, directions, shot_scene
+    ) if is_reusable else None
+
+
+def write_keys(
+    shot: CamOnShot,
+    camera: Object,
+    view_layer: ViewLayer,
+    changes: Transaction,
+    window: Window,
+    solution: Solution,
+    focal_length: float | None,
+) -> Work[list[str]]:
+    """Key the camera and make it the shot's. Returns notes for the report."""
+    scene, notes = scene_of(shot), _scene_notes(shot, camera, solution.report)
+    writer = ShotWriter(camera, view_layer, window, changes)
+    yield from writer.write(solution.keys, shot.use_focus, focal_length)
+    changes.set(shot, camera=camera)
+    changes.set(scene, camera=scene.camera or camera)
+    return notes + writer.notes
+
+
+def store_report(shot: CamOnShot, changes: Transaction, report: Report, notes: list[str]) -> Report:
     report = replace(report, notes=(*report.notes, *notes))
     store_result(shot, changes, **report_fields(report))
     return report

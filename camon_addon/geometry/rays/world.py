@@ -3,9 +3,11 @@
 Every query takes frame indices (t,) and points (t, ..., 3), each row at its own frame.
 """
 
+import copy
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -83,6 +85,17 @@ class World:
         self._subject = np.array([obstacle.subject for obstacle in self._obstacles], dtype=int)
         self._still_bounds = np.reshape([o.bounds for o in self._obstacles if not o.moves], (-1, 1, 2, 3))
         self._mover_bounds = np.reshape([o.bounds for o in self._obstacles if o.moves], (-1, frame_count, 2, 3))
+
+    def on_frame(self, frame: int) -> "World":
+        """Return a view of this world whose frame 0 is that frame."""
+        view, rows = copy.copy(self), [frame, frame]  # two rows, or a mover would count as still
+        view._obstacles = [
+            replace(each, mesh_at=each.mesh_at[rows], matrices=each.matrices[rows]) if each.moves else each
+            for each in self._obstacles
+        ]
+        view._inverses = [each[rows] if len(each) > 1 else each for each in self._inverses]
+        view._mover_bounds = self._mover_bounds[:, rows]
+        return view
 
     def transmittance(self, frames: Ints, eyes: Floats, points: Floats, reach: Floats, subjects: Ints | int) -> Floats:
         """How much shows through the fraction `reach` of each line, from 0 to 1. No subject hides itself."""

@@ -21,6 +21,7 @@ from .smoothness import Smoothness
 from .surroundings import RayErrorProfile, Walls
 
 PROBE_STEPS = (0.07, 0.06, 0.05, 0.04, 0.04, 0.03, 0.03, 0.03, 0.03, 0.03)  # of the distance, by round
+BRIEF_STEPS = (0.04,)
 PICTURE_ROUNDS = (0, 2)  # the picture takes many rays, so it is probed in these rounds only,
 PICTURE_EVERY = 4  # and at every so many samples
 SIGHT_SAMPLES = 12
@@ -35,18 +36,19 @@ DAMPING = 0.1
 FROZEN = 1e13
 
 
-def refine(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, fixed: Fixed) -> Work[Floats]:
+def refine(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, fixed: Fixed, is_brief: bool) -> Work[Floats]:
     """Improve the eyes and aims at `frames`, which have no cut between them, and return them side by side."""
     if len(frames) < 2 or fixed.frozen.all():
         return np.hstack([eyes, aims])
     descent = _Descent(scene, frames, eyes, fixed)
     states = fixed.levelled(np.hstack([(eyes - descent.origin) / descent.scale, aims]))
-    settled_at = None
-    for index, probe_step in enumerate(PROBE_STEPS):
-        start, is_last = states, index == len(PROBE_STEPS) - 1
+    settled_at, probe_steps = None, BRIEF_STEPS if is_brief else PROBE_STEPS
+    for index, probe_step in enumerate(probe_steps):
+        start, is_last = states, index == len(probe_steps) - 1 and not is_brief
         if probe_step != settled_at or is_last:  # the same probes from the same place would tell nothing new
-            share = index / len(PROBE_STEPS), (index + 1) / len(PROBE_STEPS)
-            if index in PICTURE_ROUNDS:
+            share = index / len(probe_steps), (index + 1) / len(probe_steps)
+            if index in PICTURE_ROUNDS and not is_brief:
+                yield Progress(share[0], "Smoothing the move")
                 descent.probe_picture(states, probe_step)
             states = yield from portion(_round(descent, states, probe_step, 0 if is_last else SETTLED), *share)
         is_too_fast = descent.tighten(states)

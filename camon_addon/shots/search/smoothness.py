@@ -32,22 +32,17 @@ class Smoothness:
         shares[is_cued & fixed.still.any()] = BETWEEN_HOLDS
         self._kinds = np.array([[1.0, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 0], [0, 0, 0, 0, 0, 1]])[:, :size_of_state]
         inertia = 2 ** (3 * (scene.shot.motion.smoothness - 0.5))
-        derivative, blocks = sparse.identity(count, format="csr"), []
+        terms, stencils = [(np.tile([-1.0, 1], (count - 1, 1)), np.sqrt(HELD) * fixed.still)], np.ones((count, 1))
         for order in range(min(3, count - 1)):
-            size = count - order
             spacing = (times[order + 1 :] - times[: -order - 1]) / (order + 1)
-            difference = sparse.eye(size - 1, size, 1) - sparse.eye(size - 1, size)
-            derivative = sparse.diags(1 / spacing) @ difference @ derivative
-            weighted = sparse.diags(np.sqrt(sliding_window_view(shares, order + 2).min(axis=1))) @ derivative
-            travel = sparse.diags(nearness[: size - 1] * np.sqrt(TRAVEL[order])) @ weighted
-            aim_weights = np.sqrt(TURN[order]) * self._kinds[1] + np.sqrt(ZOOM[order]) * self._kinds[2]
-            both = sparse.kron(travel, np.diag(self._kinds[0])) + sparse.kron(weighted, np.diag(aim_weights))
-            blocks.append(both * inertia ** (order + 1))
-        steps = sparse.eye(frozen.size - size_of_state, frozen.size, size_of_state) - sparse.eye(
-            frozen.size - size_of_state, frozen.size
-        )
-        blocks.append(sparse.diags(np.sqrt(HELD) * fixed.still.ravel()) @ steps)
-        self._operator = sparse.csr_matrix(sparse.vstack(blocks))
+            stencils = (np.pad(stencils[1:], ((0, 0), (1, 0))) - np.pad(stencils[:-1], ((0, 0), (0, 1)))) / spacing[
+                :, None
+            ]
+            squares = np.outer(nearness[: len(stencils)] ** 2, TRAVEL[order] * self._kinds[0])
+            squares += TURN[order] * self._kinds[1] + ZOOM[order] * self._kinds[2]
+            squares *= sliding_window_view(shares, order + 2).min(axis=1)[:, None]
+            terms.append((stencils, np.sqrt(squares) * inertia ** (order + 1)))
+        self._operator = sparse.csr_matrix(sparse.vstack([_operator(*term, frozen.size) for term in terms]))
         self._hessian = sparse.csr_matrix(self._operator.T @ self._operator)
         self._band_shape = min(3 * size_of_state + 1, frozen.size), frozen.size  # jerk reaches three samples on
         self._bands = self._lower_bands(self._hessian)
@@ -90,3 +85,11 @@ class Smoothness:
         moves = np.diff(states, axis=0)
         lengths = np.column_stack([length(moves[:, :3]), length(moves[:, 3:5])])
         return self._stiffness * np.maximum(lengths / (self._longest + TINY) - 1, 0)
+
+
+def _operator(stencils: Floats, weights: Floats, size: int) -> sparse.csr_matrix:
+    """Return the matrix that applies stencils (t, width) to neighbouring states, with a weight (t, values) each."""
+    (count, width), values = stencils.shape, weights.shape[1]
+    columns = np.arange(count * values)[:, None] + values * np.arange(width)
+    entries = (weights[..., None] * stencils[:, None]).ravel(), columns.ravel(), width * np.arange(count * values + 1)
+    return sparse.csr_matrix(entries, (count * values, size))
