@@ -61,6 +61,7 @@ class Edit(Quick):
 
     def run(self, context: Context) -> None:
         self.edit(context, present(shot_queries.active_shot(context.scene)))
+        context.scene.update_tag()  # as a slider does, so that Auto Solve and the Outdated mark notice
 
     def edit(self, context: Context, shot: CamOnShot) -> None:
         raise NotImplementedError

@@ -28,7 +28,9 @@ def steadied(frames: Sequence[Floats]) -> Iterator[Image.Image]:
 def write_gif(frames: Sequence[Floats], fps: float, path: Path) -> None:
     """One palette serves all frames, so that colours do not jump."""
     images = list(steadied(frames))
-    palette = Image.fromarray(np.vstack(images[::8])).quantize(COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=4)
+    palette = Image.fromarray(np.vstack([np.asarray(each) for each in images[::8]])).quantize(
+        COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=4
+    )
     first, *others = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
     first.save(path, save_all=True, append_images=others, duration=1000 / fps, loop=0, optimize=True)
 

@@ -7,6 +7,7 @@ import numpy as np
 from ..geometry.arrays import Floats
 from ..geometry.lens import Lens
 from ..geometry.rotations import level_rotation
+from .goals import PICTURE_GOALS
 from .model import Head, Shot, Subject
 from .scene import ShotScene
 from .search.corridor import place_costs, variations_of
@@ -14,11 +15,11 @@ from .search.costs import framing_residuals
 
 STEPS = 2
 NUDGE, DAMPING = 1e-4, 0.5
-RAY_GOALS = ("foreground", "background")
+LONGEST_STEP = 0.12  # of the distance, towards the subjects or away
 ONLY = np.zeros(1, int)
 
 
-def body_on(subject: Subject, frame: int) -> Subject:
+def _body_on(subject: Subject, frame: int) -> Subject:
     """Return a subject as it is on one frame. Its goals are left for the caller to replace."""
     rows = slice(frame, frame + 1)
     return replace(
@@ -34,7 +35,7 @@ def scene_on(shot: Shot, frame: int) -> Shot:
     rows, lens = slice(frame, frame + 1), shot.lens
     return replace(
         shot,
-        subjects=tuple(body_on(subject, frame) for subject in shot.subjects),
+        subjects=tuple(_body_on(subject, frame) for subject in shot.subjects),
         bystanders=tuple(_head_on(head, rows) for head in shot.bystanders),
         lens=Lens(lens.zoom[rows], lens.centre[rows], lens.near[rows], lens.far[rows]),
         limits=replace(shot.limits, fences=()),
@@ -45,22 +46,25 @@ def _head_on(head: Head, rows: slice) -> Head:
     return replace(head, centre=head.centre[rows], front=head.front[rows], present=head.present[rows])
 
 
-def best_pose(scene: ShotScene, present: Floats) -> tuple[Floats, Floats]:
+def best_pose(scene: ShotScene, present: Floats, turns_only: bool) -> tuple[Floats, Floats]:
     """Return the eye and the rotation for a shot of one frame, near the present eye."""
-    # The picture goals would take most of the time, and make the camera hop about under the mouse.
-    goals = {
-        name: replace(each, weight=each.weight * (name not in RAY_GOALS)) for name, each in scene.shot.goals.items()
-    }
-    scene = replace(scene, shot=replace(scene.shot, goals=goals))
-    places = scene.confines.project(ONLY, variations_of(scene, ONLY, present[None]))
-    best = places[0, place_costs(scene, ONLY, places).argmin()]
-    outwards = best - scene.guide.centre[0]
+    best = present if turns_only else _best_place(scene, present)
+    outwards = (best - scene.guide.centre[0]) * (not turns_only)
     state = np.append(scene.aim(ONLY, best[None, None])[0, 0, :2], 0)  # yaw, pitch, and a step back
-    may_step = not scene.world.collides(ONLY, best[None], (best + 0.2 * outwards)[None]).item()
+    has_room = not scene.world.collides(ONLY, best[None], (best + 1.5 * LONGEST_STEP * outwards)[None]).item()
     for _ in range(STEPS):
         trials = (state + NUDGE * np.eye(4, 3, -1))[None]
         errors = framing_residuals(scene, ONLY, best + trials[..., 2:] * outwards, trials[..., :2])[0]
         slopes = (errors[1:] - errors[0]) / NUDGE
         state -= np.linalg.solve(slopes @ slopes.T + DAMPING * np.eye(3), slopes @ errors[0])
-        state[2] = state[2].clip(-0.12, 0.12 * may_step)
+        state[2] = state[2].clip(-LONGEST_STEP, LONGEST_STEP * has_room)
     return best + state[2] * outwards, level_rotation(state[:2])
+
+
+def _best_place(scene: ShotScene, present: Floats) -> Floats:
+    """The picture goals are left out: they would take most of the time, and make the camera hop under the mouse."""
+    goals = scene.shot.goals
+    switched_off = {kind.name: replace(goals[kind.name], weight=np.zeros(1)) for kind in PICTURE_GOALS}
+    scene = replace(scene, shot=replace(scene.shot, goals=goals | switched_off))
+    places = scene.confines.project(ONLY, variations_of(scene, ONLY, present[None]))
+    return places[0, place_costs(scene, ONLY, places).argmin()]

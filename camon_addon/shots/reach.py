@@ -1,5 +1,7 @@
 """How far from the subjects the camera may go, so that the scenery beyond need not be read."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..geometry.arrays import Floats, length, transform
@@ -29,7 +31,8 @@ def reach_boxes(shot: Shot, guide: Guide, share: float = 1) -> Floats:
 
 def is_within(boxes: Floats, shot: Shot, guide: Guide) -> bool:
     """Tell whether scenery that was read within these boxes is enough for a shot whose goals have changed."""
-    needed = reach_boxes(shot, guide, ENOUGH)[:, None]
+    round_pins = [pin.eye + np.array([[-2], [2]]) * guide.clearance for pin in shot.pins]
+    needed = np.array([*reach_boxes(replace(shot, pins=()), guide, ENOUGH), *round_pins])[:, None]
     return bool(((boxes[:, 0] <= needed[..., 0, :]) & (boxes[:, 1] >= needed[..., 1, :])).all(axis=2).any(axis=1).all())
 
 

@@ -67,9 +67,11 @@ def _stays(path: Floats, fps: float) -> Bools:
     sway = length(maximum_filter1d(path, window, axis=0) - minimum_filter1d(path, window, axis=0))
     stays = np.zeros(len(path) - 1, dtype=bool)
     for tolerance in SWAYS:
-        is_near = maximum_filter1d(sway < tolerance, window)
+        is_near = maximum_filter1d(sway < tolerance, window).astype(bool)
         # A walk that starts or ends within the window is no part of the rest.
         steps = is_near[1:] & is_near[:-1] & (length(np.diff(path, axis=0)) < 4 * tolerance / window)
-        for first, last in runs(steps & binary_opening(steps, np.ones(max(1, window // 2)), border_value=1)):
+        for first, last in runs(
+            steps & binary_opening(steps, np.ones(max(1, window // 2)), border_value=1).astype(bool)
+        ):
             stays[first : last + 1] |= length(np.ptp(path[first : last + 2], axis=0)) < MOST_DRIFT
     return stays

@@ -74,13 +74,13 @@ def unkeyed_report() -> Report | None:
     return change.solve.solution.report if change and change.solve and change.solve.solution else None
 
 
-def follow_drag(context: Context, is_over: bool = False) -> None:
+def follow_drag(context: Context, is_over: bool, turns_only: bool) -> None:
     """Answer a drag's newest settings. The move is keyed only when the drag is over."""
     if (shot := _watched_shot(context)) and (watch := _watch_of(shot)):
         watch.is_dragged = not is_over
         if is_over and watch.change and watch.settings == settings_digest(shot):
             return
-        _answer(context, shot, watch, is_from_drag=True)
+        _answer(context, shot, watch, is_from_drag=True, turns_only=turns_only)
 
 
 def reset() -> None:
@@ -114,12 +114,12 @@ def _watch_of(shot: CamOnShot) -> _Watch:
     return _watches[0]
 
 
-def _answer(context: Context, shot: CamOnShot, watch: _Watch, is_from_drag: bool) -> None:
+def _answer(context: Context, shot: CamOnShot, watch: _Watch, is_from_drag: bool, turns_only: bool = False) -> None:
     """Replace any older change by this one, and pose the camera for it."""
     watch.settings, watch.error = settings_digest(shot), ""
     try:
         if kept := kept_scene.kept_for(shot, context.view_layer):
-            lazy_imports.shots.warm_solve.show_frame(shot, kept, context.scene.frame_current)
+            lazy_imports.shots.warm_solve.show_frame(shot, kept, context.scene.frame_current, turns_only)
         watch.change = _Change(time.monotonic(), is_from_drag, needs_reading=kept is None)
     except Exception as error:
         _fail(shot, watch, message_of(error))
@@ -179,6 +179,9 @@ def _advance(context: Context, shot: CamOnShot, watch: _Watch, change: _Change) 
     window = context.window_manager.windows[0]
     if watch.is_dragged or time.monotonic() < change.at + quiet or _is_busy(context):
         return WAITING
+    if watch.settings != settings_digest(shot):  # Blender does not report what a script sets
+        _answer(context, shot, watch, is_from_drag=False)
+        return BETWEEN_SLICES
     # The scene may have been edited meanwhile.
     change.needs_reading |= kept_scene.kept_for(shot, context.view_layer) is None
     operator = getattr(bpy.ops, "camon").settle_drag if change.is_from_drag else getattr(bpy.ops, "camon").auto_solve  # noqa: B009

@@ -1,7 +1,7 @@
 """What the drags in the viewport share: one undo step, Esc, and surviving whatever happens to the scene meanwhile."""
 
 import bpy
-from bpy.types import Event
+from bpy.types import Collection, Event, Object
 from mathutils import Vector
 
 from ...camon_addon.blender.data.narrowing import Context, present, typed_context
@@ -9,6 +9,7 @@ from ...camon_addon.blender.data.property_values import put_back, values_of
 from ...camon_addon.blender.properties import shot_queries
 from ...camon_addon.blender.properties.shot import CamOnShot
 from ...camon_addon.core.errors import CamOnError
+from ...camon_addon.shots.goals import SUBJECT_GOALS
 from .. import polls
 from ..base import CamOnOperator
 from ..failures import Status, failed
@@ -16,6 +17,7 @@ from ..long_running import show_status
 from . import auto_solve
 
 PRECISION = 0.15  # of the mouse's travel, with Shift
+SUBJECT_GOAL_VALUES = tuple(name for goal in SUBJECT_GOALS for name in (goal.switch, *goal.wanted))
 
 
 class Drag(CamOnOperator):
@@ -24,8 +26,9 @@ class Drag(CamOnOperator):
     bl_label = auto_solve.DRAG_STEP
     bl_options = {"UNDO", "INTERNAL", "BLOCKING"}
     condition = staticmethod(polls.has_subject)
-    changes: tuple[str, ...]  # the shot's properties that Esc puts back
+    changes: tuple[str, ...]  # the shot's properties that Esc puts back, beside the subjects' goals
     hint: str
+    turns_only = False  # the camera answers it without leaving its place
     running: "Drag | None" = None
 
     def begin(self, context: Context, shot: CamOnShot, mouse: Vector) -> None:
@@ -41,14 +44,14 @@ class Drag(CamOnOperator):
         typed = typed_context(context)
         shot, region = present(shot_queries.active_shot(typed.scene)), typed.region
         self._identity, self._cast = shot_queries.identity_of(shot), _cast_of(typed, shot)
-        self._before = values_of(shot, self.changes)
+        self._before = values_of(shot, self.changes), [values_of(each, SUBJECT_GOAL_VALUES) for each in shot.subjects]
         is_late = event.value == "CLICK_DRAG"  # Blender tells a drag from a click only after a few pixels
         x, y = (event.mouse_prev_press_x, event.mouse_prev_press_y) if is_late else (event.mouse_x, event.mouse_y)
         self._mouse, self._pointer = Vector((x - region.x, y - region.y)), Vector((x, y))
         try:
             self.begin(typed, shot, self._mouse.copy())
         except Exception as error:
-            put_back(shot, self._before)
+            self._take_back(shot)
             return failed(self, error)
         Drag.running = self
         show_status(f"{self.hint} Shift is precise. Esc cancels.")
@@ -65,12 +68,12 @@ class Drag(CamOnOperator):
                 raise CamOnError("A subject or the camera was deleted during the drag, so nothing was changed.")
             return self._handle(typed, shot, event)
         except Exception as error:
-            put_back(shot, self._before)
+            self._take_back(shot)
             return self._end(failed(self, error))
 
     def _handle(self, context: Context, shot: CamOnShot, event: Event) -> Status:
         if event.type in ("ESC", "RIGHTMOUSE"):
-            put_back(shot, self._before)
+            self._take_back(shot)
             return self._end({"CANCELLED"})
         is_over = event.type == "LEFTMOUSE" and event.value == "RELEASE"
         if is_over or event.type in ("MOUSEMOVE", "LEFT_CTRL", "RIGHT_CTRL"):
@@ -80,9 +83,14 @@ class Drag(CamOnOperator):
             self.drag(context, shot, self._mouse.copy(), snaps=not event.ctrl)
             if is_over:
                 self.release(context, shot)
-            auto_solve.follow_drag(context, is_over)
+            auto_solve.follow_drag(context, is_over, self.turns_only)
             context.region.tag_redraw()
         return self._end({"FINISHED"}) if is_over else {"RUNNING_MODAL"}
+
+    def _take_back(self, shot: CamOnShot) -> None:
+        put_back(shot, self._before[0])
+        for subject, values in zip(shot.subjects, self._before[1], strict=False):
+            put_back(subject, values)
 
     def cancel(self, context: bpy.types.Context) -> None:
         """Blender calls this when a file is opened or the window closes."""
@@ -107,9 +115,9 @@ def abandon() -> None:
 
 def _cast_of(context: Context, shot: CamOnShot) -> list[int | None]:
     """The ids of the camera and the subjects, with None for one that has left the scene."""
-    blocks = [shot.camera, *map(shot_queries.subject_target, shot.subjects)]
-    is_gone = [
-        block is None or (isinstance(block, bpy.types.Object) and block.name not in context.scene.objects)
-        for block in blocks
-    ]
-    return [None if gone or block is None else block.session_uid for block, gone in zip(blocks, is_gone, strict=True)]
+
+    def id_of(block: Object | Collection | None) -> int | None:
+        is_gone = isinstance(block, Object) and context.scene.objects.get(block.name) != block
+        return None if block is None or is_gone else block.session_uid
+
+    return list(map(id_of, [shot.camera, *map(shot_queries.subject_target, shot.subjects)]))

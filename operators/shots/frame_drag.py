@@ -33,7 +33,7 @@ class CAMON_OT_frame_drag(Drag):
     """Drag the box to place the subject, a corner to size it, or the round handle to swing the camera round it"""
 
     bl_idname = "camon.frame_drag"
-    changes = ("subjects", "active_subject", "may_mirror")
+    changes = ("active_subject", "may_mirror")
     hint = "Ctrl drags without snapping."
 
     index = int_field(name="Subject", description="Position in the shot's list", min=0)
@@ -55,6 +55,7 @@ class CAMON_OT_frame_drag(Drag):
         self._angles = (
             (subject.azimuth, subject.elevation) if subject.use_view else (framing.azimuth, framing.elevation)
         )
+        self.turns_only = self.goal == "position"
         self._values: dict[str, float | tuple[float, ...]] = {}
         self.wanted_box: tuple[Floats, Floats] = framing.low, framing.high
 

@@ -54,7 +54,7 @@ class CAMON_OT_path_drag(Drag):
 
     def _under(self, context: Context, mouse: Vector) -> Vector:
         view = context.region, context.region_data
-        origin, ray = region_2d_to_origin_3d(*view, mouse), region_2d_to_vector_3d(*view, mouse)
+        origin, ray = region_2d_to_origin_3d(*view, mouse[:]), region_2d_to_vector_3d(*view, mouse)
         is_from_above = abs(context.region_data.view_matrix[2][2]) > FROM_ABOVE
         on_level = intersect_line_plane(origin, origin + ray, self._place, Vector((0, 0, 1))) if is_from_above else None
         return on_level or region_2d_to_location_3d(*view, mouse, self._place)

@@ -1,5 +1,6 @@
 """The box round each subject in camera view, with its handles for size and view angle."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import bpy
@@ -38,8 +39,9 @@ class CAMON_GT_subject_box(Gizmo):
         colour = ACTIVE if self.is_highlight or self.is_modal else IDLE
         _draw_lines(self.corners[[0, 1, 1, 2, 2, 3, 3, 0]], (*colour, 0.9), 1.5)
 
-    def test_select(self, context: bpy.types.Context, location: "bpy.types.bpy_prop_array[int]") -> int:
-        return 0 if ((self.corners[0] <= location) & (location <= self.corners[2])).all() else -1
+    def test_select(self, context: bpy.types.Context, location: Iterable[int]) -> int:
+        mouse = np.array([*location])
+        return 0 if ((self.corners[0] <= mouse) & (mouse <= self.corners[2])).all() else -1
 
 
 def _draw_lines(ends: Floats, colour: drawing.Colour, width: float) -> None:

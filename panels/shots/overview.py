@@ -22,8 +22,9 @@ class CAMON_PT_solve(JobPanel):
     def draw_body(self, context: Context, layout: UILayout) -> None:
         settings, shot = scene_settings(context.scene), shot_queries.active_shot(context.scene)
         if row := main_button(layout):
+            row = row.split(factor=0.72, align=True)
             row.operator("camon.solve_camera", icon="VIEW_CAMERA")
-            row.prop(settings, "auto_solve", text="", icon="AUTO")
+            row.prop(settings, "auto_solve", text="Auto", toggle=True)
         # Always one line, so that nothing moves under the mouse. The Result panel has the whole of a long text.
         icon, text = _status(context, shot)
         layout.label(text=text, icon=icon, translate=False)

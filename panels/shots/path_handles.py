@@ -1,5 +1,7 @@
 """The handles on the solved path in the 3D view: the point under the mouse, and each pin with its remove button."""
 
+from collections.abc import Iterable
+
 import bpy
 import numpy as np
 from bpy.types import Gizmo
@@ -24,9 +26,9 @@ class CAMON_GT_path(Gizmo):
     __slots__ = ("frame",)
     frame: int | None
 
-    def test_select(self, context: bpy.types.Context, location: "bpy.types.bpy_prop_array[int]") -> int:
+    def test_select(self, context: bpy.types.Context, location: Iterable[int]) -> int:
         typed = typed_context(context)
-        self.frame = frame_under(typed, present(shot_queries.active_shot(typed.scene)), Vector(location[:]))
+        self.frame = frame_under(typed, present(shot_queries.active_shot(typed.scene)), Vector([*location]))
         if self.frame is None:
             return -1
         typed.region.tag_redraw()

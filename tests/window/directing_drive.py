@@ -150,11 +150,11 @@ def esc_leaves_all_as_it_was():
 
 
 def a_changed_setting_is_solved_and_a_newer_one_wins():
-    for subject().size in (0.75, 0.6):
+    for subject().size in (0.8, 0.45):
         bpy.context.scene.update_tag()  # as a slider does
         yield 0.05
     yield from settled()
-    assert abs(framing().size - 0.6) < 0.04
+    assert abs(framing().size - 0.45) < 0.06  # a smooth move frames a walker loosely
 
 
 def auto_keying_keys_the_goal():

@@ -69,7 +69,7 @@ class WarmSolve:
         return report
 
 
-def show_frame(shot: CamOnShot, kept: KeptScene, frame: int) -> None:
+def show_frame(shot: CamOnShot, kept: KeptScene, frame: int, turns_only: bool = False) -> None:
     """Pose the camera for the shot's present settings on one of its frames, without a key."""
     snapshot, camera, report = kept.snapshot, present(shot.camera), stored_report(shot)
     index = frame - snapshot.shot.first_frame
@@ -82,7 +82,7 @@ def show_frame(shot: CamOnShot, kept: KeptScene, frame: int) -> None:
     alone = replace(alone, motion=replace(alone.motion, kind=MOTIONS["FREE"], orbit_angle=0, zoom_range=None))
     scene = ShotScene(alone, make_guide(alone), kept.scene.world.on_frame(index))
     eye, rotation = np.array(report.path[index]), np.array(camera.matrix_world.to_3x3().normalized())
-    eye, rotation = best_pose(better_side(scene, (eye, rotation)), eye)
+    eye, rotation = best_pose(better_side(scene, (eye, rotation)), eye, turns_only)
     _pose(shot, track.mount(None)[0], eye, rotation)
     if focal_length and (data := camera_data(camera)).users == 1:
         data.lens = focal_length

@@ -48,7 +48,8 @@ class CleanBackground(Goal):
             names = take.names_along(frames, cameras.depth_map.ends)[_backs(cameras)]
             return f"looks at the set from outside, at the back of {commonest(names) or 'a wall'}"
         head, _ = max(self._heads(cameras), key=lambda each: (each[1] * _merger(cameras, each[0])).sum())
-        rays = frames, *(points[:, :, 1:-1] for points in _past_crown(cameras, head)), take.scene.setting
+        starts, ends = _past_crown(cameras, head)
+        rays = frames, starts[:, :, 1:-1], ends[:, :, 1:-1], take.scene.setting
         depths = take.scene.world.depths(*rays)
         names = take.scene.world.names(*rays)[depths == depths.min(axis=-1, keepdims=True)]
         return f"{commonest(names) or 'a bystander'} seems to grow out of {head.name}'s head"

@@ -46,7 +46,8 @@ class Face(Goal):
             yield NO_FACE * weight, 0.5 + 0.5 * np.tanh((LOST_PROFILE - facing) / FADING + 0.5)
 
     @classmethod
-    def cost_with_rays(cls, goals: "Sequence[Face]", cameras: CameraBatch, samples: int) -> Floats:
+    def cost_with_rays(cls, goals: Sequence[Goal], cameras: CameraBatch, samples: int) -> Floats:
+        assert isinstance(goals[0], Face)
         cut, shared = goals[0]._intruders(cameras).max(axis=1, initial=0)
         return goals[0].weight[cameras.frames, None] * (cut + 2 * shared)
 
