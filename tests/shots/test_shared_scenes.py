@@ -2,6 +2,7 @@
 
 import bpy
 import pytest
+from support.project import load
 
 from camon_addon import api
 
@@ -30,6 +31,18 @@ def test_the_default_shot_meets_the_quality_targets(shared, judge, name):
     assert figures["rms_acceleration_m_s2"] <= (2 if name == "traffic" else 1.2)
     assert figures["peak_turn_deg_s"] <= 75
     assert figures["rms_turn_acceleration_deg_s2"] <= 25
+
+
+@pytest.mark.parametrize("name", ["tavern", "grove"])
+def test_the_default_shot_is_clean_and_calm(shared, judge, monkeypatch, name):
+    monkeypatch.syspath_prepend(shared / "tools")
+    bpy.ops.wm.open_mainfile(filepath=str(shared / "scenes" / f"{name}.blend"), use_scripts=False)
+    report = api.solve_camera("Hero")
+    figures, _ = load("critic", shared / "tools" / "critic.py").critique(["Hero"], [])
+    assert figures["clean_pictures"] >= 0.9
+    assert figures["restless"] <= 0.1
+    assert figures["lead_from_behind"] <= 0.25
+    assert (report.visibility >= 0.995, report.cuts, report.wall_crossings) == (True, (), 0)
 
 
 def test_a_front_view_off_centre_is_held(shared, judge):

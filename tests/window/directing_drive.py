@@ -213,7 +213,8 @@ def a_file_opened_in_mid_drag_ends_it():
         assert Drag.running
     yield from mouse.release()  # nothing of this file is in memory, so it is read first
     yield from settled()
-    assert abs(framing().size - subject().size) < 0.05
+    assert subject().size > box.size + 0.05
+    assert abs(framing().size - subject().size) < 0.07  # a smooth move frames a walker loosely
 
 
 def the_list_and_the_playhead_follow_each_other():

@@ -23,7 +23,7 @@ def build() -> None:
     arrival = _shot("Arrival", [hero], "full", None, None)
     two_shot = _shot("Two-Shot", [hero, friend], "two-shot", None, "Friend speaks")
     for bound in (arrival.end, two_shot.start):
-        bound.kind, bound.subject, bound.other, bound.distance = "NEAR", hero, friend, 1.9
+        bound.kind, bound.subject, bound.other, bound.distance = "NEAR", hero, friend, 1.65
     _shot("Over Hero", [friend, hero], "over-the-shoulder", "Friend speaks", "Hero answers")
     _shot("Over Friend", [hero, friend], "over-the-shoulder", "Hero answers", "Friend again")
     _shot("Friend's Close-Up", [friend, hero], "close-up", "Friend again", "Hero decides")

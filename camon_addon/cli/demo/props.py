@@ -110,6 +110,12 @@ def model(name: str, pieces: Iterable[Piece], location: Triple = (0, 0, 0), degr
                 vertex[weights][(obj.vertex_groups.get(bone) or obj.vertex_groups.new(name=bone)).index] = 1
             for face in vertex.link_faces:
                 face.material_index, face.smooth = max(0, mesh.materials.find(colour)), shape in ("egg", "pill")
+    # Blender orders a sphere's faces differently in each run, and a solve would then sample other points.
+    builder.verts.index_update()
+    ranks = {
+        face: rank for rank, face in enumerate(sorted(builder.faces, key=lambda f: sorted(v.index for v in f.verts)))
+    }
+    builder.faces.sort(key=ranks.__getitem__)
     builder.to_mesh(mesh)
     builder.free()
     return obj

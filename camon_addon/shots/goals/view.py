@@ -11,6 +11,7 @@ from ..take import Take
 from .base import Goal, Residual
 
 VIEW = 5.0  # multiplies the square of the error in radians
+AXIS_WEIGHTS = np.array([1, 1, 2.2])  # a camera that must give way steps aside before it changes its height
 
 
 class ViewAngle(Goal):
@@ -33,7 +34,7 @@ class ViewAngle(Goal):
     def cost_without_rays(self, cameras: CameraBatch) -> Iterator[Residual]:
         subject, frames = self.subject, cameras.frames
         outwards = unit(cameras.eyes - subject.centre[frames, None])
-        yield VIEW * self.weight[frames], outwards - subject.wanted_view[frames, None]
+        yield VIEW * self.weight[frames], (outwards - subject.wanted_view[frames, None]) * AXIS_WEIGHTS
 
     def why_weak(self, take: Take, frames: Ints) -> str:
         cosines = (direction_of(*take.measured[self][frames].T) * direction_of(*self.wanted[frames].T)).sum(axis=1)
