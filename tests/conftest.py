@@ -10,6 +10,8 @@ settings.load_profile("quick")
 
 
 def pytest_configure(config):
+    # For the workers and their children: idle threads of numpy's would spin on the core that the other worker needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Before collection, so that camon_addon.api finds the extension's property groups in place.
     extension = load("camon_extension", ROOT / "__init__.py")
     extension.register()

@@ -5,6 +5,7 @@ Only the final write is an operator, so that it has an undo step. Until then not
 
 import time
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import bpy
@@ -184,7 +185,7 @@ def _advance(context: Context, shot: CamOnShot, watch: _Watch, change: _Change) 
         return BETWEEN_SLICES
     # The scene may have been edited meanwhile.
     change.needs_reading |= kept_scene.kept_for(shot, context.view_layer) is None
-    operator = getattr(bpy.ops, "camon").settle_drag if change.is_from_drag else getattr(bpy.ops, "camon").auto_solve  # noqa: B009
+    operator = attrgetter("camon.settle_drag" if change.is_from_drag else "camon.auto_solve")(bpy.ops)
     with context.temp_override(window=context.window or window):
         operator("INVOKE_DEFAULT" if change.needs_reading else "EXEC_DEFAULT", True)
     watch.change = None

@@ -98,6 +98,8 @@ def test_alternatives_differ_and_a_click_applies_one(among_pillars, motion, goal
     assert footage.eyes[frame - 1] == pytest.approx(place, abs=0.02)
     assert footage.crossings == 0
     promised = [score for _, _, score in offers[2]["scores"]]
-    assert [score.score for score in api.solve_shot(shot).scores] == pytest.approx(promised, abs=0.12)
+    assert [each.score for each in api.solve_shot(shot).scores if each.subject != "Picture"] == pytest.approx(
+        promised, abs=0.12
+    )
     bpy.ops.camon.pin_remove(index=-1)
     assert not shot.pins

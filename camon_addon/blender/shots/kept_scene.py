@@ -5,6 +5,7 @@ It holds no pointer to Blender's data that is used again, so undo cannot spoil i
 
 from __future__ import annotations
 
+import atexit
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -73,6 +74,7 @@ def doubt() -> None:
         kept.is_in_doubt = True
 
 
+@atexit.register  # the `bpy` module of Blender 4.5 hangs at exit while a handler is left
 def forget() -> None:
     _kept.clear()
     if _notice_edits in bpy.app.handlers.depsgraph_update_post:

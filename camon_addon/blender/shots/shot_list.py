@@ -142,7 +142,7 @@ def add_following_shot(scene: Scene) -> CamOnShot:
 
 def duplicate_shot(original: CamOnShot) -> None:
     """Add a shot with the same settings, on frames of its own as `add_following_shot` finds them."""
-    names = tuple(name for name in original.bl_rna.properties.keys() if name not in NOT_DUPLICATED)  # noqa: SIM118
+    names = tuple(each.identifier for each in original.bl_rna.properties if each.identifier not in NOT_DUPLICATED)
     values, name = values_of(original, names), original.name
     shot = add_following_shot(scene_of(original))  # which may move the original in memory
     put_back(shot, values)

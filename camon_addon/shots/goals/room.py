@@ -47,10 +47,12 @@ class HeadAndLookingRoom(Goal):
         for subject, mass in zip(self.shot.subjects, guide.masses[:, frames, None], strict=True):
             if not (head := subject.head) or not (counts := (mass > 0.01) & is_unplaced).any():
                 continue
-            x, y, _ = cameras.project(head.centre[frames, None] + [[0, 0, 0], [0, 0, head.half_height]])
+            crown = head.centre[frames] + [0, 0, head.half_height]
+            x, y, _ = cameras.project(np.stack([head.centre[frames], crown, subject.centre[frames]], axis=1))
             gaze = np.einsum("tnd,td->tn", unit(cameras.rotations[..., 0]), head.front[frames])
             is_alone = (mass > 0.99) & is_followed
             cut = (y[1] - 0.98) * (closeness < LARGEST_WHOLE_HEAD)
             sunk = (0.48 - y[0]) * is_alone * ramp(closeness, 0.06, 0.12)
-            short = (np.tanh(4 * gaze) * (x[0] - 0.5) - 0.015) * is_alone * ramp(closeness, *NOTICED)
+            # By the body's middle, since an animal's head is far ahead of it.
+            short = (np.tanh(4 * gaze) * (x[2] - 0.5) - 0.015) * is_alone * ramp(closeness, *NOTICED)
             yield np.stack([cut, sunk, short], axis=-1).clip(0, 0.5) * counts[..., None]
