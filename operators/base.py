@@ -3,7 +3,7 @@
 They take Blender's `context` and hand the typed `Context` on to `condition`, `run`, `edit` or `work`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import bpy
 from bpy.types import Object, Operator, PropertyGroup
@@ -18,6 +18,8 @@ from ..camon_addon.core.progress import Result
 from . import polls
 from .failures import Status, failed
 from .long_running import LongRunning
+
+after_edit: list[Callable[[], None]] = []  # Blender reports no update when a button changes a setting
 
 
 class CamOnOperator(Operator):
@@ -61,7 +63,8 @@ class Edit(Quick):
 
     def run(self, context: Context) -> None:
         self.edit(context, present(shot_queries.active_shot(context.scene)))
-        context.scene.update_tag()  # as a slider does, so that Auto Solve and the Outdated mark notice
+        for handler in after_edit:
+            handler()
 
     def edit(self, context: Context, shot: CamOnShot) -> None:
         raise NotImplementedError

@@ -15,7 +15,7 @@ from ..camon_addon.blender.properties.part_roles import WIRE
 from ..camon_addon.blender.scene import motion_cache
 from ..camon_addon.blender.shots import kept_scene
 from ..camon_addon.core.errors import CamOnError
-from . import long_running
+from . import base, long_running
 from .callbacks import add_handlers, remove_handlers
 from .levels import preview_session
 from .shots import auto_solve, dragging, playhead
@@ -70,9 +70,11 @@ HANDLERS = {
 def register() -> None:
     add_handlers(HANDLERS)
     long_running.before_work.append(stop_live)
+    base.after_edit.append(auto_solve.notice_update)
 
 
 def unregister() -> None:
     _stop_all("the add-on was disabled")
     long_running.before_work.remove(stop_live)
+    base.after_edit.remove(auto_solve.notice_update)
     remove_handlers(HANDLERS)

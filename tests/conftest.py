@@ -1,4 +1,5 @@
 import os
+import re
 
 import bpy
 import pytest
@@ -16,6 +17,13 @@ def pytest_configure(config):
     extension = load("camon_extension", ROOT / "__init__.py")
     extension.register()
     config.add_cleanup(extension.unregister)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if re.search(r"pareto|(find|apply)_alternative", item.name, re.IGNORECASE):  # that search takes seconds
+            item.add_marker(pytest.mark.slow)
 
 
 def pytest_runtest_setup(item):

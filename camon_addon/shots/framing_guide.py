@@ -23,6 +23,7 @@ CALM_SPEED = 1.2  # camera distances a second; faster subjects raise the pace
 CALM_ORBIT = 0.7  # radians a second that the view goal may turn without raising the pace
 CALM_TURN_RATE = np.radians(60)
 CIRCLING_SECONDS = 4  # a turn must last for half of this to raise the automatic top turn rate
+BRISK = 0.4  # of the top speed, unless the subjects are nearly as fast
 LEAD_ROOM = 0.1  # of the frame, at full speed
 MOST_LEAD = 0.11  # with looking room
 PIN_SECONDS = 1.2  # how long before and after a pin the goals give way to it
@@ -51,6 +52,7 @@ class Guide:
     teleports: tuple[int, ...]
     pace: float  # 1 for a calm subject, more for a fast one
     top_speed: float
+    brisk_speed: float  # any faster is a dash
     top_turn_rate: float
     clearance: float
 
@@ -127,6 +129,7 @@ def make_guide(shot: Shot) -> Guide:
     usual_speed = 1.5 * speed.max() + dolly + max(stride.max(), 1.3 * scale * fastest_orbit)
     sweep = abs(motion.orbit_angle) * shot.fps / max(1, (~stillness.held).sum())
     usual_turn_rate = max(CALM_TURN_RATE * pace, 1.4 * _circling_rate(velocity, radius, shot.fps))
+    top_speed = motion.top_speed or float(max(usual_speed + scale * sweep, 1.8 * pin_speed))
     return Guide(
         masses=masses,
         centre=centre,
@@ -146,7 +149,8 @@ def make_guide(shot: Shot) -> Guide:
         stillness=stillness,
         teleports=teleports,
         pace=pace,
-        top_speed=motion.top_speed or float(max(usual_speed + scale * sweep, 1.8 * pin_speed)),
+        top_speed=top_speed,
+        brisk_speed=min(top_speed, max(BRISK * top_speed, 1.5 * float(speed.max()))),
         top_turn_rate=motion.top_turn_rate or float(max(usual_turn_rate, 1.8 * pin_turn_rate, 1.3 * sweep)),
         clearance=motion.clearance or max(0.3 * radius, least_clearance),
     )

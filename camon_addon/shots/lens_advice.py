@@ -16,7 +16,7 @@ FRAMING_FAULTS = ("size", "group", "visibility")
 LONG_SECONDS = 1.5  # or a third of the shot
 MOST_FRAMES = 120  # that are looked at
 CURED = 90  # per cent of the frames at fault: a moment's brush with the camera should not decide the lens
-AT_EASE = 1.5  # clearances from a wall
+AT_EASE = 2.0  # clearances from a wall
 CROPPED_ON_PURPOSE = 0.95  # a size
 
 

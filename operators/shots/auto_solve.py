@@ -14,12 +14,14 @@ from bpy.app.handlers import persistent
 from ...camon_addon.blender import lazy_imports
 from ...camon_addon.blender.data.drawing import redraw_viewports
 from ...camon_addon.blender.data.narrowing import Context, present, typed_context
+from ...camon_addon.blender.data.property_values import values_of
 from ...camon_addon.blender.properties import scene_checks, shot_queries
 from ...camon_addon.blender.properties.access import scene_settings
 from ...camon_addon.blender.properties.shot import CamOnShot
 from ...camon_addon.blender.shots import kept_scene
 from ...camon_addon.blender.shots.fingerprint import settings_digest
 from ...camon_addon.core.progress import Work
+from ...camon_addon.shots.goals import SUBJECT_GOALS
 from ...camon_addon.shots.report import Report
 from .. import polls
 from ..base import Lengthy
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
 SLICE_SECONDS, BETWEEN_SLICES, WAITING = 0.012, 0.002, 0.05
 # A slider gives no sign of being let go, so a change counts as over after so many seconds without another.
 QUIET_BEFORE_KEYING, QUIET_BEFORE_READING = 0.2, 0.7
+SUBJECT_GOAL_VALUES = tuple(name for goal in SUBJECT_GOALS for name in (goal.switch, *goal.wanted))
 DRAG_STEP = "Direct Shot"  # the name of a drag's undo step
 
 
@@ -55,6 +58,7 @@ class _Watch:
     identity: tuple[int, int]
     result: str
     settings: str
+    framing: object  # see `_framing_settings`
     change: _Change | None = None
     error: str = ""
     is_dragged: bool = False
@@ -111,15 +115,23 @@ def _watch_of(shot: CamOnShot) -> _Watch:
     """Start afresh if another shot has become active, or something else has solved this one."""
     now = shot_queries.identity_of(shot), shot.result.digest
     if not _watches or (_watches[0].identity, _watches[0].result) != now:
-        _watches[:] = [_Watch(*now, settings_digest(shot))]
+        _watches[:] = [_Watch(*now, settings_digest(shot), _framing_settings(shot))]
     return _watches[0]
+
+
+def _framing_settings(shot: CamOnShot) -> object:
+    """The settings whose change shows on a single frame. A pin or the smoothness does not."""
+    return [values_of(each, SUBJECT_GOAL_VALUES) for each in shot.subjects], values_of(
+        shot, ("lens", "use_group", "group_size")
+    )
 
 
 def _answer(context: Context, shot: CamOnShot, watch: _Watch, is_from_drag: bool, turns_only: bool = False) -> None:
     """Replace any older change by this one, and pose the camera for it."""
     watch.settings, watch.error = settings_digest(shot), ""
+    earlier, watch.framing = watch.framing, _framing_settings(shot)
     try:
-        if kept := kept_scene.kept_for(shot, context.view_layer):
+        if (kept := kept_scene.kept_for(shot, context.view_layer)) and watch.framing != earlier:
             lazy_imports.shots.warm_solve.show_frame(shot, kept, context.scene.frame_current, turns_only)
         watch.change = _Change(time.monotonic(), is_from_drag, needs_reading=kept is None)
     except Exception as error:

@@ -9,15 +9,14 @@ from ...camon_addon.blender.data.property_values import put_back, values_of
 from ...camon_addon.blender.properties import shot_queries
 from ...camon_addon.blender.properties.shot import CamOnShot
 from ...camon_addon.core.errors import CamOnError
-from ...camon_addon.shots.goals import SUBJECT_GOALS
 from .. import polls
 from ..base import CamOnOperator
 from ..failures import Status, failed
 from ..long_running import show_status
 from . import auto_solve
+from .auto_solve import SUBJECT_GOAL_VALUES
 
 PRECISION = 0.15  # of the mouse's travel, with Shift
-SUBJECT_GOAL_VALUES = tuple(name for goal in SUBJECT_GOALS for name in (goal.switch, *goal.wanted))
 
 
 class Drag(CamOnOperator):

@@ -25,3 +25,4 @@ def pick_shot(scene: Scene, *_event: object) -> None:
         return
     if (shot := shot_queries.shot_at(scene, scene.frame_current)) and shot != shot_queries.active_shot(scene):
         scene_settings(scene).active_shot = shot_queries.index_of(shot)
+        auto_solve.reset()

@@ -284,6 +284,7 @@ def test_no_job_outlives_the_batch(stage, tmp_path, end):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_a_cluster_survives_a_killed_worker_and_stops_for_a_killed_batch(stage, batch, tmp_path):
     from distributed import LocalCluster
 

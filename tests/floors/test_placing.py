@@ -194,6 +194,7 @@ def test_a_simplified_outline_holds_its_cells_and_no_others(cells):
 
 @pytest.mark.slow
 @pytest.mark.shared
+@pytest.mark.long
 def test_the_shared_building_is_covered_and_its_walk_is_seen(shared, judge):
     bpy.ops.wm.open_mainfile(filepath=str(shared / "scenes" / "building.blend"))
     placed = api.place_cameras("Hero")

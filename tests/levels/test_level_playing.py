@@ -199,6 +199,7 @@ def test_the_commands_export_check_and_refuse(hall, tmp_path, capsys):
 
 @pytest.mark.shared
 @pytest.mark.slow
+@pytest.mark.long
 def test_the_demo_level_played_satisfies_the_judge(judge, tmp_path):
     keep.build()
     assert api.check_level() == []

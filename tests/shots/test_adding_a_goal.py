@@ -25,7 +25,7 @@ from support import scenes
 
 bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
 hero, _ = scenes.stage()
-scenes.wall((-9, 2), (9, 2), height=2.1, name="Hedge")
+scenes.wall((-9, 2), (9, 2), height=1.9, name="Hedge")
 shot = api.add_shot(hero, frames=(1, 20))
 subject = shot.subjects[0]
 subject.use_view, result = True, []

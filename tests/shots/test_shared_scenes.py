@@ -9,6 +9,10 @@ from camon_addon import api
 pytestmark = [pytest.mark.shared, pytest.mark.slow]
 
 
+def long(*names):
+    return [pytest.param(name, marks=pytest.mark.long) for name in names]
+
+
 def solve_and_judge(shared, judge, name, **goals):
     bpy.ops.wm.open_mainfile(filepath=str(shared / "scenes" / f"{name}.blend"), use_scripts=False)
     report = api.solve_camera("Hero", size=0.5, **goals)
@@ -19,7 +23,7 @@ def solve_and_judge(shared, judge, name, **goals):
     return figures
 
 
-@pytest.mark.parametrize("name", ["forest", "building", "city", "traffic", "dungeon", "town"])
+@pytest.mark.parametrize("name", ["forest", "town", *long("building", "city", "traffic", "dungeon")])
 def test_the_default_shot_meets_the_quality_targets(shared, judge, name):
     figures = solve_and_judge(shared, judge, name)
     assert figures["visibility"] >= (0.99 if name == "traffic" else 0.995)
@@ -33,7 +37,7 @@ def test_the_default_shot_meets_the_quality_targets(shared, judge, name):
     assert figures["rms_turn_acceleration_deg_s2"] <= 25
 
 
-@pytest.mark.parametrize("name", ["tavern", "grove"])
+@pytest.mark.parametrize("name", ["tavern", *long("grove")])
 def test_the_default_shot_is_clean_and_calm(shared, judge, monkeypatch, name):
     monkeypatch.syspath_prepend(shared / "tools")
     bpy.ops.wm.open_mainfile(filepath=str(shared / "scenes" / f"{name}.blend"), use_scripts=False)
@@ -45,6 +49,7 @@ def test_the_default_shot_is_clean_and_calm(shared, judge, monkeypatch, name):
     assert (report.visibility >= 0.995, report.cuts, report.wall_crossings) == (True, (), 0)
 
 
+@pytest.mark.long
 def test_a_front_view_off_centre_is_held(shared, judge):
     figures = solve_and_judge(shared, judge, "building", view="front", at=(0.33, 0.55))
     assert figures["degrees_off_front_median"] <= 25

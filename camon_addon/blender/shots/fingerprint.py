@@ -1,5 +1,7 @@
 """A digest of all that a shot's solution depends on, to tell when the shot is Outdated."""
 
+from collections.abc import Sequence
+
 from bpy.types import Camera, Scene, ViewLayer
 
 from ...shots.goals import GOALS
@@ -31,20 +33,19 @@ WITHOUT_READING = {
 OLD_CHECKSUM_LENGTH = 8
 
 
-def fingerprint(shot: CamOnShot, scenery: str = "") -> str:
+def fingerprint(shot: CamOnShot, scenery: Sequence[object] = ()) -> str:
     """`scenery` is the `scenery_digest`, if that is known."""
-    return hash_of([settings_digest(shot), scenery or scenery_digest(shot)])
+    return hash_of([_settings(shot, _digest(shot, INCIDENTAL), with_keys=True), *(scenery or scenery_digest(shot))])
 
 
-def scenery_digest(shot: CamOnShot) -> str:
+def scenery_digest(shot: CamOnShot) -> list[object]:
     digest = _digest(shot, INCIDENTAL)
-    digest.describe_part(shot)  # so that its subjects and volumes count, whatever they are
-    return digest.of_scene(None)
+    _settings(shot, digest, with_keys=True)  # so that all that they refer to counts, wherever it is
+    return digest.of_scene()
 
 
 def settings_digest(shot: CamOnShot) -> str:
-    digest = _digest(shot, INCIDENTAL)
-    return hash_of([*_settings(shot, digest), *digest.animation(scene_of(shot), prefix=shot.path_from_id())])
+    return hash_of(_settings(shot, _digest(shot, INCIDENTAL), with_keys=True))
 
 
 def reading_digest(shot: CamOnShot, view_layer: ViewLayer) -> str:
@@ -63,9 +64,11 @@ def _digest(shot: CamOnShot, left_out: set[str]) -> VisibleDigest:
     return VisibleDigest(scene_of(shot), start, end, left_out)
 
 
-def _settings(shot: CamOnShot, digest: VisibleDigest) -> list[object]:
+def _settings(shot: CamOnShot, digest: VisibleDigest, with_keys: bool = False) -> list[object]:
     scene, frames = scene_of(shot), shot_queries.frame_range(shot)
-    own = [frames, Clock.of(scene).step, digest.describe_part(scene.render, OUTPUT), digest.describe_part(shot)]
+    start, end = map(Clock.of(scene).time, frames)
+    own = [frames, start, end, digest.describe_part(scene.render, OUTPUT), digest.describe_part(shot)]
+    own += digest.animation(scene, prefix=shot.path_from_id()) if with_keys else ()
     if shot.camera and isinstance(lens := shot.camera.data, Camera):
         own.append(digest.describe_part(lens, LENS if shot_queries.sets_lens(shot) else (*LENS, "lens")))
     keeps_rules = shot.opening == "CUT" and (shot.keep_line or shot.avoid_jump_cut)

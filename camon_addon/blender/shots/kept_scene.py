@@ -6,6 +6,7 @@ It holds no pointer to Blender's data that is used again, so undo cannot spoil i
 from __future__ import annotations
 
 import atexit
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -34,7 +35,7 @@ class KeptScene:
     scene: ShotScene  # with its search trees
     owner: tuple[int, int] = (0, 0)
     reading: str = ""  # the digests of the settings that decided what was read, and of the scenery
-    scenery: str = ""
+    scenery: Sequence[object] = ()
     is_in_doubt: bool = False  # something was edited since, which may or may not matter
 
 

@@ -14,11 +14,12 @@ from ...shots.solvers.follow.camera import FollowCamera
 from ...shots.solvers.follow.solver import SubjectSighting, constraints_of, settings_of, target_of
 from ..data.matrices import to_array
 from ..data.narrowing import present
+from ..data.property_values import put_back, values_of
 from ..properties import shot_queries
 from ..properties.access import scene_of
 from ..properties.shot import CamOnShot
 from ..properties.subject import CamOnSubject
-from ..scene.camera import CameraTrack, check_camera
+from ..scene.camera import CameraTrack, check_camera, rotation_path
 from ..scene.characters.carried_props import CarriedProps
 from ..scene.characters.subject_track import SubjectSource, SubjectTrack
 from ..scene.materials.faces import FaceOpacities
@@ -85,7 +86,8 @@ class LiveFollow:
         self._targets = [shot_queries.subject_target(subject) for subject in shot.subjects]
         self._subject_parts = set().union(*(subject.parts for subject in self._subjects))
         self._rules = ObstacleRules(present(depsgraph.view_layer), ObstacleExceptions.of(shot, self.camera))
-        self._opacities, self._rest = FaceOpacities(self._rules.materials), self.camera.matrix_basis.copy()
+        self._opacities = FaceOpacities(self._rules.materials)
+        self._rest = values_of(camera, ("location", rotation_path(camera), "scale"))
         self._follower: FollowCamera | None = None
 
     def restart(self) -> None:
@@ -116,7 +118,7 @@ class LiveFollow:
             self.camera.matrix_world = Matrix(pose.tolist())
 
     def stop(self) -> None:
-        self.camera.matrix_basis = self._rest
+        put_back(self.camera, self._rest)
 
     def _free(self, depsgraph: Depsgraph, start: list[float], end: list[float], solid: bool) -> float:
         """Return the share of a line before the first thing that hides, or with `solid` before any obstacle."""

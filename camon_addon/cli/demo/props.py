@@ -112,10 +112,10 @@ def model(name: str, pieces: Iterable[Piece], location: Triple = (0, 0, 0), degr
                 face.material_index, face.smooth = max(0, mesh.materials.find(colour)), shape in ("egg", "pill")
     # Blender orders a sphere's faces differently in each run, and a solve would then sample other points.
     builder.verts.index_update()
-    ranks = {
-        face: rank for rank, face in enumerate(sorted(builder.faces, key=lambda f: sorted(v.index for v in f.verts)))
-    }
-    builder.faces.sort(key=ranks.__getitem__)
+    in_order = sorted(builder.faces, key=lambda face: sorted(vertex.index for vertex in face.verts))
+    for rank, face in enumerate(in_order):
+        face.index = rank
+    builder.faces.sort()
     builder.to_mesh(mesh)
     builder.free()
     return obj

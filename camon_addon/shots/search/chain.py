@@ -48,7 +48,10 @@ def _search(scene: ShotScene, may_cut: bool) -> Work[Chain]:
         keeps_all = following.is_held or may_cut
         if before is not None and (frame not in scene.guide.teleports or knot.is_held):
             found, arrival, previous = _advance(scene, search, outlook, before, knot, rng, keeps_all)
-            cut_allowed = (may_cut & ~found.blind & (not knot.is_held)) | (not np.isfinite(arrival).any())
+            is_too_late = scene.shot.frame_count - frame < BLIND_SECONDS * scene.shot.fps  # only a flash would follow
+            cut_allowed = (may_cut & ~found.blind & (not (knot.is_held or is_too_late))) | (
+                not np.isfinite(arrival).any()
+            )
         else:
             found = _pinned(scene, frame) or search.survey(frame)
             arrival, previous, cut_allowed = np.full(len(found.eyes), np.inf), np.zeros(len(found.eyes), int), True

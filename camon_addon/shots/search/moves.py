@@ -19,7 +19,6 @@ ORBIT = 1.5
 DOLLY = 1.5
 OVER_TURN_RATE = 20.0
 DASH = 20.0
-BRISK = 0.4  # of the top speed: any faster is a dash
 
 # A camera moves only for a reason, so any move has a price however slow it is.
 SETTING_OFF = 0.25
@@ -156,7 +155,7 @@ class _MoveCosts:
         is_join = {before.frame, frame} <= {pin.frame for pin in scene.shot.pins} and frame == before.frame + 1
         self._longest = np.float32(np.inf if is_join else (guide.top_speed * seconds / scale) ** 2 + 1e-6)
         may_dash = scene.shot.motion.top_speed or knot.is_cued or next_pin(scene, before.frame)
-        self._brisk = self._longest * np.float32(1 if may_dash else BRISK**2)
+        self._brisk = self._longest * np.float32(1 if may_dash else (guide.brisk_speed / guide.top_speed) ** 2)
         self._dash = np.float32(weight * DASH * (scale / guide.stride[frame]) ** 2)
 
     def least(self) -> tuple[Ints, Floats]:

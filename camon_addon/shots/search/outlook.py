@@ -7,7 +7,7 @@ import numpy as np
 from ...geometry.arrays import UP, Floats, length, runs, unit
 from ..scene import ShotScene
 from . import costs
-from .moves import BRISK, MOVING_IN_REST, ORBIT, TRAVEL, next_pin
+from .moves import MOVING_IN_REST, ORBIT, TRAVEL, next_pin
 from .viewpoints import ViewpointSearch
 
 LONG_REST = 2.5  # seconds
@@ -55,7 +55,7 @@ class Outlook:
         here, there = eyes - guide.centre[frame], set_ups - guide.centre[rest[0]]
         near, far = length(here)[:, None], length(there)
         ways = np.sqrt((near - far) ** 2 + near * far * np.arccos((unit(here) @ unit(there).T).clip(-1, 1)) ** 2)
-        left, needed = (rest[0] - frame) / self._second + LATE, ways * guide.pace / (BRISK * guide.top_speed)
+        left, needed = (rest[0] - frame) / self._second + LATE, ways * guide.pace / guide.brisk_speed
         travel = (TRAVEL + ORBIT) * (ways / guide.stride[frame]) ** 2 / np.maximum(left, needed)
         return (travel + MOVING_IN_REST * (needed - left).clip(min=0) + stays).min(axis=1)
 

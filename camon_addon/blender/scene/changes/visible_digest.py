@@ -67,10 +67,10 @@ class VisibleDigest(Digest):
         # Many objects may share a mesh.
         self._material_indices, self._sampled_weights = cache(_material_indices), cache(_sampled_weights)
 
-    def of_scene(self, description: object) -> str:
-        """Hash the scene's objects together with whatever else the caller has described."""
+    def of_scene(self) -> list[object]:
+        """Describe the scene's objects, and all that the caller's descriptions have referred to."""
         hidden = [each.name for each in self._scene.collection.children_recursive if each.hide_render]
-        return hash_of([description, hidden, sorted(self.steps(filter(_is_scenery, self._scene.objects)))])
+        return [hidden, sorted(self.steps(filter(_is_scenery, self._scene.objects)))]
 
     def settings_of(self, struct: bpy_struct) -> list[Property]:
         properties = struct.bl_rna.properties
