@@ -10,8 +10,8 @@ from .viewpoints import Candidates
 BEAM = 84  # viewpoints kept at each knot
 MOST_TESTED = 200  # viewpoints whose best move is tested with rays
 CONSIDERED = 300  # viewpoints whose framing is worked out
-EXAMINED = 105  # viewpoints that get rays at first
-CERTAIN = 6
+EXAMINED = 125  # viewpoints that get rays at first
+CERTAIN, ENOUGH = 6, 24
 WIDENING = 1.4
 GUESS = 2.0  # multiplies the squares of rough errors, and errs on the low side
 SECTOR, CLOSE_IN = np.radians(24), 0.65
@@ -44,7 +44,7 @@ def worth_considering(guide: Guide, frame: int, eyes: Floats, promises: Floats, 
 
 
 def prune(places: Candidates, moves: Moves, duration: float, ahead: Floats, sectors: Ints) -> None:
-    """Cast rays for the most promising viewpoints, and for more of them until the best `CERTAIN` are known."""
+    """Cast rays for the most promising viewpoints, and for more until `ENOUGH` are good or the best are known."""
 
     def best(count: int) -> Ints:
         return np.argsort(crowded(moves.costs + places.costs * duration + ahead, sectors), kind="stable")[:count]
@@ -54,6 +54,10 @@ def prune(places: Candidates, moves: Moves, duration: float, ahead: Floats, sect
         places.examine(best(count))
         promising = best(min(count - EXAMINED + BEAM, MOST_TESTED))
         moves.test(promising[places.usable[promising]])
-        if count >= len(ahead) or np.isfinite(moves.arrivals()[best(CERTAIN)]).all():
+        is_reached = np.isfinite(moves.arrivals())
+        # Where every picture is dirty, any that is not examined yet looks better than those that are.
+        # Before a rest or a pin the search goes on all the same, since that choice lasts.
+        has_enough = not ahead.any() and (is_reached & ~places.blind).sum() >= ENOUGH
+        if count >= len(ahead) or has_enough or is_reached[best(CERTAIN)].all():
             return
         count = int(WIDENING * count)
