@@ -16,6 +16,7 @@ MOVER_LOOMS = (0.92, 0.72)  # a bystander draws the eye from farther off
 LEVEL = (0.9, 0.8)  # the upward part of a normal: a floor or a ceiling does not loom
 RECEDING = 0.3  # what a wall counts that runs along the view, as in a corridor
 SHOULDERS = 0.035  # of a figure's height: by how much it is wider than its head on each side, on average
+PEOPLE = 4.0  # multiplies the share of the frame that bystanders fill
 SPOILT = 0.1  # the share of the frame from which the picture is no good
 
 
@@ -27,7 +28,7 @@ class ClearForeground(Goal):
     weak_seconds = 1.0
 
     def measure(self, cameras: CameraBatch) -> Floats:
-        return sum((_bystander_share(cameras, head) for head in self.shot.bystanders), _looming(cameras).mean(axis=-1))
+        return _looming(cameras).mean(axis=-1) + _people(cameras)
 
     @staticmethod
     def score(wanted: Floats, measured: Floats) -> Floats:
@@ -35,8 +36,10 @@ class ClearForeground(Goal):
 
     @classmethod
     def cost_with_rays(cls, goals: Sequence[Goal], cameras: CameraBatch, samples: int) -> Floats:
-        # It levels off, so that the size does not give way for a picture that stays bad.
-        return goals[0].weight[cameras.frames, None] * (1 - cls.score(np.ones(()), 1.5 * goals[0].measure(cameras)))
+        # It levels off, so that the size does not give way for a picture that stays bad. People can be got round.
+        people = _people(cameras)
+        spoilt = 1 - cls.score(np.ones(()), 1.5 * (_looming(cameras).mean(axis=-1) + people))
+        return goals[0].weight[cameras.frames, None] * (spoilt + PEOPLE * people)
 
     def why_weak(self, take: Take, frames: Ints) -> str:
         cameras = take.cameras(frames)
@@ -45,6 +48,11 @@ class ClearForeground(Goal):
         suspects = [(looming.mean(), commonest(names[looming > 0]) or "scenery")]
         suspects += [(_bystander_share(cameras, head).mean(), head.name) for head in self.shot.bystanders]
         return f"{max(suspects)[1]} looms in the foreground"
+
+
+def _people(cameras: CameraBatch) -> Floats:
+    shares = (_bystander_share(cameras, head) for head in cameras.scene.shot.bystanders)
+    return sum(shares, np.zeros(cameras.eyes.shape[:2]))
 
 
 def _bystander_share(cameras: CameraBatch, head: Head) -> Floats:
