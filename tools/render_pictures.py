@@ -14,7 +14,7 @@ from camon_addon.cli.demo.pictures import render_frames
 from camon_addon.geometry.arrays import Floats
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
-WIDTH, FRAME_STEP, COLOURS = 448, 2, 96
+WIDTH, FRAME_STEP, COLOURS = 448, 3, 96
 FLICKER = 0.05  # a pixel that changes by less keeps its colour, which a GIF stores for almost nothing
 
 
