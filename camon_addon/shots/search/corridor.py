@@ -10,6 +10,7 @@ from ...geometry.rotations import angles_of, direction_of, wrap
 from ..model import Route
 from ..scene import ShotScene
 from . import costs
+from .knots import KNOT_SECONDS
 from .moves import WIPE
 
 # Each row: the share of the way to the view angle, degrees aside, the share of the way to the wanted distance,
@@ -27,7 +28,6 @@ VARIATIONS = np.array(
         *((1, side * degrees, 1, 0.5, factor) for side in (-1, 1) for degrees, factor in ((7, 1), (16, 0.9))),
     ]
 )
-KNOT_SECONDS = 0.45
 IN_A_HOLD = 4  # frames on which it is judged
 KNOTS_A_SLICE = 12
 SWITCH = 4.0  # multiplies the square of the speed at which the camera goes over to another variation
