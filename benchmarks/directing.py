@@ -27,8 +27,8 @@ def measure(path: Path, seconds: int) -> list[list[str]]:
     from camon_addon import api
     from camon_addon.blender.data.blend_files import open_blend
     from camon_addon.blender.data.narrowing import present, typed_context
-    from camon_addon.blender.shots import kept_scene, warm_solve
-    from camon_addon.blender.shots.framing import framing_of
+    from camon_addon.blender.shots.live import kept_scene, warm_solve
+    from camon_addon.blender.shots.live.framing import framing_of
 
     open_blend(path)
     api.solve_camera("Hero", frames=(1, 20))  # so that imports are not timed

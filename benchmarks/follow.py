@@ -10,7 +10,7 @@ from camon_addon.blender.data.blend_files import open_blend
 from camon_addon.blender.data.narrowing import present, typed_context
 from camon_addon.blender.properties.access import scene_of
 from camon_addon.blender.properties.shot import CamOnShot
-from camon_addon.blender.shots.live_follow import LiveFollow
+from camon_addon.blender.shots.live.live_follow import LiveFollow
 from camon_addon.blender.shots.snapshot import take_snapshot
 from camon_addon.core.progress import drain
 from camon_addon.shots.solvers.follow.solver import solve_follow

@@ -15,7 +15,7 @@ from camon_addon.blender.properties.shot import CamOnShot
 from camon_addon.blender.shots.snapshot import take_snapshot
 from camon_addon.core.progress import drain
 from camon_addon.geometry.arrays import Floats, length
-from camon_addon.shots import assess
+from camon_addon.shots.review import assess
 
 SCENES = ("forest", "building", "city")
 JUMP = 0.4  # metres in one frame

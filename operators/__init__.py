@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..camon_addon.blender.shots.presets import BUNDLED
+from ..camon_addon.blender.shots.stored.presets import BUNDLED
 from . import impostors, interruptions, levels, shots
 from .shots import shortcuts
 

@@ -13,7 +13,7 @@ from ..camon_addon.blender import lazy_imports
 from ..camon_addon.blender.data.narrowing import typed_context
 from ..camon_addon.blender.properties.part_roles import WIRE
 from ..camon_addon.blender.scene import motion_cache
-from ..camon_addon.blender.shots import kept_scene
+from ..camon_addon.blender.shots.live import kept_scene
 from ..camon_addon.core.errors import CamOnError
 from . import base, long_running
 from .callbacks import add_handlers, remove_handlers

@@ -25,7 +25,10 @@ class _Package:
 if TYPE_CHECKING:  # so that calls through these names are checked
 
     class shots:
-        from .shots import alternatives, live_follow, requests, sequence, warm_solve
+        from .shots import alternatives, requests, sequence
+
+    class live_shots:
+        from .shots.live import live_follow, warm_solve
 
     class levels:
         from .levels import checking, creating, exporting, importing, play
@@ -51,4 +54,4 @@ if TYPE_CHECKING:  # so that calls through these names are checked
 else:
     shots, levels, floors, impostors = map(_Package, (".shots", ".levels", ".floors", ".impostors"))
     level_reading, level_viewport = _Package(".levels.reading"), _Package(".levels.viewport")
-    godot, cards = _Package(".engines.godot"), _Package(".impostors.cards")
+    live_shots, godot, cards = map(_Package, (".shots.live", ".engines.godot", ".impostors.cards"))

@@ -6,11 +6,11 @@ import numpy as np
 
 from ..core.progress import Progress, Work, portion
 from ..geometry.arrays import length
-from .assess import assess
 from .channels import CameraKeys, Mount, make_keys
 from .editing.mirroring import better_side
 from .model import Trajectory
 from .report import PICTURE, Report
+from .review.assess import assess
 from .scene import ShotScene
 from .search.corridor import adapted_route
 from .search.pins import check_pins

@@ -18,8 +18,8 @@ from ...camon_addon.blender.data.property_values import values_of
 from ...camon_addon.blender.properties import scene_checks, shot_queries
 from ...camon_addon.blender.properties.access import scene_settings
 from ...camon_addon.blender.properties.shot import CamOnShot
-from ...camon_addon.blender.shots import kept_scene
 from ...camon_addon.blender.shots.fingerprint import settings_digest
+from ...camon_addon.blender.shots.live import kept_scene
 from ...camon_addon.core.progress import Work
 from ...camon_addon.shots.goals import SUBJECT_GOALS
 from ...camon_addon.shots.report import Report
@@ -31,7 +31,7 @@ from ..long_running import LongRunning
 from .live_session import is_live
 
 if TYPE_CHECKING:
-    from ...camon_addon.blender.shots.warm_solve import WarmSolve
+    from ...camon_addon.blender.shots.live.warm_solve import WarmSolve
 
 SLICE_SECONDS, BETWEEN_SLICES, WAITING = 0.012, 0.002, 0.05
 # A slider gives no sign of being let go, so a change counts as over after so many seconds without another.
@@ -132,7 +132,7 @@ def _answer(context: Context, shot: CamOnShot, watch: _Watch, is_from_drag: bool
     earlier, watch.framing = watch.framing, _framing_settings(shot)
     try:
         if (kept := kept_scene.kept_for(shot, context.view_layer)) and watch.framing != earlier:
-            lazy_imports.shots.warm_solve.show_frame(shot, kept, context.scene.frame_current, turns_only)
+            lazy_imports.live_shots.warm_solve.show_frame(shot, kept, context.scene.frame_current, turns_only)
         watch.change = _Change(time.monotonic(), is_from_drag, needs_reading=kept is None)
     except Exception as error:
         _fail(shot, watch, message_of(error))

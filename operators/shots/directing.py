@@ -9,9 +9,9 @@ from ...camon_addon.blender.properties.camera_layer import add_layer
 from ...camon_addon.blender.properties.shot import CamOnShot
 from ...camon_addon.blender.scene.viewport import viewpoint_of
 from ...camon_addon.blender.shots.cameras import existing_camera
-from ...camon_addon.blender.shots.holds import add_hold
-from ...camon_addon.blender.shots.pins import pin_camera, remove_pins
-from ...camon_addon.blender.shots.presets import VALUES
+from ...camon_addon.blender.shots.stored.holds import add_hold
+from ...camon_addon.blender.shots.stored.pins import pin_camera, remove_pins
+from ...camon_addon.blender.shots.stored.presets import VALUES
 from .. import polls
 from ..base import AddRow, Edit, RemoveRow
 from . import live_session

@@ -6,7 +6,7 @@ from ...camon_addon.blender.data.fields import int_field
 from ...camon_addon.blender.data.narrowing import Context, present
 from ...camon_addon.blender.properties import shot_queries
 from ...camon_addon.blender.properties.shot import CamOnShot
-from ...camon_addon.blender.shots import shot_list
+from ...camon_addon.blender.shots.stored import shot_list
 from ...camon_addon.core.errors import CamOnError
 from .. import polls
 from ..base import AddRow, Edit, Quick, RemoveRow

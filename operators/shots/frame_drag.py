@@ -12,7 +12,7 @@ from ...camon_addon.blender.data.keys.clock import Clock
 from ...camon_addon.blender.data.narrowing import Context
 from ...camon_addon.blender.properties.shot import CamOnShot
 from ...camon_addon.blender.scene.viewport import camera_frame
-from ...camon_addon.blender.shots.framing import framing_of, settle_side
+from ...camon_addon.blender.shots.live.framing import framing_of, settle_side
 from ...camon_addon.core.errors import CamOnError
 from ...camon_addon.geometry.arrays import Floats
 from .dragging import Drag

@@ -30,7 +30,7 @@ class _Session:
     def __init__(self, shot: CamOnShot, view_layer: ViewLayer) -> None:
         view_layer.update()
         self.scene, self._layer_name, self._uid = scene_of(shot), view_layer.name, shot.uid
-        self.follow = lazy_imports.shots.live_follow.LiveFollow(shot, present(view_layer.depsgraph))
+        self.follow = lazy_imports.live_shots.live_follow.LiveFollow(shot, present(view_layer.depsgraph))
         self.frame, self.stepped_at = self.scene.frame_current, time.monotonic()
         self.is_over = False  # a render has begun, and the main thread has yet to put the camera back
 

@@ -10,7 +10,7 @@ from ...camon_addon.blender.data.narrowing import Context, present
 from ...camon_addon.blender.properties.shot import CamOnShot
 from ...camon_addon.blender.properties.stored_report import stored_report
 from ...camon_addon.blender.scene.viewport import region_pixels
-from ...camon_addon.blender.shots.pins import pin_place
+from ...camon_addon.blender.shots.stored.pins import pin_place
 from ...camon_addon.core.errors import CamOnError
 from .dragging import Drag
 

@@ -9,7 +9,7 @@ from ...camon_addon.blender.data.fields import text_field
 from ...camon_addon.blender.data.narrowing import Context, present, typed_context
 from ...camon_addon.blender.properties import shot_queries
 from ...camon_addon.blender.properties.shot import CamOnShot
-from ...camon_addon.blender.shots.presets import BUNDLED, PROFILES, SHOTS, VALUES, apply_preset
+from ...camon_addon.blender.shots.stored.presets import BUNDLED, PROFILES, SHOTS, VALUES, apply_preset
 from .. import polls
 from ..base import CamOnOperator, Edit
 

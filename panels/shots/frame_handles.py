@@ -12,7 +12,7 @@ from ...camon_addon.blender.data.narrowing import Context, instance_of
 from ...camon_addon.blender.properties.access import scene_settings
 from ...camon_addon.blender.properties.shot import CamOnShot
 from ...camon_addon.blender.scene.viewport import CameraFrame, camera_frame
-from ...camon_addon.blender.shots.framing import framing_of
+from ...camon_addon.blender.shots.live.framing import framing_of
 from ...camon_addon.geometry.arrays import Floats
 from ...operators.shots.dragging import Drag
 from ...operators.shots.editing import GRID_LINES

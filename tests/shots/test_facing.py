@@ -15,7 +15,7 @@ from camon_addon import api
 from camon_addon.blender.data.transaction import transaction
 from camon_addon.blender.scene.characters.subject_track import SubjectSource
 from camon_addon.blender.scene.quick_read import read_quickly
-from camon_addon.blender.shots.live_follow import LiveFollow
+from camon_addon.blender.shots.live.live_follow import LiveFollow
 from camon_addon.core.errors import CamOnError
 
 FRAMES = np.arange(1, 61)

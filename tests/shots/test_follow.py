@@ -9,7 +9,7 @@ from support import scenes
 from support.footage import inventory, watch
 
 from camon_addon import api
-from camon_addon.blender.shots.presets import find_preset
+from camon_addon.blender.shots.stored.presets import find_preset
 from camon_addon.shots.solvers.follow.local_search import FrameProblem, pruning
 
 

@@ -10,7 +10,7 @@ from support.footage import causes, watch
 
 from camon_addon import api
 from camon_addon.blender.data.keys.animation import animated_paths
-from camon_addon.blender.shots import shot_list
+from camon_addon.blender.shots.stored import shot_list
 
 
 @pytest.mark.parametrize("solver", ["hybrid", "reactive"])

@@ -9,7 +9,7 @@ from support import scenes
 from support.footage import watch
 
 from camon_addon import api
-from camon_addon.blender.shots.presets import apply_preset, find_preset
+from camon_addon.blender.shots.stored.presets import apply_preset, find_preset
 
 HEAD = slice(8, 16)  # of the test rig's vertices
 

@@ -9,10 +9,11 @@ from support import colonnade, scenes
 from support.footage import inventory, keys_of, watch
 
 from camon_addon import api
-from camon_addon.blender.shots import kept_scene, pins, warm_solve
 from camon_addon.blender.shots.fingerprint import is_outdated
-from camon_addon.blender.shots.framing import framing_of
-from camon_addon.blender.shots.presets import find_preset
+from camon_addon.blender.shots.live import kept_scene, warm_solve
+from camon_addon.blender.shots.live.framing import framing_of
+from camon_addon.blender.shots.stored import pins
+from camon_addon.blender.shots.stored.presets import find_preset
 
 
 @pytest.fixture

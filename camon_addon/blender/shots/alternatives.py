@@ -36,10 +36,10 @@ from ..scene.viewport import Viewpoint
 from . import settings
 from .cameras import camera_for, existing_camera
 from .directions import Directions, directions_for
-from .pins import swap_alternative
 from .sequence import errors_named, solve_one
-from .shot_list import store_result
 from .snapshot import Purpose, take_snapshot
+from .stored.pins import swap_alternative
+from .stored.shot_list import store_result
 from .timing import Timing
 
 PLAIN_GREY = (0.6, 0.6, 0.6)

@@ -23,7 +23,7 @@ from ..properties.shot_queries import frame_range, is_shot_ready, shot_before
 from ..properties.stored_report import stored_report
 from ..scene.characters.subject_track import Body, SubjectSource
 from ..scene.quick_read import read_quickly
-from .holds import holds_in
+from .stored.holds import holds_in
 
 LOOSE_PIN_GAP = 15  # frames that an alternative's pins keep from the artist's
 

@@ -17,9 +17,9 @@ from ..properties import shot_queries
 from ..properties.access import scene_of, scene_settings
 from ..properties.shot import CamOnShot
 from ..scene.characters.rest_front import parse_front
-from . import shot_list
-from .presets import apply_preset, find_preset
 from .sequence import solve_one
+from .stored import shot_list
+from .stored.presets import apply_preset, find_preset
 
 VIEWS = {"front": 0, "left": 90, "behind": 180, "right": -90}
 NAMED_VIEW_ELEVATION = 10

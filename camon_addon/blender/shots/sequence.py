@@ -14,12 +14,12 @@ from ..properties.access import scene_of
 from ..properties.scene_checks import check_scene
 from ..properties.shot import CamOnShot
 from ..properties.shot_queries import can_solve_part, frame_range, in_order, is_shot_ready, shots_of
-from . import kept_scene
 from .cameras import bind_markers
 from .fingerprint import fingerprint, scenery_digest
+from .live import kept_scene
+from .live.warm_solve import WarmSolve
 from .solve_shot import solve_shot
 from .timing import Timing, check_overlap
-from .warm_solve import WarmSolve
 
 SHORTEST_PART = 5  # frames: two at each end belong to the joins
 

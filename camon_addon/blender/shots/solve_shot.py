@@ -8,10 +8,10 @@ from bpy.types import Object, ViewLayer
 from mathutils import Matrix
 
 from ...core.progress import Work, portion
-from ...shots.assess import assess
 from ...shots.editing.mirroring import better_side
 from ...shots.model import Pin
 from ...shots.report import Report, frames_label
+from ...shots.review.assess import assess
 from ...shots.solve import Solution, solve
 from ...shots.staging import staged
 from ..data.keys.animation import active_curves
@@ -25,13 +25,14 @@ from ..properties.shot_queries import asked_range, frame_range, sets_lens, shots
 from ..properties.stored_report import report_fields, stored_report
 from ..scene.camera import check_camera
 from ..scene.ray_casters import FALLBACK, FALLBACK_NOTE
-from . import kept_scene, settings
+from . import settings
 from .camera_keys import ShotWriter, window_for
 from .cameras import camera_for, existing_camera
 from .directions import directions_for
-from .kept_scene import KeptScene
-from .shot_list import store_result
+from .live import kept_scene
+from .live.kept_scene import KeptScene
 from .snapshot import Purpose, take_snapshot
+from .stored.shot_list import store_result
 
 
 def solve_shot(

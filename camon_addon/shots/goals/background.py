@@ -6,8 +6,8 @@ import numpy as np
 
 from ...geometry.arrays import TINY, UP, Floats, Ints, length, unit
 from ..model import Head
+from ..review.take import Take, commonest
 from ..scene import CameraBatch
-from ..take import Take, commonest
 from .base import Goal, ramp
 
 # Rays pass just above the head, so many half widths to the side. The first and the last tell a post from a wall.

@@ -9,8 +9,8 @@ from ...geometry.arrays import Floats, Ints
 from ..framing_guide import Guide
 from ..model import Shot
 from ..report import GROUP, PICTURE
+from ..review.take import Take
 from ..scene import CameraBatch
-from ..take import Take
 from . import GoalKind
 
 Residual = tuple[Floats, Floats]  # a weight (t,) and an error (t, n, ...); the cost is the weighted square

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...geometry.arrays import TINY, Floats, Ints, length, unit
 from ..model import Head
+from ..review.take import Take
 from ..scene import CameraBatch
-from ..take import Take
 from .base import Goal, Residual, ramp, soften
 
 FRONT = 0.7  # multiplies the square of how far the camera is round the back

@@ -7,8 +7,8 @@ import numpy as np
 from ...geometry.arrays import TINY, UP, Floats, Ints, length
 from ...geometry.body_samples import HEADS_TALL
 from ..model import Head
+from ..review.take import Take, commonest
 from ..scene import CameraBatch
-from ..take import Take, commonest
 from .base import Goal, ramp
 
 LOOMS = (0.76, 0.62)  # of the way to the subjects: scenery begins to loom at the first, and does so fully at the second

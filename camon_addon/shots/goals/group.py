@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...geometry.arrays import TINY, Floats, Ints
+from ..review.take import Take
 from ..scene import CameraBatch
-from ..take import Take
 from .base import Goal, Residual
 from .size import SIZE, SizeInFrame, size_error
 from .visibility import OUT_OF_FRAME, overflow

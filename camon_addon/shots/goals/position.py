@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...geometry.arrays import Floats, Ints, length
+from ..review.take import Take
 from ..scene import CameraBatch
-from ..take import Take
 from .base import Goal, Residual, soften
 
 POSITION = 60.0  # multiplies the square of the error in frame units

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...geometry.arrays import Floats, Ints, unit
 from ..head_room import LARGEST_WHOLE_HEAD
+from ..review.take import Take
 from ..scene import CameraBatch
-from ..take import Take
 from .base import Goal, Residual, ramp, soften
 
 ROOM = 150.0  # multiplies the square of each error, in frame units

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ...geometry.arrays import TINY, Floats, Ints, unit
+from ..review.take import Take
 from ..scene import CameraBatch
-from ..take import Take
 from . import PICTURE_GOALS
 from .base import Goal, Residual, soften
 

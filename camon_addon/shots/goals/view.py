@@ -6,8 +6,8 @@ import numpy as np
 
 from ...geometry.arrays import Floats, Ints, unit
 from ...geometry.rotations import angles_of, direction_of, wrap
+from ..review.take import Take
 from ..scene import CameraBatch
-from ..take import Take
 from .base import Goal, Residual
 
 VIEW = 5.0  # multiplies the square of the error in radians

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...geometry.arrays import Floats, Ints
+from ..review.take import Take, commonest
 from ..scene import CameraBatch, visible_share
-from ..take import Take, commonest
 from .base import Goal, Residual, soften
 
 # Each multiplies the square of its error.

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 
 from bpy.types import Object
 
-from ...core.errors import CamOnError
-from ...shots.report import frames_label
-from ..data.versions import stamp
-from ..properties.camera_layer import pose_without_layer
-from ..properties.shot import CamOnShot
-from ..properties.shot_options import CamOnPin
-from ..properties.shot_queries import frame_range
-from ..properties.stored_report import PinPose
+from ....core.errors import CamOnError
+from ....shots.report import frames_label
+from ...data.versions import stamp
+from ...properties.camera_layer import pose_without_layer
+from ...properties.shot import CamOnShot
+from ...properties.shot_options import CamOnPin
+from ...properties.shot_queries import frame_range
+from ...properties.stored_report import PinPose
 
 
 def pin_camera(shot: CamOnShot, camera: Object, frame: int) -> None:

@@ -5,33 +5,34 @@ from dataclasses import replace
 import numpy as np
 from bpy.types import ViewLayer
 
-from ...core.progress import Progress, Work, drain
-from ...geometry.arrays import Floats
-from ...geometry.rotations import to_channels
-from ...shots.channels import Mount
-from ...shots.editing.mirroring import better_side
-from ...shots.framing_guide import make_guide
-from ...shots.motions import MOTIONS
-from ...shots.one_frame import best_pose, scene_on
-from ...shots.reach import is_within
-from ...shots.report import Report
-from ...shots.scene import ShotScene
-from ...shots.solve import Solution, solve
-from ..data.keys.keyframes import Span
-from ..data.narrowing import camera_data, present
-from ..data.transaction import transaction
-from ..properties.access import scene_of
-from ..properties.shot import CamOnShot
-from ..properties.shot_queries import sets_lens
-from ..properties.stored_report import stored_report
-from ..scene.camera import check_camera, rotation_path
-from . import kept_scene, settings
-from .camera_keys import window_for
-from .directions import Directions, with_own_directions
-from .fingerprint import fingerprint
+from ....core.progress import Progress, Work, drain
+from ....geometry.arrays import Floats
+from ....geometry.rotations import to_channels
+from ....shots.channels import Mount
+from ....shots.editing.mirroring import better_side
+from ....shots.framing_guide import make_guide
+from ....shots.motions import MOTIONS
+from ....shots.one_frame import best_pose, scene_on
+from ....shots.reach import is_within
+from ....shots.report import Report
+from ....shots.scene import ShotScene
+from ....shots.solve import Solution, solve
+from ...data.keys.keyframes import Span
+from ...data.narrowing import camera_data, present
+from ...data.transaction import transaction
+from ...properties.access import scene_of
+from ...properties.shot import CamOnShot
+from ...properties.shot_queries import sets_lens
+from ...properties.stored_report import stored_report
+from ...scene.camera import check_camera, rotation_path
+from .. import settings
+from ..camera_keys import window_for
+from ..directions import Directions, with_own_directions
+from ..fingerprint import fingerprint
+from ..snapshot import shot_with_settings
+from ..solve_shot import store_report, write_keys
+from . import kept_scene
 from .kept_scene import KeptScene
-from .snapshot import shot_with_settings
-from .solve_shot import store_report, write_keys
 
 
 class WarmSolve:

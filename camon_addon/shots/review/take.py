@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..geometry.arrays import Bools, Floats, Ints, length
-from .scene import CameraBatch, ShotScene
+from ...geometry.arrays import Bools, Floats, Ints, length
+from ..scene import CameraBatch, ShotScene
 
 if TYPE_CHECKING:
-    from .goals.base import Goal
+    from ..goals.base import Goal
 
 
 @dataclass(frozen=True)

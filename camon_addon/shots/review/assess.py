@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..core.progress import Progress, Work
-from ..geometry.arrays import TINY, Floats
-from .goals.base import Goal
-from .goals.visibility import Visibility
+from ...core.progress import Progress, Work
+from ...geometry.arrays import TINY, Floats
+from ..goals.base import Goal
+from ..goals.visibility import Visibility
+from ..report import GoalScore, Report
+from ..scene import CameraBatch, ShotScene
 from .lens_advice import advised_lens, lens_note
-from .report import GoalScore, Report
-from .scene import CameraBatch, ShotScene
 from .take import Take
 from .weak_stretches import weak_stretches
 

@@ -13,17 +13,17 @@ from typing import TYPE_CHECKING
 import bpy
 from bpy.types import Action, Camera, Depsgraph, Object, Scene, ViewLayer
 
-from ..data.keys.animation import driven_paths, moving_paths
-from ..data.narrowing import present
-from ..properties.access import scene_of
-from ..properties.shot import CamOnShot
-from ..properties.shot_queries import identity_of
-from .fingerprint import reading_digest, scenery_digest
+from ...data.keys.animation import driven_paths, moving_paths
+from ...data.narrowing import present
+from ...properties.access import scene_of
+from ...properties.shot import CamOnShot
+from ...properties.shot_queries import identity_of
+from ..fingerprint import reading_digest, scenery_digest
 
 if TYPE_CHECKING:  # these need scipy, and panels import this module
-    from ...shots.scene import ShotScene
-    from .directions import Directions
-    from .snapshot import Snapshot
+    from ....shots.scene import ShotScene
+    from ..directions import Directions
+    from ..snapshot import Snapshot
 
 
 @dataclass

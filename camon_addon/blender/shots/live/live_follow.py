@@ -4,30 +4,30 @@ import numpy as np
 from bpy.types import Depsgraph
 from mathutils import Matrix, Vector
 
-from ...core.errors import CamOnError
-from ...geometry.arrays import Floats, length
-from ...geometry.meshes import transform_bounds
-from ...geometry.rays.sight_lines import NOTICEABLE
-from ...geometry.rotations import level_rotation
-from ...shots.goals import SUBJECT_GOALS
-from ...shots.solvers.follow.camera import FollowCamera
-from ...shots.solvers.follow.solver import SubjectSighting, constraints_of, settings_of, target_of
-from ..data.matrices import to_array
-from ..data.narrowing import present
-from ..data.property_values import put_back, values_of
-from ..properties import shot_queries
-from ..properties.access import scene_of
-from ..properties.shot import CamOnShot
-from ..properties.subject import CamOnSubject
-from ..scene.camera import CameraTrack, check_camera, rotation_path
-from ..scene.characters.carried_props import CarriedProps
-from ..scene.characters.subject_track import SubjectSource, SubjectTrack
-from ..scene.materials.faces import FaceOpacities
-from ..scene.obstacle_rules import ObstacleExceptions, ObstacleRules
-from ..scene.ray_hits import RayHit, hits_along, surface_hits
-from ..scene.surfaces import MeshReader, Surface, may_instance, rendered_surfaces, surface_of
-from . import settings
-from .cameras import existing_camera
+from ....core.errors import CamOnError
+from ....geometry.arrays import Floats, length
+from ....geometry.meshes import transform_bounds
+from ....geometry.rays.sight_lines import NOTICEABLE
+from ....geometry.rotations import level_rotation
+from ....shots.goals import SUBJECT_GOALS
+from ....shots.solvers.follow.camera import FollowCamera
+from ....shots.solvers.follow.solver import SubjectSighting, constraints_of, settings_of, target_of
+from ...data.matrices import to_array
+from ...data.narrowing import present
+from ...data.property_values import put_back, values_of
+from ...properties import shot_queries
+from ...properties.access import scene_of
+from ...properties.shot import CamOnShot
+from ...properties.subject import CamOnSubject
+from ...scene.camera import CameraTrack, check_camera, rotation_path
+from ...scene.characters.carried_props import CarriedProps
+from ...scene.characters.subject_track import SubjectSource, SubjectTrack
+from ...scene.materials.faces import FaceOpacities
+from ...scene.obstacle_rules import ObstacleExceptions, ObstacleRules
+from ...scene.ray_hits import RayHit, hits_along, surface_hits
+from ...scene.surfaces import MeshReader, Surface, may_instance, rendered_surfaces, surface_of
+from .. import settings
+from ..cameras import existing_camera
 
 
 class _LiveSubject:

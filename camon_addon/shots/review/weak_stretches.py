@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..geometry.arrays import Bools, Ints, runs
-from .editing.continuity import LINE_MARGIN, cut_errors
-from .goals.base import Goal
-from .report import Stretch
+from ...geometry.arrays import Bools, Ints, runs
+from ..editing.continuity import LINE_MARGIN, cut_errors
+from ..goals.base import Goal
+from ..report import Stretch
 from .take import Take
 
 JOINED_SECONDS = 0.3  # stretches with a shorter gap between them are reported as one

@@ -5,19 +5,19 @@ from collections.abc import Callable, Sequence
 
 from bpy.types import Collection, Object, Scene
 
-from ...shots.goals import PICTURE_GOALS
-from ..data.fields import Group, Rows
-from ..data.keys.animation import channelbag
-from ..data.keys.clock import Clock
-from ..data.property_values import put_back, values_of
-from ..data.transaction import Transaction
-from ..data.versions import stamp
-from ..properties.access import scene_of, scene_settings
-from ..properties.scene_checks import check_scene
-from ..properties.shot import CamOnShot
-from ..properties.shot_queries import frame_range, shots_of
-from ..properties.subject import CamOnSubject
-from .cameras import removable_marker
+from ....shots.goals import PICTURE_GOALS
+from ...data.fields import Group, Rows
+from ...data.keys.animation import channelbag
+from ...data.keys.clock import Clock
+from ...data.property_values import put_back, values_of
+from ...data.transaction import Transaction
+from ...data.versions import stamp
+from ...properties.access import scene_of, scene_settings
+from ...properties.scene_checks import check_scene
+from ...properties.shot import CamOnShot
+from ...properties.shot_queries import frame_range, shots_of
+from ...properties.subject import CamOnSubject
+from ..cameras import removable_marker
 
 # What identifies a shot, and what belongs to its frames.
 NOT_DUPLICATED = {

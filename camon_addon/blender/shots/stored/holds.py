@@ -1,13 +1,13 @@
 """A shot's holds: the stretches in which its camera neither moves nor turns."""
 
-from ...core.errors import CamOnError
-from ...shots.report import frames_label
-from ..data.keys.keyframes import Span
-from ..data.units import frame_rate
-from ..data.versions import stamp
-from ..properties.access import scene_of
-from ..properties.shot import CamOnShot
-from ..properties.shot_queries import frame_range
+from ....core.errors import CamOnError
+from ....shots.report import frames_label
+from ...data.keys.keyframes import Span
+from ...data.units import frame_rate
+from ...data.versions import stamp
+from ...properties.access import scene_of
+from ...properties.shot import CamOnShot
+from ...properties.shot_queries import frame_range
 
 NEW_HOLD_SECONDS = 2
 

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Collection, ViewLayer
 
-from ...geometry.arrays import Floats, transform
-from ...geometry.lens import Lens
-from ...geometry.rotations import angles_of
-from ..data.matrices import to_array
-from ..data.narrowing import camera_data, present
-from ..properties.access import scene_of
-from ..properties.shot import CamOnShot
-from ..properties.shot_queries import frame_range, subject_name, subject_target
-from ..scene.members import with_attached
+from ....geometry.arrays import Floats, transform
+from ....geometry.lens import Lens
+from ....geometry.rotations import angles_of
+from ...data.matrices import to_array
+from ...data.narrowing import camera_data, present
+from ...properties.access import scene_of
+from ...properties.shot import CamOnShot
+from ...properties.shot_queries import frame_range, subject_name, subject_target
+from ...scene.members import with_attached
 from . import kept_scene
 
 SHAPED = ("MESH", "CURVE", "FONT", "SURFACE", "META", "POINTCLOUD")

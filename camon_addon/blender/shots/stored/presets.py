@@ -7,13 +7,13 @@ from pathlib import Path
 import bpy
 from bpy.types import PropertyGroup
 
-from ...core.errors import CamOnError, unknown_name
-from ...shots.goals import SHOT_GOALS, SUBJECT_GOALS
-from ..data.property_values import default_of
-from ..data.transaction import transaction
-from ..properties.shot import CamOnShot
+from ....core.errors import CamOnError, unknown_name
+from ....shots.goals import SHOT_GOALS, SUBJECT_GOALS
+from ...data.property_values import default_of
+from ...data.transaction import transaction
+from ...properties.shot import CamOnShot
 
-BUNDLED = Path(__file__).resolve().parents[2]  # holds presets/, where Blender looks for it
+BUNDLED = Path(__file__).resolve().parents[3]  # holds presets/, where Blender looks for it
 SHOTS, PROFILES = "camon/shots", "camon/follow"
 SUBJECT_VALUES = ("part", "weight", *(name for goal in SUBJECT_GOALS for name in (goal.switch, *goal.properties)))
 # What each name in a preset file may set.

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..geometry.arrays import Bools, Floats, Ints, length, unit
-from .goals.size import SizeInFrame
-from .goals.visibility import FRAME_MARGIN, FULLY_VISIBLE
-from .model import Shot
-from .report import Stretch
+from ...geometry.arrays import Bools, Floats, Ints, length, unit
+from ..goals.size import SizeInFrame
+from ..goals.visibility import FRAME_MARGIN, FULLY_VISIBLE
+from ..model import Shot
+from ..report import Stretch
 from .take import Take
 
 USUAL_LENSES = (10, 12, 14, 16, 18, 20, 24, 28, 35, 40, 50, 70, 85, 100, 135, 200, 300, 400)  # millimetres

@@ -1,0 +1,1 @@
+"""Measuring a finished camera move, and writing its report."""
