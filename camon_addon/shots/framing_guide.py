@@ -4,7 +4,7 @@ Solvers measure length in units of `distance` and time in units of 1 / `pace`, s
 serves a mouse and a spaceship.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -26,6 +26,7 @@ CIRCLING_SECONDS = 4  # a turn must last for half of this to raise the automatic
 BRISK = 0.4  # of the top speed, unless the subjects are nearly as fast
 LEAD_ROOM = 0.1  # of the frame, at full speed
 MOST_LEAD = 0.11  # with looking room
+ROUNDING = 0.02  # of a length or a speed
 PIN_SECONDS = 1.2  # how long before and after a pin the goals give way to it
 
 
@@ -64,6 +65,20 @@ class Guide:
     def view_is_free(self) -> Bools:
         """The artist has not asked for a view angle."""
         return ~self.view.any(axis=1)
+
+    def rounded(self) -> "Guide":
+        """Round off what depends a little on the shot's length, as medians and blurred values do."""
+
+        def in_steps(sizes: Floats | float) -> Floats:
+            return np.exp(np.round(np.log(np.abs(sizes) + TINY) / ROUNDING) * ROUNDING)
+
+        sizes = ("radii", "distances", "distance", "stride", "eye_height", "closeness")
+        limits = ("pace", "top_speed", "brisk_speed", "clearance")
+        return replace(
+            self,
+            **{name: in_steps(getattr(self, name)) for name in (*sizes, *limits)},
+            **{name: getattr(self, name).round(2) for name in ("screen", "lead", "lift")},
+        )
 
 
 class _Takes(NamedTuple):

@@ -32,10 +32,11 @@ class ShotScene:
     guide: Guide
     world: World
 
-    def with_shot(self, shot: Shot) -> "ShotScene":
+    def with_shot(self, shot: Shot, guide: Guide | None = None) -> "ShotScene":
         """Return the same subjects and obstacles under other goals."""
-        other = ShotScene(shot, make_guide(shot), self.world)
-        vars(other).update({name: vars(self)[name] for name in ("exposures", "setting") if name in vars(self)})
+        other = ShotScene(shot, guide or make_guide(shot), self.world)
+        if "exposures" in vars(self):  # they take many rays, and no goal changes them
+            vars(other)["exposures"] = self.exposures
         return other
 
     @cached_property

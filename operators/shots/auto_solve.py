@@ -1,6 +1,6 @@
 """Auto Solve: notices a changed setting, shows the current frame at once, and solves the rest in slices on a timer.
 
-Only the final write is an operator, so that it has an undo step. Until then nothing but the camera's pose changes.
+Nothing but the camera's pose changes until the end, when an operator of `auto_keying` writes the keys.
 """
 
 import time
@@ -23,8 +23,6 @@ from ...camon_addon.blender.shots.live import kept_scene
 from ...camon_addon.core.progress import Work
 from ...camon_addon.shots.goals import SUBJECT_GOALS
 from ...camon_addon.shots.report import Report
-from .. import polls
-from ..base import Lengthy
 from ..callbacks import cancel_timer
 from ..failures import message_of
 from ..long_running import LongRunning
@@ -73,10 +71,15 @@ def status() -> tuple[bool, str]:
     return (_watches[0].change is not None, _watches[0].error) if _watches else (False, "")
 
 
+def finished_solve() -> "WarmSolve | None":
+    """The solve of the newest change, once it only waits to be keyed."""
+    change = _watches[0].change if _watches else None
+    return change.solve if change and change.solve and change.solve.solution and not change.needs_reading else None
+
+
 def unkeyed_report() -> Report | None:
     """The move that a drag has led to so far."""
-    change = _watches[0].change if _watches else None
-    return change.solve.solution.report if change and change.solve and change.solve.solution else None
+    return present(solve.solution).report if (solve := finished_solve()) else None
 
 
 def follow_drag(context: Context, is_over: bool, turns_only: bool) -> None:
@@ -224,37 +227,3 @@ def after_undo_or_loading(*_event: object) -> None:
     """Solving now would take away what Redo needs."""
     kept_scene.doubt()
     reset()
-
-
-class _KeysChange(Lengthy[Report]):
-    """Writes the move that the timer has solved, or else reads the scene again, with progress."""
-
-    bl_label = "Auto Solve"
-    bl_options = {"UNDO_GROUPED", "INTERNAL"}
-    condition = staticmethod(polls.has_subject)
-
-    def work(self, context: Context) -> Work[Report]:
-        shot, change = present(shot_queries.active_shot(context.scene)), _watches[0].change if _watches else None
-        if change and change.solve and change.solve.solution and not change.needs_reading:
-            return change.solve.write(shot, context.view_layer)
-        return (yield from lazy_imports.shots.requests.solve_stored(shot, context.view_layer, is_warm=True))
-
-    def finished(self, result: Report) -> None:
-        reset()
-
-
-class CAMON_OT_auto_solve(_KeysChange):
-    """Solve the shot again from its present move"""
-
-    bl_idname = "camon.auto_solve"
-    bl_undo_group = "Auto Solve"
-
-
-class CAMON_OT_settle_drag(_KeysChange):
-    """Solve the shot again from its present move, within the undo step of the drag before"""
-
-    bl_idname = "camon.settle_drag"
-    bl_undo_group = DRAG_STEP
-
-
-CLASSES = (CAMON_OT_auto_solve, CAMON_OT_settle_drag)

@@ -95,7 +95,6 @@ def test_a_pin_in_a_hold_decides_where_it_stands_and_two_are_refused(walk):
         api.solve_shot(shot)
 
 
-@pytest.mark.xfail(reason="a fresh search may switch between two routes that cost nearly the same", strict=False)
 def test_a_small_change_gives_a_small_change(scene):
     hero = colonnade.build()
     views = []

@@ -42,7 +42,8 @@ def _search(scene: ShotScene, may_cut: bool) -> Work[Chain]:
     rng, outlook = np.random.default_rng(scene.shot.seed), Outlook(scene, search)
     layers: list[ReachedViewpoints] = []
     for knot, following in zip(knots, [*knots[1:], knots[-1]], strict=True):
-        yield Progress(len(layers) / len(knots), "Searching for viewpoints")
+        yield Progress(done := len(layers) / len(knots), "Searching for viewpoints")
+        yield from portion(outlook.prepare(knot.frame), done, done)
         before, frame = layers[-1] if layers else None, knot.frame
         # A held camera cannot mend its choice later, and a cut reaches any viewpoint.
         keeps_all = following.is_held or may_cut

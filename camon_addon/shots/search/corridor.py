@@ -58,8 +58,7 @@ def variations_of(scene: ShotScene, frames: Ints, eyes: Floats) -> Floats:
 def place_costs(scene: ShotScene, frames: Ints, eyes: Floats) -> Floats:
     """Return the cost (t, n) of places, with a little more for each that lies farther from the first in its row."""
     straying = STRAYING * (length(eyes - eyes[:, :1]) / scene.guide.stride[frames, None]) ** 2
-    obstacles = costs.obstacle_cost(scene, frames, eyes, costs.room(scene, frames, eyes))[0]
-    return costs.composition_cost(scene, frames, eyes, scene.aim(frames, eyes)) + obstacles + straying
+    return costs.place_cost(scene, frames, eyes) + straying
 
 
 def adapted_route(scene: ShotScene, present: Floats) -> Work[Route | None]:

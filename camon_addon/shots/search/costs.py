@@ -121,6 +121,12 @@ def obstacle_cost(scene: ShotScene, frames: Ints, eyes: Floats, gaps: Floats) ->
     return cost + np.where(is_inside, BURIED, OUTSIDE_THE_SET * is_behind), error
 
 
+def place_cost(scene: ShotScene, frames: Ints, eyes: Floats, gaps: Floats | None = None) -> Floats:
+    """Return the whole cost (t, n) of well-aimed cameras. `gaps` is their `room`, if that is known."""
+    obstacles = obstacle_cost(scene, frames, eyes, room(scene, frames, eyes) if gaps is None else gaps)[0]
+    return composition_cost(scene, frames, eyes, scene.aim(frames, eyes)) + obstacles
+
+
 def room(scene: ShotScene, frames: Ints, eyes: Floats) -> Floats:
     """Return the distance to the nearest surface in clearances, at most 1."""
     if not scene.shot.motion.avoid_obstacles:

@@ -1,9 +1,8 @@
 """Look ahead to the next pin and the next rest, so that the beam keeps the viewpoints that lead to a good one."""
 
-from functools import cache
-
 import numpy as np
 
+from ...core.progress import Progress, Work
 from ...geometry.arrays import UP, Floats, length, runs, unit
 from ..scene import ShotScene
 from . import costs
@@ -27,7 +26,13 @@ class Outlook:
         self._scene, self._search, self._second = scene, search, scene.shot.fps / scene.guide.pace
         rests = runs(scene.guide.stillness.is_calm)
         self._rests = [(first, last) for first, last in rests if last - first >= LONG_REST * self._second]
-        self._set_ups = cache(self._find_set_ups)
+        self._set_ups: dict[tuple[int, int], tuple[Floats, Floats]] = {}
+
+    def prepare(self, frame: int) -> Work[None]:
+        """Find the set-ups of the rests that are in sight from this frame. Call it before asking about the frame."""
+        for rest in self._rests:
+            if rest not in self._set_ups and rest[0] - frame <= HORIZON * self._second:
+                self._set_ups[rest] = yield from self._find_set_ups(*rest)
 
     def cost_from(self, frame: int, eyes: Floats) -> Floats:
         return self._way_to_pin(frame, eyes) + self._way_to_rest(frame, eyes)
@@ -35,7 +40,7 @@ class Outlook:
     def set_ups_near(self, frame: int) -> Floats:
         """Return the best places for a rest that begins at about this frame."""
         near = (rest for rest in self._rests if abs(rest[0] - frame) <= OFFERED * self._second)
-        return np.concatenate([np.empty((0, 3)), *(self._set_ups(*rest)[0] for rest in near)])
+        return np.concatenate([np.empty((0, 3)), *(self._set_ups[rest][0] for rest in near)])
 
     def _way_to_pin(self, frame: int, eyes: Floats) -> Floats:
         scene = self._scene
@@ -50,7 +55,7 @@ class Outlook:
         guide, rest = self._scene.guide, next((rest for rest in self._rests if rest[0] >= frame), None)
         if rest is None or rest[0] - frame > HORIZON * self._second or self._is_interrupted(frame, rest):
             return np.zeros(len(eyes))
-        set_ups, stays = self._set_ups(*rest)
+        set_ups, stays = self._set_ups[rest]
         # The camera keeps up with the subjects, and goes round them.
         here, there = eyes - guide.centre[frame], set_ups - guide.centre[rest[0]]
         near, far = length(here)[:, None], length(there)
@@ -65,24 +70,24 @@ class Outlook:
             frame < event <= rest[1] for event in (*self._scene.guide.teleports, *self._scene.shot.pinned_frames)
         )
 
-    def _find_set_ups(self, first: int, last: int) -> tuple[Floats, Floats]:
+    def _find_set_ups(self, first: int, last: int) -> Work[tuple[Floats, Floats]]:
         """Return the best places for a rest, and how much more than the very best each costs."""
         scene, seconds = self._scene, (last - first) / self._second
         count = min(MOST_JUDGED, 1 + round(seconds / JUDGED_EVERY))
         frames = (first + (np.arange(count) + 0.5) / count * (last - first)).astype(int)
 
-        def cost_of(places: Floats) -> Floats:
+        def cost_of(places: Floats) -> Work[Floats]:
+            yield Progress(0, "Searching for viewpoints")
             eyes = np.broadcast_to(places, (count, *places.shape))
-            framing = costs.composition_cost(scene, frames, eyes, scene.aim(frames, eyes))
-            obstacles = costs.obstacle_cost(scene, frames, eyes, costs.room(scene, frames[:1], eyes[:1]))[0]
-            return seconds * (framing + obstacles).mean(axis=0)
+            return seconds * costs.place_cost(scene, frames, eyes, costs.room(scene, frames[:1], eyes[:1])).mean(axis=0)
 
         places = self._search.survey(first).best(TRIED)
-        stays = cost_of(places)
+        stays = yield from cost_of(places)
         # A step aside, much finer than the lattice, often takes a trunk off a head.
         best = places[np.argsort(stays, kind="stable")[:NUDGED], None]
         aside = np.cross(best - scene.guide.centre[first], UP) * NUDGES[:, None]
         nudged = scene.confines.project(frames[:1], (best + aside).reshape(1, -1, 3))[0]
-        places, stays = np.concatenate([places, nudged]), np.concatenate([stays, cost_of(nudged)])
+        places, stays = np.concatenate([places, nudged]), np.concatenate([stays, (yield from cost_of(nudged))])
         kept = np.argsort(stays, kind="stable")[:KEPT]
+        yield Progress(0, "Searching for viewpoints")
         return places[kept], stays[kept] - stays.min()
