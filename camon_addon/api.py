@@ -32,6 +32,7 @@ __all__ = [
     "Outcome",
     "Problem",
     "Report",
+    "add_format",
     "add_shot",
     "audit_level",
     "bake_impostor",
@@ -71,12 +72,16 @@ def solve_camera(
     motion: str | None = None,
     preset: str | None = None,
     front: str | None = None,
+    keep_move: bool = False,
+    on_copy: bool = False,
     scene: Scene | None = None,
     on_progress: OnProgress = None,
 ) -> Report:
     """Animate the scene's camera to film a subject, or a list of subjects, and store the shot."""
     scene = _scene(scene)
-    request = shots.requests.ShotRequest(_as_list(subject), size, view, at, solver, frames, seed, motion, preset, front)
+    request = shots.requests.ShotRequest(
+        _as_list(subject), size, view, at, solver, frames, seed, motion, preset, front, keep_move, on_copy
+    )
     return drain(shots.requests.solve_request(scene, _view_layer(scene), request), on_progress)
 
 
@@ -94,16 +99,26 @@ def add_shot(
 
 
 def solve_shot(
-    shot: CamOnShot, *, frames: tuple[int, int] | None = None, warm: bool = False, on_progress: OnProgress = None
+    shot: CamOnShot,
+    *,
+    frames: tuple[int, int] | None = None,
+    warm: bool = False,
+    on_copy: bool = False,
+    on_progress: OnProgress = None,
 ) -> Report:
     """Solve one of `scene.camon.shots`; with `frames`, only that part of it; with `warm`, from its present move."""
-    return drain(shots.requests.solve_stored(shot, _view_layer(scene_of(shot)), frames, warm), on_progress)
+    return drain(shots.requests.solve_stored(shot, _view_layer(scene_of(shot)), frames, warm, on_copy), on_progress)
 
 
 def solve_all(*, scene: Scene | None = None, on_progress: OnProgress = None) -> list[Outcome]:
     """Solve every shot that is not locked, and bind the cameras to markers."""
     scene = _scene(scene)
     return drain(shots.sequence.solve_all(scene, _view_layer(scene)), on_progress)
+
+
+def add_format(aspect: str, *, scene: Scene | None = None, on_progress: OnProgress = None) -> Scene:
+    """Reframe the solved shots for an aspect ratio such as "9:16", in a linked copy of the scene, and return that."""
+    return drain(shots.formats.add_format(_view_layer(scene), aspect), on_progress)
 
 
 def check_level(*, scene: Scene | None = None, on_progress: OnProgress = None) -> list[Problem]:

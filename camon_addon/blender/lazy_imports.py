@@ -25,7 +25,7 @@ class _Package:
 if TYPE_CHECKING:  # so that calls through these names are checked
 
     class shots:
-        from .shots import alternatives, requests, sequence
+        from .shots import alternatives, formats, requests, sequence
 
     class live_shots:
         from .shots.live import live_follow, warm_solve

@@ -66,11 +66,22 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, _Parser]]:
     solve.add_argument("--view", metavar="front|behind|left|right|AZ,EL", help="the side to film from, or degrees")
     solve.add_argument("--at", metavar="X,Y", help="position in the frame, from 0,0 at the bottom left to 1,1")
     solve.add_argument("--solver", metavar="|".join(SOLVERS).lower(), help="default hybrid")
-    solve.add_argument("--motion", metavar="free|static|pan|dolly|orbit", help="default free, or the preset's")
+    solve.add_argument(
+        "--motion", metavar="free|static|pan|dolly|orbit|walk-through", help="default free, or the preset's"
+    )
     solve.add_argument("--preset", metavar="NAME", help="a kind of shot such as close-up, or a follow profile")
     solve.add_argument("--frames", type=_frames, metavar="A-B", help="default: the scene's range")
     solve.add_argument("--seed", type=int, metavar="N", help="default 0")
+    keep = "start from the camera's own animation, and change it only where it fails"
+    solve.add_argument("--keep-move", action="store_true", default=None, help=keep)
+    solve.add_argument(
+        "--on-copy", action="store_true", default=None, help="key a plain copy of the camera, not its rig"
+    )
     solve.add_argument("--report", type=Path, metavar="R.json", help="write the quality report")
+
+    reframe = commands.add_parser("format", help="add the solved shots in another format", allow_abbrev=False)
+    reframe.add_argument("file", type=Path, metavar="FILE.blend")
+    reframe.add_argument("--aspect", action="append", required=True, metavar="9:16|1:1|W:H", help="may be repeated")
 
     play = commands.add_parser("play", help="bake the game cameras to the scene camera", allow_abbrev=False)
     play.add_argument("file", type=Path, metavar="FILE.blend")
@@ -113,10 +124,10 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, _Parser]]:
         )
     for command in (play, place, check):
         command.add_argument("--player", metavar="NAME", help="an object or a target; default: the level's player")
-    for command in (solve, play, place):
+    for command in (solve, reframe, play, place):
         command.add_argument("--out", type=Path, required=True, metavar="OUT.blend")
         command.add_argument("--overwrite", action="store_true", help="allow --out to be the input file")
-    for command in (solve, play, place, export, check, bake):
+    for command in (solve, reframe, play, place, export, check, bake):
         command.add_argument("--run-scripts", action="store_true", help="run the file's scripts and Python drivers")
 
     demo = commands.add_parser("demo", help="build example scenes, and draw the results", allow_abbrev=False)

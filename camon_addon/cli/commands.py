@@ -27,7 +27,7 @@ from . import blend_output
 from .arguments import audit_files
 from .terminal import ProgressBar, print_outcomes, print_problems
 
-SHOT_FLAGS = ("size", "view", "at", "frames", "motion", "preset", "front")
+SHOT_FLAGS = ("size", "view", "at", "frames", "motion", "preset", "front", "keep_move")
 BAKE_FLAGS = ("preset", "layout", "views", "frames", "cell", "mirror", "front", "run_scripts")
 
 
@@ -44,6 +44,17 @@ def solve(options: Namespace, progress_bar: ProgressBar) -> int:
     for outcome in failed:
         print(f"camon: {outcome.error}", file=sys.stderr)
     return 1 if failed else 0
+
+
+def format(options: Namespace, progress_bar: ProgressBar) -> int:
+    _open_to_change(options)
+    names = []
+    for aspect in options.aspect:
+        with progress_bar() as show:
+            names.append(repr(api.add_format(aspect, on_progress=show).name))
+    blend_output.save(options)
+    print(f"Wrote {options.out}, with the new scene {' and '.join(names)}")
+    return 0
 
 
 def play(options: Namespace, progress_bar: ProgressBar) -> int:
@@ -168,7 +179,11 @@ def _check_report(options: Namespace) -> None:
 
 
 def _solve_subjects(options: Namespace, progress_bar: ProgressBar) -> Outcome:
-    given = {name: value for name in (*SHOT_FLAGS, "solver", "seed") if (value := getattr(options, name)) is not None}
+    given = {
+        name: value
+        for name in (*SHOT_FLAGS, "solver", "seed", "on_copy")
+        if (value := getattr(options, name)) is not None
+    }
     with progress_bar() as show:
         report = api.solve_camera(options.subject, on_progress=show, **given)
     return Outcome(present(shot_queries.active_shot(typed_context().scene)).name, report, None)
@@ -178,13 +193,15 @@ def _solve_stored(options: Namespace, progress_bar: ProgressBar) -> list[Outcome
     scene_checks.check_scene(scene := typed_context().scene)
     for flag in SHOT_FLAGS:
         if getattr(options, flag) is not None:
-            raise CamOnError(f"--{flag} describes a new shot. Add --subject NAME, or leave it out.")
+            raise CamOnError(f"--{flag.replace('_', '-')} describes a new shot. Add --subject NAME, or leave it out.")
     if not (shots := scene_settings(scene).shots):
         raise CamOnError(f"{str(options.file)!r} has no stored shots. Name what to film with --subject NAME.")
     for shot in (shot for shot in shots if not shot.locked):
         lazy_imports.shots.requests.set_search(shot, options.solver, options.seed)
     with progress_bar() as show:
-        return api.solve_all(on_progress=show)
+        return drain(
+            lazy_imports.shots.sequence.solve_all(scene, typed_context().view_layer, bool(options.on_copy)), show
+        )
 
 
 def _report_file(outcomes: list[Outcome]) -> bytes:

@@ -1,12 +1,12 @@
 """Few Bézier keys that stay true to a value sampled on every frame."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline, CubicSpline, make_lsq_spline
-from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d, median_filter
 
 from .arrays import Bools, Floats, length, pieces, runs
 
@@ -23,6 +23,18 @@ class Keys:
     slopes: Floats
     held: Bools  # the value stays until the next key
 
+    @classmethod
+    def side_by_side(cls, parts: "Sequence[Keys]") -> "Keys":
+        """Join the channels of keys that have the same times."""
+        values, slopes = np.hstack([each.values for each in parts]), np.hstack([each.slopes for each in parts])
+        return replace(parts[0], values=values, slopes=slopes)
+
+    def columns(self, channels: list[int]) -> "Keys":
+        return replace(self, values=self.values[:, channels], slopes=self.slopes[:, channels])
+
+    def scaled(self, factor: float) -> "Keys":
+        return replace(self, values=factor * self.values, slopes=factor * self.slopes)
+
     def at_frames(self, count: int) -> Floats:
         if len(self.times) == 1:
             return np.repeat(self.values, count, axis=0)
@@ -35,6 +47,14 @@ def smoothed(values: Floats, sigma: float) -> Floats:
     pad = int(4 * sigma) + 1
     padded = np.pad(values, [(pad, pad)] + [(0, 0)] * (values.ndim - 1), mode="reflect", reflect_type="odd")
     return gaussian_filter1d(padded, sigma, axis=0)[pad:-pad]
+
+
+def jumps_in(values: Floats, least: float) -> tuple[int, ...]:
+    """Return the rows that are reached by a step of at least that length, and far longer than the steps round it."""
+    steps = length(np.diff(values, axis=0))
+    if len(steps) < 2 or steps.max() <= least:
+        return ()
+    return tuple(int(step) + 1 for step in np.flatnonzero(steps > least + 8 * median_filter(steps, 5, mode="mirror")))
 
 
 def fit_keys(samples: Floats, cuts: tuple[int, ...], fine: float, coarse: float, exact: Sequence[int] = ()) -> Keys:

@@ -1,4 +1,4 @@
-"""Perspective projection for many cameras at once.
+"""Perspective and orthographic projection for many cameras at once.
 
 Screen coordinates run from 0 to 1, from the bottom left. Cameras come as arrays (t, n, ...): n cameras at each
 of t frames.
@@ -11,6 +11,8 @@ import numpy as np
 
 from .arrays import TINY, Bools, Floats, Ints, unit
 from .rotations import level_rotation
+
+PARALLEL_ZOOM = 2.0  # an orthographic camera stands this many frame widths from its subjects
 
 
 def view_axes(aims: Floats) -> Floats:
@@ -42,10 +44,31 @@ class Lens:
     centre: Floats  # (frames, 2): where the optical axis meets the screen
     near: Floats
     far: Floats
+    parallel_depth: float | None = None  # an orthographic lens shows everything as large as `zoom` does at this depth
 
     @classmethod
     def from_matrices(cls, projections: Floats, near: Floats, far: Floats) -> "Lens":
-        return cls(projections[:, [0, 1], [0, 1]] / 2, (1 - projections[:, :2, 2]) / 2, near, far)
+        zoom = projections[:, [0, 1], [0, 1]] / 2
+        if not projections[0, 3, 3]:
+            return cls(zoom, (1 - projections[:, :2, 2]) / 2, near, far)
+        depth = PARALLEL_ZOOM / float(zoom[0].min())
+        return cls(zoom * depth, (1 + projections[:, :2, 3]) / 2, near, far, depth)
+
+    @property
+    def magnification(self) -> Floats:
+        return self.zoom[:, 1] / (self.parallel_depth or 1)
+
+    @property
+    def zoom_power(self) -> int:
+        """The power of a zoom factor by which the focal length, or the orthographic scale, changes."""
+        return -1 if self.parallel_depth else 1
+
+    def sight_starts(self, eyes: Floats, points: Floats, backwards: Floats) -> Floats:
+        """Return where the lines of sight to points start, for cameras that face away from `backwards`."""
+        if not self.parallel_depth:
+            return eyes
+        backwards = unit(backwards)
+        return points + backwards * ((eyes - points) * backwards).sum(axis=-1, keepdims=True)
 
     def project(self, frames: Ints, eyes: Floats, rotations: Floats, points: Floats) -> Projection:
         """Project points (t, p, 3) through cameras at eyes (t, n, 3), with rotations (t, n, 3, 3) and as precisely."""
@@ -54,14 +77,15 @@ class Lens:
         axes[:, :, :3] = rotations.transpose(3, 0, 2, 1)
         axes[:, :, 3] = np.einsum("tnd,tnda->atn", anchor - eyes, rotations)
         axes[2] *= -1
-        axes[:2] = axes[:2] * self.zoom[frames].T[..., None, None] + axes[2] * self.centre[frames].T[..., None, None]
+        divisor = axes[2] if self.parallel_depth is None else np.array([[0], [0], [0], [self.parallel_depth]])
+        axes[:2] = axes[:2] * self.zoom[frames].T[..., None, None] + divisor * self.centre[frames].T[..., None, None]
         # One product and two divisions in place, with the points outermost: this is the solvers' inner loop.
         clip = np.empty((3, points.shape[1], *eyes.shape[:2]), axes.dtype)
         homogeneous = np.ones((*points.shape[:2], 4), axes.dtype)
         np.subtract(points, anchor, out=homogeneous[..., :3])
         np.matmul(homogeneous, axes, out=clip.transpose(0, 2, 1, 3))
         np.maximum(clip[2], 0.1 * self.near[frames].min() + TINY, out=clip[2])
-        clip[:2] /= clip[2]
+        clip[:2] /= self.parallel_depth or clip[2]
         return Projection(*clip)
 
     def in_frame(self, frames: Ints, seen: Projection) -> Bools:

@@ -35,6 +35,12 @@ def level_rotation(angles: Floats) -> Floats:
     return np.stack(rows, axis=-1).reshape(*angles.shape[:-1], 3, 3)
 
 
+def level_aims(directions: Floats) -> Floats:
+    """The yaw and pitch (..., 2) of cameras that look along the directions."""
+    x, y, z = np.moveaxis(directions, -1, 0)
+    return np.stack([np.arctan2(-x, y), np.arctan2(z, np.hypot(x, y))], axis=-1)
+
+
 def yaw_pitch_roll(rotation: Floats) -> Floats:
     """The angles with `rotation == rolled(level_rotation(yaw, pitch), roll)`."""
     x, y, z = -rotation[:, 2]

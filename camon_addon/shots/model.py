@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..geometry.arrays import Bools, Floats, Ints, length
+from ..geometry.curves import jumps_in
 from ..geometry.lens import Lens
 from ..geometry.rays.obstacles import Obstacle
-from ..geometry.rotations import direction_of
+from ..geometry.rotations import direction_of, level_aims
 from .motions import MotionKind
 from .solvers import SolverKind
 
@@ -53,6 +54,7 @@ class Subject:
     anchor: Floats | None = None  # (frames, 3): the point that the position goal places, if not the bounds' centre
     front_note: str = ""  # how its front was found, if the user should know
     head: Head | None = None  # only a character has one
+    is_marker: bool = False  # it has no geometry, so what stands for it may reach into the floor
 
     @cached_property
     def centre(self) -> Floats:
@@ -90,6 +92,29 @@ class Subject:
         return self._importances[goal]
 
 
+class Poses(NamedTuple):
+    """A camera's place and rotation on each frame."""
+
+    eyes: Floats
+    rotations: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class RoughMove:
+    """A move that exists before the solve, such as the artist's own."""
+
+    poses: Poses
+    looks_at: Floats | None = None  # the points at which a camera that leaves this move should still look
+
+    @cached_property
+    def cuts(self) -> tuple[int, ...]:
+        return jumps_in(self.poses.eyes, 0.02 * float(length(np.ptp(self.poses.eyes, axis=0))))
+
+    def aims_from(self, frames: Ints, eyes: Floats) -> Floats:
+        assert self.looks_at is not None
+        return level_aims(self.looks_at[frames, None] - eyes)
+
+
 @dataclass(frozen=True)
 class CameraCurve:
     """The curve object that the camera rides on."""
@@ -113,6 +138,9 @@ class Motion:
     orbit_angle: float = 0.0
     rail: CameraCurve | None = None
     zoom_range: tuple[float, float] | None = None  # logarithms of the least and greatest factor on the lens
+    leader: RoughMove | None = None  # the move of the camera that this one goes with
+    eye_height: float = 1.6  # these two are for a walk-through
+    dwell: float = 2.0
 
 
 @dataclass(frozen=True)
@@ -208,6 +236,7 @@ class Shot:
     lets_leave: bool = False  # and out of one
     passing: Bools | None = None  # the frames on which they do so, once `staged` has found them
     focal_length: float | None = None  # of `lens` on the first frame, in millimetres, if the shot may have another
+    rough: RoughMove | None = None  # the move to mend, in place of a search
     notes: tuple[str, ...] = ()  # for the report, on what the scene was taken to show
 
     @property
@@ -240,3 +269,4 @@ class Trajectory:
     aims: Floats  # yaw, pitch and, if the lens zooms, the logarithm of its factor
     cuts: tuple[int, ...]  # the first frame index after each cut
     pins: tuple[Pin, ...] = ()  # those that it passes through
+    rolls: Floats | None = None  # unless the pins decide them

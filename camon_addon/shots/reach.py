@@ -44,6 +44,7 @@ def overview_distance(shot: Shot, guide: Guide) -> float:
 def _places_asked_for(shot: Shot, guide: Guide) -> list[Floats]:
     """Return the points (n, 3) that pins, a curve and limits draw the camera to."""
     places = [pin.eye[None] for pin in shot.pins]
+    places += [move.poses.eyes for move in (shot.rough, shot.motion.leader) if move]
     if rail := shot.motion.rail:
         places += [transform(matrix, rail.points) for matrix in rail.matrices[:: 1 + shot.frame_count // 50]]
     for fence in (fence for fence in shot.limits.fences if fence.inside):

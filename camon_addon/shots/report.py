@@ -5,6 +5,7 @@ from dataclasses import dataclass
 REPORT_FORMAT = 1
 GROUP = "All Subjects"  # stands for the subject of the group goal
 PICTURE = "Picture"  # and for that of the picture goals
+MOVE = "Camera"  # and for that of Keep My Move
 
 
 @dataclass(frozen=True)

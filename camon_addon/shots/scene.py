@@ -71,7 +71,8 @@ class ShotScene:
     def counted_points(self, index: int, frames: Ints) -> Bools:
         """Return the surface points (t, n) that the report expects to see: all, unless only a few are sunk."""
         is_open = self.exposures[index].points[frames]
-        return is_open | (is_open.mean(axis=1, keepdims=True) < 1 - MOST_SUNK)
+        is_sunk = (is_open.mean(axis=1, keepdims=True) < 1 - MOST_SUNK) & (not self.shot.subjects[index].is_marker)
+        return is_open | is_sunk
 
     @cached_property
     def confines(self) -> AllowedSpace:
@@ -88,7 +89,10 @@ class ShotScene:
         screen = guide.screen[frames, None] - rightwards[..., None] * [1, 0]
         if shot.motion.zoom_range is None:
             return shot.lens.aim(frames, towards, screen)
-        away = length(guide.centre[frames, None] - eyes) / guide.distance[frames, None]
+        depths = length(guide.centre[frames, None] - eyes)
+        away = (np.full_like(depths, fixed) if (fixed := shot.lens.parallel_depth) else depths) / guide.distance[
+            frames, None
+        ]
         zoom = np.log(away + TINY).clip(*shot.motion.zoom_range)[..., None]
         centre = shot.lens.centre[frames, None]
         return np.concatenate([shot.lens.aim(frames, towards, centre + (screen - centre) / np.exp(zoom)), zoom], -1)
@@ -101,7 +105,9 @@ class ShotScene:
         distances = np.stack([length(eyes - subject.centre[frames, None]) for subject in subjects], axis=-1)
         reach = (1 - SURFACE_TOLERANCE * self.guide.radii[indices] / np.maximum(distances, TINY)).clip(min=0)
         points = np.stack([subject.points[frames, samples] for subject in subjects], axis=1)
-        lines = eyes[:, :, None, None], points[:, None], reach[..., None]
+        backwards = eyes - self.guide.centre[frames, None] if rotations is None else rotations[..., 2]
+        starts = lens.sight_starts(eyes[:, :, None, None], points[:, None], backwards[:, :, None, None])
+        lines = starts, points[:, None], reach[..., None]
         shown = self.world.transmittance(frames, *lines, np.array(indices)[:, None])
         if rotations is not None:
             for column, subject in enumerate(subjects):

@@ -6,11 +6,11 @@ import numpy as np
 
 from ..core.progress import Progress, Work, portion
 from ..geometry.arrays import length
-from .channels import CameraKeys, Mount, make_keys
 from .editing.mirroring import better_side
 from .model import Trajectory
 from .report import PICTURE, Report
 from .review.assess import assess
+from .rigging.keys import CameraKeys, Linkage, make_keys
 from .scene import ShotScene
 from .search.corridor import adapted_route
 from .search.pins import check_pins
@@ -30,17 +30,17 @@ class Solution(NamedTuple):
     report: Report
 
 
-def solve(scene: ShotScene, mount: Mount, earlier: Report | None = None) -> Work[Solution]:
+def solve(scene: ShotScene, linkage: Linkage, earlier: Report | None = None) -> Work[Solution]:
     """With the report of an `earlier` solve, adapt its move, and search afresh only if that misses the goals."""
     yield Progress(0, "Preparing")
     check_pins(scene)
     scene = better_side(staged(scene))
-    adapted = earlier and (yield from portion(_adapted(scene, mount, earlier), 0, 0.15))
+    adapted = earlier and (yield from portion(_adapted(scene, linkage, earlier), 0, 0.15))
     if earlier and adapted and _is_safe(scene, adapted.report) and not _falls_short(adapted.report, earlier):
         return adapted
     start = 0.15 if earlier else 0
     trajectory = yield from portion(scene.shot.solver.solve(scene), start, 0.92)
-    fresh = yield from portion(_keyed(scene, mount, trajectory), 0.92, 1)
+    fresh = yield from portion(_keyed(scene, linkage, trajectory), 0.92, 1)
     # Where the goals are out of reach anyway, the artist keeps the move that they know.
     return (
         adapted
@@ -49,26 +49,25 @@ def solve(scene: ShotScene, mount: Mount, earlier: Report | None = None) -> Work
     )
 
 
-def _keyed(scene: ShotScene, mount: Mount, trajectory: Trajectory) -> Work[Solution]:
+def _keyed(scene: ShotScene, linkage: Linkage, trajectory: Trajectory) -> Work[Solution]:
     yield Progress(0, "Fitting keyframes")
-    keys = make_keys(trajectory, mount, scene.guide, scene.shot.fps)
-    eyes, rotations = keys.poses(mount)
-    rotations[..., :2] *= keys.zoom.at_frames(len(eyes))[..., None]
-    key_count = max(len(keys.location.times), len(keys.rotation.times))
-    return Solution(keys, (yield from assess(scene, eyes, rotations, trajectory.cuts, key_count)))
+    keys = make_keys(trajectory, linkage, scene)
+    eyes, rotations = keys.poses.eyes, keys.poses.rotations.copy()
+    rotations[..., :2] *= keys.lens.at_frames(len(eyes))[..., None] ** scene.shot.lens.zoom_power
+    return Solution(keys, (yield from assess(scene, eyes, rotations, trajectory.cuts, keys.count)))
 
 
-def _adapted(scene: ShotScene, mount: Mount, earlier: Report) -> Work[Solution | None]:
+def _adapted(scene: ShotScene, linkage: Linkage, earlier: Report) -> Work[Solution | None]:
     """Only a free move without cuts is adapted. A mount's search is short, and steady under small changes."""
     shot = scene.shot
     is_same_span = (earlier.first_frame, len(earlier.path)) == (shot.first_frame, shot.frame_count)
-    is_one_take = shot.frame_count > 1 and not (earlier.cuts or scene.guide.teleports)
+    is_one_take = shot.frame_count > 1 and not (earlier.cuts or scene.guide.teleports or shot.rough)
     if not (is_same_span and is_one_take and shot.motion.kind.is_free and shot.solver is DEFAULT_SOLVER):
         return None
     if (route := (yield from portion(adapted_route(scene, np.array(earlier.path)), 0, 0.3))) is None:
         return None
     trajectory = yield from portion(finish_route(scene, route, is_brief=True), 0.3, 0.7)
-    return (yield from portion(_keyed(scene, mount, trajectory), 0.7, 1))
+    return (yield from portion(_keyed(scene, linkage, trajectory), 0.7, 1))
 
 
 def _is_safe(scene: ShotScene, report: Report) -> bool:

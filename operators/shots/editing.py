@@ -88,7 +88,7 @@ class CAMON_OT_subject_remove(Edit):
     condition = staticmethod(polls.has_subject)
 
     def edit(self, context: Context, shot: CamOnShot) -> None:
-        shot_list.remove_subject(shot, min(shot.active_subject, len(shot.subjects) - 1))
+        shot_list.remove_subject(shot, _active_index(shot))
 
 
 class CAMON_OT_subject_make_main(Edit):
@@ -99,7 +99,25 @@ class CAMON_OT_subject_make_main(Edit):
     condition = staticmethod(polls.has_subject)
 
     def edit(self, context: Context, shot: CamOnShot) -> None:
-        shot_list.make_main_subject(shot, min(shot.active_subject, len(shot.subjects) - 1))
+        shot_list.move_subject(shot, _active_index(shot), 0)
+
+
+class CAMON_OT_subject_move(Edit):
+    """Move the subject up or down the list. A walk-through visits them in this order"""
+
+    bl_idname = "camon.subject_move"
+    bl_label = "Move Subject"
+    condition = staticmethod(polls.has_subject)
+
+    step = int_field(name="Step", description="-1 is up and 1 is down", min=-1, max=1, default=1)
+
+    def edit(self, context: Context, shot: CamOnShot) -> None:
+        index = _active_index(shot)
+        shot_list.move_subject(shot, index, max(0, min(index + self.step, len(shot.subjects) - 1)))
+
+
+def _active_index(shot: CamOnShot) -> int:
+    return min(shot.active_subject, len(shot.subjects) - 1)
 
 
 class CAMON_OT_position_pick(Edit):
@@ -151,6 +169,7 @@ CLASSES = (
     CAMON_OT_shot_duplicate,
     CAMON_OT_shot_remove,
     CAMON_OT_subject_make_main,
+    CAMON_OT_subject_move,
     CAMON_OT_subject_add,
     CAMON_OT_subject_remove,
     CAMON_OT_position_pick,

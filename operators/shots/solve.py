@@ -8,7 +8,14 @@ from bpy.types import Event, Operator
 
 from ...camon_addon.blender import lazy_imports
 from ...camon_addon.blender.data.drawing import view_3d
-from ...camon_addon.blender.data.fields import float_field, int_field, int_vector_field, text_field, vector_field
+from ...camon_addon.blender.data.fields import (
+    bool_field,
+    float_field,
+    int_field,
+    int_vector_field,
+    text_field,
+    vector_field,
+)
 from ...camon_addon.blender.data.narrowing import Context, present, typed_context
 from ...camon_addon.blender.properties import shot_queries
 from ...camon_addon.blender.properties.access import scene_settings
@@ -27,7 +34,9 @@ if TYPE_CHECKING:
 
 FOR_SCRIPTS: "set[PropertyFlagItems]" = {"HIDDEN", "SKIP_SAVE"}
 ARGUMENTS = ("size", "view", "at", "solver", "frames", "seed", "motion", "preset", "front")
-PLAIN_MOTIONS = [name for name, motion in MOTIONS.items() if not motion.uses_curve]  # no argument names a curve
+PLAIN_MOTIONS = [
+    name for name, motion in MOTIONS.items() if not (motion.uses_curve or motion.has_leader)
+]  # arguments name neither
 
 
 def _one_of(names: Iterable[str]) -> str:
@@ -77,6 +86,18 @@ class CAMON_OT_solve_camera(_Solving):
     motion = text_field(name="Motion", description=_one_of(PLAIN_MOTIONS), options=FOR_SCRIPTS)
     preset = text_field(name="Preset", description="A preset's name, such as close-up", options=FOR_SCRIPTS)
     front = text_field(name="Front", description="auto, or the axis it faces, such as +y", options=FOR_SCRIPTS)
+    keep_move = bool_field(
+        name="Keep My Move", description="Start from the camera's own animation", options=FOR_SCRIPTS
+    )
+    on_copy = bool_field(name="On a Copy", description="Key a plain copy of the camera", options=FOR_SCRIPTS)
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: bpy.types.OperatorProperties) -> str:
+        if getattr(properties, "keep_move", False):
+            return "Change the camera's own move as little as it takes to clear walls and keep the subject in sight"
+        if getattr(properties, "on_copy", False):
+            return "Leave the camera and its rig as they are, and solve on a plain copy that takes its place"
+        return cls.__doc__ or ""
 
     def invoke(self, context: bpy.types.Context, event: Event) -> Status:
         shot = shot_queries.active_shot(typed_context(context).scene)
@@ -92,15 +113,15 @@ class CAMON_OT_solve_camera(_Solving):
         scene, view_layer, shot = context.scene, context.view_layer, shot_queries.active_shot(context.scene)
         given = {name: getattr(self, name) for name in ARGUMENTS if self.properties.is_property_set(name)}
         given.update({name: tuple(given[name]) for name in ("at", "frames") if name in given})
-        if shot and shot.subjects and not self.subject and not given:
-            return lazy_imports.shots.requests.solve_stored(shot, view_layer)
+        is_stored, requests = shot is not None and not self.subject and not given, lazy_imports.shots.requests
         selected = [] if self.subject else polls.selected_characters(context)
-        if not (self.subject or selected):
+        if not (self.subject or selected or (shot and is_stored and shot.subjects)):
             raise CamOnError("Nothing to film is selected. Select a character or another object, then solve.")
-        if shot and not self.subject and not given:
-            return lazy_imports.shots.requests.solve_with_subjects(shot, view_layer, selected)
-        requests = lazy_imports.shots.requests
-        request = requests.ShotRequest(selected or [self.subject], **given)
+        if shot and is_stored:
+            return requests.solve_with_subjects(shot, view_layer, selected, self.keep_move, self.on_copy)
+        request = requests.ShotRequest(
+            selected or [self.subject], **given, keep_move=self.keep_move, on_copy=self.on_copy
+        )
         return requests.solve_request(scene, view_layer, request, replaceable=bool(self.subject or given))
 
 

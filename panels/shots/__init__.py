@@ -4,6 +4,7 @@ from . import (
     alternatives,
     directing,
     follow,
+    formats,
     frame_handles,
     goals,
     outdated,
@@ -23,6 +24,7 @@ IN_SIDEBAR_ORDER = (
     directing,
     alternatives,
     follow,
+    formats,
     result,
 )  # its length varies most
 CLASSES = tuple(panel for module in (*IN_SIDEBAR_ORDER, frame_handles, path_handles) for panel in module.CLASSES)

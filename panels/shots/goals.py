@@ -30,6 +30,8 @@ class CAMON_PT_subjects(ShotPanel):
     def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
         buttons = list_with_buttons(layout, "CAMON_UL_subjects", shot, "subjects", "active_subject", "camon.subject")
         buttons.operator("camon.subject_make_main", text="", icon="TRIA_UP_BAR")
+        buttons.operator("camon.subject_move", text="", icon="TRIA_UP").step = -1
+        buttons.operator("camon.subject_move", text="", icon="TRIA_DOWN").step = 1
         subject = shot_queries.active_subject(shot)
         if subject is None:
             return
@@ -75,7 +77,7 @@ class CAMON_PT_goals(ShotPanel):
     def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
         subject = present(shot_queries.active_subject(shot))
         layout.operator("camon.match_view", icon="VIEW_CAMERA")
-        of_group = [kind for kind in SHOT_GOALS if not kind.of_picture]
+        of_group = [kind for kind in SHOT_GOALS if not (kind.of_picture or kind.of_move)]
         if len(shot.subjects) > 1 or any(getattr(shot, kind.switch) for kind in of_group):
             for kind in of_group:
                 _draw_goal(layout, shot, kind)

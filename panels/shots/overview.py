@@ -2,11 +2,15 @@
 
 from bpy.types import UILayout
 
+from ...camon_addon.blender.data.keys.animation import moves_itself
 from ...camon_addon.blender.data.narrowing import Context
 from ...camon_addon.blender.properties import shot_queries
 from ...camon_addon.blender.properties.access import scene_settings
 from ...camon_addon.blender.properties.shot import CamOnShot
 from ...camon_addon.blender.properties.stored_report import stored_report
+from ...camon_addon.blender.scene.members import lineage
+from ...camon_addon.blender.shots.cameras import existing_camera
+from ...camon_addon.blender.shots.rigs import rig
 from ...operators.long_running import LongRunning
 from ...operators.polls import selected_characters
 from ...operators.shots import auto_solve
@@ -21,15 +25,25 @@ class CAMON_PT_solve(JobPanel):
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         settings, shot = scene_settings(context.scene), shot_queries.active_shot(context.scene)
+        camera = existing_camera(shot) if shot else context.scene.camera
+        needs_copy = camera is not None and not LongRunning.running and rig.needs_copy(camera, context.scene, shot)
         if row := main_button(layout):
             row = row.split(factor=0.72, align=True)
-            row.operator("camon.solve_camera", icon="VIEW_CAMERA")
+            if needs_copy:
+                row.operator("camon.solve_camera", text="Solve on a Copy", icon="DUPLICATE").on_copy = True
+            else:
+                row.operator("camon.solve_camera", icon="VIEW_CAMERA")
             row.prop(settings, "auto_solve", text="Auto", toggle=True)
         # Always one line, so that nothing moves under the mouse. The Result panel has the whole of a long text.
         icon, text = _status(context, shot)
         layout.label(text=text, icon=icon, translate=False)
         if shot is None:
             layout.operator("camon.shot_add", text="Set Goals First", icon="PREFERENCES")
+            if camera and any(map(moves_itself, lineage(camera))):
+                button = layout.operator("camon.solve_camera", text="Keep My Move", icon="ANIM")
+                button.keep_move, button.on_copy = True, needs_copy
+            if camera and not needs_copy and (camera.constraints or camera.parent):
+                layout.operator("camon.solve_camera", text="Solve on a Copy", icon="DUPLICATE").on_copy = True
             if context.scene.timeline_markers:
                 layout.operator("camon.shots_from_markers", icon="MARKER_HLT")
             return

@@ -17,6 +17,12 @@ class CAMON_PT_motion(ShotPanel):
 
     def draw_shot(self, context: Context, layout: UILayout, shot: CamOnShot) -> None:
         layout.prop(shot, "camera")
+        if shot.use_rough_move:
+            properties(layout, shot, "use_rough_move", "rough_move_weight")
+        else:
+            layout.operator("camon.solve_camera", text="Keep My Move", icon="ANIM").keep_move = True
+        layout.operator("camon.solve_camera", text="Solve on a Copy", icon="DUPLICATE").on_copy = True
+        layout.separator()
         layout.prop(shot, "use_zoom")
         if shot.use_zoom:
             aligned(layout, shot, "lens_min", "lens_max")

@@ -108,13 +108,13 @@ def driven(camera, _):
     camera.driver_add("location", 0)
 
 
-def shaken(camera, _):
+def looping(camera, _):
     scenes.animate(camera, "location", {1: (0, 0, 0)})
-    active_curves(camera)[0].modifiers.new("NOISE")
+    active_curves(camera)[0].modifiers.new("CYCLES")
 
 
-def orthographic(camera, _):
-    camera.data.type = "ORTHO"
+def panoramic(camera, _):
+    camera.data.type = "PANO"
 
 
 def linked(camera, folder):
@@ -137,8 +137,8 @@ def squashed(camera, _):
     [
         (tracking, "constraint 'Track To'"),
         (driven, "driver on location"),
-        (shaken, "modifier"),
-        (orthographic, "not a perspective camera"),
+        (looping, "modifier"),
+        (panoramic, "neither a perspective nor an orthographic camera"),
         (linked, "linked from a library"),
         (squashed, "uneven scale of 'Jelly'"),
     ],

@@ -21,6 +21,14 @@ class Transaction:
         self._undo = undo
         self.keys = KeyWriter(undo)
 
+    @contextmanager
+    def attempt(self) -> Iterator["Transaction"]:
+        """Make changes that are taken back if the block raises, and otherwise become part of this transaction."""
+        with ExitStack() as undo:
+            yield (inner := Transaction(undo))
+            self._undo.push(undo.pop_all())
+        self.keys.later.append(inner.keys)
+
     def set(self, owner: bpy_struct, **values: object) -> None:
         for name, value in values.items():
             self.keep(owner, name)

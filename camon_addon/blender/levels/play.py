@@ -23,7 +23,7 @@ from ..data.units import frame_rate
 from ..properties.access import scene_of
 from ..properties.part_roles import adopt, in_metres, role_of
 from ..properties.scene_checks import check_scene
-from ..scene.camera import check_keyable
+from ..scene.camera_channels import check_keyable
 from .checking import NO_LEVEL
 from .poses import SENSOR_HEIGHT, lens_for, render_aspect, rotation_of
 from .reading.reader import Reading, read_scene

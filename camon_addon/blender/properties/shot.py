@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import Literal
 
+import bpy
+
 from ...shots.motions import MOTIONS, MotionKind
 from ...shots.solvers import SOLVERS, SolverKind
 from ..data.fields import (
@@ -11,6 +13,7 @@ from ..data.fields import (
     Field,
     active_field,
     amount_field,
+    block_field,
     bool_field,
     choice_field,
     float_field,
@@ -20,6 +23,7 @@ from ..data.fields import (
     length_field,
     list_field,
     object_field,
+    seconds_field,
     share_field,
     switch_field,
     text_field,
@@ -71,6 +75,7 @@ class CamOnResult(Versioned):
     error = hidden_text("Error", "Why Solve All passed this shot by")
     marker = hidden_text("Marker", "The marker that CamOn made for the cut")
     alternatives = hidden_text("Alternatives", "The answers on offer")
+    rough_move = hidden_text("Rough Move", "The move that Keep My Move started from")
 
 
 def _lens(name: str, description: str, default: float) -> Field[float]:
@@ -111,6 +116,18 @@ class CamOnShot(Versioned):
     face_weight = weight_field("How much faces count beside the other goals")
     use_room = switch_field("Head and Looking Room", "Keep the eyes high in the frame, with room where they look")
     room_weight = weight_field("How much head room and looking room count beside the other goals")
+    use_rough_move = switch_field(
+        "Keep My Move", "Start from the camera's own animation, and change it only where it fails"
+    )
+    rough_move_weight = amount_field(
+        "Strength",
+        "How closely to keep to your move, beside the other goals",
+        1,
+        min=0.01,
+        max=100,
+        soft_min=0.1,
+        soft_max=10,
+    )
     may_mirror = switch_field("Either Side", "Swap left and right in the goals if the line or a wall calls for it")
 
     opening: Field[ShotOpening] = choice_field(
@@ -141,6 +158,9 @@ class CamOnShot(Versioned):
     )
     curve = object_field("Curve", "The curve that the camera rides on", "CURVE")
     end_to_end = switch_field("End to End", "Travel the whole curve at a steady speed, not just where the goals lead")
+    eye_height = length_field("Eye Height", "How far above the floor a walk-through's camera is", 1.6, min=1e-3)
+    dwell = seconds_field("Dwell", "How long a walk-through looks at each subject", 2)
+    leader = object_field("Goes With", "The camera whose path this one takes", "CAMERA")
     use_lens = switch_field("Set Lens", "Give the camera this focal length. Otherwise it keeps its own")
     lens = _lens("Lens", "The focal length", 35)
     use_zoom = switch_field("Allow Zoom", "Let the solver change the focal length")
@@ -224,6 +244,7 @@ class CamOnScene(Versioned):
     last_uid = int_field(name="Last Id", description="The newest shot's id", options={"HIDDEN"})
     level = group_field(CamOnLevel, "Level", "The settings of the game cameras")
     impostors = group_field(CamOnImpostors, "Impostors", "The settings that all bakes share")
+    format_of = block_field(bpy.types.Scene, "Format Of", "The scene whose sequence this one reframes")
     active_shot = active_field("Shot")
     picked_shot = active_field(
         "Shot", get=lambda settings: settings.active_shot, set=go_to_shot

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+import bpy
 from bpy.types import Collection, Object, Scene
 
 from ...shots.motions import MOTIONS
@@ -102,7 +103,7 @@ def sets_lens(shot: CamOnShot) -> bool:
 
 
 def can_solve_part(shot: CamOnShot) -> bool:
-    return SOLVERS[shot.solver].takes_pins and MOTIONS[shot.motion].is_free
+    return SOLVERS[shot.solver].takes_pins and (MOTIONS[shot.motion].is_free or shot.use_rough_move)
 
 
 def is_shot_ready(shot: CamOnShot) -> bool:
@@ -137,6 +138,12 @@ def source_of(shot: CamOnShot) -> CamOnShot | None:
         return shot_before(shot)
     sources = (other for other in other_shots(shot) if other.uid == shot.source_uid)
     return next(sources, None) if shot.opening != "CUT" else None
+
+
+def formats_of(scene: Scene) -> list[Scene]:
+    """The scene with the original sequence, and then those that reframe it."""
+    original = scene_settings(scene).format_of or scene
+    return [original, *(each for each in bpy.data.scenes if scene_settings(each).format_of == original != each)]
 
 
 def helper_objects(scene: Scene) -> set[Object]:

@@ -6,7 +6,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from ...shots.report import GoalScore, Report, Stretch
 from .shot import CamOnShot
@@ -25,8 +25,20 @@ class StoredAlternative(TypedDict):
     pixels: str  # the thumbnail, in base64
 
 
+class StoredMove(TypedDict):
+    """The move that Keep My Move started from and the one that it left. A row is a location and a quaternion."""
+
+    first_frame: int
+    rough: list[list[float]]
+    solved: list[list[float]]
+
+
 def pack(document: object) -> str:
     return base64.b64encode(zlib.compress(json.dumps(document, default=vars).encode())).decode()
+
+
+def _unpack(text: str) -> Any:
+    return json.loads(zlib.decompress(base64.b64decode(text)))
 
 
 def report_fields(report: Report) -> dict[str, str]:
@@ -50,12 +62,24 @@ def stored_report(shot: CamOnShot) -> Report | None:
 
 
 def _decode(text: str) -> Report:
-    fields = json.loads(zlib.decompress(base64.b64decode(text)))
+    fields = _unpack(text)
     fields["scores"] = [GoalScore(**item) for item in fields["scores"]]
     fields["weak_stretches"] = [Stretch(**item) for item in fields["weak_stretches"]]
     fields["path"] = [tuple(point) for point in fields["path"]]
     fields.update({name: tuple(value) for name, value in fields.items() if isinstance(value, list)})
     return Report(**fields)
+
+
+def stored_rough_move(shot: CamOnShot) -> StoredMove | None:
+    return _decode_move(shot.result.rough_move)
+
+
+@functools.lru_cache(maxsize=2)
+def _decode_move(text: str) -> StoredMove | None:
+    try:
+        return _unpack(text) if text else None
+    except (ValueError, zlib.error):
+        return None
 
 
 def stored_alternatives(shot: CamOnShot) -> list[StoredAlternative]:
@@ -65,6 +89,6 @@ def stored_alternatives(shot: CamOnShot) -> list[StoredAlternative]:
 @functools.lru_cache(maxsize=8)
 def _decode_alternatives(text: str) -> list[StoredAlternative]:
     try:
-        return json.loads(zlib.decompress(base64.b64decode(text))) if text else []
+        return _unpack(text) if text else []
     except (ValueError, zlib.error):
         return []

@@ -45,7 +45,7 @@ class RenderGraph:
 
     def twin(self, camera: Object, posed: bool) -> Object:
         """Add a copy of a camera without its layer. Unless `posed`, it has no transform but its parent's."""
-        twin = self._temporary(camera.copy())
+        twin = self.add(camera.copy())
         twin.hide_render = False
         for constraint in list(twin.constraints):
             if not posed or is_layer_constraint(constraint):
@@ -57,15 +57,16 @@ class RenderGraph:
             twin.scale = twin.delta_scale = (1, 1, 1)
         return twin
 
-    def stand_in(self, obj: Object) -> Object:
-        """Add an empty that goes wherever the object does, even one that does not render."""
-        empty = self._temporary(bpy.data.objects.new(".CamOn", None))
-        instance_of(bpy.types.CopyTransformsConstraint, empty.constraints.new("COPY_TRANSFORMS")).target = obj
+    def stand_in(self, obj: Object, bone: str = "") -> Object:
+        """Add an empty that goes wherever the object or its bone does, even one that does not render."""
+        empty = self.add(bpy.data.objects.new(".CamOn", None))
+        constraint = instance_of(bpy.types.CopyTransformsConstraint, empty.constraints.new("COPY_TRANSFORMS"))
+        constraint.target, constraint.subtarget = obj, bone
         return empty
 
     def property_probe(self, block: ID, path: str) -> Object:
         """Add an empty whose X follows a property, since Blender does not animate what no render needs."""
-        empty = self._temporary(bpy.data.objects.new(".CamOn", None))
+        empty = self.add(bpy.data.objects.new(".CamOn", None))
         driver = present(instance_of(bpy.types.FCurve, empty.driver_add("location", 0)).driver)
         driver.type, source = "SUM", driver.variables.new().targets[0]
         source.id_type, source.id, source.data_path = block.id_type, block, path
@@ -90,7 +91,7 @@ class RenderGraph:
         yield
         swap(shown - own, own - shown, False)
 
-    def _temporary(self, obj: Object) -> Object:
+    def add(self, obj: Object) -> Object:
         self._cleanup.callback(remove_blocks, [obj])
         self.scene.collection.objects.link(obj)
         return obj
@@ -100,7 +101,7 @@ class RenderGraph:
         if self.scene.camera is None:
             data = bpy.data.cameras.new(".CamOn")
             self._cleanup.callback(remove_blocks, [data])
-            self.scene.camera = self._temporary(bpy.data.objects.new(".CamOn", data))
+            self.scene.camera = self.add(bpy.data.objects.new(".CamOn", data))
 
     def visit(self, frames: Sequence[float], visitor: Callable[[Depsgraph], object]) -> Work[None]:
         """Call the visitor with the evaluated graph at each frame in turn."""

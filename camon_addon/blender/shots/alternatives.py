@@ -31,11 +31,11 @@ from ..properties.camera_layer import pose_without_layer
 from ..properties.scene_checks import check_scene
 from ..properties.shot import CamOnShot
 from ..properties.stored_report import PinPose, StoredAlternative, pack, stored_alternatives
-from ..scene.camera import check_camera
 from ..scene.viewport import Viewpoint
 from . import settings
 from .cameras import camera_for, existing_camera
 from .directions import Directions, directions_for
+from .rigs.rig import rig_of
 from .sequence import errors_named, solve_one
 from .snapshot import Purpose, take_snapshot
 from .stored.pins import swap_alternative
@@ -50,9 +50,11 @@ def offer_alternatives(shot: CamOnShot, view_layer: ViewLayer) -> Work[list[Stor
     check_scene(scene_of(shot))
     with transaction() as changes, errors_named(shot), camera_for(shot, None) as camera:
         settings.check_settings(shot)
-        check_camera(camera, scene_of(shot), use_focus=False, use_lens=False)
+        rig, motion = rig_of(camera, scene_of(shot)), MOTIONS[shot.motion]
+        if shot.use_rough_move or motion.is_walk or motion.has_leader:
+            raise CamOnError("Its path is given, so it has no alternatives. Use Free motion, without Keep My Move.")
         yield from portion(Timing(view_layer, changes).settle(shot), 0, 0.02)
-        directions = yield from portion(directions_for(shot, camera, view_layer, None), 0.02, 0.03)
+        directions = yield from portion(directions_for(shot, rig, view_layer, None), 0.02, 0.03)
         if MOTIONS[shot.motion].stays_in_place and any(pin.strict for pin in directions.pins):
             raise CamOnError("A pin or its opening already fixes this camera. Remove that to have a choice.")
         directions = replace(directions, pins=())

@@ -11,7 +11,7 @@ from ...core.progress import Work
 from ...geometry.arrays import Floats
 from ...geometry.rotations import nearest_rotation
 from ...shots.editing.continuity import reverse_pose, side_of_line
-from ...shots.model import CutRule, Pin
+from ...shots.model import CameraCurve, CutRule, Pin, RoughMove
 from ...shots.motions import MOTIONS
 from ...shots.report import frames_label
 from ..data.keys.keyframes import Span
@@ -23,6 +23,9 @@ from ..properties.shot_queries import frame_range, is_shot_ready, shot_before
 from ..properties.stored_report import stored_report
 from ..scene.characters.subject_track import Body, SubjectSource
 from ..scene.quick_read import read_quickly
+from .rigs.probing import Prober
+from .rigs.reading import read_move
+from .rigs.rig import Rig
 from .stored.holds import holds_in
 
 LOOSE_PIN_GAP = 15  # frames that an alternative's pins keep from the artist's
@@ -40,21 +43,27 @@ class Directions:
     lets_enter: bool = False
     lets_leave: bool = False
     inherited: tuple[Pin, ...] = ()  # the pins that come from the opening and the joins
+    rough: RoughMove | None = None  # the move to keep
+    leader: RoughMove | None = None  # that of the camera to go with
+    rail: CameraCurve | None = None  # the path that the camera's rig keeps it on
 
 
-def directions_for(
-    shot: CamOnShot, camera: Object, view_layer: ViewLayer, part: tuple[int, int] | None
-) -> Work[Directions]:
+def directions_for(shot: CamOnShot, rig: Rig, view_layer: ViewLayer, part: tuple[int, int] | None) -> Work[Directions]:
     first, last = whole = frame_range(shot)
-    span, joins = Span(first, last), []
-    if covering := shot if part else _covering(shot, camera):
+    span = Span(first, last)
+    if covering := shot if part else _covering(shot, rig.camera):
         span = _joined_span(covering, *(part or whole))
-        joins = yield from _join_pins(camera, view_layer, span)
+    elif shot.use_rough_move and shot.from_arguments:  # the artist's move goes on beyond these frames
+        span = Span(first, last, first > scene_of(shot).frame_start, last < scene_of(shot).frame_end)
+    joins = yield from _join_pins(rig, view_layer, span)
     directions = Directions(span)
     if span.first == first and not shot.from_arguments:
         directions = yield from _opening(shot, view_layer, span)
     elif shot.opening != "CUT":
         directions = replace(directions, zoom=(yield from _opening(shot, view_layer, Span(first, last))).zoom)
+    if MOTIONS[shot.motion].has_leader:
+        track, _ = yield from Prober(present(shot.leader), view_layer, span.frames).play(lambda _: [])
+        directions = replace(directions, leader=RoughMove(track.poses()))
     return with_own_directions(shot, replace(directions, inherited=(*directions.pins, *joins)))
 
 
@@ -124,13 +133,13 @@ def _joined_span(covering: CamOnShot, first: int, last: int) -> Span:
     )
 
 
-def _join_pins(camera: Object, view_layer: ViewLayer, span: Span) -> Work[list[Pin]]:
+def _join_pins(rig: Rig, view_layer: ViewLayer, span: Span) -> Work[list[Pin]]:
     """Pin the present camera on two frames at each joined end, which fixes its speed as well as its place."""
     frames = [span.first, span.first + 1] if span.joins_before else []
     frames += [span.last - 1, span.last] if span.joins_after else []
     if not frames:
         return []
-    eyes, rotations = (yield from read_quickly(view_layer, frames, cameras=[camera])).cameras[0].poses()
+    eyes, rotations = (yield from read_move(rig, view_layer, frames))[0]
     poses = zip(frames, eyes, rotations, strict=True)
     return [Pin(frame - span.first, eye, rotation, f"the join at frame {frame}") for frame, eye, rotation in poses]
 

@@ -21,7 +21,12 @@ OUTPUT = ("resolution_x", "resolution_y", "pixel_aspect_x", "pixel_aspect_y", "f
 INCIDENTAL = {"name", "result", "locked", "part_start", "part_end", "source", "camera", "format_version", "kind_name"}
 # And these change nothing that is read of the scene.
 WITHOUT_READING = {
-    *(name for goal in GOALS.values() for name in (goal.switch, *goal.wanted, f"{goal.name}_weight")),
+    *(
+        name
+        for goal in GOALS.values()
+        if not goal.of_move
+        for name in (goal.switch, *goal.wanted, f"{goal.name}_weight")
+    ),
     *("weight", "may_mirror", "lens", "lens_min", "lens_max", "use_focus", "pins", "holds", "let_enter", "let_leave"),
     *("motion", "orbit_angle", "smoothness", "seed", "follow"),
     *(
@@ -56,7 +61,9 @@ def reading_digest(shot: CamOnShot, view_layer: ViewLayer) -> str:
     counts = len(scene.objects), len(view_layer.objects)
     mount = digest.describe_part(camera, ("matrix_parent_inverse", "parent_bone", "delta_location"))
     lens = () if shot_queries.sets_lens(shot) else digest.animation(camera_data(camera), prefix="lens")
-    return hash_of([names, of_scene, counts, mount, *lens, MOTIONS[shot.motion].uses_curve, *_settings(shot, digest)])
+    motion = MOTIONS[shot.motion]
+    kinds = camera_data(camera).type, motion.uses_curve, motion.has_leader, motion.is_walk
+    return hash_of([names, of_scene, counts, mount, *lens, kinds, *_settings(shot, digest)])
 
 
 def _digest(shot: CamOnShot, left_out: set[str]) -> VisibleDigest:

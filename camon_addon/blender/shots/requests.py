@@ -42,23 +42,33 @@ class ShotRequest:
     motion: str | None = None
     preset: str | None = None
     front: str | None = None
+    keep_move: bool = False
+    on_copy: bool = False
 
 
 def solve_stored(
-    shot: CamOnShot, view_layer: ViewLayer, part: tuple[int, int] | None = None, is_warm: bool = False
+    shot: CamOnShot,
+    view_layer: ViewLayer,
+    part: tuple[int, int] | None = None,
+    is_warm: bool = False,
+    on_copy: bool = False,
 ) -> Work[Report]:
     if part and is_warm:
         raise CamOnError("A warm solve is of the whole shot. Leave out the frames, or solve without `warm`.")
-    return (yield from solve_one(shot, view_layer, part, is_warm))
+    return (yield from solve_one(shot, view_layer, part, is_warm, on_copy))
 
 
-def solve_with_subjects(shot: CamOnShot, view_layer: ViewLayer, subjects: Sequence[Object]) -> Work[Report]:
-    """Fill a stored shot that has no subjects yet, and solve it."""
+def solve_with_subjects(
+    shot: CamOnShot, view_layer: ViewLayer, subjects: Sequence[Object], keep_move: bool = False, on_copy: bool = False
+) -> Work[Report]:
+    """Solve a stored shot. If it has no subjects yet, it gets these."""
     with transaction() as changes:
-        changes.keep(shot, "use_group", "active_subject")
-        changes.on_failure(scene_of(shot), shot.subjects.clear)
-        shot_list.add_subjects(shot, subjects)
-        return (yield from solve_stored(shot, view_layer))
+        changes.keep(shot)
+        if not shot.subjects:
+            shot_list.add_subjects(shot, subjects)
+        if keep_move and not shot.use_rough_move:
+            shot_list.keep_move(shot)
+        return (yield from solve_stored(shot, view_layer, on_copy=on_copy))
 
 
 def solve_with_lens(shot: CamOnShot, view_layer: ViewLayer, lens: float) -> Work[Report]:
@@ -72,7 +82,7 @@ def solve_request(scene: Scene, view_layer: ViewLayer, request: ShotRequest, rep
     """Store a new shot and solve it. It replaces earlier replaceable shots of the same camera and range."""
     with new_shot(scene, request) as shot:
         shot.from_arguments = replaceable
-        report = yield from solve_stored(shot, view_layer)
+        report = yield from solve_stored(shot, view_layer, on_copy=request.on_copy)
     same = (shot.camera, shot_queries.frame_range(shot))
     stored = scene_settings(scene).shots
     for index in reversed(range(len(stored) - 1)):
@@ -104,9 +114,10 @@ def set_search(shot: CamOnShot, solver: str | None, seed: int | None) -> None:
 
 
 def _one_of(kind: str, name: str, identifiers: Iterable[str]) -> str:
-    if name.upper() not in identifiers:
-        raise CamOnError(f"There is no {kind} {name!r}. Choose one of: {', '.join(identifiers).lower()}.")
-    return name.upper()
+    if (identifier := name.upper().replace("-", "_")) not in identifiers:
+        known = ", ".join(identifiers).lower().replace("_", "-")
+        raise CamOnError(f"There is no {kind} {name!r}. Choose one of: {known}.")
+    return identifier
 
 
 def _fill(shot: CamOnShot, request: ShotRequest) -> None:
@@ -118,11 +129,13 @@ def _fill(shot: CamOnShot, request: ShotRequest) -> None:
     for target in request.subjects:
         shot_list.add_subject(shot, *_find(scene_of(shot), target))
     shot.active_subject = 0
+    if request.keep_move:
+        shot_list.keep_move(shot)
     if request.preset is not None:
         apply_preset(shot, find_preset(request.preset))
-        if request.motion is None and len(motions := SOLVERS[shot.solver].motions) == 1:
+        if request.motion is None and (len(motions := SOLVERS[shot.solver].motions) == 1 or request.keep_move):
             shot.motion = motions[0]  # the solver leaves no choice, whatever the preset asks for
-    elif len(shot.subjects) > 1 and request.size is None:
+    elif len(shot.subjects) > 1 and request.size is None and not request.keep_move:
         shot_list.frame_as_group(shot)
     if request.motion is not None:
         shot.motion = _one_of("motion", request.motion, MOTIONS)

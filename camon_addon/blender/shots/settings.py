@@ -33,18 +33,20 @@ def check_settings(shot: CamOnShot) -> None:
     if not shot.subjects:
         raise CamOnError("It has no subject. Select the character to film, and add it to the shot.")
     if shot.motion not in solver.motions:
-        motion = shot.motion.title()
+        motion = MOTIONS[shot.motion].label
         raise CamOnError(f"The {solver.label} solver cannot do {motion} motion. Use Free, or the Hybrid solver.")
     for feature, is_used, is_supported in (
         ("pins", len(shot.pins) > 0, solver.takes_pins),
         ("holds", len(shot.holds) > 0, solver.takes_pins),
         ("Let Enter", shot.let_enter, solver.takes_pins),
         ("Let Leave", shot.let_leave, solver.takes_pins),
+        ("Keep My Move", shot.use_rough_move, solver.takes_pins),
         ("zoom", shot.use_zoom, solver.zooms),
         ("an opening but a cut", shot.opening != "CUT", solver.takes_pins),
     ):
         if is_used and not is_supported:
             raise CamOnError(f"The {solver.label} solver cannot do {feature}. Use the Hybrid solver, or go without.")
+    _check_given_move(shot)
     for hold in shot.holds:
         if hold.frame_end < hold.frame_start:
             raise CamOnError(
@@ -57,6 +59,22 @@ def check_settings(shot: CamOnShot) -> None:
         raise CamOnError("The camera's lowest height is above its highest. Change one of them under Limits.")
     if shot.use_zoom and shot.lens_min > shot.lens_max:
         raise CamOnError("The widest lens is longer than the longest. Swap them.")
+
+
+def _check_given_move(shot: CamOnShot) -> None:
+    """Check the shots whose timing is not the solver's to choose."""
+    motion = MOTIONS[shot.motion]
+    if motion.has_leader and shot.leader in (None, shot.camera):
+        raise CamOnError("With a Camera needs another camera to go with. Pick one under Camera and Motion.")
+    if motion.is_walk and len(shot.subjects) < 2:
+        raise CamOnError("A walk-through needs two stops or more. Add the places to visit as subjects, in order.")
+    if shot.use_rough_move and not motion.is_free:
+        raise CamOnError(f"Keep My Move cannot do {motion.label} motion. Set Motion to Free, or switch it off.")
+    if shot.use_rough_move or motion.is_walk:
+        for feature, is_used in (("holds", shot.holds or shot.let_enter or shot.let_leave), ("zoom", shot.use_zoom)):
+            if is_used:
+                name = "Keep My Move" if shot.use_rough_move else "A walk-through"
+                raise CamOnError(f"{name} cannot do {feature}. Remove that under Camera and Motion.")
 
 
 def subject_values(subject: CamOnSubject, read: Reader = getattr) -> Records:
@@ -152,6 +170,8 @@ def motion_of(shot: CamOnShot, rail: CameraCurve | None = None, focal: float | N
         kind=kind,
         orbit_angle=shot.orbit_angle if "orbit_angle" in kind.properties else 0.0,
         rail=rail,
+        eye_height=shot.eye_height,
+        dwell=shot.dwell,
         zoom_range=(math.log(shot.lens_min / zooms), math.log(shot.lens_max / zooms)) if zooms else None,
     )
 

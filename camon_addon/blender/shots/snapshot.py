@@ -16,6 +16,7 @@ from ...geometry.rays.tree_cache import Trees
 from ...geometry.rays.world import World
 from ...shots.framing_guide import Guide, make_guide
 from ...shots.goals import SHOT_GOALS, SUBJECT_GOALS
+from ...shots.lens_fitting import asks_for_size, fitting_factor, with_fitting_scale
 from ...shots.model import CameraCurve, Fence, Limits, Motion, Shot, Subject
 from ...shots.motions import MOTIONS
 from ...shots.reach import reach_boxes
@@ -41,6 +42,8 @@ from . import settings
 from .directions import Directions
 from .guides import placed_volume, rail_points, volume_mesh
 
+TRIAL_LENS = 35.0  # millimetres
+
 
 class Purpose(Enum):
     """What a snapshot is taken for, which decides what is read."""
@@ -60,7 +63,7 @@ class Snapshot:
     obstacles: list[Obstacle]
     trees: Trees
     camera: CameraTrack
-    focal_length: float | None  # of `shot.lens`, where it is not the camera's own
+    lens_setting: float | None  # the focal length or orthographic scale of `shot.lens`, unless it is the camera's own
     reach: Floats  # the boxes within which the scenery was read
 
     def shot_scene(self) -> ShotScene:
@@ -78,7 +81,7 @@ def take_snapshot(
 ) -> Work[Snapshot]:
     scene = scene_of(stored)
     directions = directions or Directions(Span(*frame_range(stored)))
-    frames = range(directions.span.first, directions.span.last + 1)
+    frames = directions.span.frames
     sources, guides = [SubjectSource.of(subject) for subject in stored.subjects], _Guides(stored, view_layer)
     limits.SUBJECTS.check("The shot", len(sources))
     limits.SUBJECT_FRAMES.check("The shot", len(sources) * len(frames))
@@ -138,13 +141,15 @@ def shot_with_settings(
     directions: Directions,
     keeps_lens: bool = False,
 ) -> tuple[Shot, float | None]:
-    """Join what was read of the scene with the stored settings. Also returns the focal length, if the shot sets one."""
-    focal = None if keeps_lens else _focal_length(stored, track, directions)
+    """Join what was read of the scene with the stored settings. Also returns the `Snapshot.lens_setting`."""
+    is_orthographic = read.lens.parallel_depth is not None
+    focal = None if keeps_lens or is_orthographic else _focal_length(stored, track, directions)
+    motion = replace(settings.motion_of(stored, directions.rail or read.motion.rail, focal), leader=directions.leader)
     shot = replace(
         read,
         subjects=_with_goals(read.subjects, subject_rows),
         lens=replace(read.lens, zoom=track.lens(focal).zoom),
-        motion=settings.motion_of(stored, read.motion.rail, focal),
+        motion=replace(motion, kind=MOTIONS["CURVE"]) if directions.rail else motion,
         seed=stored.seed,
         follow=settings.follow_rules(stored, shot_rows),
         goals=settings.goal_values(shot_rows, SHOT_GOALS),
@@ -156,9 +161,30 @@ def shot_with_settings(
         lets_leave=directions.lets_leave,
         may_mirror=stored.may_mirror,
         longest_on_front=stored.static_pick == "LONGEST",
-        focal_length=(focal or track.frames[0].focal_length) if stored.use_zoom or stored.opening == "CUT" else None,
+        focal_length=(focal or track.frames[0].lens_setting) if stored.use_zoom or stored.opening == "CUT" else None,
+        rough=directions.rough,
     )
+    if is_orthographic:
+        shot = replace(shot, focal_length=None)
+        return (shot, None) if keeps_lens or not asks_for_size(shot) else _with_fitting_scale(shot, track)
+    if directions.leader and not (focal or keeps_lens) and asks_for_size(shot):
+        return _with_fitting_lens(shot, track, directions.leader.poses.eyes)
     return shot, focal
+
+
+def _with_fitting_scale(shot: Shot, track: CameraTrack) -> tuple[Shot, float]:
+    shot = with_fitting_scale(replace(shot, lens=replace(shot.lens, zoom=track.lens(1.0).zoom)))
+    return shot, float(track.frames[0].lens_setting * track.lens().magnification[0] / shot.lens.magnification[0])
+
+
+def _with_fitting_lens(shot: Shot, track: CameraTrack, eyes: Floats) -> tuple[Shot, float]:
+    def with_lens(focal: float) -> Shot:
+        return replace(shot, lens=replace(shot.lens, zoom=track.lens(focal).zoom), focal_length=None)
+
+    focal = TRIAL_LENS
+    for _ in range(2):  # a body's own depth makes the distance not quite proportional to the lens
+        focal = round(max(1.0, focal * fitting_factor(with_lens(focal), eyes)), 1)
+    return with_lens(focal), focal
 
 
 def _read_settings(

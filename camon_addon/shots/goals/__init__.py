@@ -19,6 +19,7 @@ class GoalKind:
     options: tuple[str, ...] = ()  # more properties for its panel
     on_shot: bool = False  # its properties are on the shot, and not on each subject
     of_picture: bool = False  # it is on in new shots, presets leave it alone, and the other goals outrank it
+    of_move: bool = False  # it is about the whole move: presets leave it alone, and its panel is Camera and Motion
     starts_open: bool = False  # its panel
     has_grid: bool = False  # its panel offers the thirds of the frame to click on
 
@@ -45,6 +46,7 @@ _TABLE = (
     GoalKind("background", "Clean Background", "background:CleanBackground", on_shot=True, of_picture=True),
     GoalKind("face", "Face", "face:Face", on_shot=True, of_picture=True),
     GoalKind("room", "Head and Looking Room", "room:HeadAndLookingRoom", on_shot=True, of_picture=True),
+    GoalKind("rough_move", "Keep My Move", "rough_move:KeepRoughMove", on_shot=True, of_move=True),
 )
 GOALS = {kind.name: kind for kind in _TABLE}
 SUBJECT_GOALS = [kind for kind in _TABLE if not kind.on_shot]

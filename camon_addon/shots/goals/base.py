@@ -8,7 +8,7 @@ import numpy as np
 from ...geometry.arrays import Floats, Ints
 from ..framing_guide import Guide
 from ..model import Shot
-from ..report import GROUP, PICTURE
+from ..report import GROUP, MOVE, PICTURE
 from ..review.take import Take
 from ..scene import CameraBatch
 from . import GoalKind
@@ -30,7 +30,9 @@ class Goal(ABC):
     def __init__(self, kind: GoalKind, shot: Shot, guide: Guide, index: int) -> None:
         self.kind, self.shot, self.guide, self.index, self.subject = kind, shot, guide, index, shot.subjects[index]
         values = (shot if kind.on_shot else self.subject).goals[kind.name]
-        self.owner = PICTURE if kind.of_picture else GROUP if kind.on_shot else self.subject.name
+        self.owner = (
+            PICTURE if kind.of_picture else MOVE if kind.of_move else GROUP if kind.on_shot else self.subject.name
+        )
         self.wanted = values.wanted
         self.weight = values.weight if kind.on_shot else self.subject.importance(kind.name)
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...geometry.arrays import TINY, Floats, Ints, unit
+from ...geometry.arrays import TINY, Floats, Ints, length, unit
 from ..review.take import Take
 from ..scene import CameraBatch
 from . import PICTURE_GOALS
@@ -36,6 +36,9 @@ class SizeInFrame(Goal):
         frames = cameras.frames
         error = size_error(*cameras.bounds[self.index], self.subject.wanted_size[frames, None])
         yield SIZE * self._pull[frames], error
+        if self.shot.lens.parallel_depth and not self.shot.rough:  # or nothing would decide the distance
+            distances = length(cameras.eyes - self.guide.centre[frames, None]) + TINY
+            yield SIZE * self.guide.masses[self.index, frames], np.log(distances / self.guide.distance[frames, None])
         yield self._exactness[frames], soften(error, EXACT_WITHIN)
 
     @cached_property
@@ -48,7 +51,8 @@ class SizeInFrame(Goal):
     @cached_property
     def _pull(self) -> Floats:
         all_sizes = self.shot.goals["group"].weight + sum(subject.importance("size") for subject in self.shot.subjects)
-        return np.maximum(self.weight, self.guide.masses[self.index] * (0.1 - all_sizes))
+        faint = 0 if self.shot.rough else self.guide.masses[self.index] * (0.1 - all_sizes)
+        return np.maximum(self.weight, faint)
 
     def why_weak(self, take: Take, frames: Ints) -> str:
         ratio, centre = (take.measured[self] / self.wanted)[frames], self.subject.centre[frames]

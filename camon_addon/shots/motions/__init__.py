@@ -27,6 +27,14 @@ class MotionKind:
     def uses_curve(self) -> bool:
         return "curve" in self.properties
 
+    @property
+    def has_leader(self) -> bool:
+        return "leader" in self.properties
+
+    @property
+    def is_walk(self) -> bool:
+        return "dwell" in self.properties
+
     def plan(self, scene: "ShotScene") -> "Work[Route]":
         return resolve_name(f"{__package__}.{self.code}")(scene)
 
@@ -39,5 +47,19 @@ _TABLE = (
     MotionKind("DOLLY", "Dolly", "Move along a straight line", "dolly:plan"),
     MotionKind("ORBIT", "Orbit", "Circle the subjects at one distance", "orbit:plan", ("orbit_angle",)),
     MotionKind("CURVE", "Along a Curve", "Ride on a curve object", "along_curve:plan", ("curve", "end_to_end")),
+    MotionKind(
+        "WALK_THROUGH",
+        "Walk-Through",
+        "Visit the subjects in order, on foot and through the doors, and dwell on each",
+        "",  # `floors/walk_through.py` lays it out before the solve, as a rough move
+        ("eye_height", "dwell"),
+    ),
+    MotionKind(
+        "WITH_CAMERA",
+        "With a Camera",
+        "Go where another camera goes, and frame afresh",
+        "with_camera:plan",
+        ("leader",),
+    ),
 )
 MOTIONS = {kind.name: kind for kind in _TABLE}

@@ -41,8 +41,10 @@ class Take:
             return "giving way to a pin"
         if guide.stillness.on_frames(guide.stillness.held)[frames].mean() > 0.5:
             return "during a Hold"
+        if shot.rough:
+            return "keeping to the rough move"
         if not shot.motion.kind.is_free:
-            return f"as far as {shot.motion.kind.name.title()} motion allows"
+            return f"as far as {shot.motion.kind.label} motion allows"
         if (self.scene.confines.violation(frames, self.eyes[frames, None]) > -0.5 * guide.clearance).mean() > 0.5:
             return "held back by the camera's limits"
         earlier = (frames - 1).clip(min=0)

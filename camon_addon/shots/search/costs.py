@@ -42,6 +42,8 @@ def framing_residuals(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats
 def _default_errors(cameras: CameraBatch) -> Iterator[Residual]:
     """Yield the framing that holds where no goal decides: the subjects centred with lead room, seen from eye level."""
     shot, guide, frames, eyes = cameras.scene.shot, cameras.scene.guide, cameras.frames, cameras.eyes
+    if shot.rough:  # which decides both
+        return
     middle, placed = np.zeros((*eyes.shape[:2], 2)), np.zeros(len(frames))
     for subject, mass, place in zip(shot.subjects, guide.masses, cameras.damped_places, strict=True):
         middle += mass[frames, None, None] * place

@@ -21,6 +21,7 @@ class Fixed(NamedTuple):
 
     frozen: Bools  # (samples, values): it stays as it is
     still: Bools  # (samples - 1, values): it is the same at the next sample
+    rough: Floats | None = None  # (samples, values): poses from which it should differ smoothly, however they move
 
     def levelled(self, poses: Floats) -> Floats:
         """Give all samples of each hold one value: that of a frozen sample, or else their mean."""

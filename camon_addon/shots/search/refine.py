@@ -20,6 +20,7 @@ from .holds import Fixed, HoldPictures
 from .smoothness import Smoothness
 from .surroundings import RayErrorProfile, Walls
 
+SAMPLES_A_SECOND = 8
 PROBE_STEPS = (0.07, 0.06, 0.05, 0.04, 0.04, 0.03, 0.03, 0.03, 0.03, 0.03)  # of the distance, by round
 BRIEF_STEPS = (0.04,)
 PICTURE_ROUNDS = (0, 2)  # the picture takes many rays, so it is probed in these rounds only,
@@ -34,6 +35,12 @@ ANCHOR_GROWTH = 1.5
 UNPROBED = 10.0  # for straying beyond the probes
 DAMPING = 0.1
 FROZEN = 1e13
+
+
+def samples_among(scene: ShotScene, frames: Ints, needed: Ints) -> Ints:
+    """Return the frames to refine, between which a spline will do."""
+    step = max(1, int(scene.shot.fps / (SAMPLES_A_SECOND * scene.guide.pace) + 0.25))
+    return np.unique(np.concatenate([frames[::step], frames[-1:], needed]))
 
 
 def refine(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, fixed: Fixed, is_brief: bool) -> Work[Floats]:
@@ -80,6 +87,8 @@ class _Descent:
         self._holds = HoldPictures(scene, frames, eyes, fixed)
         self.origin, self.scale = eyes.mean(axis=0), scene.guide.scale
         self._smoothness = Smoothness(scene, frames, self.scale, self.scale / scene.guide.stride[frames], fixed)
+        rough = fixed.rough
+        self._rough = 0.0 if rough is None else np.hstack([(rough[:, :3] - self.origin) / self.scale, rough[:, 3:]])
         self._picture: RayErrorProfile | None = None
         self._walls: Walls | None = None
         self._fences: deque[Walls] = deque(maxlen=2 * (STEPS_A_ROUND + 1))
@@ -112,16 +121,16 @@ class _Descent:
     def tighten(self, states: Floats) -> bool:
         """Raise the penalties for the next round. Return True if the move is still too fast."""
         self._anchor *= ANCHOR_GROWTH
-        return self._smoothness.stiffen_if_over(states)
+        return self._smoothness.stiffen_if_over(states - self._rough)
 
     def step(self, states: Floats) -> Floats:
         nudge = 1e-5
         residuals, near = self._residuals(states[:, None] + nudge * np.eye(states.shape[1] + 1, states.shape[1], -1))
         here, jacobians = residuals[:, 0], (residuals[:, 1:] - residuals[:, :1]) / nudge
-        bands, gradient = self._smoothness.linearise(states)
+        bands, gradient = self._smoothness.linearise(states - self._rough)
         gradient = gradient + np.einsum("tvr,tr->tv", jacobians, here).ravel()
         _add_blocks(bands, jacobians @ jacobians.transpose(0, 2, 1))
-        before = self._smoothness.cost(states) + (here**2).sum()
+        before = self._smoothness.cost(states - self._rough) + (here**2).sum()
         self._curvature *= 0.5
         for attempt in range(6):
             damped = bands.copy()
@@ -130,7 +139,7 @@ class _Descent:
             move *= 0.3 ** max(0, attempt - 1) * ~self._frozen
             found = self._residuals((states + move)[:, None])[0][:, 0]
             self._learn_curvature(found**2 - (here + np.einsum("tv,tvr->tr", move, jacobians)) ** 2, move, near)
-            if self._smoothness.cost(states + move) + (found**2).sum() < before:
+            if self._smoothness.cost(states + move - self._rough) + (found**2).sum() < before:
                 self._learn_walls(states + move)
                 self._learn_fences(self.eyes(states + move))
                 return states + move

@@ -9,12 +9,13 @@ from ..model import Pin, Route, Trajectory
 from ..scene import ShotScene
 from ..search.holds import Fixed, still_aims, still_places
 from ..search.pins import aims_through
-from ..search.refine import refine
-
-SAMPLES_A_SECOND = 8
+from ..search.refine import refine, samples_among
+from .mending import mend
 
 
 def solve_hybrid(scene: ShotScene) -> Work[Trajectory]:
+    if scene.shot.rough:
+        return (yield from mend(scene, scene.shot.rough))
     route = yield from portion(scene.shot.motion.kind.plan(scene), 0, 0.55)
     return (yield from portion(finish_route(scene, route), 0.55, 1))
 
@@ -40,7 +41,7 @@ def _finish_take(scene: ShotScene, frames: Ints, route: Route, pins: list[Pin], 
     eyes, fixed_aim = route.eyes, route.fixed_aim
     stands = still_places(scene, frames, eyes) if route.stands is None else route.stands
     rests = still_aims(scene, frames, eyes, stands) if fixed_aim is None else stands
-    samples = _samples(scene, frames, np.union1d(pinned, frames[1:-1][np.diff(stands) | np.diff(rests)]))
+    samples = samples_among(scene, frames, np.union1d(pinned, frames[1:-1][np.diff(stands) | np.diff(rests)]))
     aims = np.unwrap(scene.aim(samples, eyes[samples, None])[:, 0], axis=0)
     frozen = np.zeros((len(samples), 3 + aims.shape[1]), dtype=bool)
     strict = [pin for pin in pins if pin.strict]
@@ -57,11 +58,6 @@ def _finish_take(scene: ShotScene, frames: Ints, route: Route, pins: list[Pin], 
     if len(samples) < len(frames):
         poses = _on_every_frame(samples, poses, fixed)
     return poses if is_free else np.hstack([eyes[frames], poses[:, 3:]])
-
-
-def _samples(scene: ShotScene, frames: Ints, needed: Ints) -> Ints:
-    step = max(1, int(scene.shot.fps / (SAMPLES_A_SECOND * scene.guide.pace) + 0.25))
-    return np.unique(np.concatenate([frames[::step], frames[-1:], needed]))
 
 
 def _on_every_frame(samples: Ints, poses: Floats, fixed: Fixed) -> Floats:

@@ -15,16 +15,19 @@ import bpy
 import numpy as np
 from bpy.types import Action, AnimData, FCurve, Keyframe, Object
 
+from ....geometry.rotations import wrap
 from ..deleted_data import exists, remove_blocks
 from ..narrowing import present
 from ..versions import FORMAT_VERSION
 from .animation import CameraBlock, active_curves, channelbag
+from .layers import noise_muted
 from .splicing import Seam, Window, key_samples, splice
 
 if TYPE_CHECKING:  # it needs scipy, and this module is imported when the add-on is enabled
     from ....geometry.curves import Keys
 
 Samples = dict[tuple[str, int], dict[float, float]]  # for each data path and index, values by time
+Indices = dict[str, list[int]]  # the array indices of the channels of keys, where they are not 0, 1, 2
 
 
 class _WrittenKeys(Protocol):
@@ -45,6 +48,10 @@ class Span(NamedTuple):
     joins_before: bool = False  # the new keys carry on the curve that leads into the range
     joins_after: bool = False
 
+    @property
+    def frames(self) -> range:
+        return range(self.first, self.last + 1)
+
 
 class KeyWriter:
     """Writes a transaction's keys to drafts: copies of the actions, which replace the originals on `commit`."""
@@ -54,13 +61,21 @@ class KeyWriter:
         self._drafts: dict[Action, Action] = {}  # by original; an object and its data may use two slots of one action
         self._own: set[Action] = set()
         self._displaced: set[Action] = set()  # originals with keys of the artist's that were overwritten
+        self.later: list[KeyWriter] = []  # writers whose drafts may be copies of these
 
     def write(
-        self, block: CameraBlock, keys_by_path: dict[str, Keys], window: Window, shown: Samples | None = None
+        self,
+        block: CameraBlock,
+        keys_by_path: dict[str, Keys],
+        window: Window,
+        shown: Samples | None = None,
+        indices: Indices | None = None,
+        keeps_spare: bool = False,
     ) -> str | None:
         """Replace the keys in a frame range. Returns the spare action's name if the artist's keys were in the way.
 
-        `shown` has what the NLA plays outside the range, which the curves then keep to.
+        `shown` has what the NLA plays outside the range, which the curves then keep to. With `keeps_spare`, the
+        artist's keys are kept even if none lies within the range.
         """
         animation = block.animation_data
         if animation is None:
@@ -70,8 +85,11 @@ class KeyWriter:
             self._start_draft(block, animation)
         action = present(animation.action)
         original = next((old for old, draft in self._drafts.items() if draft == action), None)
-        displaces = original is not None and _displaces_artists_keys(block, action, keys_by_path, window)
-        _write(block, action, keys_by_path, window, shown or {})
+        displaces = original is not None and _has_artists_keys(
+            block, action, keys_by_path, None if keeps_spare else window
+        )
+        with noise_muted(block, active_curves(block)):
+            _write(block, action, keys_by_path, window, shown or {}, indices or {})
         if original is None or not displaces:
             return None
         self._displaced.add(original)
@@ -80,6 +98,8 @@ class KeyWriter:
     def commit(self) -> None:
         for original, draft in self._drafts.items():
             _replace_action(original, draft, keep_spare=original in self._displaced)
+        for writer in self.later:
+            writer.commit()
 
     def _start_draft(self, block: CameraBlock, animation: AnimData) -> None:
         original, slot = animation.action, animation.action_slot
@@ -125,26 +145,28 @@ def _checksum(curve: FCurve, key: Keyframe) -> str:
     return f"{zlib.crc32(f'{curve.data_path}{curve.array_index}{key.interpolation}'.encode() + shape):08x}"
 
 
-def _displaces_artists_keys(block: CameraBlock, action: Action, keys_by_path: dict[str, Keys], window: Window) -> bool:
+def _has_artists_keys(block: CameraBlock, action: Action, keys_by_path: dict[str, Keys], within: Window | None) -> bool:
     ours = set(_record_of(action).written_keys.split())
     return any(
-        window.holds(key.co.x) and _checksum(curve, key) not in ours
+        (within is None or within.holds(key.co.x)) and _checksum(curve, key) not in ours
         for curve in active_curves(block)
         if curve.data_path in keys_by_path
         for key in curve.keyframe_points
     )
 
 
-def _write(block: CameraBlock, action: Action, keys_by_path: dict[str, Keys], window: Window, shown: Samples) -> None:
+def _write(
+    block: CameraBlock, action: Action, keys_by_path: dict[str, Keys], window: Window, shown: Samples, indices: Indices
+) -> None:
     record = _record_of(action)
     ours = set(record.written_keys.split())
     for path, keys in keys_by_path.items():
-        curves = [_ensure_curve(block, action, path, index) for index in range(keys.values.shape[1])]
+        curves = [_ensure_curve(block, action, path, index) for index in indices.get(path, range(keys.values.shape[1]))]
         before = [{key.co.x: _checksum(curve, key) for key in curve.keyframe_points} for curve in curves]
         for curve in curves if not window.is_open else ():
             _key_shown_values(block, curve, window, shown.get((path, curve.array_index), {}))
-        if path in ("rotation_euler", "rotation_quaternion"):
-            keys = _without_spin(curves, keys, window)
+        if path.endswith(("rotation_euler", "rotation_quaternion")):
+            keys = _without_spin(block, curves, keys, window)
         for channel, curve in enumerate(curves):
             foreign = {
                 time for time, checksum in before[channel].items() if not (checksum in ours or window.holds(time))
@@ -170,12 +192,13 @@ def _key_shown_values(block: CameraBlock, curve: FCurve, window: Window, shown: 
 def _ensure_curve(block: CameraBlock, action: Action, path: str, index: int) -> FCurve:
     curve = action.fcurve_ensure_for_datablock(block, path, index=index)
     if curve.group is None and isinstance(block, Object):
-        groups = present(channelbag(block.animation_data)).groups
-        curve.group = groups.get("Object Transforms") or groups.new("Object Transforms")
+        owner = block.path_resolve(path.partition('"]')[0] + '"]') if path.startswith("pose.") else None
+        groups, name = present(channelbag(block.animation_data)).groups, getattr(owner, "name", "Object Transforms")
+        curve.group = groups.get(name) or groups.new(name)
     return curve
 
 
-def _without_spin(curves: list[FCurve], keys: Keys, window: Window) -> Keys:
+def _without_spin(block: CameraBlock, curves: list[FCurve], keys: Keys, window: Window) -> Keys:
     """The same rotations, written so that the camera does not spin between them and the keys next to the range."""
     points = curves[0].keyframe_points
     has_earlier = bool(points) and points[0].co.x <= window.start
@@ -184,9 +207,15 @@ def _without_spin(curves: list[FCurve], keys: Keys, window: Window) -> Keys:
         return keys
     joins_only_after = window.after is Seam.JOIN and window.before is not Seam.JOIN
     uses_end = joins_only_after or (window.before is Seam.OPEN and not has_earlier)
-    own, frame = (keys.values[-1], window.last + 1) if uses_end else (keys.values[0], window.first - 1)
+    row, frame = (-1, window.last + 1) if uses_end else (0, window.first - 1)
     neighbour = np.array([curve.evaluate(window.clock.time(frame)) for curve in curves])
-    if curves[0].data_path == "rotation_euler":
-        return replace(keys, values=keys.values + 2 * np.pi * np.round((neighbour - own) / (2 * np.pi)))
-    sign = np.sign(own @ neighbour) or 1
-    return replace(keys, values=sign * keys.values, slopes=sign * keys.slopes)
+    if (path := curves[0].data_path).endswith("rotation_quaternion"):
+        return keys.scaled(np.sign(keys.values[row] @ neighbour) or 1)
+    options = [keys]
+    if len(curves) == 3:  # the same rotation has a second set of angles
+        flip = np.where(np.array(list("XYZ")) == block.path_resolve(path.replace("_euler", "_mode"))[1], -1, 1)
+        options.append(replace(keys, values=flip * keys.values + np.pi, slopes=flip * keys.slopes))
+    nearest = min(options, key=lambda each: np.abs(wrap(neighbour - each.values[row])).sum())
+    return replace(
+        nearest, values=nearest.values + 2 * np.pi * np.round((neighbour - nearest.values[row]) / (2 * np.pi))
+    )

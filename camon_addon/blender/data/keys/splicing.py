@@ -56,6 +56,11 @@ class Window(NamedTuple):
         """The time at which the old curve resumes."""
         return self.clock.time(self.last + (1 if self.after is Seam.JOIN else 0.5))
 
+    def part(self, first: int, last: int) -> Window:
+        """The window of some frames, which count from the first. It joins the frames of this one beside it."""
+        before, after = Seam.JOIN if first else self.before, Seam.JOIN if self.first + last < self.last else self.after
+        return Window(self.clock, self.first + first, self.first + last, before, after)
+
     def holds(self, time: float) -> bool:
         return self.start < time < self.end or (time == self.start and self.before is not Seam.JOIN)
 

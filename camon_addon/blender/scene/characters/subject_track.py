@@ -20,6 +20,7 @@ from ..surfaces import Surface
 from .facing import Facing
 from .head_tracks import HeadTracks
 from .heads import HeadFinder
+from .markers import MarkerBody, is_marker
 from .skinning import BoneRegion
 
 BATCH_FRAMES, BATCH_VERTICES = 32, 2_000_000
@@ -53,6 +54,7 @@ class Body(NamedTuple):
     anchor: Floats | None
     front_note: str
     head: Head | None
+    is_marker: bool
 
 
 class SubjectTrack:
@@ -68,6 +70,7 @@ class SubjectTrack:
         self.members = with_attached(roots, scene.objects)
         self._rig = main_rig(self.members, bone)
         self._region = self._bone_region(target, bone, scene) if bone else None
+        self._marker = MarkerBody(roots, self.members, bone) if is_marker(self.members) else None
         self.facing = Facing(_root(roots), self._rig, bone, source.forward)
         self._head = HeadFinder(self._rig, self.members) if source.part != "WHOLE" or source.needs_eyes else None
         self._first_parts: set[str] = set()
@@ -103,6 +106,7 @@ class SubjectTrack:
         return np.ones(len(mesh.triangles), dtype=bool)
 
     def record(self, depsgraph: Depsgraph, parts: list[PlacedMesh]) -> None:
+        parts = self._marker.parts(depsgraph) if self._marker else parts
         layout = [(len(part.mesh.vertices), len(part.mesh.triangles)) for part in parts]
         if parts and layout != self._layout:
             self._sample_waiting()
@@ -152,7 +156,7 @@ class SubjectTrack:
         anchor = _joined([each.eyes for each in sampled], rows) if self._source.needs_eyes else None
         axes, front_note = self.facing.finish(self._source.name)
         head = self._own_head(-axes[held, :, 1], present, _joined([each.crown for each in sampled], rows))
-        return Body(points, outline, axes[held], present, anchor, front_note, head)
+        return Body(points, outline, axes[held], present, anchor, front_note, head, self._marker is not None)
 
     def _own_head(self, front: Floats, present: Bools, crown: Floats | None) -> Head | None:
         name, tracks = self._source.name, list(self.heads.tracks.values())

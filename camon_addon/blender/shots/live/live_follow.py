@@ -13,13 +13,14 @@ from ....shots.goals import SUBJECT_GOALS
 from ....shots.solvers.follow.camera import FollowCamera
 from ....shots.solvers.follow.solver import SubjectSighting, constraints_of, settings_of, target_of
 from ...data.matrices import to_array
-from ...data.narrowing import present
+from ...data.narrowing import camera_data, present
 from ...data.property_values import put_back, values_of
 from ...properties import shot_queries
 from ...properties.access import scene_of
 from ...properties.shot import CamOnShot
 from ...properties.subject import CamOnSubject
-from ...scene.camera import CameraTrack, check_camera, rotation_path
+from ...scene.camera import CameraTrack
+from ...scene.camera_channels import rotation_path
 from ...scene.characters.carried_props import CarriedProps
 from ...scene.characters.subject_track import SubjectSource, SubjectTrack
 from ...scene.materials.faces import FaceOpacities
@@ -28,6 +29,7 @@ from ...scene.ray_hits import RayHit, hits_along, surface_hits
 from ...scene.surfaces import MeshReader, Surface, may_instance, rendered_surfaces, surface_of
 from .. import settings
 from ..cameras import existing_camera
+from ..rigs.rig import rig_of
 
 
 class _LiveSubject:
@@ -81,7 +83,10 @@ class LiveFollow:
         if (camera := existing_camera(shot)) is None:
             raise CamOnError("The shot has no camera to move yet. Pick one, or solve the shot once.")
         self.camera = camera
-        check_camera(camera, scene, use_focus=False, use_lens=False)
+        if not rig_of(camera, scene).is_plain or camera_data(camera).type != "PERSP":
+            raise CamOnError(
+                f"Follow Live needs a perspective camera without a rig, unlike {camera.name!r}. Pick another."
+            )
         self._subjects = [_LiveSubject(subject, depsgraph) for subject in shot.subjects]
         self._targets = [shot_queries.subject_target(subject) for subject in shot.subjects]
         self._subject_parts = set().union(*(subject.parts for subject in self._subjects))

@@ -8,13 +8,14 @@ from bpy.types import ViewLayer
 from ....core.progress import Progress, Work, drain
 from ....geometry.arrays import Floats
 from ....geometry.rotations import to_channels
-from ....shots.channels import Mount
 from ....shots.editing.mirroring import better_side
 from ....shots.framing_guide import make_guide
 from ....shots.motions import MOTIONS
 from ....shots.one_frame import best_pose, scene_on
 from ....shots.reach import is_within
 from ....shots.report import Report
+from ....shots.rigging.joints import Mount, own_channels
+from ....shots.rigging.keys import Linkage
 from ....shots.scene import ShotScene
 from ....shots.solve import Solution, solve
 from ...data.keys.keyframes import Span
@@ -22,13 +23,13 @@ from ...data.narrowing import camera_data, present
 from ...data.transaction import transaction
 from ...properties.access import scene_of
 from ...properties.shot import CamOnShot
-from ...properties.shot_queries import sets_lens
 from ...properties.stored_report import stored_report
-from ...scene.camera import check_camera, rotation_path
+from ...scene.camera_channels import rotation_path
 from .. import settings
-from ..camera_keys import window_for
 from ..directions import Directions, with_own_directions
 from ..fingerprint import fingerprint
+from ..rigs.rig import rig_for
+from ..rigs.writing import ShotWriter, window_for
 from ..snapshot import shot_with_settings
 from ..solve_shot import store_report, write_keys
 from . import kept_scene
@@ -41,9 +42,8 @@ class WarmSolve:
     def __init__(self, shot: CamOnShot, kept: KeptScene) -> None:
         scene, camera, snapshot = scene_of(shot), present(shot.camera), kept.snapshot
         settings.check_settings(shot)
-        check_camera(camera, scene, shot.use_focus, sets_lens(shot))
         directions = with_own_directions(shot, kept.directions)
-        rows = settings.keyed_values(shot, range(directions.span.first, directions.span.last + 1))
+        rows = settings.keyed_values(shot, directions.span.frames)
         self._shot, self._focal_length = shot_with_settings(snapshot.shot, snapshot.camera, shot, *rows, directions)
         self._window = window_for(scene, shot, camera, directions.span, is_new_camera=False)
         snapshot.camera.camera = camera  # undo may have replaced it
@@ -56,14 +56,16 @@ class WarmSolve:
         scene = self._kept.scene.with_shot(self._shot)
         if not is_within(self._kept.snapshot.reach, scene.shot, scene.guide):
             return False
-        self.solution = yield from solve(scene, self._mount, self._earlier)
+        self.solution = yield from solve(scene, Linkage(own_channels(self._mount)), self._earlier)
         yield Progress(1, "Keying")
         return True
 
     def write(self, shot: CamOnShot, view_layer: ViewLayer) -> Report:
-        solution, camera = present(self.solution), present(shot.camera)
+        solution, rig = present(self.solution), rig_for(shot, present(shot.camera))
         with transaction() as changes:
-            writing = write_keys(shot, camera, view_layer, changes, self._window, solution, self._focal_length)
+            writing = write_keys(
+                shot, ShotWriter(rig, view_layer, self._window, changes), changes, solution, self._focal_length
+            )
             report = store_report(shot, changes, solution.report, drain(writing))
             changes.set(shot.result, inputs=fingerprint(shot, self._kept.scenery))
         kept_scene.keep(self._kept, shot, view_layer)

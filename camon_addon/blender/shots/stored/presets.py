@@ -20,7 +20,12 @@ SUBJECT_VALUES = ("part", "weight", *(name for goal in SUBJECT_GOALS for name in
 VALUES = {
     "shot": (
         *("motion", "orbit_angle", "smoothness", "use_lens", "lens", "use_zoom", "lens_min", "lens_max"),
-        *(name for goal in SHOT_GOALS if not goal.of_picture for name in (goal.switch, *goal.properties)),
+        *(
+            name
+            for goal in SHOT_GOALS
+            if not (goal.of_picture or goal.of_move)
+            for name in (goal.switch, *goal.properties)
+        ),
         "may_mirror",
     ),
     "main": SUBJECT_VALUES,

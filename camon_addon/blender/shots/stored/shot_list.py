@@ -83,6 +83,15 @@ def frame_as_group(shot: CamOnShot) -> None:
         subject.use_size = False
 
 
+def keep_move(shot: CamOnShot) -> None:
+    """Switch Keep My Move on, and off the goals that a new shot has without being asked."""
+    stamp(shot).use_rough_move, shot.use_group, shot.motion = True, False, "FREE"
+    for goal in PICTURE_GOALS:
+        setattr(shot, goal.switch, False)
+    for subject in shot.subjects:
+        subject.use_size = False
+
+
 def remove_shot(scene: Scene, index: int) -> None:
     marker = removable_marker(shots_of(scene)[index])
     _remove(scene, shots_of(scene), index)
@@ -97,10 +106,12 @@ def remove_subject(shot: CamOnShot, index: int) -> None:
     shot.active_subject = min(index, len(shot.subjects) - 1)
 
 
-def make_main_subject(shot: CamOnShot, index: int) -> None:
-    _renumber(scene_of(shot), shot.subjects, lambda old: 0 if old == index else old + (old < index))
-    shot.subjects.move(index, 0)
-    shot.active_subject = 0
+def move_subject(shot: CamOnShot, index: int, to: int) -> None:
+    order = list(range(len(shot.subjects)))
+    order.insert(to, order.pop(index))
+    _renumber(scene_of(shot), shot.subjects, lambda old: order.index(old) if old in order else old)
+    shot.subjects.move(index, to)
+    shot.active_subject = to
 
 
 def _remove(scene: Scene, rows: Rows[Group], index: int) -> None:
