@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from common import isolated, print_table, scene_folder
 
-ROUGH_MOVES = ((3.5, 60, 2), (3.5, 180, 2), (4.5, 300, 3))  # distance, degrees round the hero, seconds between keys
+# The distance, the degrees round the hero, the seconds between keys, and the degrees by which they miss the hero.
+ROUGH_MOVES = ((3.5, 60, 2, 0), (3.5, 60, 8, 50), (3.5, 180, 2, 0), (3, 180, 8, 40), (4.5, 300, 10, 0))
 STOPS = 5
 
 
@@ -31,7 +32,8 @@ def _visibility() -> float:
     return float(np.mean(seen))
 
 
-def keep_move(path: Path, distance: float, degrees: float, seconds: int) -> list[str]:
+def keep_move(path: Path, distance: float, degrees: float, seconds: int, miss: float) -> list[str]:
+    import bpy
     from mathutils import Vector
 
     from camon_addon import api
@@ -41,21 +43,27 @@ def keep_move(path: Path, distance: float, degrees: float, seconds: int) -> list
     from camon_addon.blender.properties.stored_report import stored_rough_move
 
     open_blend(path)
-    scene = typed_context().scene
+    scene, hero = typed_context().scene, bpy.data.objects["Hero"]
     camera, angle = present(scene.camera), math.radians(degrees)
     offset = Vector((distance * math.cos(angle), distance * math.sin(angle), 0.7))
     for frame in range(scene.frame_start, scene.frame_end + 2, seconds * scene.render.fps):
         scene.frame_set(frame)
-        camera.location = scene.objects["Hero"].matrix_world.translation + Vector((0, 0, 0.9)) + offset
+        camera.location = hero.matrix_world.translation + Vector((0, 0, 0.9)) + offset
         camera.rotation_euler = offset.to_track_quat("Z", "Y").to_euler()
-        camera.keyframe_insert("location"), camera.keyframe_insert("rotation_euler")
+        camera.rotation_euler.z += math.radians(miss)
+        camera.keyframe_insert("location")
+        camera.keyframe_insert("rotation_euler")
     before, began = _visibility(), time.perf_counter()
     report = api.solve_camera("Hero", keep_move=True)
     seconds_taken, rough = time.perf_counter() - began, present(stored_rough_move(scene_settings(scene).shots[0]))
     moved = np.linalg.norm(np.array(rough["rough"])[:, :3] - report.path, axis=1)
     shaking = np.sqrt((np.diff(report.path, 2, axis=0) ** 2).sum(axis=1).mean()) * scene.render.fps**2
     figures = before, _visibility(), report.visibility, moved.mean(), moved.max(), shaking, seconds_taken
-    return [f"{distance} m, {degrees}°", *(f"{each:.3f}" for each in figures), str(report.wall_crossings)]
+    return [
+        f"{distance} m, {degrees}°, {seconds} s, {miss}° off",
+        *(f"{each:.3f}" for each in figures),
+        str(report.wall_crossings),
+    ]
 
 
 def walk_through(path: Path) -> list[str]:
@@ -77,7 +85,12 @@ def walk_through(path: Path) -> list[str]:
     began = time.perf_counter()
     report = api.solve_camera(stops, motion="walk-through")
     speeds = np.linalg.norm(np.diff(report.path, axis=0), axis=1) * scene.render.fps
-    figures = min(each.score for each in report.scores), report.least_clearance, speeds.max(), time.perf_counter() - began
+    figures = (
+        min(each.score for each in report.scores),
+        report.least_clearance,
+        speeds.max(),
+        time.perf_counter() - began,
+    )
     return [path.stem, *(f"{each:.2f}" for each in figures), str(report.wall_crossings)]
 
 
@@ -86,7 +99,9 @@ def main() -> None:
     header = ["Rough move", "Seen before", "After", "Reported", "Mean shift", "Most", "m/s²", "Seconds", "Crossings"]
     print_table("Keep My Move", header, (isolated(keep_move, folder / "forest.blend", *each) for each in ROUGH_MOVES))
     header = ["Scene", "Least seen stop", "Clearance", "Top speed", "Seconds", "Crossings"]
-    print_table("Walk-Through", header, (isolated(walk_through, folder / f"{name}.blend") for name in ("building", "dungeon")))
+    print_table(
+        "Walk-Through", header, (isolated(walk_through, folder / f"{name}.blend") for name in ("building", "dungeon"))
+    )
 
 
 if __name__ == "__main__":

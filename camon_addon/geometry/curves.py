@@ -119,7 +119,7 @@ def _fit_piece(
             return times.astype(float), spline(times), spline(times, nu=1)
         padded = np.pad(errors, 1)
         worst = np.flatnonzero((errors >= padded[:-2]) & (errors >= padded[2:]))
-        worst = worst[errors[worst] > max(fine if room > 0 else coarse, errors.max() / 3)]
+        worst = worst[errors[worst] > max(fine if room > 0 else coarse, errors.max() / 8)]
         if room > 0:
             worst = worst[np.argsort(-errors[worst], kind="stable")[:room]]
         times = np.union1d(times, (times[worst] + times[worst + 1]) // 2)

@@ -35,10 +35,10 @@ def test_the_operator_takes_the_commands_arguments(scene):
     assert (footage.sizes[19], footage.places[19, 0]) == pytest.approx((0.3, 0.3), abs=0.03)
 
 
-@pytest.mark.parametrize(("selected", "message"), [("Camera", "Nothing to film"), ("Empty", "has no geometry")])
+@pytest.mark.parametrize(("selected", "message"), [("Camera", "Nothing to film"), ("Hidden", "has no geometry")])
 def test_a_bad_selection_gets_a_message(scene, selected, message):
     scenes.stage()
-    scenes.add_object("Empty", None)
+    scenes.hero(name="Hidden").hide_render = True
     scenes.select(bpy.data.objects[selected])
     before = inventory()
     with pytest.raises(RuntimeError, match=message):

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ..model import Shot
 from ..report import GROUP, MOVE, PICTURE
 from ..review.take import Take
 from ..scene import CameraBatch
-from . import GoalKind
+from . import PICTURE_GOALS, GoalKind
 
 Residual = tuple[Floats, Floats]  # a weight (t,) and an error (t, n, ...); the cost is the weighted square
 
@@ -35,6 +36,11 @@ class Goal(ABC):
         )
         self.wanted = values.wanted
         self.weight = values.weight if kind.on_shot else self.subject.importance(kind.name)
+
+    @cached_property
+    def picture_weight(self) -> Floats:
+        """How much the picture goals count on each frame, up to 1."""
+        return np.max([self.shot.goals[kind.name].weight for kind in PICTURE_GOALS], axis=0).clip(max=1)
 
     @abstractmethod
     def measure(self, cameras: CameraBatch) -> Floats:

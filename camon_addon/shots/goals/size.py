@@ -8,7 +8,6 @@ import numpy as np
 from ...geometry.arrays import TINY, Floats, Ints, length, unit
 from ..review.take import Take
 from ..scene import CameraBatch
-from . import PICTURE_GOALS
 from .base import Goal, Residual, soften
 
 SIZE = 5.0  # multiplies the squared logarithm of the ratio to the wanted size
@@ -45,8 +44,7 @@ class SizeInFrame(Goal):
     def _exactness(self) -> Floats:
         stillness = self.guide.stillness
         following = np.where(stillness.on_frames(stillness.is_calm), 1, FOLLOWING)
-        picture = np.max([self.shot.goals[kind.name].weight for kind in PICTURE_GOALS], axis=0).clip(max=1)
-        return EXACT * following * picture * self._pull * np.where(self.guide.view_is_free, 1, UNDER_VIEW)
+        return EXACT * following * self.picture_weight * self._pull * np.where(self.guide.view_is_free, 1, UNDER_VIEW)
 
     @cached_property
     def _pull(self) -> Floats:

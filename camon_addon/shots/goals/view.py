@@ -8,9 +8,10 @@ from ...geometry.arrays import Floats, Ints, unit
 from ...geometry.rotations import angles_of, direction_of, wrap
 from ..review.take import Take
 from ..scene import CameraBatch
-from .base import Goal, Residual
+from .base import Goal, Residual, soften
 
 VIEW = 5.0  # multiplies the square of the error in radians
+EXACT, EXACT_WITHIN = 10.0, 0.04  # the same for a small miss, in a shot whose holds would otherwise stop short
 AXIS_WEIGHTS = np.array([1, 1, 2.2])  # a camera that must give way steps aside before it changes its height
 
 
@@ -34,7 +35,9 @@ class ViewAngle(Goal):
     def cost_without_rays(self, cameras: CameraBatch) -> Iterator[Residual]:
         subject, frames = self.subject, cameras.frames
         outwards = unit(cameras.eyes - subject.centre[frames, None])
-        yield VIEW * self.weight[frames], (outwards - subject.wanted_view[frames, None]) * AXIS_WEIGHTS
+        error = outwards - subject.wanted_view[frames, None]
+        yield VIEW * self.weight[frames], error * AXIS_WEIGHTS
+        yield EXACT * self.weight[frames] * self.picture_weight[frames], soften(error, EXACT_WITHIN)
 
     def why_weak(self, take: Take, frames: Ints) -> str:
         cosines = (direction_of(*take.measured[self][frames].T) * direction_of(*self.wanted[frames].T)).sum(axis=1)

@@ -1,4 +1,4 @@
-"""Measure a finished camera move on every frame, and write its report."""
+"""Measure a finished camera move, and write its report."""
 
 import numpy as np
 
@@ -12,18 +12,24 @@ from .lens_advice import advised_lens, lens_note
 from .take import Take
 from .weak_stretches import weak_stretches
 
-FRAMES_A_SLICE = 125
+FRAMES_A_SLICE = 150
+PICTURES_A_SECOND = 8  # are enough for the picture goals, whose faults count only if they last a second
 
 
 def measure_take(scene: ShotScene, eyes: Floats, rotations: Floats, cuts: tuple[int, ...]) -> Work[Take]:
     world, frames = scene.world, np.arange(scene.shot.frame_count)
     slices: dict[Goal, list[Floats]] = {goal: [] for goal in scene.goals}
+    every = max(1, int(scene.shot.fps / PICTURES_A_SECOND))
     for start in range(0, len(frames), FRAMES_A_SLICE):
         yield Progress(start / len(frames), "Checking the result")
         part = frames[start : start + FRAMES_A_SLICE]
         cameras = CameraBatch(scene, part, eyes[part, None], rotations[part, None])
+        some = CameraBatch(scene, part[::every], eyes[part[::every], None], rotations[part[::every], None])
         for goal, measures in slices.items():
-            measures.append(goal.measure(cameras)[:, 0])
+            if goal.kind.of_picture:
+                measures.append(goal.measure(some)[:, 0].repeat(every, axis=0)[: len(part)])
+            else:
+                measures.append(goal.measure(cameras)[:, 0])
     measured = {goal: np.concatenate(measures) for goal, measures in slices.items()}
     scores = {goal: goal.score(goal.wanted, measured[goal]) for goal in scene.goals if goal.weight.any()}
     yield Progress(1, "Checking the result")

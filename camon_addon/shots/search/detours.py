@@ -14,9 +14,9 @@ from . import costs
 KNOT_SECONDS = 0.3
 RADII = (0.03, 0.06, 0.1, 0.15, 0.21, 0.28, 0.37, 0.48, 0.62)  # of the distance to the subjects
 SIDEWAYS, RISES = 12, (-0.6, 0.6)  # directions: round the level, and above and below every third of those
-SPEED = 14.0  # multiplies the square of how fast a detour grows, in strides a second
+SPEED = 6.0  # multiplies the square of how fast a detour grows, in strides a second
 EXAMINED = 130  # places at each knot, of those that are best without rays
-SOURCES = 3  # ways to each of them that are tested with rays
+SOURCES = 4  # ways to each of them that are tested with rays
 BETWEEN = np.array([0, 0.25, 0.5, 0.75, 1])
 CROSSING = 500.0  # finite, since a rough move may leave no way round
 

@@ -26,7 +26,7 @@ BRIEF_STEPS = (0.04,)
 PICTURE_ROUNDS = (0, 2)  # the picture takes many rays, so it is probed in these rounds only,
 PICTURE_EVERY = 4  # and at every so many samples
 SIGHT_SAMPLES = 12
-STEPS_A_ROUND = 3
+STEPS_A_ROUND, STEPS_IF_BRIEF = 3, 2
 SETTLED = 0.03  # camera distances or radians: after so short a step, a new probe tells more than another step
 WALL = 150.0  # multiplies the squared depth, in clearances
 FENCE = 500.0  # the same for the limits
@@ -50,6 +50,7 @@ def refine(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, fixed: Fi
     descent = _Descent(scene, frames, eyes, fixed)
     states = fixed.levelled(np.hstack([(eyes - descent.origin) / descent.scale, aims]))
     settled_at, probe_steps = None, BRIEF_STEPS if is_brief else PROBE_STEPS
+    steps = STEPS_IF_BRIEF if is_brief else STEPS_A_ROUND
     for index, probe_step in enumerate(probe_steps):
         start, is_last = states, index == len(probe_steps) - 1 and not is_brief
         if probe_step != settled_at or is_last:  # the same probes from the same place would tell nothing new
@@ -57,17 +58,17 @@ def refine(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, fixed: Fi
             if index in PICTURE_ROUNDS and not is_brief:
                 yield Progress(share[0], "Smoothing the move")
                 descent.probe_picture(states, probe_step)
-            states = yield from portion(_round(descent, states, probe_step, 0 if is_last else SETTLED), *share)
+            states = yield from portion(_round(descent, states, probe_step, steps, 0 if is_last else SETTLED), *share)
         is_too_fast = descent.tighten(states)
         settled_at = None if is_too_fast or np.abs(states - start).max() >= SETTLED else probe_step
     return fixed.levelled(np.hstack([descent.eyes(states), states[:, 3:]]))
 
 
-def _round(descent: "_Descent", states: Floats, probe_step: float, least_step: float) -> Work[Floats]:
+def _round(descent: "_Descent", states: Floats, probe_step: float, steps: int, least_step: float) -> Work[Floats]:
     yield Progress(0, "Smoothing the move")
     descent.probe(states, probe_step)
     target = states
-    for _ in range(STEPS_A_ROUND):
+    for _ in range(steps):
         yield Progress(0.5, "Smoothing the move")
         last, target = target, descent.step(target)
         if descent.freeze_spoilt_holds(target):

@@ -22,6 +22,7 @@ SEEN = 0.97  # the score for visibility from which a frame is fine
 MET = 0.93  # the same for a goal that the artist has set
 LEAD_SECONDS = 1.5  # before and after a fault, in which the move may change
 EASE_SECONDS = 0.7  # the same round a detour, for the camera's place
+NIMBLER = 0.25  # is taken off the smoothness, since a brief detour keeps more of the move than a wide one
 WELL_INSIDE = 0.35  # of the room in the frame: where subjects belong that were far out of it
 
 
@@ -34,7 +35,8 @@ def mend(scene: ShotScene, rough: RoughMove) -> Work[Trajectory]:
     goals = scene.shot.goals | {
         "rough_move": GoalValues(strength.wanted, strength.weight + (not strength.weight.any()))
     }
-    scene = scene.with_shot(replace(scene.shot, rough=rough, goals=goals))
+    motion = replace(scene.shot.motion, smoothness=scene.shot.motion.smoothness - NIMBLER)
+    scene = scene.with_shot(replace(scene.shot, rough=rough, goals=goals, motion=motion))
     poses = np.hstack([rough.poses.eyes, angles[:, :2]])
     for frames in pieces(len(poses), rough.cuts):
         if not is_kept[frames].all():
