@@ -11,8 +11,8 @@ from bpy.types import Action, Collection, Object, Scene, ViewLayer
 
 from .blender import properties
 from .blender.data.blend_files import resolved
-from .blender.data.narrowing import typed_context
-from .blender.lazy_imports import cards, floors, godot, impostors, levels, shots
+from .blender.data.narrowing import present, typed_context
+from .blender.lazy_imports import cards, coverage, editorial, floors, godot, impostors, levels, shots
 from .blender.properties.access import level_settings, scene_of
 from .core.errors import CamOnError, unknown_name
 from .core.progress import Progress, drain
@@ -38,15 +38,19 @@ __all__ = [
     "bake_impostor",
     "check_level",
     "compare_impostor",
+    "cover_scene",
     "create_crowd",
     "create_impostor",
     "export_godot",
     "export_level",
+    "export_otio",
     "import_level",
     "place_cameras",
     "play_level",
+    "playblast",
     "replace_with_impostors",
     "restore_meshes",
+    "send_to_sequencer",
     "solve_all",
     "solve_camera",
     "solve_shot",
@@ -114,6 +118,37 @@ def solve_all(*, scene: Scene | None = None, on_progress: OnProgress = None) -> 
     """Solve every shot that is not locked, and bind the cameras to markers."""
     scene = _scene(scene)
     return drain(shots.sequence.solve_all(scene, _view_layer(scene)), on_progress)
+
+
+def cover_scene(
+    cast: Object | str | Sequence[Object | str] | None = None,
+    *,
+    lines: str | Path | None = None,
+    pace: float | None = None,
+    scene: Scene | None = None,
+    on_progress: OnProgress = None,
+) -> list[Outcome]:
+    """Find set-ups for a cast and cut them into shots. `lines` is a subtitle file. None keeps what is stored."""
+    given = [cast] if isinstance(cast, Object | str) else cast
+    characters = None if given is None else [present(_object(scene, each)) for each in given]
+    return drain(coverage.covering.cover_with(_view_layer(scene), characters, lines, pace), on_progress)
+
+
+def playblast(
+    path: str | Path, *, per_shot: bool = False, scene: Scene | None = None, on_progress: OnProgress = None
+) -> list[Path]:
+    """Render the sequence in solid shading as an .mp4 with its sound, or as one for each shot. Returns the files."""
+    return drain(editorial.playblast.playblast(_view_layer(scene), path, per_shot), on_progress)
+
+
+def export_otio(path: str | Path, *, scene: Scene | None = None) -> None:
+    """Write the cut as OpenTimelineIO."""
+    editorial.cut.export_otio(_scene(scene), path)
+
+
+def send_to_sequencer(*, scene: Scene | None = None) -> Scene:
+    """Return a new scene whose sequencer has a scene strip for each shot."""
+    return editorial.scene_strips.send_to_sequencer(_scene(scene))
 
 
 def add_format(aspect: str, *, scene: Scene | None = None, on_progress: OnProgress = None) -> Scene:
@@ -259,6 +294,8 @@ def _view_layer(scene: Scene | None) -> ViewLayer:
 
 def _object(scene: Scene | None, given: Object | str | None) -> Object | None:
     objects = _scene(scene).objects
+    if not isinstance(given, Object | str | None):
+        raise CamOnError(f"{given!r} is no object. Give an object, or its name.")
     if isinstance(given, str) and given not in objects:
         raise unknown_name("object", given, objects.keys())
     return objects[given] if isinstance(given, str) else given

@@ -20,7 +20,7 @@ from camon_addon.core.files import check_writable, replacing
 ROOT = Path(__file__).resolve().parent.parent
 CONTENTS = ("blender_manifest.toml", "__init__.py", "LICENSE", "operators", "panels", "camon_addon", "runtimes")
 PIP_ONLY = ("demo", "cluster.py")  # they need matplotlib and Dask
-BUNDLED = ("scipy", "networkx", "embreex", "moocore", "cffi", "pycparser", "platformdirs")
+BUNDLED = ("scipy", "networkx", "embreex", "moocore", "cffi", "pycparser", "platformdirs", "pysubs2")
 PYTHONS = ("3.11", "3.13")
 PLATFORM_TAGS = {
     "linux-x64": ("manylinux_2_28_x86_64", "manylinux_2_27_x86_64", "manylinux2014_x86_64"),

@@ -30,6 +30,12 @@ if TYPE_CHECKING:  # so that calls through these names are checked
     class live_shots:
         from .shots.live import live_follow, warm_solve
 
+    class coverage:
+        from .shots.coverage import covering, lines
+
+    class editorial:
+        from .shots.editorial import cut, playblast, scene_strips
+
     class levels:
         from .levels import checking, creating, exporting, importing, play
 
@@ -54,4 +60,5 @@ if TYPE_CHECKING:  # so that calls through these names are checked
 else:
     shots, levels, floors, impostors = map(_Package, (".shots", ".levels", ".floors", ".impostors"))
     level_reading, level_viewport = _Package(".levels.reading"), _Package(".levels.viewport")
+    coverage, editorial = _Package(".shots.coverage"), _Package(".shots.editorial")
     live_shots, godot, cards = map(_Package, (".shots.live", ".engines.godot", ".impostors.cards"))

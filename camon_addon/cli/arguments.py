@@ -79,6 +79,15 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, _Parser]]:
     )
     solve.add_argument("--report", type=Path, metavar="R.json", help="write the quality report")
 
+    cover = commands.add_parser(
+        "cover", help="find set-ups for a cast, and cut them into a sequence", allow_abbrev=False
+    )
+    cover.add_argument("file", type=Path, metavar="FILE.blend")
+    cover.add_argument("--cast", action="append", metavar="NAME", help="may be repeated; default: the stored cast")
+    cover.add_argument("--lines", metavar="FILE.srt", help="who speaks when: SRT, WebVTT or ASS")
+    cover.add_argument("--pace", type=float, metavar="SECONDS", help="the median shot length (default 4)")
+    cover.add_argument("--otio", type=Path, metavar="CUT.otio", help="write the cut as OpenTimelineIO")
+
     reframe = commands.add_parser("format", help="add the solved shots in another format", allow_abbrev=False)
     reframe.add_argument("file", type=Path, metavar="FILE.blend")
     reframe.add_argument("--aspect", action="append", required=True, metavar="9:16|1:1|W:H", help="may be repeated")
@@ -124,10 +133,10 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, _Parser]]:
         )
     for command in (play, place, check):
         command.add_argument("--player", metavar="NAME", help="an object or a target; default: the level's player")
-    for command in (solve, reframe, play, place):
+    for command in (solve, cover, reframe, play, place):
         command.add_argument("--out", type=Path, required=True, metavar="OUT.blend")
         command.add_argument("--overwrite", action="store_true", help="allow --out to be the input file")
-    for command in (solve, reframe, play, place, export, check, bake):
+    for command in (solve, cover, reframe, play, place, export, check, bake):
         command.add_argument("--run-scripts", action="store_true", help="run the file's scripts and Python drivers")
 
     demo = commands.add_parser("demo", help="build example scenes, and draw the results", allow_abbrev=False)

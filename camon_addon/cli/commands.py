@@ -46,6 +46,23 @@ def solve(options: Namespace, progress_bar: ProgressBar) -> int:
     return 1 if failed else 0
 
 
+def cover(options: Namespace, progress_bar: ProgressBar) -> int:
+    lines = Path(options.lines).absolute() if options.lines else None
+    if options.otio:
+        refuse_blend(options.otio)
+        if lines and blend_output.same_file(options.otio, lines):
+            raise CamOnError("--otio would overwrite the subtitles. Give it a name of its own, such as cut.otio.")
+        check_writable(options.otio)
+    _open_to_change(options)
+    with progress_bar() as show:
+        outcomes = api.cover_scene(options.cast, lines=lines, pace=options.pace, on_progress=show)
+    otio = {options.otio: lazy_imports.editorial.cut.otio_bytes(typed_context().scene)} if options.otio else {}
+    blend_output.save(options, otio)
+    print_outcomes(outcomes)
+    print(f"Wrote {' and '.join(map(str, [options.out, *otio]))}")
+    return 0
+
+
 def format(options: Namespace, progress_bar: ProgressBar) -> int:
     _open_to_change(options)
     names = []

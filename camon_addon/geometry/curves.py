@@ -35,6 +35,13 @@ class Keys:
     def scaled(self, factor: float) -> "Keys":
         return replace(self, values=factor * self.values, slopes=factor * self.slopes)
 
+    def continued(self, before: int, after: int) -> "Keys":
+        """Carry on at the same speed for so many frames at each end. Times then count from the new start."""
+        rows = np.pad(np.arange(len(self.times)), (int(before > 0), int(after > 0)), mode="edge")
+        beyond = np.concatenate([[-before] * (before > 0), np.zeros(len(self.times)), [after] * (after > 0)])
+        values = self.values[rows] + beyond[:, None] * self.slopes[rows]
+        return Keys(self.times[rows] + beyond + before, values, self.slopes[rows], self.held[rows] & (beyond == 0))
+
     def at_frames(self, count: int) -> Floats:
         if len(self.times) == 1:
             return np.repeat(self.values, count, axis=0)

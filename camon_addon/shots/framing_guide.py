@@ -66,17 +66,17 @@ class Guide:
         """The artist has not asked for a view angle."""
         return ~self.view.any(axis=1)
 
-    def rounded(self) -> "Guide":
-        """Round off what depends a little on the shot's length, as medians and blurred values do."""
+    def rounded(self, unit: float) -> "Guide":
+        """Round off what depends a little on the shot's length, as medians and blurred values do. `unit` is a length."""
 
-        def in_steps(sizes: Floats | float) -> Floats:
-            return np.exp(np.round(np.log(np.abs(sizes) + TINY) / ROUNDING) * ROUNDING)
+        def in_steps(sizes: Floats | float, unit: float) -> Floats:
+            return unit * np.exp(np.round(np.log(np.abs(sizes) / unit + TINY) / ROUNDING) * ROUNDING)
 
-        sizes = ("radii", "distances", "distance", "stride", "eye_height", "closeness")
-        limits = ("pace", "top_speed", "brisk_speed", "clearance")
+        sizes = ("radii", "distances", "distance", "stride", "eye_height", "top_speed", "brisk_speed", "clearance")
         return replace(
             self,
-            **{name: in_steps(getattr(self, name)) for name in (*sizes, *limits)},
+            **{name: in_steps(getattr(self, name), unit) for name in sizes},
+            **{name: in_steps(getattr(self, name), 1) for name in ("closeness", "pace")},
             **{name: getattr(self, name).round(2) for name in ("screen", "lead", "lift")},
         )
 

@@ -5,10 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..geometry.arrays import Floats
-from ..geometry.lens import Lens
 from ..geometry.rotations import level_rotation
 from .goals import PICTURE_GOALS
-from .model import Head, Shot, Subject
 from .scene import ShotScene
 from .search.corridor import place_costs, variations_of
 from .search.costs import framing_residuals
@@ -17,33 +15,6 @@ STEPS = 2
 NUDGE, DAMPING = 1e-4, 0.5
 LONGEST_STEP = 0.12  # of the distance, towards the subjects or away
 ONLY = np.zeros(1, int)
-
-
-def _body_on(subject: Subject, frame: int) -> Subject:
-    """Return a subject as it is on one frame. Its goals are left for the caller to replace."""
-    rows = slice(frame, frame + 1)
-    return replace(
-        subject,
-        **{name: getattr(subject, name)[rows] for name in ("points", "outline", "axes", "present")},
-        anchor=None if subject.anchor is None else subject.anchor[rows],
-        head=subject.head and _head_on(subject.head, rows),
-    )
-
-
-def scene_on(shot: Shot, frame: int) -> Shot:
-    """Return what a shot has read of the scene on one frame, without volumes, which are too slow for this."""
-    rows, lens = slice(frame, frame + 1), shot.lens
-    return replace(
-        shot,
-        subjects=tuple(_body_on(subject, frame) for subject in shot.subjects),
-        bystanders=tuple(_head_on(head, rows) for head in shot.bystanders),
-        lens=Lens(lens.zoom[rows], lens.centre[rows], lens.near[rows], lens.far[rows]),
-        limits=replace(shot.limits, fences=()),
-    )
-
-
-def _head_on(head: Head, rows: slice) -> Head:
-    return replace(head, centre=head.centre[rows], front=head.front[rows], present=head.present[rows])
 
 
 def best_pose(scene: ShotScene, present: Floats, turns_only: bool) -> tuple[Floats, Floats]:

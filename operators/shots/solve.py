@@ -54,7 +54,7 @@ class _Solving(Lengthy[Report]):
         self.report({"WARNING" if result.weak_stretches else "INFO"}, " ".join([summary, *result.notes]))
 
 
-def _show_first_result(context: Context) -> None:
+def show_first_result(context: Context) -> None:
     """Look through the shot's camera, and switch Auto Solve on unless the user has decided about it."""
     settings, shot = scene_settings(context.scene), present(shot_queries.active_shot(context.scene))
     settings.picked_shot = settings.active_shot
@@ -107,7 +107,7 @@ class CAMON_OT_solve_camera(_Solving):
     def finished(self, result: Report) -> None:
         super().finished(result)
         if getattr(self, "_is_first_click", False):
-            _show_first_result(typed_context())
+            show_first_result(typed_context())
 
     def work(self, context: Context) -> Work[Report]:
         scene, view_layer, shot = context.scene, context.view_layer, shot_queries.active_shot(context.scene)

@@ -2,6 +2,7 @@
 
 from . import (
     alternatives,
+    coverage,
     directing,
     follow,
     formats,
@@ -25,6 +26,7 @@ IN_SIDEBAR_ORDER = (
     alternatives,
     follow,
     formats,
+    coverage,
     result,
 )  # its length varies most
 CLASSES = tuple(panel for module in (*IN_SIDEBAR_ORDER, frame_handles, path_handles) for panel in module.CLASSES)

@@ -20,7 +20,11 @@ class CAMON_PT_pins(ShotPanel):
             row.operator("camon.go_to_frame", text=f"Frame {pin.frame}").frame = pin.frame
             row.operator("camon.pin_remove", text="", icon="X").index = index
         if any(pin.from_alternative for pin in shot.pins):
-            column.operator("camon.pin_remove", text="Release the Alternative", icon="X").index = -1
+            column.operator(
+                "camon.pin_remove",
+                text="Release the Set-Up" if shot.result.set_up_goals else "Release the Alternative",
+                icon="X",
+            ).index = -1
         layout.separator()
         aligned(layout, shot, "part_start", "part_end")
         layout.operator("camon.solve_part")

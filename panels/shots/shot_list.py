@@ -67,7 +67,7 @@ def _draw_range(context: Context, layout: UILayout, shot: CamOnShot) -> None:
 
 
 def _draw_cut(context: Context, layout: UILayout, shot: CamOnShot) -> None:
-    layout.prop(shot, "opening")
+    properties(layout, shot, "handles", "opening")
     if shot.opening in ("REUSE", "REVERSE"):
         layout.prop_search(shot, "source", scene_settings(context.scene), "shots", icon="CAMERA_DATA")
     elif shot.opening == "CUT":

@@ -29,6 +29,10 @@ class Transaction:
             self._undo.push(undo.pop_all())
         self.keys.later.append(inner.keys)
 
+    def take_back(self) -> None:
+        """Take all changes so far back, as a failure would."""
+        self._undo.close()
+
     def set(self, owner: bpy_struct, **values: object) -> None:
         for name, value in values.items():
             self.keep(owner, name)

@@ -6,13 +6,13 @@ import bpy
 from bpy.props import CollectionProperty, PointerProperty
 from bpy.types import PropertyGroup
 
-from . import floor, game_camera, impostor, level
+from . import coverage, floor, game_camera, impostor, level
 from .shot import CamOnAction, CamOnResult, CamOnScene, CamOnShot
 from .shot_options import CamOnBound, CamOnFollow, CamOnHold, CamOnObject, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
 from .subject import CamOnSubject
 
 CLASSES = (
-    *(*floor.CLASSES, *game_camera.CLASSES, *level.CLASSES, *impostor.CLASSES),
+    *(*floor.CLASSES, *game_camera.CLASSES, *level.CLASSES, *impostor.CLASSES, *coverage.CLASSES),
     *(CamOnSubject, CamOnBound, CamOnPin, CamOnHold, CamOnVolumeLimit, CamOnObstacleRule, CamOnFollow, CamOnResult),
     *(CamOnShot, CamOnScene, CamOnAction, CamOnObject),
 )

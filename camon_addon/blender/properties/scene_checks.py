@@ -10,6 +10,7 @@ from .access import scene_settings
 def is_too_new(scene: Scene) -> bool:
     settings = scene_settings(scene)
     groups = [settings, settings.level, settings.level.floor, settings.impostors]
+    groups += [settings.coverage, *settings.coverage.cast, *settings.coverage.lines]
     for shot in settings.shots:
         groups += [shot, shot.result, shot.start, shot.end, shot.follow]
         groups += [*shot.subjects, *shot.obstacle_rules, *shot.pins, *shot.holds, *shot.volume_limits]

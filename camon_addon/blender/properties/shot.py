@@ -20,6 +20,7 @@ from ..data.fields import (
     group_field,
     hidden_text,
     int_field,
+    int_vector_field,
     length_field,
     list_field,
     object_field,
@@ -31,6 +32,7 @@ from ..data.fields import (
 )
 from ..data.versions import SHOT_FORMAT_VERSION, Versioned
 from .access import scene_of, scene_settings
+from .coverage import CamOnCoverage
 from .impostor import CamOnImpostors
 from .level import CamOnLevel
 from .shot_options import CamOnBound, CamOnFollow, CamOnHold, CamOnObstacleRule, CamOnPin, CamOnVolumeLimit
@@ -74,6 +76,11 @@ class CamOnResult(Versioned):
     inputs = hidden_text("Inputs", "Checksum of the scene that was solved")
     error = hidden_text("Error", "Why Solve All passed this shot by")
     marker = hidden_text("Marker", "The marker that CamOn made for the cut")
+    end_marker = hidden_text("End Marker", "The same for the cut out of the shot")
+    marker_frames = int_vector_field(
+        name="Marker Frames", description="Where CamOn put those two", size=2, options={"HIDDEN"}
+    )
+    set_up_goals = hidden_text("Set-Up Goals", "Checksum of the goals that describe the set-up which its pins hold")
     alternatives = hidden_text("Alternatives", "The answers on offer")
     rough_move = hidden_text("Rough Move", "The move that Keep My Move started from")
 
@@ -142,6 +149,14 @@ class CamOnShot(Versioned):
     source_uid = int_field(name="Source Id", description="The id of the source shot", options={"HIDDEN"})
     source = text_field(
         name="Of Shot", description="The earlier shot to reuse or reverse", get=_source_name, set=_set_source
+    )
+    handles = int_field(
+        name="Handles",
+        description="Frames for which the camera carries on beyond each cut, so that the cut can be moved",
+        default=12,
+        min=0,
+        max=240,
+        options=FIXED,
     )
     keep_line = switch_field("Keep to the Line", "Stay on the last shot's side of the line between two subjects", True)
     avoid_jump_cut = switch_field("Avoid Jump Cut", "Change the angle by 30° or more, or the size clearly", True)
@@ -244,6 +259,7 @@ class CamOnScene(Versioned):
     last_uid = int_field(name="Last Id", description="The newest shot's id", options={"HIDDEN"})
     level = group_field(CamOnLevel, "Level", "The settings of the game cameras")
     impostors = group_field(CamOnImpostors, "Impostors", "The settings that all bakes share")
+    coverage = group_field(CamOnCoverage, "Coverage", "The settings of Cover Scene")
     format_of = block_field(bpy.types.Scene, "Format Of", "The scene whose sequence this one reframes")
     active_shot = active_field("Shot")
     picked_shot = active_field(

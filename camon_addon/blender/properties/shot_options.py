@@ -13,6 +13,7 @@ from ..data.fields import (
     choice_field,
     float_field,
     group_field,
+    hidden_text,
     int_field,
     length_field,
     object_field,
@@ -142,6 +143,7 @@ class CamOnObject(Versioned):
 
     part = group_field(CamOnPart, "Part", "What the object is in the level of game cameras")
     impostor = group_field(CamOnImpostor, "Impostor", "How the object is baked")
+    set_up = hidden_text("Set-Up", "Identifies the set-up of Cover Scene that this camera is")
     is_layer = bool_field(name="Is Layer", description="Holds a camera's shake, roll and offsets", options={"HIDDEN"})
     shake = float_field(
         name="Shake",

@@ -79,7 +79,25 @@ def frame_range(shot: CamOnShot) -> tuple[int, int]:
 
 
 def asked_range(shot: CamOnShot) -> tuple[int, int]:
-    """The range that the shot's settings ask for. An event counts at the frame where the last solve found it."""
+    """The range that the shot's settings ask for, unless the artist has dragged the marker of one of its cuts."""
+    (first, last), (start, end) = _set_range(shot), moved_cuts(shot)
+    return first if start is None else start, last if end is None else end - 1
+
+
+def moved_cuts(shot: CamOnShot) -> list[int | None]:
+    """The frames to which the cuts into and out of the shot were dragged, or None for one that is where it was."""
+    result, scene = shot.result, scene_of(shot)
+    if not result.is_property_set("marker_frames"):
+        return [None, None]
+    markers = (scene.timeline_markers.get(name) if name else None for name in (result.marker, result.end_marker))
+    return [
+        Clock.of(scene).first_frame_from(marker.frame) if marker and marker.frame != placed else None
+        for marker, placed in zip(markers, result.marker_frames, strict=True)
+    ]
+
+
+def _set_range(shot: CamOnShot) -> tuple[int, int]:
+    """An event counts at the frame where the last solve found it."""
     scene = scene_of(shot)
     if not shot.use_range:
         return scene.frame_start, scene.frame_end

@@ -122,6 +122,11 @@ class RenderGraph:
             yield Progress(done / len(frames), "Reading the scene")
             self._run(visit_some)
 
+    def render(self, scene: Scene | None = None, write_still: bool = False, animation: bool = False) -> None:
+        """Render the scratch scene, or another, without other add-ons taking notice."""
+        with _render_handlers_detached():
+            bpy.ops.render.render(scene=(scene or self.scene).name, write_still=write_still, animation=animation)
+
     def _run(self, task: Task) -> None:
         outcome: list[BaseException | None] = []
 
@@ -134,8 +139,7 @@ class RenderGraph:
 
         _tasks.append(guarded)
         try:
-            with _render_handlers_detached():
-                bpy.ops.render.render(scene=self.scene.name)
+            self.render()
         finally:
             _tasks.clear()
         if not outcome:

@@ -27,6 +27,7 @@ from .rigs.probing import Prober
 from .rigs.reading import read_move
 from .rigs.rig import Rig
 from .stored.holds import holds_in
+from .stored.pins import has_left_set_up
 
 LOOSE_PIN_GAP = 15  # frames that an alternative's pins keep from the artist's
 
@@ -80,7 +81,7 @@ def with_own_directions(shot: CamOnShot, directions: Directions) -> Directions:
 
 
 def _stored_pins(shot: CamOnShot, first: int, last: int) -> list[Pin]:
-    start, end = frame_range(shot)
+    (start, end), is_released = frame_range(shot), has_left_set_up(shot)
     for pin in shot.pins:
         if not (pin.from_alternative or start <= pin.frame <= end):
             raise CamOnError(f"The pin at frame {pin.frame} is outside {frames_label(start, end)}. Move or remove it.")
@@ -94,7 +95,7 @@ def _stored_pins(shot: CamOnShot, first: int, last: int) -> list[Pin]:
             aims_itself=pin.aims_itself,
         )
         for pin in shot.pins
-        if first <= pin.frame <= last
+        if first <= pin.frame <= last and not (pin.from_alternative and is_released)
     ]
 
 

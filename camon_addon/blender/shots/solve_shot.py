@@ -38,7 +38,7 @@ from .live.kept_scene import KeptScene
 from .rigs.controls import rig_error
 from .rigs.reading import check_move, read_joints, read_move, settle_inverses
 from .rigs.rig import Rig, rig_for
-from .rigs.writing import ShotWriter, window_for
+from .rigs.writing import ShotWriter, handles_for, window_for
 from .snapshot import Purpose, Snapshot, take_snapshot
 from .stored.shot_list import store_result
 
@@ -69,7 +69,7 @@ def solve_shot(
         window, correction = window_for(scene_of(shot), shot, camera, directions.span, is_new_camera), None
         if rig.is_plain:
             mount, correction = snapshot.camera.mount(window)
-            linkage = linkage._replace(joints=own_channels(mount))
+            linkage = linkage._replace(joints=own_channels(mount), handles=handles_for(shot, camera, directions.span))
         shot_scene = snapshot.shot_scene()
         if shot_scene.shot.motion.kind.is_walk:
             shot_scene = yield from portion(with_walk_through(shot_scene, snapshot.obstacles), 0.3, 0.3)

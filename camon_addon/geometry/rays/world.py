@@ -86,15 +86,21 @@ class World:
         self._still_bounds = np.reshape([o.bounds for o in self._obstacles if not o.moves], (-1, 1, 2, 3))
         self._mover_bounds = np.reshape([o.bounds for o in self._obstacles if o.moves], (-1, frame_count, 2, 3))
 
-    def on_frame(self, frame: int) -> "World":
-        """Return a view of this world whose frame 0 is that frame."""
-        view, rows = copy.copy(self), [frame, frame]  # two rows, or a mover would count as still
+    def on_frames(self, frames: Ints, subjects: Sequence[int] | None = None) -> "World":
+        """Return a view of this world that has only these frames and, if they are given, only these subjects."""
+        view, rows = copy.copy(self), np.append(frames, frames[-1])  # with one row, a mover would count as still
         view._obstacles = [
             replace(each, mesh_at=each.mesh_at[rows], matrices=each.matrices[rows]) if each.moves else each
             for each in self._obstacles
         ]
         view._inverses = [each[rows] if len(each) > 1 else each for each in self._inverses]
-        view._mover_bounds = self._mover_bounds[:, rows]
+        view._mover_bounds = self._mover_bounds[:, frames]
+        if subjects is not None:
+            view._subject = np.array(
+                [subjects.index(each) if each in subjects else NO_SUBJECT for each in self._subject], int
+            )
+            pairs = zip(view._obstacles, view._subject.tolist(), strict=True)
+            view._obstacles = [each if each.subject == own else replace(each, subject=own) for each, own in pairs]
         return view
 
     def transmittance(self, frames: Ints, eyes: Floats, points: Floats, reach: Floats, subjects: Ints | int) -> Floats:

@@ -31,7 +31,7 @@ class CleanBackground(Goal):
     def measure(self, cameras: CameraBatch) -> Floats:
         mergers = np.zeros(cameras.eyes.shape[:2])
         for head, counts in self._heads(cameras):
-            mergers = np.maximum(mergers, counts * _merger(cameras, head))
+            mergers = np.maximum(mergers, counts * merger_above(cameras, head))
         return np.stack([mergers, ramp(_backs(cameras).mean(axis=-1), *OUTSIDE)], axis=-1)
 
     @staticmethod
@@ -47,7 +47,7 @@ class CleanBackground(Goal):
         if outside >= mergers:
             names = take.names_along(frames, cameras.depth_map.ends)[_backs(cameras)]
             return f"looks at the set from outside, at the back of {commonest(names) or 'a wall'}"
-        head, _ = max(self._heads(cameras), key=lambda each: (each[1] * _merger(cameras, each[0])).sum())
+        head, _ = max(self._heads(cameras), key=lambda each: (each[1] * merger_above(cameras, each[0])).sum())
         starts, ends = _past_crown(cameras, head)
         rays = frames, starts[:, :, 1:-1], ends[:, :, 1:-1], take.scene.setting
         depths = take.scene.world.depths(*rays)
@@ -81,7 +81,8 @@ def _begins(cameras: CameraBatch, head: Head) -> Floats:
     return 1 + 3 * head.half_width / (length(head.centre[cameras.frames, None] - cameras.eyes) + TINY)
 
 
-def _merger(cameras: CameraBatch, head: Head) -> Floats:
+def merger_above(cameras: CameraBatch, head: Head) -> Floats:
+    """Return how clearly (t, n) something narrow seems to grow out of a head."""
     scene, frames, begins = cameras.scene, cameras.frames, _begins(cameras, head)
     shares = np.moveaxis(scene.world.depths(frames, *_past_crown(cameras, head), scene.setting), -1, 0)
     above, beside = (begins + (ENDS - begins) * np.minimum.reduce(rays) for rays in (shares[1:-1], shares[[0, -1]]))

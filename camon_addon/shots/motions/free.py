@@ -35,4 +35,4 @@ def _rounded(scene: ShotScene) -> ShotScene:
 
     subjects = tuple(replace(subject, goals=rounded(subject.goals, "size")) for subject in scene.shot.subjects)
     shot = replace(scene.shot, subjects=subjects, goals=rounded(scene.shot.goals, "group"))
-    return scene.with_shot(shot, make_guide(shot).rounded())
+    return scene.with_shot(shot, make_guide(shot).rounded(float(shot.subjects[0].bulk[0])))

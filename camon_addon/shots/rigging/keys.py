@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from ...geometry.arrays import Bools, Floats, length, runs
+from ...geometry.arrays import TINY, Bools, Floats, length, runs, unit
 from ...geometry.curves import Keys, fit_keys, jumps_in
 from ...geometry.rotations import level_rotation, rolled
 from ..model import Poses, Trajectory
@@ -30,6 +30,7 @@ class Linkage(NamedTuple):
     joints: tuple[Joint, ...]
     present: Poses | None = None  # if given, only the frames that differ from these get new keyframes
     is_joined: bool = False  # the new keyframes carry on older ones
+    handles: tuple[int, int] = (0, 0)  # frames for which the move should carry on before and after the shot
 
 
 class KeyedFrames(NamedTuple):
@@ -49,6 +50,7 @@ class CameraKeys:
     lens: Keys  # the factor on the focal length, or on the orthographic scale
     depths: Floats  # of the subjects
     cuts: tuple[int, ...]
+    handles: tuple[int, int]  # as many of the linkage's as the walls allow
 
     @property
     def count(self) -> int:
@@ -80,7 +82,17 @@ def make_keys(trajectory: Trajectory, linkage: Linkage, scene: ShotScene) -> Cam
         poses = joint.posed(values, poses)
     zoom = trajectory.aims[:, 2:] if trajectory.aims.shape[1] > 2 else np.zeros((len(eyes), 1))
     lens = fit_keys(np.exp(shot.lens.zoom_power * zoom), trajectory.cuts, 0.002, 0.01)
-    return CameraKeys(keyed, poses, lens, depths, trajectory.cuts)
+    return CameraKeys(keyed, poses, lens, depths, trajectory.cuts, _handles(scene, poses.eyes, linkage.handles))
+
+
+def _handles(scene: ShotScene, eyes: Floats, wanted: tuple[int, int]) -> tuple[int, int]:
+    if not any(wanted) or len(eyes) < 2:
+        return 0, 0
+    ends, steps = np.array([0, len(eyes) - 1]), eyes[[0, -1]] - eyes[[1, -2]]
+    ways = steps * np.array(wanted)[:, None] + scene.guide.clearance * unit(steps)
+    free = scene.world.first_hits(ends, eyes[ends], eyes[ends] + ways).fractions * length(ways) - scene.guide.clearance
+    before, after = np.where(length(steps) > 0, free / (length(steps) + TINY) + 1e-3, wanted).clip(0, wanted)
+    return int(before), int(after)
 
 
 def _changes(poses: Poses, present: Poses | None, scale: float) -> tuple[Bools, Bools]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import struct
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import ExitStack
 from dataclasses import replace
 from operator import attrgetter
@@ -85,9 +85,7 @@ class KeyWriter:
             self._start_draft(block, animation)
         action = present(animation.action)
         original = next((old for old, draft in self._drafts.items() if draft == action), None)
-        displaces = original is not None and _has_artists_keys(
-            block, action, keys_by_path, None if keeps_spare else window
-        )
+        displaces = original is not None and has_artists_keys(block, keys_by_path, None if keeps_spare else window)
         with noise_muted(block, active_curves(block)):
             _write(block, action, keys_by_path, window, shown or {}, indices or {})
         if original is None or not displaces:
@@ -145,12 +143,14 @@ def _checksum(curve: FCurve, key: Keyframe) -> str:
     return f"{zlib.crc32(f'{curve.data_path}{curve.array_index}{key.interpolation}'.encode() + shape):08x}"
 
 
-def _has_artists_keys(block: CameraBlock, action: Action, keys_by_path: dict[str, Keys], within: Window | None) -> bool:
-    ours = set(_record_of(action).written_keys.split())
+def has_artists_keys(block: CameraBlock, paths: Container[str] | None = None, within: Window | None = None) -> bool:
+    """Tell whether the active action has keys that CamOn did not write, or that were edited since."""
+    action = block.animation_data.action if block.animation_data else None
+    ours = set(_record_of(action).written_keys.split() if action else ())
     return any(
         (within is None or within.holds(key.co.x)) and _checksum(curve, key) not in ours
         for curve in active_curves(block)
-        if curve.data_path in keys_by_path
+        if paths is None or curve.data_path in paths
         for key in curve.keyframe_points
     )
 

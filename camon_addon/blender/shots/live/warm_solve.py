@@ -11,12 +11,13 @@ from ....geometry.rotations import to_channels
 from ....shots.editing.mirroring import better_side
 from ....shots.framing_guide import make_guide
 from ....shots.motions import MOTIONS
-from ....shots.one_frame import best_pose, scene_on
+from ....shots.one_frame import best_pose
 from ....shots.reach import is_within
 from ....shots.report import Report
 from ....shots.rigging.joints import Mount, own_channels
 from ....shots.rigging.keys import Linkage
 from ....shots.scene import ShotScene
+from ....shots.slicing import shot_during
 from ....shots.solve import Solution, solve
 from ...data.keys.keyframes import Span
 from ...data.narrowing import camera_data, present
@@ -29,7 +30,7 @@ from .. import settings
 from ..directions import Directions, with_own_directions
 from ..fingerprint import fingerprint
 from ..rigs.rig import rig_for
-from ..rigs.writing import ShotWriter, window_for
+from ..rigs.writing import ShotWriter, handles_for, window_for
 from ..snapshot import shot_with_settings
 from ..solve_shot import store_report, write_keys
 from . import kept_scene
@@ -46,6 +47,7 @@ class WarmSolve:
         rows = settings.keyed_values(shot, directions.span.frames)
         self._shot, self._focal_length = shot_with_settings(snapshot.shot, snapshot.camera, shot, *rows, directions)
         self._window = window_for(scene, shot, camera, directions.span, is_new_camera=False)
+        self._handles = handles_for(shot, camera, directions.span)
         snapshot.camera.camera = camera  # undo may have replaced it
         self._mount, self._kept, self._earlier = snapshot.camera.mount(self._window)[0], kept, stored_report(shot)
         self.solution: Solution | None = None
@@ -56,7 +58,9 @@ class WarmSolve:
         scene = self._kept.scene.with_shot(self._shot)
         if not is_within(self._kept.snapshot.reach, scene.shot, scene.guide):
             return False
-        self.solution = yield from solve(scene, Linkage(own_channels(self._mount)), self._earlier)
+        self.solution = yield from solve(
+            scene, Linkage(own_channels(self._mount), handles=self._handles), self._earlier
+        )
         yield Progress(1, "Keying")
         return True
 
@@ -81,9 +85,11 @@ def show_frame(shot: CamOnShot, kept: KeptScene, frame: int, turns_only: bool = 
     rows = np.array([[settings.subject_values(each) for each in shot.subjects]]), settings.shot_values(shot)[None]
     directions = Directions(Span(frame, frame), zoom=kept.directions.zoom)
     track = snapshot.camera.on_frame(index, camera)
-    alone, focal_length = shot_with_settings(scene_on(snapshot.shot, index), track, shot, *rows, directions)
+    alone, focal_length = shot_with_settings(
+        shot_during(snapshot.shot, slice(index, index + 1)), track, shot, *rows, directions
+    )
     alone = replace(alone, motion=replace(alone.motion, kind=MOTIONS["FREE"], orbit_angle=0, zoom_range=None))
-    scene = ShotScene(alone, make_guide(alone), kept.scene.world.on_frame(index))
+    scene = ShotScene(alone, make_guide(alone), kept.scene.world.on_frames(np.array([index])))
     eye, rotation = np.array(report.path[index]), np.array(camera.matrix_world.to_3x3().normalized())
     eye, rotation = best_pose(better_side(scene, (eye, rotation)), eye, turns_only)
     _pose(shot, track.mount(None)[0], eye, rotation)

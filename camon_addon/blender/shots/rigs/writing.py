@@ -20,13 +20,13 @@ from ...data.keys.animation import (
     strip_channels,
 )
 from ...data.keys.clock import Clock
-from ...data.keys.keyframes import Samples, Span
+from ...data.keys.keyframes import Samples, Span, has_artists_keys
 from ...data.keys.layers import beneath_layers
 from ...data.keys.splicing import Seam, Window
 from ...data.narrowing import camera_data, instance_of, present
 from ...data.transaction import Transaction
 from ...properties.shot import CamOnShot
-from ...properties.shot_queries import flows_on, frame_range, ready_shots
+from ...properties.shot_queries import flows_on, frame_range, other_shots, ready_shots, source_of
 from ...scene.camera_channels import DOF_PATH, FOCUS_PATH, lens_path
 from ...scene.render_graph import render_graph
 from .controls import Channel, lens_channel
@@ -49,6 +49,21 @@ def window_for(scene: Scene, shot: CamOnShot, camera: Object, span: Span, is_new
     return Window(clock, span.first, span.last, before, after)
 
 
+def handles_for(shot: CamOnShot, camera: Object, span: Span) -> tuple[int, int]:
+    """Return how many frames may be keyed before and after a shot: only where other shots are shown instead."""
+    others = other_shots(shot)
+    is_shared = any(
+        other.camera == camera or (other.opening == "FLOW" and source_of(other) == shot) for other in others
+    )
+    is_whole = (span.first, span.last) == frame_range(shot) and not (shot.from_arguments or shot.use_rough_move)
+    if is_shared or not is_whole or any(map(has_artists_keys, (camera, camera_data(camera)))):
+        return 0, 0
+    ranges = [frame_range(other) for other in others if not other.from_arguments]
+    before = max((last + 1 - first for first, last in ranges if last == span.first - 1), default=0)
+    after = max((last + 1 - first for first, last in ranges if first == span.last + 1), default=0)
+    return min(shot.handles, before), min(shot.handles, after)
+
+
 def _shown_frames(scene: Scene) -> range:
     """The scene's frame range, widened to hold every solved shot."""
     ends = [end for shot in ready_shots(scene) for end in frame_range(shot)]
@@ -66,17 +81,21 @@ class ShotWriter:
         self.notes: list[str] = []
 
     def write(self, keys: CameraKeys, use_focus: bool, lens_setting: float | None) -> Work[None]:
+        before, after = handles = keys.handles
+        self._window = self._window._replace(first=self._window.first - before, last=self._window.last + after)
         together: dict[tuple[CameraBlock, int, int], list[tuple[Channel, Keys]]] = defaultdict(list)
         for part, stretches in zip(self._rig.parts, keys.joints, strict=True):
             for (first, last, own), (column, channel) in product(stretches, enumerate(part.channels)):
                 if not channel.is_locked:
-                    together[channel.block, first, last].append((channel, own.columns([column])))
+                    together[channel.block, first, last + before + after].append(
+                        (channel, own.columns([column]).continued(*handles))
+                    )
         for (block, first, last), channels in together.items():
             yield from self._key(block, channels, self._window.part(first, last))
         if lens_setting:
-            yield from self._write_lens(keys.lens.scaled(lens_setting))
+            yield from self._write_lens(keys.lens.scaled(lens_setting).continued(*handles))
         if use_focus:
-            yield from self._key_lens_data(FOCUS_PATH, keys.focus())
+            yield from self._key_lens_data(FOCUS_PATH, keys.focus().continued(*handles))
             yield from self._switch_depth_of_field_on(self._single_user_data())
 
     def _write_lens(self, lens: Keys) -> Work[None]:

@@ -5,13 +5,15 @@ from collections.abc import Callable, Sequence
 from bpy.types import Object
 
 from ....core.errors import CamOnError
+from ....shots.goals import SUBJECT_GOALS
 from ....shots.report import frames_label
 from ...data.versions import stamp
 from ...properties.camera_layer import pose_without_layer
 from ...properties.shot import CamOnShot
 from ...properties.shot_options import CamOnPin
-from ...properties.shot_queries import frame_range
+from ...properties.shot_queries import frame_range, subject_name
 from ...properties.stored_report import PinPose
+from ...scene.changes.digest import Digest, hash_of
 
 
 def pin_camera(shot: CamOnShot, camera: Object, frame: int) -> None:
@@ -37,12 +39,30 @@ def remove_pins(shot: CamOnShot, unwanted: Callable[[CamOnPin], bool]) -> None:
             shot.pins.remove(index)
 
 
+def pin_set_up(shot: CamOnShot, poses: Sequence[PinPose]) -> None:
+    """Hold a shot on a set-up, until its goals are changed."""
+    swap_alternative(shot, poses)
+    shot.result.set_up_goals = _goals_digest(shot)
+
+
+def has_left_set_up(shot: CamOnShot) -> bool:
+    return shot.result.set_up_goals not in ("", _goals_digest(shot))
+
+
+def _goals_digest(shot: CamOnShot) -> str:
+    names = [name for goal in SUBJECT_GOALS for name in (goal.switch, *goal.wanted)]
+    owned = [(shot, ("motion", "use_lens", "lens", "use_group", "group_size"))]
+    owned += [(subject, ("part", "anchor", "weight", *names)) for subject in shot.subjects]
+    return hash_of([list(map(subject_name, shot.subjects)), *(Digest().describe_part(*each) for each in owned)])
+
+
 def swap_alternative(shot: CamOnShot, poses: Sequence[PinPose]) -> list[PinPose]:
     """Pin these poses in place of an earlier alternative's, which are returned."""
     earlier: list[PinPose] = [
         (pin.frame, pin.location[:], pin.rotation[:]) for pin in shot.pins if pin.from_alternative
     ]
     remove_pins(shot, lambda pin: pin.from_alternative)
+    shot.result.set_up_goals = ""
     for pose in poses:
         _add_pin(shot, pose, from_alternative=True)
     return earlier

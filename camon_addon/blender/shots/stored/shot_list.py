@@ -9,13 +9,14 @@ from ....shots.goals import PICTURE_GOALS
 from ...data.fields import Group, Rows
 from ...data.keys.animation import channelbag
 from ...data.keys.clock import Clock
+from ...data.keys.markers import remove_marker
 from ...data.property_values import put_back, values_of
 from ...data.transaction import Transaction
 from ...data.versions import stamp
 from ...properties.access import scene_of, scene_settings
 from ...properties.scene_checks import check_scene
 from ...properties.shot import CamOnShot
-from ...properties.shot_queries import frame_range, shots_of
+from ...properties.shot_queries import frame_range, in_order, shots_of
 from ...properties.subject import CamOnSubject
 from ..cameras import removable_marker
 
@@ -92,13 +93,23 @@ def keep_move(shot: CamOnShot) -> None:
         subject.use_size = False
 
 
-def remove_shot(scene: Scene, index: int) -> None:
+def remove_shot(scene: Scene, index: int, changes: Transaction | None = None) -> None:
+    """With `changes`, its marker comes back on failure. The caller has to keep the list itself."""
     marker = removable_marker(shots_of(scene)[index])
     _remove(scene, shots_of(scene), index)
-    if marker:
+    if marker and changes:
+        remove_marker(marker, changes)
+    elif marker:
         scene.timeline_markers.remove(marker)
     if scene_settings(scene).active_shot >= index:
         scene_settings(scene).active_shot -= 1
+
+
+def sort_shots(scene: Scene) -> None:
+    """Put the list in order of time."""
+    shots = shots_of(scene)
+    for place, uid in enumerate([shot.uid for shot in in_order(shots)]):
+        _move(scene, shots, next(index for index in range(place, len(shots)) if shots[index].uid == uid), place)
 
 
 def remove_subject(shot: CamOnShot, index: int) -> None:
@@ -107,11 +118,15 @@ def remove_subject(shot: CamOnShot, index: int) -> None:
 
 
 def move_subject(shot: CamOnShot, index: int, to: int) -> None:
-    order = list(range(len(shot.subjects)))
-    order.insert(to, order.pop(index))
-    _renumber(scene_of(shot), shot.subjects, lambda old: order.index(old) if old in order else old)
-    shot.subjects.move(index, to)
+    _move(scene_of(shot), shot.subjects, index, to)
     shot.active_subject = to
+
+
+def _move(scene: Scene, rows: Rows[Group], index: int, to: int) -> None:
+    order = list(range(len(rows)))
+    order.insert(to, order.pop(index))
+    _renumber(scene, rows, lambda old: order.index(old) if old in order else old)
+    rows.move(index, to)
 
 
 def _remove(scene: Scene, rows: Rows[Group], index: int) -> None:

@@ -1,0 +1,1 @@
+"""Handing a sequence to an editor: as a playblast, as OpenTimelineIO, or as strips in the sequencer."""
