@@ -67,7 +67,7 @@ class Guide:
         return ~self.view.any(axis=1)
 
     def rounded(self, unit: float) -> "Guide":
-        """Round off what depends a little on the shot's length, as medians and blurred values do. `unit` is a length."""
+        """Round off what depends a little on the shot's length, as medians do. `unit` is a length."""
 
         def in_steps(sizes: Floats | float, unit: float) -> Floats:
             return unit * np.exp(np.round(np.log(np.abs(sizes) / unit + TINY) / ROUNDING) * ROUNDING)

@@ -26,6 +26,7 @@ class SceneMotion(NamedTuple):
     """The subjects and the moving obstacles of a shot."""
 
     bodies: list[Body]
+    closer_parts: list[dict[str, Body]]
     movers: list[Obstacle]
     resting: dict[bool, list[PlacedMesh]]  # what could move but does not, by whether it is opaque
     heads: dict[HeadKey, HeadPath]  # of the bystanders
@@ -57,8 +58,11 @@ def read_motion(graph: RenderGraph, reader: SceneReader, frames: range) -> Work[
         yield from portion(graph.visit(probed, probe), 0.96, 0.97)
     yield Progress(0.97, "Collecting obstacles")
     bodies = [track.finish(frames[0], frames[-1]) for track in reader.subjects]
+    closer = [
+        {part: each.finish(frames[0], frames[-1]) for part, each in track.closer.items()} for track in reader.subjects
+    ]
     movers, resting = yield from portion(reader.obstacles(), 0.97, 1)
-    cast = SceneMotion(bodies, movers, resting, reader.moving_heads.paths(len(frames)), probes, Trees(caster))
+    cast = SceneMotion(bodies, closer, movers, resting, reader.moving_heads.paths(len(frames)), probes, Trees(caster))
     if digest:
         motion_cache.entries[key] = cast
     return cast

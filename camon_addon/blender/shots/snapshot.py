@@ -32,7 +32,7 @@ from ..properties.shot_queries import frame_range, index_of
 from ..scene import limits
 from ..scene.camera import CameraTrack
 from ..scene.characters.bystanders import bystanders_within
-from ..scene.characters.subject_track import SubjectSource
+from ..scene.characters.subject_track import Body, SubjectSource
 from ..scene.motion_reading import SceneMotion, read_motion
 from ..scene.obstacle_rules import ObstacleExceptions
 from ..scene.reader import SceneReader
@@ -52,6 +52,7 @@ class Purpose(Enum):
     NEW_CAMERA = auto()  # the clip range is fitted to the subjects
     DRAW = auto()  # the subjects' meshes and more of the scenery are kept
     MEASURE = auto()  # the camera is read as it is, instead of its parent
+    COVER = auto()  # the subjects' upper bodies and heads are read too
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Snapshot:
     camera: CameraTrack
     lens_setting: float | None  # the focal length or orthographic scale of `shot.lens`, unless it is the camera's own
     reach: Floats  # the boxes within which the scenery was read
+    closer_parts: list[dict[str, Body]]
 
     def shot_scene(self) -> ShotScene:
         return ShotScene(
@@ -83,6 +85,8 @@ def take_snapshot(
     directions = directions or Directions(Span(*frame_range(stored)))
     frames = directions.span.frames
     sources, guides = [SubjectSource.of(subject) for subject in stored.subjects], _Guides(stored, view_layer)
+    if purpose is Purpose.COVER:
+        sources = [source._replace(closer_parts=("UPPER", "HEAD")) for source in sources]
     limits.SUBJECTS.check("The shot", len(sources))
     limits.SUBJECT_FRAMES.check("The shot", len(sources) * len(frames))
     reader = SceneReader(
@@ -129,7 +133,7 @@ def take_snapshot(
         notes.append("The shot is framed for the whole picture, of which Render Region shows only a part.")
     bystanders = bystanders_within(reach, cast.heads, reader.still_heads.paths(1), len(frames))
     shot = replace(shot, bystanders=bystanders, notes=tuple(notes))
-    return Snapshot(shot, guide, obstacles, cast.trees, track, focal, reach)
+    return Snapshot(shot, guide, obstacles, cast.trees, track, focal, reach, cast.closer_parts)
 
 
 def shot_with_settings(

@@ -9,6 +9,7 @@ from .pictures import IN_VIEW, Pictures
 
 BROKEN = 200.0  # a jump cut, a crossed line or reversed travel. It is finite, since a scene may leave no other way.
 JARRING = 1.5  # the same for someone who is not the one looked at
+REPEATED = 2.5  # from a character alone to the same, and twice that at the same size
 # A little more than the rules ask, since the picture is known only at moments.
 LEAST_ANGLE, LEAST_SIZE_CHANGE = np.radians(33), np.log(1.45)
 ON_THE_LINE = 0.06  # the sine of a camera's angle to it
@@ -24,10 +25,12 @@ def cut_costs(blocking: Blocking, moment: int, before: Pictures, after: Pictures
     leads = [each.draws_the_eye(speakers) | each.draws_the_eye(~speakers & speakers) for each in sides]
 
     towards = [unit(each.eyes[:, None] - places) for each in sides]
-    is_alike = np.einsum("acd,bcd->abc", *towards) > np.cos(LEAST_ANGLE)
-    is_alike &= np.abs(np.log(before.sizes[:, None] / after.sizes)) < LEAST_SIZE_CHANGE
+    is_as_large = np.abs(np.log(before.sizes[:, None] / after.sizes)) < LEAST_SIZE_CHANGE
+    is_alike = is_as_large & (np.einsum("acd,bcd->abc", *towards) > np.cos(LEAST_ANGLE))
     broken = (is_alike & leads[0][:, None] & leads[1]).any(axis=2)
     jarring = (is_alike & seen[0][:, None] & seen[1]).any(axis=2)
+    alone = [each & (each.sum(axis=1, keepdims=True) == 1) for each in seen]
+    repeats = ((1 + is_as_large) * (alone[0][:, None] & alone[1])).max(axis=2)
 
     lines = (places[:, None] - places) * [1, 1, 0]
     normals = across(lines)[0] * ((length(lines) > 0) & (length(lines) < LINE_REACH * blocking.height))[..., None]
@@ -43,7 +46,7 @@ def cut_costs(blocking: Blocking, moment: int, before: Pictures, after: Pictures
     broken |= crosses(leads[0][..., None], leads[1][:, None])
     jarring |= crosses(seen[0][..., None], seen[1][:, None])
     broken |= _opposed(before.heading * seen[0], after.heading * seen[1], ACROSS_FRAME)
-    return (BROKEN * broken + JARRING * jarring).astype(np.float32)
+    return (BROKEN * broken + JARRING * jarring + REPEATED * repeats).astype(np.float32)
 
 
 def _opposed(first: Floats, second: Floats, least: float) -> Bools:

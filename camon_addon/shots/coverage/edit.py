@@ -1,35 +1,29 @@
 """Cut set-ups together by semi-Markov dynamic programming, after Galvane, Ronfard, Lino and Christie."""
 
+from collections import Counter
 from collections.abc import Sequence
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.progress import Progress, Work
-from ...geometry.arrays import Floats, Ints
+from ...geometry.arrays import Bools, Floats, Ints
 from .blocking import Blocking
 from .cuts import BROKEN, cut_costs
+from .kinds import CLOSE_UP
 from .pictures import Pictures
 from .search import SetUp
 from .story import Story
+from .taste import Cut, Taste, misfit_of
 
 SHORTEST_SECONDS = 1.0
 LONGEST = 6  # paces: a shot may be longer, but all such lengths cost the same
 SPREAD = 0.75  # of the logarithm of shot lengths, as in feature films
+RHYTHM = 1.2  # for a length that is that far from its kind's
 CUT = 0.6
 ON_INTERJECTION = 2.5  # a cut to the one who only interjects
-# The edit is tried with these weights in turn, until it has the pace, a variety of lengths, and the speakers' faces.
-MISSED_SPEAKER, RHYTHM, STRETCHES = (3.0, 7.0), (1.2, 0.5, 3.0), (1.0, 0.8, 1.25, 0.6, 1.6, 0.4, 2.3)
-PACE_TOLERANCE, SPREADS, FACES = np.log(1.13), (0.5, 0.9), 0.91
-
-
-class Cut(NamedTuple):
-    """A set-up that is shown from one moment until another."""
-
-    set_up: SetUp
-    first: int
-    last: int
+STRANGER = 0.8  # a second, for a set-up where the edit already has one of that kind on those characters
+TRIALS = 14
 
 
 class Gap(NamedTuple):
@@ -39,12 +33,6 @@ class Gap(NamedTuple):
     last: int
     before: Pictures | None = None
     after: Pictures | None = None
-
-
-class _Weights(NamedTuple):
-    missed_speaker: float
-    rhythm: float
-    stretch: float
 
 
 class Editor:
@@ -57,6 +45,7 @@ class Editor:
         # All set-ups' moments, one after the other.
         self._pictures = Pictures(*map(np.concatenate, zip(*(each.pictures for each in set_ups), strict=True)))
         self._costs, self._missed = map(np.concatenate, zip(*map(story.costs_of, set_ups), strict=True))
+        self._is_wide = np.concatenate([story.is_wide(each) for each in set_ups])
         self._lengths = np.array([each.kind.length for each in set_ups])
         self._single_of = np.array([each.framing.featured[0] if each.kind.is_single else -1 for each in set_ups])
         self._cuts: dict[int, Floats] = {}
@@ -67,16 +56,37 @@ class Editor:
             if moment % 50 == 0:
                 yield Progress(0.3 * moment / len(self._blocking.frames), "Cutting")
             self._cuts[moment] = self._cut_costs(moment)
-        tried, trials = [], list(product(MISSED_SPEAKER, RHYTHM, STRETCHES))
-        for index, weights in enumerate(trials):
-            yield Progress(0.3 + 0.7 * index / len(trials), "Cutting")
-            edits = [self._fill(gap, pace, _Weights(*weights)) for gap in gaps]
-            cuts = [cut for own, _ in edits for cut in own]
-            misfit = self._misfit(cuts, pace)
-            tried.append((misfit + 0.002 * index, cuts))
-            if misfit == 0:
+        taste, strangers, tried = Taste(), np.zeros(len(self._set_ups), dtype=bool), []
+        for trial in range(TRIALS):
+            yield Progress(0.3 + 0.7 * trial / TRIALS, "Cutting")
+            rates = self._rates(taste) + STRANGER * np.repeat(strangers, self._lasts + 1 - self._firsts)
+            cuts = [cut for gap in gaps for cut in self._fill(gap, rates, pace, taste)]
+            misfit = misfit_of(cuts, self._story, self._blocking, pace)
+            tried.append((misfit.total + 0.002 * abs(trial - 1), cuts))
+            if misfit.total == 0 and trial > 0:
                 break
+            taste, strangers = taste.mended(misfit, trial), self._strangers_to(cuts)
         return min(tried, key=lambda each: each[0])[1]
+
+    def _rates(self, taste: Taste) -> Floats:
+        """Return what each set-up costs a second, on each of its moments."""
+        is_close = np.repeat([each.kind is CLOSE_UP for each in self._set_ups], self._lasts + 1 - self._firsts)
+        return (
+            self._costs + taste.missed_speaker * self._missed - taste.closeness * is_close + taste.width * self._is_wide
+        )
+
+    def _strangers_to(self, cuts: list[Cut]) -> Bools:
+        """Tell which set-ups have a rival: one of their kind, at their time, which the edit shows for longer."""
+        shown, strangers = Counter[SetUp](), np.zeros(len(self._set_ups), dtype=bool)
+        for cut in cuts:
+            shown[cut.set_up] += cut.last - cut.first
+        roles = np.array([hash((each.kind.intimacy, each.framing.featured)) for each in self._set_ups])
+        middles = (self._firsts + self._lasts) // 2
+        for set_up, _ in shown.most_common():
+            if not strangers[row := self._set_ups.index(set_up)] and set_up.kind.motion == "STATIC":
+                strangers |= (roles == roles[row]) & (middles >= set_up.first) & (middles <= set_up.last)
+                strangers[row] = False
+        return strangers
 
     def choices(self, gap: Gap) -> list[SetUp]:
         """Return the set-ups that can fill a gap alone, best first."""
@@ -84,7 +94,7 @@ class Editor:
         if not len(rows):
             return []
         during = self._starts[rows, None] + np.arange(gap.first, gap.last + 1)
-        costs = (self._costs[during] + MISSED_SPEAKER[0] * self._missed[during]).sum(axis=1) / self._blocking.rate
+        costs = self._rates(Taste())[during].sum(axis=1) / self._blocking.rate
         costs += np.minimum(self._into(gap, rows) + self._out_of(gap, rows), 2.0)
         return [self._set_ups[row] for row in rows[np.argsort(costs, kind="stable")]]
 
@@ -111,11 +121,11 @@ class Editor:
     def _out_of(self, gap: Gap, rows: Ints) -> Floats:
         return self._between(gap.last, self._at(gap.last, rows), gap.after)[:, 0] if gap.after else np.zeros(len(rows))
 
-    def _fill(self, gap: Gap, pace: float, weights: _Weights) -> tuple[list[Cut], float]:
+    def _fill(self, gap: Gap, rates: Floats, pace: float, taste: Taste) -> list[Cut]:
         """The state is the set-up that is running, and for how many moments it has been."""
         blocking, ages = self._blocking, self._blocking.moments(LONGEST * pace)
         seconds = blocking.frames / blocking.scene.shot.fps
-        rates = self._costs + weights.missed_speaker * self._missed
+        wanted = pace * taste.stretch * self._lengths[:, None] ** taste.contrast
         totals, starts = np.full((len(self._set_ups), ages), np.inf), np.zeros((len(self._set_ups), ages), dtype=int)
         entries, exits = {}, {}  # by moment: the set-up before each that begins, and the start of each that ends
         rows, ended = np.zeros(0, int), np.zeros(0)
@@ -129,19 +139,14 @@ class Editor:
             own, since = totals[rows], starts[rows]
             keeps_oldest = own[:, -1] < own[:, -2]
             own[keeps_oldest, -2], since[keeps_oldest, -2] = own[keeps_oldest, -1], since[keeps_oldest, -1]
-            own[:, 1:], since[:, 1:], own[:, 0], since[:, 0] = (
-                own[:, :-1].copy(),
-                since[:, :-1].copy(),
-                entering,
-                moment,
-            )
+            own, since = np.roll(own, 1, axis=1), np.roll(since, 1, axis=1)
+            own[:, 0], since[:, 0] = entering, moment
             here = self._starts[rows] + moment
             own += ((rates[here] + rates[here + 1]) / 2 * (seconds[moment + 1] - seconds[moment]))[:, None]
             totals[rows], starts[rows] = own, since
             lengths = seconds[moment + 1] - seconds[since]
-            wanted = pace * weights.stretch * self._lengths[rows, None]
-            misses = np.log(lengths.clip(1e-3, LONGEST * pace) / wanted) / SPREAD
-            whole = own + weights.rhythm * misses**2 / 2 + 5 * BROKEN * (lengths < SHORTEST_SECONDS - 1e-6)
+            misses = np.log(lengths.clip(1e-3, LONGEST * pace) / wanted[rows]) / SPREAD
+            whole = own + RHYTHM * misses**2 / 2 + 5 * BROKEN * (lengths < SHORTEST_SECONDS - 1e-6)
             ended, exits[moment + 1] = whole.min(axis=1), (rows, since[np.arange(len(rows)), whole.argmin(axis=1)])
         ended = ended + self._out_of(gap, rows)
         row, last, cuts = rows[ended.argmin()], gap.last, []
@@ -149,20 +154,7 @@ class Editor:
             first = _lookup(exits[last], row)
             cuts.append(Cut(self._set_ups[row], first, last))
             row, last = _lookup(entries[first], row) if first > gap.first else row, first
-        return cuts[::-1], float(ended.min())
-
-    def _misfit(self, cuts: list[Cut], pace: float) -> float:
-        """Return 0 for an edit that has the pace, a variety of lengths and the speakers' faces."""
-        logs = np.log([(cut.last - cut.first) / self._blocking.rate for cut in cuts])
-        speaking = sum(self._story.speakers[cut.first : cut.last].any(axis=1).sum() for cut in cuts)
-        faces = 1 - sum(self._story.misses_speaker(*cut) for cut in cuts) / max(speaking, 1)
-        misses = (
-            abs(np.log(np.median(np.exp(logs)) / pace)) - PACE_TOLERANCE,
-            SPREADS[0] - logs.std() if len(cuts) > 4 else 0,
-            logs.std() - SPREADS[1],
-            3 * (FACES - faces),
-        )
-        return float(np.clip(misses, 0, None).sum())
+        return cuts[::-1]
 
 
 def _lookup(table: tuple[Ints, Ints], row: int) -> int:

@@ -11,7 +11,9 @@ from .blocking import Blocking, Mark
 from .kinds import SetUpKind
 
 SPREAD_FILLS = 0.6  # of the frame's width, from head to head
+USUAL_HEAD = 0.07  # half its height, in body heights: a larger one is filmed from farther away
 HIGHEST_CROWN = 0.94
+AT_THE_SHINS = (0.8, 1.14)  # of the bodies: a frame that ends between these is widened, to clear the feet
 LEAST_HEAD_WIDTH = 0.62  # of a kind's largest head: a narrow one is framed closer
 
 
@@ -39,7 +41,8 @@ class Framings:
             places[partners[0]] - places[first] if len(partners) == 1 else blocking.steady_fronts[frames, first].mean(0)
         )
         angles, distances, rises = np.array(list(product(kind.angles, kind.distances, kind.rises))).T
-        distances = distances * blocking.height + kind.is_over_shoulder * length(line)
+        bulk = np.sqrt(max(1, blocking.heads[first].half_height / USUAL_HEAD / blocking.height)) ** kind.is_single
+        distances = distances * bulk * blocking.height + kind.is_over_shoulder * length(line)
         turns = np.radians(angles) * (1 if first == mark.who[0] else -1)
         offsets = distances[:, None] * direction_of(angles_of(line)[0] + turns, np.radians(rises))
         found = cls(blocking, kind, mark, featured, offsets, (angles > 0).astype(int), *np.ones((2, len(angles))))
@@ -60,6 +63,8 @@ class Framings:
         # In a frame that their spread has made larger, whole figures stay in the middle.
         middle = 0.55 + 0.4 * blocking.heights[list(self.featured)].max() / heights
         eye_lines = np.minimum(np.minimum(kind.eye_line, middle), HIGHEST_CROWN - crown / heights)
+        shown = (eye_lines * heights + half_height) / blocking.heights[list(self.featured)].max()
+        heights = heights * np.where(shown > AT_THE_SHINS[0], np.maximum(1, AT_THE_SHINS[1] / shown), 1)
         distances = np.percentile(length(focus[:, None] - eyes), 30, axis=0)
         return replace(self, zooms=distances / heights / zoom[1], eye_lines=eye_lines)
 

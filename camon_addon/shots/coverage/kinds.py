@@ -1,6 +1,6 @@
 """The table of the kinds of set-up. Lengths are in body heights, and angles in degrees."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 ALL_ROUND = tuple(range(-172, 180, 15))
@@ -10,17 +10,18 @@ def _both_sides(*degrees: float) -> tuple[float, ...]:
     return tuple(side * each for side in (-1, 1) for each in degrees)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SetUpKind:
     """How a kind of set-up frames its subjects, and where its camera may be."""
 
     label: str
-    motion: Literal["STATIC", "PAN", "FREE"]
-    part: Literal["WHOLE", "UPPER", "HEAD"]
+    motion: Literal["STATIC", "PAN", "FREE"] = "STATIC"
+    part: Literal["WHOLE", "UPPER", "HEAD"] = "WHOLE"
     intimacy: float  # from 0 for a wide shot to 1 for a close-up
+    lens: float  # that suits it, in millimetres on a 36 mm sensor
     frame_height: float  # at the subjects, unless their heads or their spread need more
     eye_line: float  # where the heads are, from the bottom of the frame
-    looking_room: float  # of the frame's width
+    looking_room: float = 0.07  # of the frame's width
     length: float  # of its shots, in paces
     distances: tuple[float, ...]
     angles: tuple[float, ...] = ALL_ROUND  # from where the first subject looks, or from the line to their partner
@@ -30,29 +31,99 @@ class SetUpKind:
     is_over_shoulder: bool = False  # its distances count from the partner
 
 
-SINGLE_ANGLES = _both_sides(22, 28, 34, 40, 47, 54, 62)
-MASTER = SetUpKind("Master", "STATIC", "WHOLE", 0, 1.75, 0.7, 0.06, 1.5, (1.8, 2.4, 3.2, 4.2, 5.4), rises=(-2, 9))
-TWO_SHOT = SetUpKind("Two-Shot", "STATIC", "UPPER", 0.35, 0.85, 0.72, 0.04, 1.4, (1.3, 1.7, 2.2, 2.9, 3.8))
+MASTER = SetUpKind(
+    label="Master",
+    intimacy=0,
+    lens=32,
+    frame_height=1.75,
+    eye_line=0.7,
+    length=1.5,
+    distances=(1.8, 2.4, 3.2, 4.2, 5.4),
+)
+TWO_SHOT = SetUpKind(
+    label="Two-Shot",
+    part="UPPER",
+    intimacy=0.35,
+    lens=45,
+    frame_height=0.85,
+    eye_line=0.72,
+    looking_room=0.04,
+    length=1.4,
+    distances=(1.3, 1.7, 2.2, 2.9, 3.8),
+)
 OVER_THE_SHOULDER = SetUpKind(
-    *("Over the Shoulder", "STATIC", "HEAD", 0.6, 0.52, 0.66, 0.14, 1.0, (0.6, 0.8, 1.05, 1.4, 1.9)),
+    label="Over the Shoulder",
+    part="HEAD",
+    intimacy=0.65,
+    lens=65,
+    frame_height=0.52,
+    eye_line=0.66,
+    looking_room=0.14,
+    length=1.0,
+    distances=(0.6, 0.8, 1.05, 1.4, 1.9),
     angles=_both_sides(8, 10, 12, 14, 16, 18, 21, 24),
-    rises=(0, 4),
+    rises=(-4, 0, 4),
     is_single=True,
     is_over_shoulder=True,
 )
 MEDIUM = SetUpKind(
-    "Medium", "STATIC", "UPPER", 0.7, 0.68, 0.74, 0.1, 0.9, (0.9, 1.2, 1.6, 2.1), SINGLE_ANGLES, is_single=True
-)
-CLOSE_UP = SetUpKind(
-    *("Close-Up", "STATIC", "HEAD", 1, 0, 0.6, 0.1, 0.65, (0.6, 0.8, 1.05, 1.4), SINGLE_ANGLES),
-    rises=(-1, 5),
-    largest_head=0.5,
+    label="Medium",
+    part="UPPER",
+    intimacy=0.65,
+    lens=50,
+    frame_height=0.62,
+    eye_line=0.74,
+    looking_room=0.1,
+    length=0.9,
+    distances=(0.9, 1.2, 1.5, 1.9),
+    angles=_both_sides(22, 28, 34, 40, 47, 54, 62),
     is_single=True,
 )
-PAN = SetUpKind("Pan", "PAN", "WHOLE", 0.05, 1.7, 0.7, 0.07, 1.5, (1.7, 2.3, 3, 4, 5.2), rises=(0,))
-TRACKING = SetUpKind("Tracking", "FREE", "WHOLE", 0.15, 1.45, 0.78, 0.07, 1.5, (1.3, 1.8, 2.5, 3.3), rises=(-3,))
-WALK_AND_TALK = SetUpKind(
-    "Walk and Talk", "FREE", "UPPER", 0.45, 0.8, 0.72, 0.07, 1.4, (0.9, 1.2, 1.6, 2.2), rises=(-1,)
+CLOSE_UP = replace(
+    MEDIUM,
+    label="Close-Up",
+    part="HEAD",
+    intimacy=1,
+    lens=70,
+    frame_height=0,
+    eye_line=0.6,
+    length=0.65,
+    distances=(0.6, 0.8, 1.05, 1.4),
+    rises=(-1, 5),
+    largest_head=0.5,
+)
+PAN = SetUpKind(
+    label="Pan",
+    motion="PAN",
+    intimacy=0.05,
+    lens=40,
+    frame_height=1.7,
+    eye_line=0.7,
+    length=1.5,
+    distances=(1.7, 2.3, 3, 4, 5.2),
+    rises=(0,),
+)
+TRACKING = replace(
+    PAN,
+    label="Tracking",
+    motion="FREE",
+    intimacy=0.15,
+    lens=35,
+    frame_height=1.45,
+    eye_line=0.78,
+    distances=(1.3, 1.8, 2.5, 3.3),
+    rises=(-3,),
+)
+WALK_AND_TALK = replace(
+    TRACKING,
+    label="Walk and Talk",
+    part="UPPER",
+    intimacy=0.45,
+    lens=40,
+    frame_height=0.8,
+    eye_line=0.72,
+    distances=(0.9, 1.2, 1.6, 2.2),
+    rises=(-1,),
 )
 
 FOR_WALKS = (PAN, TRACKING, WALK_AND_TALK)

@@ -12,11 +12,11 @@ from ..goals.foreground import ClearForeground
 from ..scene import CameraBatch, ShotScene
 from .blocking import WALKING, Blocking
 
-FACE = 0.7 * np.array(
-    [(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 0.8), (0, 0, -1)]
-)  # in half sizes
+# Spots on a head, in its half sizes.
+FACE = 0.7 * np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 0.8), (0, 0, -1)])
+MERGER_SCALES = (1, 0.7, 1.4)  # of a head's width: a camera that stays put had better not just miss a post
 BODY_FILLS = 0.75  # of its bounds on screen
-CROWDED = (0.2, 0.28)  # the share of the frame that others fill in front of the one who matters
+CROWDED = (0.22, 0.3)  # the share of the frame that others fill in front of the one who matters
 LOOMING = (0.015, 0.07)
 OWN_SPACE = 0.3  # body heights round a character, which a camera keeps out of
 IN_VIEW = 0.4  # of a head
@@ -54,7 +54,9 @@ def looking_at(blocking: Blocking, who: tuple[int, ...]) -> ShotScene:
     return found
 
 
-def pictures_of(blocking: Blocking, scene: ShotScene, moments: Ints, eyes: Floats, rotations: Floats) -> Pictures:
+def pictures_of(
+    blocking: Blocking, scene: ShotScene, moments: Ints, eyes: Floats, rotations: Floats, is_rough: bool = False
+) -> Pictures:
     """Judge cameras (t, n). `scene` is from `looking_at`, and `rotations` include the zoom."""
     frames, heads = blocking.frames[moments], blocking.heads
     cameras, places = CameraBatch(scene, frames, eyes, rotations), blocking.places[moments]
@@ -69,13 +71,17 @@ def pictures_of(blocking: Blocking, scene: ShotScene, moments: Ints, eyes: Float
     mergers, filling = np.zeros((2, *x.shape))
     for who, (head, subject) in enumerate(zip(heads, scene.shot.subjects, strict=True)):
         low, top = cameras.project(subject.outline[frames]).bounds()
-        filling[..., who] = BODY_FILLS * (top.clip(0, 1) - low.clip(0, 1)).prod(axis=-1)
+        centre, half = (np.stack([a[..., who], b[..., who]], axis=-1) for a, b in ((x, y), (wide, high)))
+        top[..., 1] = np.minimum(top[..., 1], centre[..., 1] - half[..., 1])
+        filling[..., who] = _fills(low, top) + _fills(centre - half, centre + half)
         if framed[..., who].any():
             face = places[:, who, None] + FACE * radii[who, [0, 0, 1]]
-            clear[..., who] = scene.world.transmittance(frames, eyes[:, :, None], face[:, None], np.ones(1), who).mean(
-                -1
+            rays = scene.world.transmittance(frames, eyes[:, :, None], face[:, None], np.ones(1), who)
+            clear[..., who] = rays.mean(axis=-1)
+            sized = (
+                replace(head, half_width=head.half_width * each) for each in MERGER_SCALES[: 1 if is_rough else None]
             )
-            mergers[..., who] = merger_above(cameras, head)
+            mergers[..., who] = np.max([merger_above(cameras, each) for each in sized], axis=0)
     filling *= is_there & (depth > 0.4 * distances)
     shown, fronts = framed * clear, blocking.fronts[moments]
     facing = np.einsum("tncd,tcd->tnc", unit((eyes[:, :, None] - places[:, None]) * [1, 1, 0]), fronts)
@@ -94,13 +100,20 @@ def pictures_of(blocking: Blocking, scene: ShotScene, moments: Ints, eyes: Float
         ]
     ).clip(max=1)
     cut_faces = ramp(np.abs(beyond), 1.1, 0.85) * ramp(facing, -0.45, -0.25) * (clear > 0) * is_there
-    in_the_way = (length((eyes[:, :, None] - places[:, None]) * (1 - 0.7 * UP)) < OWN_SPACE * blocking.height).any(
-        axis=-1
-    )
+    spaces = length((eyes[:, :, None] - places[:, None]) * (1 - 0.7 * UP)).min(axis=-1)
     velocities = blocking.velocities[moments]
     heading = right @ (unit(velocities) * (length(velocities) > WALKING)[..., None]).swapaxes(1, 2)
-    flaws = cut_faces.max(axis=-1) + 3 * in_the_way + _flaws_of_setting(cameras)
+    halved = ramp(filling, 0.02, 0.05) * ramp(np.abs(y - 0.5), 0.42, 0.52)  # a headless body, or only a scalp
+    flaws = (
+        np.maximum(cut_faces, 0.5 * halved).max(axis=-1)
+        + 3 * (spaces < OWN_SPACE * blocking.height)
+        + _flaws_of_setting(cameras)
+    )
     return Pictures(eyes, flaws, flaws_round, shown, facing, sizes, x, filling, heading)
+
+
+def _fills(low: Floats, high: Floats) -> Floats:
+    return BODY_FILLS * (high.clip(0, 1) - low.clip(0, 1)).clip(min=0).prod(axis=-1)
 
 
 def _flaws_of_setting(cameras: CameraBatch) -> Floats:

@@ -22,7 +22,9 @@ OVERRUN_SECONDS = 2.5  # for which a set-up may be used before and after its mar
 OTHER_ANGLE = np.radians(35)  # from the best, for a second choice
 SECOND_CHOICE = 0.25  # what that costs a second, so that the edit returns to the same set-up
 UNMATCHED = 0.15  # the same for a single that is not the mirror image of its reverse
-USUAL_ZOOMS = (0.9, 1.2, 4.0, 7.0)  # screen heights per unit of tangent: about 18, 24, 80 and 140 mm
+OTHER_LENS = 0.8  # multiplies the square of the logarithm of how far the lens is from the kind's
+NO_SHOULDER = 0.3  # what a medium single on one of a pair costs, where over the shoulder is the custom
+SENSOR_WIDTH = 36
 SHOULDER_AT = 0.37  # from the middle of the frame
 
 
@@ -77,7 +79,7 @@ def _best_of(reverses: list[Framings]) -> Iterator[SetUp]:
     """Yield the set-ups on both sides. Where there are two reverses, those that match go first."""
     mark, sides = reverses[0].mark, reverses[0].sides
     glances = _spread(mark, GLANCES + 2 * mark.is_walk)
-    rough = np.array([_judged(each, glances)[1].mean(axis=0) for each in reverses])
+    rough = np.array([_judged(each, glances, is_rough=True)[1].mean(axis=0) for each in reverses])
     for side in (0, 1):
         rankings = (np.where(sides == side, costs, np.inf) for costs in (rough.sum(axis=0), *rough))
         rows = np.unique([np.argsort(costs, kind="stable")[:SHORTLIST] for costs in rankings])
@@ -106,27 +108,28 @@ def _set_up(framing: Framings, extra_cost: float) -> SetUp:
     return SetUp(framing, int(moments[0]), pictures.at(slice(None), 0), misses[:, 0] + extra_cost, moves)
 
 
-def _judged(framings: Framings, moments: Ints) -> tuple[Pictures, Floats, Floats]:
+def _judged(framings: Framings, moments: Ints, is_rough: bool = False) -> tuple[Pictures, Floats, Floats]:
     """Return the pictures, their whole cost (t, n), and the part of that which is about their kind."""
     blocking, kind, featured = framings.blocking, framings.kind, list(framings.featured)
     frames, scene = blocking.frames[moments], looking_at(blocking, framings.featured)
     eyes = framings.eyes(frames)
-    seen = pictures_of(blocking, scene, moments, eyes, view_axes(framings.aims(frames, eyes)))
+    seen = pictures_of(blocking, scene, moments, eyes, view_axes(framings.aims(frames, eyes)), is_rough)
     others = [each for each in range(len(blocking.heads)) if each not in featured]
-    zooms = np.log(framings.zooms * scene.shot.lens.zoom[0, 1])
-    misses = 1.5 * (1 - seen.shown[..., featured]).mean(axis=-1) + np.interp(
-        zooms, np.log(USUAL_ZOOMS), (0.8, 0, 0, 0.5)
-    )
-    misses += 0.6 * ramp(seen.facing[..., featured], 0.75 if kind.is_single else 0.15, -0.6).mean(axis=-1)
+    lenses = np.log(SENSOR_WIDTH * framings.zooms * scene.shot.lens.zoom[0].min() / kind.lens)
+    misses = 1.5 * (1 - seen.shown[..., featured]).mean(axis=-1) + OTHER_LENS * lenses**2
+    turned_away = 1.5 * ramp(seen.facing, 0.75, -0.2) if kind.is_single else 0.6 * ramp(seen.facing, 0.15, -0.6)
+    misses += turned_away[..., featured].mean(axis=-1)
     if kind.is_over_shoulder:
         (partner,) = set(framings.mark.who) - set(featured)
         misses += ramp(np.abs(np.abs(seen.across[..., partner] - 0.5) - SHOULDER_AT), 0.03, 0.2)
+        misses += ramp(seen.filling[..., partner], 0.1, 0.03)  # only the top of a head
     elif kind.is_single:  # a clean single
         misses += 0.5 * ramp(seen.filling[..., others].sum(axis=-1), 0, 0.04)
+        misses += NO_SHOULDER * (kind is kinds.MEDIUM and len(framings.mark.who) == 2)
     else:
         sizes = seen.sizes[..., featured].mean(axis=-1) * kind.frame_height
         misses += 0.6 * np.log(sizes) ** 2 + 0.5 * ramp(seen.filling[..., others].sum(axis=-1), 0.05, 0.2)
     if kind.motion == "FREE" and len(frames) > 1:
         misses[:-1] += 30 * scene.world.collides(frames[:-1], eyes[:-1], eyes[1:], frames[1:])
-    flaws = seen.flaws + (seen.flaws_round * (seen.shown > 0.3))[..., [*{*featured, *framings.mark.who}]].max(axis=-1)
+    flaws = seen.flaws + (seen.flaws_round * (seen.shown > 0.3))[..., featured].max(axis=-1)
     return seen, 2 * flaws + misses, misses

@@ -17,12 +17,14 @@ INTERJECTION = 0.9
 LONG_SPEECH, REACTION = 5.0, 1.3
 ESTABLISHING = 1.6
 
+WHOLE_FIGURE = 0.92  # frame heights
+
 # Each is a cost a second.
 SPOILT = 5.0
 NOT_FEATURED = 0.5  # the speaker is only one of several in the picture
 ELSEWHERE = 1.5  # it is not about those who matter now
 UNSEEN_WALK = 1.5
-NOT_ESTABLISHED = 2.0
+NOT_ESTABLISHED = 5.0
 NO_REACTION = 4.0
 WRONG_SIZE = 1.6  # multiplies the square of the difference in intimacy
 RESTLESS = 3.0
@@ -108,22 +110,21 @@ class Story:
         speeches = speakers & ~self.interjects[during] & ~reacts[:, None]
         costs = set_up.costs + SPOILT * flaws + ELSEWHERE * ~(company & is_featured).any(axis=1)
         costs += NOT_FEATURED * (speeches * np.where(is_featured, 0.4 * (not kind.is_single), 1)).max(axis=1)
-        costs += (
-            UNSEEN_WALK
-            * (walkers & ~(in_view & is_featured)).mean(axis=1, where=walkers | ~walkers.any(1, keepdims=True))
-            * (1 - 0.6 * has_speech)
-        )
-        costs += (
-            NOT_ESTABLISHED
-            * self._establishes[during]
-            * ((company & ~in_view).any(axis=1) + ramp(kind.intimacy + np.zeros(1), 0.2, 0.6))
-        )
+        unseen = (walkers & ~(in_view & is_featured)).sum(axis=1) / walkers.sum(axis=1).clip(min=1)
+        costs += UNSEEN_WALK * unseen * (1 - 0.6 * has_speech)
+        too_close = (company & ~in_view).any(axis=1) + ramp(np.array(kind.intimacy), 0.2, 0.6)
+        costs += NOT_ESTABLISHED * self._establishes[during] * too_close
         costs += NO_REACTION * reacts * ~(kind.is_single & (faces & is_featured & company & ~speakers).any(axis=1))
         costs += WRONG_SIZE * (kind.intimacy - self._intimacy[during]) ** 2
         stirs = length(self._blocking.velocities[during]) > 0.4 * WALKING
         costs += RESTLESS * (set_up.moves & ~(stirs & (seen.shown > 0)).any(axis=1))
         missed = (speakers & ~faces) * np.where(self.interjects[during], 0.5, 1) * ~reacts[:, None]
         return costs, missed.max(axis=1)
+
+    def is_wide(self, set_up: SetUp) -> Bools:
+        """Tell on which of a set-up's moments the frame has room for the whole of whoever is looked at."""
+        looked_at = set_up.pictures.draws_the_eye(self.speakers[set_up.first : set_up.last + 1])
+        return (looked_at & (set_up.pictures.sizes < WHOLE_FIGURE)).any(axis=1)
 
     def misses_speaker(self, set_up: SetUp, first: int, last: int) -> int:
         """Count the moments, from `first` to before `last`, at which a set-up misses a speaker's face altogether."""

@@ -36,6 +36,7 @@ class SubjectSource(NamedTuple):
     forward: Front = "AUTO"
     part: SubjectPart = "WHOLE"
     needs_eyes: bool = False
+    closer_parts: tuple[SubjectPart, ...] = ()  # that are read in the same pass
 
     @classmethod
     def of(cls, subject: CamOnSubject) -> "SubjectSource":
@@ -82,6 +83,10 @@ class SubjectTrack:
         self.heads = HeadTracks()
         self._crown: Crown | None = None  # for a figure whose head has no name
         self._length = 0.0
+        self.closer = {
+            part: SubjectTrack(source._replace(part=part, needs_eyes=part == "HEAD", closer_parts=()), scene)
+            for part in source.closer_parts
+        }
 
     def _bone_region(self, target: Object | Collection, bone: str, scene: Scene) -> BoneRegion:
         if self._rig is None:
@@ -97,6 +102,8 @@ class SubjectTrack:
         """The triangles of a newly seen surface that belong to the subject."""
         if surface.owner not in self.members:
             return np.zeros(len(mesh.triangles), dtype=bool)
+        for track in self.closer.values():
+            track.claim(surface, mesh, depsgraph)
         if self._region:
             return self._region.triangles(surface, mesh, depsgraph)
         if self._head:
@@ -106,6 +113,8 @@ class SubjectTrack:
         return np.ones(len(mesh.triangles), dtype=bool)
 
     def record(self, depsgraph: Depsgraph, parts: list[PlacedMesh]) -> None:
+        for track in self.closer.values():
+            track.record(depsgraph, parts)
         parts = self._marker.parts(depsgraph) if self._marker else parts
         layout = [(len(part.mesh.vertices), len(part.mesh.triangles)) for part in parts]
         if parts and layout != self._layout:

@@ -8,6 +8,7 @@ from bpy.types import Object, ViewLayer
 from ....core.errors import CamOnError
 from ....core.limits import Limit
 from ....core.progress import Work, portion
+from ....geometry.arrays import Floats
 from ....shots.coverage.blocking import Blocking
 from ....shots.coverage.search import SetUp, find_set_ups
 from ....shots.model import Head, Subject
@@ -19,12 +20,10 @@ from ...properties.access import scene_of, scene_settings
 from ...properties.shot_queries import index_of
 from ...scene.changes.digest import hash_of
 from ...scene.changes.visible_digest import VisibleDigest
-from ...scene.characters.subject_track import SubjectSource
 from ...scene.motion_cache import SCENE_SETTINGS
-from ...scene.quick_read import read_quickly
 from ..cameras import new_camera
 from ..fingerprint import LENS, OUTPUT
-from ..snapshot import take_snapshot
+from ..snapshot import Purpose, take_snapshot
 from ..stored import shot_list
 
 CAST_FRAMES = Limit(60_000, "frames, counted for each character", "Cover a part of the scene's range at a time.")
@@ -95,17 +94,9 @@ def _read(view_layer: ViewLayer, cast: list[Object]) -> Work[tuple[Blocking, dic
         shot.motion, camera_data(camera).lens = "STATIC", LENS_MILLIMETRES
         for character in cast:
             shot_list.add_subject(shot, character).size = FAR_ENOUGH
-        snapshot = yield from portion(take_snapshot(shot, camera, view_layer), 0, 0.6)
+        snapshot = yield from take_snapshot(shot, camera, view_layer, purpose=Purpose.COVER)
         scratch.take_back()
-    sources = [
-        SubjectSource(each.name, each, part=part, needs_eyes=part == "HEAD")
-        for part in ("UPPER", "HEAD")
-        for each in cast
-    ]
-    reading = yield from portion(
-        read_quickly(view_layer, range(scene.frame_start, scene.frame_end + 1), sources), 0.6, 1
-    )
-    uppers, heads = reading.bodies[: len(cast)], reading.bodies[len(cast) :]
+    uppers, heads = ([bodies[part] for bodies in snapshot.closer_parts] for part in ("UPPER", "HEAD"))
     whole = [
         replace(each, head=each.head or _head_of(each, head.outline))
         for each, head in zip(snapshot.shot.subjects, heads, strict=True)
@@ -118,7 +109,7 @@ def _read(view_layer: ViewLayer, cast: list[Object]) -> Work[tuple[Blocking, dic
     return Blocking(stage), {"WHOLE": whole, **parts}
 
 
-def _head_of(subject: Subject, outline: np.ndarray) -> Head:
+def _head_of(subject: Subject, outline: Floats) -> Head:
     """Take the top of a character for its head, where none is known."""
     sides, centre = np.median(np.ptp(outline, axis=1), axis=0), (outline.min(axis=1) + outline.max(axis=1)) / 2
     return Head(
