@@ -84,7 +84,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, _Parser]]:
     )
     cover.add_argument("file", type=Path, metavar="FILE.blend")
     cover.add_argument("--cast", action="append", metavar="NAME", help="may be repeated; default: the stored cast")
-    cover.add_argument("--lines", metavar="FILE.srt", help="who speaks when: SRT, WebVTT or ASS")
+    cover.add_argument("--lines", type=Path, metavar="FILE.srt", help="who speaks when: SRT, WebVTT or ASS")
     cover.add_argument("--pace", type=float, metavar="SECONDS", help="the median shot length (default 4)")
     cover.add_argument("--otio", type=Path, metavar="CUT.otio", help="write the cut as OpenTimelineIO")
 

@@ -47,7 +47,7 @@ def solve(options: Namespace, progress_bar: ProgressBar) -> int:
 
 
 def cover(options: Namespace, progress_bar: ProgressBar) -> int:
-    lines = Path(options.lines).absolute() if options.lines else None
+    lines = options.lines.absolute() if options.lines else None
     if options.otio:
         refuse_blend(options.otio)
         if lines and blend_output.same_file(options.otio, lines):

@@ -14,7 +14,7 @@ from camon_addon.cli.main import main
 @pytest.fixture
 def folder(scene, tmp_path, monkeypatch):
     hero, _ = scenes.stage()
-    scenes.add_object("Marker", None)
+    scenes.hero((5, 5, 0), "Hidden").hide_render = True
     scenes.follow(hero, [(0, 0), (1, 0)], speed=1)
     text = bpy.data.texts.new("trap.py")
     text.from_string("open('ran', 'w').close()")
@@ -92,7 +92,7 @@ def test_the_input_is_overwritten_and_scripts_run_on_request(folder):
         ("text.blend --subject Hero", "damaged"),
         ("in.blend --subject hreo", "Did you mean 'Hero'?"),
         ("in.blend --subject Hero:head", "has no armature"),
-        ("in.blend --subject Marker", "'Marker' has no geometry"),
+        ("in.blend --subject Hidden", "'Hidden' has no geometry"),
         ("in.blend --subject Hero --frames 20-10", "20–10 is empty"),
         ("in.blend --subject Hero --frames 1-900000", "Split it"),
         ("in.blend --subject Hero --size nan", "size nan is out of range"),

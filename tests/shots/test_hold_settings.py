@@ -7,6 +7,7 @@ from support import scenes
 from camon_addon import api
 from camon_addon.blender.shots.directions import directions_for
 from camon_addon.blender.shots.fingerprint import fingerprint
+from camon_addon.blender.shots.rigs.rig import rig_of
 from camon_addon.blender.shots.snapshot import take_snapshot
 from camon_addon.core.progress import drain
 
@@ -24,7 +25,7 @@ def add_holds(shot, *ranges):
 
 def told(shot, part=None):
     camera, view_layer = bpy.context.scene.camera, bpy.context.view_layer
-    directions = drain(directions_for(shot, camera, view_layer, part))
+    directions = drain(directions_for(shot, rig_of(camera, bpy.context.scene), view_layer, part))
     read = drain(take_snapshot(shot, camera, view_layer, directions)).shot
     return read.holds, read.lets_enter, read.lets_leave
 

@@ -12,7 +12,6 @@ from camon_addon import api
 from camon_addon.blender.properties import shot_queries
 from camon_addon.blender.shots import sequence
 from camon_addon.blender.shots.fingerprint import is_outdated
-from camon_addon.cli.demo import meeting
 from camon_addon.cli.main import main
 
 
@@ -226,13 +225,3 @@ def test_only_markers_that_are_ours_and_unused_are_removed(scene, pair):
         scene.camon.active_shot = index
         bpy.ops.camon.shot_remove()
     assert sorted(marker.frame for marker in markers) == [31, 99]
-
-
-@pytest.mark.slow
-def test_the_demo_sequence_cuts_cleanly(scene):
-    meeting.build()
-    outcomes = api.solve_all()
-    assert len(outcomes) >= 4
-    assert min(outcome.report.visibility for outcome in outcomes) > 0.97
-    assert [s for outcome in outcomes for s in outcome.report.weak_stretches if s.kind == "continuity"] == []
-    assert np.ptp(np.sign(watch().eyes[96:, 1] - 0.6)) == 0

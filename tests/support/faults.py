@@ -26,6 +26,7 @@ OPERATORS = {
     "solve_part": ("Hero", {}),
     "find_alternatives": ("Hero", {}),
     "apply_alternative": ("Hero", {"index": 0}),
+    "cover_scene": ("Hero", {}),
     "level_preview": ("Hero", {}),
     "level_bake": ("Hero", {}),
     "level_check": ("Hero", {}),

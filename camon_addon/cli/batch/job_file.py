@@ -23,7 +23,7 @@ class Table(NamedTuple):
     number: int
     command: str
     patterns: tuple[str, ...]
-    outputs: dict[str, str]  # by flag, with placeholders
+    paths: dict[str, str]  # by flag, with placeholders
     flags: tuple[str, ...]  # the others
 
 
@@ -69,13 +69,13 @@ def _table(number: int, job: dict[str, object]) -> Table:
     if missing := [key for key, action in actions.items() if action.required and key not in given]:
         raise CamOnError(f'The key {missing[0]!r} is missing. Add a line such as {missing[0]} = "...".')
     patterns = _texts("file", given.pop("file"))
-    outputs = {key: _output(key, value) for key, value in sorted(given.items()) if actions[key].type is Path}
-    flags = [flag for key in sorted(given) if key not in outputs for flag in _flags(command, actions[key], given[key])]
+    paths = {key: _path(key, value) for key, value in sorted(given.items()) if actions[key].type is Path}
+    flags = [flag for key in sorted(given) if key not in paths for flag in _flags(command, actions[key], given[key])]
     try:
-        parse([command, "file", *flags, *(f"--{key}=output" for key in outputs)])
+        parse([command, "file", *flags, *(f"--{key}=output" for key in paths)])
     except UsageError as error:
         raise CamOnError(f"{error.cause.replace('argument --', 'In ', 1)}. Correct that value.") from error
-    return Table(number, command, tuple(patterns), outputs, tuple(flags))
+    return Table(number, command, tuple(patterns), paths, tuple(flags))
 
 
 def _command(job: dict[str, object], known: list[str]) -> str:
@@ -109,7 +109,7 @@ def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 2**63
 
 
-def _output(key: str, given: object) -> str:
+def _path(key: str, given: object) -> str:
     for name in PLACEHOLDER.findall(value := _text(key, given)):
         if name not in PLACEHOLDERS:
             raise unknown_name(f"placeholder for {key}", name[:60], PLACEHOLDERS, "Use {name} or {folder}.")

@@ -95,7 +95,7 @@ def _job(table: Table, source: Path, folder: Path) -> Job:
     shown = Path(os.path.relpath(source, folder)) if source.anchor == folder.anchor else source
     values = {"name": source.stem, "folder": str(shown.parent)}
     paths = {
-        key: _full(folder, PLACEHOLDER.sub(lambda match: values[match[1]], text)) for key, text in table.outputs.items()
+        key: _full(folder, PLACEHOLDER.sub(lambda match: values[match[1]], text)) for key, text in table.paths.items()
     }
     arguments = (table.command, str(source), *table.flags, *(f"--{key}={path}" for key, path in paths.items()))
     label = f"{table.command} {shown.as_posix()}"
@@ -112,7 +112,8 @@ def _outputs(arguments: Sequence[str], paths: dict[str, Path]) -> tuple[Path, ..
     if options.command == "check" and options.audit:
         return audit_files(options)
     # Several levels may share a Godot project.
-    return tuple(path / "camon" / options.file.stem if key == "godot" else path for key, path in paths.items())
+    written = {key: path for key, path in paths.items() if key != "lines"}
+    return tuple(path / "camon" / options.file.stem if key == "godot" else path for key, path in written.items())
 
 
 def _linked(jobs: Collection[Job], job_file: Path) -> Plan:

@@ -7,7 +7,6 @@ from ...blender.data.blend_files import save_blend
 from ...blender.data.narrowing import typed_context
 from ...blender.impostors.sources import baked_sources
 from ...blender.properties.access import bake_settings, level_settings
-from ...core.errors import CamOnError
 from ...shots.report import Outcome
 from ..terminal import ProgressBar, print_outcomes, print_problems
 from . import courtyard, keep, meeting, pictures, square
@@ -29,9 +28,7 @@ def _write_examples(folder: Path, progress_bar: ProgressBar) -> None:
         pictures.write_contact_sheet(typed_context().scene, folder / "contact_sheet.png", show)
     meeting.build()
     with progress_bar() as show:
-        outcomes = api.solve_all(on_progress=show)
-    if errors := [outcome.error for outcome in outcomes if outcome.error]:
-        raise CamOnError(errors[0])
+        outcomes = api.cover_scene(pace=3, on_progress=show)
     print_outcomes(outcomes)
     save_blend(folder / "sequence.blend")
     with progress_bar() as show:

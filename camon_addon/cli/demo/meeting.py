@@ -1,51 +1,31 @@
-"""The hero and the friend meet in the courtyard, talk and part: a sequence of seven shots."""
+"""The hero and the friend meet in the courtyard, talk and part: a scene for Cover Scene."""
 
-from itertools import pairwise
-
-from bpy.types import Object
-
-from ... import api
-from ...blender.properties.shot import CamOnShot
-from .acting import Actor
+from ...blender.shots.coverage.lines import SpokenLine, set_cast, set_lines
 from .courtyard import opening
 from .props import empty_scene
 
-CUES = {"Friend speaks": 140, "Hero answers": 195, "Friend again": 250, "Hero decides": 305, "Farewell": 360}
+# Who speaks, from which frame to which, and what.
+DIALOGUE = (
+    ("Friend", 120, 190, "There you are. I had nearly given you up."),
+    ("Hero", 200, 290, "The bridge is closed. I had to go round by the mill."),
+    ("Friend", 296, 312, "Oh."),
+    ("Hero", 318, 370, "And I was followed."),
+    ("Friend", 382, 470, "Then we cannot stay here. Take the north gate."),
+    ("Hero", 480, 520, "And you?"),
+    ("Friend", 530, 585, "I will keep the guard busy."),
+)
 
 
 def build() -> None:
-    """Replace the open file with the scene and its unsolved shot list."""
-    scene = empty_scene(seconds=18)
-    hero, friend = _act(*opening(scene))
-    for name, frame in CUES.items():
-        scene.timeline_markers.new(name, frame=frame)
-
-    arrival = _shot("Arrival", [hero], "full", None, None)
-    two_shot = _shot("Two-Shot", [hero, friend], "two-shot", None, "Friend speaks")
-    for bound in (arrival.end, two_shot.start):
-        bound.kind, bound.subject, bound.other, bound.distance = "NEAR", hero, friend, 1.65
-    _shot("Over Hero", [friend, hero], "over-the-shoulder", "Friend speaks", "Hero answers")
-    _shot("Over Friend", [hero, friend], "over-the-shoulder", "Hero answers", "Friend again")
-    _shot("Friend's Close-Up", [friend, hero], "close-up", "Friend again", "Hero decides")
-    _shot("Hero's Close-Up", [hero, friend], "close-up", "Hero decides", "Farewell")
-    farewell = _shot("Farewell", [hero, friend], "wide", "Farewell", None)
-    farewell.motion, farewell.group_size, farewell.lens = "DOLLY", 0.5, 28
-    scene.frame_set(scene.frame_start)
-
-
-def _shot(name: str, subjects: list[Object], preset: str, start: str | None, end: str | None) -> CamOnShot:
-    shot = api.add_shot(subjects, preset=preset)
-    shot.name, shot.use_range = name, True
-    for bound, marker in ((shot.start, start), (shot.end, end)):
-        if marker:
-            bound.kind, bound.marker = "MARKER", marker
-    return shot
-
-
-def _act(hero: Actor, friend: Actor, guard: Actor) -> tuple[Object, Object]:
-    for speaker, (first, last) in zip((friend, hero, friend, hero), pairwise(CUES.values()), strict=True):
-        speaker.talk(first, last)
-    friend.wave(366, 426)
-    hero.wave(378, 432)
+    """Replace the open file with the scene, its cast and its lines."""
+    scene = empty_scene(seconds=32)
+    hero, friend, guard = opening(scene)
+    actors = {"Hero": hero, "Friend": friend}
+    for name, first, last, _ in DIALOGUE:
+        actors[name].talk(first, last)
+    friend.wave(600, 660)
+    hero.walk([(-2.6, 1.8), (-2.9, 4), (-3, 6)], 620, 745, facing=180)
     guard.key()
-    return hero.key(), friend.key()
+    set_cast(scene, [hero.key(), friend.key()])
+    set_lines(scene, [SpokenLine(actors[name].figure, first, last, text) for name, first, last, text in DIALOGUE])
+    scene.frame_set(scene.frame_start)

@@ -6,7 +6,7 @@ import math
 import struct
 import zlib
 from collections.abc import Callable, Container
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -19,7 +19,7 @@ from ....geometry.rotations import wrap
 from ..deleted_data import exists, remove_blocks
 from ..narrowing import present
 from ..versions import FORMAT_VERSION
-from .animation import CameraBlock, active_curves, channelbag
+from .animation import CameraBlock, active_curves, channelbag, write_property
 from .layers import noise_muted
 from .splicing import Seam, Window, key_samples, splice
 
@@ -77,6 +77,8 @@ class KeyWriter:
         `shown` has what the NLA plays outside the range, which the curves then keep to. With `keeps_spare`, the
         artist's keys are kept even if none lies within the range.
         """
+        for path in keys_by_path:  # which would keep the draft's value, once the scene has been evaluated
+            self._undo.callback(_put_back, block, path, np.array(block.path_resolve(path)).tolist())
         animation = block.animation_data
         if animation is None:
             animation = present(block.animation_data_create())
@@ -111,6 +113,12 @@ class KeyWriter:
         self._own.add(draft)
         self._undo.callback(_assign, block, original, slot and slot.identifier)
         _assign(block, draft, slot and slot.identifier)
+
+
+def _put_back(block: CameraBlock, path: str, value: object) -> None:
+    if exists(block):
+        with suppress(ValueError):  # its bone was deleted
+            write_property(block, path, value)
 
 
 def _assign(block: CameraBlock, action: Action | None, slot_name: str | None) -> None:
