@@ -17,7 +17,9 @@ from .story import Story
 from .taste import Cut, Taste, misfit_of
 
 SHORTEST_SECONDS = 1.0
-LONGEST = 6  # paces: a shot may be longer, but all such lengths cost the same
+LONGEST = 3.5  # paces
+OVERSTAYING = 1.5  # a second, for which a shot is longer than that
+WANTED_LENGTHS = (0.42, 2.5)  # paces, however far the trials go
 SPREAD = 0.75  # of the logarithm of shot lengths, as in feature films
 RHYTHM = 1.2  # for a length that is that far from its kind's
 CUT = 0.6
@@ -125,7 +127,7 @@ class Editor:
         """The state is the set-up that is running, and for how many moments it has been."""
         blocking, ages = self._blocking, self._blocking.moments(LONGEST * pace)
         seconds = blocking.frames / blocking.scene.shot.fps
-        wanted = pace * taste.stretch * self._lengths[:, None] ** taste.contrast
+        wanted = pace * np.clip(taste.stretch * self._lengths[:, None] ** taste.contrast, *WANTED_LENGTHS)
         totals, starts = np.full((len(self._set_ups), ages), np.inf), np.zeros((len(self._set_ups), ages), dtype=int)
         entries, exits = {}, {}  # by moment: the set-up before each that begins, and the start of each that ends
         rows, ended = np.zeros(0, int), np.zeros(0)
@@ -143,6 +145,7 @@ class Editor:
             own[:, 0], since[:, 0] = entering, moment
             here = self._starts[rows] + moment
             own += ((rates[here] + rates[here + 1]) / 2 * (seconds[moment + 1] - seconds[moment]))[:, None]
+            own[:, -1] += OVERSTAYING / blocking.rate
             totals[rows], starts[rows] = own, since
             lengths = seconds[moment + 1] - seconds[since]
             misses = np.log(lengths.clip(1e-3, LONGEST * pace) / wanted[rows]) / SPREAD

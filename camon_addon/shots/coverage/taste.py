@@ -36,7 +36,7 @@ class Misfit(NamedTuple):
 
     @property
     def total(self) -> float:
-        return float(np.abs(self) @ (1, 1, 3, 1, 2))
+        return float(np.abs(self) @ (2.5, 1, 3, 1, 2))
 
 
 class Taste(NamedTuple):
