@@ -10,10 +10,19 @@ from pathlib import Path
 from common import isolated, peak_megabytes, print_table, scene_folder
 
 CAST, PACE = ("Hero", "Friend", "Guard"), 3.5
-FIGURES = (
-    "clean_pictures speaker_face_shown jump_cuts line_crossings reversed_travel shortest_shot_s median_shot_s "
-    "sd_of_log_length wide_share close_share restless"
-).split()
+FIGURES = [
+    "clean_pictures",
+    "speaker_face_shown",
+    "jump_cuts",
+    "line_crossings",
+    "reversed_travel",
+    "shortest_shot_s",
+    "median_shot_s",
+    "sd_of_log_length",
+    "wide_share",
+    "close_share",
+    "restless",
+]
 
 
 def _seconds_of_command(*arguments: str | Path) -> float:

@@ -33,7 +33,11 @@ __all__ = [
     "Problem",
     "Report",
     "add_format",
+    "add_game_camera",
+    "add_rail",
     "add_shot",
+    "add_third_person",
+    "add_zone",
     "audit_level",
     "bake_impostor",
     "check_level",
@@ -154,6 +158,45 @@ def send_to_sequencer(*, scene: Scene | None = None) -> Scene:
 def add_format(aspect: str, *, scene: Scene | None = None, on_progress: OnProgress = None) -> Scene:
     """Reframe the solved shots for an aspect ratio such as "9:16", in a linked copy of the scene, and return that."""
     return drain(shots.formats.add_format(_view_layer(scene), aspect), on_progress)
+
+
+def add_game_camera(
+    kind: str,
+    eye: Sequence[float],
+    look_at: Sequence[float],
+    *,
+    rail: Object | str | None = None,
+    name: str = "Game Camera",
+    scene: Scene | None = None,
+) -> Object:
+    """Add a "fixed", "animated", "dynamic" or "orbit" camera. Its settings are in `camon.part.camera`."""
+    return levels.requests.add_camera(_scene(scene), name, kind, eye, look_at, _object(scene, rail))
+
+
+def add_zone(
+    outline: Sequence[Sequence[float]],
+    height: float,
+    *,
+    camera: Object | str | None = None,
+    name: str = "Zone",
+    scene: Scene | None = None,
+) -> Object:
+    """Add a zone with these corners on the floor. Without a camera, it gets one that pans."""
+    return levels.requests.add_zone(_scene(scene), name, outline, height, _object(scene, camera))
+
+
+def add_rail(
+    points: Sequence[Sequence[float]], *, closed: bool = False, name: str = "Rail", scene: Scene | None = None
+) -> Object:
+    """Add a smooth rail through the points."""
+    return levels.requests.add_rail(_scene(scene), name, points, closed)
+
+
+def add_third_person(
+    player: Object | str | None = None, *, scene: Scene | None = None, on_progress: OnProgress = None
+) -> Object:
+    """Add an orbit camera that avoids walls, and make it the level's default camera."""
+    return drain(levels.third_person.add_third_person(_view_layer(scene), _object(scene, player)), on_progress)
 
 
 def check_level(*, scene: Scene | None = None, on_progress: OnProgress = None) -> list[Problem]:

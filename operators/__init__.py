@@ -3,8 +3,7 @@
 import bpy
 
 from ..camon_addon.blender.shots.stored.presets import BUNDLED
-from . import impostors, interruptions, levels, shots
-from .shots import shortcuts
+from . import impostors, interruptions, levels, shortcuts, shots
 
 CLASSES = (*shots.CLASSES, *levels.CLASSES, *impostors.CLASSES)
 

@@ -37,7 +37,7 @@ if TYPE_CHECKING:  # so that calls through these names are checked
         from .shots.editorial import cut, playblast, scene_strips
 
     class levels:
-        from .levels import checking, creating, exporting, importing, play
+        from .levels import checking, creating, exporting, importing, play, requests, third_person
 
     class level_reading:
         from .levels.reading import layout

@@ -98,6 +98,8 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, _Parser]]:
     place = commands.add_parser("place", help="add zones and cameras for the floor that has none", allow_abbrev=False)
     place.add_argument("file", type=Path, metavar="FILE.blend")
     place.add_argument("--zone", metavar="NAME", help="only find this zone's camera")
+    kinds = ["auto", "panning", "fixed", "third-person"]
+    place.add_argument("--kind", choices=kinds, help="of camera; default: the stored one, or auto")
     place.add_argument("--seed", type=int, metavar="N", help="default: the stored one, or 0")
 
     export = commands.add_parser("export", help="check the game cameras and write them for a game", allow_abbrev=False)

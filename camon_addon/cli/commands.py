@@ -86,14 +86,21 @@ def play(options: Namespace, progress_bar: ProgressBar) -> int:
 
 
 def place(options: Namespace, progress_bar: ProgressBar) -> int:
+    if options.kind == "third-person" and options.zone:
+        raise CamOnError("A third-person camera is for where no zone applies. Leave out --zone, or give another --kind.")
     _open_to_change(options)
+    scene_checks.check_scene(scene := typed_context().scene)
     if options.seed is not None:
-        scene_checks.check_scene(scene := typed_context().scene)
         level_settings(scene).floor.seed = options.seed % 2**31
     with progress_bar() as show:
-        placed = api.place_cameras(options.player, zone=options.zone, on_progress=show)
+        if options.kind == "third-person":
+            summary = f"{api.add_third_person(options.player, on_progress=show).name!r} is the default camera."
+        else:
+            if options.kind:
+                level_settings(scene).floor.kind = options.kind.upper()
+            summary = api.place_cameras(options.player, zone=options.zone, on_progress=show).summary()
     blend_output.save(options)
-    print(f"Wrote {options.out}. {placed.summary()}")
+    print(f"Wrote {options.out}. {summary}")
     return 0
 
 

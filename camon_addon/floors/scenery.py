@@ -5,6 +5,7 @@ from scipy.spatial import KDTree
 
 from ..geometry.arrays import Bools, Floats, unit
 from ..geometry.rays.world import SCENERY, Hits, World
+from ..levels.director.situation import RayQuery
 
 NOW = np.zeros(1, int)
 # Slightly askew, so that no ray runs along a wall.
@@ -15,8 +16,8 @@ NEIGHBOURS = 128  # of which some are tried, since the very nearest can lie behi
 class Scenery:
     """A `World` at one time, which takes arrays of points of any shape."""
 
-    def __init__(self, world: World) -> None:
-        self.world = world
+    def __init__(self, world: World, rays: RayQuery | None = None) -> None:
+        self.world, self.rays = world, rays  # the second is for game cameras that avoid walls
 
     def blocks(self, starts: Floats, ends: Floats) -> Bools:
         return self.world.collides(NOW, starts[None], ends[None])[0]

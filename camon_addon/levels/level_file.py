@@ -29,11 +29,12 @@ def read_level(path: Path) -> tuple[Level, Axes]:
     """Return the level in Blender's axes, and the axes that the file had."""
     level = read_record(path, Level, FORMAT, VERSION, _check_links)
     columns = sorted((axis, place, sign) for place, (axis, sign) in enumerate(AXES[level.axes]))
-    return _with_axes(level, tuple((place, sign) for _, place, sign in columns))._replace(axes="blender"), level.axes
+    in_blender = _with_axes(level, tuple((place, sign) for _, place, sign in columns))
+    return in_blender._replace(axes="blender", version=VERSION), level.axes
 
 
 def level_bytes(level: Level, axes: Axes) -> bytes:
-    return to_bytes(rounded(_with_axes(level, AXES[axes])._replace(axes=axes)))
+    return to_bytes(rounded(_with_axes(level, AXES[axes])._replace(axes=axes, version=level.oldest_version)))
 
 
 def validate(level: Level) -> None:

@@ -4,12 +4,14 @@ from typing import Annotated, Literal, NamedTuple
 
 from ..core.records import Rule
 
-FORMAT, VERSION = "camon-level", 1
+FORMAT, VERSION = "camon-level", 2
 
 Amount = Annotated[float, Rule(0)]
 Share = Annotated[float, Rule(0, 1)]
 Metres = Annotated[float, Rule(0, unit="length")]
+Shift = Annotated[float, Rule(unit="length")]
 Degrees = Annotated[float, Rule(digits=3, unit="angle")]
+Tilt = Annotated[float, Rule(-89, 89, 3, "angle")]
 Spread = Annotated[float, Rule(0, 180, 3, "angle")]
 FieldOfView = Annotated[float, Rule(0.1, 179, 3)]
 CameraId = Annotated[str, Rule(refers=("cameras",))]
@@ -145,6 +147,28 @@ class Dynamics(NamedTuple):
     holds_height: bool = False
 
 
+class Orbit(NamedTuple):
+    """How an orbit camera stands to its target, and how far the stick may turn it."""
+
+    distance: Annotated[float, Rule(0.01, unit="length")] = 4.0
+    shoulder: Shift = 0.3
+    height: Shift = 0.2
+    least_pitch: Tilt = -65.0
+    greatest_pitch: Tilt = 25.0
+    recentring: Annotated[float, Rule(0, 20)] = 2.0
+    recentring_delay: Amount = 1.5
+    damping: Amount = 0.12
+
+
+class Walls(NamedTuple):
+    """Whether and how a dynamic or orbit camera keeps clear of the scenery."""
+
+    avoids: bool = False
+    clearance: Metres = 0.3
+    thinnest: Metres = 0.25
+    ease_out: Amount = 0.8
+
+
 class Pose(NamedTuple):
     """A camera's position, angles and lens."""
 
@@ -187,7 +211,7 @@ class Camera(NamedTuple):
 
     id: str
     name: str = ""
-    kind: Literal["fixed", "animated", "dynamic"] = "fixed"
+    kind: Literal["fixed", "animated", "dynamic", "orbit"] = "fixed"
     platform: PlatformId = ""
     target: SubjectId = ""
     orthographic: bool = False
@@ -201,6 +225,16 @@ class Camera(NamedTuple):
     effects: Effects = Effects()
     override: Override = Override()
     properties: tuple[Property, ...] = ()
+    orbit: Orbit = Orbit()
+    walls: Walls = Walls()
+
+    @property
+    def follows(self) -> bool:
+        return self.kind in ("dynamic", "orbit")
+
+    @property
+    def avoids_walls(self) -> bool:
+        return self.follows and self.walls.avoids and not self.orthographic
 
 
 class Zone(NamedTuple):
@@ -282,10 +316,22 @@ class Level(NamedTuple):
     zones: tuple[Zone, ...] = ()
     gradients: tuple[Gradient, ...] = ()
     paintings: tuple[Painting, ...] = ()
+    default_camera: CameraId = ""
+    least_shot: Amount = 0.0
 
     @property
     def regions(self) -> tuple[Region, ...]:
         return (*self.zones, *self.gradients, *self.paintings)
+
+    @property
+    def avoids_walls(self) -> bool:
+        return any(camera.avoids_walls for camera in self.cameras)
+
+    @property
+    def oldest_version(self) -> int:
+        """The oldest version of the format whose runtimes play this level as it is meant."""
+        orbits = any(camera.kind == "orbit" for camera in self.cameras)
+        return 2 if orbits or self.avoids_walls or self.default_camera or self.least_shot else 1
 
 
 LISTS = ("targets", "groups", "platforms", "rails", "cameras", "zones", "gradients", "paintings")

@@ -7,6 +7,7 @@ Basis = tuple[Vec, Vec, Vec]  # right, up, forward
 Quaternion = tuple[float, float, float, float]  # x, y, z, w
 
 ZERO: Vec = (0.0, 0.0, 0.0)
+UP: Vec = (0.0, 0.0, 1.0)
 NO_TURN: Quaternion = (0.0, 0.0, 0.0, 1.0)
 
 
@@ -40,6 +41,29 @@ def clamp(value: float, low: float, high: float) -> float:
 
 def wrap(angle: float) -> float:
     return (angle + math.pi) % math.tau - math.pi
+
+
+def lag(old: float, moved: float, damping: float, seconds: float) -> float:
+    """Return how far a damped value trails a goal that moved evenly. It is exact, so any frame rate gives the same."""
+    if damping <= 0 or seconds <= 0:
+        return 0.0
+    kept = math.exp(-seconds / damping)
+    return old * kept + moved * (1 - kept) * damping / seconds
+
+
+def approach(value: float, goal: float, damping: float, seconds: float) -> float:
+    """Return a damped value after that time, for a goal that stands still."""
+    return goal + (value - goal) * math.exp(-seconds / damping) if damping > 0 else goal
+
+
+def yaw_and_pitch(line: Vec) -> tuple[float, float]:
+    """Return the angles of a camera that looks along a line."""
+    return math.atan2(-line[0], line[1]), math.atan2(line[2], math.hypot(line[0], line[1]))
+
+
+def yawed(vector: Vec, angle: float) -> Vec:
+    cos, sin = math.cos(angle), math.sin(angle)
+    return cos * vector[0] - sin * vector[1], sin * vector[0] + cos * vector[1], vector[2]
 
 
 def angle_between(a: Vec, b: Vec) -> float:

@@ -80,6 +80,7 @@ class CAMON_OT_game_camera_add(Adding):
         ("ANIMATED", "Animated", "It plays its keys"),
         ("DYNAMIC", "Dynamic", "It follows the player at a fixed angle"),
         ("OVERRIDE", "Override", "An event switches it on, to look at a point of interest"),
+        ("ORBIT", "Orbit", "The stick turns it. It starts as a copy of the default camera, if that is one"),
     )
 
     def add(self, context: Context) -> list[Object]:
@@ -87,6 +88,8 @@ class CAMON_OT_game_camera_add(Adding):
         kind = "DYNAMIC" if self.kind == "OVERRIDE" else self.kind
         name, offset = f"{self.kind.title()} Camera", Vector(CAMERA_OFFSET) / metres_per_unit(context.scene)
         camera = creating.new_camera(scene, name, kind, (point + offset)[:], point[:])
+        if kind == "ORBIT":
+            creating.set_up_orbit(camera, scene)
         settings = part_settings(camera).camera
         if self.kind == "OVERRIDE":
             settings.override.event, settings.target = "look", creating.new_target(scene, "Point of Interest", point[:])

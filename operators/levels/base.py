@@ -18,7 +18,7 @@ from ..base import Quick, select_only
 def has_part(operator: type[Operator], context: Context, roles: Sequence[PartRole], wanted: str) -> bool:
     """Poll for an active object that has one of these roles and can be edited."""
     obj = context.active_object
-    is_too_new = obj and part_settings(obj).format_version > versions.FORMAT_VERSION
+    is_too_new = obj and part_settings(obj).is_too_new
     return (
         polls.can_edit(operator, context)
         and polls.require(operator, role_of(obj) in roles, f"Select {wanted}")

@@ -1,8 +1,8 @@
-"""The operators that work on the floor: Audit Level, Place Cameras, Find Camera, and the list of starts."""
+"""The operators that work on the floor: Audit Level, Place Cameras, Third Person, Find Camera, and the starts."""
 
 from typing import TYPE_CHECKING
 
-from bpy.types import Operator
+from bpy.types import Object, Operator
 
 from ...camon_addon.blender import lazy_imports
 from ...camon_addon.blender.data.narrowing import Context, present, typed_context
@@ -46,6 +46,21 @@ class CAMON_OT_level_place(Lengthy["PlacementResult"]):
     def finished(self, result: "PlacementResult") -> None:
         select_only(typed_context(), [*result.zones, *result.cameras, *result.rails])
         self.report({"INFO"}, result.summary())
+
+
+class CAMON_OT_third_person_add(Lengthy[Object]):
+    """Add an orbit camera that avoids walls, for wherever no zone applies"""
+
+    bl_idname = "camon.third_person_add"
+    bl_label = "Add Third-Person Camera"
+    condition = staticmethod(polls.in_object_mode)
+
+    def work(self, context: Context) -> Work[Object]:
+        preview_session.stop()
+        return lazy_imports.levels.third_person.add_third_person(context.view_layer)
+
+    def finished(self, result: Object) -> None:
+        select_only(typed_context(), [result])
 
 
 class CAMON_OT_zone_place(Lengthy["PlacementResult"]):
@@ -95,4 +110,11 @@ class CAMON_OT_start_remove(Quick):
         remove_active(level_settings(context.scene).floor, "starts", "active_start")
 
 
-CLASSES = (CAMON_OT_level_audit, CAMON_OT_level_place, CAMON_OT_zone_place, CAMON_OT_start_add, CAMON_OT_start_remove)
+CLASSES = (
+    CAMON_OT_level_audit,
+    CAMON_OT_level_place,
+    CAMON_OT_third_person_add,
+    CAMON_OT_zone_place,
+    CAMON_OT_start_add,
+    CAMON_OT_start_remove,
+)

@@ -12,7 +12,7 @@ from bpy.types import Area, Depsgraph, Scene
 from ...camon_addon.blender import lazy_imports
 from ...camon_addon.blender.data.drawing import is_playing, main_region, redraw_viewports, view_3d, viewports
 from ...camon_addon.blender.data.keys.clock import Clock
-from ...camon_addon.blender.data.narrowing import typed_context
+from ...camon_addon.blender.data.narrowing import present, typed_context
 from ...camon_addon.blender.data.units import frame_rate
 from ...camon_addon.blender.properties.access import level_settings
 from ...camon_addon.core.errors import CamOnError
@@ -32,9 +32,9 @@ VIEW = ("view_perspective", "view_distance", "view_rotation", "view_location")
 
 
 def aspect_of(area: Area | None, scene: Scene) -> float:
-    """Return the viewport's aspect ratio if it follows the preview, or else the level's."""
-    level, region = level_settings(scene), main_region(area) if area else None
-    return region.width / region.height if region and region.height > 1 and level.view_follows else level.aspect
+    """Return the viewport's aspect ratio, or the level's if there is none."""
+    region = main_region(area) if area else None
+    return region.width / region.height if region and region.height > 1 else level_settings(scene).aspect
 
 
 class Session:
@@ -54,6 +54,16 @@ class Session:
     def area(self) -> Area | None:
         """The viewport that the preview was started in, unless the user has closed it."""
         return next((area for area in viewports() if area.as_pointer() == self._area), None)
+
+    @property
+    def is_orbiting(self) -> bool:
+        cameras = self.preview.playback.level.cameras
+        return not self.error and any(each.id == self.still.view.camera and each.kind == "orbit" for each in cameras)
+
+    def is_wall(self, block: bpy.types.ID | None) -> bool:
+        recording = self.preview.reading.recording
+        is_object = recording.has_walls and isinstance(block, bpy.types.Object)
+        return is_object and any(each.name == present(block).name for each in recording.scenery)
 
     def tick(self) -> None:
         scene, now = typed_context().scene, time.monotonic()
@@ -102,22 +112,27 @@ class Session:
         if self._own_view is None:
             values = (getattr(space.region_3d, name) for name in VIEW)
             self._own_view = space.lens, [value.copy() if hasattr(value, "copy") else value for value in values]
-        aspect, metres = self.preview.playback.aspect, self.preview.reading.metres
-        lazy_imports.level_viewport.game_view.show_view(space, aspect, self.still.view, metres)
+        aspects, metres = (aspect_of(area, scene), self.preview.playback.aspect), self.preview.reading.metres
+        lazy_imports.level_viewport.game_view.show_view(space, *aspects, self.still.view, metres)
 
     def _current_settings(self) -> tuple[object, ...]:
         """Return the settings that the preview depends on, and whose changes Blender does not report."""
         scene = typed_context().scene
         level, timing = level_settings(scene), (scene.frame_start, scene.frame_end, frame_rate(scene), Clock.of(scene))
         player = level.player and level.player.session_uid
-        return player, level.aspect, level.respawn_jump, level.view_follows, aspect_of(self.area, scene), timing
+        rules = (
+            level.aspect,
+            level.respawn_jump,
+            level.least_shot,
+            level.default_camera and level.default_camera.session_uid,
+        )
+        return player, rules, level.view_follows, aspect_of(self.area, scene), timing
 
     def _read_again(self) -> None:
         context = typed_context()
         self.edited_at, self._settings = math.inf, self._current_settings()
         earlier = None if self.needs_recording or self.error else self.preview
-        aspect = aspect_of(self.area, context.scene)
-        self._read_on(lazy_imports.level_viewport.preview.Preview.start(context.view_layer, aspect, earlier))
+        self._read_on(lazy_imports.level_viewport.preview.Preview.start(context.view_layer, earlier))
 
     def _read_on(self, work: Work["Preview"]) -> None:
         """Read for one slice of time, or to the end if the level is small."""
@@ -203,7 +218,7 @@ def _on_edit(_scene: Scene, depsgraph: Depsgraph) -> None:
         is_reshaped = update.is_updated_transform or update.is_updated_geometry
         if is_keying or is_reshaped or isinstance(update.id, bpy.types.Collection):
             session.edited_at, session.was_edited = time.monotonic(), True
-            session.needs_recording |= is_keying
+            session.needs_recording |= is_keying or (is_reshaped and session.is_wall(update.id))
 
 
 HANDLERS = {"frame_change_post": _on_frame, "depsgraph_update_post": _on_edit}

@@ -16,7 +16,7 @@ class CameraPanel(PartPanel):
 
     bl_parent_id = "CAMON_PT_game_camera"
     bl_options = {"DEFAULT_CLOSED"}
-    kinds: tuple[CameraKind, ...] = ("FIXED", "ANIMATED", "DYNAMIC")
+    kinds: tuple[CameraKind, ...] = ("FIXED", "ANIMATED", "DYNAMIC", "ORBIT")
 
     @classmethod
     def shown_object(cls, context: Context) -> Object | None:
@@ -41,7 +41,9 @@ class CAMON_PT_game_camera(CameraPanel):
         if camera_data(obj).type == "ORTHO":
             layout.prop(camera_data(obj), "ortho_scale", text="Scale")
         else:
-            layout.prop(camera_data(obj), "lens", text="Length")
+            column = layout.column(align=True)
+            column.prop(camera_data(obj), "lens", text="Length")
+            column.prop(part.camera, "field_of_view")
         layout.prop(obj, "color", text="Colour")
         if part.camera.kind == "ANIMATED":
             animation = part.camera.animation
@@ -63,6 +65,31 @@ class CAMON_PT_game_camera_limits(CameraPanel):
             aligned(layout, dynamics, f"{angle}_mode", *ranges)
         more = {"FREE": (), "FIXED": ("distance",), "LIMITED": limits, "FIT": ("fill", *limits)}
         aligned(layout, dynamics, "distance_mode", *more[dynamics.distance_mode])
+
+
+class CAMON_PT_game_camera_orbit(CameraPanel):
+    bl_label = "Orbit"
+    bl_options = set()
+    kinds = ("ORBIT",)
+
+    def draw_part(self, context: Context, layout: UILayout, obj: Object, part: CamOnPart) -> None:
+        orbit = part.camera.orbit
+        aligned(layout, orbit, "distance", "shoulder", "height")
+        aligned(layout, orbit, "least_pitch", "greatest_pitch")
+        aligned(layout, orbit, "recentring", "recentring_delay")
+        layout.prop(orbit, "damping")
+        properties(layout, part.camera.dynamics, "look_ahead", "holds_height")
+
+
+class CAMON_PT_game_camera_walls(CameraPanel):
+    bl_label = "Walls"
+    kinds = ("DYNAMIC", "ORBIT")
+
+    def draw_part(self, context: Context, layout: UILayout, obj: Object, part: CamOnPart) -> None:
+        layout.prop(part.camera.walls, "avoids")
+        rest = layout.column()
+        rest.active = part.camera.walls.avoids and camera_data(obj).type != "ORTHO"
+        properties(rest, part.camera.walls, "clearance", "thinnest", "ease_out")
 
 
 class CAMON_PT_game_camera_safe_zone(CameraPanel):
@@ -116,6 +143,7 @@ class CAMON_PT_game_camera_override(CameraPanel):
 
 
 CLASSES = (
-    *(CAMON_PT_game_camera, CAMON_PT_game_camera_limits, CAMON_PT_game_camera_safe_zone, CAMON_PT_game_camera_damping),
+    *(CAMON_PT_game_camera, CAMON_PT_game_camera_limits, CAMON_PT_game_camera_orbit, CAMON_PT_game_camera_walls),
+    *(CAMON_PT_game_camera_safe_zone, CAMON_PT_game_camera_damping),
     *(CAMON_PT_game_camera_blend, CAMON_PT_game_camera_effects, CAMON_PT_game_camera_override),
 )

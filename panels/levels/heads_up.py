@@ -1,4 +1,4 @@
-"""Drawing a game camera's safe zone, and the preview's frustum and its lists of submissions and blends."""
+"""Drawing a game camera's safe zone, and the preview's mask, frustum and lists of submissions and blends."""
 
 import math
 
@@ -14,6 +14,7 @@ from ...operators.levels import preview_session
 from .camera import is_game_camera
 
 SAFE_COLOUR, HEADING, WHITE = (0.3, 1.0, 0.5, 0.9), (1.0, 0.8, 0.3, 1.0), (1.0, 1.0, 1.0, 1.0)
+MASK = (0.0, 0.0, 0.0, 0.85)
 CORNERS = ((-1, -1), (1, -1), (1, -1), (1, 1), (1, 1), (-1, 1), (-1, 1), (-1, -1))
 LINE_HEIGHT, MOST_LINES = 18, 10
 
@@ -26,6 +27,8 @@ def follows_preview(context: Context) -> bool:
 
 def draw(context: Context, shows_safe_zone: bool) -> None:
     session, region = preview_session.current(), context.region
+    if session and follows_preview(context):
+        _draw_mask(Vector((region.width, region.height)), *_game_frame(context, session))
     if session:
         _draw_lists(context, session)
     if not shows_safe_zone:
@@ -33,7 +36,7 @@ def draw(context: Context, shows_safe_zone: bool) -> None:
     if session and follows_preview(context):
         camera = next((c for c in session.preview.reading.level.cameras if c.id == session.still.view.camera), None)
         if camera and camera.kind == "dynamic":
-            _draw_safe_zone(camera.dynamics, Vector((0, 0)), Vector((region.width, region.height)))
+            _draw_safe_zone(camera.dynamics, *_game_frame(context, session))
     elif context.region_data.view_perspective == "CAMERA":
         camera = drawing.view_3d(context.space_data).camera or context.scene.camera
         if camera and is_game_camera(camera, ("DYNAMIC",)):
@@ -42,6 +45,23 @@ def draw(context: Context, shows_safe_zone: bool) -> None:
             high, _, low, _ = (location_3d_to_region_2d(region, context.region_data, corner) for corner in frame)
             if low and high:
                 _draw_safe_zone(part_settings(camera).camera.dynamics, low, high - low)
+
+
+def _game_frame(context: Context, session: preview_session.Session) -> tuple[Vector, Vector]:
+    """Return the corner and the size of the game's screen in the viewport."""
+    whole, aspect = Vector((context.region.width, context.region.height)), session.preview.playback.aspect
+    size = Vector((aspect, 1)) * min(whole.y, whole.x / aspect)
+    return (whole - size) / 2, size
+
+
+def _draw_mask(whole: Vector, low: Vector, size: Vector) -> None:
+    rings = ((Vector((0, 0)), whole), (low, size))
+    points = [
+        (at.x + x * span.x, at.y + y * span.y, 0) for at, span in rings for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))
+    ]
+    sides = [(side, (side + 1) % 4) for side in range(4)]
+    triangles = [triangle for a, b in sides for triangle in ((a, b, b + 4), (a, b + 4, a + 4))]
+    drawing.draw_batch(drawing.batch_of("TRIS", points, [MASK] * len(points), triangles))
 
 
 def _draw_safe_zone(zone: Dynamics | CamOnDynamics, low: Vector, size: Vector) -> None:
@@ -56,6 +76,7 @@ def _draw_lists(context: Context, session: preview_session.Session) -> None:
     lines = [(session.error, HEADING)] if session.error else []
     for heading, rows in () if session.error else lists.items():
         lines += [(heading, HEADING), *((f"  {row}", WHITE) for row in rows[:MOST_LINES])]
+    lines += [("Drag with the middle button to orbit", HEADING)] * (session.is_orbiting and follows_preview(context))
     tools = next(region for region in present(context.area).regions if region.type == "TOOLS")
     scale, top = context.preferences.system.ui_scale, context.region.height
     for index, (text, colour) in enumerate(lines):

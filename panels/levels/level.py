@@ -21,11 +21,12 @@ class CAMON_PT_level(JobPanel):
         row = layout.row(align=True)
         row.operator("camon.zone_draw", icon="GREASEPENCIL")
         row.menu("CAMON_MT_add", text="Add")
-        split_layout(layout.column()).prop(level, "player")
+        properties(split_layout(layout.column()), level, "player", "default_camera")
         row = layout.row(align=True)
         row.operator("camon.level_place", text="Place Cameras")
-        row.operator("camon.level_bake", icon="KEY_HLT")
+        row.operator("camon.third_person_add", text="Third Person")
         row = layout.row(align=True)
+        row.operator("camon.level_bake", icon="KEY_HLT")
         row.operator("camon.level_check", text="Check", icon="VIEWZOOM")
         row.operator("camon.level_audit", text="Audit", icon="TEXTURE")
         row = layout.row(align=True)
@@ -68,6 +69,7 @@ class CAMON_PT_level_settings(LevelPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
-        names = ("export_path", "axes", "godot_folder", "aspect", "respawn_jump", "show_overlay", "view_follows")
+        names = ("least_shot", "aspect", "respawn_jump", "export_path", "axes", "godot_folder", "godot_name")
+        names += ("show_overlay", "view_follows")
         properties(split_layout(layout), level_settings(context.scene), *names)
         layout.operator("camon.level_import", icon="IMPORT")

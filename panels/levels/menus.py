@@ -15,7 +15,7 @@ class CAMON_MT_add(Menu):
         layout.operator("camon.zone_draw", icon="GREASEPENCIL")
         layout.operator("camon.zone_add", icon="MESH_CUBE")
         layout.separator()
-        for kind in ("FIXED", "ANIMATED", "DYNAMIC", "OVERRIDE"):
+        for kind in ("FIXED", "ANIMATED", "DYNAMIC", "ORBIT", "OVERRIDE"):
             layout.operator("camon.game_camera_add", text=f"{kind.title()} Camera", icon="CAMERA_DATA").kind = kind
         layout.separator()
         layout.operator("camon.rail_draw", icon="CURVE_BEZCURVE")

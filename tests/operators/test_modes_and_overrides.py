@@ -96,7 +96,7 @@ def test_an_operator_keeps_to_its_own_scene_and_view_layer(name, yard):
     assert (bpy.context.scene, bpy.context.view_layer) == (yard, layer)
     assert (stored(other.camon), other.objects[:], other.collection.children[:]) == (before, [block], [])
     assert not [problem.message for problem in yard.camon.level.problems if "Block" in problem.message]
-    assert api.solve_shot(yard.camon.shots[1]).visibility == 1
+    assert api.solve_shot(yard.camon.shots[-1]).visibility == 1
 
 
 def test_the_api_leaves_the_scene_in_the_window_alone(yard, tmp_path):

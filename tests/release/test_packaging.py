@@ -10,7 +10,7 @@ from camon_addon.core.errors import CamOnError
 
 builder = load("build_extension", ROOT / "tools" / "build_extension.py")
 WHEELS = [
-    *(f"{name}-1-py3-none-any.whl" for name in ("networkx", "pycparser", "platformdirs")),
+    *(f"{name}-1-py3-none-any.whl" for name in ("networkx", "pycparser", "platformdirs", "pysubs2")),
     *(f"{name}-1-{abi}-{abi}-win_amd64.whl" for name in ("scipy", "embreex", "cffi") for abi in ("cp311", "cp313")),
     "moocore-1-cp310-abi3-win_amd64.whl",
 ]

@@ -9,6 +9,7 @@ from .fields import int_field
 
 FORMAT_VERSION = 1
 SHOT_FORMAT_VERSION = 2  # of a shot and its result, which gained holds and the picture goals
+LEVEL_FORMAT_VERSION = 2  # of a level and its parts, which gained orbits, walls and the least shot
 TOO_NEW = "This file's CamOn data comes from a newer version, and was left as it is. Update CamOn to use it."
 
 

@@ -16,10 +16,9 @@ from ..levels.reading.parts import Part
 from ..levels.reading.reader import Reading, read_scene
 from ..levels.reading.shapes import shape_of
 from ..properties.access import level_settings, scene_of
-from ..properties.part_roles import in_metres
+from ..properties.part_roles import NO_PLAYER, in_metres
 from ..properties.scene_checks import check_scene
 
-NO_PLAYER = "The level has no player. Pick one under Game Cameras in the CamOn tab, or give --player NAME."
 RADII = (0.1, 0.2)  # of the height: arms and weapons do not count, as they do not in a game's capsule
 STEP = 0.2  # of the height
 SKY = 30  # player heights round the floor, within which a camera may stand
@@ -43,7 +42,8 @@ def survey(view_layer: ViewLayer, player: Object | None = None) -> Work[tuple[Re
     for start in (start.object for start in settings.starts if start.object):
         starts[start.name] = reading.metres * Moment().world(Part(start))[:3, 3]
     grid = in_metres(settings, "grid") if settings.use_grid else None
-    return reading, (yield from portion(find_floor(Scenery(world), bounds, walker, starts, grid), 0.3, 1))
+    rays = reading.walls and reading.walls.at(reading.recording.rest)
+    return reading, (yield from portion(find_floor(Scenery(world, rays), bounds, walker, starts, grid), 0.3, 1))
 
 
 def goals_of(reading: Reading) -> FloorGoals:

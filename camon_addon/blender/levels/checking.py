@@ -78,8 +78,8 @@ def _losses(layout: Layout, camera: Part) -> Iterator[tuple[str, str]]:
             for name in ("boss", "extras"):
                 if is_lost(part_settings(rail).rail, name):
                     yield "lost_target", f"rides on {rail.name!r}, whose {name.title()} was deleted or excluded. {CURE}"
-        if is_lost(settings, "target"):
-            yield "lost_target", f"has lost its target or group, so it frames the player. {CURE}"
+    if settings.kind in ("DYNAMIC", "ORBIT") and is_lost(settings, "target"):
+        yield "lost_target", f"has lost its target or group, so it frames the player. {CURE}"
     if _has_lost_parent(camera.obj):
         yield "lost_platform", f"has lost the platform that it rode on, which was deleted. {PLATFORM_CURE}"
 

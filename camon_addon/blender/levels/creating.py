@@ -12,7 +12,7 @@ from mathutils import Matrix, Vector
 from ...core.errors import CamOnError
 from ...geometry.arrays import distances_along, interpolate
 from ...levels import model
-from ..data.narrowing import instance_of, mesh_of
+from ..data.narrowing import camera_data, instance_of, mesh_of
 from ..data.units import metres_per_unit
 from ..data.versions import stamp
 from ..properties.access import level_settings, part_settings, scene_of
@@ -22,10 +22,12 @@ from ..properties.shot import CamOnShot
 from ..properties.stored_report import stored_report
 from .poses import set_lens
 from .reading.bodies import measure
+from .settings_transfer import fill_group, record_from
 
 COLLECTION = "CamOn Level"
 Triple = Sequence[float]
 FLOOR_CELLS = 12  # along each side of a new painted field
+ORBIT_FOV = 60  # degrees
 RAIL_STEP = 1.0  # metres between the points of a rail made from a shot
 
 
@@ -91,6 +93,22 @@ def new_camera(scene: Scene, name: str, kind: CameraKind, eye: Triple, look_at: 
     camera.rotation_euler = (Vector(look_at) - Vector(eye)).to_track_quat("-Z", "Y").to_euler()
     part_settings(camera).camera.kind = kind
     return camera
+
+
+def set_up_orbit(camera: Object, scene: Scene) -> None:
+    """Make an orbit camera like the level's default one, so that a zone changes only what is meant."""
+    settings, default = part_settings(camera).camera, level_settings(scene).default_camera
+    settings.walls.avoids, settings.field_of_view = True, math.radians(ORBIT_FOV)
+    if (
+        default
+        and default != camera
+        and default.type == "CAMERA"
+        and (like := part_settings(default).camera).kind == "ORBIT"
+    ):
+        for name, record in (("orbit", model.Orbit), ("walls", model.Walls)):
+            fill_group(getattr(settings, name), record_from(record, getattr(like, name), 1), lambda _: None)
+        settings.field_of_view, camera_data(camera).clip_start = like.field_of_view, camera_data(default).clip_start
+        camera.rotation_euler = default.matrix_world.to_euler()
 
 
 def camera_over(scene: Scene, region: Object, side: float = -1) -> Object:

@@ -70,6 +70,8 @@ def import_file(view_layer: ViewLayer, path: str | Path) -> Work[int]:
             _apply_settings(objects[key], scaled(records[key], 1 / reading.metres), objects)
         settings = stamp(reading.layout.settings)
         settings.aspect, settings.axes, settings.player = level.aspect, axes, objects.get(level.player, settings.player)
+        settings.least_shot = level.least_shot
+        settings.default_camera = objects.get(level.default_camera, settings.default_camera)
         successors = {old: objects[key] for key, old in replaced.items()}
         successors |= {plane: new for old, new in successors.items() for plane in _own_planes(old)}
         _replace(successors, reading, changes)

@@ -3,6 +3,8 @@
 import math
 from typing import Literal
 
+from bpy.types import Camera, Object, bpy_struct
+
 from ...levels import model
 from ..data.fields import (
     FIXED,
@@ -11,6 +13,7 @@ from ..data.fields import (
     amount_field,
     bool_field,
     choice_field,
+    float_field,
     group_field,
     int_field,
     length_field,
@@ -22,13 +25,41 @@ from ..data.fields import (
     switch_field,
     text_field,
 )
-from ..data.versions import Versioned
+from ..data.narrowing import Context, instance_of
+from ..data.versions import Versioned, stamp
+from .access import level_settings, part_settings
 from .part_fields import had_field, level_object_field
 from .part_roles import note_picks
 
-CameraKind = Literal["FIXED", "ANIMATED", "DYNAMIC"]
+CameraKind = Literal["FIXED", "ANIMATED", "DYNAMIC", "ORBIT"]
 
 BLEND, DYNAMICS, EFFECTS = model.Blend(), model.Dynamics(), model.Effects()
+ORBIT, WALLS = model.Orbit(), model.Walls()
+
+
+def _stamp_part(group: bpy_struct, _context: Context) -> None:
+    """An older CamOn must refuse a camera that it would get wrong."""
+    stamp(part_settings(instance_of(Object, group.id_data)))
+
+
+def _pitch_limit(name: str, description: str, degrees: float) -> Field[float]:
+    steepest = math.radians(89)
+    return amount_field(name, description, math.radians(degrees), subtype="ANGLE", min=-steepest, max=steepest)
+
+
+def _upright_share(camera: bpy_struct) -> float:
+    """Return the sensor's height over the focal length, at the aspect that the level is framed for."""
+    if not isinstance(data := (obj := instance_of(Object, camera.id_data)).data, Camera):
+        return 1.0
+    aspect = next((level_settings(scene).aspect for scene in obj.users_scene), 16 / 9)
+    if data.sensor_fit == "VERTICAL":
+        return data.sensor_height / data.lens
+    return data.sensor_width / data.lens / (max(aspect, 1) if data.sensor_fit == "AUTO" else aspect)
+
+
+def _set_field_of_view(camera: bpy_struct, angle: float) -> None:
+    if isinstance(data := instance_of(Object, camera.id_data).data, Camera):
+        data.lens *= _upright_share(camera) / (2 * math.tan(angle / 2))
 
 
 def _freedom(name: str) -> Field[Literal["FREE", "LIMITED", "FIXED"]]:
@@ -92,6 +123,35 @@ class CamOnDynamics(Versioned):
     holds_height = switch_field("Hold Height", "Ignore a jump until the target lands, or falls below where it began")
 
 
+class CamOnOrbit(Versioned):
+    """How an Orbit camera stands to its target, and how far the stick may turn it."""
+
+    distance = length_field("Distance", "From the target, where no wall is in the way", ORBIT.distance, min=0.01)
+    shoulder = length_field("Shoulder", "How far the camera is to the right", ORBIT.shoulder, min=-1e7)
+    height = length_field("Height", "How far above the target's middle it looks", ORBIT.height, min=-1e7)
+    least_pitch = _pitch_limit("Tilt Down To", "How far the stick may tilt the view down", ORBIT.least_pitch)
+    greatest_pitch = _pitch_limit("Up To", "How far the stick may tilt the view up", ORBIT.greatest_pitch)
+    recentring = amount_field(
+        "Recentring", "How soon it swings behind a moving target. 0 is never, 1 a leash", ORBIT.recentring, max=20
+    )
+    recentring_delay = seconds_field("After", "How long it waits once the stick is let go", ORBIT.recentring_delay)
+    damping = seconds_field("Damping", "How long it lags behind the target", ORBIT.damping)
+
+
+class CamOnWalls(Versioned):
+    """How a Dynamic or Orbit camera keeps clear of the scenery."""
+
+    avoids = bool_field(
+        name="Avoid Walls",
+        description="Swing and pull in to keep the target in sight",
+        options=FIXED,
+        update=_stamp_part,
+    )
+    clearance = length_field("Clearance", "How far from walls it tries to stay", WALLS.clearance)
+    thinnest = length_field("Ignore Up To", "It does not pull in for a post that is thinner", WALLS.thinnest)
+    ease_out = seconds_field("Ease Out", "How slowly it backs out again", WALLS.ease_out)
+
+
 class CamOnAnimation(Versioned):
     """Which frames an Animated camera plays, and when."""
 
@@ -135,6 +195,18 @@ class CamOnGameCamera(Versioned):
         ("FIXED", "Fixed", "It stays as it is"),
         ("ANIMATED", "Animated", "It plays its keys"),
         ("DYNAMIC", "Dynamic", "It turns and moves to keep its target in a safe zone"),
+        ("ORBIT", "Orbit", "The stick or the mouse turns it round its target, as in a third-person game"),
+        update=_stamp_part,
+    )
+    field_of_view = float_field(
+        name="Field of View",
+        description="From the bottom of the game's screen to its top. This sets the focal length",
+        subtype="ANGLE",
+        min=math.radians(1),
+        max=math.radians(170),
+        options=FIXED,
+        get=lambda camera: 2 * math.atan(_upright_share(camera) / 2),
+        set=_set_field_of_view,
     )
     target = object_field(
         "Target",
@@ -146,9 +218,21 @@ class CamOnGameCamera(Versioned):
     transitions = list_field(CamOnTransition, "Exceptions", "Blends from particular cameras")
     active_transition = active_field("Exception")
     dynamics = group_field(CamOnDynamics, "Dynamics", "How a dynamic camera follows")
+    orbit = group_field(CamOnOrbit, "Orbit", "How an orbit camera turns")
+    walls = group_field(CamOnWalls, "Walls", "How it keeps clear of the scenery")
     animation = group_field(CamOnAnimation, "Animation", "How an animated camera plays")
     effects = group_field(CamOnEffects, "Effects", "Shake and sway")
     override = group_field(CamOnOverride, "Override", "The event that switches the camera on")
 
 
-CLASSES = (CamOnBlend, CamOnTransition, CamOnDynamics, CamOnAnimation, CamOnEffects, CamOnOverride, CamOnGameCamera)
+CLASSES = (
+    CamOnBlend,
+    CamOnTransition,
+    CamOnDynamics,
+    CamOnOrbit,
+    CamOnWalls,
+    CamOnAnimation,
+    CamOnEffects,
+    CamOnOverride,
+    CamOnGameCamera,
+)

@@ -27,7 +27,8 @@ from ..data.fields import (
     vector_field,
 )
 from ..data.narrowing import Context, instance_of
-from ..data.versions import Versioned
+from ..data.versions import LEVEL_FORMAT_VERSION, Versioned, stamp
+from .access import level_settings
 from .floor import CamOnFloor
 from .game_camera import CamOnGameCamera
 from .part_fields import had_field, level_object_field
@@ -160,6 +161,8 @@ class CamOnMember(Versioned):
 class CamOnPart(Versioned):
     """An object's role in the level, its id, and the settings of every role: `obj.camon.part`."""
 
+    newest_version = LEVEL_FORMAT_VERSION
+
     role: Field[PartRole] = choice_field("Role", "What the object is in the level", *ROLES, options={"HIDDEN"})
     id = hidden_text("Id", "Its id in the level file")
     id_owner = hidden_text("Id Owner", "The object's name when it got the id, which tells it from its duplicates")
@@ -188,10 +191,26 @@ def _player_picked(level: bpy_struct, _context: Context) -> None:
     scale_level_defaults(instance_of(Scene, level.id_data))
 
 
+def _stamp_level(level: bpy_struct, _context: Context) -> None:
+    """An older CamOn must refuse a level that it would get wrong."""
+    stamp(level_settings(instance_of(Scene, level.id_data)))
+
+
 class CamOnLevel(Versioned):
     """The scene's own settings for its level: `scene.camon.level`."""
 
+    newest_version = LEVEL_FORMAT_VERSION
+
     player = object_field("Player", "The character or target whose place picks the camera", update=_player_picked)
+    default_camera = level_object_field("Default Camera", "The camera for where no zone or field applies", "CAMERA")
+    least_shot = amount_field(
+        "Least Shot",
+        "Zones change the camera no sooner than this after the last change",
+        0,
+        subtype="TIME_ABSOLUTE",
+        soft_max=3,
+        update=_stamp_level,
+    )
     aspect = amount_field(
         "Aspect", "Width over height of the screen that the cameras are framed for", 16 / 9, min=0.1, max=10
     )
@@ -202,6 +221,12 @@ class CamOnLevel(Versioned):
     godot_folder = text_field(
         name="Godot Project", description="Where Export to Godot last wrote", subtype="DIR_PATH", options=PATH
     )
+    godot_name = text_field(
+        name="Name in Godot",
+        description="The level's folder in the project. Empty keeps that of its last export, or takes the file's name",
+        options=FIXED,
+    )
+    uid = hidden_text("Id", "By which a Godot project knows the level again, whatever the file is called")
     floor = group_field(CamOnFloor, "Floor", "The settings of Audit Level and Place Cameras")
     axes: Field[model.Axes] = choice_field("Axes", "The axes of the exported file", *AXES)
     show_overlay = switch_field("Show in Viewport", "Draw zones, links, fields, dollies and safe zones", True)

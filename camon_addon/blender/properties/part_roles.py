@@ -1,6 +1,7 @@
 """Giving an object a role in the level. Zones, fields and rails are then kept out of renders and exported models."""
 
 import colorsys
+import uuid
 import zlib
 from typing import Any, Literal
 
@@ -23,6 +24,8 @@ REGIONS = ("ZONE", "GRADIENT", "PAINTING")
 WIRE_ROLES = (*REGIONS, "RAIL")  # the roles with geometry, which is drawn as a wire
 WIRE, FOLLOW = "CamOn Wire", "CamOn Follow"  # a modifier and a constraint
 NOT_EXPORTED = "glTF_not_exported"  # Blender's glTF exporter passes over the members of a collection of this name
+NO_PLAYER = "The level has no player. Pick one under Game Cameras in the CamOn tab, or give --player NAME."
+NEW_LEAST_SHOT = 0.75  # seconds
 HUE_STEP = 0.618034  # the golden ratio keeps the colours of successive cameras far apart
 
 
@@ -39,6 +42,7 @@ def check_can_change(obj: Object) -> None:
 def adopt(obj: Object, role: PartRole, scene: Scene) -> None:
     """Make an object part of the level, in the given role."""
     check_can_change(obj)
+    _begin_level(scene)
     stamp(part_settings(obj)).role = role
     if (metres := metres_per_unit(scene)) != 1:
         _scale_defaults(part_settings(obj), metres)
@@ -57,6 +61,17 @@ def adopt(obj: Object, role: PartRole, scene: Scene) -> None:
             wire.node_group, wire.show_in_editmode, wire.use_pin_to_last = _wire_nodes(), False, True
         if obj.name not in (unexported := _not_exported(scene)).objects:
             unexported.objects.link(obj)
+
+
+def _begin_level(scene: Scene) -> None:
+    """Give a level its id with its first part, and a least shot unless an earlier CamOn began it."""
+    settings = level_settings(scene)
+    if settings.uid or not scene.is_editable or settings.is_too_new:
+        return
+    stamp(settings).uid, parts = uuid.uuid4().hex, (obj for obj in bpy.data.objects if role_of(obj) != "NONE")
+    is_new = not any(scene in obj.users_scene or not obj.users_scene for obj in parts)
+    if is_new and not settings.is_property_set("least_shot"):
+        settings.least_shot = NEW_LEAST_SHOT
 
 
 def note_references(camera: Object, forget_lost: bool = False) -> None:

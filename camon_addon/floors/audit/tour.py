@@ -115,7 +115,7 @@ class Tour:
             return here.submissions, here.came_from
         submissions = submitted(here.submissions, hits)
         old, new = here.submissions[0], submissions[0]
-        if _role(old) == _role(new):
+        if old.role == new.role:
             return submissions, here.came_from
         if spot not in (changes := self.changes[_unweighted(old), _unweighted(new)]):
             before, after = (self._arrive(spot, listed, "", here).framing for listed in (here.submissions, submissions))
@@ -130,7 +130,9 @@ class Tour:
     def _arrive(self, spot: int, submissions: list[Hit], came_from: str, last: Arrival | None) -> Arrival:
         top, walker = submissions[0], self._floor.walker
         seconds = self._floor.spots.spacing / (PACE * walker.height)
-        instant = self._items.with_player_at(self._places[spot], last.time + seconds if last else 0.0)
+        instant = self._items.with_player_at(
+            self._places[spot], last.time + seconds if last else 0.0, self._floor.scenery.rays
+        )
         weights = {top.camera: 1.0} if top.weight is None else field_weights(submissions, top.priority)
         rigs = {}
         for key in weights:
@@ -138,7 +140,7 @@ class Tour:
                 rigs[key] = copy.copy(last.rigs[key])
                 rigs[key].advance(instant, seconds)
             else:
-                rigs[key] = Rig(self._items.cameras[key], instant)
+                rigs[key] = Rig(self._items.cameras[key], instant, last and next(iter(last.rigs.values())))
         framing = Mixer().weighted(weights, {key: rig.framing() for key, rig in rigs.items()})
         return Arrival(spot, submissions, came_from, rigs, instant.time, framing)
 
@@ -148,13 +150,8 @@ class Tour:
         self.tops.append(top)
         self.framings.append(arrival.framing)
         self.winners.update(
-            hit.source for hit in self.hits[arrival.spot] if hit.priority == top.priority and _role(hit) == _role(top)
+            hit.source for hit in self.hits[arrival.spot] if hit.priority == top.priority and hit.role == top.role
         )
-
-
-def _role(hit: Hit) -> str | int:
-    """What an entry of the blend list stands for: a camera, or the fields of one priority."""
-    return hit.camera if hit.weight is None else hit.priority
 
 
 def _unweighted(hit: Hit) -> Hit:

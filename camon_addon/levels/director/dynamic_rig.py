@@ -1,8 +1,9 @@
-"""A dynamic camera's behaviour, as stages that run in order. Godot's dynamic_rig.gd has the same ones."""
+"""A dynamic or orbit camera's behaviour, as stages that run in order. Godot's dynamic_rig.gd has the same ones."""
 
 import math
 
-from ..vectors import ZERO, add, basis, clamp, into, out_of, sub, wrap
+from ..vectors import ZERO, add, basis, clamp, into, lag, out_of, sub, wrap
+from . import orbit, walls
 from .framing import CameraState
 from .rig_state import ANY_PITCH, ANY_YAW, Range, RigState
 from .safe_zone import least_turn, safe_zone_at
@@ -45,7 +46,7 @@ def set_lens(state: RigState) -> None:
     wanted = widening * pose.ortho_height / 2
     if settings.distance_mode == "fit":
         wanted = max(wanted, state.target.radius / settings.fill / min(1.0, aspect))
-    state.size_lag = _lag(state.size_lag, wanted - state.goal_half_height, settings.damping_depth, state.seconds)
+    state.size_lag = lag(state.size_lag, wanted - state.goal_half_height, settings.damping_depth, state.seconds)
     state.goal_half_height, state.half_height = wanted, wanted - state.size_lag
 
 
@@ -78,10 +79,10 @@ def move_goal(state: RigState) -> None:
 def damp_position(state: RigState) -> None:
     """Let the eye trail the goal, with a damping of its own along each of the goal's axes."""
     settings, axes, reach = state.settings, basis(state.yaw, state.pitch), sub(state.goal, state.mount)
-    lag, moved = into(axes, state.position_lag), into(axes, sub(reach, state.reach))
-    sideways = _lag(lag[0], moved[0], settings.damping_sideways, state.seconds)
-    vertical = _lag(lag[1], moved[1], settings.damping_vertical, state.seconds)
-    depth = _lag(lag[2], moved[2], settings.damping_depth, state.seconds)
+    behind, moved = into(axes, state.position_lag), into(axes, sub(reach, state.reach))
+    sideways = lag(behind[0], moved[0], settings.damping_sideways, state.seconds)
+    vertical = lag(behind[1], moved[1], settings.damping_vertical, state.seconds)
+    depth = lag(behind[2], moved[2], settings.damping_depth, state.seconds)
     state.reach, state.position_lag = reach, out_of(axes, (sideways, vertical, depth))
     state.eye = sub(add(state.mount, reach), state.position_lag)
 
@@ -96,30 +97,34 @@ def aim(state: RigState) -> None:
 def damp_aim(state: RigState) -> None:
     """Let the shown yaw and pitch trail the aim."""
     (yaw, pitch, roll), damping = state.angles, state.settings.damping_aim
-    yaw_lag = _lag(state.aim_lag[0], wrap(yaw - state.last_aim[0]), damping, state.seconds)
-    pitch_lag = _lag(state.aim_lag[1], pitch - state.last_aim[1], damping, state.seconds)
+    yaw_lag = lag(state.aim_lag[0], wrap(yaw - state.last_aim[0]), damping, state.seconds)
+    pitch_lag = lag(state.aim_lag[1], pitch - state.last_aim[1], damping, state.seconds)
     state.last_aim, state.aim_lag = (yaw, pitch), (yaw_lag, pitch_lag)
     state.angles = yaw - yaw_lag, pitch - pitch_lag, roll
 
 
-STAGES = (
-    find_target,
-    look_ahead,
-    hold_height,
-    set_lens,
-    place_on_mount,
-    turn_goal,
-    move_goal,
-    damp_position,
-    aim,
-    damp_aim,
-)
+FOCUSING = find_target, look_ahead, hold_height, set_lens
+AVOIDING = walls.give_way, walls.feel_walls, walls.slide_along_walls
+STAGES = {
+    "dynamic": (
+        *FOCUSING,
+        place_on_mount,
+        walls.swing_clear,
+        turn_goal,
+        move_goal,
+        damp_position,
+        aim,
+        damp_aim,
+        *AVOIDING,
+    ),
+    "orbit": (*FOCUSING, orbit.steer, orbit.recentre, orbit.lock_on, walls.swing_clear, orbit.place_on_boom, *AVOIDING),
+}
 
 
 def run_stages(state: RigState, instant: Instant, seconds: float) -> CameraState:
     """Update the camera. The first update takes no seconds, and so has no lag."""
     state.instant, state.seconds = instant, seconds
-    for stage in STAGES:
+    for stage in STAGES[state.camera.kind]:
         stage(state)
     return CameraState(state.eye, state.angles, state.focus, state.slope, state.half_height)
 
@@ -134,11 +139,3 @@ def _allowed_distances(state: RigState) -> Range:
     if settings.distance_mode == "fixed":
         return max(least, settings.distance), max(least, settings.distance)
     return (least, math.inf) if settings.distance_mode == "free" else limits
-
-
-def _lag(lag: float, moved: float, damping: float, seconds: float) -> float:
-    """Return how far a damped value trails a goal that moved evenly. It is exact, so any frame rate gives the same."""
-    if damping <= 0 or seconds <= 0:
-        return 0.0
-    kept = math.exp(-seconds / damping)
-    return lag * kept + moved * (1 - kept) * damping / seconds

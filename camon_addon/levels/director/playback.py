@@ -42,7 +42,7 @@ class Playback:
 
     def __init__(self, level: Level, walk: Sequence[Situation], fps: float, aspect: float, respawn_jump: float) -> None:
         self.level, self.walk, self.aspect = level, walk, aspect
-        self._seconds, self._respawn_jump = 1 / fps, respawn_jump
+        self.seconds, self._respawn_jump = 1 / fps, respawn_jump
         self._director = Director(level, aspect)
         self._stills: list[PreviewFrame] = []
 
@@ -62,4 +62,4 @@ class Playback:
         before, now = (self.walk[at].targets.get(self.level.player) for at in (max(index - 1, 0), index))
         if before and now and math.dist(before.position, now.position) > self._respawn_jump:
             director.reset()
-        return director.step(self.walk[index], self._seconds)
+        return director.step(self.walk[index], self.seconds)

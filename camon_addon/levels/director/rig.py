@@ -1,23 +1,36 @@
-"""One running game camera, of any kind: fixed, animated or dynamic."""
+"""One running game camera, of any kind: fixed, animated, dynamic or orbit."""
 
 import copy
 import math
 
 from ..model import Camera, Pose
-from ..vectors import Vec, angles_of, basis, between, lerp, turned, wrap
+from ..vectors import ZERO, Vec, angles_of, basis, between, lerp, sub, turned, wrap, yaw_and_pitch
 from .dynamic_rig import run_stages
 from .framing import CameraState, Framing
 from .rig_state import RigState
 from .situation import Instant
 
+UPDATES_A_SECOND = 60
+
 
 class Rig:
     """A camera's running state. It exists for as long as the camera is in the blend list."""
 
-    def __init__(self, camera: Camera, instant: Instant) -> None:
+    def __init__(self, camera: Camera, instant: Instant, earlier: "Rig | None" = None) -> None:
+        """An orbit camera starts out facing as the `earlier` one does."""
         rail = instant.items.rails.get(camera.dynamics.rail) if camera.kind == "dynamic" else None
         self.camera, self._platform = camera, rail.platform if rail else camera.platform
-        self._dynamic = RigState(camera, rail, instant.on(self._platform)) if camera.kind == "dynamic" else None
+        self._dynamic = RigState(camera, rail, instant.on(self._platform)) if camera.follows else None
+        self._beat, self._waited, self._turned = -1, 0.0, (0.0, 0.0)
+        if self._dynamic and earlier and camera.kind == "orbit":
+            is_alike = (earlier.camera.kind, earlier.camera.target, earlier._platform) == (
+                "orbit",
+                camera.target,
+                self._platform,
+            )
+            self._dynamic.take_over(earlier._yaw_in(instant.on(self._platform)), earlier._dynamic if is_alike else None)
+            if is_alike and camera.avoids_walls:
+                self._beat, self._waited, self._turned = earlier._beat, earlier._waited, earlier._turned
         self._began = instant.time if camera.animation.clock == "activation" else 0.0
         self.advance(instant, 0.0)
 
@@ -28,8 +41,35 @@ class Rig:
         return twin
 
     def advance(self, instant: Instant, seconds: float) -> None:
-        self._instant = instant = instant.on(self._platform)
-        self._state = run_stages(self._dynamic, instant, seconds) if self._dynamic else None
+        self._instant, self._state = instant.on(self._platform), None
+        if not self._dynamic:
+            return
+        left, up = instant.situation.look
+        self._waited, self._turned = (
+            self._waited + seconds,
+            (self._turned[0] + left * seconds, self._turned[1] + up * seconds),
+        )
+        # Walls magnify the least difference, so such a camera moves on only at fixed times of the level's clock.
+        beat = math.floor(instant.time * UPDATES_A_SECOND + 1e-6)
+        if beat != self._beat or not self.camera.avoids_walls:
+            self._state = self._updated(self._dynamic)
+            self._beat, self._waited, self._turned = beat, 0.0, (0.0, 0.0)
+
+    def _updated(self, dynamic: RigState) -> CameraState:
+        (left, up), seconds = self._turned, self._waited
+        dynamic.look = (left / seconds, up / seconds) if seconds else self._instant.situation.look
+        return run_stages(dynamic, self._instant, seconds)
+
+    def has_cut(self) -> bool:
+        """Tell whether it has cut to get round a wall since this was last asked."""
+        if not (self._dynamic and self._dynamic.walls.has_cut):
+            return False
+        self._dynamic.walls.has_cut = False
+        return True
+
+    def _yaw_in(self, instant: Instant) -> float:
+        forward = basis(self.framing().angles[0], 0.0)[2]
+        return yaw_and_pitch(sub(instant.from_world(forward), instant.from_world(ZERO)))[0]
 
     @property
     def dolly(self) -> Vec | None:
@@ -39,6 +79,8 @@ class Rig:
         return self._instant.to_world(self._dynamic.mount) if self._instant.platform else self._dynamic.mount
 
     def framing(self) -> Framing:
+        if self._dynamic and not self._state:  # between two updates, a copy goes ahead
+            self._state = self._updated(copy.copy(self._dynamic))
         instant, state = self._instant, self._state or self._posed()
         if instant.platform:
             (right, _, forward), turn = basis(*state.angles), instant.situation.platforms[instant.platform].turn

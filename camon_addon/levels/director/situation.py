@@ -1,11 +1,11 @@
 """The director's input: what the game reports, and where that puts the level's targets."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import NamedTuple, Never
 
-from ..model import Level, Target
+from ..model import Level, Pose, Target
 from ..vectors import NO_TURN, ZERO, Quaternion, Vec, add, between, lerp, sub, turn_between, turned
 
 NOTHING: Mapping[str, Never] = MappingProxyType({})
@@ -26,6 +26,41 @@ class Placement(NamedTuple):
     turn: Quaternion = NO_TURN  # since the export
 
 
+class Sphere(NamedTuple):
+    """The bounding sphere of a target or a group."""
+
+    centre: Vec
+    radius: float
+    weight: float = 1.0
+    airborne: bool = False
+
+
+class Impulse(NamedTuple):
+    """A blow that shakes whichever camera is live."""
+
+    position: Vec
+    strength: float = 2.0  # degrees
+    seconds: float = 0.5
+    reach: float = 20.0  # from the player
+
+
+class OwnCamera(NamedTuple):
+    """A camera of the game's own, which takes over from the level's."""
+
+    pose: Pose
+    orthographic: bool = False
+
+
+class Contact(NamedTuple):
+    """Where a line first meets the scenery."""
+
+    share: float  # of the line
+    normal: Vec  # on the side that the line came from
+
+
+RayQuery = Callable[[Vec, Vec], Contact | None]  # from a start to an end
+
+
 class Situation(NamedTuple):
     """The state of the game, by id. Whatever is left out is as the level file has it."""
 
@@ -33,9 +68,17 @@ class Situation(NamedTuple):
     platforms: Mapping[str, Placement] = NOTHING
     switches: Mapping[str, bool] = NOTHING
     events: frozenset[str] = frozenset()
+    look: tuple[float, float] = (0.0, 0.0)  # radians a second during the step, to the left and up
+    lock: Sphere | None = None  # what orbit cameras lock on to
+    impulses: tuple[Impulse, ...] = ()  # that begin now
+    own_camera: OwnCamera | None = None
+    own_blend: float = 0.0  # seconds, to that camera or back from it
+    fov_offset: float = 0.0  # degrees
+    offset: Vec = ZERO  # along the view's right, up and forward
+    rays: RayQuery | None = None
 
     def towards(self, later: "Situation", share: float) -> "Situation":
-        """Return the situation part of the way through a step. Switches and events change only at its end."""
+        """Return the situation part of the way through a step. Switches, events and locking on change at its end."""
         targets, platforms = dict(later.targets), dict(later.platforms)
         for key, new in targets.items():
             old = self.targets.get(key, new)
@@ -44,16 +87,10 @@ class Situation(NamedTuple):
         for key, to in platforms.items():
             at = self.platforms.get(key, to)
             platforms[key] = Placement(between(at.position, to.position, share), turn_between(at.turn, to.turn, share))
-        return Situation(targets, platforms, self.switches, self.events)
-
-
-class Sphere(NamedTuple):
-    """The bounding sphere of a target or a group."""
-
-    centre: Vec
-    radius: float
-    weight: float = 1.0
-    airborne: bool = False
+        lock = self.lock
+        if lock and later.lock:
+            lock = Sphere(between(lock.centre, later.lock.centre, share), later.lock.radius)
+        return Situation(targets, platforms, self.switches, self.events, later.look, lock, rays=later.rays)
 
 
 class LevelIndex:
@@ -67,10 +104,11 @@ class LevelIndex:
         self.rails = {rail.id: rail for rail in level.rails}
         self.cameras = {camera.id: camera for camera in level.cameras}
 
-    def with_player_at(self, middle: Vec, time: float = 0.0) -> "Instant":
+    def with_player_at(self, middle: Vec, time: float = 0.0, rays: RayQuery | None = None) -> "Instant":
         """Return a moment at which the player's middle is at that point, and all else is as the level file has it."""
         player = self.targets[self.level.player]
-        return Instant(self, Situation({player.id: Sighting(sub(middle, player.offset))}), time, self.level.aspect)
+        situation = Situation({player.id: Sighting(sub(middle, player.offset))}, rays=rays)
+        return Instant(self, situation, time, self.level.aspect)
 
 
 class Instant(NamedTuple):
@@ -96,6 +134,14 @@ class Instant(NamedTuple):
     def to_world(self, point: Vec) -> Vec:
         now = self.situation.platforms[self.platform]
         return add(now.position, turned(now.turn, sub(point, self.items.platforms[self.platform].position)))
+
+    def cast(self, start: Vec, end: Vec) -> Contact | None:
+        """Ask the host where a line first meets the scenery."""
+        rays = self.situation.rays
+        if not (rays and self.platform):
+            return rays(start, end) if rays else None
+        met = rays(self.to_world(start), self.to_world(end))
+        return met and Contact(met.share, turned(self.situation.platforms[self.platform].turn, met.normal, -1))
 
     def sphere(self, subject: str = "") -> Sphere:
         """Return the bounding sphere of a target or a group. No id means the player."""

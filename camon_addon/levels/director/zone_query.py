@@ -11,15 +11,21 @@ from .spatial_index import Box, Grid, TriangleSurface, box_of
 
 # Keeps the point off shared edges, and lifts it off a floor that is also a zone's underside.
 NUDGE: Vec = (0.0000314159, 0.0000271828, 0.001)
+LOWEST_PRIORITY = -(10**8)
 
 
 class Hit(NamedTuple):
-    """A request for a camera. `source` is the id of the zone or field, and empty for an override."""
+    """A request for a camera. `source` is the id of the zone, field or default camera, and empty for an override."""
 
     camera: str
     priority: int = 0
     weight: float | None = None  # only fields give one
     source: str = ""
+
+    @property
+    def role(self) -> str | int:
+        """What an entry of the blend list stands for: a camera, or the fields of one priority."""
+        return self.camera if self.weight is None else self.priority
 
 
 class Query:
@@ -32,6 +38,9 @@ class Query:
         self._boxes, self.regions = [box for box, _ in boxed], [region for _, region in boxed]
         self._surfaces = [TriangleSurface(region.vertices, region.triangles) for region in self.regions]
         self._grid = Grid(self._boxes)
+        self._default = [Hit(level.default_camera, LOWEST_PRIORITY, None, level.default_camera)] * bool(
+            level.default_camera
+        )
         self._ridden = {region.platform for region in self.regions}
 
     def hits(self, instant: Instant) -> list[Hit]:
@@ -49,7 +58,7 @@ class Query:
                 rides = region.platform if region.platform in points else ""
                 if rides == platform and low[2] <= point[2] <= high[2] and switches.get(region.id, region.enabled):
                     found.append((index, point))
-        return [hit for index, point in sorted(found) for hit in self._hits_of(index, point)]
+        return [hit for index, point in sorted(found) for hit in self._hits_of(index, point)] or self._default
 
     def nearest(self, instant: Instant) -> list[Hit]:
         """Return the first camera of the nearest zone or field, for a player who starts outside all of them."""

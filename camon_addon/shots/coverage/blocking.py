@@ -35,6 +35,7 @@ class Blocking:
 
     def __init__(self, scene: ShotScene) -> None:
         shot, self.scene = scene.shot, scene
+        self.scenes: dict[tuple[int, ...], ShotScene] = {}  # see `looking_at`
         self.step = max(1, round(shot.fps / MOMENTS_A_SECOND))
         self.rate = shot.fps / self.step
         # The last moment only ends the one before.

@@ -48,10 +48,11 @@ class Pictures(NamedTuple):
 
 def looking_at(blocking: Blocking, who: tuple[int, ...]) -> ShotScene:
     """Return the scene in which the picture goals measure against these characters."""
-    scene, centre = blocking.scene, blocking.steady_heads[:, who].mean(axis=1)
-    found = replace(scene, guide=replace(scene.guide, centre=centre, masses=0 * scene.guide.masses))
-    vars(found)["setting"] = scene.setting
-    return found
+    if who not in blocking.scenes:
+        scene, centre = blocking.scene, blocking.steady_heads[:, who].mean(axis=1)
+        blocking.scenes[who] = replace(scene, guide=replace(scene.guide, centre=centre, masses=0 * scene.guide.masses))
+        vars(blocking.scenes[who])["setting"] = scene.setting
+    return blocking.scenes[who]
 
 
 def pictures_of(

@@ -41,7 +41,9 @@ class ItemReader:
             records[f"{item.role.lower()}s"].append(rounded(self._read(item)))
         lists = {name: tuple(listed) for name, listed in records.items()}
         player = layout.ids[layout.player] if layout.player else ""
-        return model.EMPTY_LEVEL._replace(aspect=self._aspect, player=player, **lists)
+        default = layout.ids.get(layout.default_camera, "") if layout.default_camera else ""
+        rules = {"default_camera": default, "least_shot": round(min(layout.settings.least_shot, 1e7), 4)}
+        return model.EMPTY_LEVEL._replace(aspect=self._aspect, player=player, **rules, **lists)
 
     def _gather_shapes(self, view_layer: ViewLayer) -> Work[None]:
         """Read and count all points as arrays first, since records take twenty times the memory."""

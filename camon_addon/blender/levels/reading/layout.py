@@ -34,7 +34,8 @@ class Layout:
         self.settings, self.metres = level_settings(self.scene), metres_per_unit(self.scene)
         check_group(self.settings)
         self.player = self.item(player or self.settings.player, None, ("targets",))
-        waiting = [Item(part, part.role) for part in self.parts.listed] + [self.player]
+        self.default_camera = self.item(self.settings.default_camera, None, ("cameras",))
+        waiting = [Item(part, part.role) for part in self.parts.listed] + [self.player, self.default_camera]
         items: dict[Item, None] = {}
         while waiting:
             if (item := waiting.pop()) and item not in items and _has_right_type(item):
@@ -79,6 +80,10 @@ class Layout:
 
     def of_role(self, role: PartRole) -> dict[str, Item]:
         return {key: item for key, item in self.items.items() if item.role == role}
+
+    @property
+    def avoids_walls(self) -> bool:
+        return any(item.part.settings.camera.walls.avoids for item in self.of_role("CAMERA").values())
 
     def settle_ids(self) -> None:
         """Store the ids, so that they outlast the names that they were made from."""

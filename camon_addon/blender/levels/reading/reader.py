@@ -16,6 +16,7 @@ from .item_reader import ItemReader
 from .layout import Layout
 from .moments import Moment, turn_between
 from .recording import ENABLED, IS_ON, PRESENCE, Recording
+from .walls import Walls
 
 SCENERY_MARGIN = 100.0  # metres round the level within which walls count
 
@@ -25,6 +26,7 @@ class Reading:
 
     def __init__(self, layout: Layout, recording: Recording, level: model.Level) -> None:
         self.layout, self.recording, self.level, self.metres = layout, recording, level, layout.metres
+        self.walls: Walls | None = None  # if a camera avoids them
         self._targets = layout.of_role("TARGET")
         self._platforms = {key: part for key, (part, _) in layout.of_role("PLATFORM").items() if recording.moves(part)}
         objects = {key: item.part.obj for key, item in layout.items.items()}
@@ -50,7 +52,7 @@ class Reading:
                 platforms[key] = Placement(tuple(now[:3, 3].tolist()), (x, y, z, w))
         events = {event for event, camera in self._events if moment.value(camera, IS_ON)}
         switches = {key: bool(moment.value(obj, ENABLED)) for key, obj in self._keyed_regions.items()}
-        return Situation(targets, platforms, switches, frozenset(events))
+        return Situation(targets, platforms, switches, frozenset(events), rays=self.walls and self.walls.at(moment))
 
     def walk(self) -> Work[list[Situation]]:
         """Return the situation on every frame."""
@@ -89,14 +91,19 @@ def read_scene(
     *,
     whole_timeline: bool = False,
     with_scenery: bool = False,
-    earlier: Recording | None = None,
+    earlier: Reading | None = None,
 ) -> Work[Reading]:
-    """Read the level of a view layer. An earlier recording is used again if it holds all that is needed."""
+    """Read the level of a view layer. An earlier reading's recording is used again if it holds all that is needed."""
     layout = Layout(view_layer, player)
     recording = Recording(layout, whole_timeline, with_scenery)
-    if earlier and earlier.covers(recording):
-        recording = earlier
+    if earlier and earlier.recording.covers(recording):
+        recording = earlier.recording
     else:
         yield from portion(recording.record(view_layer), 0, 0.7)
     level = yield from portion(ItemReader(layout, recording).read_level(view_layer), 0.7, 1)
-    return Reading(layout, recording, level)
+    reading = Reading(layout, recording, level)
+    if earlier and recording is earlier.recording:
+        reading.walls = earlier.walls
+    elif recording.has_walls or (with_scenery and level.avoids_walls):
+        reading.walls = yield from portion(Walls(recording, layout.metres).collect(), 1, 1)
+    return reading

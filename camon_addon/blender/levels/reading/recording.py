@@ -18,7 +18,7 @@ from ...properties.camera_clips import clip_frames
 from ...properties.part_roles import FOLLOW
 from ...scene.characters.carried_props import CarriedProps
 from ...scene.materials.reader import MaterialReader
-from ...scene.members import attached_to, carried_by, main_rig
+from ...scene.members import attached_to, carried_by, lineage, main_rig, posing_armature
 from ...scene.render_graph import render_graph
 from ...scene.still_scenery import scenery_without
 from .. import limits
@@ -31,6 +31,7 @@ from .parts import Part
 ENABLED, IS_ON, PRESENCE = "camon.part.region.enabled", "camon.part.camera.override.is_on", "camon.part.target.presence"
 LENS, ORTHO_SCALE = "data.lens", "data.ortho_scale"
 Gauges = dict[tuple[Object, str], Object]  # for each keyed setting, an empty whose X shows its value
+SOLIDS = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 HOP = 0.15  # radii above its first clearance, from which a target counts as airborne
 
 
@@ -54,6 +55,16 @@ class Recording:
         self._ignored = set(ignored.all_objects if (ignored := layout.settings.floor.ignored) else ())
         parts += [plane for item in layout.of_role("GRADIENT").values() for plane in layout.planes(item.part) if plane]
         objects = {obj for part in parts for obj in part.placers}
+        # Cameras that avoid walls need them on every frame. Characters are none, as in the exported game.
+        self.has_walls = whole_timeline and layout.avoids_walls
+        self._with_scenery |= self.has_walls
+        self.moving_walls: dict[str, Object] = {}  # by the names that `scenery` has for them
+        if self.has_walls:
+            self._ignored |= {obj for obj in scene.objects if posing_armature(obj)}
+            solids = (obj for obj in scene.objects if obj.type in SOLIDS or obj.is_instancer)
+            moving = (obj for obj in solids if obj not in self._ignored and any(map(moves_itself, lineage(obj))))
+            self.moving_walls = {obj.name: obj for obj in moving}
+            objects |= {placer for obj in self.moving_walls.values() for placer in lineage(obj)}
         self.movers = set(filter(moves_itself, objects))
         self._paths = {(obj, path) for obj in objects for path in keyed_paths(obj) & {ENABLED, IS_ON, PRESENCE}}
         cameras = [item.part.obj for item in layout.of_role("CAMERA").values()]
@@ -86,7 +97,7 @@ class Recording:
         """Whether it has recorded all that the other would."""
         return all(
             getattr(self, name) == getattr(other, name)
-            for name in ("movers", "_paths", "_targets", "_frames", "_watches_ground")
+            for name in ("movers", "_paths", "_targets", "_frames", "_watches_ground", "has_walls")
         )
 
     def record(self, view_layer: ViewLayer) -> Work[None]:

@@ -62,10 +62,12 @@ def set_from_view(camera: Object, space: SpaceView3D, view_layer: ViewLayer) -> 
         dynamics.greatest_distance = max(dynamics.greatest_distance, -z)
 
 
-def show_view(space: SpaceView3D, aspect: float, view: View, metres: float) -> None:
-    region, slope = present(space.region_3d), math.tan(math.radians(view.vertical_fov) / 2)
+def show_view(space: SpaceView3D, aspect: float, game_aspect: float, view: View, metres: float) -> None:
+    """Steer a viewport of that aspect so that the game's frame just fits into it."""
+    region, widening = present(space.region_3d), max(1.0, game_aspect / aspect)
+    slope = widening * math.tan(math.radians(view.vertical_fov) / 2)
     space.lens = VIEWPORT_SENSOR / 2 / max(aspect, 1.0) / slope
-    distance = view.ortho_height / 2 * max(aspect, 1.0) * space.lens / (VIEWPORT_SENSOR / 2) / metres
+    distance = widening * view.ortho_height / 2 * max(aspect, 1.0) * space.lens / (VIEWPORT_SENSOR / 2) / metres
     region.view_perspective, region.view_distance = "ORTHO" if view.orthographic else "PERSP", distance
     region.view_rotation = Matrix(rotation_of(view.forward, view.up).tolist()).to_quaternion()
     region.view_location = Vector(view.position) / metres + distance * Vector(view.forward)

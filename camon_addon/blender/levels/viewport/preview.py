@@ -14,6 +14,7 @@ from ..play import playback_of
 from ..reading.reader import Reading, read_scene
 
 DRAGGED = 1e-3  # metres from where the timeline has it
+DROPPED_FRAMES = 10  # up to which a leap of the playhead counts as playing
 
 
 class Preview:
@@ -22,20 +23,38 @@ class Preview:
     def __init__(self, reading: Reading, playback: Playback) -> None:
         self.reading, self.playback = reading, playback
         self._live: Director | None = None
+        self._turn = 0.0, 0.0  # by the mouse, since the last tick
+        self._steered_frame: int | None = None
 
     @classmethod
-    def start(cls, view_layer: ViewLayer, aspect: float, earlier: "Preview | None" = None) -> Work["Preview"]:
+    def start(cls, view_layer: ViewLayer, earlier: "Preview | None" = None) -> Work["Preview"]:
         """Read the level and start a preview. An earlier preview's recording is used again if it can be."""
-        recording = earlier and earlier.reading.recording
-        reading = yield from portion(read_scene(view_layer, whole_timeline=True, earlier=recording), 0, 0.9)
-        preview = cls(reading, (yield from portion(playback_of(reading, aspect), 0.9, 1)))
+        reading = yield from portion(
+            read_scene(view_layer, whole_timeline=True, earlier=earlier and earlier.reading), 0, 0.9
+        )
+        preview = cls(reading, (yield from portion(playback_of(reading, reading.level.aspect), 0.9, 1)))
         if earlier and _rules(earlier.playback) == _rules(preview.playback):  # a drag must not make the camera snap
             preview._live = earlier._live
         return preview
 
     def on_frame(self) -> PreviewFrame:
+        """Return the view on a new frame. An orbit that the mouse has turned goes on from there while it plays."""
+        index, last = self._index(), self._steered_frame
+        self._steered_frame = index if self._live and last is not None and 0 < index - last <= DROPPED_FRAMES else None
+        if self._live and last is not None and self._steered_frame is not None:
+            return self._stepped(self._live, self.playback.walk[index], (index - last) * self.playback.seconds)
         self._live = None
-        return self.playback.still(self._index())
+        return self.playback.still(index)
+
+    def turn(self, left: float, up: float) -> None:
+        """Turn an orbit camera by these radians, as the stick would."""
+        self._turn, self._steered_frame = (self._turn[0] + left, self._turn[1] + up), self._index()
+        self._live = self._live or self.playback.director_at(self._index())
+
+    def _stepped(self, director: Director, now: Situation, seconds: float) -> PreviewFrame:
+        (left, up), self._turn = self._turn, (0.0, 0.0)
+        look = (left / seconds, up / seconds) if seconds else (0.0, 0.0)
+        return PreviewFrame.of(director, director.step(now._replace(look=look), seconds))
 
     def on_tick(self, seconds: float) -> PreviewFrame:
         """Return the view while the timeline rests. Time runs on only once something has left its recorded place."""
@@ -43,7 +62,7 @@ class Preview:
             if self.is_as_recorded():
                 return self.playback.still(self._index())
             self._live = self.playback.director_at(self._index())
-        return PreviewFrame.of(self._live, self._live.step(self._now(), seconds))
+        return self._stepped(self._live, self._now(), seconds)
 
     def is_as_recorded(self) -> bool:
         return _agree(self._now(), self.playback.walk[self._index()])

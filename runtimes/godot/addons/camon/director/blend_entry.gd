@@ -24,7 +24,7 @@ func is_finished() -> bool:
 
 
 func share() -> float:
-	return 1.0 if is_finished() else _eased(elapsed / blend.time, blend.ease_in, blend.ease_out)
+	return 1.0 if is_finished() else eased(elapsed / blend.time, blend.ease_in, blend.ease_out)
 
 
 func main_camera() -> String:
@@ -55,7 +55,7 @@ func reweigh(wanted: Dictionary[String, float], may_leap: bool) -> void:
 func shown_weights() -> Dictionary[String, float]:
 	if leap.is_empty():
 		return weights
-	var left := 1.0 - _eased(_leap_age / _settling(), 1.0, 1.0)
+	var left := 1.0 - eased(_leap_age / _settling(), 1.0, 1.0)
 	var shown: Dictionary[String, float] = {}
 	var total := 0.0
 	for camera in leap:
@@ -92,6 +92,6 @@ func _settling() -> float:
 
 
 ## A Hermite curve from 0 to 1 whose end tangents are 1 - ease.
-static func _eased(part: float, ease_in: float, ease_out: float) -> float:
+static func eased(part: float, ease_in: float, ease_out: float) -> float:
 	var rest := 1.0 - part
 	return part * part * (3.0 - 2.0 * part) + part * rest * (rest * (1.0 - ease_in) - part * (1.0 - ease_out))

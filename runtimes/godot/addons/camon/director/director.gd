@@ -3,6 +3,7 @@ extends RefCounted
 
 const BlendList = preload("blend_list.gd")
 const Framing = preload("framing.gd")
+const GameLayer = preload("game_layer.gd")
 const Hit = preload("hit.gd")
 const Instant = preload("instant.gd")
 const Level = preload("level.gd")
@@ -15,7 +16,7 @@ const View = preload("view.gd")
 const SUBSTEPS_A_SECOND := 120
 const MOST_SUBSTEPS := 240
 const BISECTIONS := 10
-const LOWEST_PRIORITY := -100_000_000
+const LONGEST_FRAME := 1.0 / 24.0  ## Is added to the least shot, so that it holds for the frames that show it too.
 
 var blends: BlendList
 var sources: Dictionary[Array, bool] = {}  ## The pairs of source and camera that were last submitted.
@@ -27,6 +28,9 @@ var _rigs: Dictionary[String, Rig] = {}
 var _instant: Instant
 var _zone_hits: Array[Hit] = []
 var _override_ends: Dictionary[String, float] = {}
+var _held_hits: Array[Hit] = []
+var _held_until: float
+var _layer: GameLayer
 var _is_cut: bool
 var _was_orthographic: bool
 
@@ -47,6 +51,9 @@ func reset() -> void:
 	_instant = null
 	_zone_hits = []
 	_override_ends = {}
+	_held_hits = []
+	_held_until = 0.0
+	_layer = GameLayer.new()
 	_is_cut = true
 	_was_orthographic = false
 
@@ -57,9 +64,24 @@ func step(situation: Situation, seconds: float, aspect: float) -> View:
 	if _instant and seconds > 0.0:
 		_travel(instant, seconds)
 	_start_overrides(instant)
+	var is_first := _instant == null
 	_instant = instant
 	_submit(instant, _hits(instant))
-	var view := View.new(_framing(), blends.shares(), instant)
+	for id in _rigs:
+		_is_cut = _rigs[id].has_cut() or _is_cut
+	_is_cut = _is_cut and (_layer.share() < 1.0 or is_first)
+	_is_cut = _layer.advance(instant, 0.0 if is_first else seconds) or _is_cut
+	return _view(instant)
+
+
+func _view(instant: Instant) -> View:
+	var framing := _layer.over(_framing())
+	var shares := blends.shares()
+	for id in shares:
+		shares[id] *= 1.0 - _layer.share()
+	var view := View.new(framing, GameLayer.offset_eye(framing, instant), _layer.shake(instant), shares, instant)
+	if not view.orthographic and _rigs.values().any(func(rig: Rig) -> bool: return rig.avoids_walls()):
+		view.clear_near_plane(instant)
 	view.camera = blends.entries[0].main_camera()
 	view.is_cut = _is_cut or view.orthographic != _was_orthographic
 	_is_cut = false
@@ -69,10 +91,10 @@ func step(situation: Situation, seconds: float, aspect: float) -> View:
 
 ## Advances in short substeps, split where a border is crossed, so that any frame rate gives the same.
 func _travel(goal: Instant, seconds: float) -> void:
-	var count := clampi(ceili(seconds * SUBSTEPS_A_SECOND - 1e-6), 1, MOST_SUBSTEPS)
-	for index in count:
-		var done := float(index) / count
-		var end := float(index + 1) / count
+	var bounds := _substeps(_instant.time * SUBSTEPS_A_SECOND, seconds * SUBSTEPS_A_SECOND)
+	for index in bounds.size() - 1:
+		var done := bounds[index]
+		var end := bounds[index + 1]
 		var instant := _between(goal, seconds, end)
 		var hits := _hits(instant)
 		if _sources_of(hits) != sources:
@@ -80,6 +102,20 @@ func _travel(goal: Instant, seconds: float) -> void:
 		if done < end:
 			_advance(instant, (end - done) * seconds)
 			_submit(instant, hits)
+
+
+## Their bounds, as shares of the step. For feelers they must fall on the ticks of the level's clock.
+func _substeps(start: float, length: float) -> Array[float]:
+	var bounds: Array[float] = [0.0]
+	if _level.avoids_walls and length <= MOST_SUBSTEPS:
+		for tick in range(floori(start + 1e-6) + 1, ceili(start + length - 1e-6)):
+			bounds.append((tick - start) / length)
+	else:
+		var count := clampi(ceili(length - 1e-6), 1, MOST_SUBSTEPS)
+		for index in range(1, count):
+			bounds.append(float(index) / count)
+	bounds.append(1.0)
+	return bounds
 
 
 ## Returns the share of the step at which the border lies.
@@ -122,7 +158,10 @@ func _hits(instant: Instant) -> Array[Hit]:
 	for camera: Dictionary in _overrides:
 		if instant.time < _override_ends.get(camera.id, 0.0):
 			hits.append(Hit.new(camera.id, camera.override.priority))
-	hits.append_array(_query.hits(instant))
+	var found := _query.hits(instant)
+	if found and instant.time < _held_until and _submissions.top_of(found).role() != _submissions.hits[0].role():
+		found = _held_hits
+	hits.append_array(found)
 	return hits
 
 
@@ -133,6 +172,8 @@ func _advance(instant: Instant, seconds: float) -> void:
 
 
 func _submit(instant: Instant, hits: Array[Hit]) -> void:
+	var earlier: Rig = _rigs[blends.entries[0].main_camera()] if blends.entries else null
+	_held_hits = hits.filter(func(hit: Hit) -> bool: return hit.source != "")
 	_submissions.submit(_with_stand_ins(instant, hits))
 	var found := _sources_of(hits)
 	var shown := blends.cameras()
@@ -140,18 +181,20 @@ func _submit(instant: Instant, hits: Array[Hit]) -> void:
 	var needed := blends.cameras()
 	var rigs: Dictionary[String, Rig] = {}
 	for id in needed:
-		rigs[id] = _rigs[id] if shown.has(id) else Rig.new(_level.items[id], instant)
+		rigs[id] = _rigs[id] if shown.has(id) else Rig.new(_level.items[id], instant, earlier)
 	_rigs = rigs
 	sources = found
 	if is_new:
+		var least: float = _level.data.least_shot if _submissions.hits[0].source else 0.0
+		_held_until = instant.time + least + LONGEST_FRAME if least > 0.0 else 0.0
 		_is_cut = _is_cut or (blends.entries[0].is_finished() and (needed != shown or shown.size() > 1))
 		_framing()  # Settles which way round the new blend goes.
 
 
 ## The last zones stand in for an empty query, so that an override has somewhere to return to.
 func _with_stand_ins(instant: Instant, hits: Array[Hit]) -> Array[Hit]:
-	if hits and hits[-1].source:
-		_zone_hits = hits.filter(func(hit: Hit) -> bool: return hit.source != "")
+	if _held_hits:
+		_zone_hits = _held_hits
 		return hits
 	if _zone_hits.is_empty():
 		_zone_hits = [_first_hit(instant)]
@@ -165,7 +208,7 @@ func _first_hit(instant: Instant) -> Hit:
 	var cameras: Array = _level.data.cameras
 	var ordinary := cameras.filter(func(camera: Dictionary) -> bool: return camera.override.event == "")
 	var id: String = (ordinary if ordinary else cameras)[0].id
-	return Hit.new(id, LOWEST_PRIORITY, id)
+	return Hit.new(id, Hit.LOWEST_PRIORITY, id)
 
 
 func _framing() -> Framing:

@@ -1,6 +1,7 @@
 extends RefCounted
 ## A place on a rail that moves to where its cost is least.
 
+const Dolly = preload("dolly.gd")
 const Instant = preload("instant.gd")
 const Track = preload("track.gd")
 const Vec = preload("vec.gd")
@@ -24,9 +25,16 @@ var _extras: Array[Instant.Sphere] = []
 var _half_view: float
 
 
-func _init(rail: Dictionary) -> void:
+func _init(rail: Dictionary, track: Track = null) -> void:
 	_rail = rail
-	_track = Track.new(rail.points, rail.closed)
+	_track = track if track else Track.new(rail.points, rail.closed)
+
+
+func copy() -> Dolly:
+	var twin := Dolly.new(_rail, _track)
+	twin._place = _place
+	twin._speed = _speed
+	return twin
 
 
 func advance(instant: Instant, player: Instant.Sphere, half_view: float, seconds: float) -> Vec:

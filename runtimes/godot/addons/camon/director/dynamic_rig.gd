@@ -1,41 +1,38 @@
 extends RefCounted
-## A dynamic camera's behaviour, as stages that run in order. CamOn's dynamic_rig.py has the same ones.
+## A dynamic or orbit camera's behaviour, as stages that run in order. CamOn's dynamic_rig.py has the same ones.
 
 const Axes = preload("axes.gd")
 const CameraState = preload("camera_state.gd")
+const Damping = preload("damping.gd")
 const Instant = preload("instant.gd")
+const Orbit = preload("orbit.gd")
 const RigState = preload("rig_state.gd")
 const SafeZone = preload("safe_zone.gd")
 const Vec = preload("vec.gd")
+const Walls = preload("walls.gd")
 
 const LANDING := 0.25  ## Seconds for the view to rise to a new floor.
 
-var _stages: Array[Callable] = [
-	find_target,
-	look_ahead,
-	hold_height,
-	set_lens,
-	place_on_mount,
-	turn_goal,
-	move_goal,
-	damp_position,
-	aim,
-	damp_aim,
-]
-var _state: RigState
+var own_state: RigState
+var _stages: Array[Callable] = [find_target, look_ahead, hold_height, set_lens]
 
 
 func _init(camera: Dictionary, rail: Dictionary, instant: Instant) -> void:
-	_state = RigState.new(camera, rail, instant)
+	own_state = RigState.new(camera, rail, instant)
+	if camera.kind == "dynamic":
+		_stages.append_array([place_on_mount, Walls.swing_clear, turn_goal, move_goal, damp_position, aim, damp_aim])
+	else:
+		_stages.append_array([Orbit.steer, Orbit.recentre, Orbit.lock_on, Walls.swing_clear, Orbit.place_on_boom])
+	_stages.append_array([Walls.give_way, Walls.feel_walls, Walls.slide_along_walls])
 
 
-## Updates the camera. The first update takes no seconds, and so has no lag.
-func run_stages(instant: Instant, seconds: float) -> CameraState:
-	_state.instant = instant
-	_state.seconds = seconds
+## Updates the state, or a copy of it. The first update takes no seconds, and so has no lag.
+func run_stages(on: RigState, instant: Instant, seconds: float) -> CameraState:
+	on.instant = instant
+	on.seconds = seconds
 	for stage in _stages:
-		stage.call(_state)
-	return CameraState.new(_state.eye, _state.angles, _state.focus, _state.slope, _state.half_height)
+		stage.call(on)
+	return CameraState.new(on.eye, on.angles, on.focus, on.slope, on.half_height)
 
 
 ## Puts the focus on the target, and notes how far that has moved.
@@ -74,7 +71,7 @@ static func set_lens(state: RigState) -> void:
 	var wanted: float = widening * state.camera.pose.ortho_height / 2.0
 	if state.settings.distance_mode == "fit":
 		wanted = maxf(wanted, state.target.radius / state.settings.fill / minf(1.0, aspect))
-	state.size_lag = _lag(state.size_lag, wanted - state.goal_half_height, state.settings.damping_depth, state.seconds)
+	state.size_lag = Damping.lag(state.size_lag, wanted - state.goal_half_height, state.settings.damping_depth, state.seconds)
 	state.goal_half_height = wanted
 	state.half_height = wanted - state.size_lag
 
@@ -116,9 +113,9 @@ static func damp_position(state: RigState) -> void:
 	var reach := state.goal.minus(state.mount)
 	var lag := axes.into(state.position_lag)
 	var moved := axes.into(reach.minus(state.reach))
-	var sideways := _lag(lag.x, moved.x, state.settings.damping_sideways, state.seconds)
-	var vertical := _lag(lag.y, moved.y, state.settings.damping_vertical, state.seconds)
-	var depth := _lag(lag.z, moved.z, state.settings.damping_depth, state.seconds)
+	var sideways := Damping.lag(lag.x, moved.x, state.settings.damping_sideways, state.seconds)
+	var vertical := Damping.lag(lag.y, moved.y, state.settings.damping_vertical, state.seconds)
+	var depth := Damping.lag(lag.z, moved.z, state.settings.damping_depth, state.seconds)
 	state.reach = reach
 	state.position_lag = axes.out_of(Vec.new(sideways, vertical, depth))
 	state.eye = state.mount.plus(reach).minus(state.position_lag)
@@ -135,8 +132,8 @@ static func aim(state: RigState) -> void:
 ## Lets the shown yaw and pitch trail the aim.
 static func damp_aim(state: RigState) -> void:
 	var damping: float = state.settings.damping_aim
-	var yaw_lag := _lag(state.aim_lag.x, Vec.wrapped(state.angles.x - state.last_aim.x), damping, state.seconds)
-	var pitch_lag := _lag(state.aim_lag.y, state.angles.y - state.last_aim.y, damping, state.seconds)
+	var yaw_lag := Damping.lag(state.aim_lag.x, Vec.wrapped(state.angles.x - state.last_aim.x), damping, state.seconds)
+	var pitch_lag := Damping.lag(state.aim_lag.y, state.angles.y - state.last_aim.y, damping, state.seconds)
 	state.last_aim = state.angles
 	state.aim_lag = Vec.new(yaw_lag, pitch_lag)
 	state.angles = state.angles.minus(state.aim_lag)
@@ -152,11 +149,3 @@ static func _allowed_distance(state: RigState, depth: float) -> float:
 		depth = state.target.radius * sqrt(1.0 + slope * slope) / slope
 	least = maxf(least, state.settings.least_distance)
 	return clampf(depth, least, maxf(least, state.settings.greatest_distance))
-
-
-## How far a damped value trails a goal that moved evenly. It is exact, so any frame rate gives the same.
-static func _lag(lag: float, moved: float, damping: float, seconds: float) -> float:
-	if damping <= 0.0 or seconds <= 0.0:
-		return 0.0
-	var kept := exp(-seconds / damping)
-	return lag * kept + moved * (1.0 - kept) * damping / seconds

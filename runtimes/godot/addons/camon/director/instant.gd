@@ -39,6 +39,14 @@ func to_world(point: Vec) -> Vec:
 	return placement.position.plus(placement.turned(point.minus(_rest))) if placement else point
 
 
+## Asks the host where a line first meets the scenery.
+func cast(start: Vec, end: Vec) -> Situation.Contact:
+	if not situation.rays.is_valid():
+		return null
+	var met: Situation.Contact = situation.rays.call(to_world(start), to_world(end))
+	return Situation.Contact.new(met.share, placement.turned(met.normal, -1.0)) if met and placement else met
+
+
 ## The bounding sphere of a target or a group. No id means the player.
 func sphere(subject := "") -> Sphere:
 	if level.is_among("groups", subject):

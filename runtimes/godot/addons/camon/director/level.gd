@@ -9,6 +9,8 @@ const LISTS: Array[String] = ["targets", "groups", "platforms", "rails", "camera
 var data: Dictionary
 var aspect: float
 var player: Dictionary
+var avoids_walls := false
+var has_orbit := false
 var items: Dictionary[String, Dictionary] = {}
 var lists: Dictionary[String, String] = {}  ## The list that holds each id.
 
@@ -20,6 +22,9 @@ func _init(decoded: Dictionary) -> void:
 		for item: Dictionary in data[list]:
 			items[item.id] = item
 			lists[item.id] = list
+	for camera: Dictionary in data.cameras:
+		has_orbit = has_orbit or camera.kind == "orbit"
+		avoids_walls = avoids_walls or (camera.kind in ["dynamic", "orbit"] and camera.walls.avoids and not camera.orthographic)
 	player = items.get(data.player, {"id": "", "node": "", "position": Vec.new(), "offset": Vec.new(), "radius": 0.5})
 
 

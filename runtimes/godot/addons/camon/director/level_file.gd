@@ -9,6 +9,7 @@ const SCHEMA: JSON = preload("level.schema.json")
 ## For each place that holds an id, the lists in which it may be found.
 const REFERENCES := {
 	"player": ["targets"],
+	"default_camera": ["cameras"],
 	"groups.members.target": ["targets"],
 	"rails.platform": ["platforms"],
 	"rails.boss": ["targets"],

@@ -14,10 +14,12 @@ var _regions: Array[Dictionary] = []
 var _boxes: Array[Grid.Box] = []
 var _surfaces: Array[Surface] = []
 var _grid: Grid
+var _default: String
 var _ridden: Dictionary[String, bool] = {}
 
 
 func _init(level: Level) -> void:
+	_default = level.data.default_camera
 	var order := []
 	for list in Level.REGIONS:
 		for region: Dictionary in level.data[list]:
@@ -50,6 +52,8 @@ func hits(instant: Instant) -> Array[Hit]:
 	var found: Array[Hit] = []
 	for index in points:
 		found.append_array(_hits_of(index, points[index]))
+	if found.is_empty() and _default:
+		found.append(Hit.new(_default, Hit.LOWEST_PRIORITY, _default))
 	return found
 
 

@@ -4,15 +4,21 @@ extends RefCounted
 
 const Dolly = preload("dolly.gd")
 const Instant = preload("instant.gd")
+const RigState = preload("rig_state.gd")
 const Span = preload("span.gd")
 const Vec = preload("vec.gd")
+const WallMemory = preload("wall_memory.gd")
 
 const STEEPEST := deg_to_rad(89.0)
+## What an orbit takes over from another, and what else changes as a camera runs.
+const INHERITED: Array[StringName] = ["target", "yaw", "pitch", "steered_at", "focus_lag", "locked", "lock", "lead", "lift"]
+const RUNNING: Array[StringName] = ["mount", "reach", "goal_half_height", "position_lag", "size_lag", "last_aim", "aim_lag"]
 
 var camera: Dictionary
 var settings: Dictionary
 var instant: Instant
 var seconds := 0.0
+var look := Vec.new()  ## Radians a second during this update, to the left and up.
 var target: Instant.Sphere
 var target_move := Vec.new()
 var lead := Vec.new()  ## How far the focus is ahead of the target.
@@ -30,6 +36,15 @@ var pitches: Span
 var any_yaw := Span.new(-INF, INF)
 var any_pitch := Span.new(-STEEPEST, STEEPEST)
 var goal_half_height := 0.0
+
+# What an orbit remembers.
+var steered_at := -INF  ## When the stick was last used.
+var focus_lag := Vec.new()
+var locked := 0.0  ## How far it has locked on.
+var lock: Instant.Sphere
+
+var avoids_walls: bool
+var walls := WallMemory.new()
 
 # What damping remembers.
 var position_lag := Vec.new()
@@ -58,6 +73,34 @@ func _init(own_camera: Dictionary, rail: Dictionary, first: Instant) -> void:
 	yaws = _range(settings.yaw_mode, yaw, deg_to_rad(settings.yaw_range), any_yaw)
 	pitches = _range(settings.pitch_mode, pitch, deg_to_rad(settings.pitch_range), any_pitch)
 	last_aim = Vec.new(yaw, pitch)
+	lock = target
+	avoids_walls = camera.walls.avoids and not camera.orthographic
+	if camera.kind == "orbit":
+		var least := deg_to_rad(camera.orbit.least_pitch)
+		yaws = any_yaw
+		pitches = Span.new(least, maxf(least, deg_to_rad(camera.orbit.greatest_pitch)))
+
+
+## How far the camera may turn by itself, from 0 to 1. The stick and locking on come first.
+func freedom() -> float:
+	return clampf(instant.time - steered_at - camera.orbit.recentring_delay, 0.0, 1.0) * (1.0 - locked)
+
+
+## Goes on from another orbit, with all that it remembers.
+func take_over(earlier: RigState) -> void:
+	for name in INHERITED:
+		set(name, earlier.get(name))
+	walls = earlier.walls.copy()
+
+
+## A state that can be updated without changing this one.
+func copy() -> RigState:
+	var twin := RigState.new(camera, {}, instant)
+	twin.take_over(self)
+	for name in RUNNING:
+		twin.set(name, get(name))
+	twin.dolly = dolly.copy() if dolly else null
+	return twin
 
 
 static func _range(mode: String, angle: float, spread: float, widest: Span) -> Span:

@@ -9,9 +9,17 @@ var targets: Dictionary[String, Sighting] = {}
 var platforms: Dictionary[String, Placement] = {}
 var switches: Dictionary[String, bool] = {}
 var events: Array[String] = []
+var look := Vec.new()  ## Radians a second during the step, to the left and up.
+var lock: Lock  ## What orbit cameras lock on to.
+var impulses: Array[Impulse] = []  ## That begin now.
+var own_camera: OwnCamera
+var own_blend := 0.0  ## Seconds, to that camera or back from it.
+var fov_offset := 0.0  ## Degrees.
+var offset := Vec.new()  ## Along the view's right, up and forward.
+var rays: Callable  ## Takes a start and an end, and gives a Contact or null.
 
 
-## Things move evenly during a step. Switches and events change at its end.
+## Things move evenly during a step. Switches, events and locking on change at its end.
 func towards(later: Situation, share: float) -> Situation:
 	var between := Situation.new()
 	for id in later.targets:
@@ -24,6 +32,9 @@ func towards(later: Situation, share: float) -> Situation:
 		between.platforms[id] = from.towards(later.platforms[id], share)
 	between.switches = switches
 	between.events = events
+	between.look = later.look
+	between.lock = Lock.new(lock.centre.towards(later.lock.centre, share), later.lock.radius) if lock and later.lock else lock
+	between.rays = later.rays
 	return between
 
 
@@ -36,3 +47,46 @@ class Sighting:
 		position = at
 		airborne = is_airborne
 		presence = own_presence
+
+
+class Lock:
+	var centre: Vec
+	var radius: float
+
+	func _init(at: Vec, size: float) -> void:
+		centre = at
+		radius = size
+
+
+## A blow that shakes whichever camera is live.
+class Impulse:
+	var position: Vec
+	var strength: float  ## Degrees.
+	var seconds: float
+	var reach: float  ## From the player.
+
+	func _init(at: Vec, own_strength: float, own_seconds: float, own_reach: float) -> void:
+		position = at
+		strength = own_strength
+		seconds = own_seconds
+		reach = own_reach
+
+
+## A camera of the game's own, which takes over from the level's.
+class OwnCamera:
+	var pose: Dictionary  ## As in the level file.
+	var orthographic: bool
+
+	func _init(own_pose: Dictionary, is_orthographic: bool) -> void:
+		pose = own_pose
+		orthographic = is_orthographic
+
+
+## Where a line first meets the scenery.
+class Contact:
+	var share: float  ## Of the line.
+	var normal: Vec  ## On the side that the line came from.
+
+	func _init(own_share: float, own_normal: Vec) -> void:
+		share = own_share
+		normal = own_normal

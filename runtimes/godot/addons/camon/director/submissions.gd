@@ -24,6 +24,18 @@ func submit(found: Array[Hit]) -> void:
 		hits.append(merged[entry[3]])
 
 
+## The hit that would be on top if these were submitted.
+func top_of(found: Array[Hit]) -> Hit:
+	var top: Hit = null
+	var best := []
+	for hit in found:
+		var rank := [-hit.priority, _places.get([hit.camera, hit.priority, hit.is_field], -1)]
+		if not top or rank < best:
+			top = hit
+			best = rank
+	return top
+
+
 ## The field cameras of one priority, normalised.
 func field_weights(priority: int) -> Dictionary[String, float]:
 	var weights: Dictionary[String, float] = {}

@@ -65,3 +65,20 @@ func angle_to(other: Vec) -> float:
 	var b := z * other.x - x * other.z
 	var c := x * other.y - y * other.x
 	return atan2(sqrt(a * a + b * b + c * c), x * other.x + y * other.y + z * other.z)
+
+
+func times(factor: float) -> Vec:
+	return Vec.new(factor * x, factor * y, factor * z)
+
+
+## The yaw of a camera that looks along it.
+func yaw() -> float:
+	return atan2(-x, y)
+
+
+func pitch() -> float:
+	return atan2(z, level_length())
+
+
+func yawed(angle: float) -> Vec:
+	return Vec.new(cos(angle) * x - sin(angle) * y, sin(angle) * x + cos(angle) * y, z)

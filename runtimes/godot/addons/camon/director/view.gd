@@ -6,6 +6,8 @@ const Framing = preload("framing.gd")
 const Instant = preload("instant.gd")
 const Vec = preload("vec.gd")
 
+const NEAR_HALVINGS := 4
+
 var position: Vec
 var axes: Axes
 var vertical_fov: float  ## Degrees.
@@ -18,24 +20,39 @@ var is_cut: bool  ## This view does not continue the last.
 
 
 ## Each camera's effects come with its share of the blend.
-func _init(framing: Framing, shares: Dictionary[String, float], instant: Instant) -> void:
+func _init(framing: Framing, eye: Vec, jolt: Vec, shares: Dictionary[String, float], instant: Instant) -> void:
 	var unshaken := framing.axes()
-	var angles := framing.angles
-	position = framing.focus.minus(unshaken.out_of(framing.offset))
+	var angles := framing.angles.plus(jolt)
+	position = eye
 	for id in shares:
 		var effects: Dictionary = instant.level.items[id].effects
 		if effects.sway:
-			var sway := unshaken.out_of(_waves(instant.time * effects.sway_frequency, 3))
+			var sway := unshaken.out_of(waves(instant.time * effects.sway_frequency, 3))
 			position = position.plus(sway, shares[id] * effects.sway)
 		if effects.shake:
-			var shake := _waves(instant.time * effects.shake_frequency, 0)
+			var shake := waves(instant.time * effects.shake_frequency, 0)
 			angles = angles.plus(shake, shares[id] * deg_to_rad(effects.shake))
 	axes = Axes.new(angles.x, angles.y, angles.z)
 	vertical_fov = rad_to_deg(2.0 * atan2(framing.half_height, framing.depth))
+	if instant.situation.fov_offset != 0.0:
+		vertical_fov = clampf(vertical_fov + instant.situation.fov_offset, 1.0, 179.0)
 	orthographic = framing.orthographic > 0.5
 	ortho_height = 2.0 * framing.half_height
 	near = framing.near
 	far = framing.far
+
+
+## Halves the near distance while a wall cuts the near plane, as the edge of a corner may.
+func clear_near_plane(instant: Instant) -> void:
+	var slope := tan(deg_to_rad(vertical_fov) / 2.0)
+	for halving in NEAR_HALVINGS:
+		var middle := position.plus(axes.forward, near)
+		var rising := axes.out_of(Vec.new(instant.aspect, 1.0)).times(near * slope)
+		var falling := axes.out_of(Vec.new(instant.aspect, -1.0)).times(near * slope)
+		var corner := middle.plus(rising)
+		if not (instant.cast(position, corner) or instant.cast(corner, middle.minus(rising)) or instant.cast(middle.plus(falling), middle.minus(falling))):
+			return
+		near /= 2.0
 
 
 ## `space` takes the level's space to the world's.
@@ -53,7 +70,7 @@ func apply_to(target: Camera3D, space: Transform3D) -> void:
 
 
 ## Three unrelated wobbles between -1 and 1.
-static func _waves(cycles: float, first: int) -> Vec:
+static func waves(cycles: float, first: int) -> Vec:
 	return Vec.new(_wave(cycles, first), _wave(cycles, first + 1), _wave(cycles, first + 2))
 
 

@@ -2,7 +2,7 @@
 
 from bpy.types import KeyMap, KeyMapItem
 
-from ...camon_addon.blender.data.narrowing import typed_context
+from ..camon_addon.blender.data.narrowing import typed_context
 
 _added: list[tuple[KeyMap, KeyMapItem]] = []
 
@@ -13,7 +13,8 @@ def register() -> None:
     keymap = configuration.keymaps.new(name="3D View", space_type="VIEW_3D")
     solve = keymap.keymap_items.new("camon.solve_camera", "V", "PRESS", shift=True, alt=True)
     pin = keymap.keymap_items.new("camon.pin_add", "P", "PRESS", shift=True, alt=True)
-    _added.extend((keymap, item) for item in (solve, pin))
+    orbit = keymap.keymap_items.new("camon.level_orbit", "MIDDLEMOUSE", "PRESS")  # only while one is previewed
+    _added.extend((keymap, item) for item in (solve, pin, orbit))
 
 
 def unregister() -> None:

@@ -1,0 +1,109 @@
+"""The rays with which a camera feels for walls, and what they ask of it. Godot's feelers.gd is the same."""
+
+import math
+
+from ..vectors import UP, ZERO, Vec, add, basis, between, clamp, dot, lerp, out_of, sub, wrap, yaw_and_pitch, yawed
+from .rig_state import Findings, RigState
+
+ANGLES = (0.14, 0.32, 0.56, 0.9)  # radians to each side of the boom
+CHEST = 0.3  # radii above the target's middle, from where they start
+FORESIGHTS = (0.35, 0.7)  # seconds
+STEADYING = 0.15  # seconds, for the velocity
+EASING_OFF = 1.2  # of the boom, by which a feeler a radian aside allows more than it finds
+SWING, FALLOFF = 1.4, 0.4  # radians a second for a feeler that is wholly blocked; radians, over which that fades
+CHASE = 0.9  # radians a second towards the target's trail, for each foreseen place that the eye cannot see
+HASTE = 0.35
+COMFORT = 1.1  # times the distance from which the target just fits the frame
+STEEPEST = math.radians(60)
+ROUND_THE_EYE: tuple[Vec, ...] = (
+    *((1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)),
+    *((0.7, 0, 0.7), (-0.7, 0, 0.7), (0.7, 0, -0.7), (-0.7, 0, -0.7)),
+)
+
+
+def chest_of(state: RigState) -> Vec:
+    return add(state.target.centre, UP, CHEST * state.target.radius)
+
+
+def comfort_of(state: RigState) -> float:
+    return COMFORT * state.target.radius / state.slope
+
+
+def climbed(boom: Vec, angle: float) -> Vec:
+    if not angle:
+        return boom
+    yaw, pitch = yaw_and_pitch(boom)
+    return add(ZERO, basis(yaw, min(pitch + angle, max(pitch, STEEPEST)))[2], math.hypot(*boom))
+
+
+class Feelers:
+    """One round of feeling, for the boom from the target's chest to where the eye would be without walls."""
+
+    def __init__(self, state: RigState) -> None:
+        self._state, self._chest = state, chest_of(state)
+        self._boom = sub(state.eye, self._chest)
+        whole = max(math.hypot(*self._boom), 1e-6)
+        self._comfort, self._margin = clamp(comfort_of(state) / whole, 1e-6, 1.0), state.camera.walls.clearance / whole
+
+    def findings(self) -> Findings:
+        state, memory = self._state, self._state.walls
+        level = self.free_share(self._chest, self._boom, self._margin)
+        boom = climbed(self._boom, memory.shown.climb)
+        room = level if boom == self._boom else self.free_share(self._chest, boom, self._margin)
+        warnings = [self._beside(boom, way * angle) for angle in ANGLES for way in (1, -1)]
+        warnings += [self._foresee(boom, seconds) for seconds in FORESIGHTS]
+        wary = max(self._comfort, min(share for share, _ in warnings))
+        if memory.eye and not state.look[0]:  # what is only near is heeded without haste
+            wary = max(wary, lerp(memory.eased.room, wary, HASTE))
+        may_swing = state.camera.kind == "orbit" or not (state.dolly or state.settings.distance_mode == "free")
+        swing = sum(swing for _, swing in warnings) if may_swing else 0.0
+        end = add(add(self._chest, boom, min(room, memory.shown.room)), memory.detour)
+        return Findings(min(room, wary), swing, self._climb(level), self._push(end))
+
+    def free_share(self, start: Vec, line: Vec, margin: float = 0.0) -> float:
+        """Return the share of a line that is free, less a margin. Of three rays the middle counts, so posts do not."""
+        cast, line = self._state.instant.cast, add(ZERO, line, 1 + margin)
+        if not (met := cast(start, add(start, line))):
+            return 1.0
+        aside = math.atan2(self._state.camera.walls.thinnest, met.share * math.hypot(*line))
+        sides = (cast(start, add(start, yawed(line, way * aside))) for way in (1, -1))
+        share = sorted([met.share, *(side.share if side else 1.0 for side in sides)])[1] * (1 + margin)
+        return max(share - margin, share / 2)
+
+    def _beside(self, boom: Vec, angle: float) -> tuple[float, float]:
+        """Return the share of the boom that a feeler at that angle allows, and the swing away from what it meets."""
+        share = self.free_share(self._chest, yawed(boom, angle), self._margin)
+        swing = SWING * (1 - share) * math.exp(-abs(angle) / FALLOFF) * self._state.freedom
+        return share + EASING_OFF * abs(angle), -math.copysign(swing, angle)
+
+    def _climb(self, free: float) -> float:
+        """Return how far the boom must rise to have a comfortable length before a wall."""
+        pitch = abs(yaw_and_pitch(self._boom)[1])
+        return clamp(math.acos(min(1.0, free / self._comfort) * math.cos(pitch)) - pitch, 0.0, STEEPEST) * (
+            free < self._comfort
+        )
+
+    def _foresee(self, boom: Vec, seconds: float) -> tuple[float, float]:
+        """Return the boom's free share after that time, and the swing that keeps the target in sight there."""
+        state, turning = self._state, self._state.look[0]
+        ahead = add(ZERO, state.walls.trail, seconds / STEADYING)
+        if math.hypot(*ahead) < 0.01 and not turning:
+            return 1.0, 0.0
+        met = state.instant.cast(self._chest, add(self._chest, ahead))
+        start = add(self._chest, ahead, 0.7 * met.share if met else 1.0)
+        share = self.free_share(start, yawed(boom, turning * seconds / 2), self._margin)
+        if turning or not state.walls.eye:
+            return share, 0.0
+        unseen = 1 - self.free_share(start, sub(state.walls.eye, start))
+        to_trail = wrap(yaw_and_pitch(ahead)[0] + math.pi - yaw_and_pitch(boom)[0])
+        return share, CHASE * min(1.0, 3 * unseen) * clamp(2 * to_trail, -1.0, 1.0) * (1 - state.locked)
+
+    def _push(self, eye: Vec) -> Vec:
+        """Return the move that gives an eye its clearance."""
+        axes, clearance, push = basis(self._state.angles[0], 0.0), self._state.camera.walls.clearance, ZERO
+        for way in ROUND_THE_EYE:
+            end = add(eye, out_of(axes, way), 1.5 * clearance)
+            if met := self._state.instant.cast(eye, end):
+                gap = dot(met.normal, sub(add(eye, push), between(eye, end, met.share)))
+                push = add(push, met.normal, max(0.0, clearance - gap))
+        return push

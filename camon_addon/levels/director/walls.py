@@ -1,0 +1,109 @@
+"""The stages that keep a camera clear of walls. Godot's walls.gd has the same ones."""
+
+import math
+
+from ..vectors import ZERO, Vec, add, approach, between, clamp, dot, lag, sub, wrap, yaw_and_pitch, yawed
+from .feelers import STEADYING, Feelers, chest_of, climbed, comfort_of
+from .rig_state import Findings, RigState
+
+TICKS_A_SECOND = 30  # Feelers keep to the level's clock, so that any frame rate gives the same.
+PULLING, SWINGING, CLIMBING, PUSHING = 0.13, 0.14, 0.2, 0.1  # seconds; each passes twice
+RETURNING = 0.12  # seconds, for a detour to fade
+TOP_SPEED = 7.0  # the target's radii a second, at which a detour is made up
+LONGEST_HIDDEN = 1.0  # seconds, before a cut
+WIDEST = 1.35  # times the lens's slope, where the target would not fit the frame
+
+
+def swing_clear(state: RigState) -> None:
+    """Swing the goal round the focus, as the feelers ask."""
+    if swing := state.walls.shown.swing:
+        yaw = clamp(state.yaw + swing * state.seconds, *state.yaws)
+        state.goal, state.yaw = add(state.focus, yawed(sub(state.goal, state.focus), yaw - state.yaw)), yaw
+
+
+def give_way(state: RigState) -> None:
+    """Ease towards what the feelers last found: in quickly, and out slowly."""
+    if not _is_avoiding(state):
+        return
+    memory, seconds = state.walls, state.seconds
+    x, y, z = (lag(*pair, STEADYING, seconds) for pair in zip(memory.trail, state.target_move, strict=True))
+    pulling = PULLING if memory.found.room < memory.eased.room else max(state.camera.walls.ease_out, PULLING)
+    before, memory.eased = memory.eased, _towards(memory.eased, memory.found, pulling, seconds)
+    memory.shown = _towards(_towards(memory.shown, before, PULLING, seconds / 2), memory.eased, PULLING, seconds / 2)
+    memory.trail = x, y, z
+
+
+def feel_walls(state: RigState) -> None:
+    """On each tick, feel anew. Start afresh, as a cut, if the target has been hidden for long."""
+    memory, tick = state.walls, math.floor(state.instant.time * TICKS_A_SECOND + 1e-6)
+    if not _is_avoiding(state) or tick == memory.tick:
+        return
+    feelers, chest = Feelers(state), chest_of(state)
+    memory.found = feelers.findings()
+    is_hidden = memory.eye and feelers.free_share(chest, sub(memory.eye, chest)) < 1
+    memory.hidden_for = memory.hidden_for + (tick - memory.tick) / TICKS_A_SECOND if is_hidden else 0.0
+    memory.tick, memory.last_seen = tick, memory.last_seen if is_hidden else chest
+    if memory.eye is None or memory.hidden_for > LONGEST_HIDDEN + 1e-6:
+        memory.eased = memory.shown = memory.shown._replace(room=memory.found.room, push=ZERO)
+        memory.has_cut, memory.hidden_for = memory.eye is not None, 0.0
+        memory.eye, memory.detour = _end_of_boom(state), ZERO
+    memory.is_cut_off = (
+        math.hypot(*memory.detour) > 0.01 and state.instant.cast(memory.eye, _end_of_boom(state)) is not None
+    )
+
+
+def slide_along_walls(state: RigState) -> None:
+    """Move the eye to the end of the boom, round walls and never through one. Keep the target in place on screen."""
+    memory = state.walls
+    if not (_is_avoiding(state) and memory.eye):
+        return
+    chest, goal, stride = chest_of(state), _end_of_boom(state), TOP_SPEED * state.target.radius * state.seconds
+    if memory.is_cut_off:  # by the way that the target went
+        eye = between(
+            memory.eye, memory.last_seen, min(0.5, stride / max(math.dist(memory.eye, memory.last_seen), 1e-9))
+        )
+    else:
+        away = math.hypot(*memory.detour)
+        eye = add(goal, memory.detour, max(approach(1.0, 0.0, RETURNING, state.seconds), 1 - stride / max(away, 1e-9)))
+    state.slope *= clamp(
+        min(comfort_of(state), math.dist(chest, state.eye)) / max(math.dist(chest, goal), 1e-6), 1.0, WIDEST
+    )
+    near_plane = state.camera.near * math.sqrt(1 + state.slope**2 * (1 + state.instant.aspect**2))
+    eye = memory.eye = _slid(state, memory.eye, eye, near_plane)
+    (yaw, pitch), (wanted_yaw, wanted_pitch) = yaw_and_pitch(sub(chest, eye)), yaw_and_pitch(sub(chest, state.eye))
+    state.angles = add(state.angles, (wrap(yaw - wanted_yaw), pitch - wanted_pitch, 0.0))
+    memory.detour, state.eye = sub(eye, goal), eye
+
+
+def _is_avoiding(state: RigState) -> bool:
+    return state.camera.avoids_walls and state.instant.situation.rays is not None
+
+
+def _end_of_boom(state: RigState) -> Vec:
+    chest, shown = chest_of(state), state.walls.shown
+    return add(add(chest, climbed(sub(state.eye, chest), shown.climb), shown.room), shown.push)
+
+
+def _towards(now: Findings, goal: Findings, pulling: float, seconds: float) -> Findings:
+    return Findings(
+        approach(now.room, goal.room, pulling, seconds),
+        approach(now.swing, goal.swing, SWINGING, seconds),
+        approach(now.climb, goal.climb, CLIMBING, seconds),
+        between(now.push, goal.push, approach(0.0, 1.0, PUSHING, seconds)),
+    )
+
+
+def _slid(state: RigState, start: Vec, end: Vec, margin: float) -> Vec:
+    """Return where a move ends that slides along the walls that it meets, and stays a margin from them."""
+    for _ in range(3):
+        move = sub(end, start)
+        if (far := math.hypot(*move)) < 1e-9:
+            break
+        beyond = add(end, move, margin / far)
+        if not (met := state.instant.cast(start, beyond)):
+            return end
+        gap = dot(met.normal, sub(start, between(start, beyond, met.share)))
+        if (depth := min(gap, margin) - gap - dot(met.normal, move)) < 1e-7:
+            return end
+        end = add(end, met.normal, depth)
+    return start

@@ -1,0 +1,38 @@
+extends RefCounted
+## What a camera's feelers last found, and how far it has given way.
+
+const Vec = preload("vec.gd")
+const WallMemory = preload("wall_memory.gd")
+
+var tick := -1  ## Of the last feeling.
+var trail := Vec.new()  ## How far a damped point trails the target, which gives a steady velocity.
+var found := Findings.new(1.0, 0.0, 0.0, Vec.new())
+var eased := found  ## Trails what was found.
+var shown := found  ## Trails that, so that no motion starts with a jerk.
+var eye: Vec
+var detour := Vec.new()  ## From where the boom would have the eye.
+var last_seen: Vec  ## Where the eye last saw the target.
+var is_cut_off := false  ## A wall lies between the eye and the end of the boom.
+var hidden_for := 0.0
+var has_cut := false
+
+
+func copy() -> WallMemory:
+	var twin := WallMemory.new()
+	for name: String in ["tick", "trail", "found", "eased", "shown", "eye", "detour", "last_seen", "is_cut_off", "hidden_for"]:
+		twin.set(name, get(name))
+	return twin
+
+
+## What the feelers ask of the camera. It is never changed once made.
+class Findings:
+	var room: float  ## The share of the boom that there is room for.
+	var swing: float  ## Radians a second.
+	var climb: float  ## Radians.
+	var push: Vec  ## Away from the walls round the eye.
+
+	func _init(own_room: float, own_swing: float, own_climb: float, own_push: Vec) -> void:
+		room = own_room
+		swing = own_swing
+		climb = own_climb
+		push = own_push

@@ -1,0 +1,122 @@
+extends RefCounted
+## The stages that keep a camera clear of walls. CamOn's walls.py has the same ones.
+
+const Damping = preload("damping.gd")
+const Feelers = preload("feelers.gd")
+const Findings = preload("wall_memory.gd").Findings
+const RigState = preload("rig_state.gd")
+const Vec = preload("vec.gd")
+
+const TICKS_A_SECOND := 30  ## Feelers keep to the level's clock, so that any frame rate gives the same.
+const PULLING := 0.13  ## Seconds, like the next three. Each passes twice.
+const SWINGING := 0.14
+const CLIMBING := 0.2
+const PUSHING := 0.1
+const RETURNING := 0.12  ## Seconds, for a detour to fade.
+const TOP_SPEED := 7.0  ## The target's radii a second, at which a detour is made up.
+const LONGEST_HIDDEN := 1.0  ## Seconds, before a cut.
+const WIDEST := 1.35  ## Times the lens's slope, where the target would not fit the frame.
+
+
+## Swings the goal round the focus, as the feelers ask.
+static func swing_clear(state: RigState) -> void:
+	if state.walls.shown.swing != 0.0:
+		var yaw := state.yaws.nearest(state.yaw + state.walls.shown.swing * state.seconds)
+		state.goal = state.focus.plus(state.goal.minus(state.focus).yawed(yaw - state.yaw))
+		state.yaw = yaw
+
+
+## Eases towards what the feelers last found: in quickly, and out slowly.
+static func give_way(state: RigState) -> void:
+	if not _is_avoiding(state):
+		return
+	var memory := state.walls
+	var pulling: float = PULLING if memory.found.room < memory.eased.room else maxf(state.camera.walls.ease_out, PULLING)
+	var halfway := _towards(memory.shown, memory.eased, PULLING, state.seconds / 2.0)
+	memory.eased = _towards(memory.eased, memory.found, pulling, state.seconds)
+	memory.shown = _towards(halfway, memory.eased, PULLING, state.seconds / 2.0)
+	memory.trail = Damping.vector_lag(memory.trail, state.target_move, Feelers.STEADYING, state.seconds)
+
+
+## On each tick, feels anew. Starts afresh, as a cut, if the target has been hidden for long.
+static func feel_walls(state: RigState) -> void:
+	var memory := state.walls
+	var tick := floori(state.instant.time * TICKS_A_SECOND + 1e-6)
+	if not _is_avoiding(state) or tick == memory.tick:
+		return
+	var feelers := Feelers.new(state)
+	var chest := Feelers.chest_of(state)
+	memory.found = feelers.findings()
+	var is_hidden := memory.eye != null and feelers.free_share(chest, memory.eye.minus(chest)) < 1.0
+	memory.hidden_for = memory.hidden_for + float(tick - memory.tick) / TICKS_A_SECOND if is_hidden else 0.0
+	memory.tick = tick
+	memory.last_seen = memory.last_seen if is_hidden else chest
+	if not memory.eye or memory.hidden_for > LONGEST_HIDDEN + 1e-6:
+		memory.shown = Findings.new(memory.found.room, memory.shown.swing, memory.shown.climb, Vec.new())
+		memory.eased = memory.shown
+		memory.has_cut = memory.eye != null
+		memory.hidden_for = 0.0
+		memory.eye = _end_of_boom(state)
+		memory.detour = Vec.new()
+	memory.is_cut_off = memory.detour.length() > 0.01 and state.instant.cast(memory.eye, _end_of_boom(state)) != null
+
+
+## Moves the eye to the end of the boom, round walls and never through one. Keeps the target in place on screen.
+static func slide_along_walls(state: RigState) -> void:
+	var memory := state.walls
+	if not (_is_avoiding(state) and memory.eye):
+		return
+	var chest := Feelers.chest_of(state)
+	var goal := _end_of_boom(state)
+	var stride := TOP_SPEED * state.target.radius * state.seconds
+	var eye: Vec
+	if memory.is_cut_off:  # By the way that the target went.
+		eye = memory.eye.towards(memory.last_seen, minf(0.5, stride / maxf(memory.eye.distance_to(memory.last_seen), 1e-9)))
+	else:
+		var left := 1.0 - stride / maxf(memory.detour.length(), 1e-9)
+		eye = goal.plus(memory.detour, maxf(exp(-state.seconds / RETURNING), left))
+	var wanted := chest.minus(state.eye)
+	state.slope *= clampf(minf(Feelers.comfort_of(state), wanted.length()) / maxf(chest.distance_to(goal), 1e-6), 1.0, WIDEST)
+	var near_plane: float = state.camera.near * sqrt(1.0 + state.slope ** 2 * (1.0 + state.instant.aspect ** 2))
+	memory.eye = _slid(state, memory.eye, eye, near_plane)
+	memory.detour = memory.eye.minus(goal)
+	state.eye = memory.eye
+	var line := chest.minus(state.eye)
+	state.angles = state.angles.plus(Vec.new(Vec.wrapped(line.yaw() - wanted.yaw()), line.pitch() - wanted.pitch()))
+
+
+static func _is_avoiding(state: RigState) -> bool:
+	return state.avoids_walls and state.instant.situation.rays.is_valid()
+
+
+static func _end_of_boom(state: RigState) -> Vec:
+	var chest := Feelers.chest_of(state)
+	var shown := state.walls.shown
+	return chest.plus(Feelers.climbed(state.eye.minus(chest), shown.climb), shown.room).plus(shown.push)
+
+
+static func _towards(now: Findings, goal: Findings, pulling: float, seconds: float) -> Findings:
+	return Findings.new(
+		Damping.approach(now.room, goal.room, pulling, seconds),
+		Damping.approach(now.swing, goal.swing, SWINGING, seconds),
+		Damping.approach(now.climb, goal.climb, CLIMBING, seconds),
+		now.push.towards(goal.push, Damping.approach(0.0, 1.0, PUSHING, seconds))
+	)
+
+
+## Where a move ends that slides along the walls that it meets, and stays a margin from them.
+static func _slid(state: RigState, start: Vec, end: Vec, margin: float) -> Vec:
+	for attempt in 3:
+		var move := end.minus(start)
+		if move.length() < 1e-9:
+			break
+		var beyond := end.plus(move, margin / move.length())
+		var met := state.instant.cast(start, beyond)
+		if not met:
+			return end
+		var gap := met.normal.dot(start.minus(start.towards(beyond, met.share)))
+		var depth := minf(gap, margin) - gap - met.normal.dot(move)
+		if depth < 1e-7:
+			return end
+		end = end.plus(met.normal, depth)
+	return start
