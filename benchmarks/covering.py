@@ -1,6 +1,7 @@
 """Cover Scene beside one solve of the same scene: time, memory, a change of pace, and a scene ten times as long."""
 
 import json
+import math
 import subprocess
 import sys
 import tempfile
@@ -72,7 +73,10 @@ def measure(path: Path) -> tuple[list[str], list[str]]:
         critic = [sys.executable, path.parents[1] / "tools" / "critic.py", film, "--cast", ",".join(CAST), "--json"]
         printed = subprocess.run([*critic, "--lines", subtitles], capture_output=True, text=True, check=True).stdout
     figures, _ = json.JSONDecoder().raw_decode(printed, printed.index("{"))
-    (once, again, peak), (tenfold, _, long_peak) = (isolated(in_blender, path, repeats) for repeats in (1, 10))
+    once, again, peak = isolated(in_blender, path, 1)
+    tenfold, _, long_peak = (
+        isolated(in_blender, path, 10) if path.stem == "tavern" else [math.nan] * 3
+    )  # it takes minutes
     costs = solve, cover, cover / solve, peak, again, again / cover, tenfold / once, long_peak
     return [path.stem, *(str(figures[name]) for name in FIGURES)], [path.stem, *(f"{each:.2f}" for each in costs)]
 

@@ -64,7 +64,7 @@ def holding_height(view_layer: ViewLayer, _folder: Path) -> Callable[[], object]
     camera = next(obj for obj in view_layer.objects if part_settings(obj).camera.kind == "DYNAMIC")
     part_settings(camera).camera.dynamics.holds_height = True
     view_layer.update()
-    return lambda: drain(Preview.start(view_layer, 16 / 9))
+    return lambda: drain(Preview.start(view_layer))
 
 
 # Each prepares its case, and returns what is to be measured.
@@ -73,7 +73,7 @@ CASES: dict[str, Callable[[ViewLayer, Path], Callable[[], object]]] = {
     "Reading, with a modifier on each zone": with_modifiers,
     "Check": lambda *_: api.check_level,
     "Export": lambda _, folder: lambda: api.export_level(folder / "out.camon.json"),
-    "Preview's start": lambda view_layer, _: lambda: drain(Preview.start(view_layer, 16 / 9)),
+    "Preview's start": lambda view_layer, _: lambda: drain(Preview.start(view_layer)),
     "Preview's start, with Hold Height": holding_height,
     "Overlay, at first": lambda view_layer, _: lambda: list(Sketcher(view_layer).survey()),
     "Overlay, after moving a zone": after_a_move,

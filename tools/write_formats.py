@@ -14,7 +14,11 @@ SCHEMAS = {
     "cuts": (CutList, "CamOn cut list"),
     "impostor": (Impostor, "CamOn impostor"),
 }
-IN_GODOT = {"level": "director", "impostor": "impostors"}  # the folders whose readers check files against a copy
+IN_GODOT = {
+    "level": "director",
+    "cuts": "director",
+    "impostor": "impostors",
+}  # the folders whose readers check files against a copy
 
 
 def schema_of(record: type, title: str) -> dict[str, object]:

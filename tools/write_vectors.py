@@ -6,18 +6,66 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
-from camon_addon import api
-from camon_addon.blender.levels.reading.reader import read_scene
-from camon_addon.cli.demo import keep
+import numpy as np
+
 from camon_addon.core.json_files import write_record
-from camon_addon.core.progress import drain
 from camon_addon.core.records import Rule, rounded
+from camon_addon.levels import model
 from camon_addon.levels.director.director import Director
-from camon_addon.levels.director.situation import Placement, Sighting, Situation
-from camon_addon.levels.level_file import read_level
+from camon_addon.levels.director.situation import (
+    Contact,
+    Impulse,
+    OwnCamera,
+    Placement,
+    RayQuery,
+    Sighting,
+    Situation,
+    Sphere,
+)
+from camon_addon.levels.level_file import level_bytes, read_level
 from camon_addon.levels.model import Level, Point, Vector
+from camon_addon.levels.vectors import Vec
 
 FORMATS = Path(__file__).resolve().parent.parent / "docs" / "formats"
+LEVEL_FILE = "vectors.orbit.camon.json"
+BOX_TRIANGLES = (
+    0,
+    1,
+    3,
+    0,
+    3,
+    2,
+    4,
+    6,
+    7,
+    4,
+    7,
+    5,
+    0,
+    4,
+    5,
+    0,
+    5,
+    1,
+    2,
+    3,
+    7,
+    2,
+    7,
+    6,
+    0,
+    2,
+    6,
+    0,
+    6,
+    4,
+    1,
+    5,
+    7,
+    1,
+    7,
+    3,
+)
 Exact = Annotated[float, Rule(digits=9)]
 
 
@@ -45,6 +93,29 @@ class Switch(NamedTuple):
     enabled: bool
 
 
+class Ball(NamedTuple):
+    """What is locked on to."""
+
+    centre: Point
+    radius: float
+
+
+class Blow(NamedTuple):
+    """An impulse that begins with a step."""
+
+    position: Point
+    strength: float
+    seconds: float
+    reach: float
+
+
+class Box(NamedTuple):
+    """A wall."""
+
+    low: Point
+    high: Point
+
+
 class Expected(NamedTuple):
     """The view that a step must give."""
 
@@ -56,6 +127,7 @@ class Expected(NamedTuple):
     vertical_fov: float
     orthographic: bool
     ortho_height: float
+    near: float = 0.1
 
 
 class Step(NamedTuple):
@@ -67,79 +139,135 @@ class Step(NamedTuple):
     platforms: tuple[PlatformPose, ...] = ()
     switches: tuple[Switch, ...] = ()
     events: tuple[str, ...] = ()
+    look_left: float = 0.0  # degrees a second
+    look_up: float = 0.0
+    lock: tuple[Ball, ...] = ()  # one at most, like `own_camera`
+    impulses: tuple[Blow, ...] = ()
+    own_camera: tuple[model.Pose, ...] = ()
+    own_blend: float = 0.0
+    fov_offset: float = 0.0
+    offset: Vector = model.ORIGIN
 
 
 class Vectors(NamedTuple):
     """Everything in a file of conformance vectors."""
 
     format: Literal["camon-vectors"]
-    version: Annotated[int, Rule(1, 1)]
+    version: Annotated[int, Rule(1, 2)]
     level_file: str
     aspect: float
     steps: tuple[Step, ...]
     expected: tuple[Expected, ...]
+    walls: tuple[Box, ...] = ()
 
 
-def expected_views(level: Level, aspect: float, steps: tuple[Step, ...]) -> Iterator[Expected]:
-    director = Director(level, aspect)
+def rays_at(walls: tuple[Box, ...]) -> RayQuery:
+    """Return a query for boxes. A line that starts inside one does not meet it."""
+
+    def meeting(box: Box, start: Vec, end: Vec) -> Contact | None:
+        enters, leaves, normal = 0.0, 1.0, None
+        for axis in range(3):
+            way = end[axis] - start[axis] or 1e-30
+            near, far = sorted(((box.low[axis] - start[axis]) / way, (box.high[axis] - start[axis]) / way))
+            if near > enters:
+                enters, normal = near, [-math.copysign(1, way) * (each == axis) for each in range(3)]
+            leaves = min(leaves, far)
+        return Contact(enters, Vector(*normal)) if normal and enters <= leaves else None
+
+    return lambda start, end: min(filter(None, (meeting(box, start, end) for box in walls)), default=None)
+
+
+def situation_of(step: Step, rays: RayQuery | None) -> Situation:
+    turns = {placed.id: math.radians(placed.yaw) / 2 for placed in step.platforms}
+    return Situation(
+        {seen.id: Sighting(*seen[1:]) for seen in step.targets},
+        {p.id: Placement(p.position, (0, 0, math.sin(turns[p.id]), math.cos(turns[p.id]))) for p in step.platforms},
+        dict(step.switches),
+        frozenset(step.events),
+        (math.radians(step.look_left), math.radians(step.look_up)),
+        next((Sphere(*ball) for ball in step.lock), None),
+        tuple(Impulse(*blow) for blow in step.impulses),
+        next(map(OwnCamera, step.own_camera), None),
+        step.own_blend,
+        step.fov_offset,
+        step.offset,
+        rays,
+    )
+
+
+def expected_views(
+    level: Level, aspect: float, steps: tuple[Step, ...], walls: tuple[Box, ...] = ()
+) -> Iterator[Expected]:
+    director, rays = Director(level, aspect), rays_at(walls) if walls else None
     for step in steps:
         if step.reset:
             director.reset()
-        turns = {placed.id: math.radians(placed.yaw) / 2 for placed in step.platforms}
-        situation = Situation(
-            {seen.id: Sighting(*seen[1:]) for seen in step.targets},
-            {p.id: Placement(p.position, (0, 0, math.sin(turns[p.id]), math.cos(turns[p.id]))) for p in step.platforms},
-            dict(step.switches),
-            frozenset(step.events),
-        )
-        view = director.step(situation, step.seconds)
+        view = director.step(situation_of(step, rays), step.seconds)
         position, forward, up = (Vector(*vector) for vector in view[:3])
-        yield Expected(view.camera, view.is_cut, position, forward, up, *view[3:6])
+        yield Expected(view.camera, view.is_cut, position, forward, up, *view[3:7])
 
 
-def walk_forward() -> list[Step]:
-    """The demo's own walk, at uneven steps of three to five frames."""
-    scene = keep.build()
-    api.export_level(FORMATS / "vectors.camon.json")
-    reading = drain(read_scene(scene.view_layers[0], whole_timeline=True))
-    walk, steps, frame = drain(reading.walk()), [], 0
-    for stride in itertools.cycle((4, 3, 5)):
-        if (frame := frame + stride) >= len(walk):
-            break
-        now, player = walk[frame], walk[frame].targets[reading.level.player]
-        steps.append(
-            Step(
-                stride / keep.FPS,
-                targets=(Seen(reading.level.player, Vector(*player.position), player.airborne),),
-                platforms=tuple(
-                    PlatformPose(key, Vector(*at.position)) for key, at in now.platforms.items() if frame > keep.BOARDS
-                ),
-                switches=tuple(Switch(key, False) for key, is_on in now.switches.items() if not is_on),
-                events=tuple(sorted(now.events)),
-            )
+def _box(left: float, right: float, front: float, back: float, low: float = 0, high: float = 3) -> Box:
+    return Box(Vector(left, front, low), Vector(right, back, high))
+
+
+# A floor, a wall with a door, a post, and a wall to back against.
+WALLS = (
+    *(_box(-30, 30, -30, 30, -1, 0), _box(3.9, 4.2, -9, -0.7), _box(3.9, 4.2, 0.7, 9)),
+    *(_box(-1.6, -1.5, 0.8, 0.9), _box(4.2, 20, -2.6, -2.3)),
+)
+
+
+def orbit_level() -> Level:
+    """An orbit by default, a closer one, a leash, and a sliver of a zone for the least shot to bridge."""
+
+    def zone(camera: str, box: Box) -> model.Zone:
+        corners = tuple(Vector(*corner) for corner in itertools.product(*zip(*box, strict=True)))
+        return model.Zone(f"{camera}-zone", camera=camera, vertices=corners, triangles=BOX_TRIANGLES)
+
+    pose, walls = model.Pose(Vector(-8, 0, 2), -90, -15, 0, 60), model.Walls(avoids=True)
+    orbit = model.Camera("orbit", kind="orbit", pose=pose, walls=walls, orbit=model.Orbit(recentring_delay=0.5))
+    close = orbit._replace(
+        id="close", orbit=model.Orbit(2.5, -0.4, least_pitch=-30), pose=pose._replace(vertical_fov=50)
+    )
+    leash = model.Dynamics(pitch_mode="fixed", distance_mode="limited", greatest_distance=4)
+    cameras = (
+        *(orbit, close, orbit._replace(id="leash", kind="dynamic", dynamics=leash, blend=model.Blend(0))),
+        model.Camera("fixed", pose=model.Pose(Vector(7, 8, 3), 170, -15), blend=model.Blend(0)),
+    )
+    zones = zone("close", _box(2, 5, -2, 2)), zone("fixed", _box(5, 9, 1.5, 1.8)), zone("leash", _box(4.5, 12, 3.5, 9))
+    player = model.Target("player", offset=Vector(0, 0, 0.9), radius=0.9)
+    rules = {"default_camera": "orbit", "least_shot": 0.75}
+    return model.EMPTY_LEVEL._replace(player="player", targets=(player,), cameras=cameras, zones=zones, **rules)
+
+
+def orbit_walk() -> Iterator[Step]:
+    """Through the door, round the corner and back, with every kind of input."""
+    times, xs, ys = (0, 1.5, 4, 5, 7, 8.5, 10.5, 13), (-4, -2, 5.1, 5.3, 6, 8, 8.2, 9), (0.3, 0, 0.1, -1, 5, 5, 0, -1.7)
+    time, own = 0.0, model.Pose(Vector(12, 3, 2.5), 120, -10, 4, 35)
+    for seconds in itertools.islice(itertools.cycle((0.07, 0.1, 0.045, 0.085)), 170):
+        time += seconds
+        player = Seen("player", Vector(float(np.interp(time, times, xs)), float(np.interp(time, times, ys)), 0))
+        yield Step(
+            seconds,
+            targets=(player,),
+            look_left=70 * (0.3 < time < 1.2) - 140 * (10.3 < time < 11),
+            look_up=-50 * (0.6 < time < 1.5),
+            lock=(Ball(Vector(14, time - 11, 2), 1.2),) * (11.2 < time < 12.2),
+            impulses=(Blow(Vector(0, 3, 0), 3, 0.6, 15),) * (2 < time < 2.08),
+            own_camera=(own,) * (9.2 < time < 9.9),
+            own_blend=0.4,
+            fov_offset=8 * (3 < time < 4),
+            offset=Vector(1.5 * (3.5 < time < 4.5), 0, 0),
         )
-    return steps
-
-
-def run_back(player: str) -> list[Step]:
-    """A weaving run against the grain, with a turned ferry, a boss who moves and fades, and a respawn."""
-    steps = []
-    for index in range(150):
-        x = 66.93 - 0.53 * index + 30.1 * (index >= 120)
-        boss = Seen("boss-chest", Vector(50 + 0.02 * index, 3 - 0.03 * index, 1.6), presence=max(0.0, 1 - index / 45))
-        ferry = PlatformPose("ferry.platform", Vector(66, 0, -0.15), 25 + 4 * index)
-        place = Vector(x, 2.5 * math.sin(index / 5), 0)
-        steps.append(Step(0.1, index == 120, (Seen(player, place), *[boss] * (index < 50)), (ferry,) * (index < 10)))
-    return steps
 
 
 def write_vectors() -> None:
-    forward = walk_forward()
-    level, _ = read_level(FORMATS / "vectors.camon.json")
-    for name, aspect, steps in (("forward", 1.7778, forward), ("back", 0.5625, run_back(level.player))):
-        vectors = rounded(Vectors("camon-vectors", 1, "vectors.camon.json", aspect, tuple(steps), ()))
-        expected = tuple(expected_views(level, aspect, vectors.steps))
-        write_record(FORMATS / f"vectors.{name}.json", rounded(vectors._replace(expected=expected)))
+    """The vectors of version 1 are never written again, since such levels must play as they always did."""
+    (FORMATS / LEVEL_FILE).write_bytes(level_bytes(orbit_level(), "blender"))
+    vectors = rounded(Vectors("camon-vectors", 2, LEVEL_FILE, 1.7778, tuple(orbit_walk()), (), WALLS))
+    expected = tuple(expected_views(read_level(FORMATS / LEVEL_FILE)[0], vectors.aspect, vectors.steps, vectors.walls))
+    write_record(FORMATS / "vectors.orbit.json", rounded(vectors._replace(expected=expected)))
 
 
 if __name__ == "__main__":

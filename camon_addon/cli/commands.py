@@ -87,7 +87,9 @@ def play(options: Namespace, progress_bar: ProgressBar) -> int:
 
 def place(options: Namespace, progress_bar: ProgressBar) -> int:
     if options.kind == "third-person" and options.zone:
-        raise CamOnError("A third-person camera is for where no zone applies. Leave out --zone, or give another --kind.")
+        raise CamOnError(
+            "A third-person camera is for where no zone applies. Leave out --zone, or give another --kind."
+        )
     _open_to_change(options)
     scene_checks.check_scene(scene := typed_context().scene)
     if options.seed is not None:

@@ -8,13 +8,12 @@ import numpy as np
 
 from ..core.records import Rule
 from ..geometry.arrays import Floats
-from ..geometry.glb import TO_Y_UP, pack_glb, unpack_glb
+from ..geometry.glb import TO_Y_UP, Accessors, unpack_glb
 from ..geometry.rotations import to_channels
-from .model import Amount, FieldOfView
+from .model import Amount, FieldOfView, Indices, Pose
 
 FORMAT, VERSION = "camon-cuts", 1
 GENERATOR = "CamOn"
-FLOAT = 5126  # glTF's code for 32-bit floats
 
 
 class Cut(NamedTuple):
@@ -25,6 +24,9 @@ class Cut(NamedTuple):
     start: Amount
     end: Amount
     vertical_fov: tuple[FieldOfView, ...]  # one value, or one for each frame
+    poses: tuple[Pose, ...] = ()  # likewise, along Blender's axes
+    jumps: Indices = ()  # the frames within it that do not continue the one before
+    orthographic: bool = False
 
 
 class CutList(NamedTuple):
@@ -35,6 +37,7 @@ class CutList(NamedTuple):
     cameras_file: str
     rate: Amount
     cuts: tuple[Cut, ...]
+    timeline_start: float = 0.0  # seconds from the scene's first frame to the first cut
 
 
 class FilmedCamera(NamedTuple):
@@ -56,19 +59,8 @@ def is_cameras_file(path: Path) -> bool:
 
 def cameras_as_glb(cameras: Sequence[FilmedCamera]) -> bytes:
     """Return animated cameras as a .glb file. Blender's exporter would need the selection and their parents too."""
-    buffer = bytearray()
-    views, accessors, samplers, channels, nodes, lenses = [], [], [], [], [], []
-
-    def accessor(values: Floats, kind: str) -> int:
-        rows = values.astype("<f4").reshape(len(values), -1)
-        views.append({"buffer": 0, "byteOffset": len(buffer), "byteLength": rows.nbytes})
-        buffer.extend(rows.tobytes())
-        limits = {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
-        accessors.append(
-            {"bufferView": len(views) - 1, "componentType": FLOAT, "count": len(rows), "type": kind, **limits}
-        )
-        return len(accessors) - 1
-
+    arrays = Accessors({"asset": {"version": "2.0", "generator": GENERATOR}})
+    samplers, channels, nodes, lenses = [], [], [], []
     for index, camera in enumerate(cameras):
         places = camera.eyes @ TO_Y_UP[:3, :3].T
         turns = np.roll(to_channels(TO_Y_UP[:3, :3] @ camera.rotations, "QUATERNION"), -1, axis=1)
@@ -77,19 +69,15 @@ def cameras_as_glb(cameras: Sequence[FilmedCamera]) -> bytes:
         nodes.append(
             {"name": camera.name, "camera": index, "translation": places[0].tolist(), "rotation": turns[0].tolist()}
         )
-        times = accessor(camera.times, "SCALAR")
-        for path, values, kind in (("translation", places, "VEC3"), ("rotation", turns, "VEC4")):
+        times = arrays.add(camera.times)
+        for path, values in (("translation", places), ("rotation", turns)):
             channels.append({"sampler": len(samplers), "target": {"node": index, "path": path}})
-            samplers.append({"input": times, "output": accessor(values, kind)})
-    document = {
-        "asset": {"version": "2.0", "generator": GENERATOR},
+            samplers.append({"input": times, "output": arrays.add(values)})
+    arrays.document |= {
         "scene": 0,
         "scenes": [{"nodes": list(range(len(nodes)))}],
         "nodes": nodes,
         "cameras": lenses,
         "animations": [{"name": "Shots", "samplers": samplers, "channels": channels}],
-        "accessors": accessors,
-        "bufferViews": views,
-        "buffers": [{"byteLength": len(buffer)}],
     }
-    return pack_glb(document, bytes(buffer))
+    return arrays.packed()

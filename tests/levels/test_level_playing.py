@@ -14,6 +14,7 @@ from support.levels import on_screen
 
 from camon_addon import api
 from camon_addon.blender.levels import creating
+from camon_addon.blender.levels.play import playback_of
 from camon_addon.blender.levels.viewport.game_view import set_from_view
 from camon_addon.blender.levels.viewport.preview import Preview
 from camon_addon.cli.demo import keep
@@ -37,7 +38,7 @@ def hall(scene):
 
 
 def preview():
-    return drain(Preview.start(bpy.context.view_layer, 16 / 9))
+    return drain(Preview.start(bpy.context.view_layer))
 
 
 def views_at(frames):
@@ -57,7 +58,7 @@ def test_scrubbing_gives_the_same_pose_as_playing(hall):
 @pytest.mark.parametrize("size", [(1920, 1080), (1080, 1920)])
 def test_baked_keys_show_what_the_director_sees(hall, scene, size):
     scene.render.resolution_x, scene.render.resolution_y = size
-    playback = drain(Preview.start(bpy.context.view_layer, size[0] / size[1])).playback
+    playback = drain(playback_of(preview().reading, size[0] / size[1]))
     assert bpy.ops.camon.level_bake() == {"FINISHED"}
     for frame in range(1, 92):
         scene.frame_set(frame)

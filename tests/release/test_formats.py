@@ -23,10 +23,12 @@ def test_the_schema_is_current_and_its_page_names_every_key(name):
     assert [key for key in sorted(keys) if f"`{key}`" not in pages] == []
 
 
-@pytest.mark.parametrize("name", ["forward", "back"])
+@pytest.mark.parametrize("name", ["forward", "back", "orbit"])
 def test_the_director_gives_the_conformance_vectors(name):
     vectors = decode(Vectors, json.loads((tool.FORMATS / f"vectors.{name}.json").read_text()))
-    views = expected_views(read_level(tool.FORMATS / vectors.level_file)[0], vectors.aspect, vectors.steps)
+    views = expected_views(
+        read_level(tool.FORMATS / vectors.level_file)[0], vectors.aspect, vectors.steps, vectors.walls
+    )
     for view, expected in zip(views, vectors.expected, strict=True):
         assert (view.camera, view.is_cut, view.orthographic) == (
             expected.camera,

@@ -144,7 +144,7 @@ def test_the_stored_impostor_still_finds_its_files(yard):
 def test_a_newer_file_is_refused_and_left_intact(file, use, tmp_path):
     open_yard(tmp_path)
     path = tmp_path / "out" / file
-    path.write_bytes(path.read_bytes().replace(b'"version": 1', b'"version": 2'))
+    path.write_bytes(path.read_bytes().replace(b'"version": 1', b'"version": 3'))
     before = scene_state(), files_in(tmp_path)
     with pytest.raises((RuntimeError, api.CamOnError), match=r"newer CamOn|Update CamOn"):
         use()
@@ -161,7 +161,7 @@ def test_a_newer_file_is_refused_and_left_intact(file, use, tmp_path):
     ],
 )
 def test_newer_stored_data_is_refused_and_left_intact(group, use, yard, tmp_path):
-    group(yard).format_version = 2
+    group(yard).format_version = group(yard).newest_version + 1
     before = scene_state(), files_in(tmp_path)
     with pytest.raises(api.CamOnError, match="newer version"):
         use()

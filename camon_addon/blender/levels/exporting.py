@@ -9,18 +9,16 @@ from ...core.files import check_writable, write_together
 from ...core.json_files import refuse_newer, to_bytes
 from ...core.ownership import check_unnamed_output, has_format, refuse_blend
 from ...core.progress import Work, portion
-from ...core.records import Invalid, rounded
+from ...core.records import Invalid
 from ...levels import cut_list
 from ...levels.level_file import SUFFIX, axes_named, level_bytes, validate
 from ...levels.model import VERSION
 from ...levels.problem import Problem
 from ..data.blend_files import resolved
-from ..data.units import frame_rate
 from ..data.versions import stamp
-from ..properties import shot_queries
-from ..properties.access import scene_of, scene_settings
+from ..properties.access import scene_of
 from .checking import NO_LEVEL, read_and_check, store_problems
-from .cut_export import read_cuts
+from .cut_export import read_cuts, solved_shots
 from .reading.reader import Reading
 
 
@@ -34,7 +32,7 @@ def export(view_layer: ViewLayer, path: str | Path, axes_name: str) -> Work[list
     refuse_newer(target, VERSION)
     stem = target.name[: -len(SUFFIX if target.name.lower().endswith(SUFFIX) else ".json")]
     cuts_path, cameras_path = target.with_name(f"{stem}.cuts.json"), target.with_name(f"{stem}.cameras.glb")
-    if shots := shot_queries.in_order(filter(shot_queries.is_shot_ready, scene_settings(scene).shots)):
+    if shots := solved_shots(scene):
         cure = "export the level under another name"
         check_unnamed_output(cuts_path, has_format(cut_list.FORMAT), cure)
         check_unnamed_output(cameras_path, cut_list.is_cameras_file, cure)
@@ -45,8 +43,8 @@ def export(view_layer: ViewLayer, path: str | Path, axes_name: str) -> Work[list
     files = {}
     if shots:
         cuts, cameras = yield from portion(read_cuts(view_layer, shots), 0.7, 1)
-        listed = cut_list.CutList(cut_list.FORMAT, cut_list.VERSION, cameras_path.name, frame_rate(scene), cuts)
-        files = {cameras_path: cut_list.cameras_as_glb(cameras), cuts_path: to_bytes(rounded(listed))}
+        listed = cuts._replace(cameras_file=cameras_path.name)
+        files = {cameras_path: cut_list.cameras_as_glb(cameras), cuts_path: to_bytes(listed)}
     with reading.layout.editing():
         store_problems(reading, problems)
         reading.layout.settle_ids()

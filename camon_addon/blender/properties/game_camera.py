@@ -25,7 +25,7 @@ from ..data.fields import (
     switch_field,
     text_field,
 )
-from ..data.narrowing import Context, instance_of
+from ..data.narrowing import instance_of
 from ..data.versions import Versioned, stamp
 from .access import level_settings, part_settings
 from .part_fields import had_field, level_object_field
@@ -37,7 +37,7 @@ BLEND, DYNAMICS, EFFECTS = model.Blend(), model.Dynamics(), model.Effects()
 ORBIT, WALLS = model.Orbit(), model.Walls()
 
 
-def _stamp_part(group: bpy_struct, _context: Context) -> None:
+def _stamp_part(group: bpy_struct, _context: object) -> None:
     """An older CamOn must refuse a camera that it would get wrong."""
     stamp(part_settings(instance_of(Object, group.id_data)))
 

@@ -11,6 +11,7 @@ from ...levels.vectors import Vec, basis
 from .scene_text import GodotCode, SceneText, call, transform
 
 LEVEL_FILE, SCENERY_FILE, PLAYER_FILE, SCENE_FILE = "level.camon.json", "scenery.glb", "player.glb", "level.tscn"
+CUTS_FILE = "level.cuts.json"
 RUNTIME = "res://addons/camon"
 # In player heights: the speed a second, gravity a second squared, and the fall below the scenery before a respawn.
 SPEED, GRAVITY, FALL = 2.2, 11.0, 5.0
@@ -55,6 +56,10 @@ def level_scene(folder: str, player: Player, backdrop: LevelBackdrop) -> str:
     links = {"player": "../Player/Figure/Origin", "camera": "../Camera", "level_root": ".."}
     script = _script(scene, "director/camon_director.gd")
     scene.node("Director", "Node", links, script=script, level_file=f"{folder}/{LEVEL_FILE}")
+    links = {"director": "../Director", "scenery": "../Scenery"}
+    scene.node("Timeline", "Node", links, script=_script(scene, "walking/timeline.gd"))
+    script = _script(scene, "director/camon_overlay.gd")
+    scene.node("Overlay", "Node3D", {"director": "../Director"}, visible=False, script=script)
     return scene.text()
 
 
@@ -102,6 +107,7 @@ def _add_player(scene: SceneText, folder: str, player: Player, lowest: float) ->
         floor_max_angle=walker.slope,
         floor_snap_length=1.1 * walker.step,
         script=_script(scene, "walking/walker.gd"),
+        height=height,
         speed=speed,
         step_height=walker.step,
         jump_height=walker.jump_height,

@@ -4,18 +4,20 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from ...core.errors import CamOnError
-from ...core.files import write_together
+from ...core.files import check_readable
 from ...core.json_files import refuse_newer
 from ...core.ownership import check_unnamed_output, has_format
 from ...geometry.glb import unpack_glb
 from ...impostors import metadata
-from ...levels import model
-from .level_scene import LEVEL_FILE, PLAYER_FILE, RUNTIME, SCENE_FILE, SCENERY_FILE
+from ...levels import cut_list, model
+from . import receipts
+from .level_scene import CUTS_FILE, LEVEL_FILE, PLAYER_FILE, RUNTIME, SCENE_FILE, SCENERY_FILE
 from .scene_text import call, section
 
-SETTINGS = "project.godot"
+SETTINGS, ADD_ON = "project.godot", "addons/camon"
 CONFIG_VERSION = 5  # Godot 4's
 OLDEST_GODOT = (4, 5)  # the add-on's scripts use @abstract
 OLDEST_NAME = ".".join(map(str, OLDEST_GODOT))
@@ -31,13 +33,22 @@ MODEL_OPTIONS = {
 }
 
 
+class Plan(NamedTuple):
+    """The files to write, and what the user should know of that."""
+
+    files: dict[Path, bytes]
+    notes: list[str]
+
+
 class Project:
     """The project to export to. Creating one checks the folder, so that a bad one is refused before any long work."""
 
-    def __init__(self, folder: Path, title: str) -> None:
+    def __init__(self, folder: Path, title: str, identity: receipts.Identity) -> None:
         self.folder, self._title = folder.parent if folder.name == SETTINGS else folder, title
         self._own = "camon/" + (re.sub(r"[^\w-]+", "_", title).strip("_")[:60] or "level")
+        self.identity = identity
         try:
+            self._own = self._earlier_folder() or self._own
             self.is_new = not (self.folder / SETTINGS).exists()
             self._check()
         except OSError as error:
@@ -51,20 +62,42 @@ class Project:
     def scene(self) -> str:
         return f"{self.level_folder}/{SCENE_FILE}"
 
-    def write(self, level_files: Mapping[str, bytes], aspect: float) -> None:
-        """Write the add-on and the level's files, all or none. Unchanged files are left alone."""
-        files = runtime_files() | {f"{self._own}/{name}": content for name, content in level_files.items()}
+    def has(self, level_file: str) -> bool:
+        return (self.folder / self._own / level_file).exists()
+
+    def plan(self, level_files: Mapping[str, bytes], aspect: float) -> Plan:
+        """Return what to write for the add-on and the level. Unchanged files are left alone."""
+        plan, own = Plan({}, []), self.folder / self._own
+        if CUTS_FILE in level_files:
+            check_unnamed_output(own / CUTS_FILE, has_format(cut_list.FORMAT), CURE)
+            refuse_newer(own / CUTS_FILE, cut_list.VERSION)
+        if (last := receipts.receipt_in(own)) and last.level.file not in ("", self.identity.file):
+            plan.notes.append(
+                f"This updated {self._own}, which came from {last.level.file!r}. "
+                "For a level of its own, set Name in Godot under Level Settings."
+            )
+        _plan_folder(plan, own, level_files, self.identity)
+        _plan_folder(plan, self.folder / ADD_ON, runtime_files(), receipts.Identity())
         options = section("remap", {"importer": "scene"}) + section("params", MODEL_OPTIONS)
-        once = {f"{self._own}/{name}.import": options for name in (SCENERY_FILE, PLAYER_FILE)}
-        once[SETTINGS] = self._settings(aspect)
-        files |= {name: text.encode() for name, text in once.items() if not (self.folder / name).exists()}
-        paths = {self.folder / name: content for name, content in files.items()}
-        changed = {path: content for path, content in paths.items() if not _holds(path, content)}
-        _check_impostors(self.folder / self._own / "impostors", changed)
-        write_together(changed)
+        once = {own / f"{name}.import": options for name in (SCENERY_FILE, PLAYER_FILE)}
+        once[self.folder / SETTINGS] = self._settings(aspect)
+        plan.files.update({path: text.encode() for path, text in once.items() if not path.exists()})
+        _check_impostors(own / "impostors", plan.files)
+        return plan
+
+    def _earlier_folder(self) -> str | None:
+        found = (
+            (path.parent, receipts.receipt_in(path.parent))
+            for path in sorted(self.folder.glob(f"camon/*/{receipts.NAME}"))
+        )
+        return next(
+            (f"camon/{folder.name}" for folder, last in found if last and self.identity.continues(last.level)), None
+        )
 
     def _check(self) -> None:
         refuse_newer(self.folder / self._own / LEVEL_FILE, model.VERSION)
+        for folder in (self.folder / self._own, self.folder / ADD_ON):
+            refuse_newer(folder / receipts.NAME, receipts.VERSION)
         self._check_level_files()
         self._check_add_on()
         if not self.is_new:
@@ -93,7 +126,7 @@ class Project:
 
     def _check_add_on(self) -> None:
         """Refuse to replace another add-on's files. Scripts differ between releases, so CamOn's name in any counts."""
-        files = {self.folder / name: content for name, content in runtime_files().items()}
+        files = {self.folder / ADD_ON / name: content for name, content in runtime_files().items()}
         is_ours = any(path.is_file() and b"CamOn" in path.read_bytes() for path in files)
         for path, content in files.items():
             if path.exists() and not _holds(path, content):
@@ -115,6 +148,29 @@ class Project:
         return "\n".join([f"config_version={CONFIG_VERSION}\n", *(section(*pair) for pair in sections.items())])
 
 
+def _plan_folder(plan: Plan, folder: Path, contents: Mapping[str, bytes], level: receipts.Identity) -> None:
+    """Add a folder's changed files and its receipt. A file that was edited since the last export is kept beside it."""
+    last = receipts.receipt_in(folder)
+    digests = (
+        dict(last.files) if last else {SCENE_FILE: ""}
+    )  # an older CamOn left no receipt, so its scene may be edited
+    for name, content in {**contents, receipts.NAME: receipts.receipt_for(contents, level)}.items():
+        if _holds(path := folder / name, content):
+            continue
+        plan.files[path] = content
+        if name in digests and path.is_file():
+            check_readable(path)
+            if receipts.digest_of(found := path.read_bytes()) not in (digests[name], receipts.digest_of(content)):
+                plan.files[spare := receipts.spare_name(path)] = found
+                cure = (
+                    "Make changes in a scene that inherits from it."
+                    if name == SCENE_FILE
+                    else "Carry your changes over."
+                )
+                was = "was" if last else "may have been"
+                plan.notes.append(f"{name} {was} edited in the project, and is kept as {spare.name}. {cure}")
+
+
 def _outdated_version(settings: bytes) -> str | None:
     """Return the version of Godot that last saved these settings, if it is too old."""
     config = re.search(rb"config_version\s*=\s*(\d+)", settings)
@@ -131,7 +187,7 @@ def runtime_files() -> dict[str, bytes]:
     if source is None:
         raise CamOnError("This copy of CamOn lacks its Godot add-on. Install CamOn again.")
     paths = sorted(path for path in source.rglob("*") if path.is_file())
-    return {f"addons/camon/{path.relative_to(source).as_posix()}": path.read_bytes() for path in paths}
+    return {path.relative_to(source).as_posix(): path.read_bytes() for path in paths}
 
 
 def _holds(path: Path, content: bytes) -> bool:

@@ -73,6 +73,6 @@ def misfit_of(cuts: list[Cut], story: Story, blocking: Blocking, pace: float) ->
         slowness - np.clip(slowness, -PACE_TOLERANCE, PACE_TOLERANCE),
         (np.clip(spread, *SPREADS) - spread) * (len(cuts) >= FEWEST_SHOTS),
         max(0, FACES - faces),
-        max(0, CLOSE_UPS - close_ups) * (2 * sum(standing) >= FEWEST_SHOTS),
+        max(0.0, CLOSE_UPS - float(close_ups)) * (2 * sum(standing) >= FEWEST_SHOTS),
         (wide - np.clip(wide, *WIDE_SHOTS)) * (len(cuts) >= FEWEST_SHOTS),
     )

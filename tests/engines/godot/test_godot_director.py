@@ -12,7 +12,7 @@ import pytest
 from support import godot
 from support.levels import UNDAMPED, box, dynamic, fixed, gradient, level, rail, zone
 from support.project import ROOT
-from write_vectors import PlatformPose, Seen, Step, Switch, Vectors, expected_views
+from write_vectors import WALLS, Ball, PlatformPose, Seen, Step, Switch, Vectors, expected_views
 
 from camon_addon.core.records import JSON_TYPES, changed, decode, encode, fields_of
 from camon_addon.levels import model
@@ -37,8 +37,9 @@ def vectors(name):
     return decode(Vectors, json.loads((FORMATS / f"vectors.{name}.json").read_text()))
 
 
-def walk(level_file, steps, aspect, through_nodes=False):
-    return {"level_file": level_file, "steps": encode(steps), "aspect": aspect, "through_nodes": through_nodes}
+def walk(level_file, steps, aspect, through_nodes=False, walls=()):
+    inputs = {"steps": encode(steps), "walls": encode(walls)}
+    return {"level_file": level_file, "aspect": aspect, "through_nodes": through_nodes, **inputs}
 
 
 def moved_by(away):
@@ -58,18 +59,19 @@ def assert_conforms(views, expected, label=""):
     print(f"{label}: within {1000 * worst[0]:.2g} mm and {worst[1]:.2g} degrees")
 
 
-@pytest.mark.parametrize(("folder", "name"), [("director", "level"), ("impostors", "impostor")])
+@pytest.mark.parametrize(("folder", "name"), [("director", "level"), ("director", "cuts"), ("impostors", "impostor")])
 def test_the_add_on_has_the_current_schemas(folder, name):
     assert (SOURCE.parent / folder / f"{name}.schema.json").read_text() == (FORMATS / f"{name}.schema.json").read_text()
 
 
 def test_the_add_on_and_the_manual_have_the_same_stages_in_the_same_order():
-    names, script = [stage.__name__ for stage in STAGES], (SOURCE / "dynamic_rig.gd").read_text()
-    listed = re.search(r"^var _stages: Array\[Callable\] = \[(.*?)\]", script, re.MULTILINE | re.DOTALL)[1]
-    assert re.findall(r"\w+", listed) == names
-    assert re.findall(r"^static func ([a-z]\w*)\(", script, re.MULTILINE) == names
+    lists = re.findall(r"_stages.*(?:= |\()\[(.*)\]", (SOURCE / "dynamic_rig.gd").read_text())
+    first, dynamic, orbit, last = ([name.split(".")[-1] for name in each.split(", ")] for each in lists)
+    names = {kind: [stage.__name__ for stage in stages] for kind, stages in STAGES.items()}
+    assert names == {"dynamic": first + dynamic + last, "orbit": first + orbit + last}
     manual = (ROOT / "docs" / "director.md").read_text(encoding="utf-8")
-    assert re.findall(r"^\d+\. `(\w+)`:", manual, re.MULTILINE) == names
+    described = re.findall(r"^\d+\. `(\w+)`:", manual, re.MULTILINE)
+    assert set(described) == {*names["dynamic"], *names["orbit"]}
 
 
 def test_the_add_on_checks_every_reference_of_the_format():
@@ -91,6 +93,14 @@ def test_the_node_gives_the_conformance_vectors(project, name):
     (project / wanted.level_file).write_bytes((FORMATS / wanted.level_file).read_bytes())
     request = {name: walk(wanted.level_file, wanted.steps, wanted.aspect, through_nodes=True)}
     assert_conforms(godot.run_script(project, "director_walks.gd", request)[name], wanted.expected, name)
+
+
+@pytest.mark.godot
+def test_orbits_and_walls_give_their_conformance_vectors(project):
+    wanted = vectors("orbit")
+    (project / wanted.level_file).write_bytes((FORMATS / wanted.level_file).read_bytes())
+    request = {"orbit": walk(wanted.level_file, wanted.steps, wanted.aspect, walls=wanted.walls)}
+    assert_conforms(godot.run_script(project, "director_walks.gd", request)["orbit"], wanted.expected, "orbit")
 
 
 @pytest.mark.godot
@@ -135,7 +145,7 @@ def random_level(dice):
         settings |= {"distance_mode": dice.choice(["fixed", "limited", "free", "fit"])}
         return model.Camera(
             name,
-            kind=dice.choice(["fixed", "animated", "dynamic", "dynamic"]),
+            kind=dice.choice(["fixed", "animated", "dynamic", "dynamic", "orbit"]),
             platform=dice.choice(["", "raft"]),
             target=dice.choice(["", "both", "foe"]),
             orthographic=dice.random() < 0.2,
@@ -144,6 +154,7 @@ def random_level(dice):
             transitions=(model.Transition(dice.choice("abcd"), blend()),),
             dynamics=model.Dynamics(dice.choice(["", "", "rail"]), **settings),
             animation=model.Animation(dice.choice(["activation", "level"]), dice.random() < 0.5, 2, (pose(), pose())),
+            walls=model.Walls(dice.random() < 0.5),
             effects=model.Effects(dice.choice([0, 2]), 4, dice.choice([0, 0.2])),
             override=model.Override(name, dice.choice([0, 100]), dice.choice([0, 0.4]))
             if name in "ef"
@@ -174,7 +185,7 @@ def random_level(dice):
         ),
         gradient("gradient", "a", "b", starts[3], starts[3] + 4, **common()),
         model.Painting("painting", layers=layers, vertices=corners, triangles=(0, 1, 2, 0, 2, 3), **common()),
-    )
+    )._replace(default_camera=dice.choice(["", "d"]), least_shot=dice.choice([0, 0.3]))
 
 
 def random_steps(dice):
@@ -186,7 +197,8 @@ def random_steps(dice):
         raft = PlatformPose("raft", Vector(index / 20, 0, 0), 9.0 * index)
         switches = (Switch("zone a", index % 12 < 8), Switch("painting", index < 25))
         events = ("e",) * (10 < index < 14) + ("f",) * (12 < index < 20)
-        steps.append(Step(dice.choice([0, 0.013, 0.05, 0.11]), index == 28, (player, foe), (raft,), switches, events))
+        step = Step(dice.choice([0, 0.013, 0.05, 0.11]), index == 28, (player, foe), (raft,), switches, events)
+        steps.append(step._replace(look_left=90 * (index < 6), lock=(Ball(foe.position, 1),) * (20 < index < 30)))
     return tuple(steps)
 
 
@@ -199,8 +211,8 @@ def test_random_levels_play_as_in_python(project):
         path.write_bytes(level_bytes(random_level(dice), "gltf"))
         steps, aspect = random_steps(dice), dice.choice([0.5, 1.3, 2.4])
         made = read_level(path)[0]
-        expected[path.name] = list(expected_views(made, aspect, steps))
-        request[path.name] = walk(path.name, steps, aspect)
+        expected[path.name] = list(expected_views(made, aspect, steps, WALLS))
+        request[path.name] = walk(path.name, steps, aspect, walls=WALLS)
     for name, views in godot.run_script(project, "director_walks.gd", request).items():
         assert_conforms(views, expected[name], name)
 
@@ -229,7 +241,7 @@ def test_files_are_read_or_refused_with_the_cause(project):
         "Save it as UTF-8": text.encode("cp1252"),
         "another kind of file": b"[1]",
         "format is not camon-level": edited(lambda data: data.update(format=7)),
-        "format version 2, and this add-on reads up to 1": edited(lambda data: data.update(version=2, cameras=0)),
+        "format version 3, and this add-on reads up to 2": edited(lambda data: data.update(version=3, cameras=0)),
         "version is missing": edited(lambda data: data.pop("version")),
         "axes must be one of blender": edited(lambda data: data.update(axes="maya")),
         "zones must be a list": edited(lambda data: data.update(zones={})),

@@ -93,9 +93,9 @@ def test_only_what_renders_is_scenery_and_the_scene_stays_as_it_was(scene, tmp_p
     export(tmp_path)
     assert state_of(scene) == before
     scenery = nodes_of(tmp_path / "camon/level/scenery.glb")
-    assert sorted(node["name"] for node in scenery) == ["Crate", "Crate", "Door", "Floor", "Only Rendered"]
-    assert len({node["mesh"] for node in scenery}) == 4
-    assert next(node["matrix"][12:15] for node in scenery if node["name"] == "Door") == pytest.approx([-4, 2, -1])
+    assert sorted(node["name"] for node in scenery) == ["Crate", "Crate", "Door", "Door", "Floor", "Only Rendered"]
+    assert len({node["mesh"] for node in scenery if "mesh" in node}) == 4
+    assert next(node["translation"] for node in scenery if node["name"] == "Door") == pytest.approx([-4, 2, -1])
     assert sorted(node["name"] for node in nodes_of(tmp_path / "camon/level/player.glb")) == ["Hat", "Hero"]
     assert scene.camon.level.godot_folder == str(tmp_path)
 
@@ -158,9 +158,10 @@ def test_an_existing_project_gets_only_our_files_and_a_second_export_updates_the
     assert all(name.startswith(("addons/camon/", "camon/level/")) for name in first.keys() - theirs.keys())
     camera.location.x = 2
     export(tmp_path)
-    assert [name for name, content in contents(tmp_path).items() if first.get(name) != content] == [
-        "camon/level/level.camon.json"
-    ]
+    assert {name for name, _ in contents(tmp_path).items() - first.items()} == {
+        "camon/level/level.camon.json",
+        "camon/level/.camon-export.json",
+    }
     assert read_level(tmp_path / "camon/level/level.camon.json")[0].cameras[0].pose.position == (2, -8, 3)
 
 
@@ -194,7 +195,7 @@ def test_stopping_or_failing_leaves_the_files_and_the_scene_whole(scene, tmp_pat
         ),
         ("project.godot", "config_version=5", "levels", "inside a Godot project"),
         ("game", "", "game", "not a writable folder"),
-        ("camon/level/level.camon.json", '{"version": 2}', "", "newer CamOn"),
+        ("camon/level/level.camon.json", '{"version": 3}', "", "newer CamOn"),
     ],
 )
 def test_a_folder_that_will_not_do_is_refused(scene, tmp_path, name, content, folder, cause):

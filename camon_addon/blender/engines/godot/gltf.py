@@ -34,6 +34,7 @@ def as_gltf(meshes: Iterable[Mesh]) -> tuple[bytes, dict[Mesh, str]]:
                     export_animations=False,
                     export_skins=False,
                     export_morph=False,
+                    export_attributes=True,
                 )
             return path.read_bytes(), {mesh: holder.name for mesh, holder in holders.items()}
         except (RuntimeError, OSError) as error:

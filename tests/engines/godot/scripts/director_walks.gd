@@ -36,10 +36,42 @@ func _bare(walk: Dictionary) -> Array:
 		for switch: Dictionary in step.switches:
 			situation.switches[switch.id] = switch.enabled
 		situation.events.assign(step.events)
+		_steer(situation, step)
+		situation.rays = _cast.bind(walk.walls) if walk.walls else Callable()
 		var view := director.step(situation, step.seconds, walk.aspect)
 		var vectors := [view.position, view.axes.forward, view.axes.up].map(_listed)
 		views.append([view.camera, view.is_cut] + vectors + [view.vertical_fov, view.orthographic, view.ortho_height])
 	return views
+
+
+func _steer(situation: Situation, step: Dictionary) -> void:
+	situation.look = Vec.new(deg_to_rad(step.look_left), deg_to_rad(step.look_up))
+	for ball: Dictionary in step.lock:
+		situation.lock = Situation.Lock.new(_vec(ball.centre), ball.radius)
+	for blow: Dictionary in step.impulses:
+		situation.impulses.append(Situation.Impulse.new(_vec(blow.position), blow.strength, blow.seconds, blow.reach))
+	for pose: Dictionary in step.own_camera:
+		situation.own_camera = Situation.OwnCamera.new(pose.merged({"position": _vec(pose.position)}, true), false)
+	situation.own_blend = step.own_blend
+	situation.fov_offset = step.fov_offset
+	situation.offset = _vec(step.offset)
+
+
+func _cast(start: Vec, end: Vec, boxes: Array) -> Situation.Contact:
+	var nearest: Situation.Contact = null
+	for box: Dictionary in boxes:
+		var met := Situation.Contact.new(0.0, null)
+		var leaves := 1.0
+		for axis: String in ["x", "y", "z"]:
+			var way: float = end[axis] - start[axis] if end[axis] != start[axis] else 1e-30
+			var shares := [(box.low[axis] - start[axis]) / way, (box.high[axis] - start[axis]) / way]
+			if shares.min() > met.share:
+				met = Situation.Contact.new(shares.min(), Vec.new())
+				met.normal[axis] = -signf(way)
+			leaves = minf(leaves, shares.max())
+		if met.normal and met.share <= leaves and (not nearest or met.share < nearest.share):
+			nearest = met
+	return nearest
 
 
 func _through_nodes(walk: Dictionary) -> Array:

@@ -33,6 +33,11 @@ func attach_to_bone(bone: String) -> bool:
 	return false
 
 
+## Whether a node is this one, or is carried by it.
+func holds(node: Node) -> bool:
+	return is_present() and (_node == node or _node.is_ancestor_of(node))
+
+
 func is_present() -> bool:
 	return is_instance_valid(_node) and _node.is_inside_tree()
 

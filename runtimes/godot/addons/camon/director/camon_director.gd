@@ -8,13 +8,22 @@ extends Node
 signal camera_changed(id: String, previous_id: String)
 ## The view does not continue the last one. It comes after the camera has moved.
 signal cut
+## A cutscene is at this time of Blender's timeline, in seconds. Pose the actors by it.
+signal cutscene_advanced(timeline_time: float)
+## A cutscene has ended, or was stopped.
+signal cutscene_finished(shot: String)
 
 enum Update { PHYSICS, IDLE, MANUAL }
 
 const Cast = preload("cast.gd")
+const Cutscene = preload("cutscene.gd")
 const Director = preload("director.gd")
 const Level = preload("level.gd")
 const LevelFile = preload("level_file.gd")
+const PhysicsRays = preload("physics_rays.gd")
+const Situation = preload("situation.gd")
+const Steering = preload("steering.gd")
+const Vec = preload("vec.gd")
 
 const AFTER_THE_GAME := 1000  ## A process priority, so that the player has moved first.
 
@@ -34,12 +43,26 @@ const AFTER_THE_GAME := 1000  ## A process priority, so that the player has move
 @export var level_root: Node3D
 ## When to step. Choose the callback in which the player moves, or Manual to call [method step] yourself.
 @export var update := Update.PHYSICS
+## The physics layers that cameras avoid. Targets and [CharacterBody3D]s never count.
+@export_flags_3d_physics var wall_mask := 1
+## Degrees that are added to the field of view, as for a sprint.
+@export var fov_offset := 0.0
+## A shift of the camera along its own axes, as for a lean. It stops short of walls.
+@export var offset := Vector3.ZERO
 
 var camera_id := ""  ## The newest camera in the blend.
 var error := ""  ## Why the level cannot play, or empty.
+var is_orbiting := false  ## Whether that camera is one that [method look] turns.
+var situation: Situation  ## Of the last step. It is for the overlay, like the next.
+var level: Level:
+	get:
+		return _level
 var _level: Level
 var _director: Director
 var _cast: Cast
+var _rays: PhysicsRays
+var _steering := Steering.new()
+var _cutscene: Cutscene
 var _is_read := false
 var _is_player_bound := false
 var _has_searched := false
@@ -82,14 +105,67 @@ func step(seconds: float) -> void:
 		camera.physics_interpolation_mode = PHYSICS_INTERPOLATION_MODE_OFF
 	var screen := camera.get_viewport().get_visible_rect()
 	var aspect := screen.size.aspect() if screen.has_area() else _level.aspect
-	var view := _director.step(_cast.situation(_space().affine_inverse(), update == Update.IDLE), seconds, aspect)
+	situation = _situation(seconds)
+	var playing := _cutscene
+	var is_running := playing != null and _advance_cutscene(seconds)
+	var view := _director.step(situation, seconds, aspect)
+	view.is_cut = view.is_cut or (is_running and playing.is_cut)
 	view.apply_to(camera, _space())
 	var previous_id := camera_id
 	camera_id = view.camera
+	is_orbiting = _level.items[camera_id].kind == "orbit" and not situation.own_camera
 	if camera_id != previous_id:
 		camera_changed.emit(camera_id, previous_id)
 	if view.is_cut:
 		cut.emit()
+	if playing and not is_running and playing == _cutscene:
+		stop_cutscene()
+
+
+## Turns an orbit camera by these radians, to the right and down, as a mouse reports its motion.
+func look(radians: Vector2) -> void:
+	if radians.is_finite():
+		_steering.turned += radians
+
+
+## Makes orbit cameras swing behind the player and keep a ball in view too, [param lift] above a node. Null lets go.
+func lock_on(node: Node3D, radius := 1.0, lift := 0.0) -> void:
+	_steering.lock = node
+	_steering.lock_radius = radius
+	_steering.lock_offset = Vector3.UP * lift
+
+
+## Shakes whichever camera is live. It fades over [param seconds], and to nothing at [param reach] from the player.
+func add_impulse(at: Vector3, degrees := 2.0, seconds := 0.5, reach := 20.0) -> void:
+	if at.is_finite() and is_finite(degrees + seconds + reach):
+		_steering.impulses.append(
+			Situation.Impulse.new(Vec.from_godot(_space().affine_inverse() * at), degrees, seconds, reach)
+		)
+
+
+## Blends to the view of another camera, which need not be current, and follows it. Null blends back. Zero is a cut.
+func blend_to(own_camera: Camera3D, seconds := 1.0) -> void:
+	_steering.own_camera = own_camera
+	_steering.own_blend = seconds
+
+
+## Plays the solved shot of that name, or without a name all of them, and returns whether it can.
+func play_cutscene(shot := "", blend_seconds := 0.0) -> bool:
+	var next := Cutscene.new(level_file.trim_suffix(".json").trim_suffix(".camon") + ".cuts.json", shot, blend_seconds)
+	if next.error:
+		push_error("CamOn: " + next.error)
+		return false
+	stop_cutscene()
+	_cutscene = next
+	return true
+
+
+func stop_cutscene() -> void:
+	if _cutscene:
+		var shot := _cutscene.name
+		_steering.own_blend = _cutscene.blend
+		_cutscene = null
+		cutscene_finished.emit(shot)
 
 
 ## Call after a respawn or a teleport: the next step cuts to the player. Bindings, switches and held events stay.
@@ -113,6 +189,7 @@ func bind_by_name() -> void:
 	if _has_level() and is_inside_tree():
 		_has_searched = true
 		_cast.bind_by_name(level_root if is_instance_valid(level_root) else get_viewport(), _space().affine_inverse())
+		_rays.forget()
 
 
 ## Scales a target's weight in its groups. Fade it to 0 to let go of a beaten enemy.
@@ -157,7 +234,7 @@ func get_regions() -> Array[String]:
 	var ids: Array[String] = []
 	if _has_level():
 		for pair in _director.sources:
-			if pair[0] and pair[0] not in ids:
+			if pair[0] and pair[0] not in ids and not _level.is_among("cameras", pair[0]):
 				ids.append(pair[0])
 	return ids
 
@@ -179,6 +256,29 @@ func _start() -> void:
 		step(0.0)
 
 
+func _situation(seconds: float) -> Situation:
+	var to_level := _space().affine_inverse()
+	var now := _cast.situation(to_level, update == Update.IDLE)
+	_steering.add_to(now, to_level, seconds)
+	now.fov_offset = fov_offset if is_finite(fov_offset) else 0.0
+	now.offset = Vec.new(offset.x, offset.y, -offset.z) if offset.is_finite() else Vec.new()
+	if _level.avoids_walls or offset:
+		_rays.prepare(camera.get_world_3d(), _space(), wall_mask)
+		now.rays = _rays.cast
+	return now
+
+
+## Returns whether it goes on.
+func _advance_cutscene(seconds: float) -> bool:
+	var view := _cutscene.advance(seconds)
+	situation.own_blend = _cutscene.blend
+	if view:
+		situation.own_camera = view
+		situation.look = Vec.new()
+		cutscene_advanced.emit(_cutscene.timeline_time())
+	return view != null
+
+
 func _has_level() -> bool:
 	if not _is_read:
 		_is_read = true
@@ -190,6 +290,7 @@ func _has_level() -> bool:
 		_level = file.level if file else null
 		_director = Director.new(_level) if _level else null
 		_cast = Cast.new(_level) if _level else null
+		_rays = PhysicsRays.new(_cast.is_part_of_target) if _level else null
 		_complain(file.error if file else "The director has no level. Set its Level File.")
 	return _level != null
 
@@ -227,6 +328,7 @@ func _bind(id: String, node: Node3D, bone: String) -> void:
 		_cast.release(id)
 	elif id and node.is_inside_tree():
 		_cast.bind(id, node, bone, _space().affine_inverse())
+		_rays.forget()
 	elif id:
 		push_error("CamOn: cannot bind '%s' to a node that is not in the scene. Add the node first." % id)
 

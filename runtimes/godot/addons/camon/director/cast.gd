@@ -39,6 +39,12 @@ func bind_by_name(root: Node, to_level: Transform3D) -> void:
 			bind(item.id, node, item.get("bone", ""), to_level)
 
 
+func is_part_of_target(node: Node) -> bool:
+	return bindings.keys().any(
+		func(id: String) -> bool: return not _level.is_among("platforms", id) and bindings[id].holds(node)
+	)
+
+
 ## Puts it back as the level file has it.
 func release(id: String) -> void:
 	for known: Dictionary in [bindings, presences, airborne, _positions, _placements]:

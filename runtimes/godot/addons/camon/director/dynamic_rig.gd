@@ -71,7 +71,9 @@ static func set_lens(state: RigState) -> void:
 	var wanted: float = widening * state.camera.pose.ortho_height / 2.0
 	if state.settings.distance_mode == "fit":
 		wanted = maxf(wanted, state.target.radius / state.settings.fill / minf(1.0, aspect))
-	state.size_lag = Damping.lag(state.size_lag, wanted - state.goal_half_height, state.settings.damping_depth, state.seconds)
+	state.size_lag = Damping.lag(
+		state.size_lag, wanted - state.goal_half_height, state.settings.damping_depth, state.seconds
+	)
 	state.goal_half_height = wanted
 	state.half_height = wanted - state.size_lag
 

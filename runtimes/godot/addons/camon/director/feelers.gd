@@ -18,7 +18,9 @@ const CHASE := 0.9  ## Radians a second towards the target's trail, for each for
 const HASTE := 0.35
 const COMFORT := 1.1  ## Times the distance from which the target just fits the frame.
 const STEEPEST := deg_to_rad(60.0)
-const ROUND_THE_EYE := [[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0.7, 0, 0.7], [-0.7, 0, 0.7], [0.7, 0, -0.7], [-0.7, 0, -0.7]]
+const ROUND_THE_EYE := [
+	[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0.7, 0, 0.7], [-0.7, 0, 0.7], [0.7, 0, -0.7], [-0.7, 0, -0.7]
+]
 
 var _state: RigState
 var _chest: Vec

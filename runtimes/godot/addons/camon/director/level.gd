@@ -24,7 +24,9 @@ func _init(decoded: Dictionary) -> void:
 			lists[item.id] = list
 	for camera: Dictionary in data.cameras:
 		has_orbit = has_orbit or camera.kind == "orbit"
-		avoids_walls = avoids_walls or (camera.kind in ["dynamic", "orbit"] and camera.walls.avoids and not camera.orthographic)
+		avoids_walls = (
+			avoids_walls or (camera.kind in ["dynamic", "orbit"] and camera.walls.avoids and not camera.orthographic)
+		)
 	player = items.get(data.player, {"id": "", "node": "", "position": Vec.new(), "offset": Vec.new(), "radius": 0.5})
 
 

@@ -39,7 +39,9 @@ static func lock_on(state: RigState) -> void:
 		var line := state.lock.centre.minus(state.target.centre)
 		var behind := line.yaw() + (-LOCK_ASIDE if state.camera.orbit.shoulder < 0.0 else LOCK_ASIDE)
 		var apart := minf(1.0, line.level_length() / maxf(state.target.radius, 0.01))  # Overhead there is no behind.
-		state.yaw += Damping.approach(0.0, Vec.wrapped(behind - state.yaw), LOCKING, state.seconds * state.locked * apart)
+		state.yaw += Damping.approach(
+			0.0, Vec.wrapped(behind - state.yaw), LOCKING, state.seconds * state.locked * apart
+		)
 
 
 ## Puts the eye at its distance behind a point that trails the focus, over the shoulder.

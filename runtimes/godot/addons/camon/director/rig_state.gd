@@ -11,8 +11,12 @@ const WallMemory = preload("wall_memory.gd")
 
 const STEEPEST := deg_to_rad(89.0)
 ## What an orbit takes over from another, and what else changes as a camera runs.
-const INHERITED: Array[StringName] = ["target", "yaw", "pitch", "steered_at", "focus_lag", "locked", "lock", "lead", "lift"]
-const RUNNING: Array[StringName] = ["mount", "reach", "goal_half_height", "position_lag", "size_lag", "last_aim", "aim_lag"]
+const INHERITED: Array[StringName] = [
+	"target", "yaw", "pitch", "steered_at", "focus_lag", "locked", "lock", "lead", "lift"
+]
+const RUNNING: Array[StringName] = [
+	"mount", "reach", "goal_half_height", "position_lag", "size_lag", "last_aim", "aim_lag"
+]
 
 var camera: Dictionary
 var settings: Dictionary

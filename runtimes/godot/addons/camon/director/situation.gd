@@ -33,7 +33,9 @@ func towards(later: Situation, share: float) -> Situation:
 	between.switches = switches
 	between.events = events
 	between.look = later.look
-	between.lock = Lock.new(lock.centre.towards(later.lock.centre, share), later.lock.radius) if lock and later.lock else lock
+	between.lock = (
+		Lock.new(lock.centre.towards(later.lock.centre, share), later.lock.radius) if lock and later.lock else lock
+	)
 	between.rays = later.rays
 	return between
 

@@ -50,7 +50,11 @@ func clear_near_plane(instant: Instant) -> void:
 		var rising := axes.out_of(Vec.new(instant.aspect, 1.0)).times(near * slope)
 		var falling := axes.out_of(Vec.new(instant.aspect, -1.0)).times(near * slope)
 		var corner := middle.plus(rising)
-		if not (instant.cast(position, corner) or instant.cast(corner, middle.minus(rising)) or instant.cast(middle.plus(falling), middle.minus(falling))):
+		if not (
+			instant.cast(position, corner)
+			or instant.cast(corner, middle.minus(rising))
+			or instant.cast(middle.plus(falling), middle.minus(falling))
+		):
 			return
 		near /= 2.0
 

@@ -19,7 +19,9 @@ var has_cut := false
 
 func copy() -> WallMemory:
 	var twin := WallMemory.new()
-	for name: String in ["tick", "trail", "found", "eased", "shown", "eye", "detour", "last_seen", "is_cut_off", "hidden_for"]:
+	for name: String in [
+		"tick", "trail", "found", "eased", "shown", "eye", "detour", "last_seen", "is_cut_off", "hidden_for"
+	]:
 		twin.set(name, get(name))
 	return twin
 

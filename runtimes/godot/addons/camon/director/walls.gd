@@ -3,9 +3,9 @@ extends RefCounted
 
 const Damping = preload("damping.gd")
 const Feelers = preload("feelers.gd")
-const Findings = preload("wall_memory.gd").Findings
 const RigState = preload("rig_state.gd")
 const Vec = preload("vec.gd")
+const WallMemory = preload("wall_memory.gd")
 
 const TICKS_A_SECOND := 30  ## Feelers keep to the level's clock, so that any frame rate gives the same.
 const PULLING := 0.13  ## Seconds, like the next three. Each passes twice.
@@ -31,7 +31,9 @@ static func give_way(state: RigState) -> void:
 	if not _is_avoiding(state):
 		return
 	var memory := state.walls
-	var pulling: float = PULLING if memory.found.room < memory.eased.room else maxf(state.camera.walls.ease_out, PULLING)
+	var pulling: float = (
+		PULLING if memory.found.room < memory.eased.room else maxf(state.camera.walls.ease_out, PULLING)
+	)
 	var halfway := _towards(memory.shown, memory.eased, PULLING, state.seconds / 2.0)
 	memory.eased = _towards(memory.eased, memory.found, pulling, state.seconds)
 	memory.shown = _towards(halfway, memory.eased, PULLING, state.seconds / 2.0)
@@ -52,7 +54,7 @@ static func feel_walls(state: RigState) -> void:
 	memory.tick = tick
 	memory.last_seen = memory.last_seen if is_hidden else chest
 	if not memory.eye or memory.hidden_for > LONGEST_HIDDEN + 1e-6:
-		memory.shown = Findings.new(memory.found.room, memory.shown.swing, memory.shown.climb, Vec.new())
+		memory.shown = WallMemory.Findings.new(memory.found.room, memory.shown.swing, memory.shown.climb, Vec.new())
 		memory.eased = memory.shown
 		memory.has_cut = memory.eye != null
 		memory.hidden_for = 0.0
@@ -71,12 +73,16 @@ static func slide_along_walls(state: RigState) -> void:
 	var stride := TOP_SPEED * state.target.radius * state.seconds
 	var eye: Vec
 	if memory.is_cut_off:  # By the way that the target went.
-		eye = memory.eye.towards(memory.last_seen, minf(0.5, stride / maxf(memory.eye.distance_to(memory.last_seen), 1e-9)))
+		eye = memory.eye.towards(
+			memory.last_seen, minf(0.5, stride / maxf(memory.eye.distance_to(memory.last_seen), 1e-9))
+		)
 	else:
 		var left := 1.0 - stride / maxf(memory.detour.length(), 1e-9)
 		eye = goal.plus(memory.detour, maxf(exp(-state.seconds / RETURNING), left))
 	var wanted := chest.minus(state.eye)
-	state.slope *= clampf(minf(Feelers.comfort_of(state), wanted.length()) / maxf(chest.distance_to(goal), 1e-6), 1.0, WIDEST)
+	state.slope *= clampf(
+		minf(Feelers.comfort_of(state), wanted.length()) / maxf(chest.distance_to(goal), 1e-6), 1.0, WIDEST
+	)
 	var near_plane: float = state.camera.near * sqrt(1.0 + state.slope ** 2 * (1.0 + state.instant.aspect ** 2))
 	memory.eye = _slid(state, memory.eye, eye, near_plane)
 	memory.detour = memory.eye.minus(goal)
@@ -95,8 +101,10 @@ static func _end_of_boom(state: RigState) -> Vec:
 	return chest.plus(Feelers.climbed(state.eye.minus(chest), shown.climb), shown.room).plus(shown.push)
 
 
-static func _towards(now: Findings, goal: Findings, pulling: float, seconds: float) -> Findings:
-	return Findings.new(
+static func _towards(
+	now: WallMemory.Findings, goal: WallMemory.Findings, pulling: float, seconds: float
+) -> WallMemory.Findings:
+	return WallMemory.Findings.new(
 		Damping.approach(now.room, goal.room, pulling, seconds),
 		Damping.approach(now.swing, goal.swing, SWINGING, seconds),
 		Damping.approach(now.climb, goal.climb, CLIMBING, seconds),

@@ -1,7 +1,9 @@
 extends RefCounted
-## Keys and a gamepad as a direction relative to the camera. They are read directly, so that no input map is needed.
+## Keys, the mouse and a gamepad, as a way to go and to look. They are read directly, so no input map is needed.
 
 const DEAD_ZONE := 0.2
+const STICK_TURN := 2.6  ## Radians a second.
+const MOUSE_TURN := 0.004  ## Radians a pixel.
 const SAME_PUSH := deg_to_rad(30.0)
 
 var _ahead := Vector3.FORWARD
@@ -13,14 +15,35 @@ func hold() -> void:
 	_held_push = _push()
 
 
-## Level, and at most 1 long.
-func direction(camera: Camera3D) -> Vector3:
+## Level, and at most 1 long. Under an orbit camera nothing is held, since the player steers by turning it.
+func direction(camera: Camera3D, is_orbiting: bool) -> Vector3:
 	var push := _push()
-	if not (push and _held_push) or absf(push.angle_to(_held_push)) > SAME_PUSH:
+	if is_orbiting or not (push and _held_push) or absf(push.angle_to(_held_push)) > SAME_PUSH:
 		_held_push = Vector2.ZERO
 		if camera:
 			_ahead = _ahead_of(camera.global_basis)
 	return _ahead * push.y + _ahead.cross(Vector3.UP) * push.x
+
+
+## The right stick, or Q and E, in radians a second to the right and down.
+func look() -> Vector2:
+	var turn := Vector2(_key(KEY_E, KEY_PAGEDOWN) - _key(KEY_Q, KEY_DELETE), 0.0)
+	for pad in Input.get_connected_joypads():
+		var stick := Vector2(Input.get_joy_axis(pad, JOY_AXIS_RIGHT_X), Input.get_joy_axis(pad, JOY_AXIS_RIGHT_Y))
+		if stick.length() > DEAD_ZONE:
+			turn += stick
+	return STICK_TURN * turn
+
+
+## The radians by which an event turns the view. A click takes the mouse, and Esc frees it.
+func mouse_look(event: InputEvent) -> Vector2:
+	if event is InputEventMouseButton and event.pressed:
+		Input.mouse_mode = Input.MOUSE_MODE_CAPTURED
+	elif event is InputEventKey and event.physical_keycode == KEY_ESCAPE:
+		Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
+	elif event is InputEventMouseMotion and Input.mouse_mode == Input.MOUSE_MODE_CAPTURED:
+		return MOUSE_TURN * event.screen_relative
+	return Vector2.ZERO
 
 
 func wants_jump() -> bool:

@@ -2,6 +2,7 @@ extends CharacterBody3D
 ## A character to try a level with. Its origin is at its feet, and its shape needs a flat bottom to stand on steps.
 
 const Controls = preload("controls.gd")
+const Gaits = preload("gaits.gd")
 
 const TURNING := 0.07  ## Seconds by which the figure lags in turning.
 const STEPPING := 0.08  ## Seconds by which the figure lags on stairs.
@@ -10,6 +11,7 @@ const REACHES: Array[float] = [1.0, 2.0, 4.0]  ## In strides. The longer ones ge
 @export var director: CamOnDirector
 ## What is seen of the character. It faces its own +Z.
 @export var figure: Node3D
+@export var height := 1.8
 @export var speed := 4.0
 @export var step_height := 0.35
 @export var jump_height := 1.0
@@ -19,20 +21,35 @@ const REACHES: Array[float] = [1.0, 2.0, 4.0]  ## In strides. The longer ones ge
 
 var _controls := Controls.new()
 var _lag := Vector3.ZERO
+var _is_acting := false  ## In a cutscene.
 
 @onready var _start := position
+@onready var _figure_start := figure.global_transform if figure else global_transform
+@onready var _model: Node3D = figure.get_node_or_null("Model") if figure else null
+@onready var _gaits := Gaits.new(figure)
 
 
 func _ready() -> void:
 	if director:
 		director.camera_changed.connect(_controls.hold.unbind(2))
 		director.cut.connect(_controls.hold)
+		director.cutscene_advanced.connect(_act)
+		director.cutscene_finished.connect(_stop_acting.unbind(1))
+
+
+func _unhandled_input(event: InputEvent) -> void:
+	if director and director.level and director.level.has_orbit:
+		director.look(_controls.mouse_look(event))
 
 
 func _physics_process(delta: float) -> void:
-	var direction := _controls.direction(get_viewport().get_camera_3d())
+	if _is_acting:
+		return
+	if director:
+		director.look(_controls.look() * delta)
+	var direction := _controls.direction(get_viewport().get_camera_3d(), director != null and director.is_orbiting)
 	var stood := is_on_floor()
-	var height := position.y
+	var altitude := position.y
 	velocity = direction * speed + Vector3.UP * (0.0 if stood else velocity.y - gravity * delta)
 	if stood and _controls.wants_jump():
 		velocity.y = sqrt(2.0 * gravity * jump_height)
@@ -40,8 +57,9 @@ func _physics_process(delta: float) -> void:
 		velocity = Vector3.ZERO
 	move_and_slide()
 	if figure:
-		var stepped := position.y - height - get_platform_velocity().y * delta
+		var stepped := position.y - altitude - get_platform_velocity().y * delta
 		_move_figure(direction, stepped if stood and is_on_floor() else 0.0, delta)
+	_gaits.move(direction.length() * speed / height, not (stood or is_on_floor()))
 	if position.y < _start.y - longest_fall:
 		respawn()
 
@@ -52,6 +70,23 @@ func respawn() -> void:
 	reset_physics_interpolation()
 	if director:
 		director.reset()
+
+
+## The body waits meanwhile, and the model returns to it afterwards.
+func _act(time: float) -> void:
+	if _model and not _is_acting:
+		_model.global_transform = _figure_start
+		_model.reset_physics_interpolation()
+	_is_acting = true
+	_gaits.act(time)
+
+
+func _stop_acting() -> void:
+	_is_acting = false
+	if _model:
+		_model.transform = Transform3D.IDENTITY
+		_gaits.move(0.0, false)
+		_model.reset_physics_interpolation()
 
 
 ## Where something stops the stride, tries it a step higher, and takes it if that ends on a floor.
