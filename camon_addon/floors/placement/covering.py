@@ -64,7 +64,12 @@ class Covering:
         self, setups: list[CameraSetup], bare: Bools, incumbent: ChosenCamera | None = None
     ) -> ChosenCamera | None:
         rivals = [self._placed(setup, bare) for setup in setups] + ([incumbent] if incumbent else [])
-        return max(rivals, key=lambda camera: bare[camera.held].sum(), default=None)
+
+        def gain(camera: ChosenCamera) -> float:
+            spots = camera.held[bare[camera.held]]
+            return float(self._judge.worth(spots, camera.cover.yaws[np.searchsorted(camera.cover.spots, spots)]).sum())
+
+        return max(rivals, key=gain, default=None)
 
     def _lay_rails(self) -> Work[None]:
         corridors = yield from portion(find_corridors(self._floor), 0, 0.4)

@@ -18,10 +18,10 @@ from .viewpoint_search import Border
 NOBODY = -1
 # Costs, where one step over a border costs 1. The first row is for a spot, by how well its camera sees it.
 FLAWED, NEAR_A_FAULT, FAULTY, UNSEEN, TOO_STEEP, UNCLAIMED = 0.15, 1.0, 4.0, 4.0, 10.0, 100.0
-REVERSAL, DOORWAY, ZONE, CAMERA = 2.0, 24.0, 30.0, 45.0
+REVERSAL, DOORWAY, ZONE, CAMERA = 8.0, 24.0, 250.0, 45.0
+LOOKING_BACK = 0.4
 ROUNDS = 2
-SMALL_ISLAND, SPECK = 1.0, 0.1  # in squares of the player's height
-MOST_FAULTS = 0.008  # a share of the floor
+MOST_FAULTS = 0.016  # a share of the floor
 PRECISION = 100  # the flow's capacities are integers
 
 
@@ -77,24 +77,22 @@ class Partition:
         cameras, zones = (len(np.unique(numbers[self._wanted])) for numbers in (self.owners, self.zones()))
         return self._costs[self._wanted].sum() + borders.sum() + self._step_cost**2 * (CAMERA * cameras + ZONE * zones)
 
-    def dissolve_islands(self) -> Work[None]:
-        """Give tiny zones to their neighbours: a very short shot is worse than a speck of poorly seen floor."""
-        square, islands = self._floor.walker.height**2 / self._floor.spot_area, []
-        for owner in range(len(self._offers)):
-            patches = self._floor.patches(spots := np.flatnonzero(self.owners == owner))
-            small = np.flatnonzero(np.bincount(patches) < SMALL_ISLAND * square)
-            islands += [spots[patches == patch] for patch in small]
-        for done, island in enumerate(sorted(islands, key=len)):
+    def dissolve_zones(self) -> Work[None]:
+        """Give away each zone that costs more than it is worth: a very short shot is worse than a speck of poor floor."""
+        zones = np.where(self.owners == NOBODY, NOBODY, self.zones())
+        islands = sorted((np.flatnonzero(zones == zone) for zone in np.setdiff1d(zones, [NOBODY])), key=len)
+        for done, island in enumerate(islands):
             yield Progress(done / len(islands), "Drawing zones")
-            before, faults = self._state(), self._faults()
+            before, faults, cost = self._state(), self._faults(), self._total_cost()
             neighbours = self.owners[self._floor.graph[island].indices]
             neighbours = np.setdiff1d(neighbours, [NOBODY, *self.owners[island]])
             self.owners[island], self._costs[island] = NOBODY, UNCLAIMED
             for neighbour in neighbours.tolist():
                 self._expand(neighbour)
-            most = max(faults, min(faults + SPECK * square, MOST_FAULTS * self._wanted.sum()))
-            if self._faults() > most or self._costs[island].max() >= FAULTY + TOO_STEEP:
+            if self._faults() > max(faults, MOST_FAULTS * self._wanted.sum()) or self._total_cost() > cost:
                 self.owners, self._costs, self._yaws = before
+
+    def claim_the_rest(self) -> None:
         claimed, left = np.flatnonzero(self.owners != NOBODY), self._wanted & (self.owners == NOBODY)
         nearest = KDTree(self._floor.middles[claimed]).query(self._floor.middles[left])[1]
         self.owners[left] = self.owners[claimed[nearest]]
@@ -117,6 +115,7 @@ class Partition:
         for _ in range(6):
             nearby = self._floor.grown(nearby)
         fine = FLAWED * self._judge.flaw(cover.errors) + NEAR_A_FAULT * self._floor.grown(~good)[cover.spots]
+        fine += LOOKING_BACK * self._judge.flow.opposition(cover.spots, cover.yaws)
         costs = np.where(cover.is_good, fine, FAULTY + UNSEEN * (1 - cover.visible) + TOO_STEEP * cover.is_steep)
         kept = (nearby & self._wanted)[cover.spots]
         return cover.spots[kept], costs[kept], cover.yaws[kept]

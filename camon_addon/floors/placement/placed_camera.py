@@ -12,6 +12,7 @@ from ...levels.director.dolly import TOO_NEAR
 from ..floor import Floor
 from ..model import FloorGoals
 from ..player_visibility import PlayerSight
+from .flow import Flow
 
 FOVS = np.radians(np.linspace(30.5, 69.5, 9))  # vertical; inside 30° to 70° even once rounded
 STEEPEST = math.radians(60)
@@ -22,6 +23,7 @@ CLEARANCE = 0.15  # player heights between a camera and any surface
 # Margins, for the places between spots and for a camera that lags.
 PITCHES = (math.radians(-30), STEEPEST - math.radians(8))
 FILL, SIZE_MARGIN, VISIBILITY_MARGIN = 0.88, 1.15, 0.1
+LOOKING_BACK = 0.8
 DOLLY_LAG = 3  # points of a rail
 
 
@@ -74,7 +76,7 @@ class CameraJudge:
     def __init__(self, floor: Floor, goals: FloorGoals, aspect: float) -> None:
         self.floor, self.goals, self.aspect, self.sight = floor, goals, aspect, PlayerSight(floor)
         self.greatest_turn = 0.93 * goals.greatest_turn
-        self.tree = KDTree(floor.middles)
+        self.tree, self.flow = KDTree(floor.middles), Flow(floor)
         self.least_size = max(SIZE_MARGIN * goals.least_size, 0.02)
         self.least_visibility = max(goals.least_visibility, min(goals.least_visibility + VISIBILITY_MARGIN, 0.95))
 
@@ -119,6 +121,10 @@ class CameraJudge:
         """Combine the errors of size and pitch into one from 0 to 1, by the user's weights."""
         weights = np.array([self.goals.size_weight, self.goals.pitch_weight])
         return errors @ weights / max(weights.sum(), 2)
+
+    def worth(self, spots: Ints, yaws: Floats) -> Floats:
+        """Return what it is worth to show these spots from those directions: less where the view looks back."""
+        return 1 - LOOKING_BACK * self.flow.opposition(spots, yaws)
 
     def cover(self, setup: CameraSetup, spots: Ints | None = None) -> Coverage:
         """Measure a camera on these spots, or else on all within its reach."""

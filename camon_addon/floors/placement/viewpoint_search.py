@@ -79,7 +79,9 @@ def search_viewpoints(
     for stride in (*STRIDES, 0):
         if len(eyes):
             framed, aims = framings(judge, eyes, spots, weights)
-            worth = (framed.fits * (1 + FRAMING_BONUS * (1 - judge.flaw(judge.errors(framed))))) @ weights
+            views = aims[:, :1] if is_fixed else aims_along(judge.floor.middles[spots] - eyes[:, None])[..., 0]
+            each = judge.worth(spots, views)[:, None] + FRAMING_BONUS * (1 - judge.flaw(judge.errors(framed)))
+            worth = (framed.fits * each) @ weights
             yaws = aims[:, :1] if is_fixed else aims_along(judge.floor.middles[border.spots] - eyes[:, None])[..., 0]
             worth -= ((abs(wrap(yaws - border.yaws)) > judge.greatest_turn) @ border.weights)[:, None]
             for row, lens in enumerate(worth.argmax(axis=1)):

@@ -12,7 +12,9 @@ STEADYING = 0.15  # seconds, for the velocity
 EASING_OFF = 1.2  # of the boom, by which a feeler a radian aside allows more than it finds
 SWING, FALLOFF = 1.4, 0.4  # radians a second for a feeler that is wholly blocked; radians, over which that fades
 CHASE = 0.9  # radians a second towards the target's trail, for each foreseen place that the eye cannot see
-HASTE = 0.35
+TURNING = 0.6  # of the comfortable distance, down to which it pulls in ahead of the stick
+HASTE = 0.35  # of the way to what a feeler allows, at a walk
+WALKING = 1.2  # radii a second
 COMFORT = 1.1  # times the distance from which the target just fits the frame
 STEEPEST = math.radians(60)
 ROUND_THE_EYE: tuple[Vec, ...] = (
@@ -42,6 +44,7 @@ class Feelers:
     def __init__(self, state: RigState) -> None:
         self._state, self._chest = state, chest_of(state)
         self._boom = sub(state.eye, self._chest)
+        self._hurry = clamp(math.hypot(*state.walls.trail) / STEADYING / max(WALKING * state.target.radius, 1e-6), 1, 3)
         whole = max(math.hypot(*self._boom), 1e-6)
         self._comfort, self._margin = clamp(comfort_of(state) / whole, 1e-6, 1.0), state.camera.walls.clearance / whole
 
@@ -52,9 +55,9 @@ class Feelers:
         room = level if boom == self._boom else self.free_share(self._chest, boom, self._margin)
         warnings = [self._beside(boom, way * angle) for angle in ANGLES for way in (1, -1)]
         warnings += [self._foresee(boom, seconds) for seconds in FORESIGHTS]
-        wary = max(self._comfort, min(share for share, _ in warnings))
+        wary = max(self._comfort * (TURNING if state.look[0] else 1), min(share for share, _ in warnings))
         if memory.eye and not state.look[0]:  # what is only near is heeded without haste
-            wary = max(wary, lerp(memory.eased.room, wary, HASTE))
+            wary = max(wary, lerp(memory.eased.room, wary, min(1.0, HASTE * self._hurry)))
         may_swing = state.camera.kind == "orbit" or not (state.dolly or state.settings.distance_mode == "free")
         swing = sum(swing for _, swing in warnings) if may_swing else 0.0
         end = add(add(self._chest, boom, min(room, memory.shown.room)), memory.detour)
@@ -96,7 +99,7 @@ class Feelers:
             return share, 0.0
         unseen = 1 - self.free_share(start, sub(state.walls.eye, start))
         to_trail = wrap(yaw_and_pitch(ahead)[0] + math.pi - yaw_and_pitch(boom)[0])
-        return share, CHASE * min(1.0, 3 * unseen) * clamp(2 * to_trail, -1.0, 1.0) * (1 - state.locked)
+        return share, self._hurry * CHASE * min(1.0, 3 * unseen) * clamp(2 * to_trail, -1.0, 1.0) * (1 - state.locked)
 
     def _push(self, eye: Vec) -> Vec:
         """Return the move that gives an eye its clearance."""

@@ -40,8 +40,8 @@ class WallMemory:
     shown: Findings = NO_WALLS  # trails that, so that no motion starts with a jerk
     eye: Vec | None = None
     detour: Vec = ZERO  # from where the boom would have the eye
-    last_seen: Vec = ZERO  # where the eye last saw the target
-    is_cut_off: bool = False  # a wall lies between the eye and the end of the boom
+    last_sight: tuple[Vec, Vec] | None = None  # the eye and the target, when one last saw the other
+    way_back: Vec | None = None  # where the eye heads while a wall parts it from the end of the boom
     hidden_for: float = 0.0
     has_cut: bool = False
 

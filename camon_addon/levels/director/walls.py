@@ -42,14 +42,18 @@ def feel_walls(state: RigState) -> None:
     memory.found = feelers.findings()
     is_hidden = memory.eye and feelers.free_share(chest, sub(memory.eye, chest)) < 1
     memory.hidden_for = memory.hidden_for + (tick - memory.tick) / TICKS_A_SECOND if is_hidden else 0.0
-    memory.tick, memory.last_seen = tick, memory.last_seen if is_hidden else chest
     if memory.eye is None or memory.hidden_for > LONGEST_HIDDEN + 1e-6:
         memory.eased = memory.shown = memory.shown._replace(room=memory.found.room, push=ZERO)
         memory.has_cut, memory.hidden_for = memory.eye is not None, 0.0
         memory.eye, memory.detour = _end_of_boom(state), ZERO
-    memory.is_cut_off = (
-        math.hypot(*memory.detour) > 0.01 and state.instant.cast(memory.eye, _end_of_boom(state)) is not None
-    )
+    memory.tick, memory.way_back = tick, None
+    if not state.instant.cast(chest, memory.eye):
+        memory.last_sight = memory.eye, chest
+    is_cut_off = math.hypot(*memory.detour) > 0.01 and state.instant.cast(memory.eye, _end_of_boom(state))
+    if is_cut_off or (memory.hidden_for and state.freedom < 1):  # then it cannot swing clear
+        seen_from, seen_at = memory.last_sight or (chest, chest)
+        is_lost = state.instant.cast(seen_at, memory.eye)
+        memory.way_back = seen_from if is_lost else seen_at
 
 
 def slide_along_walls(state: RigState) -> None:
@@ -58,10 +62,8 @@ def slide_along_walls(state: RigState) -> None:
     if not (_is_avoiding(state) and memory.eye):
         return
     chest, goal, stride = chest_of(state), _end_of_boom(state), TOP_SPEED * state.target.radius * state.seconds
-    if memory.is_cut_off:  # by the way that the target went
-        eye = between(
-            memory.eye, memory.last_seen, min(0.5, stride / max(math.dist(memory.eye, memory.last_seen), 1e-9))
-        )
+    if back := memory.way_back:
+        eye = between(memory.eye, back, min(0.5, stride / max(math.dist(memory.eye, back), 1e-9)))
     else:
         away = math.hypot(*memory.detour)
         eye = add(goal, memory.detour, max(approach(1.0, 0.0, RETURNING, state.seconds), 1 - stride / max(away, 1e-9)))

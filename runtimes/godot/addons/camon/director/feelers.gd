@@ -15,7 +15,9 @@ const EASING_OFF := 1.2  ## Of the boom, by which a feeler a radian aside allows
 const SWING := 1.4  ## Radians a second for a feeler that is wholly blocked.
 const FALLOFF := 0.4  ## Radians, over which that fades.
 const CHASE := 0.9  ## Radians a second towards the target's trail, for each foreseen place that the eye cannot see.
-const HASTE := 0.35
+const TURNING := 0.6  ## Of the comfortable distance, down to which it pulls in ahead of the stick.
+const HASTE := 0.35  ## Of the way to what a feeler allows, at a walk.
+const WALKING := 1.2  ## Radii a second.
 const COMFORT := 1.1  ## Times the distance from which the target just fits the frame.
 const STEEPEST := deg_to_rad(60.0)
 const ROUND_THE_EYE := [
@@ -27,6 +29,7 @@ var _chest: Vec
 var _boom: Vec
 var _comfort: float
 var _margin: float
+var _hurry: float
 var _wary := INF  ## The least share of the boom that a feeler allows.
 var _swing := 0.0
 
@@ -35,6 +38,7 @@ func _init(state: RigState) -> void:
 	_state = state
 	_chest = chest_of(state)
 	_boom = state.eye.minus(_chest)
+	_hurry = clampf(state.walls.trail.length() / STEADYING / maxf(WALKING * state.target.radius, 1e-6), 1.0, 3.0)
 	var whole := maxf(_boom.length(), 1e-6)
 	_comfort = clampf(comfort_of(state) / whole, 1e-6, 1.0)
 	_margin = state.camera.walls.clearance / whole
@@ -64,9 +68,9 @@ func findings() -> WallMemory.Findings:
 		_feel_beside(boom, angle)
 	for seconds in FORESIGHTS:
 		_foresee(boom, seconds)
-	var wary := maxf(_comfort, _wary)
+	var wary := maxf(_comfort * (1.0 if _state.look.x == 0.0 else TURNING), _wary)
 	if memory.eye and _state.look.x == 0.0:  # What is only near is heeded without haste.
-		wary = maxf(wary, lerpf(memory.eased.room, wary, HASTE))
+		wary = maxf(wary, lerpf(memory.eased.room, wary, minf(1.0, HASTE * _hurry)))
 	var may_swing: bool = _state.camera.kind == "orbit" or not (_state.dolly or _state.settings.distance_mode == "free")
 	var end := _chest.plus(boom, minf(room, memory.shown.room)).plus(memory.detour)
 	return WallMemory.Findings.new(minf(room, wary), _swing if may_swing else 0.0, _climb(level), _push(end))
@@ -111,7 +115,7 @@ func _foresee(boom: Vec, seconds: float) -> void:
 	if turning == 0.0 and _state.walls.eye:
 		var unseen := 1.0 - free_share(start, _state.walls.eye.minus(start))
 		var to_trail := Vec.wrapped(ahead.yaw() + PI - boom.yaw())
-		_swing += CHASE * minf(1.0, 3.0 * unseen) * clampf(2.0 * to_trail, -1.0, 1.0) * (1.0 - _state.locked)
+		_swing += _hurry * CHASE * minf(1.0, 3.0 * unseen) * clampf(2.0 * to_trail, -1.0, 1.0) * (1.0 - _state.locked)
 
 
 ## The move that gives an eye its clearance.

@@ -11,8 +11,8 @@ var eased := found  ## Trails what was found.
 var shown := found  ## Trails that, so that no motion starts with a jerk.
 var eye: Vec
 var detour := Vec.new()  ## From where the boom would have the eye.
-var last_seen: Vec  ## Where the eye last saw the target.
-var is_cut_off := false  ## A wall lies between the eye and the end of the boom.
+var last_sight := []  ## The eye and the target, when one last saw the other.
+var way_back: Vec  ## Where the eye heads while a wall parts it from the end of the boom.
 var hidden_for := 0.0
 var has_cut := false
 
@@ -20,7 +20,7 @@ var has_cut := false
 func copy() -> WallMemory:
 	var twin := WallMemory.new()
 	for name: String in [
-		"tick", "trail", "found", "eased", "shown", "eye", "detour", "last_seen", "is_cut_off", "hidden_for"
+		"tick", "trail", "found", "eased", "shown", "eye", "detour", "last_sight", "way_back", "hidden_for"
 	]:
 		twin.set(name, get(name))
 	return twin

@@ -52,7 +52,6 @@ static func feel_walls(state: RigState) -> void:
 	var is_hidden := memory.eye != null and feelers.free_share(chest, memory.eye.minus(chest)) < 1.0
 	memory.hidden_for = memory.hidden_for + float(tick - memory.tick) / TICKS_A_SECOND if is_hidden else 0.0
 	memory.tick = tick
-	memory.last_seen = memory.last_seen if is_hidden else chest
 	if not memory.eye or memory.hidden_for > LONGEST_HIDDEN + 1e-6:
 		memory.shown = WallMemory.Findings.new(memory.found.room, memory.shown.swing, memory.shown.climb, Vec.new())
 		memory.eased = memory.shown
@@ -60,7 +59,13 @@ static func feel_walls(state: RigState) -> void:
 		memory.hidden_for = 0.0
 		memory.eye = _end_of_boom(state)
 		memory.detour = Vec.new()
-	memory.is_cut_off = memory.detour.length() > 0.01 and state.instant.cast(memory.eye, _end_of_boom(state)) != null
+	memory.way_back = null
+	if not state.instant.cast(chest, memory.eye):
+		memory.last_sight = [memory.eye, chest]
+	var is_cut_off := memory.detour.length() > 0.01 and state.instant.cast(memory.eye, _end_of_boom(state)) != null
+	if is_cut_off or (memory.hidden_for > 0.0 and state.freedom() < 1.0):  # Then it cannot swing clear.
+		var sight := memory.last_sight if memory.last_sight else [chest, chest]
+		memory.way_back = sight[0] if state.instant.cast(sight[1], memory.eye) else sight[1]
 
 
 ## Moves the eye to the end of the boom, round walls and never through one. Keeps the target in place on screen.
@@ -72,9 +77,9 @@ static func slide_along_walls(state: RigState) -> void:
 	var goal := _end_of_boom(state)
 	var stride := TOP_SPEED * state.target.radius * state.seconds
 	var eye: Vec
-	if memory.is_cut_off:  # By the way that the target went.
+	if memory.way_back:
 		eye = memory.eye.towards(
-			memory.last_seen, minf(0.5, stride / maxf(memory.eye.distance_to(memory.last_seen), 1e-9))
+			memory.way_back, minf(0.5, stride / maxf(memory.eye.distance_to(memory.way_back), 1e-9))
 		)
 	else:
 		var left := 1.0 - stride / maxf(memory.detour.length(), 1e-9)
