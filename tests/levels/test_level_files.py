@@ -72,10 +72,10 @@ def test_axes_are_those_of_the_engines_importers(exported):
         for axes, text in exported.items()
     }
     assert {axes: tuple(place.values()) for axes, place in places.items()} == {
-        "blender": (37, 6.5, 1.6),
-        "gltf": (37, 1.6, -6.5),
-        "unity": (-37, 1.6, -6.5),
-        "unreal": (37, -6.5, 1.6),
+        "blender": (37, 6.5, 2.8),
+        "gltf": (37, 2.8, -6.5),
+        "unity": (-37, 2.8, -6.5),
+        "unreal": (37, -6.5, 2.8),
     }
 
 
@@ -116,7 +116,7 @@ def test_a_file_edited_by_hand_reads_the_same(exported, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "version 2.*Update CamOn"),
+        ('"version": 2', '"version": 3', "version 3.*Update CamOn"),
         ('"camon-level"', '"other"', "another kind of file"),
         ('"priority": 1,', '"priority": 1.5,', r"zones\[\d\].priority must be a whole number"),
         ('"radius": 1.4', '"radius": NaN', r"targets\[\d\].radius must be from 0"),

@@ -85,6 +85,7 @@ def test_baking_again_reuses_its_cameras_and_keeps_the_artists_keys(hall, scene)
 
 
 def test_a_dragged_player_is_followed_until_the_frame_changes(hall, scene):
+    bpy.context.scene.camon.level.least_shot = 0
     running = preview()
     resting = running.on_tick(0.1)
     hall.location.x = 5

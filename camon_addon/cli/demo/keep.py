@@ -2,6 +2,7 @@
 
 import math
 
+import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
@@ -16,13 +17,14 @@ from .props import assign, empty_scene, keyed, material, solid
 SECONDS, FPS = 40, 24
 ROUTE = [(-2, 0), (4, 0), (10, 0), (16, 0.5), (22, 0), (28, 0), (34, 0), (40, 0), (46, 0), (52, 0), (58, 0), (64, 0)]
 FERRY_START, FERRY_END = 66.0, 76.0
+BANK = 1.2  # metres, which is too high to jump
 BOARDS, LANDS = 750, 880  # frames
 
 
 def build() -> Scene:
     scene = empty_scene(SECONDS, FPS)
     hero = build_figure("Hero", "Red")
-    ferry = _scenery()
+    ferry = _scenery(scene)
     _journey(hero, ferry)
     level_settings(scene).player = player = _target_on(scene, hero)
     _gate_and_cloister(scene)
@@ -33,20 +35,24 @@ def build() -> Scene:
     return scene
 
 
-def _scenery() -> Object:
+def _scenery(scene: Scene) -> Object:
+    """Water and a high bank keep the player where the zones are."""
     grass, stone = material("Grass", (0.16, 0.3, 0.1)), material("Stone", (0.55, 0.5, 0.43))
     water, wood = material("Water", (0.05, 0.2, 0.45)), material("Wood", (0.35, 0.18, 0.07))
-    solid("Ground", "box", (84.5, 50, 1), (22.25, 0, -0.5), grass)
+    solid("Ground", "box", (67.5, 5.2, 1), (30.75, 0, -0.5), grass)
+    solid("Arena Floor", "box", (12, 2, 1), (50.5, 3.6, -0.5), stone)
+    solid("Bank", "box", (62, 22, 2.2), (11, 13.6, BANK - 1.1), grass)
     solid("Far Bank", "box", (30, 50, 1), (92.5, 0, -0.5), grass)
-    solid("River", "box", (13, 50, 1), (71, 0, -0.8), water)
-    solid("Back Wall", "box", (68, 0.6, 3.5), (28, 9, 1.75), stone)
+    level_settings(scene).floor.ignored = passable = bpy.data.collections.new("Water")
+    passable.objects.link(solid("River", "box", (120, 70, 1), (40, 0, -0.8), water))
+    solid("Back Wall", "box", (48, 0.6, 3.5), (18, 9, BANK + 1.75), stone)
     for x in range(6, 22, 3):
-        solid("Column", "column", (0.5, 0.5, 4), (x, 3, 2), stone)
-    solid("Cloister Roof", "box", (14, 6.4, 0.3), (12, 5.8, 4.15), stone)
+        solid("Column", "column", (0.5, 0.5, 3), (x, 3.2, BANK + 1.5), stone)
+    solid("Cloister Roof", "box", (17, 6.4, 0.3), (13.5, 5.9, BANK + 3.15), stone)
     solid("Log", "box", (0.3, 3, 0.25), (28, 0, 0.125), wood)
-    for x, y in ((33, 4), (36, 5), (39, 3.5)):
-        solid("Bush", "ball", (1.8, 1.8, 1.5), (x, y, 0.6), grass)
-    solid("Statue", "column", (0.9, 0.9, 2.6), (37, 6.5, 1.3), material("Gold", (0.9, 0.6, 0.1)))
+    for x, y in ((33, 4), (36, 5), (39, 3.8)):
+        solid("Bush", "ball", (1.8, 1.8, 1.5), (x, y, BANK + 0.6), grass)
+    solid("Statue", "column", (0.9, 0.9, 2.6), (37, 6.5, BANK + 1.3), material("Gold", (0.9, 0.6, 0.1)))
     return solid("Ferry", "box", (3, 3, 0.3), (FERRY_START, 0, -0.15), wood)
 
 
@@ -69,7 +75,7 @@ def _target_on(scene: Scene, figure: Object) -> Object:
 
 
 def _zone(scene: Scene, name: str, first: float, last: float, camera: Object, priority: int = 0) -> Object:
-    zone = creating.new_box(scene, name, "ZONE", ((first + last) / 2, 0, 0), (last - first, 8, 3))
+    zone = creating.new_box(scene, name, "ZONE", ((first + last) / 2, 0, 0), (last - first, 10, 3))
     assign(part_settings(zone).region, camera=camera, priority=priority)
     return zone
 
@@ -118,7 +124,7 @@ def _terrace_and_garden(scene: Scene) -> None:
 
     look = creating.new_camera(scene, "Statue Camera", "DYNAMIC", (36, -8, 2.6), (37, 6.5, 2))
     settings = part_settings(look).camera
-    settings.target = creating.new_target(scene, "Statue Top", (37, 6.5, 1.6))
+    settings.target = creating.new_target(scene, "Statue Top", (37, 6.5, BANK + 1.6))
     assign(settings.override, event="statue", duration=1.8)
     settings.blend.time = 1.2
     keyed(settings.override, "is_on", {1: False, 405: True, 410: False})
@@ -141,7 +147,7 @@ def _arena(scene: Scene, player: Object) -> None:
     _zone(scene, "Arena", 43, 58, fight)
 
     ring = [
-        (52 + 8 * math.cos(turn), 6.5 * math.sin(turn), 4.5) for turn in np.linspace(0, math.tau, 8, endpoint=False)
+        (52 + 8 * math.cos(turn), 2 * math.sin(turn) - 6, 4.5) for turn in np.linspace(0, math.tau, 8, endpoint=False)
     ]
     rail = creating.new_rail(scene, "Arena Rail", ring, is_closed=True)
     extras = creating.new_group(scene, "Guards", guards, (50, 4, 0))

@@ -1,9 +1,11 @@
 """An audit's verdicts as problems that name a place, the cause and the cure."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ...core.progress import Progress, Work
 from ...geometry.arrays import Ints, length
@@ -16,6 +18,7 @@ from ..model import FloorGoals, Verdict
 from .tour import Change, sample_changes
 from .verdicts import Audit
 
+FLICKER, RUNNING = 0.5, 2.5  # seconds; player heights a second
 MESSAGES = {
     Verdict.NO_ZONE: "{area} of floor lie in no zone. Draw a zone there, or use Place Cameras.",
     Verdict.CAMERA_IN_WALL: "{camera!r} is inside a wall for {area} of {zone!r}. Move it, or limit how it moves.",
@@ -23,6 +26,7 @@ MESSAGES = {
     Verdict.OUT_OF_FRAME: "The player is out of frame on {area} of {zone!r}. Let {camera!r} pan, or widen its lens.",
     Verdict.TOO_SMALL: "The player is too small on {area} of {zone!r}. Move {camera!r} nearer, or lengthen its lens.",
 }
+BY_DEFAULT = "{camera!r} shows the player badly on {area}. Draw a zone with another camera there."
 
 
 class _Findings:
@@ -49,7 +53,8 @@ class _Findings:
             ids = () if verdict == Verdict.NO_ZONE else (audit.sources[largest[0]], audit.cameras[largest[0]])
             zone, camera = (self._names[key] for key in ids or ("", ""))
             area, blocker = round(len(own) * floor.spot_area, 2), Counter(audit.blockers[largest]).most_common(1)[0][0]
-            message = MESSAGES[verdict].format(area=f"{area:g} m²", zone=zone, camera=camera, blocker=blocker)
+            text = BY_DEFAULT if ids and ids[0] == self._level.default_camera else MESSAGES[verdict]
+            message = text.format(area=f"{area:g} m²", zone=zone, camera=camera, blocker=blocker)
             yield Problem(verdict.name.lower(), "warning", message, ids, self._place(largest), area)
 
     def at_border(self, source: Hit, goal: Hit, changes: list[Change]) -> Iterator[Problem]:
@@ -66,6 +71,23 @@ class _Findings:
             for row, point in np.argwhere(met != "")[:1]:
                 message = f"The blend {way} passes through {met[row, point]!r}. Make it a cut, or move a camera."
                 yield Problem("blend_through_wall", "warning", message, ids, self._place(np.array([blends[row].spot])))
+
+    def flickering(self) -> Iterator[Problem]:
+        """Yield the zones through which a running player passes from cut to cut too soon, unless Least Shot holds."""
+        entries, exits = defaultdict(list), defaultdict(list)
+        for (source, goal), changes in self._audit.tour.changes.items() if self._level.least_shot < FLICKER else ():
+            if spots := [spot for spot, change in changes.items() if change.is_cut]:
+                entries[goal.source].append((source.source, np.array(spots)))
+                exits[source.source].append((goal.source, np.array(spots)))
+        feet, stride = self._floor.spots.feet, RUNNING * self._floor.walker.height
+        for zone, ways_in in entries.items():
+            ways = ((ins, outs) for (a, ins), (b, outs) in product(ways_in, exits[zone]) if a != b)
+            gaps = ((KDTree(feet[outs]).query(feet[ins])[0], ins) for ins, outs in ways)
+            gap, ins = min(gaps, key=lambda pair: np.min(pair[0]), default=(np.inf, None))
+            if ins is not None and (seconds := np.min(gap) / stride) < FLICKER:
+                message = f"A running player can pass through {self._names[zone]!r} in {seconds:.2f} s, which flickers."
+                cure = "Raise Least Shot under Level Settings, or widen the zone."
+                yield Problem("flicker", "warning", f"{message} {cure}", (zone,), self._place(ins[[np.argmin(gap)]]))
 
     def never_winning(self) -> Iterator[Problem]:
         tour = self._audit.tour
@@ -93,4 +115,9 @@ def find_problems(level: Level, audit: Audit, goals: FloorGoals) -> Work[list[Pr
         yield Progress(done / len(changes), "Trying the changes of camera")
         for problem in findings.at_border(*pair, list(found.values())):
             at_borders.setdefault((problem.kind, frozenset(problem.ids)), problem)
-    return [*on_floor, *findings.never_winning(), *sorted(at_borders.values(), key=lambda problem: problem.kind)]
+    return [
+        *on_floor,
+        *findings.never_winning(),
+        *findings.flickering(),
+        *sorted(at_borders.values(), key=lambda problem: problem.kind),
+    ]

@@ -18,10 +18,10 @@ from .viewpoint_search import Border
 NOBODY = -1
 # Costs, where one step over a border costs 1. The first row is for a spot, by how well its camera sees it.
 FLAWED, NEAR_A_FAULT, FAULTY, UNSEEN, TOO_STEEP, UNCLAIMED = 0.15, 1.0, 4.0, 4.0, 10.0, 100.0
-REVERSAL, DOORWAY, ZONE, CAMERA = 8.0, 24.0, 250.0, 45.0
-LOOKING_BACK = 0.4
+REVERSAL, DOORWAY, ZONE, CAMERA = 2.5, 16.0, 500.0, 45.0
+LOOKING_BACK = 0.1  # for a spot whose camera looks back at where the player comes from
 ROUNDS = 2
-MOST_FAULTS = 0.016  # a share of the floor
+MOST_FAULTS = 0.0165  # a share of the floor
 PRECISION = 100  # the flow's capacities are integers
 
 
@@ -78,7 +78,7 @@ class Partition:
         return self._costs[self._wanted].sum() + borders.sum() + self._step_cost**2 * (CAMERA * cameras + ZONE * zones)
 
     def dissolve_zones(self) -> Work[None]:
-        """Give away each zone that costs more than it is worth: a very short shot is worse than a speck of poor floor."""
+        """Give away each zone that costs more than it is worth: a short shot is worse than a speck of poor floor."""
         zones = np.where(self.owners == NOBODY, NOBODY, self.zones())
         islands = sorted((np.flatnonzero(zones == zone) for zone in np.setdiff1d(zones, [NOBODY])), key=len)
         for done, island in enumerate(islands):

@@ -56,7 +56,8 @@ def place_cameras(level: Level, floor: Floor, goals: FloorGoals) -> Work[CameraP
         start = 0.52 + 0.3 * index / MERGE_ROUNDS
         yield from portion(_merge_zones(judge, partition, setups, rng), start, start + 0.28 / MERGE_ROUNDS)
         yield from portion(partition.divide([]), start + 0.28 / MERGE_ROUNDS, start + 0.3 / MERGE_ROUNDS)
-    yield from portion(partition.dissolve_zones(), 0.82, 0.83)
+    for start in (0.82, 0.825):  # a zone that has gone may leave another to spare
+        yield from portion(partition.dissolve_zones(), start, start + 0.005)
     partition.claim_the_rest()
     setups = [
         aimed_at_zone(judge, setup, np.flatnonzero(partition.owners == owner)) for owner, setup in enumerate(setups)

@@ -23,7 +23,7 @@ CLEARANCE = 0.15  # player heights between a camera and any surface
 # Margins, for the places between spots and for a camera that lags.
 PITCHES = (math.radians(-30), STEEPEST - math.radians(8))
 FILL, SIZE_MARGIN, VISIBILITY_MARGIN = 0.88, 1.15, 0.1
-LOOKING_BACK = 0.8
+LOOKING_BACK = 0.35  # of its worth, which a view loses if it looks against the flow
 DOLLY_LAG = 3  # points of a rail
 
 

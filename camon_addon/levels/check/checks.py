@@ -24,7 +24,7 @@ def check_level(level: Level, world: World | None = None) -> Work[list[Problem]]
         yield Progress(0.1 * done / len(regions), "Checking zones")
         problems += _region_problems(region)
     blends = yield from portion(crossings(level, world), 0.1, 0.9)
-    names = {item.id: item.name or item.id for item in regions}
+    names = {item.id: item.name or item.id for item in (*regions, *level.cameras)}
     found: dict[tuple[str, frozenset[str]], Problem] = {}
     for first in range(0, len(blends), BLENDS_AT_ONCE):
         yield Progress(0.9 + 0.1 * first / len(blends), CHECKING_BLENDS)

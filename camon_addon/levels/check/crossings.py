@@ -71,6 +71,8 @@ def crossings(level: Level, world: World | None) -> Work[list[Crossing]]:
         yield Progress(0.5 * done / len(probe.query.regions), CHECKING_BLENDS)
         points, normals = _border(region, probe.items.targets[level.player].offset.z or 1.0, world)
         trials += _across(probe, region, points, normals, world) + _within(probe, region, points)
+    orbits = {camera.id for camera in level.cameras if camera.kind == "orbit"}  # they may face any way
+    trials = [trial for trial in trials if orbits.isdisjoint(trial.ends[0] | trial.ends[1])]
     return (yield from portion(_framed(probe, trials), 0.5, 1))
 
 

@@ -2,12 +2,13 @@
 
 import math
 
-from ..vectors import UP, Vec, add, approach, basis, between, clamp, into, lag, out_of, sub, wrap, yaw_and_pitch
+from ..vectors import UP, Vec, add, approach, basis, between, clamp, into, lag, out_of, sub, wrap, yaw_and_pitch, yawed
 from .rig_state import RigState
 from .situation import Sphere
 
 LOCKING = 0.2  # seconds
 LOCK_ASIDE = math.radians(14)  # so that the player does not hide the other
+LOCK_SWING = 0.8  # radians in that time, at most
 LOCK_FILL = 0.9  # of the frame, within which both stay
 LOCK_FARTHEST = 2.5  # times the distance
 
@@ -39,7 +40,9 @@ def lock_on(state: RigState) -> None:
         line = sub(state.lock.centre, state.target.centre)
         behind = yaw_and_pitch(line)[0] + math.copysign(LOCK_ASIDE, state.camera.orbit.shoulder)
         apart = min(1.0, math.hypot(line[0], line[1]) / max(state.target.radius, 0.01))  # overhead there is no behind
-        state.yaw += approach(0.0, wrap(behind - state.yaw), LOCKING, state.seconds * state.locked * apart)
+        state.yaw += approach(
+            0.0, clamp(wrap(behind - state.yaw), -LOCK_SWING, LOCK_SWING), LOCKING, state.seconds * state.locked * apart
+        )
 
 
 def place_on_boom(state: RigState) -> None:
@@ -53,9 +56,15 @@ def place_on_boom(state: RigState) -> None:
     place = orbit.shoulder, 0.0, -orbit.distance
     if state.locked > 1e-6:
         spheres = [each._replace(centre=into(axes, sub(each.centre, pivot))) for each in (state.target, state.lock)]
-        place = between(place, _showing_all(state, spheres, place), state.locked)
+        place = between(place, _showing_all(state, spheres, place), state.locked * _facing_lock(state))
     state.eye = add(pivot, out_of(axes, place))
     state.angles = state.yaw, state.pitch, math.radians(state.camera.pose.roll)
+
+
+def _facing_lock(state: RigState) -> float:
+    """Return 1 within 60° of what it is locked on to, and 0 beyond 120°, where it would have to back far away."""
+    x, y, _ = yawed(sub(state.lock.centre, state.target.centre), -state.yaw)
+    return clamp(1 + (y - math.hypot(x, y) / 2) / max(math.hypot(x, y), state.target.radius, 0.01), 0.0, 1.0)
 
 
 def _showing_all(state: RigState, spheres: list[Sphere], place: Vec) -> Vec:

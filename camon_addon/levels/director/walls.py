@@ -38,6 +38,7 @@ def feel_walls(state: RigState) -> None:
     memory, tick = state.walls, math.floor(state.instant.time * TICKS_A_SECOND + 1e-6)
     if not _is_avoiding(state) or tick == memory.tick:
         return
+    _escape_moving_wall(state)
     feelers, chest = Feelers(state), chest_of(state)
     memory.found = feelers.findings()
     is_hidden = memory.eye and feelers.free_share(chest, sub(memory.eye, chest)) < 1
@@ -79,6 +80,17 @@ def slide_along_walls(state: RigState) -> None:
 
 def _is_avoiding(state: RigState) -> bool:
     return state.camera.avoids_walls and state.instant.situation.rays is not None
+
+
+def _escape_moving_wall(state: RigState) -> None:
+    """Put the eye back in front of a wall that has run over it, and so now blocks a line that was clear."""
+    memory, clearance = state.walls, state.camera.walls.clearance
+    sight = None if memory.hidden_for else memory.last_sight
+    if memory.eye and sight and (met := state.instant.cast(sight[1], sight[0])):
+        place = between(sight[1], sight[0], met.share)
+        if math.dist(place, memory.eye) < 2 * clearance:
+            front = add(place, met.normal, clearance / 2)
+            memory.eye, memory.detour = front, add(memory.detour, sub(front, memory.eye))
 
 
 def _end_of_boom(state: RigState) -> Vec:

@@ -9,6 +9,7 @@ const Vec = preload("vec.gd")
 
 const LOCKING := 0.2  ## Seconds.
 const LOCK_ASIDE := deg_to_rad(14.0)  ## So that the player does not hide the other.
+const LOCK_SWING := 0.8  ## Radians in that time, at most.
 const LOCK_FILL := 0.9  ## Of the frame, within which both stay.
 const LOCK_FARTHEST := 2.5  ## Times the distance.
 
@@ -38,10 +39,9 @@ static func lock_on(state: RigState) -> void:
 		state.lock = Instant.Sphere.new(state.instant.from_world(lock.centre), lock.radius, 1.0, false)
 		var line := state.lock.centre.minus(state.target.centre)
 		var behind := line.yaw() + (-LOCK_ASIDE if state.camera.orbit.shoulder < 0.0 else LOCK_ASIDE)
+		var turn := clampf(Vec.wrapped(behind - state.yaw), -LOCK_SWING, LOCK_SWING)
 		var apart := minf(1.0, line.level_length() / maxf(state.target.radius, 0.01))  # Overhead there is no behind.
-		state.yaw += Damping.approach(
-			0.0, Vec.wrapped(behind - state.yaw), LOCKING, state.seconds * state.locked * apart
-		)
+		state.yaw += Damping.approach(0.0, turn, LOCKING, state.seconds * state.locked * apart)
 
 
 ## Puts the eye at its distance behind a point that trails the focus, over the shoulder.
@@ -52,9 +52,16 @@ static func place_on_boom(state: RigState) -> void:
 	var pivot := state.focus.minus(state.focus_lag).plus(Vec.new(0.0, 0.0, orbit.height))
 	var place := Vec.new(orbit.shoulder, 0.0, -orbit.distance)
 	if state.locked > 1e-6:
-		place = place.towards(_showing_both(state, axes, pivot, place), state.locked)
+		place = place.towards(_showing_both(state, axes, pivot, place), state.locked * _facing_lock(state))
 	state.eye = pivot.plus(axes.out_of(place))
 	state.angles = Vec.new(state.yaw, state.pitch, deg_to_rad(state.camera.pose.roll))
+
+
+## 1 within 60° of what it is locked on to, and 0 beyond 120°, where it would have to back far away.
+static func _facing_lock(state: RigState) -> float:
+	var line := state.lock.centre.minus(state.target.centre).yawed(-state.yaw)
+	var apart := line.level_length()
+	return clampf(1.0 + (line.y - apart / 2.0) / max(apart, state.target.radius, 0.01), 0.0, 1.0)
 
 
 ## The nearest place, in the camera's axes, from which the frame holds the target and the lock.

@@ -46,6 +46,7 @@ static func feel_walls(state: RigState) -> void:
 	var tick := floori(state.instant.time * TICKS_A_SECOND + 1e-6)
 	if not _is_avoiding(state) or tick == memory.tick:
 		return
+	_escape_moving_wall(state)
 	var feelers := Feelers.new(state)
 	var chest := Feelers.chest_of(state)
 	memory.found = feelers.findings()
@@ -98,6 +99,20 @@ static func slide_along_walls(state: RigState) -> void:
 
 static func _is_avoiding(state: RigState) -> bool:
 	return state.avoids_walls and state.instant.situation.rays.is_valid()
+
+
+## Puts the eye back in front of a wall that has run over it, and so now blocks a line that was clear.
+static func _escape_moving_wall(state: RigState) -> void:
+	var memory := state.walls
+	if memory.hidden_for > 0.0 or memory.last_sight.is_empty():
+		return
+	var met := state.instant.cast(memory.last_sight[1], memory.last_sight[0])
+	if met:
+		var place: Vec = memory.last_sight[1].towards(memory.last_sight[0], met.share)
+		if place.distance_to(memory.eye) < 2.0 * state.camera.walls.clearance:
+			var front := place.plus(met.normal, state.camera.walls.clearance / 2.0)
+			memory.detour = memory.detour.plus(front.minus(memory.eye))
+			memory.eye = front
 
 
 static func _end_of_boom(state: RigState) -> Vec:
