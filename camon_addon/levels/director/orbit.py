@@ -62,9 +62,9 @@ def place_on_boom(state: RigState) -> None:
 
 
 def _facing_lock(state: RigState) -> float:
-    """Return 1 within 60° of what it is locked on to, and 0 beyond 120°, where it would have to back far away."""
+    """Return 1 within 26° of what it is locked on to, and 0 beyond 66°, where it would have to back far away."""
     x, y, _ = yawed(sub(state.lock.centre, state.target.centre), -state.yaw)
-    return clamp(1 + (y - math.hypot(x, y) / 2) / max(math.hypot(x, y), state.target.radius, 0.01), 0.0, 1.0)
+    return clamp(1 + 2 * (y - 0.9 * math.hypot(x, y)) / max(math.hypot(x, y), state.target.radius, 0.01), 0.0, 1.0)
 
 
 def _showing_all(state: RigState, spheres: list[Sphere], place: Vec) -> Vec:

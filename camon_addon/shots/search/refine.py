@@ -139,11 +139,17 @@ class _Descent:
             move = -solveh_banded(damped, gradient, lower=True, overwrite_ab=True).reshape(states.shape)
             move *= 0.3 ** max(0, attempt - 1) * ~self._frozen
             found = self._residuals((states + move)[:, None])[0][:, 0]
-            self._learn_curvature(found**2 - (here + np.einsum("tv,tvr->tr", move, jacobians)) ** 2, move, near)
+            surprises = found**2 - (here + np.einsum("tv,tvr->tr", move, jacobians)) ** 2
+            self._learn_curvature(surprises[:, : near.stop], move, near)
             if self._smoothness.cost(states + move - self._rough) + (found**2).sum() < before:
                 self._learn_walls(states + move)
                 self._learn_fences(self.eyes(states + move))
                 return states + move
+            if self._walls:  # A wall that the step ran into resists it from now on, but not a move along that wall.
+                stiffness = WALL * (self.scale / self._scene.guide.clearance) ** 2 * (surprises[:, near.stop :] > 1e-9)
+                blocks = np.zeros((*states.shape, states.shape[1]))
+                blocks[:, :3, :3] = np.einsum("tp,tpi,tpj->tij", stiffness, self._walls.normals, self._walls.normals)
+                _add_blocks(bands, blocks)
         return states
 
     def _learn_curvature(self, surprises: Floats, move: Floats, near: slice) -> None:
@@ -191,7 +197,7 @@ class _Descent:
         return (world.collides(frames, old, new) & ~already) | np.pad(newly, (0, 1)) | np.pad(newly, (1, 0))
 
     def _residuals(self, states: Floats) -> tuple[Floats, slice]:
-        """Return all residuals (t, n, terms), and the slice of those that come from probes."""
+        """Return all residuals (t, n, terms), and the slice of those that come from probes. The walls' come last."""
         eyes, profile = self.eyes(states), self._profile
         strayed = eyes - profile.origins[:, None]
         terms = [
@@ -204,9 +210,10 @@ class _Descent:
         if self._picture:
             terms.append(np.zeros(eyes.shape))
             terms[-1][::PICTURE_EVERY] = np.sqrt(PICTURE_EVERY) * self._picture.at(eyes[::PICTURE_EVERY])
+        probed = slice(terms[0].shape[-1], sum(term.shape[-1] for term in terms))
         if self._walls:
             terms.append(np.sqrt(WALL) * self._walls.depth(eyes) / self._scene.guide.clearance)
-        return np.concatenate(terms, axis=-1), slice(terms[0].shape[-1], None)
+        return np.concatenate(terms, axis=-1), probed
 
 
 def _picture_error(scene: ShotScene, frames: Ints, eyes: Floats) -> Floats:

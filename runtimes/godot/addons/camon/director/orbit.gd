@@ -57,11 +57,11 @@ static func place_on_boom(state: RigState) -> void:
 	state.angles = Vec.new(state.yaw, state.pitch, deg_to_rad(state.camera.pose.roll))
 
 
-## 1 within 60° of what it is locked on to, and 0 beyond 120°, where it would have to back far away.
+## 1 within 26° of what it is locked on to, and 0 beyond 66°, where it would have to back far away.
 static func _facing_lock(state: RigState) -> float:
 	var line := state.lock.centre.minus(state.target.centre).yawed(-state.yaw)
 	var apart := line.level_length()
-	return clampf(1.0 + (line.y - apart / 2.0) / max(apart, state.target.radius, 0.01), 0.0, 1.0)
+	return clampf(1.0 + 2.0 * (line.y - 0.9 * apart) / max(apart, state.target.radius, 0.01), 0.0, 1.0)
 
 
 ## The nearest place, in the camera's axes, from which the frame holds the target and the lock.
