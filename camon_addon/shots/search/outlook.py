@@ -6,6 +6,7 @@ from ...core.progress import Progress, Work
 from ...geometry.arrays import UP, Floats, length, runs, unit
 from ..scene import ShotScene
 from . import costs
+from .beam import crowded, sectors_of
 from .moves import MOVING_IN_REST, ORBIT, TRAVEL, next_pin
 from .viewpoints import ViewpointSearch
 
@@ -14,6 +15,7 @@ HORIZON = 8.0  # seconds before a rest from which the camera makes for it
 LATE = 0.3  # seconds by which it may arrive after the subjects
 TRIED, NUDGED, KEPT = 90, 14, 40  # set-ups for a rest
 NUDGES = np.array([-0.07, -0.035, 0.035, 0.07])  # radians round the subjects
+SPREADING = 10  # how much more they are spread over all sides than the beam is, since the best may be out of reach
 OFFERED = 1.0  # seconds round the start of a rest in which the search may go to its set-ups
 JUDGED_EVERY = 3.0  # seconds of a rest
 MOST_JUDGED = 5
@@ -52,15 +54,16 @@ class Outlook:
 
     def _way_to_rest(self, frame: int, eyes: Floats) -> Floats:
         """Return the least cost of going to a set-up and staying there for the whole rest."""
-        guide, rest = self._scene.guide, next((rest for rest in self._rests if rest[0] >= frame), None)
+        # It counts in the first half of a rest too: a place that is fine now may be spoilt by what comes.
+        guide, rest = self._scene.guide, next((rest for rest in self._rests if sum(rest) / 2 >= frame), None)
         if rest is None or rest[0] - frame > HORIZON * self._second or self._is_interrupted(frame, rest):
             return np.zeros(len(eyes))
         set_ups, stays = self._set_ups[rest]
         # The camera keeps up with the subjects, and goes round them.
-        here, there = eyes - guide.centre[frame], set_ups - guide.centre[rest[0]]
+        here, there = eyes - guide.centre[min(frame, rest[0])], set_ups - guide.centre[rest[0]]
         near, far = length(here)[:, None], length(there)
         ways = np.sqrt((near - far) ** 2 + near * far * np.arccos((unit(here) @ unit(there).T).clip(-1, 1)) ** 2)
-        left, needed = (rest[0] - frame) / self._second + LATE, ways * guide.pace / guide.brisk_speed
+        left, needed = max(0, rest[0] - frame) / self._second + LATE, ways * guide.pace / guide.brisk_speed
         travel = (TRAVEL + ORBIT) * (ways / guide.stride[frame]) ** 2 / np.maximum(left, needed)
         return (travel + MOVING_IN_REST * (needed - left).clip(min=0) + stays).min(axis=1)
 
@@ -88,6 +91,6 @@ class Outlook:
         aside = np.cross(best - scene.guide.centre[first], UP) * NUDGES[:, None]
         nudged = scene.confines.project(frames[:1], (best + aside).reshape(1, -1, 3))[0]
         places, stays = np.concatenate([places, nudged]), np.concatenate([stays, (yield from cost_of(nudged))])
-        kept = np.argsort(stays, kind="stable")[:KEPT]
+        kept = np.argsort(crowded(stays / SPREADING, sectors_of(scene.guide, first, places)), kind="stable")[:KEPT]
         yield Progress(0, "Searching for viewpoints")
         return places[kept], stays[kept] - stays.min()
