@@ -17,7 +17,7 @@ from camon.camon_addon.blender.data.keys.animation import active_curves  # noqa:
 from camon.camon_addon.blender.properties.stored_report import stored_report  # noqa: E402
 from camon.camon_addon.blender.scene.viewport import camera_frame  # noqa: E402
 from camon.camon_addon.blender.shots.fingerprint import is_outdated  # noqa: E402
-from camon.camon_addon.blender.shots.framing import framing_of  # noqa: E402
+from camon.camon_addon.blender.shots.live.framing import framing_of  # noqa: E402
 from camon.operators.long_running import LongRunning  # noqa: E402
 from camon.operators.shots import auto_solve  # noqa: E402
 from camon.operators.shots.dragging import Drag  # noqa: E402

@@ -44,6 +44,7 @@ def add_format(view_layer: ViewLayer, aspect: str) -> Work[Scene]:
         scene = original.copy()
         changes.remove_on_failure(scene)
         scene.name, scene_settings(scene).format_of = name, original
+        scene.use_fake_user = True  # or Blender 5 does not save it, unless a window shows it
         _set_aspect(scene, width / height)
         scene.render.filepath = f"{scene.render.filepath}{width:g}x{height:g}_"  # or it would render over the original
         own_layer = scene.view_layers.get(view_layer.name) or scene.view_layers[0]

@@ -88,12 +88,13 @@ def _follower(scene: Scene, name: str, x: float, offset: tuple[float, float, flo
 
 
 def _gate_and_cloister(scene: Scene) -> None:
-    crane = creating.new_camera(scene, "Opening Crane", "ANIMATED", (-3, -9, 6), (0, 0, 1))
-    keyed(crane, "location", {1: (-3, -9, 6), 72: (-1, -8.5, 5)})
+    """The cameras face the path squarely, so that holding right follows it."""
+    crane = creating.new_camera(scene, "Opening Crane", "ANIMATED", (-1.5, -9, 6), (-1.5, 0, 1))
+    keyed(crane, "location", {1: (-1.5, -9, 6), 72: (-0.5, -8.5, 5)})
     outline = [(-5, -4, 0), (1.5, -4, 0), (1.5, 4, 0), (-2, 4, 0), (-2, 2, 0), (-5, 2, 0)]
     part_settings(creating.new_prism(scene, "Gate", "ZONE", outline, 3)).region.camera = crane
 
-    fixed = creating.new_camera(scene, "Porch Camera", "FIXED", (1, -7, 3), (4, 0, 1))
+    fixed = creating.new_camera(scene, "Porch Camera", "FIXED", (3.5, -7.5, 3), (4, 0, 1))
     part_settings(fixed).camera.blend.time = 1.5
     _zone(scene, "Porch", 1, 7, fixed)["music"] = "porch theme"
 

@@ -19,7 +19,7 @@ from .taste import Cut, Taste, misfit_of
 SHORTEST_SECONDS = 1.0
 LONGEST = 3.5  # paces
 OVERSTAYING = 1.5  # a second, for which a shot is longer than that
-WANTED_LENGTHS = (0.42, 2.5)  # paces, however far the trials go
+WANTED_LENGTHS = (0.3, 3.2)  # paces, however far the trials go
 SPREAD = 0.75  # of the logarithm of shot lengths, as in feature films
 RHYTHM = 1.2  # for a length that is that far from its kind's
 CUT = 0.6

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....core.errors import CamOnError
 from ....core.progress import Progress, Work, portion
-from ....geometry.arrays import Floats, length
+from ....geometry.arrays import Floats, interpolate, length
 from ....geometry.rotations import angle_between
 from ...report import GoalScore
 from ...scene import ShotScene
@@ -16,6 +16,7 @@ from .fronts import Cameras, Front, KeyTime, find_fronts
 LEAST, MOST = 4, 6
 APART_ANGLE, APART_RATIO = np.radians(40), np.log(1.5)  # either makes two answers different
 STEEPNESS = 0.4  # cost a radian above 25° or below the horizon, where no view angle is asked for
+SCORED = 4  # moments from one key time to the next, since a pillar may pass between them
 NEARBY = np.array([0.012, 0.03, 0.05, 0.03, 0.03])  # how far an answer's genes may wander
 
 
@@ -24,7 +25,7 @@ class Alternative:
     """One way to film the shot: a camera at each key time, and its scores."""
 
     cameras: dict[int, Cameras]  # by frame index
-    scores: tuple[GoalScore, ...]  # means over the key times
+    scores: tuple[GoalScore, ...]  # means over the shot
 
     @property
     def shown_at(self) -> int:
@@ -45,10 +46,19 @@ def find_alternatives(scene: ShotScene) -> Work[list[Alternative]]:
     for pick in _different(middle, genes, totals):
         yield Progress(0.9 + 0.1 * len(found) / MOST, "Comparing answers")
         cameras = _polish(scene, times, middle, genes[pick], rng)
-        objectives = np.mean([time.judge(cameras[time.frame])[0][0] for time in times], axis=0)
+        objectives = _misses_throughout(scene, cameras)
         scores = tuple(GoalScore(*name, 1 - float(miss)) for name, miss in zip(middle.names, objectives, strict=True))
         found.append((objectives.sum(), Alternative(cameras, scores)))
     return [alternative for _, alternative in sorted(found, key=lambda pair: pair[0])]
+
+
+def _misses_throughout(scene: ShotScene, cameras: dict[int, Cameras]) -> Floats:
+    """Return how far each goal is missed, on average, by a move through the key times' cameras."""
+    keys, keyed = np.array(list(cameras)), Cameras.joined(list(cameras.values()))
+    frames = np.unique(np.linspace(keys[0], keys[-1], SCORED * (len(keys) - 1) + 1).round().astype(int))
+    move = Cameras(interpolate(frames, keys, keyed.eyes), interpolate(frames, keys, np.unwrap(keyed.aims, axis=0)))
+    misses = [KeyTime(scene, frame).judge(move.take([row]))[0][0] for row, frame in enumerate(frames.tolist())]
+    return np.mean(misses, axis=0)
 
 
 def _candidates(scene: ShotScene, fronts: list[Front], middle: KeyTime) -> Floats:
