@@ -1,6 +1,6 @@
 """The cost of a camera's place and aim, per unit of time: the goals' costs plus rules that always hold."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -91,19 +91,22 @@ def intrusion(scene: ShotScene, index: int, frames: Ints, eyes: Floats) -> Float
 
 def sight_error(scene: ShotScene, frames: Ints, eyes: Floats, samples: int) -> Floats:
     """Return how far (t, n) well-aimed cameras miss the essential goals."""
-    return np.sqrt(_ray_costs(CameraBatch(scene, frames, eyes), samples, of_essential=True))
+    return np.sqrt(_ray_costs(CameraBatch(scene, frames, eyes), samples, lambda goal: goal.is_essential))
 
 
 def picture_cost(scene: ShotScene, frames: Ints, eyes: Floats) -> Floats:
     """Return the cost (t, n) of the other goals that need rays, for well-aimed cameras."""
-    cost = _ray_costs(CameraBatch(scene, frames, eyes), SEARCH_SAMPLES, of_essential=False)
-    return cost * (scene.guide.freedom[frames] / (1 + VIEW_OUTRANKS * length(scene.guide.view[frames])))[:, None]
+    cameras, guide = CameraBatch(scene, frames, eyes), scene.guide
+    picture = _ray_costs(cameras, SEARCH_SAMPLES, lambda goal: goal.kind.of_picture)
+    asked_for = _ray_costs(cameras, SEARCH_SAMPLES, lambda goal: not (goal.kind.of_picture or goal.is_essential))
+    outranked = 1 + VIEW_OUTRANKS * length(guide.view[frames, None])
+    return (picture / outranked + asked_for) * guide.freedom[frames, None]
 
 
-def _ray_costs(cameras: CameraBatch, samples: int, of_essential: bool) -> Floats:
+def _ray_costs(cameras: CameraBatch, samples: int, counts: Callable[[Goal], bool]) -> Floats:
     by_class: dict[type[Goal], list[Goal]] = {}
     for goal in cameras.scene.goals:
-        if goal.ray_weight and goal.is_essential == of_essential:
+        if goal.ray_weight and counts(goal):
             by_class.setdefault(type(goal), []).append(goal)
     costs = (kind.ray_weight * kind.cost_with_rays(goals, cameras, samples) for kind, goals in by_class.items())
     return sum(costs, np.zeros(cameras.eyes.shape[:2]))

@@ -1,6 +1,7 @@
 """Find a few good ways to film a shot that clearly differ from each other."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from .fronts import Cameras, Front, KeyTime, find_fronts
 LEAST, MOST = 4, 6
 APART_ANGLE, APART_RATIO = np.radians(40), np.log(1.5)  # either makes two answers different
 STEEPNESS = 0.4  # cost a radian above 25° or below the horizon, where no view angle is asked for
+ESSENTIAL = 4  # times as much as another goal, since the solver would leave an answer that hides the subjects
 SCORED = 4  # moments from one key time to the next, since a pillar may pass between them
 NEARBY = np.array([0.012, 0.03, 0.05, 0.03, 0.03])  # how far an answer's genes may wander
 
@@ -39,7 +41,8 @@ def find_alternatives(scene: ShotScene) -> Work[list[Alternative]]:
     middle = times[len(times) // 2]
     genes = _candidates(scene, fronts, middle)
     totals = np.zeros(len(genes))
-    for time in times:
+    halfway = [KeyTime(scene, (one.frame + other.frame) // 2) for one, other in pairwise(times)]
+    for time in times + halfway:
         yield Progress(0.85, "Comparing answers")
         totals += _cost(time, _held(scene, time, middle, genes), genes)
     found: list[tuple[float, Alternative]] = []
@@ -83,7 +86,7 @@ def _cost(time: KeyTime, cameras: Cameras, genes: Floats) -> Floats:
     """Return the summed objectives, plus a preference for usual framing where no goal decides."""
     objectives, penalties = time.judge(cameras)
     scene = time.scene
-    cost = objectives.sum(axis=1) + 10 * (penalties > 0) + penalties
+    cost = objectives @ np.where(time.is_essential, ESSENTIAL, 1) + 10 * (penalties > 0) + penalties
     if not scene.guide.view[time.frame].any():
         cost += STEEPNESS * np.maximum(-cameras.aims[:, 1] - np.radians(25), cameras.aims[:, 1]).clip(min=0)
     if not any(subject.goals["position"].weight[time.frame] for subject in scene.shot.subjects):

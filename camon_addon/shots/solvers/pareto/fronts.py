@@ -45,6 +45,7 @@ class KeyTime:
         self.scene, self.frame, self._frames = scene, frame, np.array([frame])
         self._goals = [goal for goal in scene.goals if goal.weight.any() and not goal.kind.of_picture]
         self.names = [(goal.owner, goal.kind.name) for goal in self._goals]
+        self.is_essential = [goal.is_essential for goal in self._goals]
         if not self.names:
             raise CamOnError("Every goal is off, so there is nothing to weigh. Switch on a goal.")
 
