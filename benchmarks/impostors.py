@@ -26,6 +26,7 @@ KNIGHT, CASTLE, TREE = (
     "buildings/kaykit_medieval/building_castle_red.gltf",
     "trees/sanchez_tree/scene.gltf",
 )
+WINDMILL = "buildings/kaykit_medieval/building_windmill_red.gltf"
 WALK = BakeRequest(layout="ring", views=16, frames=10, cell=128, actions=["Walking_A"])
 BAKED_VIEWS = 3
 

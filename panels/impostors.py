@@ -8,7 +8,7 @@ from ..camon_addon.blender.data.narrowing import Context, present
 from ..camon_addon.blender.impostors import selection
 from ..camon_addon.blender.impostors.settings import is_too_new
 from ..camon_addon.blender.impostors.sources import Source
-from ..camon_addon.blender.properties.access import bake_settings, scene_bake_settings
+from ..camon_addon.blender.properties.access import bake_settings, level_settings, scene_bake_settings
 from ..camon_addon.blender.properties.impostor import CamOnImpostor
 from ..camon_addon.core.errors import CamOnError
 from ..camon_addon.impostors.advice import memory_label, verdict_on_step
@@ -41,9 +41,12 @@ class CAMON_PT_impostor(JobPanel):
                 paragraph(context, layout, bake_settings(baked).result.comparison)
         column.operator("camon.replace_with_impostors", icon="FILE_REFRESH")
         column.operator("camon.restore_meshes", icon="LOOP_BACK")
+        column.operator("camon.godot_export", icon="EXPORT").directory = level_settings(context.scene).godot_folder
         if context.active_object and bake_settings(context.active_object).is_stand_in:
             hint = "It shows in Material Preview and renders. Its settings are on its modifier."
             paragraph(context, layout, hint, "MODIFIER")
+            if selection.is_crowd(context.active_object):
+                layout.operator("camon.find_obstacles", icon="HOME")
 
 
 class SourcePanel(Sidebar):
@@ -137,8 +140,9 @@ class CAMON_PT_impostor_advice(SourcePanel):
             paragraph(context, layout, reach, "DRIVER_DISTANCE")
         turning, is_fine = verdict_on_step(advice.step, shared.blends_views)
         paragraph(context, layout, turning, "DRIVER_ROTATIONAL_DIFFERENCE" if is_fine else "ERROR")
-        sprites = f"{recipe.view_count * recipe.most_frames:,} sprites take about {memory_label(advice.texture_bytes)}."
-        paragraph(context, layout, sprites, "TEXTURE")
+        sprites = f"{recipe.view_count * recipe.most_frames:,} sprites need about {memory_label(advice.video_bytes)}"
+        baked = f" The last bake's pages take {memory_label(size)}." if (size := settings.result.video_bytes) else ""
+        paragraph(context, layout, f"{sprites} in Godot, compressed.{baked}", "TEXTURE")
         box = layout.box()
         box.prop(shared, "distance")
         views = f"{advice.wanted_views}{'' if recipe.layout == 'ring' else f' × {advice.wanted_views}'}"

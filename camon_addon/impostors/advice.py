@@ -1,6 +1,7 @@
 """Estimates made before a bake: from what distance an impostor passes for its mesh, and how much memory it takes."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from .recipe import Recipe
@@ -11,6 +12,16 @@ WIDEST_STEP = 45.0  # beyond which neither blending nor a small size helps
 UNSEEN_SHIFT = 2.0  # pixels by which a silhouette may leap from one view to the next
 TRIMMED = 0.65  # the share of its cell that a trimmed sprite takes, roughly
 MIB = 2**20
+COMPRESSED_BYTES = {
+    "albedo": 1,
+    "lit": 1,
+    "normal": 1,
+    "depth": 0.5,
+    "orm": 0.5,
+    "emission": 0.5,
+    "tint": 0.5,
+}  # a texel
+WITH_MIPMAPS = 4 / 3
 
 
 class Screen(NamedTuple):
@@ -56,6 +67,11 @@ def area_in_cells(recipe: Recipe) -> float:
 def texture_bytes(recipe: Recipe) -> float:
     """Estimate the memory of all maps, uncompressed and without mipmaps."""
     return texels(recipe) * len(recipe.maps) * recipe.bytes_per_texel
+
+
+def compressed_bytes(texel_count: float, maps: Sequence[str], is_exr: bool) -> float:
+    """Return the video memory of pages in Godot, with their mipmaps. EXR pages cannot be compressed."""
+    return texel_count * sum(8 if is_exr else COMPRESSED_BYTES[name] for name in maps) * WITH_MIPMAPS
 
 
 def verdict_on_step(step: float, blends: bool) -> tuple[str, bool]:

@@ -13,25 +13,26 @@ import numpy as np
 from ..geometry.arrays import Floats
 
 MULTIPART = 0x1000
-CHANNEL_ORDER = "RGB"
+CHANNEL_ORDER = "RGBX"  # a pass of plain numbers has only the last
 ATTRIBUTE = re.compile(rb"([^\0]+)\0[^\0]+\0(.{4})", re.DOTALL)  # its name, its type, and the size of its value
 CHANNEL = re.compile(rb"([^\0]+)\0.{16}", re.DOTALL)
 
 
 def read_passes(data: bytes) -> dict[str, Floats]:
-    """Return the RGB pixels of each pass. Blender 4.5 writes one part, and 5 writes one for each pass."""
+    """Return each pass as rows of pixels, without alpha. Blender 4.5 writes one part, and 5 one for each pass."""
     headers, at, is_multipart = read_headers(data)
     planes: dict[str, dict[str, Floats]] = defaultdict(dict)
     for header in headers:
         left, top, right, bottom = struct.unpack("<4i", header[b"dataWindow"])
         names, width, height = CHANNEL.findall(header[b"channels"]), right - left + 1, bottom - top + 1
         starts = np.frombuffer(data, "<i8", height, at) + 8 + 4 * is_multipart  # past each row's own header
-        rows = np.stack([np.frombuffer(data, "<f4", len(names) * width, start) for start in starts])
+        stride = int(starts[1] - starts[0]) if height > 1 else 0
+        rows = np.ndarray((height, len(names) * width), "<f4", data, int(starts[0]), (stride, 4))
         for name, plane in zip(names, rows.reshape(height, -1, width).swapaxes(0, 1), strict=True):
             layer, channel = name.decode().split(".")[-2:]
             planes[layer][channel] = plane
         at += 8 * height
-    return {name: np.stack([own[channel] for channel in CHANNEL_ORDER], axis=-1) for name, own in planes.items()}
+    return {name: np.stack([own[key] for key in CHANNEL_ORDER if key in own], axis=-1) for name, own in planes.items()}
 
 
 def read_headers(data: bytes | mmap) -> tuple[list[dict[bytes, bytes]], int, bool]:

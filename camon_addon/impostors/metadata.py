@@ -5,6 +5,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from ..core.json_files import read_record
 from ..core.records import Invalid, Rule
+from .advice import compressed_bytes
 from .recipe import Layout
 
 FORMAT, VERSION, SUFFIX = "camon-impostor", 1, ".impostor.json"
@@ -31,6 +32,11 @@ class Clip(NamedTuple):
     loops: bool
     root_motion: Triple
     speed: Annotated[float, Rule(0)]
+
+    @property
+    def seconds(self) -> float:
+        """How long it takes to come round, or to reach its last frame."""
+        return (self.frames if self.loops else self.frames - 1) / self.rate if self.rate else 0.0
 
 
 class PageFile(NamedTuple):
@@ -84,6 +90,12 @@ class Impostor(NamedTuple):
     @property
     def texel(self) -> float:
         return self.world_size / self.cell
+
+    @property
+    def video_bytes(self) -> float:
+        """The memory of its pages in Godot, where all are as large as the largest."""
+        largest = max(page.width for page in self.pages) * max(page.height for page in self.pages)
+        return compressed_bytes(len(self.pages) * largest, self.maps, self.pages[0].files[0].file.endswith(".exr"))
 
     @property
     def maps(self) -> list[str]:

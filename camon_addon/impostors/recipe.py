@@ -1,5 +1,6 @@
 """How to bake one source, and the presets."""
 
+import math
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
@@ -9,6 +10,7 @@ TintMask = Literal["off", "auto", "material", "attribute"]
 MAPS = ("albedo", "normal", "depth", "orm", "emission", "lit", "tint")
 PAGE_SIZES = tuple(2**power for power in range(6, 15))
 AUTO_FRAMES = {"loop": 10, "once": 16}
+HIGHEST_RING = 72.0  # degrees. Three rings up to there are as far apart as the top one is from its other side.
 
 
 class ClipRecipe(NamedTuple):
@@ -85,15 +87,24 @@ class Recipe(NamedTuple):
 
 _ALBEDO_ONLY = {"use_normal": False, "use_depth": False, "use_orm": False}
 # Values of the stored settings. What a preset leaves out returns to its default.
-PRESETS: dict[str, Mapping[str, str | int]] = {
+PRESETS: dict[str, Mapping[str, str | float]] = {
     "automatic": {},
     "handheld": {
         **{"layout": "RING", "views": 16, "rings": 1, "frames": 10, "mirror": "ON", "tint": "OFF", **_ALBEDO_ONLY},
         **{"file_format": "TGA", "page_size": "128", "budget": 4, "mip_levels": 0},
     },
-    "crowd": {"layout": "RING", "views": 16, "rings": 3, "frames": 10, "cell": 128, "mirror": "AUTO", "tint": "AUTO"},
+    "crowd": {
+        "layout": "RING",
+        "views": 16,
+        "rings": 3,
+        "highest": math.radians(HIGHEST_RING),
+        "frames": 10,
+        "cell": 128,
+        "mirror": "AUTO",
+        "tint": "AUTO",
+    },
     "building": {"layout": "HEMI", "views": 12, "cell": 256, "animation": "STILL", "page_size": "4096"},
-    "tree": {"layout": "HEMI", "views": 8, "cell": 256, "animation": "STILL", "samples": 32},
+    "tree": {"layout": "HEMI", "views": 8, "cell": 256, "animation": "STILL"},
     "godot": {
         **{"layout": "HEMI", "views": 16, "cell": 128, "animation": "STILL"},
         **{"packing": "GRID", "convention": "GODOT"},

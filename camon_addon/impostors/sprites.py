@@ -11,7 +11,8 @@ from .plan import SpritePlan
 
 COLOUR_MAPS = ("albedo", "emission", "lit")
 SKIN_HUES, SKIN_SATURATIONS = (3, 9, 42, 50), (0.06, 0.12, 0.7, 0.8)  # where likeness starts, is full, and ends
-OCCLUSION_BLUR = 1.2  # texels
+OCCLUSION_BLUR = 1.5  # texels
+LONE_TEXEL = 0.06  # of white
 OCTAGON = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)], dtype=float)
 
 
@@ -31,31 +32,42 @@ def to_srgb(linear: Floats) -> Floats:
 
 def finish_sprite(passes: Mapping[str, Floats], plan: SpritePlan, number: int) -> SpriteImage:
     """Encode and trim a sprite's render passes. They are premultiplied, and their vectors are in model space."""
-    recipe, axes, coverage = plan.recipe, plan.axes[number % len(plan.axes)], passes["coverage"].clip(0, 1)
-    values: dict[str, Floats] = {
-        name: passes[name] / np.maximum(coverage, 1e-6)[..., None] for name in recipe.maps if name in passes
-    }
-    if "normal" in values:
-        scale = [-0.5 if recipe.convention == "godot" else 0.5, 0.5, 0.5]
-        values["normal"] = unit(values["normal"] @ axes.T) * scale + 0.5
-    if "depth" in values:
-        values["depth"] = 0.5 - ((values["depth"] - plan.centre) @ axes[2])[..., None] / plan.depth_range
-    if "orm" in values:  # occlusion is sampled by few rays, and is smooth by nature
-        weights = np.maximum(gaussian_filter(coverage, OCCLUSION_BLUR), 1e-6)
-        values["orm"][..., 0] = gaussian_filter(passes["orm"][..., 0], OCCLUSION_BLUR) / weights
-    if recipe.tint == "auto":
-        values["tint"] = 1 - skin_likeness(to_srgb(values["albedo"]))[..., None]
+    recipe, axes = plan.recipe, plan.axes[number % len(plan.axes)].astype(np.float32)
+    coverage = passes["coverage"].clip(0, 1)
 
     def stored(name: str, value: Floats) -> Floats:
         if recipe.file_format == "exr":
             return value.clip(0, 60000).astype(np.float16)
-        return (255 * (to_srgb(value) if name in COLOUR_MAPS else value.clip(0, 1))).round().astype(np.uint8)
+        return (255 * (to_srgb(value) if name in COLOUR_MAPS else value.clip(0, 1)) + 0.5).astype(np.uint8)
 
     alpha = stored("alpha", coverage)
     rows, columns = (np.flatnonzero(alpha.any(axis=axis)).tolist() or [0] for axis in (1, 0))
     kept, (left, top) = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], plan.windows[number, :2].tolist()
-    maps = {name: stored(name, values[name][kept]) for name in recipe.maps}
+    coverage = coverage[kept]
+    straighten = np.repeat(1 / np.maximum(coverage, 1e-6)[..., None], 3, axis=-1)
+    values: dict[str, Floats] = {
+        name: np.atleast_3d(passes[name][kept]) * straighten for name in recipe.maps if name in passes
+    }
+    if "normal" in values:
+        sides = np.array([-0.5 if recipe.convention == "godot" else 0.5, 0.5, 0.5], dtype=np.float32)
+        values["normal"] = unit(values["normal"]) @ (axes.T * sides) + 0.5
+    if "depth" in values:
+        values["depth"] = 0.5 - values["depth"][..., :1] / plan.depth_range
+    if "orm" in values:  # occlusion is sampled by few rays, and is smooth by nature
+        weights = np.maximum(gaussian_filter(coverage, OCCLUSION_BLUR), 1e-6)
+        values["orm"][..., 0] = gaussian_filter(passes["orm"][kept][..., 0], OCCLUSION_BLUR) / weights
+    if recipe.tint == "auto":
+        values["tint"] = 1 - skin_likeness(to_srgb(values["albedo"]))[..., None]
+    maps = {name: stored(name, values[name]) for name in recipe.maps}
     return SpriteImage(left + columns[0], top + rows[0], alpha[kept].copy(), maps)
+
+
+def lone_texel_share(passes: Mapping[str, Floats]) -> float:
+    """Return the share of covered texels that are much lighter or darker than those on either side."""
+    shade = to_srgb(passes["albedo"]).mean(axis=-1) + passes["coverage"]
+    left, right = shade[:, 1:-1] - shade[:, :-2], shade[:, 1:-1] - shade[:, 2:]
+    is_lone = (np.minimum(left, right) > LONE_TEXEL) | (np.maximum(left, right) < -LONE_TEXEL)
+    return float(is_lone.sum() / max(passes["coverage"].sum(), 1))
 
 
 def skin_likeness(srgb: Floats) -> Floats:

@@ -6,6 +6,7 @@ from ...camon_addon.blender.data.narrowing import Context, present
 from ...camon_addon.blender.impostors import selection
 from ...camon_addon.blender.impostors.sources import baked_sources, members_of
 from ...camon_addon.blender.properties.access import bake_settings
+from ...camon_addon.core.errors import CamOnError
 from ...camon_addon.impostors.limits import HIGHEST_SEED, MOST_IN_A_CROWD
 from .. import polls
 from ..base import Quick, select_only
@@ -47,6 +48,19 @@ class CAMON_OT_create_crowd(Quick):
         select_only(context, [stand_ins.create_crowd(context.scene, source, ground, self.count, self.seed, self.tint)])
 
 
+class CAMON_OT_find_obstacles(Quick):
+    """Keep the active crowd out of the buildings as they stand now"""
+
+    bl_idname = "camon.find_obstacles"
+    bl_label = "Find Obstacles"
+    condition = staticmethod(polls.in_object_mode)
+
+    def run(self, context: Context) -> None:
+        if context.active_object is None:
+            raise CamOnError("Nothing is active. Select a crowd.")
+        lazy_imports.cards.stand_ins.find_obstacles(context.scene, context.active_object)
+
+
 class CAMON_OT_replace_with_impostors(Quick):
     """Swap every placed copy of the selected baked sources by distance. With none selected, do so for all"""
 
@@ -72,4 +86,10 @@ class CAMON_OT_restore_meshes(Quick):
         lazy_imports.cards.stand_ins.restore_copies(context.scene)
 
 
-CLASSES = (CAMON_OT_create_impostor, CAMON_OT_create_crowd, CAMON_OT_replace_with_impostors, CAMON_OT_restore_meshes)
+CLASSES = (
+    CAMON_OT_create_impostor,
+    CAMON_OT_create_crowd,
+    CAMON_OT_find_obstacles,
+    CAMON_OT_replace_with_impostors,
+    CAMON_OT_restore_meshes,
+)

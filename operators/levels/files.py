@@ -86,7 +86,7 @@ class CAMON_OT_level_import(_WithFile[int]):
 
 
 class CAMON_OT_godot_export(Lengthy["Exported"]):
-    """Write a Godot project in which to walk through the level. An existing project gets only CamOn's own files"""
+    """Write a Godot project with the level and the impostors. An existing project gets only CamOn's own files"""
 
     bl_idname = "camon.godot_export"
     bl_label = "Export to Godot"

@@ -23,9 +23,9 @@ from camon_addon.impostors.compare_sheet import sheet_of
 resource = pytest.importorskip("resource")
 EXTENSION = "camon_extension.camon_addon.blender.impostors"
 SHOWING = [
-    "cards.card_material.read_image",
+    "cards.card_images.read_image",
     "cards.card_groups.near_meshes",
-    "cards.card_groups.card_material",
+    "cards.card_groups.CardMaterials",
     "cards.card_nodes.CardNodes._frame",
 ]
 
@@ -117,7 +117,7 @@ def test_a_render_that_did_not_fit_is_not_read(missing, scene, tmp_path, monkeyp
             "Atlas.metadata",
             marks=pytest.mark.slow,
         ),
-        (lambda: api.compare_impostor("Crate", views=1, run_scripts=True), "cards.card_groups", "card_material"),
+        (lambda: api.compare_impostor("Crate", views=1, run_scripts=True), "cards.card_groups", "CardMaterials"),
     ],
     ids=["bake", "compare"],
 )
@@ -171,7 +171,7 @@ def test_a_fault_at_the_last_rename_brings_the_earlier_files_back(name, state, i
 def test_a_bake_that_blender_cannot_show_is_kept_with_a_warning(state, instant_child, tmp_path, monkeypatch, capfd):
     earlier_cards()
     scene, files, *shown = state()
-    monkeypatch.setattr(f"{EXTENSION}.cards.card_material.MOST_PIXELS", 1)
+    monkeypatch.setattr(f"{EXTENSION}.cards.card_images.MOST_PIXELS", 1)
     assert press("bake_impostor") == {"FINISHED"} and "no stand-in shows this bake" in capfd.readouterr().out
     assert (files_in(tmp_path) != files, list(state()[2:]), state()[0]["images"]) == (True, shown, scene["images"])
 

@@ -132,7 +132,8 @@ def crowd_state(crowd):
         for i in graph.object_instances
         if i.is_instance and i.object.type == "MESH"
     ]
-    return matrices[: len(matrices) // 2 : 10], near
+    _, first = np.unique(matrices.reshape(-1, 16), axis=0, return_index=True)  # each member has several vertices
+    return matrices[np.sort(first)], near
 
 
 def test_a_crowd_on_a_surface_varies_and_has_real_meshes_nearby(town):

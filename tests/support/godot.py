@@ -1,4 +1,7 @@
-"""Running the real Godot, which the environment variable GODOT names: a program, with any arguments."""
+"""Running the real Godot, which the environment variable GODOT names: a program, with any arguments.
+
+GODOT_RENDERER may name another renderer than Compatibility, such as forward_plus.
+"""
 
 import json
 import os
@@ -7,12 +10,14 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from camon_addon.engines.godot.crowds import PAGE_IMPORTS, page_import
+from camon_addon.impostors.metadata import read_impostor
 from support.project import ROOT
 
 RUNTIME = ROOT / "runtimes" / "godot"
 SCRIPTS = ROOT / "tests" / "engines" / "godot" / "scripts"
 COMMAND = shlex.split(os.environ.get("GODOT", ""))
-DRAWING = ("--rendering-method", "gl_compatibility", "--audio-driver", "Dummy")
+DRAWING = ("--rendering-method", os.environ.get("GODOT_RENDERER", "gl_compatibility"), "--audio-driver", "Dummy")
 
 
 def run(project, *arguments, draws=False):
@@ -43,3 +48,10 @@ def run_script(project, name, request, draws=False, options=()):
     (project / "answer.json").unlink(missing_ok=True)
     run(project, *options, "--script", f"res://{script.name}", draws=draws)
     return json.loads((project / "answer.json").read_text())
+
+
+def compress_pages(impostor_file):
+    """Give a bake's pages the import settings that Export to Godot gives them."""
+    settings = (RUNTIME / "addons/camon" / PAGE_IMPORTS).read_bytes()
+    for file in (file for page in read_impostor(impostor_file).pages for file in page.files):
+        impostor_file.with_name(f"{file.file}.import").write_text(page_import(file.map, settings))

@@ -2,6 +2,7 @@
 
 import mmap
 import struct
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,7 +24,7 @@ FILE_FORMATS: dict[str, Literal["PNG", "TARGA_RAW", "OPEN_EXR"]] = {
     ".exr": "OPEN_EXR",
 }
 ENDINGS = {".png": b"IEND\xaeB`\x82", ".tga": b"TRUEVISION-XFILE.\0"}
-PNG_EFFORT = 15  # per cent; more takes several times as long, for files a tenth smaller
+PNG_RGBA, PNG_UP_FILTER = 6, 2
 
 
 @contextmanager
@@ -40,15 +41,36 @@ def write_image(path: Path, pixels: Floats) -> None:
     """Write RGBA bytes or floats, in the format that the file's suffix names."""
     (height, width, _), is_float = pixels.shape, pixels.dtype != np.uint8
     path.parent.mkdir(exist_ok=True)
+    if path.suffix == ".png" and not is_float:
+        _write_png(path, pixels)
+        return
     image = bpy.data.images.new(".CamOn", width, height, alpha=True, float_buffer=is_float, is_data=True)
     with _raw_pixels(image) as buffer:
         buffer.foreach_set(np.divide(pixels[::-1], 1 if is_float else 255, dtype=np.float32).ravel())
         image.file_format = FILE_FORMATS[path.suffix]
         try:
-            image.save(filepath=str(path), quality=PNG_EFFORT)
+            image.save(filepath=str(path))
         except RuntimeError as error:
             raise CamOnError(f"Cannot write {path.name!r}. Check the free space and the folder.") from error
     check_whole(path)
+
+
+def _write_png(path: Path, pixels: Floats) -> None:
+    """Blender would take the pixels as floats, and try every filter on each row: four times the memory and time."""
+
+    def chunk(kind: bytes, data: bytes) -> bytes:
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(data, zlib.crc32(kind)))
+
+    (height, width, _), flat = pixels.shape, pixels.reshape(len(pixels), -1)
+    rows = np.full((height, 1 + 4 * width), PNG_UP_FILTER, dtype=np.uint8)
+    rows[0, 1:], rows[1:, 1:] = flat[0], flat[1:] - flat[:-1]
+    header = chunk(b"IHDR", struct.pack(">II5B", width, height, 8, PNG_RGBA, 0, 0, 0))
+    packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
+    body = chunk(b"IDAT", packer.compress(rows.data) + packer.flush())
+    try:
+        path.write_bytes(b"\x89PNG\r\n\x1a\n" + header + body + chunk(b"IEND", b""))
+    except OSError as error:
+        raise CamOnError(f"Cannot write {path.name!r}. Check the free space and the folder.") from error
 
 
 def read_image(path: Path) -> Floats:

@@ -204,8 +204,27 @@ def geometry_group(name: str, inputs: GroupInputs) -> NodeTree:
     return tree
 
 
+def shader_group(name: str, inputs: Mapping[str, str], outputs: Mapping[str, str]) -> NodeTree:
+    """Make an empty shader node group. Each socket's label maps to its type."""
+    tree = bpy.data.node_groups.new(name, "ShaderNodeTree")
+    for side, sockets in (("INPUT", inputs), ("OUTPUT", outputs)):
+        for label, kind in sockets.items():
+            present(tree.interface).new_socket(label, in_out=side, socket_type=f"NodeSocket{kind}")
+    return tree
+
+
 def add_nodes_modifier(obj: Object, name: str, tree: NodeTree) -> None:
     instance_of(NodesModifier, obj.modifiers.new(name, "NODES")).node_group = tree
+
+
+def modifier_input(modifier: NodesModifier, label: str) -> object:
+    """Return the value that a modifier gives an input of its group, or None if there is no such input."""
+    for socket in present(present(modifier.node_group).interface).items_tree:
+        if isinstance(socket, bpy.types.NodeTreeInterfaceSocket) and socket.name == label:
+            if hasattr(modifier, "properties"):  # since Blender 5.2
+                return modifier.path_resolve(f"properties.inputs.{socket.identifier}.value")
+            return modifier[socket.identifier]
+    return None
 
 
 def add_point_attribute(mesh: Mesh, name: str, kind: AttributeType, values: Floats) -> None:

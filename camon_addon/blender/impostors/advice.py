@@ -22,7 +22,7 @@ class Advice(NamedTuple):
     recipe: Recipe
     switch_distance: float  # metres
     step: float  # degrees between views
-    texture_bytes: float
+    video_bytes: float  # compressed, as Godot holds them
     wanted_cell: int  # for the scene's Distance
     wanted_views: int
 
@@ -40,4 +40,5 @@ def advise(source: Source, scene: Scene) -> Advice:
         sides = range(3, MOST_GRID_SIDE)
         views = next((n for n in sides if step_between_views(recipe._replace(views=n)) <= wanted_step), MOST_GRID_SIDE)
     distance = advice.switch_distance(size / recipe.cell, screen)
-    return Advice(recipe, distance, step, advice.texture_bytes(recipe), cell, views)
+    memory = advice.compressed_bytes(advice.texels(recipe), recipe.maps, recipe.file_format == "exr")
+    return Advice(recipe, distance, step, memory, cell, views)

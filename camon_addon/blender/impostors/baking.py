@@ -16,7 +16,7 @@ from ...core.progress import Progress, Work, portion
 from ...impostors.advice import switch_distance
 from ...impostors.file_layout import expected_frames, expected_pages
 from ...impostors.limits import HIGHEST_SEED, MOST_COMPARED, check_memory, check_recipe, check_within
-from ...impostors.metadata import SUFFIX, VERSION, read_impostor
+from ...impostors.metadata import SUFFIX, VERSION, Impostor, read_impostor
 from ..data.blend_files import resolved
 from ..data.matrices import world_matrix
 from ..data.units import metres_per_unit
@@ -93,10 +93,10 @@ def bake(
         unsaved = [image.name for image in bpy.data.images if image.is_dirty and image.users]
         notes = [*answer.notes, *(f"The image {name!r} has unsaved changes, which the bake lacks." for name in unsaved)]
         with showing_bakes(scene, sources, adds_stand_ins, [drafts / path.name for path in paths], notes):
-            yaws = [read_impostor(drafts / path.name).source_yaw for path in paths]
+            baked = [read_impostor(drafts / path.name) for path in paths]
             destination.publish(drafts)
-    for source, item, yaw in zip(sources, described, yaws, strict=True):
-        _record(source, item.name, str(folder if str(folder).startswith("//") else target), yaw)
+    for source, item, impostor in zip(sources, described, baked, strict=True):
+        _record(source, item.name, str(folder if str(folder).startswith("//") else target), impostor)
     return Bakes(paths, notes)
 
 
@@ -115,13 +115,14 @@ def _job(scene: Scene, sources: Sequence[SourceSpec], drafts: Path, runs_scripts
     return ChildJob(tuple(sources), scene.name_full, metres_per_unit(scene), str(drafts), "", runs_scripts, gpus)
 
 
-def _record(source: Source, name: str, folder: str, yaw: float) -> None:
+def _record(source: Source, name: str, folder: str, impostor: Impostor) -> None:
     stamp(bake_settings(source)).file_name, result = name, stamp(bake_settings(source).result)
     pose = (
         np.eye(4) if isinstance(source, Collection) else np.linalg.inv(ground_matrix_of(source)) @ world_matrix(source)
     )
     result.path, result.owner = posixpath.join(folder, name + SUFFIX), source.name
-    result.pose, result.comparison = (z_rotation(-yaw) @ pose).ravel().tolist(), ""
+    result.pose, result.comparison = (z_rotation(-impostor.source_yaw) @ pose).ravel().tolist(), ""
+    result.video_bytes = impostor.video_bytes
 
 
 def _sharing_pages(sources: list[SourceSpec]) -> list[SourceSpec]:

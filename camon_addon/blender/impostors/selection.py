@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bpy.types import Object
+from bpy.types import NodesModifier, Object
 
 from ..data.narrowing import Context, present
 from ..properties.access import bake_settings, scene_bake_settings
@@ -44,3 +44,8 @@ def active_source(context: Context) -> Source | None:
 
 def baked_source(context: Context) -> Source | None:
     return next((source for source in selected_sources(context) if bake_settings(source).result.path), None)
+
+
+def is_crowd(obj: Object) -> bool:
+    groups = (each.node_group for each in obj.modifiers if isinstance(each, NodesModifier) and each.node_group)
+    return any("Spacing" in present(group.interface).items_tree for group in groups)

@@ -8,7 +8,7 @@ from bpy.types import Action, Object, Scene
 
 from ...core.errors import CamOnError, unknown_name
 from ...impostors.advice import Screen
-from ...impostors.recipe import MAPS, PRESETS, ClipRecipe, Layout, Looping, Recipe, TintMask
+from ...impostors.recipe import HIGHEST_RING, MAPS, PRESETS, ClipRecipe, Layout, Looping, Recipe, TintMask
 from ..data.versions import FORMAT_VERSION, check_group, stamp
 from ..properties.access import bake_settings, scene_bake_settings
 from ..properties.impostor import CamOnImpostor, LayoutChoice, PlaybackChoice, TintChoice
@@ -79,6 +79,8 @@ def recipe_of(source: Source, members: Sequence[Object]) -> Recipe:
     layout = LAYOUTS.get(settings.layout, "ring" if clips else "hemi")
     rings = settings.rings or (3 if settings.layout == "AUTO" else 1)
     low, high = (round(math.degrees(angle), 3) for angle in sorted((settings.lowest, settings.highest)))
+    if settings.layout == "AUTO" and settings.use_depth and not settings.is_property_set("highest"):
+        high = max(low, HIGHEST_RING)
     tint, material = TINTS.get(settings.tint, "auto" if clips else "off"), settings.tint_material
     wanted = {"albedo": True, "tint": tint != "off"} | {name: getattr(settings, f"use_{name}") for name in MAPS[1:-1]}
     lower_case = ("mirror", "lights", "packing", "file_format", "convention")

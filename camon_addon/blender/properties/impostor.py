@@ -15,6 +15,7 @@ from ..data.fields import (
     block_field,
     bool_field,
     choice_field,
+    float_field,
     group_field,
     hidden_text,
     int_field,
@@ -66,6 +67,7 @@ class CamOnBake(Versioned):
     )
     cards = block_field(bpy.types.NodeTree, "Cards", "The node group that shows the impostor")
     comparison = hidden_text("Comparison", "What Compare last measured")
+    video_bytes = float_field(name="Video Bytes", description="The memory of its pages in Godot", options={"HIDDEN"})
 
 
 class CamOnImpostor(Versioned):
@@ -120,7 +122,9 @@ class CamOnImpostor(Versioned):
     playback: Field[PlaybackChoice] = choice_field("Playback", "Whether the clip repeats", *PLAYBACK)
     removes_root_motion = switch_field("Keep in Place", "Remove root motion, and record it in the metadata", True)
     use_normal = switch_field("Normal", "Bake the normal map, by which the impostor takes light", True)
-    use_depth = switch_field("Depth", "Bake the depth map", True)
+    use_depth = switch_field(
+        "Depth", "Bake the depth map, by which views are lined up and the impostor shades itself", True
+    )
     use_orm = switch_field("ORM", "Bake occlusion, roughness and metallic", True)
     use_emission = switch_field("Emission", "Bake what glows")
     use_lit = switch_field("Lit", "Bake a version with light and shade")

@@ -1,6 +1,7 @@
 """The scene that plays a level: scenery, light, a character to walk with, the camera and its director."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from ...floors.model import Walker
 from ...geometry.arrays import Floats
 from ...levels.vectors import Vec, basis
+from .crowds import Crowd, add_crowds
 from .scene_text import GodotCode, SceneText, call, transform
 
 LEVEL_FILE, SCENERY_FILE, PLAYER_FILE, SCENE_FILE = "level.camon.json", "scenery.glb", "player.glb", "level.tscn"
@@ -17,7 +19,7 @@ RUNTIME = "res://addons/camon"
 SPEED, GRAVITY, FALL = 2.2, 11.0, 5.0
 SIDES = 12  # of the player's collision shape
 FILL_LIGHTS = (("Fill", 0.0, -0.9, 0.3), ("Back", 2.9, -0.2, 0.1))  # yaw from the sun's, pitch and energy
-USUAL_LIGHT = (0.4, 0.5, -0.75)
+USUAL_LIGHT, USUAL_HEIGHT = (0.4, 0.5, -0.75), 1.8
 
 
 class Player(NamedTuple):
@@ -33,8 +35,9 @@ class Player(NamedTuple):
 class LevelBackdrop(NamedTuple):
     """What the scene needs to know of the scenery."""
 
-    lowest: float  # of the scenery
     light: Vec  # the way the sun shines
+    crowds: Sequence[Crowd]
+    lowest: float = 0.0
 
 
 def pose_matrix(position: Vec = (0, 0, 0), yaw: float = 0.0, pitch: float = 0.0) -> Floats:
@@ -46,11 +49,7 @@ def pose_matrix(position: Vec = (0, 0, 0), yaw: float = 0.0, pitch: float = 0.0)
 
 def level_scene(folder: str, player: Player, backdrop: LevelBackdrop) -> str:
     """Return the text of level.tscn. `folder` is where the level's files are, from res:// on."""
-    scene = SceneText()
-    scene.node("Level", "Node3D")
-    _add_light(scene, backdrop.light, player.walker.height)
-    scenery = scene.external("PackedScene", f"{folder}/{SCENERY_FILE}")
-    scene.node("Scenery", scenery, script=_script(scene, "walking/solid.gd"))
+    scene = _scenery(folder, backdrop, player.walker.height)
     _add_player(scene, folder, player, backdrop.lowest)
     scene.node("Camera", "Camera3D", current=True)
     links = {"player": "../Player/Figure/Origin", "camera": "../Camera", "level_root": ".."}
@@ -61,6 +60,24 @@ def level_scene(folder: str, player: Player, backdrop: LevelBackdrop) -> str:
     script = _script(scene, "director/camon_overlay.gd")
     scene.node("Overlay", "Node3D", {"director": "../Director"}, visible=False, script=script)
     return scene.text()
+
+
+def viewing_scene(folder: str, backdrop: LevelBackdrop, camera: Floats, vertical_fov: float) -> str:
+    """Return the text of level.tscn for a file that has impostors and no level: scenery, and a camera that stays."""
+    scene = _scenery(folder, backdrop, USUAL_HEIGHT)
+    scene.node("Camera", "Camera3D", transform=transform(camera), current=True, fov=math.degrees(vertical_fov))
+    return scene.text()
+
+
+def _scenery(folder: str, backdrop: LevelBackdrop, player_height: float) -> SceneText:
+    scene = SceneText()
+    scene.node("Level", "Node3D")
+    _add_light(scene, backdrop.light, player_height)
+    scenery = scene.external("PackedScene", f"{folder}/{SCENERY_FILE}")
+    scene.node("Scenery", scenery, script=_script(scene, "walking/solid.gd"))
+    if backdrop.crowds:
+        add_crowds(scene, folder, _script(scene, "impostors/camon_crowd.gd"), backdrop.crowds)
+    return scene
 
 
 def _script(scene: SceneText, path: str) -> GodotCode:

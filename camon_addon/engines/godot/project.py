@@ -14,6 +14,7 @@ from ...geometry.glb import unpack_glb
 from ...impostors import metadata
 from ...levels import cut_list, model
 from . import receipts
+from .crowds import FOLDER, MODEL_NAME, PAGE_IMPORTS, page_import
 from .level_scene import CUTS_FILE, LEVEL_FILE, PLAYER_FILE, RUNTIME, SCENE_FILE, SCENERY_FILE
 from .scene_text import call, section
 
@@ -65,7 +66,7 @@ class Project:
     def has(self, level_file: str) -> bool:
         return (self.folder / self._own / level_file).exists()
 
-    def plan(self, level_files: Mapping[str, bytes], aspect: float) -> Plan:
+    def plan(self, level_files: Mapping[str, bytes], page_maps: Mapping[str, str], aspect: float) -> Plan:
         """Return what to write for the add-on and the level. Unchanged files are left alone."""
         plan, own = Plan({}, []), self.folder / self._own
         if CUTS_FILE in level_files:
@@ -76,13 +77,18 @@ class Project:
                 f"This updated {self._own}, which came from {last.level.file!r}. "
                 "For a level of its own, set Name in Godot under Level Settings."
             )
+        models, runtime = [own / name for name in level_files if name.endswith(".glb")], runtime_files()
+        for path in models:
+            check_unnamed_output(path, _is_model, CURE)
         _plan_folder(plan, own, level_files, self.identity)
-        _plan_folder(plan, self.folder / ADD_ON, runtime_files(), receipts.Identity())
+        _plan_folder(plan, self.folder / ADD_ON, runtime, receipts.Identity())
         options = section("remap", {"importer": "scene"}) + section("params", MODEL_OPTIONS)
-        once = {own / f"{name}.import": options for name in (SCENERY_FILE, PLAYER_FILE)}
+        once = {path.with_name(f"{path.name}.import"): options for path in models}
+        pages = {name: map_name for name, map_name in page_maps.items() if not name.endswith(".exr")}
+        once |= {own / f"{name}.import": page_import(pages[name], runtime[PAGE_IMPORTS]) for name in pages}
         once[self.folder / SETTINGS] = self._settings(aspect)
         plan.files.update({path: text.encode() for path, text in once.items() if not path.exists()})
-        _check_impostors(own / "impostors", plan.files)
+        _check_impostors(own / FOLDER, plan.files)
         return plan
 
     def _earlier_folder(self) -> str | None:
@@ -198,7 +204,7 @@ def _holds(path: Path, content: bytes) -> bool:
 
 
 def _is_model(path: Path) -> bool:
-    return unpack_glb(path.read_bytes())[0]["scenes"][0]["name"] in ("CamOn Scenery", "CamOn Player")
+    return unpack_glb(path.read_bytes())[0]["scenes"][0]["name"] in ("CamOn Scenery", "CamOn Player", MODEL_NAME)
 
 
 def _check_impostors(folder: Path, written: Iterable[Path]) -> None:

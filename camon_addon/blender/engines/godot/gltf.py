@@ -1,6 +1,6 @@
 """Meshes as glTF, through Blender's own exporter."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 import bpy
@@ -18,25 +18,24 @@ def as_gltf(meshes: Iterable[Mesh]) -> tuple[bytes, dict[Mesh, str]]:
     """A .glb file with the meshes and their materials, and the name of each one's node."""
     if not (wanted := list(dict.fromkeys(meshes))):
         return b"", {}
-    if "gltf" not in dir(bpy.ops.export_scene):
-        raise CamOnError("Blender's glTF exporter is switched off. Enable 'glTF 2.0 format' in Preferences, Add-ons.")
-    with _scratch_scene() as scratch, scratch_folder() as folder:
+    with scratch_scene() as scratch:
         holders = {mesh: bpy.data.objects.new(f".CamOn {index}", mesh) for index, mesh in enumerate(wanted)}
         for holder in holders.values():
             scratch.collection.objects.link(holder)
-        path = folder / "meshes.glb"
+        still = {"export_current_frame": True, "export_animations": False, "export_skins": False, "export_morph": False}
+        glb = scene_as_gltf(scratch, export_attributes=True, **still)
+        return glb, {mesh: holder.name for mesh, holder in holders.items()}
+
+
+def scene_as_gltf(scene: Scene, **options: bool | str) -> bytes:
+    if "gltf" not in dir(bpy.ops.export_scene):
+        raise CamOnError("Blender's glTF exporter is switched off. Enable 'glTF 2.0 format' in Preferences, Add-ons.")
+    export: Callable[..., object] = bpy.ops.export_scene.gltf
+    with scratch_folder() as folder:
         try:
-            with quiet(), bpy.context.temp_override(scene=scratch, view_layer=scratch.view_layers[0]):
-                bpy.ops.export_scene.gltf(
-                    filepath=str(path),
-                    use_active_scene=True,
-                    export_current_frame=True,
-                    export_animations=False,
-                    export_skins=False,
-                    export_morph=False,
-                    export_attributes=True,
-                )
-            return path.read_bytes(), {mesh: holder.name for mesh, holder in holders.items()}
+            with quiet(), bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+                export(filepath=str(folder / "model.glb"), use_active_scene=True, **options)
+            return (folder / "model.glb").read_bytes()
         except (RuntimeError, OSError) as error:
             cause = str(error).strip().splitlines()[-1]
             raise CamOnError(
@@ -45,8 +44,8 @@ def as_gltf(meshes: Iterable[Mesh]) -> tuple[bytes, dict[Mesh, str]]:
 
 
 @contextmanager
-def _scratch_scene() -> Iterator[Scene]:
-    """Yield an empty scene. Afterwards the window gets its own back, since the exporter switches it."""
+def scratch_scene() -> Iterator[Scene]:
+    """Yield an empty scene, whose objects go with it. The window gets its own back, since the exporter switches it."""
     window = typed_context().window
     if window is None:
         raise CamOnError("Blender's glTF exporter needs a window. Export from the CamOn tab, or with 'camon export'.")

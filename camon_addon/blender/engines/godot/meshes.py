@@ -1,18 +1,20 @@
 """The surfaces that render on the first frame, frozen as plain meshes."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Mesh, Object, Scene, SunLight, ViewLayer
+from bpy.types import Depsgraph, Mesh, Object, SunLight, ViewLayer
 
 from ....core.progress import Work
+from ....engines.godot.level_scene import USUAL_LIGHT
 from ....geometry.arrays import Floats, transform
-from ...data.deleted_data import exists, remove_blocks
+from ....levels.vectors import Vec
+from ...data.deleted_data import remove_blocks
 from ...data.matrices import to_array
 from ...data.narrowing import mesh_of
+from ...impostors.cards.replaced import replaced_copies_shown
 from ...properties.access import bake_settings, scene_of
 from ...properties.part_roles import WIRE_ROLES, role_of
 from ...properties.shot_queries import helper_objects
@@ -29,6 +31,11 @@ class FrozenSurface(NamedTuple):
     matrix: Floats
     corners: Floats  # of its bounding box, in the world
 
+    @property
+    def is_replaced(self) -> bool:
+        """Whether a crowd shows it, so that the scenery needs it only to collide with."""
+        return bake_settings(self.owner).is_replaced
+
 
 class SceneFreezer:
     """Copies what renders into temporary meshes, which `cleanup` removes, and notes the sun's direction."""
@@ -36,13 +43,13 @@ class SceneFreezer:
     def __init__(self, cleanup: ExitStack) -> None:
         self.surfaces: list[FrozenSurface] = []
         self.left_out: set[str] = set()  # the names of objects that glTF cannot show
-        self.light: Floats | None = None
+        self.light: Vec = USUAL_LIGHT
         self._meshes: dict[tuple[object, ...], Mesh] = {}
         cleanup.callback(lambda: remove_blocks(self._meshes.values()))
 
     def read(self, view_layer: ViewLayer) -> Work[None]:
         scene = scene_of(view_layer)
-        with _replaced_copies_shown(scene), render_graph(scene, view_layer) as graph:
+        with replaced_copies_shown(scene), render_graph(scene, view_layer) as graph:
             yield from graph.visit([scene.frame_start], lambda depsgraph: self._take(depsgraph, helper_objects(scene)))
 
     def _take(self, depsgraph: Depsgraph, helpers: set[Object]) -> None:
@@ -50,14 +57,15 @@ class SceneFreezer:
             owner, evaluated = surface.owner, surface.evaluated
             if owner in helpers or role_of(surface.source) in WIRE_ROLES or is_fog(evaluated):
                 continue
-            if evaluated.type != "MESH" or any(bake_settings(obj).is_stand_in for obj in (owner, surface.source)):
-                if not bake_settings(owner).is_replaced:
-                    self.left_out.add(owner.name)
+            if bake_settings(owner).is_stand_in:  # it is exported as a crowd
+                continue
+            if evaluated.type != "MESH" or bake_settings(surface.source).is_stand_in:
+                self.left_out.add(owner.name)
             elif np.isfinite(surface.matrix).all() and (mesh := self._mesh_of(surface)).polygons:
                 corners = transform(surface.matrix, np.array(evaluated.bound_box, dtype=float))
                 self.surfaces.append(FrozenSurface(owner, surface.source, mesh, _invertible(surface.matrix), corners))
         if suns := {obj: obj.data.energy for obj in depsgraph.objects if isinstance(obj.data, SunLight)}:
-            self.light = -to_array(max(suns, key=suns.__getitem__).matrix_world)[:3, 2]
+            self.light = tuple((-to_array(max(suns, key=suns.__getitem__).matrix_world)[:3, 2]).tolist())
 
     def _mesh_of(self, surface: Surface) -> Mesh:
         """Return a copy of the evaluated mesh. Instances with the same materials share one."""
@@ -76,17 +84,3 @@ def _invertible(matrix: Floats) -> Floats:
     invertible = matrix.copy()
     invertible[:3, :3] = matrix[:3, :3] if sizes[2] > 1e-6 else turn * np.maximum(sizes, 1e-4) @ back
     return invertible
-
-
-@contextmanager
-def _replaced_copies_shown(scene: Scene) -> Iterator[None]:
-    """Unhide the meshes that impostor cards replace, since Blender's cards mean nothing to a game."""
-    replaced = (obj for obj in scene.objects if bake_settings(obj).is_replaced and not bake_settings(obj).is_stand_in)
-    hidden = [obj for obj in replaced if obj.hide_render and obj.is_editable]
-    try:
-        for obj in hidden:
-            obj.hide_render = False
-        yield
-    finally:
-        for obj in filter(exists, hidden):
-            obj.hide_render = True

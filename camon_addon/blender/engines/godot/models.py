@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 
 from ....core.progress import Work
 from ....engines.godot.gaits import gaits_in, looped
-from ....engines.godot.level_scene import USUAL_LIGHT, LevelBackdrop, Player, pose_matrix
+from ....engines.godot.level_scene import Player, pose_matrix
 from ....engines.godot.models import STILL, Clip, ModelNode, model_file
 from ....geometry.arrays import Floats
 from ....levels.vectors import Vec
@@ -121,10 +121,9 @@ class Models:
                 gaits[name] = clip if name == "Jump" else looped(clip)
         return model_file("CamOn Player", nodes, meshes, [timeline, *gaits.values()])
 
-    def backdrop(self) -> LevelBackdrop:
+    def lowest(self) -> float:
         heights = [self._reading.metres * piece.surface.corners[:, 2].min() for piece in self._scenery]
-        light = USUAL_LIGHT if self._frozen.light is None else tuple(self._frozen.light.tolist())
-        return LevelBackdrop(float(min(heights, default=self.player.feet[2])), light)
+        return float(min(heights, default=self.player.feet[2]))
 
     def _named_carriers(self) -> Iterator[tuple[Part, Carrier]]:
         """Yield a node for each target and platform. For a target on a bone, it holds the skeleton."""
@@ -183,6 +182,7 @@ class Models:
                     else skeleton.joint(carrying_bone(surface.source, rig.obj)) or parent
                 )
             flags = {"passable": bool(rig or passable & {surface.owner, surface.source}), "movable": parent is not None}
+            flags["unseen"] = surface.is_replaced
             marks = tuple(mark for mark, is_set in flags.items() if is_set)
             surfaces.append(ModelNode(surface.source.name, np.eye(4) if skin else matrix, parent, "", marks, skin))
         meshes, names = as_gltf(piece.surface.mesh for piece in pieces)
@@ -200,6 +200,17 @@ class Models:
         axes = self._first.world(figure)[:3, :3]
         side = -axes[:, 0] if np.linalg.det(axes) < 0 else axes[:, 0]  # a mirror image's left is on its right
         return Player(walker, (x, y, float(ground)), math.atan2(side[1], side[0]), float(z - ground), bool(self._own))
+
+
+def still_scenery_file(frozen: SceneFreezer, metres: float) -> bytes:
+    """Return the scenery of a file without a level, as it is on the first frame."""
+    meshes, names = as_gltf(surface.mesh for surface in frozen.surfaces)
+    in_metres = np.diag([metres] * 3 + [1])
+    nodes = [
+        ModelNode(each.source.name, in_metres @ each.matrix, None, names[each.mesh], ("unseen",) * each.is_replaced)
+        for each in frozen.surfaces
+    ]
+    return model_file("CamOn Scenery", nodes, meshes)
 
 
 def _changes(track: Floats) -> bool:

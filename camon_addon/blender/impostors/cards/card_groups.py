@@ -6,11 +6,12 @@ import bpy
 from bpy.types import ID, Collection, Material, NodeTree, Scene
 
 from ....impostors.metadata import Impostor
-from ...data.nodes import geometry_group
+from ...data.nodes import all_nodes, geometry_group
 from ...data.units import metres_per_unit
 from ...properties.access import bake_settings
 from ..sources import Source, all_sources, baked_file, owner_rank
-from .card_material import DRAWN_MAPS, card_material, packed_image, sprite_table
+from .card_images import DRAWN_MAPS, packed_image
+from .card_material import CardMaterials
 from .card_nodes import INPUTS, CardNodes
 from .near_meshes import near_meshes
 from .tinting import MARK
@@ -18,12 +19,13 @@ from .tinting import MARK
 
 def build_cards(
     tree: NodeTree, path: Path, impostor: Impostor, metres: float, meshes: list[list[Collection]]
-) -> Material:
-    """Build the cards' nodes in an empty group, and return their material."""
+) -> list[Material]:
+    """Build the cards' nodes in an empty group, and return their materials."""
     images = {name: packed_image(path.parent, impostor, name) for name in DRAWN_MAPS if name in impostor.maps}
-    material = card_material(f"{impostor.name} Card", images)
-    CardNodes(tree, impostor, metres).build(sprite_table(impostor, metres), material, meshes)
-    return material
+    materials = CardMaterials(impostor, metres, images)
+    seen, casting = materials.seen(), materials.casting()
+    CardNodes(tree, impostor, metres).build(seen, casting, meshes)
+    return [seen, casting]
 
 
 def new_cards(source: Source, path: Path, impostor: Impostor, scene: Scene) -> NodeTree:
@@ -55,12 +57,13 @@ def exchange_cards(old: NodeTree, new: NodeTree) -> None:
 
 
 def _parts_of(tree: NodeTree) -> set[ID]:
-    """Return the data-blocks that were made for a group: its material, images, sprite table and near meshes."""
+    """Return the data-blocks that were made for a group: its materials, what those use, and its near meshes."""
     parts: set[ID | None] = set()
     for node in tree.nodes:
         if node.type == "SET_MATERIAL" and (material := node.inputs["Material"].path_resolve("default_value")):
-            parts |= {material, *(texture.image for texture in material.node_tree.nodes if texture.type == "TEX_IMAGE")}
-        elif node.type == "OBJECT_INFO" and (table := node.inputs[0].path_resolve("default_value")):
+            inner = list(all_nodes(material.node_tree))
+            parts |= {material, *(getattr(each, used, None) for each in inner for used in ("image", "node_tree"))}
+        elif node.type == "OBJECT_INFO" and (table := node.inputs[0].path_resolve("default_value")):  # CamOn 0.1.0's
             parts |= {table, table.data}
         elif node.type == "COLLECTION_INFO" and (near := node.inputs[0].path_resolve("default_value")):
             parts |= {near, *near.objects, *(obj.parent for obj in near.objects)}

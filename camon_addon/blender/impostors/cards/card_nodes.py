@@ -1,7 +1,7 @@
 """The geometry nodes that turn points into cards.
 
-A point brings `transform`, `phase` and `tint`. It gets a card that faces the camera and casts no shadow, and one that
-faces the sun and does nothing else. Each vertex carries where it lies in the four nearest views' sprites.
+A point brings `transform`, `phase` and `tint`. It gets a card that faces the camera and casts no shadow, and two that
+face the sun and do nothing else: one behind the model, and one in front of it, where no slope can bury it.
 """
 
 import math
@@ -9,16 +9,14 @@ from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
-from bpy.types import Collection, Material, NodeTree, Object
+from bpy.types import Collection, Material, NodeTree
 
 from ....impostors.metadata import Clip, Impostor
-from ...data.nodes import AttributeType, Graph, GroupInputs, Input, Node, Value
+from ...data.nodes import Graph, GroupInputs, Input, Node, Value
 from ..model_space import TO_BLENDER
+from .card_shape import APRON_SHARE, FAR, CardShape, ModelBox
 
-CARD_ROWS = 5
-LIFT = 0.004  # of the model's diagonal: where a card lies on the ground, it is this far above it
-OFF_THE_POLE = (1e-6, 0, 0)
-FAR = 1e5  # diagonals, for parallel rays
+BEHIND = -1.1  # radii
 INPUTS: GroupInputs = {
     "Switch Distance": ("Float", 0.0, "Nearer to the camera than this, the real mesh is shown"),
     "Clip": ("Int", 0, "Which of the baked clips plays"),
@@ -35,13 +33,11 @@ class CardNodes:
 
     def __init__(self, tree: NodeTree, impostor: Impostor, metres: float) -> None:
         self._graph, self._impostor = Graph(tree), impostor
-        self._centre = (TO_BLENDER @ impostor.centre / metres).tolist()
-        self._half = (np.abs(TO_BLENDER @ impostor.extent) / 2 / metres).tolist()
-        self._radius, self._metres = float(np.linalg.norm(self._half)), metres
+        self._box, self._metres, self._has_depth = ModelBox.of(impostor, metres), metres, "depth" in impostor.maps
         self._inputs = self._graph.node("NodeGroupInput")
         self._clip = self._inputs["Clip"].clamped(0, len(impostor.clips) - 1)
 
-    def build(self, table: Object, material: Material, meshes: list[list[Collection]]) -> None:
+    def build(self, seen: Material, casting: Material, meshes: list[list[Collection]]) -> None:
         """Add all the nodes. `meshes` has, for each clip, a collection of near meshes for each phase."""
         graph, transform = self._graph, self._graph.attribute("transform", "FLOAT4X4")
         inverse = graph.node("FunctionNodeInvertMatrix", transform)[0]
@@ -54,19 +50,24 @@ class CardNodes:
         placed = graph.node("GeometryNodeObjectInfo", camera, transform_space="RELATIVE")
         lens = graph.node("GeometryNodeCameraInfo", camera)
         eye, back = _transformed(graph, inverse, placed["Location"]), self._backwards(placed, inverse)
-        has_camera = lens["Focal Length"] > 0
-        is_near = (graph.math("LENGTH", eye - self._centre) < self._inputs["Switch Distance"]) * has_camera
-        eye = graph.switch("VECTOR", lens["Is Orthographic"], eye, back * (FAR * self._radius))
-        eye = graph.switch("VECTOR", has_camera, (0, -FAR * self._radius, 0), eye)
+        has_camera, far_away = lens["Focal Length"] > 0, FAR * self._box.radius
+        is_near = (graph.math("LENGTH", eye - self._box.centre) < self._inputs["Switch Distance"]) * has_camera
+        eye = graph.switch("VECTOR", lens["Is Orthographic"], eye, back * far_away)
+        eye = graph.switch("VECTOR", has_camera, (0, -far_away, 0), eye)
         light = graph.node("GeometryNodeObjectInfo", self._inputs["Sun"], transform_space="RELATIVE")
-        sun = self._backwards(light, inverse)
+        sun, has_sun = self._backwards(light, inverse), graph.math("LENGTH", light["Scale"]) > 0
 
         near, far = graph.node("GeometryNodeSeparateGeometry", self._inputs[0], is_near).outputs
-        far = graph.store(far, "FLOAT", frame=self._frame(cycles))
-        seen = graph.store(graph.store(far, "FLOAT_VECTOR", eye=eye), "FLOAT", is_shadow=0.0)
-        shadows = graph.store(graph.store(far, "FLOAT_VECTOR", eye=sun * (FAR * self._radius)), "FLOAT", is_shadow=1.0)
-        cards = graph.node("GeometryNodeSetMaterial", self._cards(graph.join(seen, shadows), table), Material=material)
-        graph.node("NodeGroupOutput", graph.join(cards, self._meshes(near, meshes, variant, cycles)))
+        turned = graph.node("FunctionNodeTransposeMatrix", inverse)[0]
+        rows = {
+            f"inverse_{'xyz'[row]}": _transformed(graph, turned, np.eye(3)[row].tolist(), "Direction")
+            for row in range(3)
+        }
+        far = graph.store(
+            graph.store(far, "FLOAT_VECTOR", eye=eye, sun=sun * has_sun, **rows), "FLOAT", frame=self._frame(cycles)
+        )
+        cards = self._seen_cards(far, seen), self._casting_cards(far, sun * far_away, has_sun, casting)
+        graph.node("NodeGroupOutput", graph.join(*cards, self._meshes(near, meshes, variant, cycles)))
 
     def _backwards(self, placed: Node, inverse: Value) -> Value:
         own_z = self._graph.node("FunctionNodeRotateVector", (0, 0, 1), placed["Rotation"])
@@ -98,72 +99,63 @@ class CardNodes:
         transform = graph.attribute("transform", "FLOAT4X4")
         return graph.node("GeometryNodeSetInstanceTransform", placed, Transform=transform)[0]
 
-    def _cards(self, points: Value, table: Object) -> Value:
-        """Put a card on each point, facing its `eye`."""
+    def _seen_cards(self, points: Value, material: Material) -> Value:
+        graph = self._graph
+        if self._has_depth:
+            points = self._with_views(points, graph.attribute("sun", "FLOAT_VECTOR"), "sun_")
+        return self._cards(points, 0.0, APRON_SHARE, material)
+
+    def _casting_cards(self, points: Value, sun: Value, has_sun: Value, material: Material) -> Value:
         graph, eye = self._graph, self._graph.attribute("eye", "FLOAT_VECTOR")
-        points = self._with_views(graph.store(points, "FLOAT_VECTOR", facing=(eye - self._centre).unit()))
-        strip = graph.node("GeometryNodeMeshGrid", 2, 2, 2, CARD_ROWS)
+        points = graph.store(points, "FLOAT_COLOR", **CardShape(graph, self._box, eye, 0.0, APRON_SHARE).planes())
+        points = graph.store(points, "FLOAT_VECTOR", eye=sun)
+        in_front = graph.store(graph.node("GeometryNodeSeparateGeometry", points, has_sun), "FLOAT", is_in_front=1.0)
+        shift = graph.mix(
+            graph.attribute("is_in_front"), BEHIND * self._box.radius, 1.01 * self._box.reach_along(eye.unit())
+        )
+        return self._cards(graph.join(graph.store(points, "FLOAT", is_in_front=0.0), in_front), shift, 0.0, material)
+
+    def _cards(self, points: Value, shift: Input, apron_share: float, material: Material) -> Value:
+        """Put a card on each point, facing its `eye`."""
+        graph = self._graph
+        shape = CardShape(graph, self._box, graph.attribute("eye", "FLOAT_VECTOR"), shift, apron_share)
+        points = self._with_views(points, shape.facing)
         points = graph.node("GeometryNodeSetPosition", points, Position=graph.vector(0, 0, 0))[0]
-        instances = graph.node("GeometryNodeInstanceOnPoints", points, Instance=strip)
-        cards = graph.node("GeometryNodeRealizeInstances", instances)[0]
+        instances = graph.node(
+            "GeometryNodeInstanceOnPoints", points, Instance=graph.node("GeometryNodeMeshGrid", 2, 2, 2, 3)
+        )
+        across, row, _ = graph.node("GeometryNodeInputPosition")[0].parts()
+        cards = graph.store(
+            graph.node("GeometryNodeRealizeInstances", instances), "FLOAT_VECTOR", point=shape.vertex(across, row)
+        )
+        position = _transformed(
+            graph, graph.attribute("transform", "FLOAT4X4"), graph.attribute("point", "FLOAT_VECTOR")
+        )
+        cards = graph.node("GeometryNodeSetPosition", cards, Position=position)
+        return graph.node("GeometryNodeSetMaterial", cards, Material=material)[0]
 
-        facing = graph.attribute("facing", "FLOAT_VECTOR")
-        across, upwards, _ = graph.node("GeometryNodeInputPosition")[0].parts()
-        right = (graph.math("CROSS_PRODUCT", (0, 0, 1), facing) + OFF_THE_POLE).unit()
-        up, most = graph.math("CROSS_PRODUCT", facing, right), self._impostor.world_size / self._metres / 2
-        reach = [graph.math("MINIMUM", graph.math("ABSOLUTE", a).dot(self._half), most) * 1.03 for a in (right, up)]
-        point = right * (across * reach[0]) + up * (upwards * reach[1]) + self._centre
-        sprites = graph.node("GeometryNodeObjectInfo", table)["Geometry"]
-        for corner in range(4):
-            cards = self._with_sprite(cards, corner, point, sprites)
-        transform = graph.attribute("transform", "FLOAT4X4")
-        axes = [_transformed(graph, transform, axis, "Direction").unit() for axis in np.eye(3).tolist()]
-        cards = graph.store(cards, "FLOAT_VECTOR", axis_x=axes[0], axis_y=axes[1], axis_z=axes[2])
-        position = _transformed(graph, transform, self._off_the_ground(point, eye))
-        return graph.node("GeometryNodeSetPosition", cards, Position=position)[0]
-
-    def _with_sprite(self, cards: Value, corner: int, point: Value, sprites: Value) -> Value:
-        """Store where each vertex lies in the sprite of one of the four nearest views."""
-        graph, number = self._graph, self._graph.attribute(f"sprite{corner}")
-
-        def look_up(name: str, kind: AttributeType = "FLOAT_VECTOR") -> Value:
-            column = graph.attribute(name, kind)
-            return graph.node("GeometryNodeSampleIndex", sprites, column, number, data_type=kind)[0]
-
-        place = graph.vector(point.dot(look_up("u")), point.dot(look_up("v")), 0) + look_up("pivot")
-        place *= graph.vector(1, 1, graph.attribute(f"weight{corner}"))  # Z is the weight, negative if mirrored
-        cards = graph.store(cards, "FLOAT_VECTOR", **{f"place{corner}": place})
-        return graph.store(cards, "FLOAT_COLOR", **{f"window{corner}": look_up("window", "FLOAT_COLOR")})
-
-    def _off_the_ground(self, point: Value, eye: Value) -> Value:
-        """Slide a vertex along its line of sight, which leaves it in the same place on screen.
-
-        A card slides up out of the ground, so that feet show from above. A shadow card slides behind the model.
-        """
-        graph, ray = self._graph, (eye - point).unit()
-        is_standing, rise = self._impostor.layout != "octa", ray.parts()[2]
-        ground = min(self._centre[2] - self._half[2], 0) if is_standing else -FAR * self._radius
-        to_ground = (ground + 2 * LIFT * self._radius - point.parts()[2]) / graph.math("MAXIMUM", rise, 1e-3)
-        least = graph.attribute("is_shadow") * -1.1 * self._radius
-        return point + ray * to_ground.clamped(least, 1.2 * self._radius * (rise > 0.02))
-
-    def _with_views(self, points: Value) -> Value:
-        """Store on each point the sprite numbers and weights of its four nearest views."""
-        graph, impostor = self._graph, self._impostor
-        across, upwards = self._grid_place(graph.attribute("facing", "FLOAT_VECTOR"))
+    def _with_views(self, points: Value, direction: Value, prefix: str = "") -> Value:
+        """Store on each point the four sprites that were seen from round a direction, and their shares."""
+        graph, impostor, numbers, shares = self._graph, self._impostor, [], []
+        across, upwards = self._grid_place(direction)
         column, row = graph.math("FLOOR", across), graph.math("FLOOR", upwards)
         for corner in range(4):
             step_up, step_across = divmod(corner, 2)
-            if impostor.layout == "ring":
-                own_column = graph.math("FLOORED_MODULO", column + step_across, impostor.columns)
+            if impostor.layout == "ring":  # the row after the top ring is that ring's far side
+                opposite = (row + step_up > impostor.rows - 0.5) * (impostor.columns // 2)
+                own_column = graph.math("FLOORED_MODULO", column + step_across + opposite, impostor.columns)
             else:
                 own_column = (column + step_across).clamped(0, impostor.columns - 1)
             view = (row + step_up).clamped(0, impostor.rows - 1) * impostor.columns + own_column
-            weight = across - column if step_across else column + 1 - across
-            weight *= upwards - row if step_up else row + 1 - upwards
-            number = graph.attribute("frame") * (impostor.columns * impostor.rows) + view + 0.1
-            points = graph.store(points, "FLOAT", **{f"sprite{corner}": number, f"weight{corner}": weight})
-        return points
+            share = across - column if step_across else column + 1 - across
+            shares.append(share * (upwards - row if step_up else row + 1 - upwards))
+            numbers.append(graph.attribute("frame") * (impostor.columns * impostor.rows) + view)
+        fours = {f"{prefix}sprites": numbers, f"{prefix}shares": shares}
+        return graph.store(
+            points,
+            "FLOAT_COLOR",
+            **{name: graph.node("FunctionNodeCombineColor", *four) for name, four in fours.items()},
+        )
 
     def _grid_place(self, facing: Value) -> tuple[Value, Value]:
         """Return the column and the row of a direction in the grid of views, with their fractions."""
@@ -172,7 +164,9 @@ class CardNodes:
         z = back * -1
         if impostor.layout == "ring":
             elevation, row = graph.math("ARCSINE", y.clamped(-1, 1)) * (180 / math.pi), y * 0
-            for low, high in pairwise(impostor.elevations):
+            is_blended_over_the_top = self._has_depth and impostor.rows > 1  # opposite sides agree once lined up
+            beyond = [180 - min(impostor.elevations[-1], 89)] * is_blended_over_the_top
+            for low, high in pairwise([*impostor.elevations, *beyond]):
                 row += ((elevation - low) / (high - low)).clamped()
             return graph.math("ARCTAN2", x, z) * (impostor.columns / math.tau), row
         y = graph.math("MAXIMUM", y, 0) if impostor.layout == "hemi" else y

@@ -1,4 +1,4 @@
-"""The geometry nodes that scatter a crowd's points on a surface or along curves."""
+"""The geometry nodes that scatter a crowd's points on a surface or along curves, apart from each other."""
 
 import math
 from collections.abc import Callable
@@ -13,8 +13,12 @@ CROWD_INPUTS: GroupInputs = {
     "Width": ("Float", 1.0, "On curves: how wide the stream of walkers is"),
     "Pace": ("Float", 1.0, "On curves: 1 is the clip's own speed"),
     "Tint": ("Float", 0.6, "How much colours vary, where the tint mask allows"),
+    "Spacing": ("Float", 0.0, "The least distance between two. It shrinks if they would not all fit"),
 }
-SPARE = 1.3  # more are scattered than needed, since scattering gives only about as many as asked
+FULLEST = 0.35  # members in a square of the spacing; random scattering cannot reach twice that
+# More are scattered than needed: scattering gives only about as many as asked, and in a crush many are too close.
+SPARE, SPARE_IN_A_CRUSH, LEAST_SPARE = 1.2, 1.5, 100
+PROBES, LEAST_FREE = 2000, 0.02  # for the share of the ground that is free of obstacles
 
 
 def crowd_points(graph: Graph, given: Node, speeds: list[float]) -> Value:
@@ -38,7 +42,7 @@ def crowd_points(graph: Graph, given: Node, speeds: list[float]) -> Value:
 
 
 def _standing(graph: Graph, given: Node, mesh: Value, random: Callable[[int], Value]) -> Value:
-    """Scatter points on the faces that look up."""
+    """Scatter points on the faces that look up, clear of the footprints."""
     is_floor = graph.math("ABSOLUTE", graph.node("GeometryNodeInputNormal")[0].parts()[2]) > 0.5
     is_top = graph.node("GeometryNodeInputNormal")[0].parts()[2] > 0.5
 
@@ -47,19 +51,47 @@ def _standing(graph: Graph, given: Node, mesh: Value, random: Callable[[int], Va
         return graph.node("GeometryNodeAttributeStatistic", mesh, selection, areas, domain="FACE")["Sum"]
 
     faces = graph.switch("FLOAT", area(is_top) > 0, is_floor, is_top)  # a lone plane may be upside down
-    density = (given["Count"] * SPARE + 50) / area(faces)
-    points = graph.node("GeometryNodeDistributePointsOnFaces", mesh, faces, Density=density, Seed=given["Seed"])
+    whole, is_free = area(faces), _is_clear_of_footprints(graph, given)
+    probes = graph.node("GeometryNodeDistributePointsOnFaces", mesh, faces, Density=graph.math("DIVIDE", PROBES, whole))
+    free_share = graph.node("GeometryNodeAttributeStatistic", probes, Attribute=is_free)["Mean"]
+    room = whole * graph.math("MAXIMUM", free_share, LEAST_FREE)
+    widest = graph.math("SQRT", room * FULLEST / given["Count"])
+    spacing = graph.math("MINIMUM", given["Spacing"], widest)
+    crush = graph.math("POWER", spacing / widest, 2)
+    density = (given["Count"] * (crush * SPARE_IN_A_CRUSH + SPARE) + LEAST_SPARE) / room
+    apart = {"distribute_method": "POISSON", "Distance_Min": spacing, "Density_Max": density}
+    points = graph.node("GeometryNodeDistributePointsOnFaces", mesh, faces, Seed=given["Seed"], **apart)
+    points = graph.node("GeometryNodeSeparateGeometry", points, is_free)
     shuffled = graph.node("GeometryNodeSortElements", points, Sort_Weight=random(4))
     is_kept = graph.node("GeometryNodeInputIndex")[0] < given["Count"]
     kept = graph.node("GeometryNodeSeparateGeometry", shuffled, is_kept)
     return graph.store(kept, "FLOAT", heading=(random(5) - 0.5) * math.tau * given["Heading Spread"])
 
 
+def _is_clear_of_footprints(graph: Graph, given: Node) -> Value:
+    """The object's own mesh has the obstacles' footprints, flat on the world's floor."""
+    to_world = graph.node("GeometryNodeObjectInfo", graph.node("GeometryNodeSelfObject"))["Transform"]
+    place = graph.node("FunctionNodeTransformPoint", graph.node("GeometryNodeInputPosition"), to_world)[0]
+    nearest = graph.node("GeometryNodeProximity", given[0], Sample_Position=place * (1, 1, 0))
+    return 1 - nearest["Is Valid"] * (nearest["Distance"] < given["Spacing"] / 2 + 1e-6)
+
+
+def _lanes(graph: Graph, given: Node, total: Value, random: Callable[[int], Value]) -> tuple[Value, Value]:
+    """Return how far along the curves each walker starts, and how far aside. Those too close take different lanes."""
+    index, gap, width = graph.node("GeometryNodeInputIndex")[0], total / given["Count"], given["Width"]
+    spacing = given["Spacing"]
+    lanes = graph.math("CEIL", spacing / gap).clamped(1, graph.math("FLOOR", width / spacing + 1.001))
+    along = (index + random(6) * graph.math("MAXIMUM", lanes - spacing / gap, 0)) * gap
+    pitch = (width + spacing) / lanes
+    aside = graph.math("FLOORED_MODULO", index, lanes) * pitch + random(7) * (pitch - spacing) - width / 2
+    return graph.math("FLOORED_MODULO", along, total), aside
+
+
 def _walking(
     graph: Graph, given: Node, curves: Value, total: Value, speed: Value, random: Callable[[int], Value]
 ) -> Value:
     """Move points along the curves. Each keeps to its own curve, and starts it again at the end."""
-    start = (graph.node("GeometryNodeInputIndex")[0] + random(6)) / given["Count"] * total
+    start, sideways = _lanes(graph, given, total, random)
     index = graph.node("GeometryNodeInputIndex")
     curve_index = graph.node("GeometryNodeFieldOnDomain", index, domain="CURVE", data_type="INT")
     first = graph.node("GeometryNodeSampleCurve", curves, curve_index, Length=start, mode="LENGTH", use_all_curves=True)
@@ -67,7 +99,7 @@ def _walking(
     length = graph.node("GeometryNodeSampleIndex", curves, lengths, own, domain="CURVE")[0]
     gone = graph.math("FLOORED_MODULO", start + speed * graph.node("GeometryNodeInputSceneTime")["Seconds"], length)
     there = graph.node("GeometryNodeSampleCurve", curves, Length=gone, Curve_Index=own, mode="LENGTH")
-    aside = graph.math("CROSS_PRODUCT", there["Tangent"], (0, 0, 1)).unit() * ((random(7) - 0.5) * given["Width"])
+    aside = graph.math("CROSS_PRODUCT", there["Tangent"], (0, 0, 1)).unit() * sideways
     x, y, _ = there["Tangent"].parts()
     points = graph.node("GeometryNodePoints", given["Count"], there["Position"] + aside)
     return graph.store(points, "FLOAT", heading=graph.math("ARCTAN2", x, y * -1))

@@ -34,25 +34,38 @@ def near_meshes(source: Source, impostor: Impostor, scene: Scene) -> list[list[C
     phases = int(np.clip(MOST_OBJECTS // (len(members) * len(impostor.clips)), 1, PHASES))
     by_clip, tinter, name = [], Tinter(bake_settings(source)), f"{impostor.name} Near"
     for clip in impostor.clips:
-        plays, start, slowness = _plays(source, members, clip)
-        count = phases if plays and clip.loops else 1
-        by_clip.append([])
-        for phase in range(count):
-            by_clip[-1].append(bpy.data.collections.new(name))
-            copies = _copies(members, to_origin, name, by_clip[-1][-1])
-            for original, copy in copies.items():
-                if "tint" in impostor.maps:
-                    tinter.tint(copy)
-                if original in plays:
-                    reset_animated_values(copy)
-                    if original == source:  # `to_origin` takes it from where it stands now
-                        copy.matrix_basis = original.matrix_basis
-                    _play(copy, *plays[original], start, slowness, clip, phase / count, frame_rate(scene))
-                elif clip.frames == 1:
-                    copy.animation_data_clear()
-            if isinstance(source, Object) and source in plays:
-                present(copies[source].parent).location = _back_to_start(copies[source], *plays[source], start)
+        count = phases if clip.loops and _plays(source, members, clip)[0] else 1
+        by_clip.append([bpy.data.collections.new(name) for _ in range(count)])
+        for phase, collection in enumerate(by_clip[-1]):
+            add_playing_copy(collection, source, members, to_origin, clip, phase / count, frame_rate(scene))
+            for copy in collection.objects if "tint" in impostor.maps else ():
+                tinter.tint(copy)
     return by_clip
+
+
+def add_playing_copy(
+    collection: Collection,
+    source: Source,
+    members: list[Object],
+    to_origin: Floats,
+    clip: Clip,
+    phase: float,
+    fps: float,
+) -> None:
+    """Fill a collection with a copy of the source that plays a clip, and has passed `phase` of it at frame 0."""
+    plays, start, slowness = _plays(source, members, clip)
+    copies = _copies(members, to_origin, collection.name, collection)
+    for original, copy in copies.items():
+        if original in plays:
+            reset_animated_values(copy)
+            if original == source:  # `to_origin` takes it from where it stands now
+                copy.matrix_basis = original.matrix_basis
+            _play(copy, *plays[original], start, slowness, clip, phase, fps)
+        elif clip.frames == 1:
+            copy.animation_data_clear()
+    if isinstance(source, Object) and source in plays:
+        back = _back_to_start(copies[source], *plays[source], start)
+        present(copies[source].parent).location = back
 
 
 def _plays(source: Source, members: list[Object], clip: Clip) -> tuple[SlotActions, float, float]:
@@ -113,7 +126,7 @@ def _play(
     """Play the action as an NLA strip, in step with the cards, whose clips start at frame 0."""
     obj.animation_data_clear()
     strip = obj.animation_data_create().nla_tracks.new().strips.new(clip.name, 0, action)
-    strip.action_slot, period = slot, (clip.frames if clip.loops else clip.frames - 1) / clip.rate * fps
+    strip.action_slot, period = slot, clip.seconds * fps
     strip.action_frame_end = end = start + period / slowness
     strip.action_frame_start, strip.action_frame_end = start, end  # each is limited by the other
     strip.scale = slowness

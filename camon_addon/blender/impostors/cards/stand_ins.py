@@ -16,8 +16,8 @@ from ....impostors.advice import switch_distance
 from ....impostors.limits import HIGHEST_SEED, MOST_IN_A_CROWD, check_within
 from ....impostors.metadata import Impostor, read_impostor
 from ...data.matrices import world_matrix
-from ...data.narrowing import present
-from ...data.nodes import Graph, Node, Value, add_nodes_modifier, add_point_attribute, geometry_group
+from ...data.narrowing import instance_of, present
+from ...data.nodes import Graph, Node, Value, add_nodes_modifier, add_point_attribute, geometry_group, modifier_input
 from ...data.transaction import transaction
 from ...data.units import metres_per_unit
 from ...data.versions import stamp
@@ -29,9 +29,11 @@ from ..sources import Source, asset_key, baked_file, ground_matrix_of, members_o
 from .card_groups import cards_of, exchange_cards, new_cards, own_cards
 from .card_nodes import INPUTS
 from .crowd_nodes import CROWD_INPUTS, crowd_points
+from .obstacles import footprints_on, store_footprints
+from .placements import shown_by
 
 GROUND_TYPES = ("MESH", "CURVE", "CURVES")
-TRANSPARENT_BOUNCES = 256  # a ray passes two cards for each member of a crowd
+TRANSPARENT_BOUNCES = 384  # a ray passes three cards for each member of a crowd
 
 Defaults = dict[str, object]  # for a modifier's inputs, by label
 PointMaker = Callable[[Graph, Node], Value]  # builds the nodes that make points from the group's inputs
@@ -145,10 +147,25 @@ def create_crowd(
     impostor, metres = baked_file(source)[1], metres_per_unit(scene)
     defaults: Defaults = {"On": ground, "Count": count, "Seed": seed, "Tint": tint}
     defaults |= {"Width": 2 * impostor.extent.x / metres, "Switch Distance": _switch_distance(impostor, scene)}
+    defaults |= {"Spacing": max(impostor.extent.x, impostor.extent.z) / metres}
+    footprints = footprints_on(instance_of(Object, ground), scene, impostor.extent.y / metres)
     points = partial(crowd_points, speeds=[clip.speed / metres for clip in impostor.clips])
     obj = _add(scene, f"{source.name} Crowd", cards_of(source, scene), [np.eye(4)], defaults, points)
+    store_footprints(obj, footprints)
     _let_rays_through(scene)
     return obj
+
+
+def find_obstacles(scene: Scene, crowd: Object) -> None:
+    """Look again at what stands on a crowd's ground."""
+    shown = shown_by(crowd)
+    ground = modifier_input(instance_of(NodesModifier, crowd.modifiers[0]), "On") if shown else None
+    if shown is None or not isinstance(ground, Object):
+        raise CamOnError(f"{crowd.name!r} is no crowd with a ground. Select one, or set On on its modifier.")
+    if not any(node.bl_idname == "GeometryNodeProximity" for node in shown.group.nodes):
+        raise CamOnError(f"{crowd.name!r} was made by an older CamOn, and avoids nothing. Create it again.")
+    height = baked_file(shown.source)[1].extent.y / metres_per_unit(scene)
+    store_footprints(crowd, footprints_on(ground, scene, height))
 
 
 def placed_copies(scene: Scene, source: Source) -> dict[Object, tuple[Floats, list[Object]]]:

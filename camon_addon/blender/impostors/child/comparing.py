@@ -27,7 +27,7 @@ from .sprite_baker import Baker
 from .studio import Studio
 
 SAMPLES, CARD_SAMPLES = 256, 64
-ALBEDO = Recipe(maps=("albedo",))
+ALBEDO, COMPARED_MAPS = Recipe(maps=("albedo",)), ("albedo", "depth")
 
 
 def compare(job: ChildJob, scratch: Path) -> Work[Comparison]:
@@ -65,8 +65,9 @@ def render_both(job: ChildJob, scratch: Path, directions: Floats, frames: list[i
         obj.hide_render = True
     studio.use_osl(None)
     tree = geometry_group("Cards", INPUTS)
-    only_albedo = impostor._replace(pages=tuple(page._replace(files=page.files[:1]) for page in impostor.pages))
-    MaterialRewirer(ALBEDO, 0).rewire([build_cards(tree, path, only_albedo, job.metres, [[] for _ in impostor.clips])])
+    pages = (page._replace(files=tuple(f for f in page.files if f.map in COMPARED_MAPS)) for page in impostor.pages)
+    shown, no_meshes = impostor._replace(pages=tuple(pages)), [[] for _ in impostor.clips]
+    MaterialRewirer(ALBEDO, 0).rewire(build_cards(tree, path, shown, job.metres, no_meshes))
     studio.scene.collection.objects.link(new_card_object("Card", [np.eye(4)], tree, {}))
     for frame, axes in shots:
         yield Progress(0.8 + 0.2 * len(cards) / count, "Rendering the impostor")

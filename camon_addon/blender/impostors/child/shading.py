@@ -15,6 +15,7 @@ from ...data.narrowing import instance_of, present
 from ...data.nodes import Graph, Input, Value, all_nodes, emptied, is_volume_only, linked_output, set_options
 
 AOVS = ("normal", "depth", "orm", "emission", "tint", "coverage")
+SCALAR_AOVS = ("depth", "coverage")
 CLEAR = ("BSDF_TRANSPARENT", "HOLDOUT")
 METALS = ("BSDF_GLOSSY", "BSDF_ANISOTROPIC", "BSDF_METALLIC")
 OCCLUSION_RAYS = 1  # for each sample
@@ -88,17 +89,22 @@ class MaterialRewirer:
         weight, roughness, metallic = surface.parts()
         unshaded = (1 - weight / alpha).clamped()  # a shader that only glows has that as its colour
         albedo = colour / graph.math("MAXIMUM", weight, alpha) + (glow / alpha).clamped() * unshaded
-        values = {"coverage": covered, "depth": geometry["Position"], "emission": glow / alpha}
+        values = {
+            "coverage": covered,
+            "depth": geometry["Position"].dot(geometry["Incoming"]),
+            "emission": glow / alpha,
+        }
         values["normal"] = (normal + geometry["Normal"] * 1e-4).unit()
         if "orm" in self._recipe.maps:
-            occlusion = self._occlusion(graph)
+            occlusion = self._occlusion(graph, covered)
             values["orm"] = graph.vector(occlusion, roughness / weight + (weight < 1e-6), metallic / weight)
         if self._recipe.tint == "attribute":
             values["tint"] = graph.shader_attribute(self._recipe.tint_name)["Fac"]
         elif self._recipe.tint == "material" and material.name_full == self._recipe.tint_name:
             values["tint"] = covered
         for name in (name for name in values if name in (*self._recipe.maps, "coverage")):
-            graph.node("ShaderNodeOutputAOV", values[name] * covered, aov_name=name)
+            socket = "Value" if name in SCALAR_AOVS else "Color"
+            graph.node("ShaderNodeOutputAOV", aov_name=name, **{socket: values[name] * covered})
         values["albedo"] = albedo + NEARLY_BLACK
         clear, emission = graph.node("ShaderNodeBsdfTransparent"), graph.node("ShaderNodeEmission", values["albedo"])
         graph.feed(output.inputs["Surface"], graph.node("ShaderNodeMixShader", covered, clear, emission))
@@ -127,12 +133,13 @@ class MaterialRewirer:
                     for socket in [present(link.to_socket) for link in output.links or () if not link.is_muted]:
                         graph.feed(socket, value)
 
-    def _occlusion(self, graph: Graph) -> Input:
+    def _occlusion(self, graph: Graph, covered: Value | float) -> Input:
         """Return an imported glTF material's own occlusion, or else trace it."""
         for node in graph.tree.nodes:
             if node.type == "GROUP" and (socket := node.inputs.get("Occlusion")) and socket.is_linked:
                 return graph.given(socket)
-        traced = graph.node("ShaderNodeAmbientOcclusion", Distance=self._reach, samples=OCCLUSION_RAYS)["AO"]
+        reach = covered * self._reach  # without any, Cycles casts no ray, which spares one for each clear layer
+        traced = graph.node("ShaderNodeAmbientOcclusion", Distance=reach, samples=OCCLUSION_RAYS)["AO"]
         return (traced + 1) / 2 if self.has_cutouts else traced  # its rays take clear texels for solid
 
     def _of_input(self, graph: Graph, socket: NodeSocket) -> ShaderParts:

@@ -1,6 +1,7 @@
 """Rendering one source's sprites: the symmetry test, the lit map, and then all other maps at once."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 import bpy
@@ -13,7 +14,7 @@ from ....geometry.arrays import Floats, Ints, length
 from ....impostors.atlas import BakedSource
 from ....impostors.plan import SpritePlan, plan_sprites
 from ....impostors.recipe import Recipe
-from ....impostors.sprites import finish_sprite, mirror_difference
+from ....impostors.sprites import finish_sprite, lone_texel_share, mirror_difference
 from ....impostors.views import axes_of, directions_of, mirror_views
 from ...data.nodes import Graph, add_nodes_modifier, all_nodes, geometry_group
 from ..job import ChildJob, SourceSpec
@@ -22,7 +23,9 @@ from .shading import MaterialRewirer
 from .studio import Studio
 from .toon_outlines import separate_outlines
 
-SAMPLES, CUTOUT_SAMPLES, LIT_SAMPLES = 4, 32, 32
+SAMPLES, CUTOUT_SAMPLES, LIT_SAMPLES = 4, 10, 32
+LINED_UP_VIEWS = 12
+FINE_GRAINED = 0.06  # the share of lone texels beyond which one sample would sparkle
 OCCLUSION_REACH = 0.08  # of the model's diagonal
 PROBE, PROBE_SAMPLES = Recipe("ring", 6, (15.0,), 48, mip_levels=0), 16
 SYMMETRIC = 0.05  # the share of texels that may differ
@@ -70,6 +73,21 @@ class Baker:
             if len(numbers := stored[stored // len(plan.axes) == index]):
                 self.poser.show(frame)
                 yield from self.studio.sprites(plan, numbers, frame.to_world, samples)
+
+    def render_maps(self, plan: SpritePlan, has_cutouts: bool) -> Iterator[tuple[int, dict[str, Floats]]]:
+        """Render with as few samples as will do.
+
+        The depth map lines four views up, so that each is a further sample of the others. That is enough for the
+        many sprites of an animation, unless the first of them show detail that is finer than a texel.
+        """
+        recipe = self._recipe
+        is_lined_up = "depth" in recipe.maps and len(self.frames) > 1 and len(plan.axes) >= LINED_UP_VIEWS
+        if is_lined_up and not (recipe.samples or has_cutouts or recipe.writes_frames):
+            sprites = self.render(plan, 1)
+            first = list(islice(sprites, int((plan.stored < len(plan.axes)).sum())))
+            if np.mean([lone_texel_share(passes) for _, passes in first[:: len(first) // 4 + 1]]) < FINE_GRAINED:
+                return chain(first, sprites)
+        return self.render(plan, recipe.samples or (CUTOUT_SAMPLES if has_cutouts else SAMPLES))
 
     def measure_symmetry(self) -> Work[tuple[Ints, float]]:
         """Return each frame's mirror image, in a walk half a cycle on, and the share of texels that differ."""
@@ -119,7 +137,7 @@ def bake_source(job: ChildJob, source: SourceSpec, scratch: Path, notes: list[st
             yield Progress(0.1 + 0.6 * len(lit) / count, "Rendering the lit map")
     if is_lit or not is_rewired:
         has_cutouts = baker.show_maps()
-    for number, passes in baker.render(plan, recipe.samples or (CUTOUT_SAMPLES if has_cutouts else SAMPLES)):
+    for number, passes in baker.render_maps(plan, has_cutouts):
         pictures[number] = finish_sprite(passes | ({"lit": lit.pop(number)} if is_lit else {}), plan, number)
         yield Progress(1 - (0.3 if is_lit else 0.9) * (1 - len(pictures) / count), "Rendering sprites")
     if not any(picture.alpha.any() for picture in pictures.values()):

@@ -25,7 +25,7 @@ from ...data.nodes import Graph, add_point_attribute, emptied, set_options
 from ...scene.members import rendered_by
 from ..devices import use_gpus
 from ..job import ChildJob, RenderError
-from .shading import AOVS
+from .shading import AOVS, SCALAR_AOVS
 from .toon_outlines import show_to_camera_only
 
 SHEET_SAMPLES = 4_000_000  # for one render: the child reports, and notices a dead parent, only between renders
@@ -109,7 +109,7 @@ class Studio:
         self._lights, self.scene.world, self._cycles.max_bounces = [], None, 0
         layer = self.scene.view_layers[0]
         for name in (name for name in AOVS if name in (*maps, "coverage") and name not in layer.aovs):
-            layer.aovs.add().name = name
+            set_options(layer.aovs.add(), name=name, type="VALUE" if name in SCALAR_AOVS else "COLOR")
 
     def render(self, width: int, height: int, samples: int) -> dict[str, Floats]:
         self.scene.render.resolution_x, self.scene.render.resolution_y, self._cycles.samples = width, height, samples
@@ -121,7 +121,7 @@ class Studio:
                 passes[aov.name] = self._render_passes()["Combined"]
             self._emit_map("albedo")
         passes |= {name: _in_srgb_primaries(passes[name]) for name in COLOUR_MAPS if name in passes}
-        return passes | ({"coverage": passes["coverage"][..., 0]} if "coverage" in passes else {})
+        return passes | {name: passes[name][..., 0] for name in SCALAR_AOVS if name in passes}
 
     def _render_passes(self) -> dict[str, Floats]:
         try:
@@ -140,7 +140,7 @@ class Studio:
     def sprites(
         self, plan: SpritePlan, numbers: Ints, to_world: Floats, samples: int
     ) -> Iterator[tuple[int, dict[str, Floats]]]:
-        """Render each sprite's window and yield its passes, with normals and positions in the model's space."""
+        """Render each sprite's window and yield its passes. Normals and depths are in the model's space."""
         areas = np.cumsum(plan.windows[numbers, 2:].prod(axis=1), dtype=np.int64)
         batches = (areas - 1) // min(SHEET_SAMPLES // samples, LARGEST_SHEET)
         to_model = np.linalg.inv(to_world).astype(np.float32)
@@ -149,12 +149,14 @@ class Studio:
             corners, size = _sheet_layout(sizes)
             self._build_portals(plan, batch, corners, size, to_world)
             passes = self.render(*size, samples)
-            if "normal" in passes:
-                passes["normal"] = passes["normal"] @ to_model[:3, :3].T
-            if "depth" in passes:
-                passes["depth"] = passes["depth"] @ to_model[:3, :3].T + passes["coverage"][..., None] * to_model[:3, 3]
             for number, (x, y), (wide, high) in zip(batch.tolist(), corners, sizes, strict=True):
-                yield number, {name: pixels[y : y + high, x : x + wide] for name, pixels in passes.items()}
+                own = {name: pixels[y : y + high, x : x + wide] for name, pixels in passes.items()}
+                if "normal" in own:
+                    own["normal"] = own["normal"] @ to_model[:3, :3].T
+                if "depth" in own:  # it was measured from the world's origin, in the world's units
+                    offset = float(plan.axes[number % len(plan.axes), 2] @ (to_model[:3, 3] - plan.centre))
+                    own["depth"] = own["depth"] * float(length(to_model[:3, 0])) + own["coverage"] * offset
+                yield number, own
 
     def _build_portals(
         self, plan: SpritePlan, numbers: Ints, corners: Ints, size: tuple[int, int], to_world: Floats

@@ -24,7 +24,8 @@ func _initialize() -> void:
 	for _frame in 20:
 		await RenderingServer.frame_post_draw
 		for name in _crowds:
-			_answer[name].append(RenderingServer.multimesh_get_buffer(_crowds[name].get_base())[3])
+			var area: MultiMeshInstance3D = _crowds[name].find_children("*", "MultiMeshInstance3D", true, false)[0]
+			_answer[name].append(RenderingServer.multimesh_get_buffer(area.get_base())[3])
 	FileAccess.open("res://answer.json", FileAccess.WRITE).store_string(JSON.stringify(_answer))
 	quit()
 

@@ -40,14 +40,22 @@ func _photograph(name: String, stage: Dictionary) -> void:
 		await process_frame
 		await RenderingServer.frame_post_draw
 	viewport.get_texture().get_image().save_png("res://pictures/%s.png" % name)
-	_answer[name] = stage.get("reads", []).map(func(read: Array) -> Variant: return nodes[read[0]].get_indexed(read[1]))
+	_answer[name] = stage.get("reads", []).map(_read.bind(nodes, viewport))
 	viewport.free()
+
+
+## A node's property, what one of its methods returns, or the number of draw calls.
+func _read(wanted: Array, nodes: Dictionary, viewport: Viewport) -> Variant:
+	if wanted == ["draw calls"]:
+		return viewport.get_render_info(Viewport.RENDER_INFO_TYPE_VISIBLE, Viewport.RENDER_INFO_DRAW_CALLS_IN_FRAME)
+	var node: Node = nodes[wanted[0]]
+	return node.call(wanted[1]) if node.has_method(wanted[1]) else node.get_indexed(wanted[1])
 
 
 func _camera(lens: Dictionary) -> Camera3D:
 	var camera := Camera3D.new()
 	if lens.has("fov"):
-		camera.set_perspective(lens.fov, 0.1, 500)
+		camera.set_perspective(lens.fov, 0.1, lens.get("far", 500))
 	else:
 		camera.set_orthogonal(lens.width, 0.1, 60)
 	camera.environment = Environment.new()
@@ -94,7 +102,7 @@ func _act(node: Node3D, thing: Dictionary) -> void:
 		_kept.append(node._atlas)
 
 
-## JSON has no colours, transforms or nodes, so they come as objects with one key.
+## JSON has no colours, scenes, transforms or nodes, so they come as objects with one key.
 func _value(value: Variant, nodes: Dictionary) -> Variant:
 	if value is Array:
 		return value.map(_value.bind(nodes))
@@ -102,6 +110,8 @@ func _value(value: Variant, nodes: Dictionary) -> Variant:
 		return value
 	if value.has("colour"):
 		return Color(value.colour)
+	if value.has("scene"):
+		return load(value.scene)
 	if value.has("pose"):
 		return _transform(value.pose)
 	return nodes[value.node].get_node(value.get("path", "."))

@@ -3,8 +3,9 @@ extends RefCounted
 
 const ImpostorFile := preload("impostor_file.gd")
 const Pages := preload("pages.gd")
-const SHADED := preload("shaded.gdshader")
-const UNSHADED := preload("unshaded.gdshader")
+## Without depth and with it.
+const SHADED: Array[Shader] = [preload("shaded.gdshader"), preload("shaded_depth.gdshader")]
+const UNSHADED: Array[Shader] = [preload("unshaded.gdshader"), preload("unshaded_depth.gdshader")]
 const LAYOUTS: Array[String] = ["ring", "hemi", "octa"]  # numbered as in views.gdshaderinc
 const TABLE_WIDTH := 1024  # texels; as in views.gdshaderinc
 const MOST_CUTOFFS := 15  # the mip levels of the largest page
@@ -42,6 +43,7 @@ func _init(path: String, data: Dictionary) -> void:
 		"half_extent": half,
 		"world_size": data.world_size,
 		"texel": texel,
+		"depth_range": data.depth_range,
 		"page_size": Vector2(Pages.largest(data)),
 		"mip_levels": mini(data.mip_levels, MOST_CUTOFFS - 1),
 		"alpha_cutoffs": PackedFloat32Array(data.alpha_cutoffs).slice(0, MOST_CUTOFFS),
@@ -54,14 +56,16 @@ func _init(path: String, data: Dictionary) -> void:
 
 
 ## A new material, or null after an error has been pushed.
-func material(unshaded: bool) -> ShaderMaterial:
+func material(unshaded: bool, uses_depth: bool) -> ShaderMaterial:
 	var present := ImpostorFile.maps_of(_data.pages[0])
 	var made := ShaderMaterial.new()
-	made.shader = UNSHADED if unshaded else SHADED
+	uses_depth = uses_depth and "depth" in present
+	made.shader = (UNSHADED if unshaded else SHADED)[int(uses_depth)]
 	for uniform in _uniforms:
 		made.set_shader_parameter(uniform, _uniforms[uniform])
 	var colour := "lit" if unshaded and "lit" in present else "albedo"
-	for map: String in [colour, "tint"] + ([] if unshaded else ["normal", "orm", "emission"]):
+	var wanted := [colour, "tint"] + (["depth"] if uses_depth else [])
+	for map: String in wanted + ([] if unshaded else ["normal", "orm", "emission"]):
 		if map not in present:
 			continue
 		if map not in _maps:
@@ -72,6 +76,20 @@ func material(unshaded: bool) -> ShaderMaterial:
 		made.set_shader_parameter("colour_map" if map == colour else map + "_map", _maps[map])
 		made.set_shader_parameter("has_" + map, true)
 	return made
+
+
+## The video memory of the maps that have been loaded.
+func texture_bytes() -> int:
+	return _maps.values().reduce(func(sum: int, map: Texture2DArray) -> int: return sum + map.get_meta("bytes"), 0)
+
+
+## Whether a map that has been loaded could be compressed, and is not.
+func has_plain_pages() -> bool:
+	return _maps.values().any(func(map: Texture2DArray) -> bool: return map.get_format() == Image.FORMAT_RGBA8)
+
+
+func compress_pages() -> void:
+	Pages.import_compressed(_path, _data)
 
 
 ## The number of a clip, or -1. No name means the first.

@@ -1,11 +1,13 @@
 @tool
 @abstract class_name CamOnCards
 extends GeometryInstance3D
-## What [CamOnImpostor] and [CamOnCrowd] share: a file, a clock, and a MultiMesh of cards that is never saved.
+## What [CamOnImpostor] and [CamOnCrowd] share: a file, a clock, and the card that draws it.
 
 const Atlas := preload("atlas.gd")
 const ImpostorFile := preload("impostor_file.gd")
+const Sun := preload("sun.gd")
 const CARD_FOLDS := 3
+const EVERYWHERE := 1e9  # metres
 
 static var _atlases: Dictionary[String, WeakRef] = {}
 
@@ -19,6 +21,11 @@ static var _atlases: Dictionary[String, WeakRef] = {}
 	set(value):
 		unshaded = value
 		_load()
+## Line the views up by the Depth map, and give the card the model's shape and shadows. Turn it off for handhelds.
+@export var use_depth := true:
+	set(value):
+		use_depth = value
+		_load()
 ## Blend the four nearest views. Otherwise the nearest is shown, which is cheaper but jumps.
 @export var blend_views := true:
 	set(value):
@@ -28,6 +35,8 @@ static var _atlases: Dictionary[String, WeakRef] = {}
 @export var playing := true
 ## How fast [member time] advances.
 @export var speed_scale := 1.0
+## Has Godot import the pages in the GPU's compressed formats. Export to Godot has done so already.
+@export_tool_button("Compress Pages") var compress_button := _compress_pages
 
 ## Seconds of animation.
 var time := 0.0:
@@ -39,7 +48,8 @@ var time := 0.0:
 var _atlas: Atlas
 var _material: ShaderMaterial
 var _is_animated := false
-var _cards := MultiMesh.new()
+var _card: QuadMesh
+var _sunlight := []
 
 
 # Not _ready and _process, so that a script that extends the node need not call them.
@@ -48,19 +58,24 @@ func _notification(what: int) -> void:
 		_load()
 	elif what == NOTIFICATION_INTERNAL_PROCESS and _atlas:
 		_advance(get_process_delta_time())
-
-
-func _get_aabb() -> AABB:
-	return _cards.get_aabb()
+		if use_depth:
+			_follow_sun()
 
 
 func _get_configuration_warnings() -> PackedStringArray:
+	if _atlas and _atlas.has_plain_pages():
+		return ["The pages are not compressed, and take four times the memory. Click Compress Pages."]
 	return [] if _atlas else ["Set File to a .impostor.json. If it is set, the Output panel says what is wrong."]
 
 
 ## False outside the tree, without a file, and with one that was refused.
 func is_loaded() -> bool:
 	return _atlas != null
+
+
+## The video memory of the file's pages, which all nodes that show it share.
+func get_texture_bytes() -> int:
+	return _atlas.texture_bytes() if _atlas else 0
 
 
 func get_clip_names() -> PackedStringArray:
@@ -77,8 +92,8 @@ func _advance(delta: float) -> void:
 		time += delta * speed_scale
 
 
-## Subclasses set the number of cards here, and write each one.
-func _fill() -> void:
+## Subclasses make their cards here, or remove them if there is no atlas.
+func _rebuild() -> void:
 	pass
 
 
@@ -87,22 +102,45 @@ func _load() -> void:
 		_atlas = null
 		return
 	var atlas := _shared_atlas(ResourceUID.ensure_path(file)) if file else null
-	_material = atlas.material(unshaded) if atlas else null
+	_material = atlas.material(unshaded, use_depth) if atlas else null
 	_atlas = atlas if _material else null
-	_cards.instance_count = 0
+	_sunlight.clear()
 	set_process_internal(_atlas != null)
 	if _atlas:
 		_is_animated = _atlas.clips.any(func(clip: Dictionary) -> bool: return clip.frames > 1)
 		_set_uniform(&"blends_views", blend_views)
 		_set_uniform(&"seconds", time)
-		_cards.transform_format = MultiMesh.TRANSFORM_3D
-		_cards.use_colors = true
-		_cards.use_custom_data = true
-		_cards.mesh = _card()
-		_fill()
-		set_base(_cards.get_rid())
+		_card = _new_card()
+	_rebuild()
 	update_configuration_warnings()
 	notify_property_list_changed()
+
+
+func _compress_pages() -> void:
+	if _atlas and _atlas.has_plain_pages():
+		_atlas.compress_pages()
+		_atlases.clear()
+		_load()
+
+
+func _follow_sun() -> void:
+	var sun := Sun.shining_on(self)
+	var sunlight := [Vector3.ZERO, Vector2.ZERO]
+	if sun and cast_shadow != SHADOW_CASTING_SETTING_OFF:
+		var fade := Vector2(minf(sun.directional_shadow_fade_start, 0.999), 1) * sun.directional_shadow_max_distance
+		sunlight = [sun.global_basis.z.normalized(), fade]
+	if sunlight != _sunlight:
+		_sunlight = sunlight
+		_set_uniform(&"towards_sun", sunlight[0])
+		_set_uniform(&"sun_fade", sunlight[1])
+
+
+## The distance within which a texel covers more than a pixel.
+func _sharp_from(camera: Camera3D, model_scale := 1.0) -> float:
+	var projection := camera.get_camera_projection()
+	var screen := get_viewport().get_stretch_transform() * get_viewport().get_visible_rect()
+	var pixels := _atlas.texel * model_scale * screen.size.y * projection.y.y / 2
+	return (EVERYWHERE if pixels > 1 else 0.0) if projection.is_orthogonal() else pixels
 
 
 static func _shared_atlas(path: String) -> Atlas:
@@ -116,7 +154,7 @@ static func _shared_atlas(path: String) -> Atlas:
 	return atlas
 
 
-func _card() -> QuadMesh:
+func _new_card() -> QuadMesh:
 	var card := QuadMesh.new()
 	card.size = Vector2(2, 2)
 	card.subdivide_depth = CARD_FOLDS
@@ -138,11 +176,15 @@ func _clip_index(clip_name: String) -> int:
 
 
 ## The Compatibility renderer keeps custom data in half floats, so the lead in seconds goes in three parts.
-func _write_clip(card: int, clip_index: int, phase: float) -> void:
+func _clip_data(clip_index: int, phase: float) -> Color:
 	var lead := phase * _atlas.clip_seconds(clip_index)
-	var parts := Color(clip_index, floorf(lead / 1024), fposmod(floorf(lead), 1024), fposmod(lead, 1))
-	_cards.set_instance_custom_data(card, parts)
+	return Color(clip_index, floorf(lead / 1024), fposmod(floorf(lead), 1024), fposmod(lead, 1))
 
 
-func _write_tint(card: int, colour: Color) -> void:
-	_cards.set_instance_color(card, colour.srgb_to_linear())
+static func _tint_data(colour: Color, is_shown := true) -> Color:
+	return Color(colour.srgb_to_linear(), float(is_shown))
+
+
+static func _largest_scale(of: Basis) -> float:
+	var scales := of.get_scale().abs()
+	return scales[scales.max_axis_index()]

@@ -34,6 +34,7 @@ const MeshFade := preload("mesh_fade.gd")
 ## The mesh's player. While it has an animation with a clip's name, the card keeps in step with it.
 @export var animation_player: AnimationPlayer
 
+var _cards := MultiMesh.new()
 var _fade: MeshFade
 var _mesh_share := 0.0
 
@@ -41,6 +42,10 @@ var _mesh_share := 0.0
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_EXIT_TREE:
 		_release_mesh()
+
+
+func _get_aabb() -> AABB:
+	return _cards.get_aabb()
 
 
 func _validate_property(property: Dictionary) -> void:
@@ -81,14 +86,25 @@ func _advance(delta: float) -> void:
 			_show_share(share)
 
 
+func _rebuild() -> void:
+	_cards.instance_count = 0
+	if _atlas:
+		_cards.transform_format = MultiMesh.TRANSFORM_3D
+		_cards.use_colors = true
+		_cards.use_custom_data = true
+		_cards.mesh = _card
+		_fill()
+		set_base(_cards.get_rid())
+
+
 func _fill() -> void:
 	if _atlas:
 		_cards.instance_count = 1
 		# Godot's own box would be empty while the card is hidden, and stay so.
 		_cards.custom_aabb = _atlas.to_source * _atlas.bounds
 		_cards.set_instance_transform(0, _atlas.to_source)
-		_write_clip(0, _clip_index(clip), phase)
-		_write_tint(0, tint)
+		_cards.set_instance_custom_data(0, _clip_data(_clip_index(clip), phase))
+		_cards.set_instance_color(0, _tint_data(tint))
 		_show_share(_mesh_share)
 
 
@@ -113,16 +129,8 @@ func _share_from(camera: Camera3D) -> float:
 	var distance := camera.get_camera_transform().origin.distance_to(
 		global_transform * _atlas.to_source * _atlas.centre
 	)
-	var farness := distance / switch_distance if switch_distance > 0 else _texels_a_pixel(camera, distance)
-	return clampf((1 - farness) / maxf(fade_width, 1e-6), 0, 1)
-
-
-func _texels_a_pixel(camera: Camera3D, distance: float) -> float:
-	var projection := camera.get_camera_projection()
-	var view_height := 2 / projection.y.y * (1.0 if projection.is_orthogonal() else distance)
-	var scales := global_basis.get_scale().abs()
-	var screen := get_viewport().get_stretch_transform() * get_viewport().get_visible_rect()
-	return view_height / screen.size.y / (_atlas.texel * scales[scales.max_axis_index()])
+	var reach := switch_distance if switch_distance > 0 else _sharp_from(camera, _largest_scale(global_basis))
+	return clampf((1 - distance / reach) / maxf(fade_width, 1e-6), 0, 1) if reach > 0 else 0.0
 
 
 ## The node itself stays visible, since the mesh may be its child.

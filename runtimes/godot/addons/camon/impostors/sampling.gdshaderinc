@@ -36,24 +36,24 @@ vec3 blended(sampler2DArray map, Places places, Blend blend) {
 	return sum;
 }
 
-// `card` is the place on the card in texels. `weights` are 0 for sprites that do not reach it.
-Blend blend_sprites(Places places, vec4 weights, vec2 card) {
-	float level = clamp(log2(max(length(dFdx(card)), length(dFdy(card)))), 0.0, float(mip_levels));
+// `card` is the place on the card in texels.
+float mip_level(vec2 card) {
+	return clamp(log2(max(length(dFdx(card)), length(dFdy(card)))), 0.0, float(mip_levels));
+}
+
+// `weights` are 0 for sprites that do not reach the place. `trust` says whose colour counts, and leaves the outline be.
+Blend blend_sprites(Places places, vec4 weights, vec4 trust, float level) {
 	vec3 colour = vec3(0.0);
 	for (int corner = 0; corner < 4; corner++) {
 		if (weights[corner] > 0.0) {
 			vec4 found = sprite_texel(colour_map, places, corner, level);
 			weights[corner] *= found.a;
-			colour += weights[corner] * found.rgb;
+			colour += weights[corner] * trust[corner] * found.rgb;
 		}
 	}
-	float alpha = max(dot(weights, vec4(1.0)), 1e-6);
+	float total = max(dot(weights, trust), 1e-9);
 	float cutoff = mix(alpha_cutoffs[int(level)], alpha_cutoffs[min(int(level) + 1, mip_levels)], fract(level));
-	return Blend(colour / alpha, weights / alpha, level, alpha >= cutoff);
-}
-
-vec4 weights_within(vec4 weights, vec4 x, vec4 y) {
-	return abs(weights) * step(max(abs(x), abs(y)), vec4(1.0));
+	return Blend(colour / total, weights * trust / total, level, dot(weights, vec4(1.0)) >= cutoff);
 }
 
 // Jimenez's interleaved gradient noise. Godot's materials dither by it, so the mesh fills just these pixels.

@@ -9,6 +9,8 @@ func _ready() -> void:
 		var extras: Dictionary = mesh.get_meta("extras", {})
 		if mesh.mesh and not extras.get("passable"):
 			mesh.add_child(_body_for(mesh, extras.get("movable", false)))
+		if extras.get("unseen"):  # a crowd shows it
+			mesh.hide()
 
 
 func _body_for(mesh: MeshInstance3D, is_movable: bool) -> StaticBody3D:

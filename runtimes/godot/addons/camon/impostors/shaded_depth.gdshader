@@ -1,0 +1,6 @@
+shader_type spatial;
+render_mode skip_vertex_transform, cull_disabled;
+
+#define SHADED
+#define USES_DEPTH
+#include "surface.gdshaderinc"
