@@ -80,8 +80,9 @@ def forest(impostor: Impostor) -> dict[str, object]:
 
 
 def luminance(picture: Floats) -> float:
-    """The mean of the covered pixels, as they are shown."""
-    return float((picture[picture[..., 3] >= 0.5][:, :3] @ (0.2126, 0.7152, 0.0722)).mean())
+    """The mean of the covered pixels, as they are shown. Godot has multiplied blended ones by their alpha."""
+    covered = picture[picture[..., 3] >= 0.5]
+    return float((covered[:, :3] @ (0.2126, 0.7152, 0.0722)).sum() / covered[:, 3].sum())
 
 
 def measure_models(project: Path) -> None:
@@ -100,9 +101,7 @@ def measure_models(project: Path) -> None:
         rows.append([model, f"{found.overlap:.3f}", *(f"{card / mesh - 1:+.0%}" for mesh, card in lit), *memory])
     print_table("Cards beside meshes", ["Model", "Overlap", *(f"Sun {name}" for name in SUNS), "MiB", "Advice"], rows)
     calls, meshes = reads["forest"]
-    print_table(
-        "A forest", ["Trees", "As meshes", "Draw calls"], [[str(FOREST**2), str(meshes.count(",") + 1), str(calls)]]
-    )
+    print_table("A forest", ["Trees", "As meshes", "Draw calls"], [[str(FOREST**2), str(len(meshes)), str(calls)]])
 
 
 def main(assets: Path, scratch: Path) -> None:

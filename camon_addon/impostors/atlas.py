@@ -95,6 +95,7 @@ class Atlas:
             pages=pages,
             sprites=tuple(self._sprite(index, number) for number in range(len(plan.originals))),
             source_yaw=source.source_yaw,
+            see_through=float(np.mean([picture.see_through for picture in source.pictures.values()])),
         )
         return rounded(impostor)
 
@@ -135,5 +136,6 @@ def _cutoffs(pictures: list[SpriteImage], mips: int) -> tuple[float, ...]:
             padded = np.pad(alpha.astype(float), [(0, -size % block) for size in alpha.shape])
             shrunk.append(padded.reshape(len(padded) // block, block, -1, block).mean(axis=(1, 3)).ravel())
         values = np.sort(np.concatenate(shrunk))[::-1]
-        cutoffs.append(float(np.clip(values[min(int(values.sum()), len(values) - 1)] - 0.002, 0.02, 0.5)))
+        last = min(int(values.sum()), len(values) - 1)
+        cutoffs.append(float(np.clip(values[max(last - 1, 0) : last + 1].mean() - 0.002, 0.02, 0.5)))
     return tuple(cutoffs)

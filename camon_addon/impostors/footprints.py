@@ -19,7 +19,7 @@ class Footprints:
         self._height, self._corner = member_height, low[:2]
         self._cell = max(member_height / 8, float((high - low)[:2].max()) / MOST_CELLS)
         shape = np.maximum(np.ceil((high - low)[:2] / self._cell), 1).astype(int)
-        middles = self._corner + self._cell * (np.stack(np.indices(shape.tolist()), axis=-1) + 0.5)
+        middles = self._corner + self._cell * (np.moveaxis(np.indices(shape.tolist()), 0, -1) + 0.5)
         above = np.dstack([middles, np.full(shape, high[2] + member_height)])
         drop = -UP * (high[2] - low[2] + 2 * member_height)
         triangles, fractions = tree.first_hit(*_rays(above, drop, np.eye(4)))

@@ -23,6 +23,7 @@ class SpriteImage(NamedTuple):
     top: int
     alpha: Floats
     maps: dict[str, Floats]  # bytes, or half floats for EXR
+    see_through: float = 0.0  # the share of its area in which a material is partly transparent
 
 
 def to_srgb(linear: Floats) -> Floats:
@@ -59,7 +60,8 @@ def finish_sprite(passes: Mapping[str, Floats], plan: SpritePlan, number: int) -
     if recipe.tint == "auto":
         values["tint"] = 1 - skin_likeness(to_srgb(values["albedo"]))[..., None]
     maps = {name: stored(name, values[name]) for name in recipe.maps}
-    return SpriteImage(left + columns[0], top + rows[0], alpha[kept].copy(), maps)
+    soft = coverage[passes["see_through"][kept] > 0].sum() / max(coverage.sum(), 1e-6) if "see_through" in passes else 0
+    return SpriteImage(left + columns[0], top + rows[0], alpha[kept].copy(), maps, float(soft))
 
 
 def lone_texel_share(passes: Mapping[str, Floats]) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
+from scipy.spatial.distance import pdist
 from support import scenes
 from support.bakes import configure, painted, principled
 from support.faults import open_yard
@@ -112,6 +113,27 @@ def test_under_a_side_sun_the_shadow_is_whole_and_from_above_the_feet_show(town)
     assert (ground[0] < 0.3).mean() > 0.1
 
 
+@pytest.mark.parametrize("slope", [-25, -10, 10, 25])
+def test_on_a_slope_the_shadow_is_whole_and_attached(town, slope):
+    painted(scenes.floor(), principled((0.02, 0.02, 0.8), Roughness=1)).rotation_euler.y = math.radians(slope)
+    look_from((0, -14, 12), (-1, 0, 0.5), 6)
+    mesh = rendered()
+    swap("Tower")
+    shadows = ((image[..., :3].max(axis=-1) < 0.1) * 1.0 for image in (mesh, rendered()))
+    assert overlap(*shadows) > 0.8
+
+
+def test_a_card_lies_in_its_own_shadow_where_the_mesh_does(town):
+    town.objects["Sun"].rotation_euler.y = math.radians(-65)  # the tower shades the porch's roof
+    look_from((8, -8, 16), (0.9, 0, 0.8), 3)
+    mesh = rendered()
+    swap("Tower")
+    roof = np.s_[22:26, 22:26, 0]
+    assert mesh[roof].max() < 0.1 and rendered()[roof].mean() < 0.15
+    town.objects["Sun"].rotation_euler.y *= -1
+    assert rendered()[roof].mean() > 0.4
+
+
 def test_an_animated_stand_in_picks_its_frame(town):
     look_from((0, 10, 1), (0, 30, 1), 3)
     swap("Walker")
@@ -147,6 +169,43 @@ def test_a_crowd_on_a_surface_varies_and_has_real_meshes_nearby(town):
     assert max(math.dist(place[:2], (0, -20)) for place, _ in near) < distances.min() + 1
     assert np.ptp(np.arctan2(cards[:, 1, 0], cards[:, 0, 0])) > 6
     assert len({round(height, 2) for _, height in near}) >= 4
+
+
+def places_of(crowd):
+    return crowd_state(crowd)[0][:, :2, 3]
+
+
+def test_a_crowd_keeps_its_distance_and_stays_out_of_buildings_as_they_stand(town):
+    town.camon.impostors.screen_height = 16
+    house, fence = scenes.box("House", (8, 6, 4), (-6, 5, 2)), scenes.box("Fence", (0.05, 12, 1), (7, 0, 0.5))
+    scenes.box("Rug", (4, 4, 0.05), (0, -7, 0))
+    scenes.box("Hall Roof", (30, 30, 0.1), (0, 0, 9))
+    api.replace_with_impostors("Tower")
+    crowd = api.create_crowd("Walker", scenes.floor(24), count=350)
+
+    def within(obj):
+        return (np.abs(places_of(crowd) - obj.location[:2]) < np.array(obj.dimensions[:2]) / 2 + 0.2).all(axis=1).sum()
+
+    assert len(places_of(crowd)) == 350 and pdist(places_of(crowd)).min() > 0.49
+    assert (within(house), within(fence), (np.abs(places_of(crowd)) < 0.7).all(axis=1).sum()) == (0, 0, 0)
+    assert within(bpy.data.objects["Rug"]) > 5
+    house.location.y = -6
+    assert within(house) > 20
+    bpy.context.view_layer.objects.active = crowd
+    bpy.ops.camon.find_obstacles()
+    assert within(house) == 0
+    bpy.context.view_layer.objects.active = house
+    with pytest.raises(RuntimeError, match="is no crowd"):
+        bpy.ops.camon.find_obstacles()
+
+
+@pytest.mark.parametrize("count", [30, 100])
+def test_walkers_keep_their_distance_in_a_thin_stream_and_a_dense_one(town, count):
+    release(path := new_rail(town, "Path", [(0, 0, 0), (20, 0, 0)]))
+    town.camon.impostors.screen_height = 16
+    town.camera.location.y = -200
+    places = places_of(api.create_crowd("Walker", path, count=count))
+    assert len(places) == count and pdist(places).min() > 0.49 and 0.5 < np.ptp(places[:, 1]) < 1.01
 
 
 def test_on_curves_they_face_their_way_at_the_clips_speed_and_meshes_match_cards(town):

@@ -32,6 +32,13 @@ def tower():
     return root
 
 
+def mill():
+    """Its sail stands well clear of it, and shades it."""
+    root = tower()
+    solid("Sail", "box", (0.3, 0.1, 2.2), (-0.1, -1.1, 1.3), material("Cloth", (0.8, 0.7, 0.3)), root)
+    return root
+
+
 def lamp():
     """A glowing ball on a metal one."""
     root, glow, metal = add_object("Lamp", None), material("Glow", (0.1, 0.1, 0.1)), material("Metal", (0.9, 0.6, 0.2))
@@ -86,6 +93,7 @@ MODELS = {
         {"views": 12, "rings": 3, "highest": math.radians(80), "cell": 64, "animation": "ACTIONS", "mirror": "ON"}
         | {"file_format": "TGA", "use_orm": False},
     ),
+    "deep": (mill, {"layout": "HEMI", "views": 8, "cell": 64, "page_size": "256", "mip_levels": 2, "use_depth": True}),
     "turned": (tower, {"front": "POS_X", "views": 8}),
     "lamp": (lamp, {"use_emission": True, "use_lit": True, "file_format": "EXR"}),
     "plain": (lamp, {"use_normal": False, "use_orm": False}),
@@ -97,7 +105,7 @@ def build(name, project, scratch):
     make, settings = MODELS[name]
     scene = empty_scene(1)
     bpy.data.objects.remove(scene.objects["Sun"])
-    source, folder = configure(make(), **SMALL | settings | {"use_depth": False}), scratch / name
+    source, folder = configure(make(), **SMALL | {"use_depth": False} | settings), scratch / name
     folder.mkdir()
     with quiet():
         bpy.ops.export_scene.gltf(filepath=str(folder / "it.glb"))

@@ -12,6 +12,7 @@ from support.impostor_models import DIRECTIONS, DISTANCE, frames_for
 FRONT, RAISED = (0, 0, 1), (0.3, 0.6, 1)
 OBLIQUE = (3**0.5, 0, 1)  # a baked view in which the walk's two strides differ
 SUNS = {"east": (1, 0.5, 0.3), "west": (-1, 0.5, -0.3)}
+SHADING_SUNS = {"front": (-0.5, 0.4, 1), "side": (-1, 0.6, 0), "behind": (0.3, 0.9, -1)}
 SHARES = (0, 0.25, 0.5, 0.75, 1)
 SWITCH, RED = 10.0, {"colour": "ff4040"}
 FLAT_SHADER = "shader_type spatial; void fragment() { ALBEDO = vec3(0.5); }"
@@ -150,7 +151,53 @@ def crowds():
     yield "crowd changed", stage([card("ring", "crowd", calls, transforms=row, time=36001.25), sun()], **view)
 
 
+def with_depth(impostor):
+    view = {"at": impostor.centre, "width": impostor.world_size, "size": impostor.cell}
+    for number, direction in enumerate(DIRECTIONS):
+        yield f"cheap {number}", stage([card("deep", use_depth=False), sun()], direction, **view)
+    for name, direction in SHADING_SUNS.items():
+        yield from both(f"shaded {name}", "deep", [sun(direction, shadow_enabled=True)], direction=RAISED, **view)
+    yield "unshaded front mesh", stage([mesh("deep"), sun(SHADING_SUNS["front"])], RAISED, **view)
+    slope = {"kind": "CSGBox3D", "set": {"transform": placed((0, -0.3, 0), (0, 0, 20), (30, 1, 30))}}
+    wide = {"direction": (0.2, 0.8, 1), "at": (-1, 0.5, 0), "width": 7, "size": 128}
+    for casts in (False, True):
+        yield from both(f"slope {casts}", "deep", [slope, sun((1, 0.9, 0.3), shadow_enabled=casts)], **wide)
+    wall = {"kind": "CSGBox3D", "set": {"transform": placed((0, 1, 0.8), scale=(9, 9, 0.05))}}
+    yield from both("wall", "deep", [wall, sun(FRONT)], direction=(0.3, 0.1, 1))
+    yield "memory", stage([card("deep")], reads=[["card", "get_texture_bytes"]])
+
+
+def forests():
+    """A row to look at, of which the middle two are near, and a field that is mostly out of sight."""
+    row = [placed((x, 0, z), (0, -60, 0)) for x, z in ((-4.8, 0), (-1.6, 12), (1.6, 12), (4.8, 0))]
+    view = {"width": 12.8, "size": 256, "is_flat": True, "reads": [["card", "get_mesh_members"]]}
+    for model, playing in {"deep": {}, "ring": {"clips": ["Walk", "Walk", "Bow"], "phases": [0, 0.25, 0.4]}}.items():
+        swapping = {"mesh": {"scene": f"res://{model}/it.glb"}, "switch_distance": SWITCH, "unshaded": True}
+        near = stage([card(model, "crowd", transforms=row, **swapping | playing)], **view)
+        yield f"near {model}", near
+        yield (
+            f"left {model}",
+            near | {"earlier_poses": [near["camera"]["pose"]], "camera": stage([], distance=40, **view)["camera"]},
+        )
+    field = [placed((4 * x, 0, 4 * z)) for x in range(-50, 50) for z in range(-50, 50)]
+    swapping = {"mesh": {"scene": "res://deep/it.glb"}, "switch_distance": 25}
+    reads = [["draw calls"], ["card", "get_mesh_members"]]
+    for name, direction in {"over": (0, 0.1, 1), "down": (0, 1, 0.01)}.items():
+        yield (
+            f"field {name}",
+            stage([card("deep", "crowd", transforms=field, **swapping)], direction, (50, 0, 50), 20, reads=reads),
+        )
+
+
 def all_stages(impostors):
-    parts = [all_round(model, impostors[model]) for model in ("hemi", "octa", "ring")]
-    parts += [placements(), shadows(), animation(), swaps(impostors["hemi"]), crowds()]
+    parts = [all_round(model, impostors[model]) for model in ("hemi", "octa", "ring", "deep")]
+    parts += [
+        placements(),
+        shadows(),
+        animation(),
+        swaps(impostors["hemi"]),
+        crowds(),
+        with_depth(impostors["deep"]),
+        forests(),
+    ]
     return {name: one for part in parts for name, one in part}

@@ -207,8 +207,8 @@ def geometry_group(name: str, inputs: GroupInputs) -> NodeTree:
 def shader_group(name: str, inputs: Mapping[str, str], outputs: Mapping[str, str]) -> NodeTree:
     """Make an empty shader node group. Each socket's label maps to its type."""
     tree = bpy.data.node_groups.new(name, "ShaderNodeTree")
-    for side, sockets in (("INPUT", inputs), ("OUTPUT", outputs)):
-        for label, kind in sockets.items():
+    for side in ("INPUT", "OUTPUT"):
+        for label, kind in (inputs if side == "INPUT" else outputs).items():
             present(tree.interface).new_socket(label, in_out=side, socket_type=f"NodeSocket{kind}")
     return tree
 

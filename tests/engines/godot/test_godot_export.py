@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 from PIL import Image
-from support import bakes, godot, scenes
+from support import bakes, godot, impostor_models, scenes
 
+from camon_addon import api
 from camon_addon.blender.data.blend_files import quiet
 from camon_addon.blender.engines.godot.export import export_project
 from camon_addon.blender.impostors.cards import stand_ins
@@ -20,6 +21,7 @@ from camon_addon.cli.demo import keep
 from camon_addon.cli.demo.props import add_object, empty_scene, solid
 from camon_addon.core.errors import CamOnError
 from camon_addon.core.progress import drain
+from camon_addon.geometry.glb import unpack_glb
 from camon_addon.levels.level_file import read_level
 
 TITLE = 'Château "d\'If" [x]; ¿100%'
@@ -243,14 +245,55 @@ def test_impostors_are_copied_and_their_cards_are_no_scenery(scene, tmp_path):
     stand_ins.replace_copies(scene, [rock])
     exported, own = export(tmp_path / "game"), tmp_path / "game/camon/source"
     pages = [file["file"] for file in result.data["pages"][0]["files"]]
-    assert contents(own / "impostors") == {
-        n: (tmp_path / "baked" / n).read_bytes() for n in ("it.impostor.json", *pages)
-    }
+    copied = {name: content for name, content in contents(own / "impostors").items() if not name.endswith(".import")}
+    assert copied == {name: (tmp_path / "baked" / name).read_bytes() for name in ("it.impostor.json", *pages)}
+    assert all("compress/mode = 2" in (own / "impostors" / f"{page}.import").read_text() for page in pages)
     assert sorted(node["name"] for node in nodes_of(own / "scenery.glb")) == ["Floor", "Rock"]
-    assert rock.hide_render
-    assert [problem.message.partition(":")[0] for problem in exported.problems] == ["'Rock Impostor' was left out"]
+    assert [node["name"] for node in nodes_of(own / "scenery.glb") if "unseen" in node.get("extras", ())] == ["Rock"]
+    assert rock.hide_render and not exported.problems
+    assert (own / "level.tscn").read_text().count('parent="Impostors"') == 2
     (tmp_path / "baked" / pages[0]).unlink()
     assert "'Rock' was not copied" in export(tmp_path / "game").problems[-1].message
+
+
+@pytest.mark.godot
+def test_a_file_with_only_impostors_looks_in_godot_as_in_blender(tmp_path):
+    """Walkers on a square in front of replaced towers. Some of each are near enough to be meshes."""
+    scene = empty_scene(24)
+    tower, rig = impostor_models.tower(), impostor_models.walker()
+    bakes.configure(tower, views=6, cell=64, front="POS_X").location = (-5, 2, 0)
+    bakes.configure(rig, views=8, cell=48, animation="ACTIONS").location = (0, -60, 0)
+    api.bake_impostor([tower, rig], tmp_path / "baked")
+    for place, turn, size in (((4, 6, 0), 2, 1.5), ((-2, 30, 0), 4, 3), ((9, 25, 0), 1, 1)):
+        scenes.select(tower, *tower.children)
+        bpy.context.view_layer.objects.active = tower
+        bpy.ops.object.duplicate(linked=True)
+        twin = bpy.context.active_object
+        twin.location, twin.rotation_euler.z, twin.scale = place, turn, (size,) * 3
+    scene.camon.impostors.screen_height = 260
+    square = scenes.floor(8)
+    square.hide_render, camera = True, scenes.camera()
+    camera.location, camera.rotation_euler, camera.data.lens = (0, -18, 5), (math.radians(80), 0, 0), 45
+    api.replace_with_impostors(tower)
+    api.create_crowd(rig, square, count=8).location = (1, 1, 0)
+    before = state_of(scene)
+    assert not export(tmp_path / "game").problems and state_of(scene) == before
+    assert "ERROR" not in godot.import_files(tmp_path / "game")
+    request = [{"scene": "res://camon/level/level.tscn", "width": 320, "height": 180}]
+    (frame,) = godot.run_script(tmp_path / "game", "level_frames.gd", request, draws=True)
+    in_godot = np.array(Image.open(tmp_path / "game" / frame), dtype=int)[..., :3]
+    render = scene.render
+    render.engine, render.film_transparent, render.filepath = "CYCLES", True, str(tmp_path / "blender.png")
+    render.resolution_x, render.resolution_y, render.resolution_percentage = 320, 180, 100
+    scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.max_bounces = 4, False, 0
+    with quiet():
+        bpy.ops.render.render(write_still=True)
+    shown = np.abs(in_godot - in_godot[0, 0]).max(axis=-1) > 3, np.array(Image.open(render.filepath))[..., 3] > 127
+    reddest = (np.array(image, dtype=int)[..., :3] @ (1, -1, 0) for image in (in_godot, Image.open(render.filepath)))
+    assert np.corrcoef(*(each[np.logical_and(*shown)] for each in reddest))[0, 1] > 0.85  # the tints
+    walker = unpack_glb((tmp_path / "game/camon/level/models/Walker Walk.glb").read_bytes())[0]
+    assert [clip["name"] for clip in walker["animations"]] == ["Walk"]
+    assert shown[1].sum() > 3000 and np.logical_and(*shown).sum() > 0.85 * np.logical_or(*shown).sum()
 
 
 def marker_level(size, units):

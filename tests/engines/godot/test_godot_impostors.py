@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from support import godot
 from support.impostor_models import DIRECTIONS, MODELS, build, drawn_in_blender
-from support.impostor_stages import SHARES, SUNS, all_stages
+from support.impostor_stages import SHADING_SUNS, SHARES, SUNS, all_stages
 
 from camon_addon.blender.impostors.child.comparing import measure
 
@@ -58,6 +58,7 @@ def run(tmp_path_factory):
     project, scratch = godot.new_project(tmp_path_factory.mktemp("project")), tmp_path_factory.mktemp("scratch")
     built = {name: build(name, project, scratch) for name in MODELS}
     impostors = {name: impostor for name, (impostor, _) in built.items()}
+    godot.compress_pages(project / "deep" / "it.impostor.json")
     godot.import_files(project)
     stages = all_stages(impostors)
     stages["automatic stretched"] = stages["automatic near"] | {"size_2d": 32}
@@ -65,7 +66,7 @@ def run(tmp_path_factory):
         impostors=impostors,
         reads=godot.run_script(project, "impostor_pictures.gd", stages, draws=True),
         pictures={name: np.array(Image.open(project / "pictures" / f"{name}.png")) / 255 for name in stages},
-        blender={name: measure(*drawn_in_blender(*built[name])) for name in LAYOUTS},
+        blender={name: measure(*drawn_in_blender(*built[name])) for name in (*LAYOUTS, "deep")},
         files=read_files(project),
         gliding=godot.run_script(project, "crowd_interpolation.gd", {}, draws=True, options=("--fixed-fps", 40)),
     )
@@ -187,6 +188,66 @@ def test_the_ground_does_not_cut_off_the_card(pictures):
     picture = pictures["sun False card"]
     is_ground = np.abs(picture - picture[-1, -1]).max(axis=-1) < 0.02
     assert is_ground[covered(pictures["aloft card"])].mean() < 0.03
+
+
+def test_depth_lines_the_views_up_as_in_blender_even_when_compressed(run):
+    def pictures(pattern):
+        return np.array([run.pictures[pattern.format(view)] for view in range(len(DIRECTIONS))])
+
+    deep, cheap = (measure(pictures("deep {} east mesh"), pictures(each)) for each in ("deep {} east card", "cheap {}"))
+    assert deep.overlap > max(0.94, run.blender["deep"].overlap - 0.02, cheap.overlap + 0.03)
+    assert deep.colour_error < 0.7 * cheap.colour_error
+
+
+def test_compressed_pages_take_the_memory_that_advice_gives(run):
+    impostor = run.impostors["deep"]
+    assert len({(page.width, page.height) for page in impostor.pages}) > 1
+    assert run.reads["memory"][0] == pytest.approx(impostor.video_bytes, rel=0.01)
+
+
+@pytest.mark.parametrize("sun", SHADING_SUNS)
+def test_under_a_sun_with_shadows_a_card_is_as_bright_as_its_mesh(pictures, sun):
+    mesh, card = (pictures[f"shaded {sun} {kind}"] for kind in ("mesh", "card"))
+    assert brightness(card)[covered(card)].mean() == pytest.approx(brightness(mesh)[covered(mesh)].mean(), rel=0.1)
+
+
+def test_a_card_shades_itself_where_the_mesh_does(pictures):
+    mesh, card, plain = (
+        brightness(pictures[name]) for name in ("shaded front mesh", "shaded front card", "unshaded front mesh")
+    )
+    is_shaded = mesh < 0.6 * plain
+    assert is_shaded.sum() > 30 and card[is_shaded].mean() < 0.7 * plain[is_shaded].mean()
+
+
+def test_on_a_slope_a_card_sinks_in_and_casts_its_shadow_as_the_mesh_does(pictures):
+    mesh, card = (pictures[f"slope False {kind}"] for kind in ("mesh", "card"))
+    assert overlap(*(np.abs(each - each[-1, -1]).max(axis=-1) > 0.04 for each in (mesh, card))) > 0.9
+    mesh, card = (
+        brightness(pictures[f"slope True {kind}"]) < 0.7 * brightness(pictures[f"slope False {kind}"])
+        for kind in ("mesh", "card")
+    )
+    assert mesh.sum() > 200 and overlap(mesh, card) > 0.8
+
+
+def test_only_the_part_of_a_card_that_is_in_front_of_a_wall_shows(pictures):
+    mesh, card = (np.ptp(pictures[f"wall {kind}"][..., :3], axis=-1) > 0.1 for kind in ("mesh", "card"))
+    # It is the sail, seven pixels wide. The card loses the edge of it, and measures 0.71.
+    assert mesh.sum() > 150 and overlap(mesh, card) > 0.65 and (card & ~mesh).sum() < 0.1 * mesh.sum()
+
+
+@pytest.mark.parametrize("model", ["deep", "ring"])
+def test_a_crowds_near_members_are_meshes_until_the_camera_leaves(run, model):
+    """The cards are unshaded and the meshes are in the dark."""
+    near, left = (members(run.pictures[f"{name} {model}"]) for name in ("near", "left"))
+    assert (sorted(run.reads[f"near {model}"][0]), run.reads[f"left {model}"][0]) == ([1, 2], [])
+    for member, (first, later) in enumerate(zip(near, left, strict=True)):
+        is_dark = brightness(first)[covered(first)].mean() < 0.6 * brightness(later)[covered(later)].mean()
+        assert is_dark == (member in (1, 2)) and overlap(covered(first), covered(later)) > 0.8
+
+
+def test_ten_thousand_members_take_few_draw_calls_and_areas_out_of_sight_none(run):
+    (over, meshes), (down, _) = run.reads["field over"], run.reads["field down"]
+    assert len(meshes) > 100 and down < over < 24 and down <= 6
 
 
 def test_loops_repeat_and_other_clips_hold(pictures):

@@ -81,8 +81,15 @@ def _model_file(source: Source, clip: Clip, home: Scene) -> bytes:
             add_playing_copy(collection, source, members_of(source), to_origin, clip, 0, frame_rate(home))
             for holder in {obj.parent for obj in collection.objects if obj.parent and not obj.parent.users_collection}:
                 collection.objects.link(holder)
-            playing = {"export_animation_mode": "SCENE", "export_anim_scene_split_object": False}
-            options = {"use_renderable": True, "export_apply": True, "export_rest_position_armature": clip.frames > 1}
-            return named_model(scene_as_gltf(scene, export_animations=clip.frames > 1, **playing, **options), clip.name)
+            glb = scene_as_gltf(
+                scene,
+                use_renderable=True,
+                export_apply=True,
+                export_animations=clip.frames > 1,
+                export_rest_position_armature=clip.frames > 1,
+                export_animation_mode="SCENE",
+                export_anim_scene_split_object=False,
+            )
+            return named_model(glb, clip.name)
         finally:
             remove_blocks([*collection.objects, collection])

@@ -33,7 +33,8 @@ class CardMaterials:
         self._name, self._images, self._box = impostor.name, images, ModelBox.of(impostor, metres)
         self._texel, self._has_depth = impostor.texel / metres, "depth" in images
         self._lookup = SpriteLookup(impostor, metres, images, sprite_table(impostor, metres))
-        self._hit_group = self._lookup.hit_group()
+        self._flat_group = self._lookup.hit_group(lines_up=False)
+        self._hit_group = self._lookup.hit_group(lines_up=True) if self._has_depth else self._flat_group
 
     def seen(self) -> Material:
         material, graph = _new_material(f"{self._name} Card", SOLID_VIEW_COLOUR)
@@ -48,12 +49,14 @@ class CardMaterials:
             inputs |= {"Emission_Color": maps["emission"], "Emission_Strength": 1.0}
         normal = maps["normal"].unit() if "normal" in maps else graph.vector(0, 0, 1)  # else lit like the ground
         if self._has_depth:
-            normal = self._shaded_by_itself(graph, surface, normal)
+            shade = self._own_shade(graph, surface + normal * self._texel)
+            normal = _turned_from_sun(graph, normal, shade)
+            inputs["Specular_IOR_Level"] = (1 - shade) * 0.5  # or the turned normal would catch a grazing shine
         turned = graph.total([row * part for row, part in zip(_inverse_rows(graph), normal.parts(), strict=True)])
         to_world = {"vector_type": "NORMAL", "convert_from": "OBJECT", "convert_to": "WORLD"}
         inputs["Normal"] = graph.node("ShaderNodeVectorTransform", turned, **to_world)[0].unit()
         is_wanted = 1 - graph.node("ShaderNodeLightPath")["Is Shadow Ray"]
-        _output(graph, "ALL", is_wanted, covered, graph.node("ShaderNodeBsdfPrincipled", **inputs))
+        _output(graph, "ALL", is_wanted, _cut_out(graph, covered, graph.node("ShaderNodeBsdfPrincipled", **inputs)))
         return material
 
     def casting(self) -> Material:
@@ -69,18 +72,32 @@ class CardMaterials:
         back, sun = graph.vector(*(row.dot(back) for row in _inverse_rows(graph))), _vector(graph, "sun")
         is_own_ray = graph.math("COMPARE", back.unit().dot(sun) < -SUN_CONE, is_in_front, 0.5)
         start = _vector(graph, "point") + back * path["Ray Length"]
-        is_spared = self._is_on_seen_card(graph, start)
-        if self._has_depth:  # what stands between this card and the model is in the sun
-            is_spared = graph.math("MAXIMUM", is_spared, (start - surface).dot(sun) > 4 * SHADOW_BIAS * self._texel)
-        black = graph.node("ShaderNodeBsdfDiffuse", (0, 0, 0))
-        _output(graph, "CYCLES", path["Is Shadow Ray"] * is_own_ray, covered * (1 - is_in_front * is_spared), black)
-        _output(graph, "EEVEE", path["Is Shadow Ray"] * (1 - is_in_front), covered, black)
+        is_wanted, black = path["Is Shadow Ray"] * is_own_ray, graph.node("ShaderNodeBsdfDiffuse", (0, 0, 0))
+        is_wanted *= 1 - self._is_on_seen_card(graph, start)
+        is_shaded: Input = 1.0
+        if self._has_depth:  # what stands between the card in front and the model is in the sun
+            is_shaded = (start - surface).dot(sun) < 4 * SHADOW_BIAS * self._texel
+        shadows = (_cut_out(graph, each, black) for each in (self._rough_outline(graph), covered * is_shaded))
+        _output(graph, "CYCLES", is_wanted, graph.node("ShaderNodeMixShader", is_in_front, *shadows))
+        _output(graph, "EEVEE", path["Is Shadow Ray"] * (1 - is_in_front), _cut_out(graph, covered, black))
         return material
 
+    def _rough_outline(self, graph: Graph) -> Value:
+        """Return the alpha of the nearest sprite alone, as it is. That will do for the many rays to the sky."""
+        (number, *numbers), (most, *shares) = _four(graph, "sprites"), _four(graph, "shares")
+        for other, share in zip(numbers, shares, strict=True):
+            number, most = graph.mix(share > most, number, other), graph.math("MAXIMUM", share, most)
+        flat = graph.node("ShaderNodeGroup", number, self._through_centre(graph)[0], node_tree=self._flat_group)
+        return graph.node("ShaderNodeTexImage", flat["Place"], image=self._images["albedo"])["Alpha"] * flat["Inside"]
+
+    def _through_centre(self, graph: Graph) -> tuple[Value, Value, Value]:
+        """Return where the eye's ray crosses the plane through the model's centre, the ray, and the plane's normal."""
+        eye, point, centre = _vector(graph, "eye"), _vector(graph, "point"), self._box.centre
+        facing, ray = (eye - centre).unit(), (eye - point).unit()
+        return point - ray * ((point - centre).dot(facing) / ray.dot(facing)), ray, facing
+
     def _blend(self, graph: Graph, names: list[str]) -> Blend:
-        eye, centre = _vector(graph, "eye"), self._box.centre
-        facing, ray = (eye - centre).unit(), (eye - _vector(graph, "point")).unit()
-        point = _vector(graph, "point") - ray * ((_vector(graph, "point") - centre).dot(facing) / ray.dot(facing))
+        point, ray, facing = self._through_centre(graph)
         start, alphas, sums = self._box.reach_along(facing) * START, [], []
         for number, share in zip(_four(graph, "sprites"), _four(graph, "shares"), strict=True):
             hit = graph.node("ShaderNodeGroup", number, point, ray, start, node_tree=self._hit_group)
@@ -99,26 +116,30 @@ class CardMaterials:
         maps = {name: total / weight for name, total in zip(names, totals, strict=True)}
         return Blend(covered, maps, point + ray * (way / weight))
 
-    def _shaded_by_itself(self, graph: Graph, surface: Value, normal: Value) -> Value:
-        """Turn the normal from the sun, until it takes only the share of that light which would reach the model."""
-        group, sun, point = self._lookup.shade_group(), _vector(graph, "sun"), surface + normal * self._texel
-        weights = [share * share for share in _four(graph, "sun_shares")]
-        shades = [
-            graph.node("ShaderNodeGroup", each, point, node_tree=group)[0] for each in _four(graph, "sun_sprites")
-        ]
-        shade = graph.total([each * weight for each, weight in zip(shades, weights, strict=True)]) / graph.total(
-            weights
-        )
-        before = normal.dot(sun)
-        after = graph.math("MINIMUM", before, before * (1 - shade))
-        return sun * after + (normal - sun * before + 1e-4).unit() * graph.math("SQRT", 1 - after * after)
+    def _own_shade(self, graph: Graph, point: Value) -> Value:
+        """Return how much of the sun the model keeps from one of its points."""
+        group, weights = self._lookup.shade_group(), [share * share for share in _four(graph, "sun_shares")]
+        shades = (graph.node("ShaderNodeGroup", each, point, node_tree=group) for each in _four(graph, "sun_sprites"))
+        total = graph.total([shade[0] * weight for shade, weight in zip(shades, weights, strict=True)])
+        return total / graph.total(weights) * graph.math("LENGTH", _vector(graph, "sun"))
 
     def _is_on_seen_card(self, graph: Graph, point: Value) -> Value:
         """The card that is seen shades itself, so no other must. It lies in two planes."""
         planes = (graph.shader_attribute(name) for name in ("seen_plane", "apron_plane"))
         offsets = (graph.math("ABSOLUTE", plane["Vector"].dot(point) - plane["Alpha"]) for plane in planes)
-        near = LIFT * self._box.radius / 3
+        near = LIFT * self._box.radius / 8
         return (graph.math("MINIMUM", *offsets) < near) * (point.parts()[2] > self._box.ground + near)
+
+
+def _turned_from_sun(graph: Graph, normal: Value, shade: Value) -> Value:
+    """Turn a normal until it takes so much less of the sun. A material cannot dim one light in any other way."""
+    sun = _vector(graph, "sun")
+    before = normal.dot(sun)
+    after = graph.math("MINIMUM", before, before * (1 - shade))
+    eye, aside = _vector(graph, "eye") - _vector(graph, "point"), normal - sun * before + 1e-4
+    nearer = (eye - sun * eye.dot(sun)).unit()  # it must not turn its back on the camera
+    aside += nearer * (graph.math("MAXIMUM", aside.dot(nearer) * -1, 0) * 2 * shade)
+    return sun * after + aside.unit() * graph.math("SQRT", 1 - after * after)
 
 
 def _new_material(name: str, solid_view_colour: tuple[float, float, float, float]) -> tuple[Material, Graph]:
@@ -129,11 +150,13 @@ def _new_material(name: str, solid_view_colour: tuple[float, float, float, float
     return material, emptied(material)
 
 
-def _output(graph: Graph, engine: str, is_wanted: Value, covered: Value, shader: Node) -> None:
+def _cut_out(graph: Graph, share: Value, shader: Node) -> Node:
+    return graph.node("ShaderNodeMixShader", share, graph.node("ShaderNodeBsdfTransparent"), shader)
+
+
+def _output(graph: Graph, engine: str, is_wanted: Value, shader: Node) -> None:
     """Rays that are not wanted pass through by a mix of their own, since Cycles then skips all that lies behind it."""
-    cut_out = graph.node("ShaderNodeMixShader", covered, graph.node("ShaderNodeBsdfTransparent"), shader)
-    whole = graph.node("ShaderNodeMixShader", is_wanted, graph.node("ShaderNodeBsdfTransparent"), cut_out)
-    graph.node("ShaderNodeOutputMaterial", whole, target=engine)
+    graph.node("ShaderNodeOutputMaterial", _cut_out(graph, is_wanted, shader), target=engine)
 
 
 def _vector(graph: Graph, name: str) -> Value:

@@ -14,9 +14,9 @@ from bpy.types import Collection, Material, NodeTree
 from ....impostors.metadata import Clip, Impostor
 from ...data.nodes import Graph, GroupInputs, Input, Node, Value
 from ..model_space import TO_BLENDER
-from .card_shape import APRON_SHARE, FAR, CardShape, ModelBox
+from .card_shape import FAR, CardShape, ModelBox
 
-BEHIND = -1.1  # radii
+BEHIND, IN_FRONT = -1.1, 1.01  # of the model's radius, and of its reach towards the sun
 INPUTS: GroupInputs = {
     "Switch Distance": ("Float", 0.0, "Nearer to the camera than this, the real mesh is shown"),
     "Clip": ("Int", 0, "Which of the baked clips plays"),
@@ -64,10 +64,12 @@ class CardNodes:
             for row in range(3)
         }
         far = graph.store(
-            graph.store(far, "FLOAT_VECTOR", eye=eye, sun=sun * has_sun, **rows), "FLOAT", frame=self._frame(cycles)
+            graph.store(far, "FLOAT_VECTOR", sun=sun * has_sun, **rows), "FLOAT", frame=self._frame(cycles)
         )
-        cards = self._seen_cards(far, seen), self._casting_cards(far, sun * far_away, has_sun, casting)
-        graph.node("NodeGroupOutput", graph.join(*cards, self._meshes(near, meshes, variant, cycles)))
+        cards = self._cards(far, eye, sun * far_away, has_sun)
+        cards = graph.node("GeometryNodeSetMaterial", cards, Material=casting)
+        cards = graph.node("GeometryNodeSetMaterial", cards, graph.attribute("is_seen"), Material=seen)
+        graph.node("NodeGroupOutput", graph.join(cards, self._meshes(near, meshes, variant, cycles)))
 
     def _backwards(self, placed: Node, inverse: Value) -> Value:
         own_z = self._graph.node("FunctionNodeRotateVector", (0, 0, 1), placed["Rotation"])
@@ -99,27 +101,23 @@ class CardNodes:
         transform = graph.attribute("transform", "FLOAT4X4")
         return graph.node("GeometryNodeSetInstanceTransform", placed, Transform=transform)[0]
 
-    def _seen_cards(self, points: Value, material: Material) -> Value:
-        graph = self._graph
-        if self._has_depth:
-            points = self._with_views(points, graph.attribute("sun", "FLOAT_VECTOR"), "sun_")
-        return self._cards(points, 0.0, APRON_SHARE, material)
+    def _cards(self, points: Value, camera: Value, sun: Value, has_sun: Value) -> Value:
+        """Put three cards on each point. The nodes that shape them are the same, and read each one's attributes."""
+        graph, box, eye = self._graph, self._box, self._graph.attribute("eye", "FLOAT_VECTOR")
+        is_seen, is_in_front = graph.attribute("is_seen"), graph.attribute("is_in_front")
+        shift = graph.mix(is_in_front, BEHIND * box.radius, IN_FRONT * box.reach_along(eye.unit())) * (1 - is_seen)
+        shape = CardShape(graph, box, eye, shift, is_seen)
+        sprites, shares = self._views(shape.facing)
 
-    def _casting_cards(self, points: Value, sun: Value, has_sun: Value, material: Material) -> Value:
-        graph, eye = self._graph, self._graph.attribute("eye", "FLOAT_VECTOR")
-        points = graph.store(points, "FLOAT_COLOR", **CardShape(graph, self._box, eye, 0.0, APRON_SHARE).planes())
-        points = graph.store(points, "FLOAT_VECTOR", eye=sun)
-        in_front = graph.store(graph.node("GeometryNodeSeparateGeometry", points, has_sun), "FLOAT", is_in_front=1.0)
-        shift = graph.mix(
-            graph.attribute("is_in_front"), BEHIND * self._box.radius, 1.01 * self._box.reach_along(eye.unit())
+        points = graph.store(
+            graph.store(points, "FLOAT_VECTOR", eye=sun), "FLOAT_COLOR", sun_sprites=sprites, sun_shares=shares
         )
-        return self._cards(graph.join(graph.store(points, "FLOAT", is_in_front=0.0), in_front), shift, 0.0, material)
+        seen = graph.store(graph.store(points, "FLOAT_VECTOR", eye=camera), "FLOAT", is_seen=1.0, is_in_front=0.0)
+        seen = graph.store(seen, "FLOAT_COLOR", **shape.planes())
+        behind = graph.store(graph.store(seen, "FLOAT_VECTOR", eye=sun), "FLOAT", is_seen=0.0)
+        in_front = graph.store(graph.node("GeometryNodeSeparateGeometry", behind, has_sun), "FLOAT", is_in_front=1.0)
+        points = graph.store(graph.join(seen, behind, in_front), "FLOAT_COLOR", sprites=sprites, shares=shares)
 
-    def _cards(self, points: Value, shift: Input, apron_share: float, material: Material) -> Value:
-        """Put a card on each point, facing its `eye`."""
-        graph = self._graph
-        shape = CardShape(graph, self._box, graph.attribute("eye", "FLOAT_VECTOR"), shift, apron_share)
-        points = self._with_views(points, shape.facing)
         points = graph.node("GeometryNodeSetPosition", points, Position=graph.vector(0, 0, 0))[0]
         instances = graph.node(
             "GeometryNodeInstanceOnPoints", points, Instance=graph.node("GeometryNodeMeshGrid", 2, 2, 2, 3)
@@ -131,11 +129,16 @@ class CardNodes:
         position = _transformed(
             graph, graph.attribute("transform", "FLOAT4X4"), graph.attribute("point", "FLOAT_VECTOR")
         )
-        cards = graph.node("GeometryNodeSetPosition", cards, Position=position)
-        return graph.node("GeometryNodeSetMaterial", cards, Material=material)[0]
+        # Cycles takes no light from behind a face's normal, so that leans to the sun, which may light the rim.
+        between = shape.facing + graph.attribute("sun", "FLOAT_VECTOR") * (is_seen * 0.9)
+        normal = _transformed(graph, graph.attribute("transform", "FLOAT4X4"), between, "Direction").unit()
+        cards = graph.node(
+            "GeometryNodeSetShadeSmooth", graph.node("GeometryNodeSetPosition", cards, Position=position)
+        )
+        return graph.node("GeometryNodeSetMeshNormal", cards, normal, mode="FREE")[0]
 
-    def _with_views(self, points: Value, direction: Value, prefix: str = "") -> Value:
-        """Store on each point the four sprites that were seen from round a direction, and their shares."""
+    def _views(self, direction: Value) -> tuple[Node, Node]:
+        """Return the four sprites that were seen from round a direction, and their shares, each as a colour."""
         graph, impostor, numbers, shares = self._graph, self._impostor, [], []
         across, upwards = self._grid_place(direction)
         column, row = graph.math("FLOOR", across), graph.math("FLOOR", upwards)
@@ -150,12 +153,7 @@ class CardNodes:
             share = across - column if step_across else column + 1 - across
             shares.append(share * (upwards - row if step_up else row + 1 - upwards))
             numbers.append(graph.attribute("frame") * (impostor.columns * impostor.rows) + view)
-        fours = {f"{prefix}sprites": numbers, f"{prefix}shares": shares}
-        return graph.store(
-            points,
-            "FLOAT_COLOR",
-            **{name: graph.node("FunctionNodeCombineColor", *four) for name, four in fours.items()},
-        )
+        return graph.node("FunctionNodeCombineColor", *numbers), graph.node("FunctionNodeCombineColor", *shares)
 
     def _grid_place(self, facing: Value) -> tuple[Value, Value]:
         """Return the column and the row of a direction in the grid of views, with their fractions."""

@@ -10,6 +10,7 @@ from ...data.nodes import Graph, Input, Value
 from ..model_space import TO_BLENDER
 
 LIFT = 0.008  # of the model's radius: where a card lies on the ground, it is this far above it
+SHADOW_LIFT = 0.03  # the same for shadows, which EEVEE's bias would swallow if they lay lower
 FAR = 1e5  # radii, for parallel rays
 OFF_THE_POLE = (1e-6, 0, 0)
 SPARE = 1.03
@@ -38,9 +39,9 @@ class ModelBox(NamedTuple):
 
 
 class CardShape:
-    """A card that faces `eye`, `shift` nearer to it than the model's centre. `apron_share` tilts its apron."""
+    """A card that faces `eye`, `shift` nearer to it than the model's centre. Unless it `is_seen`, it casts a shadow."""
 
-    def __init__(self, graph: Graph, box: ModelBox, eye: Value, shift: Input, apron_share: Input) -> None:
+    def __init__(self, graph: Graph, box: ModelBox, eye: Value, shift: Input, is_seen: Value) -> None:
         self._graph, self._box, self._eye = graph, box, eye
         self.facing = facing = (eye - box.centre).unit()
         self._right = (graph.math("CROSS_PRODUCT", (0, 0, 1), facing) + OFF_THE_POLE).unit()
@@ -53,10 +54,10 @@ class CardShape:
             for axis in (self._right, self._up)
         )
         self._middle, rise, level = facing * shift + box.centre, facing.parts()[2], self._up.parts()[2]
-        above = self._middle.parts()[2] - (box.ground + LIFT * box.radius)
+        above = self._middle.parts()[2] - (graph.mix(is_seen, SHADOW_LIFT, LIFT) * box.radius + box.ground)
         crease = (above / graph.math("MAXIMUM", level, 1e-3) * -1).clamped(self._high * -1, self._high)
         self._crease = self._middle + self._up * graph.mix(rise > 0.02, self._high * -1, crease)
-        slope = graph.math("MINIMUM", rise / graph.math("MAXIMUM", level, 1e-3) * apron_share, STEEPEST_APRON)
+        slope = graph.math("MINIMUM", rise / graph.math("MAXIMUM", level, 1e-3) * is_seen * APRON_SHARE, STEEPEST_APRON)
         self._apron_normal = ((facing * (1, 1, 0)).unit() * slope * -1 + (0, 0, 1)).unit()
 
     def vertex(self, across: Value, row: Value) -> Value:

@@ -60,7 +60,9 @@ def _standing(graph: Graph, given: Node, mesh: Value, random: Callable[[int], Va
     crush = graph.math("POWER", spacing / widest, 2)
     density = (given["Count"] * (crush * SPARE_IN_A_CRUSH + SPARE) + LEAST_SPARE) / room
     apart = {"distribute_method": "POISSON", "Distance_Min": spacing, "Density_Max": density}
-    points = graph.node("GeometryNodeDistributePointsOnFaces", mesh, faces, Seed=given["Seed"], **apart)
+    # With a mere selection, points on a slab's underside would crowd out those on top.
+    floor = graph.node("GeometryNodeSeparateGeometry", mesh, faces, domain="FACE")
+    points = graph.node("GeometryNodeDistributePointsOnFaces", floor, Seed=given["Seed"], **apart)
     points = graph.node("GeometryNodeSeparateGeometry", points, is_free)
     shuffled = graph.node("GeometryNodeSortElements", points, Sort_Weight=random(4))
     is_kept = graph.node("GeometryNodeInputIndex")[0] < given["Count"]

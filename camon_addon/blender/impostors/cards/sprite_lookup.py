@@ -23,15 +23,15 @@ class SpriteLookup:
         self._texel, self._range = impostor.texel / metres, impostor.depth_range / metres
         self._margin = (*(1 / page_corners(impostor)[1]).tolist(), 0.0)
 
-    def hit_group(self) -> NodeTree:
-        """Move a point along its ray to the sprite's surface, look again from there, and so on."""
+    def hit_group(self, lines_up: bool) -> NodeTree:
+        """To line up, move a point along its ray to the sprite's surface, look again from there, and so on."""
         inputs = {"Number": "Float", "Point": "Vector", "Ray": "Vector", "Start": "Float"}
         outputs = {"Place": "Vector", "Way": "Float", "Inside": "Float", "Trust": "Float", "Side": "Float"}
-        graph = Graph(shader_group(f"{self._name} Hit", inputs, outputs))
+        graph = Graph(shader_group(f"{self._name} {'Hit' if lines_up else 'Flat'}", inputs, outputs))
         given = graph.node("NodeGroupInput")
         rows, window = self._read(graph, given["Number"])
         place, way, trust = _mapped(graph, rows, given["Point"]), 0.0, 1.0
-        if "depth" in self._images:
+        if lines_up:
             slope = graph.vector(*(row["Color"].dot(given["Ray"]) for row in rows))
             cosine, own_depth = slope.parts()[2] * -self._range, place.parts()[2]
             share = ((cosine - LEAST_COSINE) / (FULL_COSINE - LEAST_COSINE)).clamped()

@@ -14,8 +14,8 @@ from ....impostors.recipe import Recipe
 from ...data.narrowing import instance_of, present
 from ...data.nodes import Graph, Input, Value, all_nodes, emptied, is_volume_only, linked_output, set_options
 
-AOVS = ("normal", "depth", "orm", "emission", "tint", "coverage")
-SCALAR_AOVS = ("depth", "coverage")
+AOVS = ("normal", "depth", "orm", "emission", "tint", "coverage", "see_through")
+SCALAR_AOVS = ("depth", "coverage", "see_through")
 CLEAR = ("BSDF_TRANSPARENT", "HOLDOUT")
 METALS = ("BSDF_GLOSSY", "BSDF_ANISOTROPIC", "BSDF_METALLIC")
 OCCLUSION_RAYS = 1  # for each sample
@@ -41,6 +41,11 @@ class MaterialRewirer:
         self._groups: set[NodeTree] = set()
         self._emitters: list[tuple[Graph, NodeSocket, dict[str, Value | float]]] = []
         self.has_cutouts = False
+
+    @property
+    def passes(self) -> tuple[str, ...]:
+        """What the rewired materials give: the recipe's maps, and what describes their alpha."""
+        return (*self._recipe.maps, "coverage", *["see_through"] * self.has_cutouts)
 
     def rewire(self, materials: Sequence[Material]) -> None:
         """Rewire the materials. All are read first, since a cut-out in one affects the occlusion of all."""
@@ -95,6 +100,7 @@ class MaterialRewirer:
             "emission": glow / alpha,
         }
         values["normal"] = (normal + geometry["Normal"] * 1e-4).unit()
+        values["see_through"] = alpha < 0.99
         if "orm" in self._recipe.maps:
             occlusion = self._occlusion(graph, covered)
             values["orm"] = graph.vector(occlusion, roughness / weight + (weight < 1e-6), metallic / weight)
@@ -102,7 +108,7 @@ class MaterialRewirer:
             values["tint"] = graph.shader_attribute(self._recipe.tint_name)["Fac"]
         elif self._recipe.tint == "material" and material.name_full == self._recipe.tint_name:
             values["tint"] = covered
-        for name in (name for name in values if name in (*self._recipe.maps, "coverage")):
+        for name in (name for name in values if name in self.passes):
             socket = "Value" if name in SCALAR_AOVS else "Color"
             graph.node("ShaderNodeOutputAOV", aov_name=name, **{socket: values[name] * covered})
         values["albedo"] = albedo + NEARLY_BLACK

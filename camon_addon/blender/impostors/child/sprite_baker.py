@@ -60,11 +60,11 @@ class Baker:
 
     def show_maps(self) -> bool:
         """Rewire the materials. Return whether any has transparency."""
-        self.studio.unlight(self._recipe.maps)
         bare = bpy.data.materials.new("Bare")
         for obj in self._members:
             _fill_empty_slots(obj, bare, set())
         self._rewirer.rewire([*self._materials, bare])
+        self.studio.unlight(self._rewirer.passes)
         return self._rewirer.has_cutouts
 
     def render(self, plan: SpritePlan, samples: int) -> Iterator[tuple[int, dict[str, Floats]]]:

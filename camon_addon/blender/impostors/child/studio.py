@@ -104,11 +104,11 @@ class Studio:
             is_seen = graph.node("ShaderNodeLightPath")["Is Camera Ray"]
             graph.feed(surface, graph.node("ShaderNodeMixShader", is_seen, graph.given(surface)))
 
-    def unlight(self, maps: Sequence[str]) -> None:
+    def unlight(self, passes: Sequence[str]) -> None:
         bpy.data.batch_remove(self._lights)
         self._lights, self.scene.world, self._cycles.max_bounces = [], None, 0
         layer = self.scene.view_layers[0]
-        for name in (name for name in AOVS if name in (*maps, "coverage") and name not in layer.aovs):
+        for name in (name for name in AOVS if name in passes and name not in layer.aovs):
             set_options(layer.aovs.add(), name=name, type="VALUE" if name in SCALAR_AOVS else "COLOR")
 
     def render(self, width: int, height: int, samples: int) -> dict[str, Floats]:

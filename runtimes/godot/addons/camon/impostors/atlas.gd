@@ -43,6 +43,7 @@ func _init(path: String, data: Dictionary) -> void:
 		"half_extent": half,
 		"world_size": data.world_size,
 		"texel": texel,
+		"see_through": data.see_through,
 		"depth_range": data.depth_range,
 		"page_size": Vector2(Pages.largest(data)),
 		"mip_levels": mini(data.mip_levels, MOST_CUTOFFS - 1),

@@ -5,6 +5,7 @@
 const int STEPS = 3;
 const float START = 0.3; // of the model's reach towards the eye; from in front, the nearer of two surfaces is found
 const float AGREEMENT = 2.0; // texels between a ray and a surface, at which the sprite's colour counts half
+const float SHADOW_DENSITY = 3.0; // Godot's meshes cast a full shadow from faint texels too
 const float SHADOW_BIAS = 2.0; // texels
 
 uniform sampler2DArray depth_map : filter_linear_mipmap, repeat_disable;
@@ -69,15 +70,8 @@ float sunlit_share(vec3 point, vec3 to_sun, int frame, float level) {
 	float lit = 1.0;
 	for (int corner = 0; corner < 4; corner++) {
 		if (weights[corner] > 0.0) {
-			lit -= weights[corner] * sprite_texel(colour_map, places, corner, level).a;
+			lit -= weights[corner] * min(SHADOW_DENSITY * sprite_texel(colour_map, places, corner, level).a, 1.0);
 		}
 	}
 	return lit;
-}
-
-// Turns a normal from the sun until it takes only a share of that light.
-vec3 turned_from_sun(vec3 normal, vec3 to_sun, float share) {
-	float before = dot(normal, to_sun);
-	float after = min(before, before * share);
-	return to_sun * after + normalize(normal - to_sun * before + 1e-4) * sqrt(max(1.0 - after * after, 0.0));
 }

@@ -77,7 +77,7 @@ vec3 to_output(vec3 linear) {
 vec3 tinted_colour(Places places, Blend blend, vec3 tint) {
 	vec3 colour = to_linear(blend.colour);
 	if (has_tint && tint != vec3(1.0)) {
-		colour *= mix(vec3(1.0), tint, blended(tint_map, places, blend));
+		colour *= mix(vec3(1.0), tint, blended(tint_map, places, blend).r);
 	}
 	return to_output(colour);
 }
