@@ -1,16 +1,12 @@
 """Time and memory of a default solve, beside those of an earlier commit in the same run."""
 
-import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
-from common import isolated, peak_megabytes, print_table, scene_folder
+from common import RELEASE, ROOT, isolated, peak_megabytes, print_table, released_source, scene_folder
 
 SCENES = ("forest", "building", "city", "traffic", "dungeon", "town", "tavern", "grove")
-RELEASE = "285beb1"  # CamOn 0.1.0, which has no picture goals
-ROOT = Path(__file__).resolve().parents[1]
 
 
 def measure(source: Path, path: Path) -> tuple[float, float]:
@@ -32,10 +28,7 @@ def measure(source: Path, path: Path) -> tuple[float, float]:
 
 def main() -> None:
     folder, rows = scene_folder(__doc__), []
-    with tempfile.TemporaryDirectory() as scratch:
-        release = Path(scratch).resolve()
-        archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True).stdout
-        subprocess.run(["tar", "-x"], cwd=release, input=archive, check=True)
+    with released_source() as release:
         for name in SCENES:
             (old, _), (new, megabytes) = (isolated(measure, each, folder / f"{name}.blend") for each in (release, ROOT))
             rows.append([name, f"{old:.1f}", f"{new:.1f}", f"{new / old:.2f}", f"{megabytes:.0f}"])

@@ -3,13 +3,18 @@
 import argparse
 import multiprocessing
 import resource
+import subprocess
 import sys
-from collections.abc import Callable, Iterable, Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-DEFAULT_SCENES = Path(__file__).resolve().parents[2] / "shared" / "scenes"
+RELEASE = "285beb1"  # CamOn 0.1.0
+ROOT = Path(__file__).resolve().parents[1]
+DEFAULT_SCENES = ROOT.parent / "shared" / "scenes"
 
 
 def scene_folder(description: str | None) -> Path:
@@ -38,3 +43,12 @@ def isolated(measure: Callable[..., Any], *arguments: Any) -> Any:
     sys.path[:] = [folder for folder in sys.path.copy() if not Path(folder, "bpy", "ops.py").exists()]
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         return pool.apply(measure, arguments)
+
+
+@contextmanager
+def released_source() -> Iterator[Path]:
+    """Give a folder with the files of `RELEASE`."""
+    with tempfile.TemporaryDirectory() as scratch:
+        archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True).stdout
+        subprocess.run(["tar", "-x"], cwd=scratch, input=archive, check=True)
+        yield Path(scratch).resolve()

@@ -2,14 +2,16 @@
 
 import math
 import resource
+import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 from pathlib import Path
 
 import bpy
 from bpy.types import Collection
-from common import print_table, scene_folder
+from common import RELEASE, ROOT, print_table, released_source, scene_folder
 from mathutils import Vector
 
 from camon_addon import api
@@ -112,6 +114,16 @@ def crowd_frame_seconds(source: Collection, count: int) -> float:
     return (time.perf_counter() - began) / 10
 
 
+def tree_seconds(source: Path, assets: Path, folder: Path) -> float:
+    """Time the tree's preset with the command of one checkout."""
+    entry = tomllib.loads((source / "pyproject.toml").read_text("utf-8"))["project"]["scripts"]["camon"]
+    program = f"import pkgutil, sys; sys.exit(pkgutil.resolve_name({entry!r})())"
+    command = [sys.executable, "-c", program, "bake", assets / TREE, "--preset", "tree", "--out", folder]
+    began = time.perf_counter()
+    subprocess.run(command, cwd=source, check=True, capture_output=True)
+    return time.perf_counter() - began
+
+
 def main(assets: Path, folder: Path) -> None:
     source = load(assets / KNIGHT)
     seconds, path = timed_bake(source, folder, WALK)
@@ -124,7 +136,11 @@ def main(assets: Path, folder: Path) -> None:
     others.append(["Emptiest full page of the default knight, at 1024 px", f"{least_fill(path):.0%} sprite rectangles"])
     others.append(["A crowd of 10,000 knights, to the next frame", f"{crowd_frame_seconds(source, 10_000):.2f} s"])
     print(*others, file=sys.stderr)
-    for label, file, preset, views in (("Castle, default", CASTLE, None, 8), ("Tree, its preset", TREE, "tree", 2)):
+    for label, file, preset, views in (
+        ("Castle, default", CASTLE, None, 8),
+        ("Windmill, default", WINDMILL, None, 8),
+        ("Tree, its preset", TREE, "tree", 4),
+    ):
         source = load(assets / file)
         rows.append(quality(label, source, timed_bake(source, folder, BakeRequest(preset))[0], views))
     source = load(assets / CASTLE)
@@ -132,6 +148,11 @@ def main(assets: Path, folder: Path) -> None:
     timed_bake(source, folder, BakeRequest(views=16, cell=256))
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
     others.append(["Peak memory of any bake, a full 4096² atlas of four maps among them", f"{peak:.2f} GB"])
+    with released_source() as release:
+        old, new = (
+            tree_seconds(each, assets, folder / f"tree {name}") for name, each in {"old": release, "new": ROOT}.items()
+        )
+    others.append([f"The tree by command, beside {RELEASE}", f"{new:.0f} s and {old:.0f} s: {new / old:.2f}"])
     header = ["Source", "Bake, s", "Baked views: overlap", "Colour error", "In between: overlap", "Colour error"]
     print_table("Quality", header, rows)
     print_table("Speed and size", ["Figure", "Result"], others)

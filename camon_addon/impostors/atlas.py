@@ -95,6 +95,7 @@ class Atlas:
             pages=pages,
             sprites=tuple(self._sprite(index, number) for number in range(len(plan.originals))),
             source_yaw=source.source_yaw,
+            tint_material=recipe.tint_name if recipe.tint == "material" else "",
             see_through=float(np.mean([picture.see_through for picture in source.pictures.values()])),
         )
         return rounded(impostor)

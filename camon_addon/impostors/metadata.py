@@ -87,6 +87,7 @@ class Impostor(NamedTuple):
     sprites: tuple[Sprite, ...]
     source_yaw: Annotated[float, Rule(-180, 180)] = 0.0  # degrees about Y from +Z to the source mesh's own front
     see_through: Annotated[float, Rule(0, 1, digits=3)] = 0.0  # the share of texels with partly transparent material
+    tint_material: str = ""  # the one that the tint map covers, if it was made so
 
     @property
     def texel(self) -> float:

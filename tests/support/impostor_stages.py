@@ -179,6 +179,12 @@ def forests():
             f"left {model}",
             near | {"earlier_poses": [near["camera"]["pose"]], "camera": stage([], distance=40, **view)["camera"]},
         )
+    tinted = {"mesh": {"scene": "res://ring/it.glb"}, "switch_distance": SWITCH, "tints": [RED]}
+    for name, distance in {"near": DISTANCE, "far": 40}.items():
+        yield (
+            f"tinted {name}",
+            stage([card("ring", "crowd", transforms=row, **tinted), sun(FRONT)], distance=distance, **view),
+        )
     field = [placed((4 * x, 0, 4 * z)) for x in range(-50, 50) for z in range(-50, 50)]
     swapping = {"mesh": {"scene": "res://deep/it.glb"}, "switch_distance": 25}
     reads = [["draw calls"], ["card", "get_mesh_members"]]

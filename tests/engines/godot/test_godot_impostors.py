@@ -245,6 +245,13 @@ def test_a_crowds_near_members_are_meshes_until_the_camera_leaves(run, model):
         assert is_dark == (member in (1, 2)) and overlap(covered(first), covered(later)) > 0.8
 
 
+def test_a_near_mesh_has_its_members_tint_but_for_the_skin(run):
+    mesh, card = (members(run.pictures[f"tinted {name}"])[1] for name in ("near", "far"))
+    assert 1 in run.reads["tinted near"][0]
+    for part in (np.s_[14:19, 29:33], np.s_[25:32, 29:35]):
+        assert mesh[part].mean(axis=(0, 1)) == pytest.approx(card[part].mean(axis=(0, 1)), abs=0.08)
+
+
 def test_ten_thousand_members_take_few_draw_calls_and_areas_out_of_sight_none(run):
     (over, meshes), (down, _) = run.reads["field over"], run.reads["field down"]
     assert len(meshes) > 100 and down < over < 24 and down <= 6

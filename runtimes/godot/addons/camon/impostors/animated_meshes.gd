@@ -1,17 +1,23 @@
 extends Node3D
 ## The meshes of a crowd's near members, if they are animated. Each gets a copy of the model, which is used again.
 
+const TintPasses := preload("tint_passes.gd")
+
 var _scene: PackedScene
+var _tinted_material: Variant
+var _tints: Dictionary[Node3D, TintPasses] = {}
 var _shown: Dictionary[int, Node3D] = {}
 var _spare: Array[Node3D] = []
 var _players: Dictionary[Node3D, AnimationPlayer] = {}
 
 
-func _init(scene: PackedScene) -> void:
+## `tinted_material` is as TintPasses takes it, or null for no tints.
+func _init(scene: PackedScene, tinted_material: Variant) -> void:
 	_scene = scene
+	_tinted_material = tinted_material
 
 
-func show_at(places: Dictionary[int, Transform3D]) -> void:
+func show_at(places: Dictionary[int, Transform3D], tint_of: Callable) -> void:
 	for member: int in _shown.keys():
 		if member not in places:
 			_shown[member].hide()
@@ -23,6 +29,8 @@ func show_at(places: Dictionary[int, Transform3D]) -> void:
 			_shown[member] = _spare.pop_back() if _spare else _add_copy()
 			_shown[member].show()
 		move(member, places[member])
+		if _tinted_material != null:
+			_tints[_shown[member]].show_tint(tint_of.call(member).srgb_to_linear())
 		if is_new:
 			_shown[member].reset_physics_interpolation()
 
@@ -50,6 +58,8 @@ func _add_copy() -> Node3D:
 	var mover := Node3D.new()
 	mover.add_child(_scene.instantiate())
 	holder.add_child(mover)
+	if _tinted_material != null:
+		_tints[holder] = TintPasses.new(holder, _tinted_material)
 	_players[holder] = holder.find_children("*", "AnimationPlayer", true, false).pop_front()
 	if _players[holder]:
 		_players[holder].callback_mode_process = AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_MANUAL

@@ -18,6 +18,8 @@ var texel: float
 var bounds: AABB
 ## Turns the model, which faces +Z, to face as its source mesh does.
 var to_source: Transform3D
+## The name of the material that the Tint map covers, empty for all but skin, or null without that map.
+var tinted_material: Variant
 
 var _path: String
 var _data: Dictionary
@@ -34,6 +36,7 @@ func _init(path: String, data: Dictionary) -> void:
 	var half: Vector3 = data.extent.abs() / 2 + Vector3.ONE * texel
 	var reach: float = sqrt(2) * minf(half.length(), data.world_size / 2)
 	to_source = Transform3D.IDENTITY.rotated(Vector3.UP, deg_to_rad(data.source_yaw))
+	tinted_material = data.tint_material if "tint" in ImpostorFile.maps_of(data.pages[0]) else null
 	bounds = AABB(centre, Vector3.ZERO).grow(reach)
 	_uniforms = {
 		"view_layout": LAYOUTS.find(data.layout),

@@ -38,7 +38,10 @@ const PASSED_ON: Array[StringName] = [
 ## Multiply their colours where the Tint map allows.
 @export var tints := PackedColorArray():
 	set(value):
+		var had_none := tints.is_empty()
 		tints = value.duplicate()
+		if had_none and _meshes:  # they have no tint passes yet
+			_rebuild()
 		_write_members()
 
 @export_group("Swap")
@@ -89,6 +92,8 @@ func tint_member(member: int, colour: Color) -> void:
 			tints = PackedColorArray(range(transforms.size()).map(_tint_of))
 		tints.set(member, colour)  # an assignment by index would call the setter, and write all members again
 		_write_tint(member)
+		if _near:
+			_near.ask_again()
 
 
 ## With physics interpolation, call it after a member has jumped, so that it does not glide there.
@@ -146,7 +151,7 @@ func _swap(camera: Camera3D) -> void:
 				_write_tint(member)
 				reset_member_interpolation(member)
 		var parts := _meshes.get_child_count()
-		_meshes.show_at(places)
+		_meshes.show_at(places, _tint_of)
 		if _meshes.get_child_count() != parts:
 			_passed_on.clear()
 	if _is_animated:
@@ -178,7 +183,8 @@ func _rebuild() -> void:
 		_areas.split([], null)
 		return
 	if mesh and not Engine.is_editor_hint():
-		_meshes = AnimatedMeshes.new(mesh) if _is_animated else StillMeshes.new(mesh.instantiate())
+		var tinted: Variant = _atlas.tinted_material if tints else null
+		_meshes = AnimatedMeshes.new(mesh, tinted) if _is_animated else StillMeshes.new(mesh, tinted)
 		add_child(_meshes, false, INTERNAL_MODE_BACK)
 	_is_interpolated = is_physics_interpolated_and_enabled()
 	_write_members(true)

@@ -26,9 +26,14 @@ func _init(count: int) -> void:
 func place(member: int, centre: Vector3, size: float) -> void:
 	_centres[member] = centre
 	_sizes[member] = size
-	_last_question.clear()
+	ask_again()
 	if _is_candidate(member):
 		_candidates[member] = true
+
+
+## Makes the next update answer afresh, even if the camera has not moved.
+func ask_again() -> void:
+	_last_question.clear()
 
 
 ## Keeps the nearest `most` of those within reach of the eye. Returns false if nothing can have changed.

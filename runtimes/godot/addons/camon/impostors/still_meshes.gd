@@ -1,22 +1,30 @@
 extends Node3D
 ## The meshes of a crowd's near members, if they hold still. Each part of the model is one MultiMesh for all of them.
 
+const TintPasses := preload("tint_passes.gd")
+
 var _places_in_model: Dictionary[MultiMesh, Transform3D] = {}
 
 
-func _init(model: Node) -> void:
+## `tinted_material` is as TintPasses takes it, or null for no tints.
+func _init(scene: PackedScene, tinted_material: Variant) -> void:
+	var model := scene.instantiate()
+	if tinted_material != null:
+		TintPasses.new(model, tinted_material)
 	physics_interpolation_mode = PHYSICS_INTERPOLATION_MODE_OFF  # a slot passes from one member to another
 	_add_parts(model, Transform3D.IDENTITY)
 	model.free()
 
 
-func show_at(places: Dictionary[int, Transform3D]) -> void:
+func show_at(places: Dictionary[int, Transform3D], tint_of: Callable) -> void:
 	for copies in _places_in_model:
 		if copies.instance_count != places.size():
 			copies.instance_count = places.size()
 		var slot := 0
-		for place: Transform3D in places.values():
-			copies.set_instance_transform(slot, place * _places_in_model[copies])
+		for member in places:
+			copies.set_instance_transform(slot, places[member] * _places_in_model[copies])
+			copies.set_instance_custom_data(slot, tint_of.call(member).srgb_to_linear().inverted())
+			copies.set_instance_color(slot, Color.WHITE)
 			slot += 1
 
 
@@ -28,6 +36,8 @@ func _add_parts(node: Node, above: Transform3D) -> void:
 		var part := MultiMeshInstance3D.new()
 		part.multimesh = MultiMesh.new()
 		part.multimesh.transform_format = MultiMesh.TRANSFORM_3D
+		part.multimesh.use_custom_data = true
+		part.multimesh.use_colors = true  # or the Compatibility renderer would take vertex colours for black
 		part.multimesh.mesh = _with_own_materials(node)
 		part.material_override = node.material_override
 		_places_in_model[part.multimesh] = place
