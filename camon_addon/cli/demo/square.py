@@ -24,7 +24,7 @@ def walker() -> Object:
     actor.walk([(0, -60 - 7 * STEP)], 1, 97, facing=0)  # 12 frames a step
     figure = actor.key()
     assign(bake_settings(figure), animation="RANGE", frame_start=31, frame_end=55, frames=6)
-    assign(bake_settings(figure), layout="RING", rings=2, highest=math.radians(30), cell=64, mirror="ON")
+    assign(bake_settings(figure), layout="RING", rings=3, highest=math.radians(60), cell=64, mirror="ON")
     return figure
 
 

@@ -55,8 +55,19 @@ class CardMaterials:
         turned = graph.total([row * part for row, part in zip(_inverse_rows(graph), normal.parts(), strict=True)])
         to_world = {"vector_type": "NORMAL", "convert_from": "OBJECT", "convert_to": "WORLD"}
         inputs["Normal"] = graph.node("ShaderNodeVectorTransform", turned, **to_world)[0].unit()
-        is_wanted = 1 - graph.node("ShaderNodeLightPath")["Is Shadow Ray"]
-        _output(graph, "ALL", is_wanted, _cut_out(graph, covered, graph.node("ShaderNodeBsdfPrincipled", **inputs)))
+        whole, path = (
+            _cut_out(graph, covered, graph.node("ShaderNodeBsdfPrincipled", **inputs)),
+            graph.node("ShaderNodeLightPath"),
+        )
+        outline, rough_colour = self._nearest_sprite(graph)
+        rough = _cut_out(graph, outline, graph.node("ShaderNodeBsdfDiffuse", rough_colour * _vector(graph, "tint")))
+        _output(
+            graph,
+            "CYCLES",
+            1 - path["Is Shadow Ray"],
+            graph.node("ShaderNodeMixShader", path["Is Diffuse Ray"], whole, rough),
+        )
+        _output(graph, "EEVEE", 1 - path["Is Shadow Ray"], whole)
         return material
 
     def casting(self) -> Material:
@@ -77,18 +88,19 @@ class CardMaterials:
         is_shaded: Input = 1.0
         if self._has_depth:  # what stands between the card in front and the model is in the sun
             is_shaded = (start - surface).dot(sun) < 4 * SHADOW_BIAS * self._texel
-        shadows = (_cut_out(graph, each, black) for each in (self._rough_outline(graph), covered * is_shaded))
+        shadows = (_cut_out(graph, each, black) for each in (self._nearest_sprite(graph)[0], covered * is_shaded))
         _output(graph, "CYCLES", is_wanted, graph.node("ShaderNodeMixShader", is_in_front, *shadows))
         _output(graph, "EEVEE", path["Is Shadow Ray"] * (1 - is_in_front), _cut_out(graph, covered, black))
         return material
 
-    def _rough_outline(self, graph: Graph) -> Value:
-        """Return the alpha of the nearest sprite alone, as it is. That will do for the many rays to the sky."""
+    def _nearest_sprite(self, graph: Graph) -> tuple[Value, Value]:
+        """Return the alpha and colour of one sprite, as it is. That will do for the many rays of indirect light."""
         (number, *numbers), (most, *shares) = _four(graph, "sprites"), _four(graph, "shares")
         for other, share in zip(numbers, shares, strict=True):
             number, most = graph.mix(share > most, number, other), graph.math("MAXIMUM", share, most)
         flat = graph.node("ShaderNodeGroup", number, self._through_centre(graph)[0], node_tree=self._flat_group)
-        return graph.node("ShaderNodeTexImage", flat["Place"], image=self._images["albedo"])["Alpha"] * flat["Inside"]
+        texture = graph.node("ShaderNodeTexImage", flat["Place"], image=self._images["albedo"])
+        return texture["Alpha"] * flat["Inside"], texture["Color"]
 
     def _through_centre(self, graph: Graph) -> tuple[Value, Value, Value]:
         """Return where the eye's ray crosses the plane through the model's centre, the ray, and the plane's normal."""
@@ -125,8 +137,8 @@ class CardMaterials:
 
     def _is_on_seen_card(self, graph: Graph, point: Value) -> Value:
         """The card that is seen shades itself, so no other must. It lies in two planes."""
-        planes = (graph.shader_attribute(name) for name in ("seen_plane", "apron_plane"))
-        offsets = (graph.math("ABSOLUTE", plane["Vector"].dot(point) - plane["Alpha"]) for plane in planes)
+        ahead = _vector(graph, "seen_facing").dot(point)
+        offsets = (graph.math("ABSOLUTE", ahead - plane) for plane in _vector(graph, "seen_planes").parts()[:2])
         near = LIFT * self._box.radius / 8
         return (graph.math("MINIMUM", *offsets) < near) * (point.parts()[2] > self._box.ground + near)
 

@@ -17,6 +17,7 @@ from ..model_space import TO_BLENDER
 from .card_shape import FAR, CardShape, ModelBox
 
 BEHIND, IN_FRONT = -1.1, 1.01  # of the model's radius, and of its reach towards the sun
+LOWEST_TOP_RING = 45  # degrees. From there up, lined-up views of opposite sides agree, and blend over the top.
 INPUTS: GroupInputs = {
     "Switch Distance": ("Float", 0.0, "Nearer to the camera than this, the real mesh is shown"),
     "Clip": ("Int", 0, "Which of the baked clips plays"),
@@ -113,18 +114,18 @@ class CardNodes:
             graph.store(points, "FLOAT_VECTOR", eye=sun), "FLOAT_COLOR", sun_sprites=sprites, sun_shares=shares
         )
         seen = graph.store(graph.store(points, "FLOAT_VECTOR", eye=camera), "FLOAT", is_seen=1.0, is_in_front=0.0)
-        seen = graph.store(seen, "FLOAT_COLOR", **shape.planes())
+        seen = graph.store(seen, "FLOAT_VECTOR", seen_facing=shape.facing, seen_planes=shape.planes())
         behind = graph.store(graph.store(seen, "FLOAT_VECTOR", eye=sun), "FLOAT", is_seen=0.0)
         in_front = graph.store(graph.node("GeometryNodeSeparateGeometry", behind, has_sun), "FLOAT", is_in_front=1.0)
         points = graph.store(graph.join(seen, behind, in_front), "FLOAT_COLOR", sprites=sprites, shares=shares)
 
         points = graph.node("GeometryNodeSetPosition", points, Position=graph.vector(0, 0, 0))[0]
-        instances = graph.node(
-            "GeometryNodeInstanceOnPoints", points, Instance=graph.node("GeometryNodeMeshGrid", 2, 2, 2, 3)
-        )
-        across, row, _ = graph.node("GeometryNodeInputPosition")[0].parts()
+        across, row, _ = graph.node("GeometryNodeInputPosition")[0].parts()  # the rows lie from -1.5 to 1.5
+        strip, is_between = graph.node("GeometryNodeMeshGrid", 2, 3, 2, 4), graph.math("ABSOLUTE", row) < 0.5
+        two_quads = graph.node("GeometryNodeDeleteGeometry", strip, is_between, domain="FACE")
+        instances = graph.node("GeometryNodeInstanceOnPoints", points, Instance=two_quads)
         cards = graph.store(
-            graph.node("GeometryNodeRealizeInstances", instances), "FLOAT_VECTOR", point=shape.vertex(across, row)
+            graph.node("GeometryNodeRealizeInstances", instances), "FLOAT_VECTOR", point=shape.vertex(across, row + 1.6)
         )
         position = _transformed(
             graph, graph.attribute("transform", "FLOAT4X4"), graph.attribute("point", "FLOAT_VECTOR")
@@ -162,7 +163,7 @@ class CardNodes:
         z = back * -1
         if impostor.layout == "ring":
             elevation, row = graph.math("ARCSINE", y.clamped(-1, 1)) * (180 / math.pi), y * 0
-            is_blended_over_the_top = self._has_depth and impostor.rows > 1  # opposite sides agree once lined up
+            is_blended_over_the_top = self._has_depth and impostor.elevations[-1] >= LOWEST_TOP_RING
             beyond = [180 - min(impostor.elevations[-1], 89)] * is_blended_over_the_top
             for low, high in pairwise([*impostor.elevations, *beyond]):
                 row += ((elevation - low) / (high - low)).clamped()

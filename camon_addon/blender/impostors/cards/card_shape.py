@@ -1,4 +1,7 @@
-"""The shape of a card, as geometry nodes: an upright part that faces an eye, and an apron that lies over the ground."""
+"""The shape of a card, as geometry nodes: a part that faces an eye, and below it an apron that keeps out of the ground.
+
+A shadow's apron lies over the ground. That of a card which is seen stands on it, to take the light that it reflects.
+"""
 
 import math
 from typing import NamedTuple
@@ -14,7 +17,7 @@ SHADOW_LIFT = 0.03  # the same for shadows, which EEVEE's bias would swallow if 
 FAR = 1e5  # radii, for parallel rays
 OFF_THE_POLE = (1e-6, 0, 0)
 SPARE = 1.03
-# The apron rises towards the camera, to stay above a slope: by this share of the view's own slope, and at most so much.
+# The ground may rise towards the camera by this share of the view's own slope, and at most so much.
 APRON_SHARE, STEEPEST_APRON = 0.75, math.tan(math.radians(27))
 
 
@@ -42,7 +45,7 @@ class CardShape:
     """A card that faces `eye`, `shift` nearer to it than the model's centre. Unless it `is_seen`, it casts a shadow."""
 
     def __init__(self, graph: Graph, box: ModelBox, eye: Value, shift: Input, is_seen: Value) -> None:
-        self._graph, self._box, self._eye = graph, box, eye
+        self._graph, self._box, self._eye, self._is_seen = graph, box, eye, is_seen
         self.facing = facing = (eye - box.centre).unit()
         self._right = (graph.math("CROSS_PRODUCT", (0, 0, 1), facing) + OFF_THE_POLE).unit()
         self._up = graph.math("CROSS_PRODUCT", facing, self._right)
@@ -58,25 +61,23 @@ class CardShape:
         crease = (above / graph.math("MAXIMUM", level, 1e-3) * -1).clamped(self._high * -1, self._high)
         self._crease = self._middle + self._up * graph.mix(rise > 0.02, self._high * -1, crease)
         slope = graph.math("MINIMUM", rise / graph.math("MAXIMUM", level, 1e-3) * is_seen * APRON_SHARE, STEEPEST_APRON)
-        self._apron_normal = ((facing * (1, 1, 0)).unit() * slope * -1 + (0, 0, 1)).unit()
+        ground_normal = ((facing * (1, 1, 0)).unit() * slope * -1 + (0, 0, 1)).unit()
+        self._bottom = self._slid(self._middle - self._up * self._high, self._crease, ground_normal)
 
     def vertex(self, across: Value, row: Value) -> Value:
-        """Return a vertex. `across` is -1 or 1, and `row` is -1 for the bottom, 0 for the crease and 1 for the top."""
+        """Return a vertex. `across` is -1 or 1. The rows are the apron's two, from 0, and then the upper part's."""
         graph, aside = self._graph, self._right * (across * self._wide)
-        point = (
-            graph.mix(graph.math("ABSOLUTE", row), self._crease, self._middle + self._up * (row * self._high)) + aside
-        )
-        ray = (self._eye - point).unit()  # sliding along it leaves a vertex in the same place on screen
-        way = (self._crease - point).dot(self._apron_normal) / graph.math("MAXIMUM", ray.dot(self._apron_normal), 1e-3)
-        return point + ray * (way.clamped(0, 3 * self._box.radius) * (row < -0.5))
+        on_crease = self._crease + aside
+        on_apron = graph.mix(self._is_seen, on_crease, self._slid(on_crease, self._bottom, self.facing))
+        lowest = self._slid(self._middle - self._up * self._high + aside, self._bottom, self.facing)
+        return graph.pick(row, [lowest, on_apron, on_crease, self._middle + self._up * self._high + aside], "VECTOR")
 
-    def planes(self) -> dict[str, Value]:
-        """Return the planes of the upright part and the apron, each as a normal and its distance from the origin."""
-        graph = self._graph
-        down = self.vertex(graph.math("ADD", 1, 0), graph.math("ADD", -1, 0)) - self._crease
-        apron = graph.math("CROSS_PRODUCT", self._right, down - self._up * (1e-4 * self._box.radius)).unit()
-        normals = {"seen_plane": self.facing, "apron_plane": apron}
-        return {
-            name: graph.node("FunctionNodeCombineColor", *n.parts(), n.dot(self._crease))[0]
-            for name, n in normals.items()
-        }
+    def planes(self) -> Value:
+        """Return how far in front of the origin the upper part and the apron lie, as X and Y."""
+        return self._graph.vector(self._crease.dot(self.facing), self._bottom.dot(self.facing), 0)
+
+    def _slid(self, point: Value, on_plane: Value, normal: Value) -> Value:
+        """Slide a point towards the eye until it meets a plane, which leaves it in the same place on screen."""
+        ray = (self._eye - point).unit()
+        way = (on_plane - point).dot(normal) / self._graph.math("MAXIMUM", ray.dot(normal), 1e-3)
+        return point + ray * way.clamped(0, 3 * self._box.radius)

@@ -3,10 +3,11 @@
 const int RING = 0;
 const int HEMI = 1;
 const int TABLE_WIDTH = 1024;
+// From a top ring this high, lined-up views of opposite sides agree, and blend over the top.
 #ifdef USES_DEPTH
-const bool BLENDS_OVER_THE_TOP = true; // views from opposite sides agree only once they are lined up
+const float LOWEST_TOP_RING = 45.0;
 #else
-const bool BLENDS_OVER_THE_TOP = false;
+const float LOWEST_TOP_RING = 91.0;
 #endif
 
 uniform highp sampler2D table : filter_nearest, repeat_disable;
@@ -41,7 +42,7 @@ vec2 grid_place(vec3 d) {
 		for (int above = 1; above < grid.y; above++) {
 			row += clamp((elevation - elevations[above - 1]) / (elevations[above] - elevations[above - 1]), 0.0, 1.0);
 		}
-		if (BLENDS_OVER_THE_TOP && grid.y > 1) {
+		if (elevations[grid.y - 1] >= LOWEST_TOP_RING) {
 			row += max(elevation - elevations[grid.y - 1], 0.0) / (180.0 - 2.0 * min(elevations[grid.y - 1], 89.0));
 		}
 		float turn = length(d.xz) > 1e-6 ? atan(d.x, d.z) / TAU : 0.0;
