@@ -30,7 +30,7 @@ class PartPanel(LevelPanel):
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         obj = present(self.shown_object(context))
-        if part_settings(obj).format_version > versions.FORMAT_VERSION:
+        if part_settings(obj).is_too_new:
             paragraph(context, layout, versions.TOO_NEW, "ERROR")
         else:
             self.draw_part(context, split_layout(layout), obj, part_settings(obj))

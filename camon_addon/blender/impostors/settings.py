@@ -9,7 +9,7 @@ from bpy.types import Action, Object, Scene
 from ...core.errors import CamOnError, unknown_name
 from ...impostors.advice import Screen
 from ...impostors.recipe import HIGHEST_RING, MAPS, PRESETS, ClipRecipe, Layout, Looping, Recipe, TintMask
-from ..data.versions import FORMAT_VERSION, check_group, stamp
+from ..data.versions import check_group, stamp
 from ..properties.access import bake_settings, scene_bake_settings
 from ..properties.impostor import CamOnImpostor, LayoutChoice, PlaybackChoice, TintChoice
 from .actions import AnimatedBlock, animated_blocks, strip_clips
@@ -25,7 +25,7 @@ KEPT_BY_PRESETS = (
 
 
 def is_too_new(source: Source) -> bool:
-    return bake_settings(source).format_version > FORMAT_VERSION
+    return bake_settings(source).is_too_new
 
 
 def apply_preset(settings: CamOnImpostor, name: str) -> None:

@@ -39,6 +39,7 @@ IN_BULK = {
     "MeshVertex": ("co",),
     "ShapeKeyPoint": ("co",),
 }
+FIRST_DEFAULTS = {"use_deform": False}  # as Blender 4.5 states them, where 5.2 states another
 PLAIN = int | float | str | bytes | None
 
 
@@ -109,7 +110,8 @@ class Digest:
     def contents(self, struct: bpy_struct) -> list[object]:
         """Describe the settings that differ from their defaults, so that one added by an update changes nothing."""
         if (kind := type(struct)) not in self._settings:
-            self._settings[kind] = [(each.identifier, default_of(each)) for each in self.settings_of(struct)]
+            defaults = ((each.identifier, default_of(each)) for each in self.settings_of(struct))
+            self._settings[kind] = [(name, FIRST_DEFAULTS.get(name, default)) for name, default in defaults]
         found: list[object] = [
             (name, value)
             for name, default in self._settings[kind]
