@@ -16,6 +16,7 @@ func _initialize() -> void:
 	_build_stage()
 	var answer := {"device": RenderingServer.get_video_adapter_name(), "rows": []}
 	var makers := {"Empty field": Node3D.new, "Meshes": _meshes, "CamOnImpostor nodes": _nodes, "CamOnCrowd": _crowd}
+	makers["CamOnCrowd without depth"] = _crowd.bind(false)
 	for label: String in makers:
 		var knights: Node3D = makers[label].call()
 		_viewport.add_child(knights)
@@ -96,8 +97,9 @@ func _nodes() -> Node3D:
 	return holder
 
 
-func _crowd() -> Node3D:
+func _crowd(uses_depth := true) -> Node3D:
 	var crowd := CamOnCrowd.new()
+	crowd.use_depth = uses_depth
 	crowd.file = _request.impostor
 	crowd.transforms = _places()
 	crowd.phases = range(_request.count).map(_phase)

@@ -1,13 +1,10 @@
 """Impostors in Godot: 2,000 knights as meshes and as cards. GODOT names the program."""
 
-import os
 import statistics
-import sys
-import tempfile
 from pathlib import Path
 
-from common import print_table, scene_folder
-from godot_impostors import CLIP, bake_into, godot
+from common import print_table
+from godot_impostors import CLIP, bake_into, godot, run_in_scratch
 
 FIELD = {"count": 2000, "width": 1280, "height": 720, "frames": 5, "clip": CLIP}
 
@@ -30,8 +27,4 @@ def main(assets: Path, scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    scenes = scene_folder(__doc__)
-    if not os.environ.get("GODOT"):
-        sys.exit("Set GODOT to the Godot 4 program.")
-    with tempfile.TemporaryDirectory() as temporary:
-        main(scenes.parent / "assets", Path(temporary))
+    run_in_scratch(main, __doc__)

@@ -5,6 +5,7 @@ import math
 import os
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import bpy
@@ -48,13 +49,14 @@ def bake_into(project: Path, assets: Path, model: str) -> None:
 
 
 def stages_of(model: str, impostor: Impostor) -> dict[str, dict[str, object]]:
-    """Compare's own views, and one view under each of the suns."""
+    """Compare's own views, one from above, and one under each of the suns."""
     distance, clip = switch_distance(impostor.texel, Screen()), CLIP if model == "knight" else None
     view = {"at": impostor.centre, "width": impostor.world_size, "size": impostor.cell, "distance": distance}
     made = {}
     between = views_between(Recipe(impostor.layout, impostor.columns, impostor.elevations), VIEWS, 0)
     for number, direction in enumerate(between):
         made |= dict(stages.both(f"{model} {number}", model, [stages.sun()], clip, direction=direction, **view))
+    made |= dict(stages.both(f"{model} above", model, [stages.sun()], clip, direction=(0, 1, 0), **view))
     for name, direction in SUNS.items():
         sun = stages.sun(direction, shadow_enabled=True, directional_shadow_max_distance=2 * distance)
         made |= dict(stages.both(f"{model} {name}", model, [sun], clip, direction=CAMERA, **view))
@@ -96,10 +98,16 @@ def measure_models(project: Path) -> None:
     rows = []
     for model, impostor in impostors.items():
         found = measure(*(pictures(model, list(map(str, range(VIEWS))), kind) for kind in ("mesh", "card")))
+        above = measure(*(pictures(model, ["above"], kind) for kind in ("mesh", "card")))
+        overlaps = (f"{each.overlap:.3f}" for each in (found, above))
         lit = zip(*(map(luminance, pictures(model, list(SUNS), kind)) for kind in ("mesh", "card")), strict=True)
         memory = (f"{size / MIB:.1f}" for size in (reads[f"{model} 0 card"][0], impostor.video_bytes))
-        rows.append([model, f"{found.overlap:.3f}", *(f"{card / mesh - 1:+.0%}" for mesh, card in lit), *memory])
-    print_table("Cards beside meshes", ["Model", "Overlap", *(f"Sun {name}" for name in SUNS), "MiB", "Advice"], rows)
+        rows.append([model, *overlaps, *(f"{card / mesh - 1:+.0%}" for mesh, card in lit), *memory])
+    print_table(
+        "Cards beside meshes",
+        ["Model", "Overlap", "From above", *(f"Sun {name}" for name in SUNS), "MiB", "Advice"],
+        rows,
+    )
     calls, meshes = reads["forest"]
     print_table("A forest", ["Trees", "As meshes", "Draw calls"], [[str(FOREST**2), str(len(meshes)), str(calls)]])
 
@@ -112,9 +120,14 @@ def main(assets: Path, scratch: Path) -> None:
     measure_models(project)
 
 
-if __name__ == "__main__":
-    scenes = scene_folder(__doc__)
+def run_in_scratch(measure_all: Callable[[Path, Path], None], description: str | None) -> None:
+    """Call a benchmark with the folder of models and an empty one."""
+    scenes = scene_folder(description)
     if not os.environ.get("GODOT"):
         sys.exit("Set GODOT to the Godot 4 program.")
     with tempfile.TemporaryDirectory() as temporary:
-        main(scenes.parent / "assets", Path(temporary))
+        measure_all(scenes.parent / "assets", Path(temporary))
+
+
+if __name__ == "__main__":
+    run_in_scratch(main, __doc__)

@@ -171,6 +171,17 @@ def test_a_crowd_on_a_surface_varies_and_has_real_meshes_nearby(town):
     assert len({round(height, 2) for _, height in near}) >= 4
 
 
+def test_near_meshes_stay_in_place_when_the_file_is_opened_again(town, tmp_path):
+    town.camon.impostors.screen_height = 4000
+    name = api.create_crowd("Walker", scenes.floor(10), count=5).name
+    town.frame_set(2)
+    before = [place[:] for place, _ in crowd_state(bpy.data.objects[name])[1]]
+    save_blend(tmp_path / "saved.blend")
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"))
+    after = [place[:] for place, _ in crowd_state(bpy.data.objects[name])[1]]
+    assert len(before) == 5 and np.allclose(before, after, atol=1e-4)
+
+
 def places_of(crowd):
     return crowd_state(crowd)[0][:, :2, 3]
 

@@ -106,7 +106,7 @@ def _add_light(scene: SceneText, light: Vec, player_height: float) -> None:
     )
     for name, turn, slope, energy in FILL_LIGHTS:
         shining = transform(pose_matrix(yaw=yaw + turn, pitch=slope))
-        scene.node(name, "DirectionalLight3D", transform=shining, light_energy=energy)
+        scene.node(name, "DirectionalLight3D", transform=shining, light_energy=energy, light_specular=0.0)
 
 
 def _add_player(scene: SceneText, folder: str, player: Player, lowest: float) -> None:

@@ -53,13 +53,14 @@ class SetUp:
 
 
 def find_set_ups(blocking: Blocking) -> Work[list[SetUp]]:
-    marks, found = blocking.marks(), []
-    for index, mark in enumerate(marks):
+    found: dict[Mark, list[SetUp]] = {mark: [] for mark in blocking.marks()}
+    # In the order of time, since the search trees of a long scene's poses cannot all be kept.
+    for index, mark in enumerate(sorted(found, key=lambda mark: mark.first)):
         for kind in _kinds_for(blocking, mark):
-            yield Progress(index / len(marks), "Finding set-ups")
+            yield Progress(index / len(found), "Finding set-ups")
             firsts = mark.who if kind.is_single else mark.who[:1]
-            found += _best_of([Framings.of(blocking, kind, mark, first) for first in firsts])
-    return found
+            found[mark] += _best_of([Framings.of(blocking, kind, mark, first) for first in firsts])
+    return [set_up for of_mark in found.values() for set_up in of_mark]
 
 
 def _kinds_for(blocking: Blocking, mark: Mark) -> tuple[SetUpKind, ...]:

@@ -79,8 +79,6 @@ def _model_file(source: Source, clip: Clip, home: Scene) -> bytes:
         scene.collection.children.link(collection := bpy.data.collections.new(source.name))
         try:
             add_playing_copy(collection, source, members_of(source), to_origin, clip, 0, frame_rate(home))
-            for holder in {obj.parent for obj in collection.objects if obj.parent and not obj.parent.users_collection}:
-                collection.objects.link(holder)
             glb = scene_as_gltf(
                 scene,
                 use_renderable=True,

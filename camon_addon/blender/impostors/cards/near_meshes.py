@@ -110,6 +110,7 @@ def _copies(members: list[Object], to_origin: Floats, name: str, collection: Col
         else:
             above = world_matrix(original) @ np.linalg.pinv(np.array(original.matrix_basis, dtype=float))
             copy.parent = holder = bpy.data.objects.new(name, None)
+            collection.objects.link(holder)  # a mere parent would not be saved
             copy.matrix_parent_inverse, holder.empty_display_size = Matrix((to_origin @ above).tolist()), 1e-4
         bones = copy.pose.bones if copy.pose else ()
         bone_constraints = (constraint for bone in bones for constraint in bone.constraints)

@@ -33,7 +33,7 @@ class Placement(NamedTuple):
     clip: int
 
 
-class Shown(NamedTuple):
+class Showing(NamedTuple):
     """How an object shows impostors: by its modifier's group, one node of which draws a source's cards."""
 
     group: NodeTree
@@ -41,14 +41,14 @@ class Shown(NamedTuple):
     source: Source
 
 
-def shown_by(obj: Object) -> Shown | None:
+def shown_by(obj: Object) -> Showing | None:
     modifier = obj.modifiers[0] if bake_settings(obj).is_stand_in and obj.modifiers else None
     if not isinstance(modifier, NodesModifier) or modifier.node_group is None:
         return None
     for node in modifier.node_group.nodes:
         cards = node.node_tree if isinstance(node, GeometryNodeGroup) and node.inputs[0].is_linked else None
         if sources := [each for each in baked_sources() if cards and bake_settings(each).result.cards == cards]:
-            return Shown(modifier.node_group, node.name, min(sources, key=owner_rank))
+            return Showing(modifier.node_group, node.name, min(sources, key=owner_rank))
     return None
 
 
@@ -81,7 +81,7 @@ def read_placements(scene: Scene, view_layer: ViewLayer) -> Work[list[Placement]
     return found
 
 
-def _points_group(shown: Shown) -> NodeTree:
+def _points_group(shown: Showing) -> NodeTree:
     graph = Graph(shown.group.copy())
     given = graph.tree.nodes[shown.drawing_node].inputs
     points = graph.node("GeometryNodePointsToVertices", graph.given(given[0]))
