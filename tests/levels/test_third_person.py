@@ -92,6 +92,14 @@ def test_any_frame_rate_gives_the_same_among_walls():
     assert max(np.abs(other - slow).max() for other in others) < 0.05
 
 
+def test_a_curved_walk_is_not_cut_into_chords_at_a_low_frame_rate():
+    def walk(time):
+        return at(3 * math.sin(time) * time / 4, 3 * math.cos(time) * time / 4)
+
+    slow, fast = (eyes(play(third_person(), walk, 4, fps))[:: fps // 6] for fps in (24, 144))
+    assert np.abs(slow - fast).max() < 0.001  # chords give 9 mm
+
+
 def test_it_pulls_in_for_a_wall_eases_out_and_ignores_a_post():
     def walk(time):
         return at(0, look=(math.pi * (0 < time <= 1), 0))

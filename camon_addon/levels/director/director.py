@@ -37,6 +37,7 @@ class Director:
         self.blends = BlendList(self.items.cameras)
         self.rigs: dict[str, Rig] = {}
         self._instant: Instant | None = None
+        self._earlier: Instant | None = None  # where the last step that took time began
         self._sources: set[tuple[str, str]] = set()
         self._zone_hits: list[Hit] = []
         self._override_ends: dict[str, float] = {}
@@ -59,9 +60,13 @@ class Director:
 
     def _travel(self, before: Instant, situation: Situation, seconds: float) -> None:
         """Advance in short substeps, split where a border is crossed, so that any frame rate gives the same."""
+        earlier, self._earlier, bends = self._earlier, before, {}
+        if earlier and self._keeps_clock and before.time > earlier.time:  # a feeler notices a millimetre
+            pace = seconds / (before.time - earlier.time)
+            bends = before.situation.bends_between(earlier.situation, situation, pace)
 
         def at(share: float) -> Instant:
-            between = before.situation.towards(situation, share)
+            between = before.situation.towards(situation, share, bends)
             return Instant(self.items, between, before.time + share * seconds, self.aspect)
 
         for done, end in pairwise(self._substeps(before.time, seconds)):

@@ -9,6 +9,7 @@ from ..model import Level, Pose, Target
 from ..vectors import NO_TURN, ZERO, Quaternion, Vec, add, between, lerp, sub, turn_between, turned
 
 NOTHING: Mapping[str, Never] = MappingProxyType({})
+MOST_BEND = 0.5  # of a step's length, so that a halt or a leap does not swing the next step wide
 
 
 class Sighting(NamedTuple):
@@ -77,12 +78,12 @@ class Situation(NamedTuple):
     offset: Vec = ZERO  # along the view's right, up and forward
     rays: RayQuery | None = None
 
-    def towards(self, later: "Situation", share: float) -> "Situation":
+    def towards(self, later: "Situation", share: float, bends: Mapping[str, Vec] = NOTHING) -> "Situation":
         """Return the situation part of the way through a step. Switches, events and locking on change at its end."""
         targets, platforms = dict(later.targets), dict(later.platforms)
         for key, new in targets.items():
             old = self.targets.get(key, new)
-            position = between(old.position, new.position, share)
+            position = add(between(old.position, new.position, share), bends.get(key, ZERO), share * (1 - share))
             targets[key] = Sighting(position, new.airborne, lerp(old.presence, new.presence, share))
         for key, to in platforms.items():
             at = self.platforms.get(key, to)
@@ -91,6 +92,19 @@ class Situation(NamedTuple):
         if lock and later.lock:
             lock = Sphere(between(lock.centre, later.lock.centre, share), later.lock.radius)
         return Situation(targets, platforms, self.switches, self.events, later.look, lock, rays=later.rays)
+
+    def bends_between(self, earlier: "Situation", later: "Situation", pace: float) -> dict[str, Vec]:
+        """Return how each target's way to `later` bows, as a parabola through three places does.
+
+        `pace` is the length of this step over that of the one from `earlier`.
+        """
+        found = {}
+        for key in earlier.targets.keys() & self.targets.keys() & later.targets.keys():
+            first, middle, last = (each.targets[key].position for each in (earlier, self, later))
+            bend = add(sub(middle, last), sub(middle, first), pace)
+            most = MOST_BEND * math.dist(middle, last) / max(math.hypot(*bend), 1e-30)
+            found[key] = add(ZERO, bend, min(pace / (1 + pace), most))
+        return found
 
 
 class LevelIndex:

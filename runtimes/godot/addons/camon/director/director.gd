@@ -11,6 +11,7 @@ const Query = preload("query.gd")
 const Rig = preload("rig.gd")
 const Situation = preload("situation.gd")
 const Submissions = preload("submissions.gd")
+const Vec = preload("vec.gd")
 const View = preload("view.gd")
 
 const SUBSTEPS_A_SECOND := 120
@@ -26,6 +27,8 @@ var _overrides: Array
 var _submissions: Submissions
 var _rigs: Dictionary[String, Rig] = {}
 var _instant: Instant
+var _earlier: Instant  ## Where the last step that took time began.
+var _bends: Dictionary[String, Vec] = {}
 var _zone_hits: Array[Hit] = []
 var _override_ends: Dictionary[String, float] = {}
 var _held_hits: Array[Hit] = []
@@ -49,6 +52,7 @@ func reset() -> void:
 	_submissions = Submissions.new()
 	_rigs = {}
 	_instant = null
+	_earlier = null
 	_zone_hits = []
 	_override_ends = {}
 	_held_hits = []
@@ -91,6 +95,11 @@ func _view(instant: Instant) -> View:
 
 ## Advances in short substeps, split where a border is crossed, so that any frame rate gives the same.
 func _travel(goal: Instant, seconds: float) -> void:
+	_bends = {}
+	if _earlier and _level.avoids_walls and _instant.time > _earlier.time:  # A feeler notices a millimetre.
+		var pace := seconds / (_instant.time - _earlier.time)
+		_bends = _instant.situation.bends_between(_earlier.situation, goal.situation, pace)
+	_earlier = _instant
 	var bounds := _substeps(_instant.time * SUBSTEPS_A_SECOND, seconds * SUBSTEPS_A_SECOND)
 	for index in bounds.size() - 1:
 		var done := bounds[index]
@@ -136,9 +145,8 @@ func _cross_border(goal: Instant, seconds: float, done: float, end: float) -> fl
 
 
 func _between(goal: Instant, seconds: float, share: float) -> Instant:
-	return Instant.new(
-		_level, _instant.situation.towards(goal.situation, share), _instant.time + share * seconds, goal.aspect
-	)
+	var between := _instant.situation.towards(goal.situation, share, _bends)
+	return Instant.new(_level, between, _instant.time + share * seconds, goal.aspect)
 
 
 func _start_overrides(instant: Instant) -> void:

@@ -5,6 +5,8 @@ const Placement = preload("placement.gd")
 const Situation = preload("situation.gd")
 const Vec = preload("vec.gd")
 
+const MOST_BEND := 0.5  ## Of a step's length, so that a halt or a leap does not swing the next step wide.
+
 var targets: Dictionary[String, Sighting] = {}
 var platforms: Dictionary[String, Placement] = {}
 var switches: Dictionary[String, bool] = {}
@@ -19,13 +21,15 @@ var offset := Vec.new()  ## Along the view's right, up and forward.
 var rays: Callable  ## Takes a start and an end, and gives a Contact or null.
 
 
-## Things move evenly during a step. Switches, events and locking on change at its end.
-func towards(later: Situation, share: float) -> Situation:
+## Things move evenly during a step, but for the targets' `bends`. Switches, events and locking on change at its end.
+func towards(later: Situation, share: float, bends: Dictionary[String, Vec]) -> Situation:
 	var between := Situation.new()
 	for id in later.targets:
 		var to := later.targets[id]
 		var from: Sighting = targets.get(id, to)
 		var position := from.position.towards(to.position, share)
+		if bends.has(id):
+			position = position.plus(bends[id], share * (1.0 - share))
 		between.targets[id] = Sighting.new(position, to.airborne, lerpf(from.presence, to.presence, share))
 	for id in later.platforms:
 		var from: Placement = platforms.get(id, later.platforms[id])
@@ -38,6 +42,18 @@ func towards(later: Situation, share: float) -> Situation:
 	)
 	between.rays = later.rays
 	return between
+
+
+## How each target's way to `later` bows, as a parabola through three places does. `pace` is the length of this step
+## over that of the one from `earlier`.
+func bends_between(earlier: Situation, later: Situation, pace: float) -> Dictionary[String, Vec]:
+	var found: Dictionary[String, Vec] = {}
+	for id in later.targets:
+		if targets.has(id) and earlier.targets.has(id):
+			var back := targets[id].position.minus(later.targets[id].position)
+			var bend := back.plus(targets[id].position.minus(earlier.targets[id].position), pace)
+			found[id] = bend.times(minf(pace / (1.0 + pace), MOST_BEND * back.length() / maxf(bend.length(), 1e-30)))
+	return found
 
 
 class Sighting:
