@@ -202,3 +202,11 @@ def test_the_shared_building_is_covered_and_its_walk_is_seen(shared, judge):
     api.play_level()
     figures = judge("Hero")
     assert figures["visibility"] >= 0.95 and figures["cuts"] < 30 and figures["wall_crossings"] == figures["jumps"] == 0
+
+
+@pytest.mark.shared
+@pytest.mark.slow
+def test_the_nooks_of_the_shared_dungeon_do_not_each_keep_a_zone(shared):
+    bpy.ops.wm.open_mainfile(filepath=str(shared / "scenes" / "dungeon.blend"))
+    placed = api.place_cameras("Hero")
+    assert len(placed.zones) <= 15 and placed.good_share >= 0.98

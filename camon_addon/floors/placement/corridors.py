@@ -20,7 +20,7 @@ SLENDERNESS = 4.0  # a corridor is at least that many times as long as it is wid
 EVENNESS = 1.6  # the greatest ratio of its wide parts to its narrow ones: a way between trees is no corridor
 SWERVE = 0.3  # the greatest sideways move, in strides
 FLATTEN = np.array([1, 1, 0.15])  # so that a line finds the stairs above and below it
-RAIL_FOV = FOVS[5]
+RAIL_FOV = FOVS[6]
 
 
 class _CorridorTracer:

@@ -19,9 +19,10 @@ NOBODY = -1
 # Costs, where one step over a border costs 1. The first row is for a spot, by how well its camera sees it.
 FLAWED, NEAR_A_FAULT, FAULTY, UNSEEN, TOO_STEEP, UNCLAIMED = 0.15, 1.0, 4.0, 4.0, 10.0, 100.0
 REVERSAL, DOORWAY, ZONE, CAMERA = 2.5, 16.0, 500.0, 45.0
+REVERSING_BORDER = 250.0  # however short
 LOOKING_BACK = 0.1  # for a spot whose camera looks back at where the player comes from
 ROUNDS = 2
-MOST_FAULTS = 0.0165  # a share of the floor
+MOST_FAULTS = 0.0145  # a share of the floor
 PRECISION = 100  # the flow's capacities are integers
 
 
@@ -74,8 +75,11 @@ class Partition:
     def _total_cost(self) -> float:
         first, second = self._steps.T
         borders = self._border_costs(self.owners[first], self._yaws[first], self.owners[second], self._yaws[second])
-        cameras, zones = (len(np.unique(numbers[self._wanted])) for numbers in (self.owners, self.zones()))
-        return self._costs[self._wanted].sum() + borders.sum() + self._step_cost**2 * (CAMERA * cameras + ZONE * zones)
+        labels = self.zones()
+        cameras, zones = (len(np.unique(numbers[self._wanted])) for numbers in (self.owners, labels))
+        reversals = len(np.unique(np.sort(labels[self._steps[borders > self._step_cost]]), axis=0))
+        counted = CAMERA * cameras + ZONE * zones + REVERSING_BORDER * reversals
+        return self._costs[self._wanted].sum() + borders.sum() + self._step_cost**2 * counted
 
     def dissolve_zones(self) -> Work[None]:
         """Give away each zone that costs more than it is worth: a short shot is worse than a speck of poor floor."""
@@ -88,7 +92,7 @@ class Partition:
             neighbours = np.setdiff1d(neighbours, [NOBODY, *self.owners[island]])
             self.owners[island], self._costs[island] = NOBODY, UNCLAIMED
             for neighbour in neighbours.tolist():
-                self._expand(neighbour)
+                self._expand(neighbour, island)  # elsewhere it would win back the islands that it has lost
             if self._faults() > max(faults, MOST_FAULTS * self._wanted.sum()) or self._total_cost() > cost:
                 self.owners, self._costs, self._yaws = before
 
@@ -124,9 +128,10 @@ class Partition:
         reverses = abs(wrap(yaws - other_yaws)) > self._judge.greatest_turn
         return self._step_cost * (owners != other_owners) * (1 + REVERSAL * reverses)
 
-    def _expand(self, owner: int) -> None:
+    def _expand(self, owner: int, within: Ints | None = None) -> None:
         """One alpha expansion: each spot keeps its owner or goes to this one, as is cheapest over all."""
-        spots, costs, yaws = self._offers[owner]
+        is_open = slice(None) if within is None else np.isin(self._offers[owner][0], within)
+        spots, costs, yaws = (each[is_open] for each in self._offers[owner])
         count, nodes = len(spots), np.full(len(self._wanted), -1)
         nodes[spots] = np.arange(count)
         offered_owners, offered_yaws = self.owners.copy(), self._yaws.copy()

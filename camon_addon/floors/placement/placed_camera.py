@@ -18,7 +18,8 @@ FOVS = np.radians(np.linspace(30.5, 69.5, 9))  # vertical; inside 30° to 70° e
 STEEPEST = math.radians(60)
 WIDEST_PAN = math.radians(80)  # either way: a camera that spins round is giddying
 SAFE_WIDTH, SAFE_HEIGHT = 0.15, 0.1
-ANGLE_WEIGHT = 8.0  # so high that a dolly always starts behind the player, and its place can be foreseen
+# High enough that a dolly starts behind the player, where it is foreseen. Any higher, and it hangs back from nooks.
+ANGLE_WEIGHT = 3.0
 CLEARANCE = 0.15  # player heights between a camera and any surface
 # Margins, for the places between spots and for a camera that lags.
 PITCHES = (math.radians(-30), STEEPEST - math.radians(8))
