@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from common import isolated, print_table, scene_folder
 
-# The distance, the degrees round the hero, the seconds between keys, and the degrees by which they miss the hero.
-ROUGH_MOVES = ((3.5, 60, 2, 0), (3.5, 60, 8, 50), (3.5, 180, 2, 0), (3, 180, 8, 40), (4.5, 300, 10, 0))
+SEEDS = range(10)
+SEEN_BEFORE = 0.55, 0.65
 STOPS = 5
 
 
@@ -32,10 +32,28 @@ def _visibility() -> float:
     return float(np.mean(seen))
 
 
-def keep_move(path: Path, distance: float, degrees: float, seconds: int, miss: float) -> list[str]:
-    import bpy
+def _key_rough_move(rng: np.random.Generator) -> str:
+    """Key the camera every few seconds at one random offset from the hero, aimed a little aside. Describes that."""
     from mathutils import Vector
 
+    from camon_addon.blender.data.narrowing import present, typed_context
+
+    distance, height, angle = rng.uniform(2.5, 6), rng.uniform(0.9, 2.9), rng.uniform(0, 2 * math.pi)
+    seconds, miss = int(rng.integers(2, 13)), int(rng.integers(-30, 31))
+    scene, offset = typed_context().scene, Vector((distance * math.cos(angle), distance * math.sin(angle), height))
+    camera = present(scene.camera)
+    camera.animation_data_clear()
+    for frame in range(scene.frame_start, scene.frame_end + 2, seconds * scene.render.fps):
+        scene.frame_set(frame)
+        camera.location = scene.objects["Hero"].matrix_world.translation + offset
+        camera.rotation_euler = (offset - Vector((0, 0, 0.9))).to_track_quat("Z", "Y").to_euler()
+        camera.rotation_euler.z += math.radians(miss)
+        camera.keyframe_insert("location")
+        camera.keyframe_insert("rotation_euler")
+    return f"{distance:.1f} m away, {height:.1f} m up, keys {seconds} s apart, {abs(miss)}° off"
+
+
+def keep_move(path: Path, seed: int) -> list[str]:
     from camon_addon import api
     from camon_addon.blender.data.blend_files import open_blend
     from camon_addon.blender.data.narrowing import present, typed_context
@@ -43,27 +61,16 @@ def keep_move(path: Path, distance: float, degrees: float, seconds: int, miss: f
     from camon_addon.blender.properties.stored_report import stored_rough_move
 
     open_blend(path)
-    scene, hero = typed_context().scene, bpy.data.objects["Hero"]
-    camera, angle = present(scene.camera), math.radians(degrees)
-    offset = Vector((distance * math.cos(angle), distance * math.sin(angle), 0.7))
-    for frame in range(scene.frame_start, scene.frame_end + 2, seconds * scene.render.fps):
-        scene.frame_set(frame)
-        camera.location = hero.matrix_world.translation + Vector((0, 0, 0.9)) + offset
-        camera.rotation_euler = offset.to_track_quat("Z", "Y").to_euler()
-        camera.rotation_euler.z += math.radians(miss)
-        camera.keyframe_insert("location")
-        camera.keyframe_insert("rotation_euler")
-    before, began = _visibility(), time.perf_counter()
+    scene, rng, before, move = typed_context().scene, np.random.default_rng(1 + seed), 0.0, ""
+    while not SEEN_BEFORE[0] <= before <= SEEN_BEFORE[1]:
+        move, before = _key_rough_move(rng), _visibility()
+    began = time.perf_counter()
     report = api.solve_camera("Hero", keep_move=True)
     seconds_taken, rough = time.perf_counter() - began, present(stored_rough_move(scene_settings(scene).shots[0]))
     moved = np.linalg.norm(np.array(rough["rough"])[:, :3] - report.path, axis=1)
     shaking = np.sqrt((np.diff(report.path, 2, axis=0) ** 2).sum(axis=1).mean()) * scene.render.fps**2
     figures = before, _visibility(), report.visibility, moved.mean(), moved.max(), shaking, seconds_taken
-    return [
-        f"{distance} m, {degrees}°, {seconds} s, {miss}° off",
-        *(f"{each:.3f}" for each in figures),
-        str(report.wall_crossings),
-    ]
+    return [move, *(f"{each:.3f}" for each in figures), str(report.wall_crossings)]
 
 
 def walk_through(path: Path) -> list[str]:
@@ -97,7 +104,7 @@ def walk_through(path: Path) -> list[str]:
 def main() -> None:
     folder = scene_folder(__doc__)
     header = ["Rough move", "Seen before", "After", "Reported", "Mean shift", "Most", "m/s²", "Seconds", "Crossings"]
-    print_table("Keep My Move", header, (isolated(keep_move, folder / "forest.blend", *each) for each in ROUGH_MOVES))
+    print_table("Keep My Move", header, (isolated(keep_move, folder / "forest.blend", seed) for seed in SEEDS))
     header = ["Scene", "Least seen stop", "Clearance", "Top speed", "Seconds", "Crossings"]
     print_table(
         "Walk-Through", header, (isolated(walk_through, folder / f"{name}.blend") for name in ("building", "dungeon"))

@@ -10,9 +10,9 @@ from ..scene import CameraBatch
 from .base import Goal, Residual, soften
 
 # Each multiplies the square of its error.
-PLACE = 30.0  # strides. It soon grows only linearly, so that a short detour may be wide.
+PLACE = 300.0  # strides. It soon grows only linearly, so that a short detour may be wide.
 AIM = 12.0  # radians
-NEAR = 0.05
+NEAR = 0.015
 
 
 class KeepRoughMove(Goal):

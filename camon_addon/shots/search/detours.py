@@ -11,12 +11,12 @@ from ..model import RoughMove
 from ..scene import ShotScene
 from . import costs
 
-KNOT_SECONDS = 0.3
+KNOT_SECONDS = 0.2
 RADII = (0.03, 0.06, 0.1, 0.15, 0.21, 0.28, 0.37, 0.48, 0.62)  # of the distance to the subjects
 SIDEWAYS, RISES = 12, (-0.6, 0.6)  # directions: round the level, and above and below every third of those
-SPEED = 6.0  # multiplies the square of how fast a detour grows, in strides a second
-EXAMINED = 130  # places at each knot, of those that are best without rays
-SOURCES = 4  # ways to each of them that are tested with rays
+# These multiply the squares of how fast a detour grows, in strides a second, and of how fast that changes.
+SPEED, SWERVE = 2.0, 0.2
+SOURCES = 16  # ways to each place that are tested with rays
 BETWEEN = np.array([0, 0.25, 0.5, 0.75, 1])
 CROSSING = 500.0  # finite, since a rough move may leave no way round
 
@@ -28,7 +28,7 @@ def detours(scene: ShotScene, rough: RoughMove, frames: Ints, is_kept: Bools) ->
     knots = np.unique([*frames[::step], frames[-1], *pins, *frames[1:][np.diff(is_kept[frames])]])
     lattices = _lattices(scene, rough, frames, knots)
     layers: list[tuple[Floats, Ints]] = []
-    totals = np.zeros(1)
+    totals, arriving = np.zeros(1), np.zeros(3)
     for index, (frame, seconds) in enumerate(zip(knots, _durations(scene, knots), strict=True)):
         yield Progress(index / len(knots), "Looking for detours")
         offsets = pins[frame][None] if frame in pins else lattices[index, : 1 if is_kept[frame] else None]
@@ -37,15 +37,15 @@ def detours(scene: ShotScene, rough: RoughMove, frames: Ints, is_kept: Bools) ->
             layers.append((offsets, np.zeros(len(offsets), int)))
             continue
         before, gap = layers[-1][0], (frame - knots[index - 1]) * scene.guide.pace / shot.fps
-        ways = totals + SPEED / gap * (length(offsets[:, None] - before) / scene.guide.stride[frame]) ** 2
-        hopes = ways.min(axis=1) + 3 * seconds * _place_costs(scene, rough, frame, offsets, with_rays=False)
-        chosen = np.union1d(np.argsort(hopes, kind="stable")[:EXAMINED], 0)
-        offsets, ways = offsets[chosen], ways[chosen]
+        velocities = (offsets[:, None] - before) / (scene.guide.stride[frame] * gap)
+        ways = totals + SPEED * gap * length(velocities) ** 2 + SWERVE / gap * length(velocities - arriving) ** 2
         sources = np.argsort(ways, axis=1, kind="stable")[:, :SOURCES]
         options = np.take_along_axis(ways, sources, axis=1)
         options += _way_costs(scene, rough, knots[index - 1], frame, before[sources], offsets[:, None])
         totals = options.min(axis=1) + seconds * _place_costs(scene, rough, frame, offsets)
-        layers.append((offsets, sources[np.arange(len(offsets)), options.argmin(axis=1)]))
+        places = np.arange(len(offsets))
+        layers.append((offsets, best := sources[places, options.argmin(axis=1)]))
+        arriving = velocities[places, best]
     pick, found = int(totals.argmin()), []
     for offsets, sources in reversed(layers):
         found.append(offsets[pick])
@@ -70,12 +70,10 @@ def _lattices(scene: ShotScene, rough: RoughMove, frames: Ints, knots: Ints) -> 
     return offsets @ np.stack([right, unit(sight), up], axis=1) * reach[:, None, None]
 
 
-def _place_costs(scene: ShotScene, rough: RoughMove, frame: int, offsets: Floats, with_rays: bool = True) -> Floats:
+def _place_costs(scene: ShotScene, rough: RoughMove, frame: int, offsets: Floats) -> Floats:
     frames, eyes = np.array([frame]), (rough.poses.eyes[frame] + offsets)[None]
     cost = costs.composition_cost(scene, frames, eyes, rough.aims_from(frames, eyes))
-    if with_rays:
-        cost += costs.obstacle_cost(scene, frames, eyes, costs.room(scene, frames, eyes))[0]
-    return cost[0]
+    return (cost + costs.obstacle_cost(scene, frames, eyes, costs.room(scene, frames, eyes))[0])[0]
 
 
 def _way_costs(scene: ShotScene, rough: RoughMove, first: int, last: int, starts: Floats, ends: Floats) -> Floats:

@@ -22,7 +22,8 @@ SEEN = 0.97  # the score for visibility from which a frame is fine
 MET = 0.93  # the same for a goal that the artist has set
 LEAD_SECONDS = 1.5  # before and after a fault, in which the move may change
 EASE_SECONDS = 0.7  # the same round a detour, for the camera's place
-NIMBLER = 0.25  # is taken off the smoothness, since a brief detour keeps more of the move than a wide one
+NIMBLER = 0.3  # is taken off the smoothness, since a brief detour keeps more of the move than a wide one
+LAID_OUT = 0.25  # the strength of a move that is our own, as a walk-through is
 WELL_INSIDE = 0.35  # of the room in the frame: where subjects belong that were far out of it
 
 
@@ -32,9 +33,8 @@ def mend(scene: ShotScene, rough: RoughMove) -> Work[Trajectory]:
     angles = np.unwrap(np.array(list(map(yaw_pitch_roll, rough.poses.rotations))), axis=0)
     rough = replace(rough, looks_at=_points_to_look_at(scene, rough, angles[:, :2], is_kept))
     strength = scene.shot.goals["rough_move"]
-    goals = scene.shot.goals | {
-        "rough_move": GoalValues(strength.wanted, strength.weight + (not strength.weight.any()))
-    }
+    weight = strength.weight if strength.weight.any() else strength.weight + LAID_OUT
+    goals = scene.shot.goals | {"rough_move": GoalValues(strength.wanted, weight)}
     motion = replace(scene.shot.motion, smoothness=scene.shot.motion.smoothness - NIMBLER)
     scene = scene.with_shot(replace(scene.shot, rough=rough, goals=goals, motion=motion))
     poses = np.hstack([rough.poses.eyes, angles[:, :2]])
@@ -86,6 +86,7 @@ def _changes(scene: ShotScene, rough: RoughMove, frames: Ints, poses: Floats, is
     pins = [pin for pin in shot.strict_pins if pin.frame in frames]
     edges = np.flatnonzero(np.diff(stays[frames]) | np.diff(is_kept[frames]))
     samples = samples_among(scene, frames, np.array([*frames[edges], *(pin.frame for pin in pins)], dtype=int))
+    samples = _round_corners(scene, samples, poses[:, :3] + offsets)
     is_pinned = np.isin(samples, [pin.frame for pin in pins])
     frozen = np.column_stack([stays[samples]] * 3 + [is_kept[samples]] * 2) | is_pinned[:, None]
     before = poses[samples]
@@ -98,3 +99,10 @@ def _changes(scene: ShotScene, rough: RoughMove, frames: Ints, poses: Floats, is
         return changes
     slopes = CubicSpline(samples, changes, bc_type="natural")(samples, 1) * (~frozen | is_pinned[:, None])
     return CubicHermiteSpline(samples, changes, slopes)(frames)
+
+
+def _round_corners(scene: ShotScene, samples: Ints, eyes: Floats) -> Ints:
+    """Add every frame between two samples whose straight line cuts a corner, or the refinement would think it open."""
+    starts, ends = samples[:-1], samples[1:]
+    cutting = scene.world.collides(starts, eyes[starts], eyes[ends], ends) & scene.shot.motion.avoid_obstacles
+    return np.unique(np.concatenate([samples, *map(np.arange, starts[cutting], ends[cutting])]))
