@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 import pytest
 from bpy_extras.object_utils import world_to_camera_view
-from mathutils import Vector
+from mathutils import Matrix, Vector
 from scipy.spatial.distance import pdist
 from support import scenes
 from support.bakes import configure, painted, principled
@@ -121,6 +121,32 @@ def test_on_a_slope_the_shadow_is_whole_and_attached(town, slope):
     swap("Tower")
     shadows = ((image[..., :3].max(axis=-1) < 0.1) * 1.0 for image in (mesh, rendered()))
     assert overlap(*shadows) > 0.8
+
+
+@pytest.mark.parametrize("is_orthographic", [False, True])
+@pytest.mark.parametrize("other_is_card", [False, True])
+def test_a_card_meets_a_wall_or_another_card_by_its_depth(town, other_is_card, is_orthographic):
+    """The red porch reaches out towards the camera, through something that hides the tower's middle."""
+    lens = look_from((20, 0, 1), width=3).data
+    lens.type, lens.ortho_scale = "ORTHO" if is_orthographic else "PERSP", 3
+    if other_is_card:
+        other = api.create_impostor("Tower")
+        other.location, other.rotation_euler.z, other.scale = (0.7, 0, 0), math.pi, (0.1, 2, 1)
+    else:
+        painted(scenes.box("Wall", (0.1, 2, 2), (0.7, 0, 1)), principled(0.8))
+    mesh = rendered()
+    swap("Tower")
+    porches = [(image[..., 0] > 2 * image[..., 1]) * 1.0 for image in (mesh, rendered())]
+    assert porches[0].sum() > 80 and overlap(*porches) > 0.8
+
+
+def test_a_foot_below_the_origin_does_not_bury_the_card_that_casts_eevees_shadow(town, tmp_path):
+    sunk = painted(scenes.hero(name="Sunk"), principled(0.8))
+    sunk.data.transform(Matrix.Translation((0, 0, -0.1)))
+    api.bake_impostor(configure(sunk, layout="RING", views=4, cell=16), tmp_path)
+    cards = swap("Sunk").evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    kinds = zip(cards.vertices, cards.attributes["is_seen"].data, cards.attributes["is_in_front"].data, strict=True)
+    assert min(vertex.co.z for vertex, seen, in_front in kinds if not (seen.value or in_front.value)) > 0.02
 
 
 def test_a_card_lies_in_its_own_shadow_where_the_mesh_does(town):

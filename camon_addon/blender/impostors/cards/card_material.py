@@ -8,13 +8,24 @@ from bpy.types import Image, Material
 
 from ....impostors.metadata import Impostor
 from ...data.nodes import Graph, Input, Node, Value, emptied
+from .card_attributes import (
+    inverse_rows,
+    nearest_sprite_number,
+    ray_origin,
+    stored_four,
+    stored_number,
+    stored_vector,
+    way_back,
+)
 from .card_images import sprite_table
-from .card_shape import LIFT, ModelBox
+from .card_shape import ModelBox
 from .sprite_lookup import SHADOW_BIAS, SpriteLookup
 
 SHARPNESS = 3.0  # of the edge of a blend of views
 START = 0.3  # of the model's reach towards the eye; from in front, the nearer of two surfaces is found
 SUN_CONE = math.cos(math.radians(15))  # shadow rays within it count as the sun's
+POINT_BLANK = 0.25  # of the model's radius. Nearer than that, a card would black out what shows through its slices.
+ON_A_PLANE, ROUNDING = 5e-5, 1e-6  # of the model's radius, and of its distance from the world's origin
 SOLID_VIEW_COLOUR = (0.4, 0.7, 1.0, 0.15)  # Solid shading cannot draw sprites, so there cards are faint
 
 
@@ -27,7 +38,7 @@ class Blend(NamedTuple):
 
 
 class CardMaterials:
-    """Builds the materials. They read the attributes that `card_nodes` stores, which are in the model's space."""
+    """Builds the materials of one bake."""
 
     def __init__(self, impostor: Impostor, metres: float, images: dict[str, Image]) -> None:
         self._name, self._images, self._box = impostor.name, images, ModelBox.of(impostor, metres)
@@ -41,7 +52,7 @@ class CardMaterials:
         covered, maps, surface = self._blend(graph, [name for name in self._images if name != "depth"])
         colour = maps["albedo"]
         if "tint" in maps:
-            colour = graph.mix(maps["tint"], colour, colour * _vector(graph, "tint"))
+            colour = graph.mix(maps["tint"], colour, colour * stored_vector(graph, "tint"))
         inputs: dict[str, Input] = {"Base_Color": colour, "Roughness": 1.0}
         if "orm" in maps:
             _, inputs["Roughness"], inputs["Metallic"] = maps["orm"].parts()
@@ -52,7 +63,7 @@ class CardMaterials:
             shade = self._own_shade(graph, surface + normal * self._texel)
             normal = _turned_from_sun(graph, normal, shade)
             inputs["Specular_IOR_Level"] = (1 - shade) * 0.5  # or the turned normal would catch a grazing shine
-        turned = graph.total([row * part for row, part in zip(_inverse_rows(graph), normal.parts(), strict=True)])
+        turned = graph.total([row * part for row, part in zip(inverse_rows(graph), normal.parts(), strict=True)])
         to_world = {"vector_type": "NORMAL", "convert_from": "OBJECT", "convert_to": "WORLD"}
         inputs["Normal"] = graph.node("ShaderNodeVectorTransform", turned, **to_world)[0].unit()
         whole, path = (
@@ -60,14 +71,18 @@ class CardMaterials:
             graph.node("ShaderNodeLightPath"),
         )
         outline, rough_colour = self._nearest_sprite(graph)
-        rough = _cut_out(graph, outline, graph.node("ShaderNodeBsdfDiffuse", rough_colour * _vector(graph, "tint")))
-        _output(
-            graph,
-            "CYCLES",
-            1 - path["Is Shadow Ray"],
-            graph.node("ShaderNodeMixShader", path["Is Diffuse Ray"], whole, rough),
+        rough = _cut_out(
+            graph, outline, graph.node("ShaderNodeBsdfDiffuse", rough_colour * stored_vector(graph, "tint"))
         )
-        _output(graph, "EEVEE", 1 - path["Is Shadow Ray"], whole)
+        # Slices fit together only for the camera. Other rays meet the whole picture on the middle one.
+        number, is_camera_ray = stored_number(graph, "slice"), path["Is Camera Ray"]
+        is_middle = graph.math("COMPARE", number, graph.math("FLOOR", stored_number(graph, "slices") / 2 + 0.25), 0.5)
+        stops = self._stopping_share(graph, path)
+        is_in_slab = graph.math("COMPARE", number, self._slab(graph), 0.5)
+        shown = _cut_out(graph, graph.mix(is_camera_ray, stops, is_in_slab), whole)
+        lit = graph.node("ShaderNodeMixShader", path["Is Diffuse Ray"], shown, _cut_out(graph, stops, rough))
+        _output(graph, "CYCLES", graph.mix(is_camera_ray, is_middle * (1 - path["Is Shadow Ray"]), 1.0), lit)
+        _output(graph, "EEVEE", (1 - path["Is Shadow Ray"]) * is_in_slab, whole)
         return material
 
     def casting(self) -> Material:
@@ -77,12 +92,9 @@ class CardMaterials:
         """
         material, graph = _new_material(f"{self._name} Shadow", (0, 0, 0, 0))
         covered, _, surface = self._blend(graph, [])
-        path, is_in_front = graph.node("ShaderNodeLightPath"), graph.shader_attribute("is_in_front")["Fac"]
-        to_object = {"vector_type": "VECTOR", "convert_from": "WORLD", "convert_to": "OBJECT"}
-        back = graph.node("ShaderNodeVectorTransform", graph.node("ShaderNodeNewGeometry")["Incoming"], **to_object)[0]
-        back, sun = graph.vector(*(row.dot(back) for row in _inverse_rows(graph))), _vector(graph, "sun")
-        is_own_ray = graph.math("COMPARE", back.unit().dot(sun) < -SUN_CONE, is_in_front, 0.5)
-        start = _vector(graph, "point") + back * path["Ray Length"]
+        path, is_in_front = graph.node("ShaderNodeLightPath"), stored_number(graph, "is_in_front")
+        start, sun = ray_origin(graph, path), stored_vector(graph, "sun")
+        is_own_ray = graph.math("COMPARE", way_back(graph).unit().dot(sun) < -SUN_CONE, is_in_front, 0.5)
         is_wanted, black = path["Is Shadow Ray"] * is_own_ray, graph.node("ShaderNodeBsdfDiffuse", (0, 0, 0))
         is_wanted *= 1 - self._is_on_seen_card(graph, start)
         is_shaded: Input = 1.0
@@ -95,23 +107,43 @@ class CardMaterials:
 
     def _nearest_sprite(self, graph: Graph) -> tuple[Value, Value]:
         """Return the alpha and colour of one sprite, as it is. That will do for the many rays of indirect light."""
-        (number, *numbers), (most, *shares) = _four(graph, "sprites"), _four(graph, "shares")
-        for other, share in zip(numbers, shares, strict=True):
-            number, most = graph.mix(share > most, number, other), graph.math("MAXIMUM", share, most)
-        flat = graph.node("ShaderNodeGroup", number, self._through_centre(graph)[0], node_tree=self._flat_group)
+        point = self._through_centre(graph)[0]
+        flat = graph.node("ShaderNodeGroup", nearest_sprite_number(graph), point, node_tree=self._flat_group)
         texture = graph.node("ShaderNodeTexImage", flat["Place"], image=self._images["albedo"])
         return texture["Alpha"] * flat["Inside"], texture["Color"]
 
+    def _slab(self, graph: Graph) -> Input:
+        """Return the number of the slice that shows the eye's ray: the last one before the surface, and the ground."""
+        if not self._has_depth:
+            return 0.0
+        point, ray, facing = self._through_centre(graph)
+        reach = self._box.reach_along(facing)
+        hit = graph.node(
+            "ShaderNodeGroup", nearest_sprite_number(graph), point, ray, reach * START, node_tree=self._hit_group
+        )
+        to_ground = (self._box.ground - point.parts()[2]) / graph.math("MAXIMUM", ray.parts()[2], 1e-3)
+        depth = (
+            graph.math("MAXIMUM", hit["Way"], graph.math("MINIMUM", to_ground, reach)) * ray.dot(facing) + self._texel
+        )
+        slab = graph.math("FLOOR", (reach - depth) / stored_number(graph, "thickness"))
+        return slab.clamped(0, stored_number(graph, "slices") - 1)
+
+    def _stopping_share(self, graph: Graph, path: Node) -> Value:
+        """Return how far the card stops a ray of bounced light. Its own pass, and so do those from right beside it."""
+        distance = graph.math("LENGTH", way_back(graph)) * path["Ray Length"]
+        is_own = self._is_on_seen_card(graph, ray_origin(graph, path))
+        return (1 - is_own) * (distance / (POINT_BLANK * self._box.radius)).clamped()
+
     def _through_centre(self, graph: Graph) -> tuple[Value, Value, Value]:
         """Return where the eye's ray crosses the plane through the model's centre, the ray, and the plane's normal."""
-        eye, point, centre = _vector(graph, "eye"), _vector(graph, "point"), self._box.centre
+        eye, point, centre = stored_vector(graph, "eye"), stored_vector(graph, "point"), self._box.centre
         facing, ray = (eye - centre).unit(), (eye - point).unit()
         return point - ray * ((point - centre).dot(facing) / ray.dot(facing)), ray, facing
 
     def _blend(self, graph: Graph, names: list[str]) -> Blend:
         point, ray, facing = self._through_centre(graph)
         start, alphas, sums = self._box.reach_along(facing) * START, [], []
-        for number, share in zip(_four(graph, "sprites"), _four(graph, "shares"), strict=True):
+        for number, share in zip(stored_four(graph, "sprites"), stored_four(graph, "shares"), strict=True):
             hit = graph.node("ShaderNodeGroup", number, point, ray, start, node_tree=self._hit_group)
             textures = {
                 name: graph.node("ShaderNodeTexImage", hit["Place"], image=self._images[name], extension="CLIP")
@@ -130,25 +162,30 @@ class CardMaterials:
 
     def _own_shade(self, graph: Graph, point: Value) -> Value:
         """Return how much of the sun the model keeps from one of its points."""
-        group, weights = self._lookup.shade_group(), [share * share for share in _four(graph, "sun_shares")]
-        shades = (graph.node("ShaderNodeGroup", each, point, node_tree=group) for each in _four(graph, "sun_sprites"))
+        group, weights = self._lookup.shade_group(), [share * share for share in stored_four(graph, "sun_shares")]
+        shades = (
+            graph.node("ShaderNodeGroup", each, point, node_tree=group) for each in stored_four(graph, "sun_sprites")
+        )
         total = graph.total([shade[0] * weight for shade, weight in zip(shades, weights, strict=True)])
-        return total / graph.total(weights) * graph.math("LENGTH", _vector(graph, "sun"))
+        return total / graph.total(weights) * graph.math("LENGTH", stored_vector(graph, "sun"))
 
     def _is_on_seen_card(self, graph: Graph, point: Value) -> Value:
-        """The card that is seen shades itself, so no other must. It lies in two planes."""
-        ahead = _vector(graph, "seen_facing").dot(point)
-        offsets = (graph.math("ABSOLUTE", ahead - plane) for plane in _vector(graph, "seen_planes").parts()[:2])
-        near = LIFT * self._box.radius / 8
-        return (graph.math("MINIMUM", *offsets) < near) * (point.parts()[2] > self._box.ground + near)
+        """The card that is seen shades itself, so no other must. It lies in the planes of its slices and its apron."""
+        ahead, thickness = stored_vector(graph, "seen_facing").dot(point), stored_number(graph, "thickness")
+        front, apron, _ = stored_vector(graph, "seen_planes").parts()
+        nearest = graph.math("ROUND", (front - ahead) / thickness).clamped(0, stored_number(graph, "slices") - 1)
+        offsets = (graph.math("ABSOLUTE", ahead - plane) for plane in (front - nearest * thickness, apron))
+        remoteness = graph.math("LENGTH", graph.node("ShaderNodeNewGeometry")["Position"])
+        near = ON_A_PLANE * self._box.radius + ROUNDING * remoteness * graph.math("LENGTH", way_back(graph))
+        return (graph.math("MINIMUM", *offsets) < near) * (point.parts()[2] > near + self._box.ground)
 
 
 def _turned_from_sun(graph: Graph, normal: Value, shade: Value) -> Value:
     """Turn a normal until it takes so much less of the sun. A material cannot dim one light in any other way."""
-    sun = _vector(graph, "sun")
+    sun = stored_vector(graph, "sun")
     before = normal.dot(sun)
     after = graph.math("MINIMUM", before, before * (1 - shade))
-    eye, aside = _vector(graph, "eye") - _vector(graph, "point"), normal - sun * before + 1e-4
+    eye, aside = stored_vector(graph, "eye") - stored_vector(graph, "point"), normal - sun * before + 1e-4
     nearer = (eye - sun * eye.dot(sun)).unit()  # it must not turn its back on the camera
     aside += nearer * (graph.math("MAXIMUM", aside.dot(nearer) * -1, 0) * 2 * shade)
     return sun * after + aside.unit() * graph.math("SQRT", 1 - after * after)
@@ -169,17 +206,3 @@ def _cut_out(graph: Graph, share: Value, shader: Node) -> Node:
 def _output(graph: Graph, engine: str, is_wanted: Value, shader: Node) -> None:
     """Rays that are not wanted pass through by a mix of their own, since Cycles then skips all that lies behind it."""
     graph.node("ShaderNodeOutputMaterial", _cut_out(graph, is_wanted, shader), target=engine)
-
-
-def _vector(graph: Graph, name: str) -> Value:
-    return graph.shader_attribute(name)["Vector"]
-
-
-def _four(graph: Graph, name: str) -> list[Value]:
-    attribute = graph.shader_attribute(name)
-    return [*attribute["Vector"].parts(), attribute["Alpha"]]
-
-
-def _inverse_rows(graph: Graph) -> list[Value]:
-    """The matrix from the object's space to the model's. Its transpose takes normals back."""
-    return [_vector(graph, f"inverse_{axis}") for axis in "xyz"]

@@ -2,6 +2,7 @@
 
 A point brings `transform`, `phase` and `tint`. It gets a card that faces the camera and casts no shadow, and two that
 face the sun and do nothing else: one behind the model, and one in front of it, where no slope can bury it.
+A material cannot move its own pixels in depth, so a large card is a stack of slices, each with the pixels of its slab.
 """
 
 import math
@@ -17,6 +18,7 @@ from ..model_space import TO_BLENDER
 from .card_shape import FAR, CardShape, ModelBox
 
 BEHIND, IN_FRONT = -1.1, 1.01  # of the model's radius, and of its reach towards the sun
+SLICES_A_FRAME, MOST_SLICES = 160, 8  # along a length that would fill the frame's width; the second is even
 LOWEST_TOP_RING = 45  # degrees. From there up, lined-up views of opposite sides agree, and blend over the top.
 INPUTS: GroupInputs = {
     "Switch Distance": ("Float", 0.0, "Nearer to the camera than this, the real mesh is shown"),
@@ -64,9 +66,8 @@ class CardNodes:
             f"inverse_{'xyz'[row]}": _transformed(graph, turned, np.eye(3)[row].tolist(), "Direction")
             for row in range(3)
         }
-        far = graph.store(
-            graph.store(far, "FLOAT_VECTOR", sun=sun * has_sun, **rows), "FLOAT", frame=self._frame(cycles)
-        )
+        far = graph.store(far, "FLOAT_VECTOR", sun=sun * has_sun, **rows)
+        far = graph.store(far, "FLOAT", frame=self._frame(cycles), slices=self._slice_count(lens, eye, inverse))
         cards = self._cards(far, eye, sun * far_away, has_sun)
         cards = graph.node("GeometryNodeSetMaterial", cards, Material=casting)
         cards = graph.node("GeometryNodeSetMaterial", cards, graph.attribute("is_seen"), Material=seen)
@@ -75,6 +76,19 @@ class CardNodes:
     def _backwards(self, placed: Node, inverse: Value) -> Value:
         own_z = self._graph.node("FunctionNodeRotateVector", (0, 0, 1), placed["Rotation"])
         return _transformed(self._graph, inverse, own_z, "Direction").unit()
+
+    def _slice_count(self, lens: Node, eye: Value, inverse: Value) -> Input:
+        """Return 1 for a card that is small in the frame, and otherwise an even number."""
+        if not self._has_depth:
+            return 1.0
+        graph = self._graph
+        in_perspective = (
+            graph.math("DISTANCE", eye, self._box.centre) * lens["Sensor"].parts()[0] / lens["Focal Length"]
+        )
+        in_parallel = graph.math("LENGTH", _transformed(graph, inverse, (1, 0, 0), "Direction"))
+        width = graph.switch("FLOAT", lens["Is Orthographic"], in_perspective, in_parallel * lens["Orthographic Scale"])
+        pairs = graph.math("FLOOR", graph.math("DIVIDE", SLICES_A_FRAME * self._box.radius, width))
+        return (pairs * 2).clamped(1, MOST_SLICES)
 
     def _of_clip(self, value: Callable[[Clip], float]) -> Value:
         return self._graph.pick(self._clip, [float(value(clip)) for clip in self._impostor.clips])
@@ -106,27 +120,35 @@ class CardNodes:
         """Put three cards on each point. The nodes that shape them are the same, and read each one's attributes."""
         graph, box, eye = self._graph, self._box, self._graph.attribute("eye", "FLOAT_VECTOR")
         is_seen, is_in_front = graph.attribute("is_seen"), graph.attribute("is_in_front")
-        shift = graph.mix(is_in_front, BEHIND * box.radius, IN_FRONT * box.reach_along(eye.unit())) * (1 - is_seen)
-        shape = CardShape(graph, box, eye, shift, is_seen)
+        slices, reach = graph.attribute("slices"), box.reach_along((eye - box.centre).unit())
+        is_sliced, thickness = is_seen * (slices > 1), reach * 2 / slices
+        shift = graph.mix(is_in_front, BEHIND * box.radius, IN_FRONT * reach) * (1 - is_seen)
+        shift += (reach - thickness * graph.attribute("slice")) * is_sliced
+        shape = CardShape(graph, box, eye, shift, is_seen, has_apron=1 - is_sliced)
         sprites, shares = self._views(shape.facing)
 
         points = graph.store(
             graph.store(points, "FLOAT_VECTOR", eye=sun), "FLOAT_COLOR", sun_sprites=sprites, sun_shares=shares
         )
         seen = graph.store(graph.store(points, "FLOAT_VECTOR", eye=camera), "FLOAT", is_seen=1.0, is_in_front=0.0)
+        seen = graph.store(graph.store(seen, "FLOAT", slice=0.0), "FLOAT", thickness=thickness)
         seen = graph.store(seen, "FLOAT_VECTOR", seen_facing=shape.facing, seen_planes=shape.planes())
         behind = graph.store(graph.store(seen, "FLOAT_VECTOR", eye=sun), "FLOAT", is_seen=0.0)
         in_front = graph.store(graph.node("GeometryNodeSeparateGeometry", behind, has_sun), "FLOAT", is_in_front=1.0)
         points = graph.store(graph.join(seen, behind, in_front), "FLOAT_COLOR", sprites=sprites, shares=shares)
+        points, number = graph.node(
+            "GeometryNodeDuplicateElements", points, Amount=graph.mix(is_seen, 1.0, slices)
+        ).outputs
+        points = graph.store(points, "FLOAT", slice=number)
 
         points = graph.node("GeometryNodeSetPosition", points, Position=graph.vector(0, 0, 0))[0]
         across, row, _ = graph.node("GeometryNodeInputPosition")[0].parts()  # the rows lie from -1.5 to 1.5
         strip, is_between = graph.node("GeometryNodeMeshGrid", 2, 3, 2, 4), graph.math("ABSOLUTE", row) < 0.5
         two_quads = graph.node("GeometryNodeDeleteGeometry", strip, is_between, domain="FACE")
         instances = graph.node("GeometryNodeInstanceOnPoints", points, Instance=two_quads)
-        cards = graph.store(
-            graph.node("GeometryNodeRealizeInstances", instances), "FLOAT_VECTOR", point=shape.vertex(across, row + 1.6)
-        )
+        cards = graph.node("GeometryNodeRealizeInstances", instances)
+        cards = graph.node("GeometryNodeDeleteGeometry", cards, is_sliced * (row < 0))
+        cards = graph.store(cards, "FLOAT_VECTOR", point=shape.vertex(across, row + 1.6))
         position = _transformed(
             graph, graph.attribute("transform", "FLOAT4X4"), graph.attribute("point", "FLOAT_VECTOR")
         )

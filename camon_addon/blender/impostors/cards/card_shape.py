@@ -1,6 +1,7 @@
 """The shape of a card, as geometry nodes: a part that faces an eye, and below it an apron that keeps out of the ground.
 
 A shadow's apron lies over the ground. That of a card which is seen stands on it, to take the light that it reflects.
+A slice needs none.
 """
 
 import math
@@ -14,6 +15,7 @@ from ..model_space import TO_BLENDER
 
 LIFT = 0.008  # of the model's radius: where a card lies on the ground, it is this far above it
 SHADOW_LIFT = 0.03  # the same for shadows, which EEVEE's bias would swallow if they lay lower
+MOST_SUNK = 0.3  # of half the model's height
 FAR = 1e5  # radii, for parallel rays
 OFF_THE_POLE = (1e-6, 0, 0)
 SPARE = 1.03
@@ -37,6 +39,11 @@ class ModelBox(NamedTuple):
         ground = min(float(centre[2] - half[2]), 0) if impostor.layout != "octa" else -FAR * radius
         return ModelBox(tuple(centre.tolist()), tuple(half.tolist()), radius, impostor.world_size / metres, ground)
 
+    @property
+    def floor(self) -> float:
+        """Where its shadow falls: at the origin's height, even if a foot or a plinth reaches a little lower."""
+        return 0.0 if self.ground > -MOST_SUNK * self.half[2] else self.ground
+
     def reach_along(self, direction: Value) -> Value:
         return direction.graph.math("ABSOLUTE", direction).dot(self.half)
 
@@ -44,7 +51,7 @@ class ModelBox(NamedTuple):
 class CardShape:
     """A card that faces `eye`, `shift` nearer to it than the model's centre. Unless it `is_seen`, it casts a shadow."""
 
-    def __init__(self, graph: Graph, box: ModelBox, eye: Value, shift: Input, is_seen: Value) -> None:
+    def __init__(self, graph: Graph, box: ModelBox, eye: Value, shift: Input, is_seen: Value, has_apron: Value) -> None:
         self._graph, self._box, self._eye, self._is_seen = graph, box, eye, is_seen
         self.facing = facing = (eye - box.centre).unit()
         self._right = (graph.math("CROSS_PRODUCT", (0, 0, 1), facing) + OFF_THE_POLE).unit()
@@ -57,9 +64,11 @@ class CardShape:
             for axis in (self._right, self._up)
         )
         self._middle, rise, level = facing * shift + box.centre, facing.parts()[2], self._up.parts()[2]
-        above = self._middle.parts()[2] - (graph.mix(is_seen, SHADOW_LIFT, LIFT) * box.radius + box.ground)
+        above = self._middle.parts()[2] - graph.mix(
+            is_seen, box.floor + SHADOW_LIFT * box.radius, box.ground + LIFT * box.radius
+        )
         crease = (above / graph.math("MAXIMUM", level, 1e-3) * -1).clamped(self._high * -1, self._high)
-        self._crease = self._middle + self._up * graph.mix(rise > 0.02, self._high * -1, crease)
+        self._crease = self._middle + self._up * graph.mix(has_apron * (rise > 0.02), self._high * -1, crease)
         slope = graph.math("MINIMUM", rise / graph.math("MAXIMUM", level, 1e-3) * is_seen * APRON_SHARE, STEEPEST_APRON)
         ground_normal = ((facing * (1, 1, 0)).unit() * slope * -1 + (0, 0, 1)).unit()
         self._bottom = self._slid(self._middle - self._up * self._high, self._crease, ground_normal)

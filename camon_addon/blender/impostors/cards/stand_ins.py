@@ -33,7 +33,8 @@ from .obstacles import footprints_on, store_footprints
 from .placements import shown_by
 
 GROUND_TYPES = ("MESH", "CURVE", "CURVES")
-TRANSPARENT_BOUNCES = 384  # a ray passes three cards for each member of a crowd
+TRANSPARENT_BOUNCES = 1024  # a ray passes three to ten faces for each member of a crowd
+SURE_BOUNCES = 64  # beyond these, Cycles may end a ray at random, which makes the ground round a card noisy
 
 Defaults = dict[str, object]  # for a modifier's inputs, by label
 PointMaker = Callable[[Graph, Node], Value]  # builds the nodes that make points from the group's inputs
@@ -83,9 +84,10 @@ def _add(
 
 
 def _let_rays_through(scene: Scene) -> None:
-    """Raise Cycles' limit of transparent bounces. Call it last, since a failure would not take it back."""
+    """Raise Cycles' limits of transparent bounces. Call it last, since a failure would not take it back."""
     if cycles := getattr(scene, "cycles", None):  # its add-on may be disabled
         cycles.transparent_max_bounces = max(cycles.transparent_max_bounces, TRANSPARENT_BOUNCES)
+        cycles.min_transparent_bounces = max(cycles.min_transparent_bounces, SURE_BOUNCES)
 
 
 def _switch_distance(impostor: Impostor, scene: Scene) -> float:
@@ -131,8 +133,8 @@ def showing_bakes(
         bake_settings(source).result.cards = made.get(source, old)
         if source in made and old:
             exchange_cards(old, made[source])
-        elif source in made:
-            _let_rays_through(scene)
+    if made:
+        _let_rays_through(scene)
 
 
 @transaction(removes_new_data=True)
