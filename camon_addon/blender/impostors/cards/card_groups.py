@@ -18,13 +18,21 @@ from .tinting import MARK
 
 
 def build_cards(
-    tree: NodeTree, path: Path, impostor: Impostor, metres: float, meshes: list[list[Collection]]
+    tree: NodeTree,
+    path: Path,
+    impostor: Impostor,
+    metres: float,
+    meshes: list[list[Collection]],
+    is_alone: bool = False,
 ) -> list[Material]:
-    """Build the cards' nodes in an empty group, and return their materials."""
+    """Build the cards' nodes in an empty group, and return their materials.
+
+    A card that `is_alone` has nothing to meet, so it looks the same without slices, and renders sooner.
+    """
     images = {name: packed_image(path.parent, impostor, name) for name in DRAWN_MAPS if name in impostor.maps}
     materials = CardMaterials(impostor, metres, images)
     seen, casting = materials.seen(), materials.casting()
-    CardNodes(tree, impostor, metres).build(seen, casting, meshes)
+    CardNodes(tree, impostor, metres, is_alone).build(seen, casting, meshes)
     return [seen, casting]
 
 

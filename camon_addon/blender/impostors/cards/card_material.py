@@ -66,21 +66,22 @@ class CardMaterials:
         turned = graph.total([row * part for row, part in zip(inverse_rows(graph), normal.parts(), strict=True)])
         to_world = {"vector_type": "NORMAL", "convert_from": "OBJECT", "convert_to": "WORLD"}
         inputs["Normal"] = graph.node("ShaderNodeVectorTransform", turned, **to_world)[0].unit()
-        whole, path = (
-            _cut_out(graph, covered, graph.node("ShaderNodeBsdfPrincipled", **inputs)),
-            graph.node("ShaderNodeLightPath"),
-        )
+        whole = _cut_out(graph, covered, graph.node("ShaderNodeBsdfPrincipled", **inputs))
+        path = graph.node("ShaderNodeLightPath")
         outline, rough_colour = self._nearest_sprite(graph)
-        rough = _cut_out(
-            graph, outline, graph.node("ShaderNodeBsdfDiffuse", rough_colour * stored_vector(graph, "tint"))
-        )
+        matte = graph.node("ShaderNodeBsdfDiffuse", rough_colour * stored_vector(graph, "tint"))
         # Slices fit together only for the camera. Other rays meet the whole picture on the middle one.
         number, is_camera_ray = stored_number(graph, "slice"), path["Is Camera Ray"]
         is_middle = graph.math("COMPARE", number, graph.math("FLOOR", stored_number(graph, "slices") / 2 + 0.25), 0.5)
         stops = self._stopping_share(graph, path)
         is_in_slab = graph.math("COMPARE", number, self._slab(graph), 0.5)
         shown = _cut_out(graph, graph.mix(is_camera_ray, stops, is_in_slab), whole)
-        lit = graph.node("ShaderNodeMixShader", path["Is Diffuse Ray"], shown, _cut_out(graph, stops, rough))
+        lit = graph.node(
+            "ShaderNodeMixShader",
+            path["Is Diffuse Ray"],
+            shown,
+            _cut_out(graph, stops, _cut_out(graph, outline, matte)),
+        )
         _output(graph, "CYCLES", graph.mix(is_camera_ray, is_middle * (1 - path["Is Shadow Ray"]), 1.0), lit)
         _output(graph, "EEVEE", (1 - path["Is Shadow Ray"]) * is_in_slab, whole)
         return material

@@ -34,8 +34,8 @@ def _transformed(graph: Graph, matrix: Value, vector: Input, kind: str = "Point"
 class CardNodes:
     """Builds the node group. It works in each point's own space, which has Blender's axes and units."""
 
-    def __init__(self, tree: NodeTree, impostor: Impostor, metres: float) -> None:
-        self._graph, self._impostor = Graph(tree), impostor
+    def __init__(self, tree: NodeTree, impostor: Impostor, metres: float, is_alone: bool) -> None:
+        self._graph, self._impostor, self._is_alone = Graph(tree), impostor, is_alone
         self._box, self._metres, self._has_depth = ModelBox.of(impostor, metres), metres, "depth" in impostor.maps
         self._inputs = self._graph.node("NodeGroupInput")
         self._clip = self._inputs["Clip"].clamped(0, len(impostor.clips) - 1)
@@ -79,7 +79,7 @@ class CardNodes:
 
     def _slice_count(self, lens: Node, eye: Value, inverse: Value) -> Input:
         """Return 1 for a card that is small in the frame, and otherwise an even number."""
-        if not self._has_depth:
+        if self._is_alone or not self._has_depth:
             return 1.0
         graph = self._graph
         in_perspective = (

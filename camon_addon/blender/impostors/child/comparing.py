@@ -67,7 +67,7 @@ def render_both(job: ChildJob, scratch: Path, directions: Floats, frames: list[i
     tree = geometry_group("Cards", INPUTS)
     pages = (page._replace(files=tuple(f for f in page.files if f.map in COMPARED_MAPS)) for page in impostor.pages)
     shown, no_meshes = impostor._replace(pages=tuple(pages)), [[] for _ in impostor.clips]
-    MaterialRewirer(ALBEDO, 0).rewire(build_cards(tree, path, shown, job.metres, no_meshes))
+    MaterialRewirer(ALBEDO, 0).rewire(build_cards(tree, path, shown, job.metres, no_meshes, is_alone=True))
     studio.scene.collection.objects.link(new_card_object("Card", [np.eye(4)], tree, {}))
     for frame, axes in shots:
         yield Progress(0.8 + 0.2 * len(cards) / count, "Rendering the impostor")
