@@ -114,9 +114,8 @@ def _fit_piece(
     # Next to an end, an exact frame only sets the slope, and needs no key of its own.
     times = np.union1d([0, last], np.flatnonzero(exact[2:-2]) + 2)
     while True:
-        spline = make_lsq_spline(
-            between, dense, np.pad(times, 3, mode="edge").astype(float), w=weights, method="norm-eq"
-        )
+        knots = np.concatenate([[0.0] * 3, times, [last] * 3])
+        spline = make_lsq_spline(between, dense, knots, w=weights, check_finite=False, method="norm-eq")
         errors: Floats = np.maximum.reduceat(length(spline(between) - dense), 3 * times[:-1])
         splittable: Bools = np.diff(times) > 1
         # A span of one frame errs only because a longer one nearby bends it.
@@ -124,7 +123,7 @@ def _fit_piece(
         room = budget - len(times)
         if errors.max() <= (fine if room > 0 else coarse):
             return times.astype(float), spline(times), spline(times, nu=1)
-        padded = np.pad(errors, 1)
+        padded = np.concatenate([[0], errors, [0]])
         worst = np.flatnonzero((errors >= padded[:-2]) & (errors >= padded[2:]))
         worst = worst[errors[worst] > max(fine if room > 0 else coarse, errors.max() / 8)]
         if room > 0:

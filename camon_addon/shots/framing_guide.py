@@ -88,6 +88,8 @@ class _Takes(NamedTuple):
     fps: float
 
     def smooth(self, values: Floats, seconds: float) -> Floats:
+        if len(values) == 1:
+            return values
         sigma = seconds * self.fps
         return np.concatenate([gaussian_filter1d(values[part], sigma, 0, mode="nearest") for part in self.parts])
 
@@ -98,7 +100,7 @@ class _Takes(NamedTuple):
 
 def make_guide(shot: Shot) -> Guide:
     subjects = shot.subjects
-    radii = np.array([_radius(subject) for subject in subjects])
+    radii = np.array([subject.radius for subject in subjects])
     masses = _masses(subjects, radii)
     centres = np.array([subject.centre for subject in subjects])
     centre = np.einsum("st,std->td", masses, centres)
@@ -107,7 +109,7 @@ def make_guide(shot: Shot) -> Guide:
 
     takes = _Takes(pieces(shot.frame_count, teleports), shot.fps)
     smooth, rate = takes.smooth, takes.rate
-    extents = np.array([smooth(_extents(subject), 1.0) for subject in subjects])
+    extents = np.array([smooth(subject.extents, 1.0) for subject in subjects])
     distances = np.array([_distance_for_size(shot, *pair) for pair in zip(subjects, extents, strict=True)])
     spread = smooth(((length(centres - centre) + extents[..., 0] / 2) * (masses > 0.01)).max(axis=0), 0.5)
     fits_all = spread * shot.lens.zoom[:, 0] / 0.45 * ((masses > 0.01).sum(axis=0) > 1)
@@ -219,10 +221,6 @@ def _circling_rate(velocity: Floats, radius: float, fps: float) -> float:
     return float(np.abs(median_filter(turns * travels, round(CIRCLING_SECONDS * fps) | 1, mode="constant")).max())
 
 
-def _radius(subject: Subject) -> float:
-    return float(np.median(length(np.ptp(subject.outline, axis=1))[subject.present])) / 2
-
-
 def _masses(subjects: tuple[Subject, ...], radii: Floats) -> Floats:
     """Return each subject's share in where the camera looks: weight times radius, after Burelli and Yannakakis."""
     # A subject that should be hidden counts only when it is alone.
@@ -238,13 +236,6 @@ def _teleports(centres: Floats, masses: Floats, radius: float) -> tuple[int, ...
     steps = (length(np.diff(centres, axis=1)) * masses[:, 1:]).sum(axis=0)
     usual = median_filter(steps, size=7, mode="mirror") if len(steps) else steps
     return tuple(int(step) + 1 for step in np.flatnonzero(steps > 2 * radius + 5 * usual))
-
-
-def _extents(subject: Subject) -> Floats:
-    """Return the width, the height, and the height of the top above the centre, on each frame."""
-    offsets = subject.outline - subject.centre[:, None]
-    sides = np.ptp(offsets @ subject.axes, axis=1)
-    return np.column_stack([sides[:, :2].mean(axis=1), np.ptp(offsets[..., 2], axis=1), offsets[..., 2].max(axis=1)])
 
 
 def _distance_for_size(shot: Shot, subject: Subject, extents: Floats) -> Floats:

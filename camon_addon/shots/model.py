@@ -1,6 +1,6 @@
 """A shot as plain data. Arrays have one row for each frame of the shot; angles are radians."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -56,9 +56,27 @@ class Subject:
     head: Head | None = None  # only a character has one
     is_marker: bool = False  # it has no geometry, so what stands for it may reach into the floor
 
+    def with_goals(self, weight: Floats, goals: dict[str, GoalValues]) -> "Subject":
+        """Return it under other goals, without measuring its shape again."""
+        other = replace(self, weight=weight, goals=goals)
+        vars(other).update({name: getattr(self, name) for name in ("centre", "radius", "bulk", "extents")})
+        return other
+
     @cached_property
     def centre(self) -> Floats:
         return self.points.mean(axis=1)
+
+    @cached_property
+    def radius(self) -> float:
+        """Half the usual diagonal of its box."""
+        return float(np.median(length(np.ptp(self.outline, axis=1))[self.present])) / 2
+
+    @cached_property
+    def extents(self) -> Floats:
+        """The width, the height, and the height of the top above the centre, on each frame."""
+        offsets = self.outline - self.centre[:, None]
+        sides, heights = np.ptp(offsets @ self.axes, axis=1), offsets[..., 2]
+        return np.column_stack([sides[:, :2].mean(axis=1), np.ptp(heights, axis=1), heights.max(axis=1)])
 
     @cached_property
     def focus_point(self) -> Floats:

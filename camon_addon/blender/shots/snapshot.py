@@ -261,7 +261,7 @@ def _with_goals(subjects: tuple[Subject, ...], rows: settings.Records) -> tuple[
         raise CamOnError("Every subject has a weight of zero. Give one of them a weight.")
     rows["weight"] /= rows["weight"].max()  # subjects' weights only compare them with each other
     return tuple(
-        replace(subject, weight=own["weight"], goals=settings.goal_values(own, SUBJECT_GOALS))
+        subject.with_goals(own["weight"], settings.goal_values(own, SUBJECT_GOALS))
         for subject, own in zip(subjects, rows.T, strict=True)
     )
 

@@ -22,7 +22,7 @@ def better_side(scene: ShotScene, pose: tuple[Floats, Floats] | None = None) -> 
     """
     if not scene.shot.may_mirror:
         return scene
-    subjects = tuple(replace(subject, goals=_mirrored(subject.goals)) for subject in scene.shot.subjects)
+    subjects = tuple(subject.with_goals(subject.weight, _mirrored(subject.goals)) for subject in scene.shot.subjects)
     other = scene.with_shot(replace(scene.shot, subjects=subjects, goals=_mirrored(scene.shot.goals)))
     return other if _opening_cost(other, pose) < _opening_cost(scene, pose) - MIRROR_GAIN else scene
 

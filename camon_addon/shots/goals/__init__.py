@@ -1,11 +1,14 @@
 """The table of goals. Panels read it, so a goal's code is imported only for a solve. See docs/adding-a-goal.md."""
 
 from dataclasses import dataclass
+from functools import cache
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .base import Goal
+
+_resolved = cache(resolve_name)
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class GoalKind:
         return *self.wanted, *self.options, f"{self.name}_weight"
 
     def load(self) -> "type[Goal]":
-        return resolve_name(f"{__package__}.{self.code}")
+        return _resolved(f"{__package__}.{self.code}")
 
 
 _TABLE = (
