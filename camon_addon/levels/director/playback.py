@@ -9,6 +9,7 @@ from ..vectors import Vec
 from .director import Director
 from .situation import Situation
 from .view import View
+from .zone_query import LOWEST_PRIORITY, Hit
 
 
 class PreviewFrame(NamedTuple):
@@ -24,10 +25,11 @@ class PreviewFrame(NamedTuple):
         def name(camera: str) -> str:
             return director.items.cameras[camera].name or camera
 
-        submissions = [
-            f"{name(hit.camera)}   priority {hit.priority}{'' if hit.weight is None else f'   field {hit.weight:.2f}'}"
-            for hit in director.submissions
-        ]
+        def standing(hit: Hit) -> str:
+            rank = "default" if hit.priority == LOWEST_PRIORITY else f"priority {hit.priority}"
+            return rank if hit.weight is None else f"{rank}   field {hit.weight:.2f}"
+
+        submissions = [f"{name(hit.camera)}   {standing(hit)}" for hit in director.submissions]
         blends = [
             f"{share:.0%}   {name(camera)}   {entry.elapsed:.1f} / {entry.blend.time:.1f} s"
             + ("   frozen" if entry.is_frozen else "")
