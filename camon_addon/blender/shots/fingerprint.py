@@ -11,7 +11,7 @@ from ..data.narrowing import camera_data, present
 from ..properties import shot_queries
 from ..properties.access import scene_of, scene_settings
 from ..properties.shot import CamOnShot
-from ..scene.changes.digest import KnownSettings, hash_of
+from ..scene.changes.digest import hash_of
 from ..scene.changes.visible_digest import VisibleDigest
 from ..scene.motion_cache import SCENE_SETTINGS
 
@@ -37,9 +37,6 @@ WITHOUT_READING = {
 }
 OLD_CHECKSUM_LENGTH = 8
 
-# Each step of a drag takes digests, and a shot's types never change. Those of the scenery may, with a node group.
-_known_settings: dict[frozenset[str], KnownSettings] = {}
-
 
 def fingerprint(shot: CamOnShot, scenery: Sequence[object] = ()) -> str:
     """`scenery` is the `scenery_digest`, if that is known."""
@@ -48,7 +45,6 @@ def fingerprint(shot: CamOnShot, scenery: Sequence[object] = ()) -> str:
 
 def scenery_digest(shot: CamOnShot) -> list[object]:
     digest = _digest(shot, INCIDENTAL)
-    digest.known_settings = {}
     _settings(shot, digest, with_keys=True)  # so that all that they refer to counts, wherever it is
     return digest.of_scene()
 
@@ -72,9 +68,7 @@ def reading_digest(shot: CamOnShot, view_layer: ViewLayer) -> str:
 
 def _digest(shot: CamOnShot, left_out: set[str]) -> VisibleDigest:
     start, end = map(Clock.of(scene_of(shot)).time, shot_queries.frame_range(shot))
-    digest = VisibleDigest(scene_of(shot), start, end, left_out)
-    digest.known_settings = _known_settings.setdefault(frozenset(left_out), {})
-    return digest
+    return VisibleDigest(scene_of(shot), start, end, left_out)
 
 
 def _settings(shot: CamOnShot, digest: VisibleDigest, with_keys: bool = False) -> list[object]:

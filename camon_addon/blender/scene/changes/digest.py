@@ -41,7 +41,6 @@ IN_BULK = {
 }
 FIRST_DEFAULTS = {"use_deform": False}  # as Blender 4.5 states them, where 5.2 states another
 PLAIN = int | float | str | bytes | None
-KnownSettings = dict[type, list[tuple[str, object]]]  # the names and defaults that count in each type
 
 
 class _BlockWalk(NamedTuple):
@@ -66,7 +65,7 @@ class Digest:
         self.is_complete = True  # False once something is met that depends on more than the file
         self._waiting: list[ID] = []
         self._hashes: dict[ID, str] = {}
-        self.known_settings: KnownSettings = {}
+        self._settings: dict[type, list[tuple[str, object]]] = {}
         self._walk = _BlockWalk.of(None)
 
     def steps(self, objects: Iterable[Object]) -> Iterator[str]:
@@ -110,12 +109,12 @@ class Digest:
 
     def contents(self, struct: bpy_struct) -> list[object]:
         """Describe the settings that differ from their defaults, so that one added by an update changes nothing."""
-        if (kind := type(struct)) not in self.known_settings:
+        if (kind := type(struct)) not in self._settings:
             defaults = ((each.identifier, default_of(each)) for each in self.settings_of(struct))
-            self.known_settings[kind] = [(name, FIRST_DEFAULTS.get(name, default)) for name, default in defaults]
+            self._settings[kind] = [(name, FIRST_DEFAULTS.get(name, default)) for name, default in defaults]
         found: list[object] = [
             (name, value)
-            for name, default in self.known_settings[kind]
+            for name, default in self._settings[kind]
             if (value := self._setting(struct, name)) != default and value != []
         ]
         for name, value in self.custom_properties(struct).items():
