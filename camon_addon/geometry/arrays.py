@@ -42,7 +42,7 @@ def interpolate(at: Floats, known: Floats, values: Floats) -> Floats:
     return np.stack([np.interp(at, known, column) for column in values.T], axis=-1)
 
 
-def rows_of(array: Floats) -> Iterator[tuple[float, ...]]:
+def rows_of(array: Floats | Ints) -> Iterator[tuple[Any, ...]]:
     """Yield the rows as tuples. Millions of lists would keep the garbage collector busy."""
     return zip(*array.T.tolist(), strict=True)
 

@@ -17,8 +17,7 @@ class BlenderTree:
     """Blender's `BVHTree` as a `RayTree` and a `PointTree`."""
 
     def __init__(self, mesh: Mesh) -> None:
-        triangles = list(zip(*mesh.triangles.T.tolist(), strict=True))  # as `rows_of` does, with whole numbers
-        tree = BVHTree.FromPolygons(list(rows_of(mesh.vertices)), triangles, all_triangles=True)
+        tree = BVHTree.FromPolygons(list(rows_of(mesh.vertices)), list(rows_of(mesh.triangles)), all_triangles=True)
         self._tree = instance_of(BVHTree, tree)
         self._bounds = mesh.bounds.astype(np.float32)
 

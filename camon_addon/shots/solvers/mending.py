@@ -23,7 +23,7 @@ MET = 0.93  # the same for a goal that the artist has set
 LEAD_SECONDS = 1.5  # before and after a fault, in which the move may change
 EASE_SECONDS = 0.7  # the same round a detour, for the camera's place
 NIMBLER = 0.3  # is taken off the smoothness, since a brief detour keeps more of the move than a wide one
-LAID_OUT = 0.25  # the strength of a move that is our own, as a walk-through is
+DEFAULT_STRENGTH = 0.25  # where the artist has set none, as for a walk-through
 WELL_INSIDE = 0.35  # of the room in the frame: where subjects belong that were far out of it
 
 
@@ -33,7 +33,7 @@ def mend(scene: ShotScene, rough: RoughMove) -> Work[Trajectory]:
     angles = np.unwrap(np.array(list(map(yaw_pitch_roll, rough.poses.rotations))), axis=0)
     rough = replace(rough, looks_at=_points_to_look_at(scene, rough, angles[:, :2], is_kept))
     strength = scene.shot.goals["rough_move"]
-    weight = strength.weight if strength.weight.any() else strength.weight + LAID_OUT
+    weight = strength.weight if strength.weight.any() else strength.weight + DEFAULT_STRENGTH
     goals = scene.shot.goals | {"rough_move": GoalValues(strength.wanted, weight)}
     motion = replace(scene.shot.motion, smoothness=scene.shot.motion.smoothness - NIMBLER)
     scene = scene.with_shot(replace(scene.shot, rough=rough, goals=goals, motion=motion))
@@ -86,7 +86,7 @@ def _changes(scene: ShotScene, rough: RoughMove, frames: Ints, poses: Floats, is
     pins = [pin for pin in shot.strict_pins if pin.frame in frames]
     edges = np.flatnonzero(np.diff(stays[frames]) | np.diff(is_kept[frames]))
     samples = samples_among(scene, frames, np.array([*frames[edges], *(pin.frame for pin in pins)], dtype=int))
-    samples = _round_corners(scene, samples, poses[:, :3] + offsets)
+    samples = _with_corner_frames(scene, samples, poses[:, :3] + offsets)
     is_pinned = np.isin(samples, [pin.frame for pin in pins])
     frozen = np.column_stack([stays[samples]] * 3 + [is_kept[samples]] * 2) | is_pinned[:, None]
     before = poses[samples]
@@ -101,7 +101,7 @@ def _changes(scene: ShotScene, rough: RoughMove, frames: Ints, poses: Floats, is
     return CubicHermiteSpline(samples, changes, slopes)(frames)
 
 
-def _round_corners(scene: ShotScene, samples: Ints, eyes: Floats) -> Ints:
+def _with_corner_frames(scene: ShotScene, samples: Ints, eyes: Floats) -> Ints:
     """Add every frame between two samples whose straight line cuts a corner, or the refinement would think it open."""
     starts, ends = samples[:-1], samples[1:]
     cutting = scene.world.collides(starts, eyes[starts], eyes[ends], ends) & scene.shot.motion.avoid_obstacles

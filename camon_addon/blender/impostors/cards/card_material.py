@@ -114,7 +114,7 @@ class CardMaterials:
         return texture["Alpha"] * flat["Inside"], texture["Color"]
 
     def _slab(self, graph: Graph) -> Input:
-        """Return the number of the slice that shows the eye's ray: the last one before the surface, and the ground."""
+        """Return which slice shows this pixel: the last one in front of both the model's surface and the ground."""
         if not self._has_depth:
             return 0.0
         point, ray, facing = self._through_centre(graph)
@@ -123,14 +123,13 @@ class CardMaterials:
             "ShaderNodeGroup", nearest_sprite_number(graph), point, ray, reach * START, node_tree=self._hit_group
         )
         to_ground = (self._box.ground - point.parts()[2]) / graph.math("MAXIMUM", ray.parts()[2], 1e-3)
-        depth = (
-            graph.math("MAXIMUM", hit["Way"], graph.math("MINIMUM", to_ground, reach)) * ray.dot(facing) + self._texel
-        )
+        way = graph.math("MAXIMUM", hit["Way"], graph.math("MINIMUM", to_ground, reach))
+        depth = way * ray.dot(facing) + self._texel
         slab = graph.math("FLOOR", (reach - depth) / stored_number(graph, "thickness"))
         return slab.clamped(0, stored_number(graph, "slices") - 1)
 
     def _stopping_share(self, graph: Graph, path: Node) -> Value:
-        """Return how far the card stops a ray of bounced light. Its own pass, and so do those from right beside it."""
+        """Return the card's opacity to bounced light: none for rays that left it, and less for those from nearby."""
         distance = graph.math("LENGTH", way_back(graph)) * path["Ray Length"]
         is_own = self._is_on_seen_card(graph, ray_origin(graph, path))
         return (1 - is_own) * (distance / (POINT_BLANK * self._box.radius)).clamped()

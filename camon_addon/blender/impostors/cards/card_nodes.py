@@ -18,7 +18,8 @@ from ..model_space import TO_BLENDER
 from .card_shape import FAR, CardShape, ModelBox
 
 BEHIND, IN_FRONT = -1.1, 1.01  # of the model's radius, and of its reach towards the sun
-SLICES_A_FRAME, MOST_SLICES = 160, 8  # along a length that would fill the frame's width; the second is even
+SLICE_DENSITY = 160  # slices for a model as wide as the frame, and fewer in proportion
+MOST_SLICES = 8  # even, so that one passes through the model's centre
 LOWEST_TOP_RING = 45  # degrees. From there up, lined-up views of opposite sides agree, and blend over the top.
 INPUTS: GroupInputs = {
     "Switch Distance": ("Float", 0.0, "Nearer to the camera than this, the real mesh is shown"),
@@ -87,7 +88,7 @@ class CardNodes:
         )
         in_parallel = graph.math("LENGTH", _transformed(graph, inverse, (1, 0, 0), "Direction"))
         width = graph.switch("FLOAT", lens["Is Orthographic"], in_perspective, in_parallel * lens["Orthographic Scale"])
-        pairs = graph.math("FLOOR", graph.math("DIVIDE", SLICES_A_FRAME * self._box.radius, width))
+        pairs = graph.math("FLOOR", graph.math("DIVIDE", SLICE_DENSITY * self._box.radius, width))
         return (pairs * 2).clamped(1, MOST_SLICES)
 
     def _of_clip(self, value: Callable[[Clip], float]) -> Value:
