@@ -66,6 +66,14 @@ def test_a_post_that_grows_out_of_the_head_is_named_and_avoided(hero):
         assert abs(watch(bpy.data.objects[post]).places[0, 0] - watch(hero).places[0, 0]) > 0.025
 
 
+def test_a_post_behind_the_head_is_not_excused_by_the_post_beside_it(hero):
+    scenes.box("Post", (0.12, 0.2, 4), (0, 2, 2))
+    neighbour = scenes.box("Neighbour", (0.06, 0.2, 4), (0, 2, 2))
+    for neighbour.location.x in np.arange(0.2, 0.8, 0.04):
+        assert "seems to grow out of Hero's head" in causes(solved_from_the_front(hero))
+        bpy.context.scene.camon.shots.clear()
+
+
 def test_a_walker_is_filmed_from_the_front_unless_a_view_angle_says_otherwise(hero):
     scenes.follow(hero, [(0, 0), (0, -4)], speed=1.3)
     shot = api.add_shot(hero)

@@ -21,23 +21,29 @@ class MoverTrack:
         self._meshes: list[Mesh] = []
         self._mesh_at = np.full(frame_count, -1)
         self._matrices = np.zeros((frame_count, 4, 4), dtype=np.float32)
-        self._stored_at = 0
+        self._stored_at, self._stored_middle = 0, np.zeros(3)
 
     def record(self, frame: int, mesh: Mesh, matrix: Floats) -> None:
         self._matrices[frame] = matrix
-        stored = self._meshes[-1] if self._meshes else None
-        if stored is None or stored.vertices.shape != mesh.vertices.shape:
-            due = True
-        elif stored is mesh or np.array_equal(stored.vertices, mesh.vertices):
-            due = False
-        elif not (due := frame - self._stored_at >= self._stride(mesh)):
-            # Between stored poses the last one still travels, even if only bones move it.
-            some = slice(None, None, 1 + len(mesh.vertices) // 64)
-            self._matrices[frame, :3, 3] += matrix[:3, :3] @ (mesh.vertices[some] - stored.vertices[some]).mean(axis=0)
-        if due:
-            self._meshes.append(mesh)
-            self._stored_at = frame
+        if not self._meshes or self._meshes[-1].vertices.shape != mesh.vertices.shape:
+            self._store(frame, mesh)
+        elif self._meshes[-1] is not mesh:
+            travel = self._middle_of(mesh) - self._stored_middle
+            if frame - self._stored_at < self._stride(mesh):
+                # Between stored poses the last one still travels, even if only bones move it.
+                self._matrices[frame, :3, 3] += matrix[:3, :3] @ travel
+            elif travel.any() or not np.array_equal(self._meshes[-1].vertices, mesh.vertices):
+                self._store(frame, mesh)
         self._mesh_at[frame] = len(self._meshes) - 1
+
+    def _store(self, frame: int, mesh: Mesh) -> None:
+        self._meshes.append(mesh)
+        self._stored_at, self._stored_middle = frame, self._middle_of(mesh)
+
+    @staticmethod
+    def _middle_of(mesh: Mesh) -> Floats:
+        some = mesh.vertices[:: 1 + len(mesh.vertices) // 64]
+        return np.einsum("nd->d", some, dtype=float) / len(some)  # `mean` takes several times as long
 
     def _stride(self, mesh: Mesh) -> float:
         by_size = min(len(mesh.triangles) / TRIANGLES_A_FRAME, LONGEST_POSE_SECONDS * self._fps)

@@ -10,8 +10,10 @@ from ..review.take import Take, commonest
 from ..scene import CameraBatch
 from .base import Goal, ramp
 
-# Rays pass just above the head, so many half widths to the side. The first and the last tell a post from a wall.
-ASIDE = np.array([-1.9, -0.8, -0.4, 0, 0.4, 0.8, 1.9])
+# Rays pass just above the head, so many half widths to the side. A gap on each side tells a post from a wall.
+# Each side has two rays, since one may meet the next post.
+ASIDE = np.array([-2.3, -1.45, -0.8, -0.4, 0, 0.4, 0.8, 1.45, 2.3])
+LEFT, ABOVE, RIGHT = slice(2), slice(2, -2), slice(-2, None)
 FADES = (3.0, 2.5)  # times the head's distance: what stands farther back is no longer taken to touch it
 STANDS_OUT = (1.1, 1.2)  # how much deeper it must be on both sides
 OUTSIDE = (0.04, 0.14)  # shares of the frame that show the back of the set
@@ -49,7 +51,7 @@ class CleanBackground(Goal):
             return f"looks at the set from outside, at the back of {commonest(names) or 'a wall'}"
         head, _ = max(self._heads(cameras), key=lambda each: (each[1] * merger_above(cameras, each[0])).sum())
         starts, ends = _past_crown(cameras, head)
-        rays = frames, starts[:, :, 1:-1], ends[:, :, 1:-1], take.scene.setting
+        rays = frames, starts[:, :, ABOVE], ends[:, :, ABOVE], take.scene.setting
         depths = take.scene.world.depths(*rays)
         names = take.scene.world.names(*rays)[depths == depths.min(axis=-1, keepdims=True)]
         return f"{commonest(names) or 'a bystander'} seems to grow out of {head.name}'s head"
@@ -85,7 +87,8 @@ def merger_above(cameras: CameraBatch, head: Head) -> Floats:
     """Return how clearly (t, n) something narrow seems to grow out of a head."""
     scene, frames, begins = cameras.scene, cameras.frames, _begins(cameras, head)
     shares = np.moveaxis(scene.world.depths(frames, *_past_crown(cameras, head), scene.setting), -1, 0)
-    above, beside = (begins + (ENDS - begins) * np.minimum.reduce(rays) for rays in (shares[1:-1], shares[[0, -1]]))
+    gaps = np.minimum(np.maximum(*shares[LEFT]), np.maximum(*shares[RIGHT]))
+    above, beside = (begins + (ENDS - begins) * share for share in (np.minimum.reduce(shares[ABOVE]), gaps))
     x, y, _ = cameras.project(head.centre[frames, None] + [0, 0, 1.2 * head.half_height])
     is_in_frame = (np.abs(x[0] - 0.5) < 0.5) & (y[0] < 1)
     mergers = ramp(above, *FADES) * ramp(beside / (above + TINY), *STANDS_OUT)

@@ -1,5 +1,7 @@
 """Look ahead to the next pin and the next rest, so that the beam keeps the viewpoints that lead to a good one."""
 
+import math
+
 import numpy as np
 
 from ...core.progress import Progress, Work
@@ -17,8 +19,10 @@ TRIED, NUDGED, KEPT = 90, 14, 40  # set-ups for a rest
 NUDGES = np.array([-0.07, -0.035, 0.035, 0.07])  # radians round the subjects
 SPREADING = 10  # how much more they are spread over all sides than the beam is, since the best may be out of reach
 OFFERED = 1.0  # seconds round the start of a rest in which the search may go to its set-ups
-JUDGED_EVERY = 3.0  # seconds of a rest
-MOST_JUDGED = 5
+# A place is judged every so many seconds of a rest, and at most so many times.
+ROUGHLY = 4.0, 4
+CLOSELY = 1.0, 16  # for the few that are kept, since a passer-by can spoil one within a second
+JUDGED_AT_ONCE = 250  # cameras
 
 
 class Outlook:
@@ -76,21 +80,25 @@ class Outlook:
     def _find_set_ups(self, first: int, last: int) -> Work[tuple[Floats, Floats]]:
         """Return the best places for a rest, and how much more than the very best each costs."""
         scene, seconds = self._scene, (last - first) / self._second
-        count = min(MOST_JUDGED, 1 + round(seconds / JUDGED_EVERY))
-        frames = (first + (np.arange(count) + 0.5) / count * (last - first)).astype(int)
 
-        def cost_of(places: Floats) -> Work[Floats]:
-            yield Progress(0, "Searching for viewpoints")
-            eyes = np.broadcast_to(places, (count, *places.shape))
-            return seconds * costs.place_cost(scene, frames, eyes, costs.room(scene, frames[:1], eyes[:1])).mean(axis=0)
+        def cost_of(places: Floats, every: float, most: int) -> Work[Floats]:
+            count = min(most, 1 + round(seconds / every))
+            frames = (first + (np.arange(count) + 0.5) / count * (last - first)).astype(int)
+            gaps, total = costs.room(scene, frames[:1], places[None]), np.zeros(len(places))
+            for some in np.array_split(frames, math.ceil(count * len(places) / JUDGED_AT_ONCE)):
+                yield Progress(0, "Searching for viewpoints")
+                eyes = np.broadcast_to(places, (len(some), *places.shape))
+                total += costs.place_cost(scene, some, eyes, gaps).sum(axis=0)
+            return seconds * total / count
 
         places = self._search.survey(first).best(TRIED)
-        stays = yield from cost_of(places)
+        stays = yield from cost_of(places, *ROUGHLY)
         # A step aside, much finer than the lattice, often takes a trunk off a head.
         best = places[np.argsort(stays, kind="stable")[:NUDGED], None]
         aside = np.cross(best - scene.guide.centre[first], UP) * NUDGES[:, None]
-        nudged = scene.confines.project(frames[:1], (best + aside).reshape(1, -1, 3))[0]
-        places, stays = np.concatenate([places, nudged]), np.concatenate([stays, (yield from cost_of(nudged))])
+        nudged = scene.confines.project(np.array([first]), (best + aside).reshape(1, -1, 3))[0]
+        places = np.concatenate([places, nudged])
+        stays = np.concatenate([stays, (yield from cost_of(nudged, *ROUGHLY))])
         kept = np.argsort(crowded(stays / SPREADING, sectors_of(scene.guide, first, places)), kind="stable")[:KEPT]
-        yield Progress(0, "Searching for viewpoints")
-        return places[kept], stays[kept] - stays.min()
+        stays = yield from cost_of(places[kept], *CLOSELY)
+        return places[kept], stays - stays.min()
