@@ -4,9 +4,11 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 from common import RELEASE, ROOT, isolated, peak_megabytes, print_table, released_source, scene_folder
 
 SCENES = ("forest", "building", "city", "traffic", "dungeon", "town", "tavern", "grove")
+RUNS = 3  # of each, in turns
 
 
 def measure(source: Path, path: Path) -> tuple[float, float]:
@@ -30,9 +32,11 @@ def main() -> None:
     folder, rows = scene_folder(__doc__), []
     with released_source() as release:
         for name in SCENES:
-            (old, _), (new, megabytes) = (isolated(measure, each, folder / f"{name}.blend") for each in (release, ROOT))
+            path = folder / f"{name}.blend"
+            runs = [[isolated(measure, source, path) for source in (release, ROOT)] for _ in range(RUNS)]
+            (old, _), (new, megabytes) = np.median(runs, axis=0)
             rows.append([name, f"{old:.1f}", f"{new:.1f}", f"{new / old:.2f}", f"{megabytes:.0f}"])
-    print_table("Solving", ["Scene", f"At {RELEASE}, s", "Now, s", "Ratio", "Memory, MB"], rows)
+    print_table(f"Medians of {RUNS} solves", ["Scene", f"At {RELEASE}, s", "Now, s", "Ratio", "Memory, MB"], rows)
 
 
 if __name__ == "__main__":

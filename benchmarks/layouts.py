@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from common import isolated, print_table, scene_folder
+from numpy.typing import ArrayLike
 
 CAST = ("Hero", "Friend", "Guard")
 PROPS = ("Barrel", "Bush", "Chain", "Crown", "Lamp", "Leg", "Post", "Shelf", "Table", "Trunk")
@@ -33,7 +34,7 @@ def scatter_props(seed: int) -> None:
         ways += [scene.objects[name].matrix_world.translation.xy[:] for name in CAST]
     scene.frame_set(scene.frame_start)
 
-    def gap(place) -> float:
+    def gap(place: ArrayLike) -> float:
         return np.linalg.norm(np.subtract(ways, place), axis=1).min()
 
     props, least = defaultdict(list), defaultdict(lambda: np.inf)  # the parts of a prop stand on one spot

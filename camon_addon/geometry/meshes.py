@@ -117,10 +117,14 @@ def sample_surface(mesh: Mesh, count: int) -> tuple[Ints, Floats]:
 
 
 def farthest_first(points: Floats) -> list[int]:
-    """An order in which the first few points are already spread widely."""
-    order = []
-    gaps = length(points - points.mean(axis=0))
-    for _ in points:
+    """An order in which the first few points are already spread widely.
+
+    It begins in the middle, since a passer-by hides the trunk of a body and leaves its ends in sight.
+    """
+    order = [int(length(points - points.mean(axis=0)).argmin())]
+    gaps = length(points - points[order[0]])
+    gaps[order[0]] = -1
+    for _ in points[1:]:
         order.append(int(gaps.argmax()))
         gaps = np.minimum(gaps, length(points - points[order[-1]]))
         gaps[order[-1]] = -1

@@ -8,12 +8,13 @@ from ..core.progress import Progress, Work, portion
 from ..geometry.arrays import length
 from .editing.mirroring import better_side
 from .model import Trajectory
-from .report import PICTURE, Report
+from .report import PICTURE, GoalScore, Report
 from .review.assess import assess
 from .rigging.keys import CameraKeys, Linkage, make_keys
 from .scene import ShotScene
 from .search.corridor import adapted_route
 from .search.pins import check_pins
+from .search.refine import BRIEF
 from .solvers import DEFAULT_SOLVER
 from .solvers.hybrid import finish_route
 from .staging import staged
@@ -35,23 +36,23 @@ def solve(scene: ShotScene, linkage: Linkage, earlier: Report | None = None) -> 
     yield Progress(0, "Preparing")
     check_pins(scene)
     scene = better_side(staged(scene))
-    adapted = earlier and (yield from portion(_adapted(scene, linkage, earlier), 0, 0.15))
-    if earlier and adapted and _is_safe(scene, adapted.report) and not _falls_short(adapted.report, earlier):
+    if earlier is None:
+        return (yield from _searched(scene, linkage))
+    adapted = yield from portion(_adapted(scene, linkage, earlier), 0, 0.15)
+    if adapted and not _shortfalls(adapted.report, earlier):
         return adapted
-    start = 0.15 if earlier else 0
-    trajectory = yield from portion(scene.shot.solver.solve(scene), start, 0.92)
-    fresh = yield from portion(_keyed(scene, linkage, trajectory), 0.92, 1)
+    fresh = yield from portion(_searched(scene, linkage), 0.15, 1)
     # Where the goals are out of reach anyway, the artist keeps the move that they know.
-    return (
-        adapted
-        if adapted and _is_safe(scene, adapted.report) and not _is_better(fresh.report, adapted.report)
-        else fresh
-    )
+    return adapted if adapted and not _is_better(fresh.report, adapted.report, earlier) else fresh
+
+
+def _searched(scene: ShotScene, linkage: Linkage) -> Work[Solution]:
+    trajectory = yield from portion(scene.shot.solver.solve(scene), 0, 0.92)
+    return (yield from portion(_keyed(scene, linkage, trajectory), 0.92, 1))
 
 
 def _keyed(scene: ShotScene, linkage: Linkage, trajectory: Trajectory) -> Work[Solution]:
-    yield Progress(0, "Fitting keyframes")
-    keys = make_keys(trajectory, linkage, scene)
+    keys = yield from make_keys(trajectory, linkage, scene)
     eyes, rotations = keys.poses.eyes, keys.poses.rotations.copy()
     rotations[..., :2] *= keys.lens.at_frames(len(eyes))[..., None] ** scene.shot.lens.zoom_power
     return Solution(keys, (yield from assess(scene, eyes, rotations, trajectory.cuts, keys.count)))
@@ -66,8 +67,9 @@ def _adapted(scene: ShotScene, linkage: Linkage, earlier: Report) -> Work[Soluti
         return None
     if (route := (yield from portion(adapted_route(scene, np.array(earlier.path)), 0, 0.3))) is None:
         return None
-    trajectory = yield from portion(finish_route(scene, route, is_brief=True), 0.3, 0.7)
-    return (yield from portion(_keyed(scene, linkage, trajectory), 0.7, 1))
+    trajectory = yield from portion(finish_route(scene, route, BRIEF), 0.3, 0.7)
+    solution = yield from portion(_keyed(scene, linkage, trajectory), 0.7, 1)
+    return solution if _is_safe(scene, solution.report) else None
 
 
 def _is_safe(scene: ShotScene, report: Report) -> bool:
@@ -77,18 +79,22 @@ def _is_safe(scene: ShotScene, report: Report) -> bool:
     return speed <= OVER_TOP_SPEED * scene.guide.top_speed and not broken & {s.kind for s in report.weak_stretches}
 
 
-def _falls_short(report: Report, earlier: Report) -> bool:
-    """Tell whether some goal is met clearly worse than before. A new goal counts as having been met."""
-    before = {(each.subject, each.goal): each.score for each in earlier.scores}
+def _shortfalls(report: Report, earlier: Report) -> list[GoalScore]:
+    """Return the goals that are met clearly worse than before. A new goal counts as having been met."""
 
-    def allowed(subject: str, goal: str) -> float:
-        return LOST_VISIBILITY if goal == "visibility" else LOST_PICTURE if subject == PICTURE else LOST_SCORE
+    def allowed(each: GoalScore) -> float:
+        return LOST_VISIBILITY if each.goal == "visibility" else LOST_PICTURE if each.subject == PICTURE else LOST_SCORE
 
-    return any(
-        each.score < before.get((each.subject, each.goal), 1) - allowed(each.subject, each.goal)
-        for each in report.scores
-    )
+    return [each for each in report.scores if each.score < _score_in(earlier, each) - allowed(each)]
 
 
-def _is_better(fresh: Report, adapted: Report) -> bool:
+def _is_better(fresh: Report, adapted: Report, earlier: Report) -> bool:
+    """A move that follows what the artist has just asked for is better, even at the cost of the picture."""
+    asked_for = (each for each in _shortfalls(adapted, earlier) if each.subject != PICTURE)
+    if any(_score_in(fresh, each) > each.score + LOST_SCORE / 2 for each in asked_for):
+        return fresh.visibility > adapted.visibility - LOST_VISIBILITY
     return fresh.visibility > adapted.visibility + LOST_VISIBILITY / 2 or fresh.fitness > adapted.fitness + 0.01
+
+
+def _score_in(report: Report, goal: GoalScore) -> float:
+    return next((each.score for each in report.scores if (each.subject, each.goal) == (goal.subject, goal.goal)), 1)

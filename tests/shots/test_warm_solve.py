@@ -1,6 +1,7 @@
 """Solving again from the present move, in the scene that the last solve read."""
 
 import math
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -14,6 +15,8 @@ from camon_addon.blender.shots.live import kept_scene, warm_solve
 from camon_addon.blender.shots.live.framing import framing_of
 from camon_addon.blender.shots.stored import pins
 from camon_addon.blender.shots.stored.presets import find_preset
+from camon_addon.shots.report import GoalScore
+from camon_addon.shots.solve import _is_better
 
 
 @pytest.fixture
@@ -72,6 +75,28 @@ def test_a_move_among_pillars_keeps_its_character_and_is_as_good_as_a_fresh_one(
     assert np.median(np.abs((footage.azimuths[::2] - before + 180) % 360 - 180)) < 12
     assert footage.crossings == 0 and report.visibility > 0.99
     assert report.fitness > api.solve_shot(shot).fitness - 0.03
+
+
+def test_a_swing_among_pillars_stays_calm_and_in_sight_without_a_search(scene):
+    hero = colonnade.build()
+    shot = api.add_shot(hero)
+    subject = shot.subjects[0]
+    subject.use_view, subject.azimuth = True, math.radians(150)
+    api.solve_shot(shot)
+    for subject.azimuth in np.radians([165, 180, 195]):
+        report, stages = warm(shot)
+        assert SEARCHING not in stages and report.visibility > 0.99
+        assert np.sqrt((np.diff(report.path, 2, axis=0) ** 2).sum(axis=1).mean()) * scene.render.fps**2 < 1.5
+
+
+def test_a_fresh_move_that_follows_the_drag_wins_even_if_it_scores_less_overall(solved):
+    def scored(view, size, fitness):
+        scores = GoalScore("Hero", "view", view), GoalScore("Hero", "size", size)
+        return replace(solved[2], scores=scores, fitness=fitness)
+
+    earlier, adapted = scored(1, 1, 1), scored(0.65, 1, 0.9)
+    assert _is_better(scored(0.85, 0.6, 0.85), adapted, earlier)
+    assert not _is_better(scored(0.68, 0.6, 0.85), adapted, earlier)
 
 
 def test_a_move_that_can_no_longer_meet_the_goals_is_searched_afresh(solved):

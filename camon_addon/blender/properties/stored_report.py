@@ -34,7 +34,7 @@ class StoredMove(TypedDict):
 
 
 def pack(document: object) -> str:
-    return base64.b64encode(zlib.compress(json.dumps(document, default=vars).encode())).decode()
+    return base64.b64encode(zlib.compress(json.dumps(document, default=vars).encode(), level=1)).decode()
 
 
 def _unpack(text: str) -> Any:
@@ -44,7 +44,8 @@ def _unpack(text: str) -> Any:
 def report_fields(report: Report) -> dict[str, str]:
     """The values of a shot's `result` that hold this report."""
     packed = pack(report)
-    return {"report": packed, "digest": hashlib.sha256(packed.encode()).hexdigest(), "error": ""}
+    _remember(digest := hashlib.sha256(packed.encode()).hexdigest(), report)
+    return {"report": packed, "digest": digest, "error": ""}
 
 
 def stored_report(shot: CamOnShot) -> Report | None:
@@ -52,13 +53,17 @@ def stored_report(shot: CamOnShot) -> Report | None:
     if not digest or shot.result.is_too_new:
         return None
     if digest not in _decoded:
-        if len(_decoded) >= CACHED_REPORTS:
-            _decoded.clear()
         try:
-            _decoded[digest] = _decode(shot.result.report)
+            _remember(digest, _decode(shot.result.report))
         except (ValueError, TypeError, KeyError, zlib.error):  # damaged: solving again replaces it
             return None
     return _decoded[digest]
+
+
+def _remember(digest: str, report: Report) -> None:
+    if len(_decoded) >= CACHED_REPORTS:
+        _decoded.clear()
+    _decoded[digest] = report
 
 
 def _decode(text: str) -> Report:

@@ -12,7 +12,7 @@ from .base import Goal, ramp
 
 # Rays pass just above the head, so many half widths to the side. A gap on each side tells a post from a wall.
 # Each side has two rays, since one may meet the next post.
-ASIDE = np.array([-2.3, -1.45, -0.8, -0.4, 0, 0.4, 0.8, 1.45, 2.3])
+ASIDE = np.array([-2.1, -1.45, -0.8, -0.4, 0, 0.4, 0.8, 1.45, 2.1])
 LEFT, ABOVE, RIGHT = slice(2), slice(2, -2), slice(-2, None)
 FADES = (3.0, 2.5)  # times the head's distance: what stands farther back is no longer taken to touch it
 STANDS_OUT = (1.1, 1.2)  # how much deeper it must be on both sides
@@ -26,7 +26,7 @@ IN_COMPANY = (0.45, 0.3)  # camera distances from the subjects, within which it 
 class CleanBackground(Goal):
     """Measures how clearly something narrow stands above a head, and how much the set is seen from behind."""
 
-    ray_weight = 1.5
+    ray_weight = 1.8
     weak_below = 0.5
     weak_seconds = 1.0
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.progress import Progress, Work
+from ...core.progress import Progress, Work, portion
 from ...geometry.arrays import TINY, Floats
 from ..goals.base import Goal
 from ..goals.visibility import Visibility
@@ -18,25 +18,32 @@ PICTURES_A_SECOND = 8  # are enough for the picture goals, whose faults count on
 
 def measure_take(scene: ShotScene, eyes: Floats, rotations: Floats, cuts: tuple[int, ...]) -> Work[Take]:
     world, frames = scene.world, np.arange(scene.shot.frame_count)
-    slices: dict[Goal, list[Floats]] = {goal: [] for goal in scene.goals}
+    of_picture = [goal for goal in scene.goals if goal.kind.of_picture]
+    others = [goal for goal in scene.goals if goal not in of_picture]
     every = max(1, int(scene.shot.fps / PICTURES_A_SECOND))
-    for start in range(0, len(frames), FRAMES_A_SLICE):
-        yield Progress(start / len(frames), "Checking the result")
-        part = frames[start : start + FRAMES_A_SLICE]
-        cameras = CameraBatch(scene, part, eyes[part, None], rotations[part, None])
-        some = CameraBatch(scene, part[::every], eyes[part[::every], None], rotations[part[::every], None])
-        for goal, measures in slices.items():
-            if goal.kind.of_picture:
-                measures.append(goal.measure(some)[:, 0].repeat(every, axis=0)[: len(part)])
-            else:
-                measures.append(goal.measure(cameras)[:, 0])
-    measured = {goal: np.concatenate(measures) for goal, measures in slices.items()}
+    found = yield from portion(_measures(scene, others, eyes, rotations, 1), 0, 0.7)
+    found |= yield from portion(_measures(scene, of_picture, eyes, rotations, every), 0.7, 1)
+    measured = {goal: found[goal] for goal in scene.goals}
     scores = {goal: goal.score(goal.wanted, measured[goal]) for goal in scene.goals if goal.weight.any()}
     yield Progress(1, "Checking the result")
     gaps, offsets = world.nearest(frames, eyes[:, None], max(scene.guide.scale, 2 * scene.guide.clearance))
     crossed = np.pad(world.collides(frames[:-1], eyes[:-1], eyes[1:], frames[1:]), (1, 0))
     crossed[list(cuts)] = False
     return Take(scene, eyes, rotations, cuts, measured, scores, gaps[:, 0], offsets[:, 0], crossed)
+
+
+def _measures(
+    scene: ShotScene, goals: list[Goal], eyes: Floats, rotations: Floats, every: int
+) -> Work[dict[Goal, Floats]]:
+    """Measure goals on every so many frames, each of which then stands for those that follow."""
+    frames, slices = np.arange(0, len(eyes), every), {goal: [] for goal in goals}
+    for start in range(0, len(frames), FRAMES_A_SLICE):
+        yield Progress(start / len(frames), "Checking the result")
+        part = frames[start : start + FRAMES_A_SLICE]
+        cameras = CameraBatch(scene, part, eyes[part, None], rotations[part, None])
+        for goal, measures in slices.items():
+            measures.append(goal.measure(cameras)[:, 0])
+    return {goal: np.concatenate(measures).repeat(every, axis=0)[: len(eyes)] for goal, measures in slices.items()}
 
 
 def mean_visibility(take: Take) -> tuple[float, Floats]:
@@ -67,7 +74,7 @@ def assess(scene: ShotScene, eyes: Floats, rotations: Floats, cuts: tuple[int, .
     weights, scores = weights_and_scores(take)
     # The worst goal decides a frame's colour, or one good goal would mask a hidden subject.
     shortfall = (1 - scores) * weights / np.maximum(weights.max(axis=0, initial=0), TINY)
-    stretches = weak_stretches(take)
+    stretches = yield from weak_stretches(take)
     lens = advised_lens(take, stretches)
     return Report(
         first_frame=shot.first_frame,

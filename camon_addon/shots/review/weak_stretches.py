@@ -1,9 +1,11 @@
 """Find the weak stretches of a measured move, and name their causes."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
+from ...core.progress import Progress, Work
 from ...geometry.arrays import Bools, Ints, runs
 from ..editing.continuity import LINE_MARGIN, cut_errors
 from ..goals.base import Goal
@@ -16,13 +18,11 @@ LONG_SECONDS = 2.0
 Fault = tuple[Ints, str, str]  # frame indices, kind and cause
 
 
-def weak_stretches(take: Take) -> tuple[Stretch, ...]:
-    found, shot = [*_motion_faults(take), *_shot_faults(take)], take.scene.shot
-    for index, subject in enumerate(shot.subjects):
-        prefix = f"{subject.name}: " if len(shot.subjects) > 1 else ""
-        found += [(frames, kind, prefix + cause) for frames, kind, cause in _subject_faults(take, index)]
-    start = shot.first_frame
-    stretches = [Stretch(start + int(frames[0]), start + int(frames[-1]), kind, cause) for frames, kind, cause in found]
+def weak_stretches(take: Take) -> Work[tuple[Stretch, ...]]:
+    start, stretches = take.scene.shot.first_frame, []
+    for frames, kind, cause in chain(_motion_faults(take), _shot_faults(take), _faults_of_subjects(take)):
+        yield Progress(1, "Checking the result")  # since finding a cause may cast rays
+        stretches.append(Stretch(start + int(frames[0]), start + int(frames[-1]), kind, cause))
     return tuple(sorted(stretches, key=lambda stretch: stretch.first))
 
 
@@ -75,11 +75,13 @@ def _shot_faults(take: Take) -> Iterator[Fault]:
             yield frames[:1], "continuity", "a jump cut: too like the shot before"
 
 
-def _subject_faults(take: Take, index: int) -> Iterator[Fault]:
-    subject = take.scene.shot.subjects[index]
-    for first, last in runs(~subject.present & (subject.weight > 0)):
-        yield np.array([first, last]), "absent", "the subject does not render"
-    for goal in (goal for goal in take.scores if goal.index == index and not goal.kind.on_shot):
-        for frames in _missed(take, goal):
-            if cause := goal.why_weak(take, frames):
-                yield frames, goal.kind.name, cause
+def _faults_of_subjects(take: Take) -> Iterator[Fault]:
+    subjects = take.scene.shot.subjects
+    for index, subject in enumerate(subjects):
+        prefix = f"{subject.name}: " if len(subjects) > 1 else ""
+        for first, last in runs(~subject.present & (subject.weight > 0)):
+            yield np.array([first, last]), "absent", f"{prefix}the subject does not render"
+        for goal in (goal for goal in take.scores if goal.index == index and not goal.kind.on_shot):
+            for frames in _missed(take, goal):
+                if cause := goal.why_weak(take, frames):
+                    yield frames, goal.kind.name, prefix + cause

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
+from ...core.progress import Progress, Work
 from ...geometry.arrays import TINY, Bools, Floats, length, runs, unit
 from ...geometry.curves import Keys, fit_keys, jumps_in
 from ...geometry.rotations import level_rotation, rolled
@@ -61,7 +62,7 @@ class CameraKeys:
         return fit_keys(self.depths[:, None], self.cuts, 0.015 * scale, 0.05 * scale)
 
 
-def make_keys(trajectory: Trajectory, linkage: Linkage, scene: ShotScene) -> CameraKeys:
+def make_keys(trajectory: Trajectory, linkage: Linkage, scene: ShotScene) -> Work[CameraKeys]:
     shot, guide, eyes = scene.shot, scene.guide, trajectory.eyes
     rolls = roll_through(trajectory.pins, len(eyes), shot.fps) if trajectory.rolls is None else trajectory.rolls
     poses = Poses(eyes, rolled(level_rotation(trajectory.aims), rolls))
@@ -72,6 +73,7 @@ def make_keys(trajectory: Trajectory, linkage: Linkage, scene: ShotScene) -> Cam
     moved, turned = _changes(poses, linkage.present, guide.scale)
     pinned, keyed = [pin.frame for pin in trajectory.pins], []
     for joint in linkage.joints:
+        yield Progress(0, "Fitting keyframes")
         values = joint.values_for(wanted, poses)
         fine, coarse = (joint.tolerance(*each, wanted) for each in ((EXACT, EXACT) if joint.is_exact else usual))
         cuts = sorted({*trajectory.cuts, *jumps_in(values, 20 * coarse)})  # as where a constraint is switched

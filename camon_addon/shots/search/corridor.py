@@ -3,15 +3,16 @@
 from itertools import pairwise
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from ...core.progress import Progress, Work
-from ...geometry.arrays import TINY, Bools, Floats, Ints, interpolate, length, runs
+from ...geometry.arrays import TINY, Bools, Floats, Ints, length, runs
 from ...geometry.rotations import angles_of, direction_of, wrap
 from ..model import Route
 from ..scene import ShotScene
 from . import costs
 from .knots import KNOT_SECONDS
-from .moves import WIPE
+from .switching import Switching
 
 # Each row: the share of the way to the view angle, degrees aside, the share of the way to the wanted distance,
 # how far that applies frame by frame and not to the move as a whole, and a factor on the result.
@@ -28,11 +29,11 @@ VARIATIONS = np.array(
         *((1, side * degrees, 1, 0.5, factor) for side in (-1, 1) for degrees, factor in ((7, 1), (16, 0.9))),
     ]
 )
+PROMPT = 2  # the variation that swings round as soon as the subjects turn
+CALM_SWING = 2.0  # knots over which the others do
 IN_A_HOLD = 4  # frames on which it is judged
-KNOTS_A_SLICE = 12
-SWITCH = 4.0  # multiplies the square of the speed at which the camera goes over to another variation
-BETWEEN = (1 / 3, 2 / 3)  # where sight is tested on the way from knot to knot
-STRAYING = 0.1  # and that of its distance from the present move
+KNOTS_A_SLICE = 32
+STRAYING = 0.1  # multiplies the square of the distance from the present move
 BEND_SECONDS = 1.1  # over which the move bends towards a pin
 STANDING = 1e-7  # camera distances a frame
 
@@ -46,10 +47,12 @@ def variations_of(scene: ShotScene, frames: Ints, eyes: Floats) -> Floats:
     is_asked = ~guide.view_is_free[frames]
     turn = np.unwrap(wrap(wanted_azimuth - azimuth) * is_asked)
     turn -= np.median(turn) - wrap(np.median(turn))
+    turns = np.outer(gaussian_filter1d(turn, CALM_SWING, mode="nearest"), swing)
+    turns[:, PROMPT] = turn
     growth = np.log(guide.distance[frames] / distance)[:, None]
     growth = np.median(growth) + exactness * (growth - np.median(growth))
     directions = direction_of(
-        azimuth[:, None] + swing * turn[:, None] + np.radians(aside),
+        azimuth[:, None] + turns + np.radians(aside),
         elevation[:, None] + swing * ((wanted_elevation - elevation) * is_asked)[:, None],
     )
     return centres[:, None] + (distance[:, None] * np.exp(reach * growth) * factor)[..., None] * directions
@@ -84,19 +87,12 @@ def adapted_route(scene: ShotScene, present: Floats) -> Work[Route | None]:
         found.append(place_costs(scene, frames[rows], places[stop_of[rows]]))
     seconds = np.gradient(frames) * guide.pace / scene.shot.fps
     stays = np.add.reduceat(np.concatenate(found) * seconds[:, None], firsts)
-    departures, arrivals, switches = frames[firsts[1:] - 1], frames[firsts[1:]], []
-    for start in range(0, len(arrivals), KNOTS_A_SLICE):
-        yield Progress(1, "Adapting the move")
-        steps = slice(start, start + KNOTS_A_SLICE)
-        switches += list(_switch_costs(scene, places[start : steps.stop + 1], departures[steps], arrivals[steps]))
-    picks = _cheapest_way(stays, switches)
-    chosen = places[np.arange(len(places)), picks]
-    eyes = present + interpolate(clock, times, chosen - present[frames[firsts]])
+    eyes = yield from Switching(scene, present, places, frames[firsts], clock).cheapest_way(stays)
+    if eyes is None:
+        return None
     for first, last in runs(stands):
         eyes[first : last + 2] = eyes[first]
-    steps = np.arange(len(eyes) - 1)
-    is_blocked = scene.shot.motion.avoid_obstacles and scene.world.collides(steps, eyes[:-1], eyes[1:], steps + 1).any()
-    return None if is_blocked else Route(eyes, stands=stands)
+    return Route(eyes, stands=stands)
 
 
 def _knots(scene: ShotScene, stands: Bools) -> Ints:
@@ -119,32 +115,3 @@ def _through_pins(scene: ShotScene, places: Floats, times: Ints, clock: Ints) ->
     bends = (1 + 2 * apart) * np.exp(-2 * apart)
     misses = np.array(list(by_stop.values()))[:, None] - places[stops]
     return places + np.einsum("tp,pvd->tvd", bends @ np.linalg.inv(bends[stops]), misses)
-
-
-def _switch_costs(scene: ShotScene, places: Floats, departures: Ints, arrivals: Ints) -> Floats:
-    """Return the cost (steps, from, to) of going from each variation at one stop to each at the next."""
-    starts, ends, guide = places[:-1, :, None], places[1:, None], scene.guide
-    seconds = (arrivals - departures) * guide.pace / scene.shot.fps
-    apart = length(starts - places[:-1, None]) * length(places[1:, :, None] - ends)
-    found = SWITCH * apart / (guide.stride[arrivals] ** 2 * seconds)[:, None, None]
-    for share in BETWEEN:
-        eyes = (starts + share * (ends - starts)).reshape(len(arrivals), -1, 3)
-        errors = costs.sight_error(scene, np.round(departures + share * (arrivals - departures)).astype(int), eyes, 2)
-        found += WIPE / len(BETWEEN) * seconds[:, None, None] * errors.reshape(found.shape) ** 2
-    if scene.shot.motion.avoid_obstacles:
-        is_blocked = scene.world.collides(departures, starts, ends, arrivals)
-        is_blocked[:, 0, 0] = False  # the present move may curve round what a straight line meets
-        found[is_blocked] = np.inf
-    return found
-
-
-def _cheapest_way(stays: Floats, switches: list[Floats]) -> list[int]:
-    totals, sources = stays[0], []
-    for stay, switch in zip(stays[1:], switches, strict=True):
-        options = totals[:, None] + switch
-        sources.append(options.argmin(axis=0))
-        totals = options.min(axis=0) + stay
-    picks = [int(totals.argmin())]
-    for source in reversed(sources):
-        picks.append(int(source[picks[-1]]))
-    return picks[::-1]

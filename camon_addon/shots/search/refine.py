@@ -6,6 +6,7 @@ of all samples at once.
 
 from collections import deque
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import solveh_banded
@@ -21,12 +22,7 @@ from .smoothness import Smoothness
 from .surroundings import RayErrorProfile, Walls
 
 SAMPLES_A_SECOND = 8
-PROBE_STEPS = (0.07, 0.06, 0.05, 0.04, 0.04, 0.03, 0.03, 0.03, 0.03, 0.03)  # of the distance, by round
-BRIEF_STEPS = (0.04,)
-PICTURE_ROUNDS = (0, 2)  # the picture takes many rays, so it is probed in these rounds only,
-PICTURE_EVERY = 4  # and at every so many samples
-SIGHT_SAMPLES = 12
-STEPS_A_ROUND, STEPS_IF_BRIEF = 3, 2
+PICTURE_EVERY = 4  # samples, since the picture takes many rays
 SETTLED = 0.03  # camera distances or radians: after so short a step, a new probe tells more than another step
 WALL = 150.0  # multiplies the squared depth, in clearances
 FENCE = 500.0  # the same for the limits
@@ -37,39 +33,49 @@ DAMPING = 0.1
 FROZEN = 1e13
 
 
+class Effort(NamedTuple):
+    """How much work a refinement gets."""
+
+    probe_steps: tuple[float, ...]  # of the distance, one for each round
+    picture_rounds: tuple[int, ...]  # in which the picture is probed too
+    steps: int  # in a round
+    sight_samples: int
+
+
+THOROUGH = Effort((0.07, 0.06, 0.05, 0.04, 0.04, 0.03, 0.03, 0.03, 0.03, 0.03), (0, 2), steps=3, sight_samples=12)
+BRIEF = Effort((0.04,), (), steps=2, sight_samples=6)  # for a route that is nearly smooth
+
+
 def samples_among(scene: ShotScene, frames: Ints, needed: Ints) -> Ints:
     """Return the frames to refine, between which a spline will do."""
     step = max(1, int(scene.shot.fps / (SAMPLES_A_SECOND * scene.guide.pace) + 0.25))
     return np.unique(np.concatenate([frames[::step], frames[-1:], needed]))
 
 
-def refine(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, fixed: Fixed, is_brief: bool) -> Work[Floats]:
+def refine(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, fixed: Fixed, effort: Effort) -> Work[Floats]:
     """Improve the eyes and aims at `frames`, which have no cut between them, and return them side by side."""
     if len(frames) < 2 or fixed.frozen.all():
         return np.hstack([eyes, aims])
     descent = _Descent(scene, frames, eyes, fixed)
     states = fixed.levelled(np.hstack([(eyes - descent.origin) / descent.scale, aims]))
-    settled_at, probe_steps = None, BRIEF_STEPS if is_brief else PROBE_STEPS
-    steps = STEPS_IF_BRIEF if is_brief else STEPS_A_ROUND
-    for index, probe_step in enumerate(probe_steps):
-        start, is_last = states, index == len(probe_steps) - 1 and not is_brief
+    settled_at, rounds = None, len(effort.probe_steps)
+    for index, probe_step in enumerate(effort.probe_steps):
+        start, is_last = states, index == rounds - 1 > 0
         if probe_step != settled_at or is_last:  # the same probes from the same place would tell nothing new
-            share = index / len(probe_steps), (index + 1) / len(probe_steps)
-            if index in PICTURE_ROUNDS and not is_brief:
-                yield Progress(share[0], "Smoothing the move")
-                descent.probe_picture(states, probe_step)
-            states = yield from portion(_round(descent, states, probe_step, steps, 0 if is_last else SETTLED), *share)
+            done = index / rounds
+            if index in effort.picture_rounds:
+                yield from portion(descent.probe_picture(states, probe_step), done, done)
+            yield from portion(descent.probe(states, probe_step, effort.sight_samples), done, done)
+            states = yield from portion(_round(descent, states, effort.steps, 0 if is_last else SETTLED), done, done)
         is_too_fast = descent.tighten(states)
         settled_at = None if is_too_fast or np.abs(states - start).max() >= SETTLED else probe_step
     return fixed.levelled(np.hstack([descent.eyes(states), states[:, 3:]]))
 
 
-def _round(descent: "_Descent", states: Floats, probe_step: float, steps: int, least_step: float) -> Work[Floats]:
-    yield Progress(0, "Smoothing the move")
-    descent.probe(states, probe_step)
+def _round(descent: "_Descent", states: Floats, steps: int, least_step: float) -> Work[Floats]:
     target = states
     for _ in range(steps):
-        yield Progress(0.5, "Smoothing the move")
+        yield Progress(0, "Smoothing the move")
         last, target = target, descent.step(target)
         if descent.freeze_spoilt_holds(target):
             target = descent.step(last)
@@ -92,26 +98,26 @@ class _Descent:
         self._rough = 0.0 if rough is None else np.hstack([(rough[:, :3] - self.origin) / self.scale, rough[:, 3:]])
         self._picture: RayErrorProfile | None = None
         self._walls: Walls | None = None
-        self._fences: deque[Walls] = deque(maxlen=2 * (STEPS_A_ROUND + 1))
+        self._fences: deque[Walls] = deque(maxlen=2 * (THOROUGH.steps + 1))
         self._anchor = ANCHOR
         self._curvature = np.zeros(fixed.frozen.shape)
 
     def eyes(self, states: Floats) -> Floats:
         return self.origin + self.scale * states[..., :3]
 
-    def probe(self, states: Floats, probe_step: float) -> None:
+    def probe(self, states: Floats, probe_step: float, samples: int) -> Work[None]:
         eyes = self.eyes(states)
-        error_of = partial(costs.sight_error, samples=SIGHT_SAMPLES)
-        self._profile = RayErrorProfile.probe(self._scene, self._frames, eyes, probe_step, error_of)
+        error_of = partial(costs.sight_error, samples=samples)
+        self._profile = yield from RayErrorProfile.probe(self._scene, self._frames, eyes, probe_step, error_of)
         self._learn_fences(eyes)
         if self._scene.shot.motion.avoid_obstacles:
             walls = Walls.probe(self._scene, self._frames, eyes, between=True)
             self._walls = walls.including(self._walls, np.ones(len(eyes), dtype=bool)) if self._walls else walls
 
-    def probe_picture(self, states: Floats, probe_step: float) -> None:
+    def probe_picture(self, states: Floats, probe_step: float) -> Work[None]:
         scene, frames, eyes = self._scene, self._frames[::PICTURE_EVERY], self.eyes(states[::PICTURE_EVERY])
         if any(goal.ray_weight and not goal.is_essential for goal in scene.goals) and not self._frozen[:, 0].all():
-            self._picture = RayErrorProfile.probe(scene, frames, eyes, probe_step, _picture_error)
+            self._picture = yield from RayErrorProfile.probe(scene, frames, eyes, probe_step, _picture_error)
 
     def freeze_spoilt_holds(self, states: Floats) -> bool:
         """Keep a hold where it is if a step would spoil its picture, which the probes are too coarse to foresee."""

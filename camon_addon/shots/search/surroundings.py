@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...core.progress import Progress, Work
 from ...geometry.arrays import TINY, Bools, Floats, Ints, length, unit
 from ...geometry.rotations import across
 from ..scene import ShotScene
 
 STEPS = 3  # probes to each side along each axis
+FRAMES_A_SLICE = 80
 
 RayError = Callable[[ShotScene, Ints, Floats], Floats]
 
@@ -23,13 +25,20 @@ class RayErrorProfile:
     errors: Floats  # (t, 3, 2 * STEPS + 3), the outermost probes repeated
 
     @classmethod
-    def probe(cls, scene: ShotScene, frames: Ints, eyes: Floats, step: float, error_of: RayError) -> "RayErrorProfile":
+    def probe(
+        cls, scene: ShotScene, frames: Ints, eyes: Floats, step: float, error_of: RayError
+    ) -> Work["RayErrorProfile"]:
         outwards = eyes - scene.guide.centre[frames]
         spacing = step * scene.guide.stride[frames] * (length(outwards) / scene.guide.distance[frames]).clip(min=0.5)
         axes = np.stack([*across(outwards), unit(outwards)], axis=1) * spacing[:, None, None]
         offsets = np.delete(np.arange(-STEPS, STEPS + 1), STEPS)
         probes = (axes[:, :, None] * offsets[:, None]).reshape(len(eyes), -1, 3)
-        errors = error_of(scene, frames, eyes[:, None] + np.pad(probes, ((0, 0), (1, 0), (0, 0))))
+        places = eyes[:, None] + np.pad(probes, ((0, 0), (1, 0), (0, 0)))
+        errors = np.empty(places.shape[:2])
+        for start in range(0, len(frames), FRAMES_A_SLICE):
+            yield Progress(0, "Smoothing the move")
+            rows = slice(start, start + FRAMES_A_SLICE)
+            errors[rows] = error_of(scene, frames[rows], places[rows])
         lines = np.insert(errors[:, 1:].reshape(len(eyes), 3, -1), STEPS, errors[:, :1], axis=2)
         return cls(eyes, axes, np.pad(lines, ((0, 0), (0, 0), (1, 1)), mode="edge"))
 

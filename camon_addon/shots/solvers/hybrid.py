@@ -9,7 +9,7 @@ from ..model import Pin, Route, Trajectory
 from ..scene import ShotScene
 from ..search.holds import Fixed, still_aims, still_places
 from ..search.pins import aims_through
-from ..search.refine import refine, samples_among
+from ..search.refine import THOROUGH, Effort, refine, samples_among
 from .mending import mend
 
 
@@ -20,22 +20,22 @@ def solve_hybrid(scene: ShotScene) -> Work[Trajectory]:
     return (yield from portion(finish_route(scene, route), 0.55, 1))
 
 
-def finish_route(scene: ShotScene, route: Route, is_brief: bool = False) -> Work[Trajectory]:
-    """Smooth and aim a route. `is_brief` is for one that is nearly smooth."""
+def finish_route(scene: ShotScene, route: Route, effort: Effort = THOROUGH) -> Work[Trajectory]:
+    """Smooth and aim a route."""
     count, eyes, cuts = scene.shot.frame_count, route.eyes, route.cuts
     pins = tuple(pin for pin in scene.shot.pins if np.allclose(eyes[pin.frame], pin.eye, 0, 1e-4 * scene.guide.scale))
     poses = []
     for frames in pieces(count, cuts):
         share = np.array([frames[0], frames[-1] + 1]) / count
         own_pins = [pin for pin in pins if frames[0] <= pin.frame <= frames[-1]]
-        poses.append((yield from portion(_finish_take(scene, frames, route, own_pins, is_brief), *share)))
+        poses.append((yield from portion(_finish_take(scene, frames, route, own_pins, effort), *share)))
     whole = np.concatenate(poses)
     if zoom_range := scene.shot.motion.zoom_range:
         whole[:, 5] = whole[:, 5].clip(*zoom_range)
     return Trajectory(whole[:, :3], whole[:, 3:], cuts, tuple(pin for pin in pins if pin.strict))
 
 
-def _finish_take(scene: ShotScene, frames: Ints, route: Route, pins: list[Pin], is_brief: bool) -> Work[Floats]:
+def _finish_take(scene: ShotScene, frames: Ints, route: Route, pins: list[Pin], effort: Effort) -> Work[Floats]:
     """Return eyes and aims side by side, on every frame between two cuts."""
     pinned, is_free = np.array([pin.frame for pin in pins], dtype=int), scene.shot.motion.kind.is_free
     eyes, fixed_aim = route.eyes, route.fixed_aim
@@ -54,7 +54,7 @@ def _finish_take(scene: ShotScene, frames: Ints, route: Route, pins: list[Pin], 
     zoom_rests = rests if fixed_aim is None else scene.guide.stillness.is_calm[frames[:-1]]
     still = np.column_stack([stands, stands, stands, rests, rests, zoom_rests])[samples[:-1] - frames[0]]
     fixed = Fixed(frozen, still[:, : frozen.shape[1]])
-    poses = yield from refine(scene, samples, eyes[samples], aims, fixed, is_brief)
+    poses = yield from refine(scene, samples, eyes[samples], aims, fixed, effort)
     if len(samples) < len(frames):
         poses = _on_every_frame(samples, poses, fixed)
     return poses if is_free else np.hstack([eyes[frames], poses[:, 3:]])

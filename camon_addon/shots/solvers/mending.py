@@ -16,7 +16,7 @@ from ..scene import ShotScene
 from ..search.detours import detours
 from ..search.holds import Fixed
 from ..search.pins import aims_through
-from ..search.refine import refine, samples_among
+from ..search.refine import THOROUGH, refine, samples_among
 
 SEEN = 0.97  # the score for visibility from which a frame is fine
 MET = 0.93  # the same for a goal that the artist has set
@@ -94,7 +94,7 @@ def _changes(scene: ShotScene, rough: RoughMove, frames: Ints, poses: Floats, is
     turns = wrap(rough.aims_from(samples, eyes[:, None])[:, 0] - before[:, 3:]) * ~is_kept[samples, None]
     aims = aims_through(pins, samples, before[:, 3:] + np.unwrap(turns, axis=0), shot.fps)
     fixed = Fixed(frozen, np.zeros((len(samples) - 1, 5), dtype=bool), before)
-    changes = (yield from portion(refine(scene, samples, eyes, aims, fixed, is_brief=False), 0.6, 1)) - before
+    changes = (yield from portion(refine(scene, samples, eyes, aims, fixed, THOROUGH), 0.6, 1)) - before
     if len(samples) < 2:
         return changes
     slopes = CubicSpline(samples, changes, bc_type="natural")(samples, 1) * (~frozen | is_pinned[:, None])
