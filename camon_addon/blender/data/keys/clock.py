@@ -4,9 +4,9 @@ The scene's range, the playhead, shots, pins and reports count frames. Keys, str
 """
 
 import math
+from ctypes import c_float
 from typing import NamedTuple
 
-import numpy as np
 from bpy.types import Scene
 
 
@@ -21,7 +21,7 @@ class Clock(NamedTuple):
 
     def time(self, frame: float) -> float:
         """A frame's animation time, in Blender's single precision: the last digit can decide where a marker cuts."""
-        return float(np.float32(frame) * np.float32(self.step))
+        return c_float(c_float(frame).value * c_float(self.step).value).value
 
     def first_frame_from(self, time: float) -> int:
         frame = math.floor(time / self.step)
