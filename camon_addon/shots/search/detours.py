@@ -15,7 +15,7 @@ KNOT_SECONDS = 0.2
 RADII = (0.03, 0.06, 0.1, 0.15, 0.21, 0.28, 0.37, 0.48, 0.62)  # of the distance to the subjects
 SIDEWAYS, RISES = 12, (-0.6, 0.6)  # directions: round the level, and above and below every third of those
 # These multiply the squares of how fast a detour grows, in strides a second, and of how fast that changes.
-SPEED, SWERVE = 2.0, 0.2
+SPEED, SWERVE = 2.0, 0.5
 SOURCES = 16  # ways to each place that are tested with rays
 BETWEEN = np.array([0, 0.25, 0.5, 0.75, 1])
 CROSSING = 500.0  # finite, since a rough move may leave no way round

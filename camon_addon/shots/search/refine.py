@@ -34,12 +34,13 @@ FROZEN = 1e13
 
 
 class Effort(NamedTuple):
-    """How much work a refinement gets."""
+    """How much work a refinement gets, and how hard it tries to keep the subjects in sight."""
 
     probe_steps: tuple[float, ...]  # of the distance, one for each round
     picture_rounds: tuple[int, ...]  # in which the picture is probed too
     steps: int  # in a round
     sight_samples: int
+    sight_weight: float = SIGHT
 
 
 THOROUGH = Effort((0.07, 0.06, 0.05, 0.04, 0.04, 0.03, 0.03, 0.03, 0.03, 0.03), (0, 2), steps=3, sight_samples=12)
@@ -56,7 +57,7 @@ def refine(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, fixed: Fi
     """Improve the eyes and aims at `frames`, which have no cut between them, and return them side by side."""
     if len(frames) < 2 or fixed.frozen.all():
         return np.hstack([eyes, aims])
-    descent = _Descent(scene, frames, eyes, fixed)
+    descent = _Descent(scene, frames, eyes, fixed, effort)
     states = fixed.levelled(np.hstack([(eyes - descent.origin) / descent.scale, aims]))
     settled_at, rounds = None, len(effort.probe_steps)
     for index, probe_step in enumerate(effort.probe_steps):
@@ -65,7 +66,7 @@ def refine(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, fixed: Fi
             done = index / rounds
             if index in effort.picture_rounds:
                 yield from portion(descent.probe_picture(states, probe_step), done, done)
-            yield from portion(descent.probe(states, probe_step, effort.sight_samples), done, done)
+            yield from portion(descent.probe(states, probe_step), done, done)
             states = yield from portion(_round(descent, states, effort.steps, 0 if is_last else SETTLED), done, done)
         is_too_fast = descent.tighten(states)
         settled_at = None if is_too_fast or np.abs(states - start).max() >= SETTLED else probe_step
@@ -89,25 +90,25 @@ class _Descent:
 
     _profile: RayErrorProfile
 
-    def __init__(self, scene: ShotScene, frames: Ints, eyes: Floats, fixed: Fixed) -> None:
+    def __init__(self, scene: ShotScene, frames: Ints, eyes: Floats, fixed: Fixed, effort: Effort) -> None:
         self._scene, self._frames, self._frozen, self._stands = scene, frames, fixed.frozen.copy(), fixed.still[:, 0]
-        self._holds = HoldPictures(scene, frames, eyes, fixed)
+        self._holds, self._effort = HoldPictures(scene, frames, eyes, fixed), effort
         self.origin, self.scale = eyes.mean(axis=0), scene.guide.scale
         self._smoothness = Smoothness(scene, frames, self.scale, self.scale / scene.guide.stride[frames], fixed)
         rough = fixed.rough
         self._rough = 0.0 if rough is None else np.hstack([(rough[:, :3] - self.origin) / self.scale, rough[:, 3:]])
         self._picture: RayErrorProfile | None = None
         self._walls: Walls | None = None
-        self._fences: deque[Walls] = deque(maxlen=2 * (THOROUGH.steps + 1))
+        self._fences: deque[Walls] = deque(maxlen=2 * (effort.steps + 1))
         self._anchor = ANCHOR
         self._curvature = np.zeros(fixed.frozen.shape)
 
     def eyes(self, states: Floats) -> Floats:
         return self.origin + self.scale * states[..., :3]
 
-    def probe(self, states: Floats, probe_step: float, samples: int) -> Work[None]:
+    def probe(self, states: Floats, probe_step: float) -> Work[None]:
         eyes = self.eyes(states)
-        error_of = partial(costs.sight_error, samples=samples)
+        error_of = partial(costs.sight_error, samples=self._effort.sight_samples)
         self._profile = yield from RayErrorProfile.probe(self._scene, self._frames, eyes, probe_step, error_of)
         self._learn_fences(eyes)
         if self._scene.shot.motion.avoid_obstacles:
@@ -208,7 +209,7 @@ class _Descent:
         strayed = eyes - profile.origins[:, None]
         terms = [
             costs.framing_residuals(self._scene, self._frames, eyes, states[..., 3:]),
-            np.sqrt(SIGHT) * profile.at(eyes),
+            np.sqrt(self._effort.sight_weight) * profile.at(eyes),
             np.sqrt(self._anchor) * strayed / self.scale,
             np.sqrt(UNPROBED) * np.maximum(length(strayed) / profile.trusted[:, None] - 1, 0)[..., None],
             *(np.sqrt(FENCE) * fences.depth(eyes) / self._scene.guide.clearance for fences in self._fences),

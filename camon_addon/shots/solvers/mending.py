@@ -9,14 +9,15 @@ from scipy.ndimage import maximum_filter1d
 from ...core.progress import Work, portion
 from ...geometry.arrays import Bools, Floats, Ints, length, pieces
 from ...geometry.rotations import level_rotation, wrap, yaw_pitch_roll
-from ..goals.visibility import FRAME_MARGIN, Visibility
+from ..goals.visibility import FRAME_MARGIN, SIGHT, Visibility
 from ..model import GoalValues, RoughMove, Trajectory
-from ..review.assess import measure_take
+from ..review.assess import mean_visibility, measure_take
+from ..review.take import Take
 from ..scene import ShotScene
 from ..search.detours import detours
 from ..search.holds import Fixed
 from ..search.pins import aims_through
-from ..search.refine import THOROUGH, refine, samples_among
+from ..search.refine import THOROUGH, Effort, refine, samples_among
 
 SEEN = 0.97  # the score for visibility from which a frame is fine
 MET = 0.93  # the same for a goal that the artist has set
@@ -24,30 +25,33 @@ LEAD_SECONDS = 1.5  # before and after a fault, in which the move may change
 EASE_SECONDS = 0.7  # the same round a detour, for the camera's place
 NIMBLER = 0.3  # is taken off the smoothness, since a brief detour keeps more of the move than a wide one
 DEFAULT_STRENGTH = 0.25  # where the artist has set none, as for a walk-through
+MOSTLY_SEEN, TIGHTENING = 0.85, 10.0  # the mean visibility below which detours are drawn tighter, and how fast
 WELL_INSIDE = 0.35  # of the room in the frame: where subjects belong that were far out of it
 
 
 def mend(scene: ShotScene, rough: RoughMove) -> Work[Trajectory]:
-    is_faulty = yield from portion(_faults(scene, rough), 0, 0.1)
-    is_kept = ~_widened(scene, is_faulty, LEAD_SECONDS)
+    take = yield from portion(measure_take(scene, *rough.poses, rough.cuts), 0, 0.1)
+    is_kept = ~_widened(scene, _faults(take), LEAD_SECONDS)
+    # Many gentle detours would run into one another and leave nothing of the move, so then each is drawn tighter.
+    tightness = 1 + TIGHTENING * max(0, MOSTLY_SEEN - mean_visibility(take)[0])
+    effort = THOROUGH._replace(sight_weight=tightness * SIGHT)
     angles = np.unwrap(np.array(list(map(yaw_pitch_roll, rough.poses.rotations))), axis=0)
     rough = replace(rough, looks_at=_points_to_look_at(scene, rough, angles[:, :2], is_kept))
     strength = scene.shot.goals["rough_move"]
     weight = strength.weight if strength.weight.any() else strength.weight + DEFAULT_STRENGTH
-    goals = scene.shot.goals | {"rough_move": GoalValues(strength.wanted, weight)}
+    goals = scene.shot.goals | {"rough_move": GoalValues(strength.wanted, tightness * weight)}
     motion = replace(scene.shot.motion, smoothness=scene.shot.motion.smoothness - NIMBLER)
     scene = scene.with_shot(replace(scene.shot, rough=rough, goals=goals, motion=motion))
     poses = np.hstack([rough.poses.eyes, angles[:, :2]])
     for frames in pieces(len(poses), rough.cuts):
         if not is_kept[frames].all():
             share = 0.1 + 0.9 * np.array([frames[0], frames[-1] + 1]) / len(poses)
-            poses[frames] += yield from portion(_changes(scene, rough, frames, poses, is_kept), *share)
+            poses[frames] += yield from portion(_changes(scene, rough, frames, poses, is_kept, effort), *share)
     return Trajectory(poses[:, :3], poses[:, 3:], rough.cuts, tuple(scene.shot.strict_pins), angles[:, 2])
 
 
-def _faults(scene: ShotScene, rough: RoughMove) -> Work[Bools]:
-    take = yield from measure_take(scene, *rough.poses, rough.cuts)
-    frames, eyes = np.arange(len(take.eyes)), take.eyes
+def _faults(take: Take) -> Bools:
+    scene, frames, eyes = take.scene, np.arange(len(take.eyes)), take.eyes
     faults = scene.confines.violation(frames, eyes[:, None])[:, 0] > 0
     if scene.shot.motion.avoid_obstacles:
         faults |= take.crossed | (take.gaps < 0.5 * scene.guide.clearance)
@@ -77,7 +81,9 @@ def _points_to_look_at(scene: ShotScene, rough: RoughMove, aims: Floats, is_kept
     return eyes - distances[:, None] * level_rotation(aims)[..., 2]
 
 
-def _changes(scene: ShotScene, rough: RoughMove, frames: Ints, poses: Floats, is_kept: Bools) -> Work[Floats]:
+def _changes(
+    scene: ShotScene, rough: RoughMove, frames: Ints, poses: Floats, is_kept: Bools, effort: Effort
+) -> Work[Floats]:
     """Return what to add to the rough poses on frames without a cut."""
     shot, offsets = scene.shot, np.zeros((len(poses), 3))
     if shot.motion.rail is None:  # on a rig's path the camera can only turn
@@ -94,7 +100,7 @@ def _changes(scene: ShotScene, rough: RoughMove, frames: Ints, poses: Floats, is
     turns = wrap(rough.aims_from(samples, eyes[:, None])[:, 0] - before[:, 3:]) * ~is_kept[samples, None]
     aims = aims_through(pins, samples, before[:, 3:] + np.unwrap(turns, axis=0), shot.fps)
     fixed = Fixed(frozen, np.zeros((len(samples) - 1, 5), dtype=bool), before)
-    changes = (yield from portion(refine(scene, samples, eyes, aims, fixed, THOROUGH), 0.6, 1)) - before
+    changes = (yield from portion(refine(scene, samples, eyes, aims, fixed, effort), 0.6, 1)) - before
     if len(samples) < 2:
         return changes
     slopes = CubicSpline(samples, changes, bc_type="natural")(samples, 1) * (~frozen | is_pinned[:, None])
