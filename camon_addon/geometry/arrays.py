@@ -62,3 +62,25 @@ def hold_nearest(valid: Bools) -> Ints:
     """For each index, the last valid index at or before it, or else the first valid one."""
     latest = np.maximum.accumulate(np.where(valid, np.arange(len(valid)), -1))
     return np.where(latest < 0, np.argmax(valid), latest)
+
+
+class RowLog:
+    """Collects the rows of an array in one block.
+
+    Thousands of small arrays, once joined and freed, would leave holes in the heap that slow every later allocation.
+    """
+
+    def __init__(self) -> None:
+        self._bytes, self._no_rows = bytearray(), np.empty(0)
+
+    def __bool__(self) -> bool:
+        return bool(self._bytes)
+
+    def extend(self, rows: Floats) -> None:
+        if not self._bytes:
+            self._no_rows = rows[:0].copy()
+        self._bytes += rows.astype(self._no_rows.dtype, copy=False).tobytes()
+
+    def rows(self) -> Floats:
+        """Return all rows, without a copy. None can be added afterwards."""
+        return np.frombuffer(self._bytes, self._no_rows.dtype).reshape(-1, *self._no_rows.shape[1:])

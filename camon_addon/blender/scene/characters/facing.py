@@ -6,7 +6,7 @@ from functools import cached_property
 import bpy
 import numpy as np
 
-from ....geometry.arrays import UP, Floats, Ints, length, transform, unit
+from ....geometry.arrays import UP, Floats, Ints, RowLog, length, transform, unit
 from ....geometry.heading import Heading, tumbles
 from ....geometry.meshes import Mesh
 from ....geometry.rotations import body_axes, nearest_rotation
@@ -34,9 +34,8 @@ class Facing:
         self._bones_front = skeleton.front() if skeleton and forward == "AUTO" else None
         self._bones_up = skeleton.up() if skeleton else None
         self._has_face = forward != "AUTO" or bool(skeleton and skeleton.is_creature) or self._bones_front is not None
-        self._roots: list[Floats] = []
-        self._carriers: list[Floats] = []  # the matrices of the rig, or else of the largest part
-        self._poses: list[Floats] = []
+        # The carriers are the matrices of the rig, or else of the largest part.
+        self._roots, self._carriers, self._poses = RowLog(), RowLog(), RowLog()
         self._loads: dict[str, float] = defaultdict(float)
         self._first_points: list[Floats] = []
         self._live: tuple[Heading, Floats] | None = None
@@ -51,14 +50,14 @@ class Facing:
     def record(self, depsgraph: bpy.types.Depsgraph, largest_part: Floats) -> None:
         """Take in the next frame. Without a rig, the matrix of the `largest_part` tells how the subject turns."""
         if self._root:
-            self._roots.append(to_array(self._root.evaluated_get(depsgraph).matrix_world))
-        self._carriers.append(rig_matrix(self._rig, depsgraph) if self._rig else largest_part)
+            self._roots.extend(to_array(self._root.evaluated_get(depsgraph).matrix_world)[None])
+        self._carriers.extend((rig_matrix(self._rig, depsgraph) if self._rig else largest_part)[None])
         if self._rig:
-            self._poses.append(_pose_matrices(self._rig.armature.evaluated_get(depsgraph)))
+            self._poses.extend(_pose_matrices(self._rig.armature.evaluated_get(depsgraph))[None])
 
     def front_now(self, depsgraph: bpy.types.Depsgraph, largest_part: Floats) -> Floats:
         """The level front for a live camera, which calls this once a step in place of `record`."""
-        self._roots, self._carriers, self._poses = [], [], []
+        self._roots, self._carriers, self._poses = RowLog(), RowLog(), RowLog()
         self.record(depsgraph, largest_part)
         frames, posed = self._orientations(self._bones_front is not None, self._turn_from_rest())
         rest = self._live[1] if self._live else self._rest_axes(frames)
@@ -96,9 +95,9 @@ class Facing:
 
     def _orientations(self, of_armature: bool, turn: Floats) -> tuple[Floats, Floats]:
         """Rotations (t, 3, 3) of the space in which the front is given: as the object has it, and with the pose."""
-        frames, to_rig = _unscaled(np.array(self._carriers)), np.eye(3)
+        frames, to_rig = _unscaled(self._carriers.rows()), np.eye(3)
         if self._roots and not of_armature:
-            roots = _unscaled(np.array(self._roots))
+            roots = _unscaled(self._roots.rows())
             # A root that only groups its parts, and lets them turn, says nothing.
             if np.ptp(roots, axis=0).max() > 1e-4 or np.ptp(frames, axis=0).max() < 1e-4:
                 to_rig, frames = frames[0].T @ roots[0], roots
@@ -116,11 +115,11 @@ class Facing:
 
     def _places(self) -> Floats:
         """Where the subject is on each frame, also if only its bones travel."""
-        carriers = np.array(self._carriers)
+        carriers = self._carriers.rows()
         if not self._rig or not len(self._bones[0]):
             return carriers[:, :3, 3]
         used, loads, _ = self._bones
-        joints = np.array([pose[used[loads.argmax()], :3, 3] for pose in self._poses])
+        joints = self._poses.rows()[:, used[loads.argmax()], 3, :3]
         return transform(carriers, joints[:, None])[:, 0]
 
     @cached_property
@@ -139,7 +138,7 @@ class Facing:
         if not self._rig or not len(self._bones[0]):
             return np.eye(3)
         used, loads, from_rest = self._bones
-        turns = _unscaled(np.array([pose[used] for pose in self._poses])) @ from_rest
+        turns = _unscaled(self._poses.rows()[:, used].swapaxes(2, 3)) @ from_rest
         mean, weights, turns = np.eye(3), loads[None, None], turns.reshape(len(turns), -1, 9)
         squares = np.einsum("tbi,tbi->tb", turns, turns)[:, None]
         for _ in range(5):
@@ -173,12 +172,12 @@ def _posed_axes(posed: Floats, rest: Floats) -> Floats:
 
 
 def _pose_matrices(armature: bpy.types.Object) -> Floats:
-    """Return the bones' matrices, and last the identity, for what the object carries itself."""
+    """Return the bones' matrices, transposed, and last the identity, for what the object carries itself."""
     assert armature.pose
     values = np.empty((len(armature.pose.bones) + 1, 4, 4), dtype=np.float32)
     armature.pose.bones.foreach_get("matrix", values[:-1].ravel())
     values[-1] = IDENTITY
-    return values.transpose(0, 2, 1)
+    return values
 
 
 def _unscaled(matrices: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Collection, Depsgraph, Object, Scene
 
 from ....core.errors import CamOnError, unknown_name
-from ....geometry.arrays import Bools, Floats, Ints, hold_nearest, length, transform
+from ....geometry.arrays import Bools, Floats, RowLog, hold_nearest, length, transform
 from ....geometry.body_samples import BodySamples, Crown, SampledPoses, is_upright
 from ....geometry.meshes import Mesh, join
 from ....geometry.rays.obstacles import PlacedMesh
@@ -78,7 +78,7 @@ class SubjectTrack:
         self._layout: list[tuple[int, int]] = []
         self._is_sampled: list[bool] = []  # for each frame
         self._waiting: list[list[PlacedMesh]] = []
-        self._sampled: list[SampledPoses] = []
+        self._sampled = [RowLog() for _ in SampledPoses._fields]
         self._largest = np.eye(4)
         self.heads = HeadTracks()
         self._crown: Crown | None = None  # for a figure whose head has no name
@@ -131,7 +131,9 @@ class SubjectTrack:
     def _sample_waiting(self) -> None:
         """Frames are sampled in batches, since numpy's overhead outweighs its work on a single one."""
         if self._waiting:
-            self._sampled.append(self._samples.read(self._waiting))
+            for log, rows in zip(self._sampled, self._samples.read(self._waiting), strict=True):
+                if rows is not None:
+                    log.extend(rows)
             self._waiting = []
 
     def _resample(self, parts: list[PlacedMesh], layout: list[tuple[int, int]]) -> None:
@@ -151,21 +153,21 @@ class SubjectTrack:
 
     def finish(self, first: int, last: int) -> Body:
         self._sample_waiting()
-        present, sampled = np.array(self._is_sampled), self._sampled
-        present[present.copy()] = [size for each in sampled for size in np.ptp(each.outline, axis=1).any(axis=1)]
+        present, (points, outline, eyes, crown) = np.array(self._is_sampled), self._sampled
+        if outline:
+            present[present.copy()] = np.ptp(outline.rows(), axis=1).any(axis=1)
         if not present.any():
             raise CamOnError(
                 f"Subject {self._source.name!r} has no geometry that renders in {frames_label(first, last)}. "
                 "Pick an object in this scene that has faces, or a parent of one, and enable it for rendering."
             )
         held = hold_nearest(present)
-        rows = (np.cumsum(self._is_sampled) - 1)[held]
-        points = np.ascontiguousarray(np.concatenate([each.points for each in sampled])[rows])
-        outline = np.concatenate([each.outline for each in sampled])[rows]
-        anchor = _joined([each.eyes for each in sampled], rows) if self._source.needs_eyes else None
+        rows = slice(None) if present.all() else (np.cumsum(self._is_sampled) - 1)[held]
+        anchor = eyes.rows()[rows] if eyes and self._source.needs_eyes else None
         axes, front_note = self.facing.finish(self._source.name)
-        head = self._own_head(-axes[held, :, 1], present, _joined([each.crown for each in sampled], rows))
-        return Body(points, outline, axes[held], present, anchor, front_note, head, self._marker is not None)
+        head = self._own_head(-axes[held, :, 1], present, crown.rows()[rows] if crown else None)
+        shape = points.rows()[rows], outline.rows()[rows]
+        return Body(*shape, axes[held], present, anchor, front_note, head, self._marker is not None)
 
     def _own_head(self, front: Floats, present: Bools, crown: Floats | None) -> Head | None:
         name, tracks = self._source.name, list(self.heads.tracks.values())
@@ -180,11 +182,6 @@ class SubjectTrack:
         if heads or self._crown is None or crown is None:
             return None
         return Head(name, crown, front, present, self._crown.half_width, self._crown.half_height)
-
-
-def _joined(batches: list[Floats | None], rows: Ints) -> Floats | None:
-    found = [batch for batch in batches if batch is not None]
-    return np.concatenate(found)[rows] if found else None
 
 
 def _root(objects: list[Object]) -> Object | None:
