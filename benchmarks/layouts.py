@@ -26,9 +26,9 @@ FIGURES = {
 
 def scatter_props(seed: int) -> None:
     """Move each prop to a random place in the same area, no nearer to the cast's ways than the nearest of its kind."""
-    import bpy
+    from camon_addon.blender.data.narrowing import typed_context
 
-    scene, rng, ways = bpy.context.scene, np.random.default_rng(seed), []
+    scene, rng, ways = typed_context().scene, np.random.default_rng(seed), []
     for frame in range(scene.frame_start, scene.frame_end, 6):
         scene.frame_set(frame)
         ways += [scene.objects[name].matrix_world.translation.xy[:] for name in CAST]
