@@ -165,3 +165,11 @@ def test_the_critic_passes_the_edit(critic, shared, name):
     assert figures["shortest_shot_s"] >= 1 and figures["median_shot_s"] == pytest.approx(3.5, rel=0.25)
     assert 0.45 <= figures["sd_of_log_length"] <= 1 and figures["restless"] <= 0.1
     assert 0.2 <= figures["wide_share"] <= 0.6 and figures["close_share"] >= 0.1
+
+
+def test_lines_of_one_length_still_get_shots_of_many_lengths(scene, tmp_path):
+    cast = conversation.build(scene)
+    scene.frame_end = 960
+    lines = [(("Ben", "Anna")[turn % 2], 3 + 3 * turn, 5.8 + 3 * turn) for turn in range(12)]
+    api.cover_scene(cast, lines=conversation.write_srt(tmp_path / "even.srt", lines), pace=3)
+    assert np.log([last + 1 - first for _, first, last in edit_of(scene)]).std() > 0.45

@@ -13,10 +13,11 @@ from support import scenes
 from camon_addon.blender.scene.camera import CameraTrack
 from camon_addon.blender.scene.ray_casters import FALLBACK, choose_caster
 from camon_addon.blender.scene.surfaces import MeshReader
+from camon_addon.geometry.arrays import RowLog
 from camon_addon.geometry.coarsening import coarsened
 from camon_addon.geometry.curves import fit_keys
 from camon_addon.geometry.lens import Lens
-from camon_addon.geometry.meshes import Mesh, join
+from camon_addon.geometry.meshes import Mesh, farthest_first, join
 from camon_addon.geometry.rays import obstacles
 from camon_addon.geometry.rays.world import World
 from camon_addon.geometry.rotations import from_channels, level_rotation, to_channels
@@ -151,3 +152,18 @@ def test_a_coarse_body_hides_the_same_and_its_legs_still_part(scene, is_flat_sha
         for mesh in (Mesh(apart, legs.triangles), Mesh(apart[kept], coarser.triangles))
     )
     assert not (coarse & ~fine).any() and coarse.sum() > 0.95 * fine.sum()
+
+
+def test_a_row_log_joins_its_rows_in_the_type_of_the_first():
+    log, rows = RowLog(), np.arange(24.0).reshape(4, 2, 3)
+    assert not log
+    log.extend(rows[:1].swapaxes(1, 2))
+    log.extend(rows[1:].swapaxes(1, 2).astype(np.float32))
+    assert log and log.rows().tolist() == rows.swapaxes(1, 2).tolist()
+
+
+def test_the_first_samples_of_a_body_are_its_middle_and_its_ends():
+    heights = np.linspace(0, 2, 21)
+    order = farthest_first(heights[:, None] * (0, 0, 1))
+    assert heights[order[0]] == 1 and set(heights[order[1:3]]) == {0, 2}
+    assert sorted(order) == list(range(21))

@@ -21,7 +21,6 @@ LONGEST = 3.5  # paces
 OVERSTAYING = 1.5  # a second, for which a shot is longer than that
 WANTED_LENGTHS = (0.3, 3.2)  # paces, however far the trials go
 SPREAD = 0.75  # of the logarithm of shot lengths, as in feature films
-RHYTHM = 1.2  # for a length that is that far from its kind's
 CUT = 0.6
 ON_INTERJECTION = 2.5  # a cut to the one who only interjects
 STRANGER = 0.8  # a second, for a set-up where the edit already has one of that kind on those characters
@@ -149,7 +148,7 @@ class Editor:
             totals[rows], starts[rows] = own, since
             lengths = seconds[moment + 1] - seconds[since]
             misses = np.log(lengths.clip(1e-3, LONGEST * pace) / wanted[rows]) / SPREAD
-            whole = own + RHYTHM * misses**2 / 2 + 5 * BROKEN * (lengths < SHORTEST_SECONDS - 1e-6)
+            whole = own + taste.rhythm * misses**2 / 2 + 5 * BROKEN * (lengths < SHORTEST_SECONDS - 1e-6)
             ended, exits[moment + 1] = whole.min(axis=1), (rows, since[np.arange(len(rows)), whole.argmin(axis=1)])
         ended = ended + self._out_of(gap, rows)
         row, last, cuts = rows[ended.argmin()], gap.last, []

@@ -47,6 +47,7 @@ class Taste(NamedTuple):
     missed_speaker: float = 3.0
     closeness: float = 0.0  # what a close-up gains a second
     width: float = 0.0  # what a wide shot costs a second
+    rhythm: float = 1.2  # what a length costs that is far from its kind's
 
     def mended(self, misfit: Misfit, trial: int) -> "Taste":
         pace_step = np.sign(misfit.too_slow) * 0.4 / (1 + trial / 4)
@@ -56,6 +57,8 @@ class Taste(NamedTuple):
             min(self.missed_speaker + 1.5 * (misfit.too_few_faces > 0), 9),
             min(self.closeness + 0.25 * (misfit.too_few_close_ups > 0), 1.5),
             float(np.clip(self.width + 0.2 * np.sign(misfit.too_wide), -1, 1.2)),
+            # Where the lines alone decide the cuts, more contrast changes nothing.
+            self.rhythm * (1.35 if misfit.too_even > 0 and trial >= 2 else 1),
         )
 
 

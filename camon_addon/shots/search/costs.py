@@ -126,10 +126,12 @@ def obstacle_cost(scene: ShotScene, frames: Ints, eyes: Floats, gaps: Floats) ->
     return cost + np.where(is_inside, BURIED, OUTSIDE_THE_SET * is_behind), error
 
 
-def place_cost(scene: ShotScene, frames: Ints, eyes: Floats, gaps: Floats | None = None) -> Floats:
-    """Return the whole cost (t, n) of well-aimed cameras. `gaps` is their `room`, if that is known."""
+def place_cost(
+    scene: ShotScene, frames: Ints, eyes: Floats, gaps: Floats | None = None, aims: Floats | None = None
+) -> Floats:
+    """Return the whole cost (t, n) of cameras, which are well aimed unless `aims` differ. `gaps` is their `room`."""
     obstacles = obstacle_cost(scene, frames, eyes, room(scene, frames, eyes) if gaps is None else gaps)[0]
-    return composition_cost(scene, frames, eyes, scene.aim(frames, eyes)) + obstacles
+    return composition_cost(scene, frames, eyes, scene.aim(frames, eyes) if aims is None else aims) + obstacles
 
 
 def room(scene: ShotScene, frames: Ints, eyes: Floats) -> Floats:

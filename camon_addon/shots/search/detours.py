@@ -72,8 +72,7 @@ def _lattices(scene: ShotScene, rough: RoughMove, frames: Ints, knots: Ints) -> 
 
 def _place_costs(scene: ShotScene, rough: RoughMove, frame: int, offsets: Floats) -> Floats:
     frames, eyes = np.array([frame]), (rough.poses.eyes[frame] + offsets)[None]
-    cost = costs.composition_cost(scene, frames, eyes, rough.aims_from(frames, eyes))
-    return (cost + costs.obstacle_cost(scene, frames, eyes, costs.room(scene, frames, eyes))[0])[0]
+    return costs.place_cost(scene, frames, eyes, aims=rough.aims_from(frames, eyes))[0]
 
 
 def _way_costs(scene: ShotScene, rough: RoughMove, first: int, last: int, starts: Floats, ends: Floats) -> Floats:

@@ -21,7 +21,6 @@ from .holds import Fixed, HoldPictures
 from .smoothness import Smoothness
 from .surroundings import RayErrorProfile, Walls
 
-SAMPLES_A_SECOND = 8
 PICTURE_EVERY = 4  # samples, since the picture takes many rays
 SETTLED = 0.03  # camera distances or radians: after so short a step, a new probe tells more than another step
 WALL = 150.0  # multiplies the squared depth, in clearances
@@ -40,16 +39,17 @@ class Effort(NamedTuple):
     picture_rounds: tuple[int, ...]  # in which the picture is probed too
     steps: int  # in a round
     sight_samples: int
+    samples_a_second: float = 8
     sight_weight: float = SIGHT
 
 
 THOROUGH = Effort((0.07, 0.06, 0.05, 0.04, 0.04, 0.03, 0.03, 0.03, 0.03, 0.03), (0, 2), steps=3, sight_samples=12)
-BRIEF = Effort((0.04,), (), steps=2, sight_samples=6)  # for a route that is nearly smooth
+BRIEF = Effort((0.04,), (), steps=2, sight_samples=6, samples_a_second=5.5)  # for a route that is nearly smooth
 
 
-def samples_among(scene: ShotScene, frames: Ints, needed: Ints) -> Ints:
+def samples_among(scene: ShotScene, frames: Ints, needed: Ints, effort: Effort) -> Ints:
     """Return the frames to refine, between which a spline will do."""
-    step = max(1, int(scene.shot.fps / (SAMPLES_A_SECOND * scene.guide.pace) + 0.25))
+    step = max(1, int(scene.shot.fps / (effort.samples_a_second * scene.guide.pace) + 0.25))
     return np.unique(np.concatenate([frames[::step], frames[-1:], needed]))
 
 

@@ -41,7 +41,7 @@ def _finish_take(scene: ShotScene, frames: Ints, route: Route, pins: list[Pin], 
     eyes, fixed_aim = route.eyes, route.fixed_aim
     stands = still_places(scene, frames, eyes) if route.stands is None else route.stands
     rests = still_aims(scene, frames, eyes, stands) if fixed_aim is None else stands
-    samples = samples_among(scene, frames, np.union1d(pinned, frames[1:-1][np.diff(stands) | np.diff(rests)]))
+    samples = samples_among(scene, frames, np.union1d(pinned, frames[1:-1][np.diff(stands) | np.diff(rests)]), effort)
     aims = np.unwrap(scene.aim(samples, eyes[samples, None])[:, 0], axis=0)
     frozen = np.zeros((len(samples), 3 + aims.shape[1]), dtype=bool)
     strict = [pin for pin in pins if pin.strict]

@@ -91,7 +91,7 @@ def _changes(
     stays = is_kept | ~_widened(scene, offsets.any(axis=1), EASE_SECONDS)
     pins = [pin for pin in shot.strict_pins if pin.frame in frames]
     edges = np.flatnonzero(np.diff(stays[frames]) | np.diff(is_kept[frames]))
-    samples = samples_among(scene, frames, np.array([*frames[edges], *(pin.frame for pin in pins)], dtype=int))
+    samples = samples_among(scene, frames, np.array([*frames[edges], *(pin.frame for pin in pins)], dtype=int), effort)
     samples = _with_corner_frames(scene, samples, poses[:, :3] + offsets)
     is_pinned = np.isin(samples, [pin.frame for pin in pins])
     frozen = np.column_stack([stays[samples]] * 3 + [is_kept[samples]] * 2) | is_pinned[:, None]
