@@ -1,4 +1,4 @@
-"""The default shot of the two conversations with their props placed anew, to show that nothing is tuned to one set."""
+"""The two conversations solved and covered with their props placed anew, to show that nothing is tuned to one set."""
 
 import runpy
 import sys
@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 from common import isolated, print_table, scene_folder
+from covering import CAST, PACE
+from covering import FIGURES as EDIT_FIGURES
 from numpy.typing import ArrayLike
 
-CAST = ("Hero", "Friend", "Guard")
 PROPS = ("Barrel", "Bush", "Chain", "Crown", "Lamp", "Leg", "Post", "Shelf", "Table", "Trunk")
 SEEDS = range(1, 6)
-FIGURES = {
+SHOT_FIGURES = {
     "clean_pictures": ("Clean pictures", ".2f"),
     "lead_from_behind": ("Seen from behind", ".2f"),
     "restless": ("Restless", ".2f"),
@@ -49,7 +50,8 @@ def scatter_props(seed: int) -> None:
             part.location.xy = place
 
 
-def measure(path: Path, seed: int) -> list[str]:
+def measure(path: Path, seed: int) -> tuple[list[str], list[str]]:
+    """Return the figures of the default shot, and those of the edit."""
     from camon_addon import api
     from camon_addon.blender.data.blend_files import open_blend
 
@@ -58,14 +60,20 @@ def measure(path: Path, seed: int) -> list[str]:
     open_blend(path)
     scatter_props(seed)
     api.solve_camera("Hero")
-    figures = judge["judge"]("Hero") | critic["critique"](["Hero"], [])[0]
-    return [f"{path.stem} {seed}", *(format(figures[key], style) for key, (_, style) in FIGURES.items())]
+    shot = judge["judge"]("Hero") | critic["critique"](["Hero"], [])[0]
+    open_blend(path)
+    scatter_props(seed)
+    api.cover_scene(CAST, lines=(lines := path.with_suffix(".srt")), pace=PACE)
+    edit, name = critic["critique"](CAST, critic["read_lines"](lines))[0], f"{path.stem} {seed}"
+    of_shot = [format(shot[key], style) for key, (_, style) in SHOT_FIGURES.items()]
+    return [name, *of_shot], [name, *(f"{edit[key]:.2f}" for key in EDIT_FIGURES)]
 
 
 def main() -> None:
     folder = scene_folder(__doc__)
-    rows = (isolated(measure, folder / f"{name}.blend", seed) for name in ("tavern", "grove") for seed in SEEDS)
-    print_table("Other layouts", ["Layout", *(label for label, _ in FIGURES.values())], rows)
+    rows = [isolated(measure, folder / f"{name}.blend", seed) for name in ("tavern", "grove") for seed in SEEDS]
+    print_table("The shot", ["Layout", *(label for label, _ in SHOT_FIGURES.values())], (row for row, _ in rows))
+    print_table("The edit", ["Layout", *EDIT_FIGURES], (row for _, row in rows))
 
 
 if __name__ == "__main__":

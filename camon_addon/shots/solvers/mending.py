@@ -32,13 +32,13 @@ WELL_INSIDE = 0.35  # of the room in the frame: where subjects belong that were 
 def mend(scene: ShotScene, rough: RoughMove) -> Work[Trajectory]:
     take = yield from portion(measure_take(scene, *rough.poses, rough.cuts), 0, 0.1)
     is_kept = ~_widened(scene, _faults(take), LEAD_SECONDS)
-    # Many gentle detours would run into one another and leave nothing of the move, so then each is drawn tighter.
-    tightness = 1 + TIGHTENING * max(0, MOSTLY_SEEN - mean_visibility(take)[0])
-    effort = THOROUGH._replace(sight_weight=tightness * SIGHT)
     angles = np.unwrap(np.array(list(map(yaw_pitch_roll, rough.poses.rotations))), axis=0)
     rough = replace(rough, looks_at=_points_to_look_at(scene, rough, angles[:, :2], is_kept))
     strength = scene.shot.goals["rough_move"]
-    weight = strength.weight if strength.weight.any() else strength.weight + DEFAULT_STRENGTH
+    weight, tightness = (
+        (strength.weight, _tightness(take)) if strength.weight.any() else (strength.weight + DEFAULT_STRENGTH, 1)
+    )
+    effort = THOROUGH._replace(sight_weight=tightness * SIGHT)
     goals = scene.shot.goals | {"rough_move": GoalValues(strength.wanted, tightness * weight)}
     motion = replace(scene.shot.motion, smoothness=scene.shot.motion.smoothness - NIMBLER)
     scene = scene.with_shot(replace(scene.shot, rough=rough, goals=goals, motion=motion))
@@ -48,6 +48,11 @@ def mend(scene: ShotScene, rough: RoughMove) -> Work[Trajectory]:
             share = 0.1 + 0.9 * np.array([frames[0], frames[-1] + 1]) / len(poses)
             poses[frames] += yield from portion(_changes(scene, rough, frames, poses, is_kept, effort), *share)
     return Trajectory(poses[:, :3], poses[:, 3:], rough.cuts, tuple(scene.shot.strict_pins), angles[:, 2])
+
+
+def _tightness(take: Take) -> float:
+    """Many gentle detours would run into one another and leave nothing of the move, so then each is drawn tighter."""
+    return 1 + TIGHTENING * max(0, MOSTLY_SEEN - mean_visibility(take)[0])
 
 
 def _faults(take: Take) -> Bools:
