@@ -86,12 +86,11 @@ class CAMON_GGT_frame(Handles):
 
     def _add_handles(self, index: int) -> _SubjectHandles:
         operator = CAMON_OT_frame_drag.bl_idname
+        corners = [self.add_button(operator, 6, index=index, goal="size") for _ in CORNERS]
+        swing = self.add_button(operator, 13, "ORIENTATION_GIMBAL", index=index, goal="view")
+        # Last, since the first gizmo under the mouse is taken, and the corners lie partly inside the box.
         box = self.add_gizmo(CAMON_GT_subject_box.bl_idname, operator, index=index, goal="position")
-        return _SubjectHandles(
-            [self.add_button(operator, 6, index=index, goal="size") for _ in CORNERS],
-            self.add_button(operator, 13, "ORIENTATION_GIMBAL", index=index, goal="view"),
-            instance_of(CAMON_GT_subject_box, box),
-        )
+        return _SubjectHandles(corners, swing, instance_of(CAMON_GT_subject_box, box))
 
 
 def _bounds(context: Context, shot: CamOnShot, index: int) -> tuple[Floats, Floats] | None:

@@ -121,7 +121,8 @@ def ctrl_drags_without_snapping():
 def a_corner_sets_the_size():
     box = framing()
     centre = (box.low + box.high) / 2
-    yield from mouse.drag(pixel_of(box.high), pixel_of(centre + 1.4 * (box.high - centre)))
+    inside = 2  # pixels, where the corner's handle and the box overlap
+    yield from mouse.drag(pixel_of(box.high) - inside, pixel_of(centre + 1.4 * (box.high - centre)) - 1.4 * inside)
     yield from settled()
     assert abs(subject().size - 1.4 * box.size) < 0.02
     assert abs(framing().size - subject().size) < 0.05
