@@ -3,6 +3,7 @@
 import argparse
 import multiprocessing
 import resource
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 RELEASE = "285beb1"  # CamOn 0.1.0
@@ -24,6 +26,12 @@ def scene_folder(description: str | None) -> Path:
     if not folder.is_dir():
         parser.error(f"there is no folder {folder}; name the test scenes with --scenes")
     return folder
+
+
+def scoring_tool(scenes: Path, name: str) -> SimpleNamespace:
+    """Load the judge or the critic that comes with the test scenes."""
+    sys.path.append(str(tools := scenes.parent / "tools"))  # the critic imports the judge
+    return SimpleNamespace(**runpy.run_path(str(tools / f"{name}.py")))
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -1,12 +1,10 @@
-"""The two conversations solved and covered with their props placed anew, to show that nothing is tuned to one set."""
+"""The two conversations solved and covered with their props placed anew, to find what works in one set only."""
 
-import runpy
-import sys
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from common import isolated, print_table, scene_folder
+from common import isolated, print_table, scene_folder, scoring_tool
 from covering import CAST, PACE
 from covering import FIGURES as EDIT_FIGURES
 from numpy.typing import ArrayLike
@@ -55,16 +53,15 @@ def measure(path: Path, seed: int) -> tuple[list[str], list[str]]:
     from camon_addon import api
     from camon_addon.blender.data.blend_files import open_blend
 
-    sys.path.append(str(tools := path.parents[1] / "tools"))  # the critic imports the judge
-    judge, critic = (runpy.run_path(str(tools / f"{name}.py")) for name in ("judge", "critic"))
+    judge, critic = scoring_tool(path.parent, "judge"), scoring_tool(path.parent, "critic")
     open_blend(path)
     scatter_props(seed)
     api.solve_camera("Hero")
-    shot = judge["judge"]("Hero") | critic["critique"](["Hero"], [])[0]
+    shot = judge.judge("Hero") | critic.critique(["Hero"], [])[0]
     open_blend(path)
     scatter_props(seed)
     api.cover_scene(CAST, lines=(lines := path.with_suffix(".srt")), pace=PACE)
-    edit, name = critic["critique"](CAST, critic["read_lines"](lines))[0], f"{path.stem} {seed}"
+    edit, name = critic.critique(CAST, critic.read_lines(lines))[0], f"{path.stem} {seed}"
     of_shot = [format(shot[key], style) for key, (_, style) in SHOT_FIGURES.items()]
     return [name, *of_shot], [name, *(f"{edit[key]:.2f}" for key in EDIT_FIGURES)]
 

@@ -1,7 +1,6 @@
 """Place Cameras and Audit Level on the shared levels, judged with Blender's own ray caster."""
 
 import math
-import runpy
 import time
 from itertools import groupby
 from pathlib import Path
@@ -9,7 +8,7 @@ from types import SimpleNamespace
 
 import bpy
 import numpy as np
-from common import print_table, scene_folder
+from common import print_table, scene_folder, scoring_tool
 from mathutils.bvhtree import BVHTree
 
 from camon_addon import api
@@ -113,7 +112,7 @@ def measure(judge: SimpleNamespace, file: Path, seed: int) -> list[object]:
 
 def main() -> None:
     folder = scene_folder(__doc__)
-    judge = SimpleNamespace(**runpy.run_path(str(folder.parent / "tools" / "judge.py")))
+    judge = scoring_tool(folder, "judge")
     runs = ((folder / f"{name}.blend", seed) for seed in range(SEEDS) for name in ("building", "city", "dungeon"))
     print_table("Placed cameras", HEADINGS, (list(map(str, measure(judge, *run))) for run in runs))
 

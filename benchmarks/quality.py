@@ -1,10 +1,8 @@
 """The default solver's shots on the test scenes, as scored by the independent judge and critic that come with them."""
 
-import runpy
-import sys
 from typing import Any
 
-from common import print_table, scene_folder
+from common import print_table, scene_folder, scoring_tool
 
 from camon_addon import api
 from camon_addon.blender.data.blend_files import open_blend
@@ -37,15 +35,11 @@ FAULTS = ("frames_under_half_visible", "cuts", "jumps", "wall_crossings")
 
 def main() -> None:
     folder, columns = scene_folder(__doc__), []
-    sys.path.append(str(tools := folder.parent / "tools"))  # the critic imports the judge
-    judge, critique = (
-        runpy.run_path(str(tools / "judge.py"))["judge"],
-        runpy.run_path(str(tools / "critic.py"))["critique"],
-    )
+    judge, critic = scoring_tool(folder, "judge"), scoring_tool(folder, "critic")
     for name, goals in SHOTS.items():
         open_blend(folder / f"{name.split()[0]}.blend")
         report = api.solve_camera("Hero", size=0.5, **goals)
-        figures = judge("Hero") | critique(["Hero"], [])[0]
+        figures = judge.judge("Hero") | critic.critique(["Hero"], [])[0]
         figures["faults"] = sum(figures[fault] for fault in FAULTS)
         figures["reported"], figures["frames_per_key"] = report.visibility, len(report.path) / report.keys_per_channel
         columns.append(figures)

@@ -5,7 +5,6 @@ The variable GODOT names the program.
 
 import json
 import os
-import runpy
 import shlex
 import shutil
 import subprocess
@@ -15,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from common import print_table, scene_folder
+from common import print_table, scene_folder, scoring_tool
 from scipy.interpolate import CubicSpline
 
 from camon_addon import api
@@ -61,7 +60,7 @@ def in_godot(walk: Floats) -> list[str]:
 
 def main() -> None:
     folder = scene_folder(__doc__)
-    judge, in_blender, beside_arm = runpy.run_path(str(folder.parent / "tools" / "judge.py"))["judge"], [], []
+    judge, in_blender, beside_arm = scoring_tool(folder, "judge").judge, [], []
     for name in ("building", "city", "dungeon"):
         open_blend(folder / f"{name}.blend")
         api.add_third_person("Hero")

@@ -89,7 +89,7 @@ def _shortfalls(report: Report, earlier: Report) -> list[GoalScore]:
 
 
 def _is_better(fresh: Report, adapted: Report, earlier: Report) -> bool:
-    """A move that follows what the artist has just asked for is better, even at the cost of the picture."""
+    """Tell whether the fresh move should replace the adapted one. Meeting the artist's goals outranks the picture."""
     asked_for = (each for each in _shortfalls(adapted, earlier) if each.subject != PICTURE)
     if any(_score_in(fresh, each) > each.score + LOST_SCORE / 2 for each in asked_for):
         return fresh.visibility > adapted.visibility - LOST_VISIBILITY

@@ -10,6 +10,7 @@ from support import colonnade, scenes
 from support.footage import inventory, keys_of, watch
 
 from camon_addon import api
+from camon_addon.blender.properties.stored_report import _decode, stored_report
 from camon_addon.blender.shots.fingerprint import is_outdated
 from camon_addon.blender.shots.live import kept_scene, warm_solve
 from camon_addon.blender.shots.live.framing import framing_of
@@ -133,6 +134,11 @@ def test_the_scene_is_read_again_after_each_kind_of_edit_and_only_then(scene):
         hero.update_tag()
         scene.frame_set(5)
         assert READING not in warm(shot)[1], name
+
+
+def test_the_report_that_is_kept_in_memory_is_the_one_in_the_file(solved):
+    _, shot, report = solved
+    assert stored_report(shot) == _decode(shot.result.report) == report
 
 
 def test_keyed_goals_are_read_from_their_curves(solved):

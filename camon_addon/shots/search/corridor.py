@@ -29,8 +29,8 @@ VARIATIONS = np.array(
         *((1, side * degrees, 1, 0.5, factor) for side in (-1, 1) for degrees, factor in ((7, 1), (16, 0.9))),
     ]
 )
-PROMPT = 2  # the variation that swings round as soon as the subjects turn
-CALM_SWING = 2.0  # knots over which the others do
+PROMPT_VARIATION = 2  # the row that swings round as soon as the subjects turn
+SWING_KNOTS = 2.0  # over which the others do
 IN_A_HOLD = 4  # frames on which it is judged
 KNOTS_A_SLICE = 32
 STRAYING = 0.1  # multiplies the square of the distance from the present move
@@ -47,8 +47,8 @@ def variations_of(scene: ShotScene, frames: Ints, eyes: Floats) -> Floats:
     is_asked = ~guide.view_is_free[frames]
     turn = np.unwrap(wrap(wanted_azimuth - azimuth) * is_asked)
     turn -= np.median(turn) - wrap(np.median(turn))
-    turns = np.outer(gaussian_filter1d(turn, CALM_SWING, mode="nearest"), swing)
-    turns[:, PROMPT] = turn
+    turns = np.outer(gaussian_filter1d(turn, SWING_KNOTS, mode="nearest"), swing)
+    turns[:, PROMPT_VARIATION] = turn
     growth = np.log(guide.distance[frames] / distance)[:, None]
     growth = np.median(growth) + exactness * (growth - np.median(growth))
     directions = direction_of(

@@ -61,13 +61,14 @@ def refine(scene: ShotScene, frames: Ints, eyes: Floats, aims: Floats, fixed: Fi
     states = fixed.levelled(np.hstack([(eyes - descent.origin) / descent.scale, aims]))
     settled_at, rounds = None, len(effort.probe_steps)
     for index, probe_step in enumerate(effort.probe_steps):
-        start, is_last = states, index == rounds - 1 > 0
-        if probe_step != settled_at or is_last:  # the same probes from the same place would tell nothing new
-            done = index / rounds
+        start, is_last_of_several = states, rounds > 1 and index == rounds - 1
+        # The same probes from the same place would tell nothing new.
+        if probe_step != settled_at or is_last_of_several:
+            done, least_step = index / rounds, 0 if is_last_of_several else SETTLED
             if index in effort.picture_rounds:
                 yield from portion(descent.probe_picture(states, probe_step), done, done)
             yield from portion(descent.probe(states, probe_step), done, done)
-            states = yield from portion(_round(descent, states, effort.steps, 0 if is_last else SETTLED), done, done)
+            states = yield from portion(_round(descent, states, effort.steps, least_step), done, done)
         is_too_fast = descent.tighten(states)
         settled_at = None if is_too_fast or np.abs(states - start).max() >= SETTLED else probe_step
     return fixed.levelled(np.hstack([descent.eyes(states), states[:, 3:]]))

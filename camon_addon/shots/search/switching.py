@@ -40,14 +40,15 @@ class Switching:
 
     def cheapest_way(self, stays: Floats) -> Work[Floats | None]:
         """Return the eye on every frame, or None if walls are in the way. `stays` are the costs of the places."""
-        is_examined, rounds_left = np.zeros(len(self._starts), dtype=bool), MOST_ROUNDS
+        is_examined, rounds = np.zeros(len(self._starts), dtype=bool), 0
         while True:
             yield Progress(1, "Adapting the move")
             eyes = self._eyes(_cheapest_picks(stays, self._costs, self._bends))
             hindrances = self._hindrances(np.arange(len(eyes)), eyes[:, None])[:, 0]
             hindered = np.append(0, np.cumsum(hindrances > NOTICED))
             due = np.flatnonzero((hindered[self._ends] > hindered[self._starts]) & ~is_examined)
-            if not (len(due) and (rounds_left := rounds_left - 1)):
+            rounds += 1
+            if not len(due) or rounds == MOST_ROUNDS:
                 return eyes if np.isfinite(hindrances).all() else None
             for step in due:
                 yield Progress(1, "Adapting the move")
@@ -59,6 +60,7 @@ class Switching:
         return self._present + interpolate(self._clock, self._clock[self._arrivals], shifts)
 
     def _examine(self, step: int) -> None:
+        """Add what the scenery costs to every way of taking this step."""
         frames = np.arange(self._starts[step], self._ends[step] + 1)
         shares = np.linspace(0, 1, len(frames))[:, None, None]
         sources, targets = np.nonzero(np.isfinite(self._costs[step]))
@@ -85,7 +87,7 @@ def _bend_costs(velocities: Floats, seconds: Floats, passes: Bools) -> Floats:
 
 
 def _cheapest_picks(stays: Floats, switches: Floats, bends: Floats) -> list[int]:
-    """Dynamic programming over pairs of variations, since a bend depends on three."""
+    """Return the best variation at each stop, by dynamic programming over pairs, since a bend depends on three."""
     if not len(switches):
         return [int(stays[0].argmin())]
     steps = switches + stays[1:, None]

@@ -35,11 +35,11 @@ def mend(scene: ShotScene, rough: RoughMove) -> Work[Trajectory]:
     angles = np.unwrap(np.array(list(map(yaw_pitch_roll, rough.poses.rotations))), axis=0)
     rough = replace(rough, looks_at=_points_to_look_at(scene, rough, angles[:, :2], is_kept))
     strength = scene.shot.goals["rough_move"]
-    weight, tightness = (
-        (strength.weight, _tightness(take)) if strength.weight.any() else (strength.weight + DEFAULT_STRENGTH, 1)
-    )
+    is_set = strength.weight.any()
+    tightness = _tightness(take) if is_set else 1
+    weight = tightness * strength.weight if is_set else strength.weight + DEFAULT_STRENGTH
     effort = THOROUGH._replace(sight_weight=tightness * SIGHT)
-    goals = scene.shot.goals | {"rough_move": GoalValues(strength.wanted, tightness * weight)}
+    goals = scene.shot.goals | {"rough_move": GoalValues(strength.wanted, weight)}
     motion = replace(scene.shot.motion, smoothness=scene.shot.motion.smoothness - NIMBLER)
     scene = scene.with_shot(replace(scene.shot, rough=rough, goals=goals, motion=motion))
     poses = np.hstack([rough.poses.eyes, angles[:, :2]])
@@ -51,7 +51,10 @@ def mend(scene: ShotScene, rough: RoughMove) -> Work[Trajectory]:
 
 
 def _tightness(take: Take) -> float:
-    """Many gentle detours would run into one another and leave nothing of the move, so then each is drawn tighter."""
+    """Return the factor on nearness and sight, which grows with how much the rough move misses of its subjects.
+
+    Many gentle detours would run into one another and leave nothing of the move.
+    """
     return 1 + TIGHTENING * max(0, MOSTLY_SEEN - mean_visibility(take)[0])
 
 
