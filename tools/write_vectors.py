@@ -211,15 +211,16 @@ def _box(left: float, right: float, front: float, back: float, low: float = 0, h
     return Box(Vector(left, front, low), Vector(right, back, high))
 
 
-# A floor, a wall with a door, a post, and a wall to back against.
+# A floor, a wall with a door, a post, a wall to back against, and far off a doorway for a rail.
 WALLS = (
     *(_box(-30, 30, -30, 30, -1, 0), _box(3.9, 4.2, -9, -0.7), _box(3.9, 4.2, 0.7, 9)),
     *(_box(-1.6, -1.5, 0.8, 0.9), _box(4.2, 20, -2.6, -2.3)),
+    *(_box(-15.3, -15, 14, 19), _box(-15.3, -15, 21, 26)),
 )
 
 
 def orbit_level() -> Level:
-    """An orbit by default, a closer one, a leash, and a sliver of a zone for the least shot to bridge."""
+    """An orbit by default, a closer one, a leash, a rail, and a sliver of a zone for the least shot to bridge."""
 
     def zone(camera: str, box: Box) -> model.Zone:
         corners = tuple(Vector(*corner) for corner in itertools.product(*zip(*box, strict=True)))
@@ -231,13 +232,18 @@ def orbit_level() -> Level:
         id="close", orbit=model.Orbit(2.5, -0.4, least_pitch=-30), pose=pose._replace(vertical_fov=50)
     )
     leash = model.Dynamics(pitch_mode="fixed", distance_mode="limited", greatest_distance=4)
+    rail = model.Rail(
+        "track", points=tuple(Vector(x / 2, 20, 2.4) for x in range(-50, -16)), distance=4, angle_weight=3
+    )
     cameras = (
+        model.Camera("rail", kind="dynamic", pose=pose, walls=walls, dynamics=model.Dynamics(rail=rail.id)),
         *(orbit, close, orbit._replace(id="leash", kind="dynamic", dynamics=leash, blend=model.Blend(0))),
         model.Camera("fixed", pose=model.Pose(Vector(7, 8, 3), 170, -15), blend=model.Blend(0)),
     )
     zones = zone("close", _box(2, 5, -2, 2)), zone("fixed", _box(5, 9, 1.5, 1.8)), zone("leash", _box(4.5, 12, 3.5, 9))
+    zones += (zone("rail", _box(-25, -8, 14, 26)),)
     player = model.Target("player", offset=Vector(0, 0, 0.9), radius=0.9)
-    rules = {"default_camera": "orbit", "least_shot": 0.75}
+    rules = {"default_camera": "orbit", "least_shot": 0.75, "rails": (rail,)}
     return model.EMPTY_LEVEL._replace(player="player", targets=(player,), cameras=cameras, zones=zones, **rules)
 
 
@@ -262,10 +268,18 @@ def orbit_walk() -> Iterator[Step]:
         )
 
 
+def rail_walk() -> Iterator[Step]:
+    """Through a doorway, into the nook behind it, and out again."""
+    times, xs, ys = (0, 1.5, 2.7, 3.5, 5), (-16.5, -14.5, -14.55, -13.9, -11), (20.1, 19.6, 17.2, 17, 19.8)
+    for index, time in enumerate(0.07 * np.arange(72)):
+        player = Seen("player", Vector(float(np.interp(time, times, xs)), float(np.interp(time, times, ys)), 0))
+        yield Step(0.07, reset=not index, targets=(player,))
+
+
 def write_vectors() -> None:
     """The vectors of version 1 are never written again, since such levels must play as they always did."""
     (FORMATS / LEVEL_FILE).write_bytes(level_bytes(orbit_level(), "blender"))
-    vectors = rounded(Vectors("camon-vectors", 2, LEVEL_FILE, 1.7778, tuple(orbit_walk()), (), WALLS))
+    vectors = rounded(Vectors("camon-vectors", 2, LEVEL_FILE, 1.7778, (*orbit_walk(), *rail_walk()), (), WALLS))
     expected = tuple(expected_views(read_level(FORMATS / LEVEL_FILE)[0], vectors.aspect, vectors.steps, vectors.walls))
     write_record(FORMATS / "vectors.orbit.json", rounded(vectors._replace(expected=expected)))
 

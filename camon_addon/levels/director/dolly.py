@@ -67,12 +67,12 @@ class Dolly:
     """A camera's place on its rail, as a distance along the track."""
 
     def __init__(self, rail: Rail) -> None:
-        self._rail, self._track = rail, _track_of(rail)
+        self.rail, self._track = rail, _track_of(rail)
         self.place: float | None = None
         self._speed = 0.0
 
     def advance(self, instant: Instant, player: Sphere, half_view: float, seconds: float) -> Vec:
-        rail, track, standing = self._rail, self._track, self._standing_cost(instant, player, half_view)
+        rail, track, standing = self.rail, self._track, self._standing_cost(instant, player, half_view)
         if (start := self.place) is None:
             best = self._cheapest_stop(standing, player.centre)
             self.place = self._descend(standing, best, best, track.length / (len(track.stops) - 1))
@@ -87,9 +87,15 @@ class Dolly:
         x, y, z = track.at(self.place or 0.0)[:3]
         return x, y, z
 
+    def ahead_by(self, way: float) -> tuple[Vec, Vec]:
+        """Return the point and the heading that far along the track from the dolly, or at the track's end."""
+        place = (self.place or 0.0) + way
+        x, y, z, hx, hy, hz = self._track.at(place if self._track.is_closed else clamp(place, 0.0, self._track.length))
+        return (x, y, z), (hx, hy, hz)
+
     def _cheapest_stop(self, cost: Callable[[float], float], player: Vec) -> float:
         """Return the stop with the least cost. The cost of distance is a lower bound, which rules out most stops."""
-        weight, wanted, best = self._rail.distance_weight, self._rail.distance, (math.inf, 0.0)
+        weight, wanted, best = self.rail.distance_weight, self.rail.distance, (math.inf, 0.0)
         bounds = [(weight * (math.dist(point, player) - wanted) ** 2, place) for place, point in self._track.stops]
         for bound, place in sorted(bounds):
             if round(bound, 6) > best[0]:
@@ -113,7 +119,7 @@ class Dolly:
         return best
 
     def _standing_cost(self, instant: Instant, player: Sphere, half_view: float) -> Callable[[float], float]:
-        rail, wanted_angle = self._rail, math.radians(self._rail.angle)
+        rail, wanted_angle = self.rail, math.radians(self.rail.angle)
         at, (px, py, pz) = self._track.at, player.centre
         boss = instant.sphere(rail.boss) if rail.boss else None
         extras = instant.members(rail.extras) if rail.extras else []

@@ -4,6 +4,7 @@ import math
 
 from ..vectors import ZERO, add, basis, clamp, into, lag, out_of, sub, wrap
 from . import orbit, walls
+from .closing_in import close_in
 from .framing import CameraState
 from .rig_state import ANY_PITCH, ANY_YAW, Range, RigState
 from .safe_zone import least_turn, safe_zone_at
@@ -103,12 +104,13 @@ def damp_aim(state: RigState) -> None:
     state.angles = yaw - yaw_lag, pitch - pitch_lag, roll
 
 
-FOCUSING = find_target, look_ahead, hold_height, set_lens
+FOCUSING = find_target, walls.follow_trail, look_ahead, hold_height, set_lens
 AVOIDING = walls.give_way, walls.feel_walls, walls.slide_along_walls
 STAGES = {
     "dynamic": (
         *FOCUSING,
         place_on_mount,
+        close_in,
         walls.swing_clear,
         turn_goal,
         move_goal,

@@ -13,6 +13,7 @@ from .situation import Instant
 Range = tuple[float, float]
 STEEPEST = math.radians(89)
 ANY_YAW, ANY_PITCH = (-math.inf, math.inf), (-STEEPEST, STEEPEST)
+TICKS_A_SECOND = 30  # Rays keep to the level's clock, so that any frame rate gives the same.
 
 INHERITED = "target", "yaw", "pitch", "steered_at", "focus_lag", "locked", "lock", "lead", "lift"
 
@@ -27,6 +28,16 @@ class Findings(NamedTuple):
 
 
 NO_WALLS = Findings()
+
+
+class Closing(NamedTuple):
+    """How far along its rail a camera closes in from its dolly, to keep the target in sight."""
+
+    tick: int = -1  # of the last look
+    sees: bool = False  # whether the place that was found shows the target
+    found: float = 0.0  # metres
+    eased: float = 0.0  # trails that, and is trailed by what is shown
+    shown: float = 0.0
 
 
 @dataclass
@@ -73,7 +84,7 @@ class RigState:
         if camera.kind == "orbit":
             self.yaws, self.pitches = ANY_YAW, _pitch_limits(camera.orbit)
 
-        self.walls = WallMemory()
+        self.walls, self.closing = WallMemory(), Closing()
 
         # What damping remembers.
         self.position_lag, self.size_lag = ZERO, 0.0
@@ -82,6 +93,14 @@ class RigState:
         # The shown camera: the fields of CameraState, set anew on every update.
         self.eye, self.angles, self.focus = ZERO, ZERO, ZERO
         self.slope, self.half_height = 1.0, 0.0
+
+    @property
+    def is_avoiding(self) -> bool:
+        return self.camera.avoids_walls and self.instant.situation.rays is not None
+
+    @property
+    def tick(self) -> int:
+        return math.floor(self.instant.time * TICKS_A_SECOND + 1e-6)
 
     @property
     def freedom(self) -> float:

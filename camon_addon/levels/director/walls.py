@@ -4,14 +4,22 @@ import math
 
 from ..vectors import ZERO, Vec, add, approach, between, clamp, dot, lag, sub, wrap, yaw_and_pitch, yawed
 from .feelers import STEADYING, Feelers, chest_of, climbed, comfort_of
-from .rig_state import Findings, RigState
+from .rig_state import NO_WALLS, TICKS_A_SECOND, Findings, RigState
 
-TICKS_A_SECOND = 30  # Feelers keep to the level's clock, so that any frame rate gives the same.
 PULLING, SWINGING, CLIMBING, PUSHING = 0.13, 0.14, 0.2, 0.1  # seconds; each passes twice
 RETURNING = 0.12  # seconds, for a detour to fade
 TOP_SPEED = 7.0  # the target's radii a second, at which a detour is made up
 LONGEST_HIDDEN = 1.0  # seconds, before a cut
 WIDEST = 1.35  # times the lens's slope, where the target would not fit the frame
+
+
+def follow_trail(state: RigState) -> None:
+    """Keep the target's steady velocity, by which walls are foreseen."""
+    if state.is_avoiding:
+        x, y, z = (
+            lag(*pair, STEADYING, state.seconds) for pair in zip(state.walls.trail, state.target_move, strict=True)
+        )
+        state.walls.trail = x, y, z
 
 
 def swing_clear(state: RigState) -> None:
@@ -23,24 +31,22 @@ def swing_clear(state: RigState) -> None:
 
 def give_way(state: RigState) -> None:
     """Ease towards what the feelers last found: in quickly, and out slowly."""
-    if not _is_avoiding(state):
+    if not state.is_avoiding:
         return
     memory, seconds = state.walls, state.seconds
-    x, y, z = (lag(*pair, STEADYING, seconds) for pair in zip(memory.trail, state.target_move, strict=True))
     pulling = PULLING if memory.found.room < memory.eased.room else max(state.camera.walls.ease_out, PULLING)
     before, memory.eased = memory.eased, _towards(memory.eased, memory.found, pulling, seconds)
     memory.shown = _towards(_towards(memory.shown, before, PULLING, seconds / 2), memory.eased, PULLING, seconds / 2)
-    memory.trail = x, y, z
 
 
 def feel_walls(state: RigState) -> None:
     """On each tick, feel anew. Start afresh, as a cut, if the target has been hidden for long."""
-    memory, tick = state.walls, math.floor(state.instant.time * TICKS_A_SECOND + 1e-6)
-    if not _is_avoiding(state) or tick == memory.tick:
+    memory, tick = state.walls, state.tick
+    if not state.is_avoiding or tick == memory.tick:
         return
     _escape_moving_wall(state)
     feelers, chest = Feelers(state), chest_of(state)
-    memory.found = feelers.findings()
+    memory.found = NO_WALLS if state.closing.sees else feelers.findings()  # a rail is left only in need
     is_hidden = memory.eye and feelers.free_share(chest, sub(memory.eye, chest)) < 1
     memory.hidden_for = memory.hidden_for + (tick - memory.tick) / TICKS_A_SECOND if is_hidden else 0.0
     if memory.eye is None or memory.hidden_for > LONGEST_HIDDEN + 1e-6:
@@ -60,7 +66,7 @@ def feel_walls(state: RigState) -> None:
 def slide_along_walls(state: RigState) -> None:
     """Move the eye to the end of the boom, round walls and never through one. Keep the target in place on screen."""
     memory = state.walls
-    if not (_is_avoiding(state) and memory.eye):
+    if not (state.is_avoiding and memory.eye):
         return
     chest, goal, stride = chest_of(state), _end_of_boom(state), TOP_SPEED * state.target.radius * state.seconds
     if back := memory.way_back:
@@ -76,10 +82,6 @@ def slide_along_walls(state: RigState) -> None:
     (yaw, pitch), (wanted_yaw, wanted_pitch) = yaw_and_pitch(sub(chest, eye)), yaw_and_pitch(sub(chest, state.eye))
     state.angles = add(state.angles, (wrap(yaw - wanted_yaw), pitch - wanted_pitch, 0.0))
     memory.detour, state.eye = sub(eye, goal), eye
-
-
-def _is_avoiding(state: RigState) -> bool:
-    return state.camera.avoids_walls and state.instant.situation.rays is not None
 
 
 def _escape_moving_wall(state: RigState) -> None:

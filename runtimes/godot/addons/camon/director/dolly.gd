@@ -15,7 +15,7 @@ const PRECISION := 5e-5
 const MOST_TRIES := 60
 const MOST_SCANNED := 400
 
-var _rail: Dictionary
+var rail: Dictionary
 var _track: Track
 var _place := NAN
 var _speed := 0.0
@@ -25,13 +25,13 @@ var _extras: Array[Instant.Sphere] = []
 var _half_view: float
 
 
-func _init(rail: Dictionary, track: Track = null) -> void:
-	_rail = rail
+func _init(own_rail: Dictionary, track: Track = null) -> void:
+	rail = own_rail
 	_track = track if track else Track.new(rail.points, rail.closed)
 
 
 func copy() -> Dolly:
-	var twin := Dolly.new(_rail, _track)
+	var twin := Dolly.new(rail, _track)
 	twin._place = _place
 	twin._speed = _speed
 	return twin
@@ -40,19 +40,25 @@ func copy() -> Dolly:
 func advance(instant: Instant, player: Instant.Sphere, half_view: float, seconds: float) -> Vec:
 	_player = player
 	_half_view = half_view
-	_boss = instant.sphere(_rail.boss) if _rail.boss else null
-	if _rail.extras:
-		_extras = instant.members(_rail.extras)
+	_boss = instant.sphere(rail.boss) if rail.boss else null
+	if rail.extras:
+		_extras = instant.members(rail.extras)
 	if is_nan(_place):
 		var parts := mini(_track.spans, MOST_SCANNED)
 		_place = _cheapest_of(parts)
 		_place = _descend(_place, _track.length / parts, 0.0)
 	elif seconds > 0.0:
-		var reached := _descend(_place + _speed * seconds, _rail.speed_limit * seconds, seconds)
+		var reached := _descend(_place + _speed * seconds, rail.speed_limit * seconds, seconds)
 		_speed = (reached - _place) / seconds
 		_place = reached
 	_track.seek(_place)
 	return _track.point
+
+
+## The point and the heading that far along the track from the dolly, or at the track's end.
+func ahead_by(way: float) -> Array[Vec]:
+	_track.seek(_place + way if _track.is_closed else clampf(_place + way, 0.0, _track.length))
+	return [_track.point, _track.heading]
 
 
 func _cheapest_of(parts: int) -> float:
@@ -94,7 +100,7 @@ func _descend(guess: float, reach: float, seconds: float) -> float:
 
 func _cost(place: float, seconds: float) -> float:
 	var moved := absf(place - _place)
-	var travel: float = _rail.travel_weight * moved * (FRICTION + LAG * moved / seconds) if seconds > 0.0 else 0.0
+	var travel: float = rail.travel_weight * moved * (FRICTION + LAG * moved / seconds) if seconds > 0.0 else 0.0
 	return _standing_cost(place) + travel
 
 
@@ -102,17 +108,17 @@ func _standing_cost(place: float) -> float:
 	_track.seek(place)
 	var sight := _player.centre.minus(_track.point)
 	var distance := sight.length()
-	var total: float = _rail.distance_weight * (distance - _rail.distance) ** 2
-	total += _rail.angle_weight * (_track.heading.angle_to(sight) - deg_to_rad(_rail.angle)) ** 2
-	total += TOO_NEAR * maxf(0.0, _rail.least_distance - distance) ** 2
+	var total: float = rail.distance_weight * (distance - rail.distance) ** 2
+	total += rail.angle_weight * (_track.heading.angle_to(sight) - deg_to_rad(rail.angle)) ** 2
+	total += TOO_NEAR * maxf(0.0, rail.least_distance - distance) ** 2
 	if _boss:
 		var line := _boss.centre.minus(_track.point)
 		var away := line.length()
 		var in_front := clampf((distance - away) / (_boss.radius + 0.01) + 0.5, 0.0, 1.0)
 		var sizes := atan2(_boss.radius, away) + atan2(_player.radius, distance) + 0.01
-		total += BOSS * _rail.boss_weight * _boss.weight * in_front * maxf(0.0, 1.0 - line.angle_to(sight) / sizes)
+		total += BOSS * rail.boss_weight * _boss.weight * in_front * maxf(0.0, 1.0 - line.angle_to(sight) / sizes)
 	for extra in _extras:
 		var line := extra.centre.minus(_track.point)
 		var outside := maxf(0.0, line.angle_to(sight) + atan2(extra.radius, line.length()) - _half_view)
-		total += EXTRA * _rail.extras_weight * extra.weight * outside / (outside + 0.2)
+		total += EXTRA * rail.extras_weight * extra.weight * outside / (outside + 0.2)
 	return total

@@ -3,6 +3,7 @@ extends RefCounted
 
 const Axes = preload("axes.gd")
 const CameraState = preload("camera_state.gd")
+const ClosingIn = preload("closing_in.gd")
 const Damping = preload("damping.gd")
 const Instant = preload("instant.gd")
 const Orbit = preload("orbit.gd")
@@ -14,13 +15,14 @@ const Walls = preload("walls.gd")
 const LANDING := 0.25  ## Seconds for the view to rise to a new floor.
 
 var own_state: RigState
-var _stages: Array[Callable] = [find_target, look_ahead, hold_height, set_lens]
+var _stages: Array[Callable] = [find_target, Walls.follow_trail, look_ahead, hold_height, set_lens]
 
 
 func _init(camera: Dictionary, rail: Dictionary, instant: Instant) -> void:
 	own_state = RigState.new(camera, rail, instant)
 	if camera.kind == "dynamic":
-		_stages.append_array([place_on_mount, Walls.swing_clear, turn_goal, move_goal, damp_position, aim, damp_aim])
+		_stages.append_array([place_on_mount, ClosingIn.close_in, Walls.swing_clear])
+		_stages.append_array([turn_goal, move_goal, damp_position, aim, damp_aim])
 	else:
 		_stages.append_array([Orbit.steer, Orbit.recentre, Orbit.lock_on, Walls.swing_clear, Orbit.place_on_boom])
 	_stages.append_array([Walls.give_way, Walls.feel_walls, Walls.slide_along_walls])

@@ -10,6 +10,7 @@ const Vec = preload("vec.gd")
 const WallMemory = preload("wall_memory.gd")
 
 const STEEPEST := deg_to_rad(89.0)
+const TICKS_A_SECOND := 30  ## Rays keep to the level's clock, so that any frame rate gives the same.
 ## What an orbit takes over from another, and what else changes as a camera runs.
 const INHERITED: Array[StringName] = [
 	"target", "yaw", "pitch", "steered_at", "focus_lag", "locked", "lock", "lead", "lift"
@@ -49,6 +50,7 @@ var lock: Instant.Sphere
 
 var avoids_walls: bool
 var walls := WallMemory.new()
+var closing := WallMemory.Closing.new()
 
 # What damping remembers.
 var position_lag := Vec.new()
@@ -85,6 +87,14 @@ func _init(own_camera: Dictionary, rail: Dictionary, first: Instant) -> void:
 		pitches = Span.new(least, maxf(least, deg_to_rad(camera.orbit.greatest_pitch)))
 
 
+func is_avoiding() -> bool:
+	return avoids_walls and instant.situation.rays.is_valid()
+
+
+func tick() -> int:
+	return floori(instant.time * TICKS_A_SECOND + 1e-6)
+
+
 ## How far the camera may turn by itself, from 0 to 1. The stick and locking on come first.
 func freedom() -> float:
 	return clampf(instant.time - steered_at - camera.orbit.recentring_delay, 0.0, 1.0) * (1.0 - locked)
@@ -103,6 +113,7 @@ func copy() -> RigState:
 	twin.take_over(self)
 	for name in RUNNING:
 		twin.set(name, get(name))
+	twin.closing = closing.copy()
 	twin.dolly = dolly.copy() if dolly else null
 	return twin
 

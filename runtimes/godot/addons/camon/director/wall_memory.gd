@@ -6,7 +6,7 @@ const WallMemory = preload("wall_memory.gd")
 
 var tick := -1  ## Of the last feeling.
 var trail := Vec.new()  ## How far a damped point trails the target, which gives a steady velocity.
-var found := Findings.new(1.0, 0.0, 0.0, Vec.new())
+var found := Findings.none()
 var eased := found  ## Trails what was found.
 var shown := found  ## Trails that, so that no motion starts with a jerk.
 var eye: Vec
@@ -38,3 +38,21 @@ class Findings:
 		swing = own_swing
 		climb = own_climb
 		push = own_push
+
+	static func none() -> Findings:
+		return Findings.new(1.0, 0.0, 0.0, Vec.new())
+
+
+## How far along its rail a camera closes in from its dolly, to keep the target in sight.
+class Closing:
+	var tick := -1  ## Of the last look.
+	var sees := false  ## Whether the place that was found shows the target.
+	var found := 0.0  ## Metres.
+	var eased := 0.0  ## Trails that, and is trailed by what is shown.
+	var shown := 0.0
+
+	func copy() -> Closing:
+		var twin := Closing.new()
+		for name: String in ["tick", "sees", "found", "eased", "shown"]:
+			twin.set(name, get(name))
+		return twin

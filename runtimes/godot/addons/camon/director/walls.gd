@@ -7,7 +7,6 @@ const RigState = preload("rig_state.gd")
 const Vec = preload("vec.gd")
 const WallMemory = preload("wall_memory.gd")
 
-const TICKS_A_SECOND := 30  ## Feelers keep to the level's clock, so that any frame rate gives the same.
 const PULLING := 0.13  ## Seconds, like the next three. Each passes twice.
 const SWINGING := 0.14
 const CLIMBING := 0.2
@@ -16,6 +15,12 @@ const RETURNING := 0.12  ## Seconds, for a detour to fade.
 const TOP_SPEED := 7.0  ## The target's radii a second, at which a detour is made up.
 const LONGEST_HIDDEN := 1.0  ## Seconds, before a cut.
 const WIDEST := 1.35  ## Times the lens's slope, where the target would not fit the frame.
+
+
+## Keeps the target's steady velocity, by which walls are foreseen.
+static func follow_trail(state: RigState) -> void:
+	if state.is_avoiding():
+		state.walls.trail = Damping.vector_lag(state.walls.trail, state.target_move, Feelers.STEADYING, state.seconds)
 
 
 ## Swings the goal round the focus, as the feelers ask.
@@ -28,7 +33,7 @@ static func swing_clear(state: RigState) -> void:
 
 ## Eases towards what the feelers last found: in quickly, and out slowly.
 static func give_way(state: RigState) -> void:
-	if not _is_avoiding(state):
+	if not state.is_avoiding():
 		return
 	var memory := state.walls
 	var pulling: float = (
@@ -37,21 +42,22 @@ static func give_way(state: RigState) -> void:
 	var halfway := _towards(memory.shown, memory.eased, PULLING, state.seconds / 2.0)
 	memory.eased = _towards(memory.eased, memory.found, pulling, state.seconds)
 	memory.shown = _towards(halfway, memory.eased, PULLING, state.seconds / 2.0)
-	memory.trail = Damping.vector_lag(memory.trail, state.target_move, Feelers.STEADYING, state.seconds)
 
 
 ## On each tick, feels anew. Starts afresh, as a cut, if the target has been hidden for long.
 static func feel_walls(state: RigState) -> void:
 	var memory := state.walls
-	var tick := floori(state.instant.time * TICKS_A_SECOND + 1e-6)
-	if not _is_avoiding(state) or tick == memory.tick:
+	var tick := state.tick()
+	if not state.is_avoiding() or tick == memory.tick:
 		return
 	_escape_moving_wall(state)
 	var feelers := Feelers.new(state)
 	var chest := Feelers.chest_of(state)
-	memory.found = feelers.findings()
+	# A rail is left only in need.
+	memory.found = WallMemory.Findings.none() if state.closing.sees else feelers.findings()
 	var is_hidden := memory.eye != null and feelers.free_share(chest, memory.eye.minus(chest)) < 1.0
-	memory.hidden_for = memory.hidden_for + float(tick - memory.tick) / TICKS_A_SECOND if is_hidden else 0.0
+	var waited := float(tick - memory.tick) / RigState.TICKS_A_SECOND
+	memory.hidden_for = memory.hidden_for + waited if is_hidden else 0.0
 	memory.tick = tick
 	if not memory.eye or memory.hidden_for > LONGEST_HIDDEN + 1e-6:
 		memory.shown = WallMemory.Findings.new(memory.found.room, memory.shown.swing, memory.shown.climb, Vec.new())
@@ -72,7 +78,7 @@ static func feel_walls(state: RigState) -> void:
 ## Moves the eye to the end of the boom, round walls and never through one. Keeps the target in place on screen.
 static func slide_along_walls(state: RigState) -> void:
 	var memory := state.walls
-	if not (_is_avoiding(state) and memory.eye):
+	if not (state.is_avoiding() and memory.eye):
 		return
 	var chest := Feelers.chest_of(state)
 	var goal := _end_of_boom(state)
@@ -95,10 +101,6 @@ static func slide_along_walls(state: RigState) -> void:
 	state.eye = memory.eye
 	var line := chest.minus(state.eye)
 	state.angles = state.angles.plus(Vec.new(Vec.wrapped(line.yaw() - wanted.yaw()), line.pitch() - wanted.pitch()))
-
-
-static func _is_avoiding(state: RigState) -> bool:
-	return state.avoids_walls and state.instant.situation.rays.is_valid()
 
 
 ## Puts the eye back in front of a wall that has run over it, and so now blocks a line that was clear.
