@@ -20,13 +20,13 @@ from camon_addon.blender.properties.access import level_settings
 from camon_addon.core.progress import drain
 from camon_addon.floors.floor import Floor
 from camon_addon.levels.director.director import Director
-from camon_addon.levels.director.situation import Sighting, Situation
+from camon_addon.levels.director.situation import RayQuery, Sighting, Situation
 from camon_addon.levels.model import Level
 
 POINTS, SEEDS = 1500, 3
 HEADINGS = (
     *("Scene", "Floor m²", "Cameras", "On rails", "Zones", "Well seen", "One camera", "Steepest °", "Lenses °"),
-    *("Walk: visibility", "Mean shot s", "Jumps", "Crossings", "Reversals", "Place s", "Audit s"),
+    *("Walk: visibility", "Mean shot s", "Jumps", "Crossings", "Reversals", "Problems", "Place s", "Audit s"),
 )
 
 
@@ -45,7 +45,12 @@ def random_points(floor: Floor, scenery: BVHTree, rng: np.random.Generator) -> l
 
 
 def seen_at(
-    judge: SimpleNamespace, level: Level, points: list[np.ndarray], scenery: BVHTree, rng: np.random.Generator
+    judge: SimpleNamespace,
+    level: Level,
+    rays: RayQuery | None,
+    points: list[np.ndarray],
+    scenery: BVHTree,
+    rng: np.random.Generator,
 ) -> tuple[float, float]:
     """Return the share of the points that meet the goals, with the player turned at random, and the steepest pitch."""
     hero = bpy.data.objects["Hero"]
@@ -56,7 +61,7 @@ def seen_at(
     surface, director, good, steepest = np.einsum("nk,nkd->nd", weights, body[picked]), Director(level), 0, 0.0
     for point in points:
         director.reset()
-        view = director.step(Situation({level.player: Sighting(tuple(point.tolist()))}), 0)
+        view = director.step(Situation({level.player: Sighting(tuple(point.tolist()))}, rays=rays), 0)
         cos, sin = math.cos(turn := rng.uniform(0, math.tau)), math.sin(turn)
         samples, eye = point + surface @ [[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]], np.array(view.position)
         x, y, depth = np.array([np.cross(view.forward, view.up), view.up, view.forward]) @ (samples - eye).T
@@ -86,8 +91,8 @@ def measure(judge: SimpleNamespace, file: Path, seed: int) -> list[object]:
     (reading, floor), hero = drain(survey(typed_context().view_layer)), scene.objects["Hero"]
     scenery = judge.tree_of(judge.triangles(judge.meshes(lambda obj: obj not in {hero, *hero.children_recursive})))
     level, points = reading.level, random_points(floor, scenery, rng)
-    good, steepest = seen_at(judge, level, points, scenery, rng)
-    baseline = seen_at(judge, level._replace(zones=level.zones[:1]), points[:300], scenery, rng)[0]
+    good, steepest = seen_at(judge, level, floor.scenery.rays, points, scenery, rng)
+    baseline = seen_at(judge, level._replace(zones=level.zones[:1]), floor.scenery.rays, points[:300], scenery, rng)[0]
     lenses = [camera.pose.vertical_fov for camera in level.cameras]
     api.play_level()
     walk = judge.judge("Hero")
@@ -106,7 +111,12 @@ def measure(judge: SimpleNamespace, file: Path, seed: int) -> list[object]:
         ),
         *(f"{baseline:.2f}", f"{steepest:.0f}", f"{min(lenses):.0f}-{max(lenses):.0f}", f"{walk['visibility']:.3f}"),
         *(f"{seconds:.1f}", int(walk["jumps"]), int(walk["wall_crossings"])),
-        *(sum(problem.kind == "reversed_controls" for problem in audit.problems), f"{placing:.1f}", f"{auditing:.1f}"),
+        *(
+            sum(problem.kind == "reversed_controls" for problem in audit.problems),
+            len(audit.problems),
+            f"{placing:.1f}",
+            f"{auditing:.1f}",
+        ),
     ]
 
 

@@ -269,11 +269,13 @@ def orbit_walk() -> Iterator[Step]:
 
 
 def rail_walk() -> Iterator[Step]:
-    """Through a doorway, into the nook behind it, and out again."""
+    """Through a doorway, into the nook behind it, and out again. Then up to the start of the rail."""
     times, xs, ys = (0, 1.5, 2.7, 3.5, 5), (-16.5, -14.5, -14.55, -13.9, -11), (20.1, 19.6, 17.2, 17, 19.8)
     for index, time in enumerate(0.07 * np.arange(72)):
         player = Seen("player", Vector(float(np.interp(time, times, xs)), float(np.interp(time, times, ys)), 0))
         yield Step(0.07, reset=not index, targets=(player,))
+    for index in range(12):
+        yield Step(0.07, reset=not index, targets=(Seen("player", Vector(-22.5 - 0.15 * index, 20.3, 0)),))
 
 
 def write_vectors() -> None:

@@ -51,9 +51,11 @@ class Floor:
         """Label the spots by connected component, counting only steps among them."""
         return connected_components(self.graph[spots][:, spots], directed=False)[1] if len(spots) else spots
 
-    def grown(self, chosen: Bools) -> Bools:
-        """Return the mask with every neighbour of a chosen spot added."""
-        return chosen | (self.graph @ chosen.astype(float) > 0)
+    def grown(self, chosen: Bools, steps: int = 1) -> Bools:
+        """Return the mask with every spot added that is within so many steps of a chosen one."""
+        for _ in range(steps):
+            chosen = chosen | (self.graph @ chosen.astype(float) > 0)
+        return chosen
 
 
 def graph_of(pairs: Ints, count: int) -> csr_array:

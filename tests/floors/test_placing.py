@@ -15,9 +15,9 @@ from camon_addon.blender.levels import creating
 from camon_addon.blender.levels.reading.reader import read_scene
 from camon_addon.cli.main import main
 from camon_addon.core.progress import drain
-from camon_addon.floors.placement import zone_outlines
+from camon_addon.floors.placement import corridor_ends, zone_outlines
 from camon_addon.levels.director.director import Director
-from camon_addon.levels.director.situation import Sighting, Situation
+from camon_addon.levels.director.situation import Sighting
 from camon_addon.levels.vectors import cross
 
 
@@ -45,10 +45,11 @@ def level():
 
 
 def views_at(points):
-    played, director = level(), Director(level())
+    reading = drain(read_scene(bpy.context.view_layer, with_scenery=True))
+    director, at_rest = Director(reading.level), reading.situation_at(reading.recording.rest)
     for point in points:
         director.reset()
-        yield director.step(Situation({played.player: Sighting(tuple(point))}), 0)
+        yield director.step(at_rest._replace(targets={reading.level.player: Sighting(tuple(point))}), 0)
 
 
 def well_seen(low, high):
@@ -94,6 +95,38 @@ def test_a_long_corridor_gets_a_rail_at_any_angle_and_scale(scene, settings):
     assert api.audit_level().good_share >= 0.98
     points = np.array(level().rails[0].points)
     assert np.ptp(points[:, 0]) > 11 and abs(points @ (-np.sin(0.4), np.cos(0.4), 0)).max() < 0.2
+
+
+def test_one_rail_sees_into_the_nooks_behind_arches_and_looks_ahead(settings):
+    room(-1, 26, 2.5)
+    for x in (7, 14, 21):
+        scenes.wall((x, -2.5), (x, -1.2), 3.4), scenes.wall((x, 1.2), (x, 2.5), 3.4)
+    placed = api.place_cameras()
+    assert len(placed.rails) == 1 and len(placed.zones) <= 3 and max(abs(p.y) for p in level().rails[0].points) < 0.4
+    assert min(zone.dimensions.x * zone.dimensions.y for zone in placed.zones) > 1.5
+    assert placed.good_share >= 0.98 and well_seen((7.3, 1.5, 0), (7.8, 2.2, 0)) == 1
+    assert all(view.forward[0] > 0.7 for view in views_at([(x, 0, 0) for x in (5, 12, 19)]))
+
+
+def test_each_branch_of_a_fork_gets_a_rail_that_looks_down_it(settings):
+    outline = [(-1.5, -1), (1.5, -1), (1.5, 14), (22, 14), (22, 17), (-22, 17), (-22, 14), (-1.5, 14)]
+    scenes.walls(outline, 3.4)
+    for z in (-0.1, 3.4):
+        scenes.box("Slab", (44, 18, 0.2), (0, 8, z))
+    api.place_cameras()
+    stem, left, right = views_at([(0, 8, 0), (-12, 15.5, 0), (12, 15.5, 0)])
+    assert stem.forward[1] > 0.7 and left.forward[0] < -0.7 and right.forward[0] > 0.7
+    assert "reversed_controls" not in {problem.kind for problem in api.audit_level().problems}
+
+
+def test_two_traces_of_one_passage_are_joined_and_a_crossing_is_not():
+    def line(start, end):
+        return np.linspace((*start, 0, 2), (*end, 0, 2), 41)
+
+    first, overlapping, across = line((0, 0), (20, 0)), line((38, 0.2), (18, 0.2)), line((20, 1), (20, -19))
+    assert len(corridor_ends.joined([first, across], 1.8)) == 2
+    (whole,) = corridor_ends.joined([first, overlapping], 1.8)
+    assert np.ptp(whole[:, 0]) == 38 and np.abs(np.diff(whole[:, 0])) == pytest.approx(0.5)
 
 
 def test_each_storey_gets_its_own_cameras(settings):
@@ -206,7 +239,8 @@ def test_the_shared_building_is_covered_and_its_walk_is_seen(shared, judge):
 
 @pytest.mark.shared
 @pytest.mark.slow
-def test_the_nooks_of_the_shared_dungeon_do_not_each_keep_a_zone(shared):
+def test_the_shared_dungeon_gets_few_zones_and_passes_its_audit(shared):
     bpy.ops.wm.open_mainfile(filepath=str(shared / "scenes" / "dungeon.blend"))
     placed = api.place_cameras("Hero")
     assert len(placed.zones) <= 15 and placed.good_share >= 0.98
+    assert api.audit_level().problems == []

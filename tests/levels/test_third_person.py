@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 import pytest
-from support.levels import along, at, dynamic, eyes, fixed, level, middle, on_screen, play, steps, zone
+from support.levels import along, at, dynamic, eyes, fixed, level, middle, on_screen, play, rail, steps, zone
 from write_vectors import Box, rays_at
 
 from camon_addon.levels import model
@@ -82,6 +82,37 @@ def test_it_follows_through_a_door_and_round_the_corner(camera):
     assert hidden < 0.05 < 0.15 < hidden_share(camera._replace(walls=model.Walls()))[1]
     assert not any(map(rays, eyes(views)[:-1], eyes(views)[1:])) and not any(view.is_cut for view in views[1:])
     assert steps(views).max() < 0.2
+
+
+def on_a_rail(x=0.0, avoids=True):
+    track = rail([(x, -8, 2.5), (x, 4.5, 2.5)], distance=4, least_distance=1, angle_weight=3)
+    camera = dynamic("dolly", (0, -4, 2), rail="rail")._replace(walls=model.Walls(avoids))
+    return level(camera, track)._replace(default_camera="dolly")
+
+
+def test_a_rail_camera_closes_in_to_see_into_a_nook_and_falls_back():
+    walk = among(along((0, 0, -1), (2, 0, 2.7), (3.5, 2.8, 2.6), (4.5, 2.8, 2.6), (6, 0, 3.5), (9, 0, 3.5)), *DOOR)
+    views, plain = (play(on_a_rail(avoids=avoids), walk, 9) for avoids in (True, False))
+    hidden, hidden_plainly = (
+        sum(bool(walk(0).rays(view.position, middle(walk(frame / 60)))) for frame, view in enumerate(each))
+        for each in (views, plain)
+    )
+    assert hidden == 0 and hidden_plainly > 100
+    assert np.abs(eyes(views)[:, [0, 2]] - (0, 2.5)).max() < 1e-6 and steps(views).max() < 0.15
+    assert eyes(views)[:60] == pytest.approx(eyes(plain)[:60], abs=0.01)
+    assert views[-1].position == pytest.approx(plain[-1].position, abs=0.15)
+    assert np.abs(eyes(play(on_a_rail(), walk, 9, 24))[::4] - eyes(views)[::10]).max() < 0.05
+
+
+def test_a_camera_leaves_a_rail_that_runs_behind_a_wall():
+    walk = among(lambda _: at(0), (2.5, 2.7, -20, 20))
+    view = play(on_a_rail(x=4), walk, 2)[-1]
+    assert not walk(0).rays(view.position, (0, 0, 1))
+
+
+def test_a_camera_at_the_end_of_its_rail_widens_its_lens_for_a_near_player():
+    views = play(on_a_rail(), among(along((0, 0, -3), (3, 0.2, -7.3)), (50, 51, 0, 1)), 4)
+    assert views[-1].vertical_fov > views[0].vertical_fov + 5 and views[-1].position[1] == pytest.approx(-8)
 
 
 def test_any_frame_rate_gives_the_same_among_walls():

@@ -15,6 +15,7 @@ from ..levels.reading.moments import Moment
 from ..levels.reading.parts import Part
 from ..levels.reading.reader import Reading, read_scene
 from ..levels.reading.shapes import shape_of
+from ..levels.reading.walls import Walls
 from ..properties.access import level_settings, scene_of
 from ..properties.part_roles import NO_PLAYER, in_metres
 from ..properties.scene_checks import check_scene
@@ -42,7 +43,8 @@ def survey(view_layer: ViewLayer, player: Object | None = None) -> Work[tuple[Re
     for start in (start.object for start in settings.starts if start.object):
         starts[start.name] = reading.metres * Moment().world(Part(start))[:3, 3]
     grid = in_metres(settings, "grid") if settings.use_grid else None
-    rays = reading.walls and reading.walls.at(reading.recording.rest)
+    walls = reading.walls or (yield from portion(Walls(reading.recording, reading.metres).collect(), 0.3, 0.3))
+    rays = walls.at(reading.recording.rest)
     return reading, (yield from portion(find_floor(Scenery(world, rays), bounds, walker, starts, grid), 0.3, 1))
 
 

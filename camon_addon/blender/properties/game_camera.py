@@ -143,7 +143,7 @@ class CamOnWalls(Versioned):
 
     avoids = bool_field(
         name="Avoid Walls",
-        description="Swing and pull in to keep the target in sight",
+        description="Keep the target in sight: close in along the rail, or swing and pull in",
         options=FIXED,
         update=_stamp_part,
     )

@@ -11,11 +11,15 @@ from scipy.spatial import KDTree
 from ...core.progress import Progress, Work
 from ...geometry.arrays import UP, Floats, distances_along, interpolate, length, runs, unit
 from ..floor import Floor
-from .placed_camera import FOVS, CameraJudge, CameraSetup, PlacedRail
+from .corridor_ends import joined, parted_at_forks, without_hooks
+from .flow import Flow
+from .placed_camera import FOVS, CameraJudge, CameraSetup
+from .placed_rail import PlacedRail
 
 # In player heights.
 WIDEST, SHORTEST, STRIDE, CONTROL_SPACING, POINT_SPACING = 3.5, 6.0, 0.25, 1.5, 0.12
 RAIL_HEIGHTS = (2.0, 1.7, 1.45, 1.25, 1.1)
+LEAST_DISTANCE = 0.5  # any more would push the dolly over a player in a dead end, to look back from then on
 SLENDERNESS = 4.0  # a corridor is at least that many times as long as it is wide
 EVENNESS = 1.6  # the greatest ratio of its wide parts to its narrow ones: a way between trees is no corridor
 SWERVE = 0.3  # the greatest sideways move, in strides
@@ -92,7 +96,7 @@ def _smoothed(line: Floats, points: int) -> Floats:
     return gaussian_filter1d(padded, points, axis=0)[4 * points : -4 * points]
 
 
-def find_corridors(floor: Floor) -> Work[list[Floats]]:
+def find_corridors(floor: Floor, flow: Flow) -> Work[list[Floats]]:
     """Return the corridors' middle lines, longest first, with the width as a fourth column."""
     tracer, height, feet = _CorridorTracer(floor), floor.walker.height, floor.spots.feet
     seeds = np.unique((feet // height).astype(int), axis=0, return_index=True)[1]
@@ -107,7 +111,8 @@ def find_corridors(floor: Floor) -> Work[list[Floats]]:
         if len(line) * STRIDE * height >= SLENDERNESS * width and wide <= EVENNESS * narrow:
             corridors.append(line)
             tried |= KDTree(line[:, :3]).query(feet[seeds])[0] <= width / 2
-    return sorted(corridors, key=len, reverse=True)
+    corridors = [without_hooks(line) for line in joined(sorted(corridors, key=len, reverse=True), height)]
+    return sorted(parted_at_forks(corridors, flow, height), key=len, reverse=True)
 
 
 def rails_along(judge: CameraJudge, line: Floats) -> Iterator[CameraSetup]:
@@ -123,7 +128,8 @@ def rails_along(judge: CameraJudge, line: Floats) -> Iterator[CameraSetup]:
         controls, points = next(track for track in tracks if len(track[1]) >= 0.9 * longest)
         if len(points) * POINT_SPACING >= SHORTEST / 2:
             for distance in (wanted, max(0.65 * wanted, 1.7 * height)):
-                yield CameraSetup(points[0], RAIL_FOV, rail=PlacedRail(controls, points, distance, height))
+                rail = PlacedRail(controls, points, distance, LEAST_DISTANCE * height)
+                yield CameraSetup(points[0], RAIL_FOV, rail=rail)
 
 
 def _clear_stretch(judge: CameraJudge, line: Floats) -> tuple[Floats, Floats]:

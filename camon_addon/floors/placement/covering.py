@@ -15,6 +15,7 @@ from .viewpoint_search import CANDIDATES, eyes_seeing, sample_of, search_viewpoi
 WORTH_A_CAMERA, WORTH_A_CAMERA_IN_NEED = 0.2, 0.04
 SPARED = 0.008
 LEAST_SIDE_PATCH = 5.0  # a smaller patch, apart from a camera's main one, would make for short shots
+CLOSING = 0.2  # of a spot's worth, for each player height by which a rail camera must close in
 HELPERS = 3  # the neighbours that try to take over from a camera
 
 
@@ -67,23 +68,38 @@ class Covering:
 
         def gain(camera: ChosenCamera) -> float:
             spots = camera.held[bare[camera.held]]
-            return float(self._judge.worth(spots, camera.cover.yaws[np.searchsorted(camera.cover.spots, spots)]).sum())
+            rows = np.searchsorted(camera.cover.spots, spots)
+            closing = camera.cover.closing[rows] / self._floor.walker.height
+            return float((self._judge.worth(spots, camera.cover.yaws[rows]) - CLOSING * closing).sum())
 
         return max(rivals, key=gain, default=None)
 
     def _lay_rails(self) -> Work[None]:
-        corridors = yield from portion(find_corridors(self._floor), 0, 0.4)
+        corridors = yield from portion(find_corridors(self._floor, self._judge.flow), 0, 0.4)
+        railless = self._wanted.copy()
         for done, line in enumerate(corridors):
             yield Progress(0.4 + 0.6 * done / len(corridors), "Laying rails")
             gaps, nearest = KDTree(line[:, :3]).query(self._floor.spots.feet)
             along = gaps <= np.minimum(line[nearest, 3], np.median(line[:, 3])) / 2 + self._floor.spots.spacing
-            bare = self._bare(self.placed) & along
+            bare = railless & along
             line_length = distances_along(line[:, :3])[-1]
             least = max(0.4 * along.sum(), 0.5 * SHORTEST * along.sum() * self._floor.walker.height / line_length)
             if bare.sum() >= least:
-                best = self._best(list(rails_along(self._judge, line)), bare)
+                best = self._best(list(rails_along(self._judge, line)), along & self._wanted)
                 if best and bare[best.held].sum() >= least:
                     self.placed.append(best)
+                    # What it glimpses of other corridors must not keep those from having rails of their own.
+                    railless[best.held[along[best.held]]] = False
+        self.placed = [self._without_side_streets(camera) for camera in self.placed]
+
+    def _without_side_streets(self, camera: ChosenCamera) -> ChosenCamera:
+        """Return a rail camera without the floor that it must close in on, where another rail sees that at ease."""
+        at_ease, cover = np.zeros(len(self._wanted), dtype=bool), camera.cover
+        for other in (each.cover for each in self.placed):
+            at_ease[other.spots[other.is_good & (other.closing == 0)]] = True
+        kept = (cover.closing == 0) | ~at_ease[cover.spots]
+        cover = cover._replace(is_good=cover.is_good & kept, visible=cover.visible * kept)
+        return ChosenCamera(camera.setup, cover, np.intersect1d(camera.held, cover.spots[kept]))
 
     def _fill(self) -> Work[None]:
         bare, given_up = self._bare(self.placed), ~self._wanted

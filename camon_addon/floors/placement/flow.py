@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import KDTree
 
 from ...geometry.arrays import Floats, Ints, length, unit
 from ..floor import Floor
@@ -19,13 +20,17 @@ class Flow:
         here, there = np.concatenate([floor.steps, floor.steps[:, ::-1], floor.leaps]).T.astype(np.int32)
         graph = csr_array((length(feet[there] - feet[here]) + 1e-6, (here, there)), shape=(count, count))
         walked = np.nan_to_num(dijkstra(graph, indices=floor.starts, min_only=True), posinf=0)
-        onwards = np.zeros((count, 2))
+        self._feet, onwards = feet, np.zeros((count, 2))
         here, there = floor.steps.T
         for end in (here, there):
             np.add.at(onwards, end, (walked[there] - walked[here])[:, None] * (feet[there] - feet[here])[:, :2])
         self._ways, neighbours = unit(onwards), floor.graph.sum(axis=1)[:, None]
         for _ in range(min(200, round(2 * (SMOOTHING * floor.walker.height / floor.spots.spacing) ** 2))):
             self._ways = (self._ways + floor.graph @ self._ways) / (1 + neighbours)
+
+    def along(self, places: Floats, headings: Floats) -> Floats:
+        """Return how far the player goes with these level headings, at the spots nearest to the places: -1 to 1."""
+        return np.einsum("nd,nd->n", self._ways[KDTree(self._feet).query(places)[1]], headings)
 
     def opposition(self, spots: Ints, yaws: Floats) -> Floats:
         """Return how squarely views with these yaws (..., spots) look back at where the player comes from, 0 to 1."""

@@ -13,14 +13,17 @@ from ..audit.verdicts import Audit, audit_floor
 from ..floor import Floor
 from ..model import FloorGoals
 from .covering import Covering
-from .partition import NOBODY, Partition
-from .placed_camera import FOVS, CameraJudge, CameraSetup
+from .offers import NOBODY
+from .partition import Partition
+from .placed_camera import FOVS, CameraJudge, CameraSetup, pivots_of
 from .proposal import Proposal, choose_blends, propose
+from .repairs import Repairs
 from .viewpoint_search import CANDIDATES, eyes_seeing, sample_of, search_viewpoints
 from .zone_outlines import find_prisms
 
 MOST_SPOTS = 150_000
-MERGE_ROUNDS = 2
+MERGE_ROUNDS, MOST_REPAIRS = 2, 3
+
 ALL_COVERED = "All of the floor lies in a zone already. Delete the zones that are to be placed anew."
 NO_PLACE = (
     "No camera has room to see the player as the goals ask. Lower Least Size or Least Visible, "
@@ -48,25 +51,56 @@ def place_cameras(level: Level, floor: Floor, goals: FloorGoals) -> Work[CameraP
     if not wanted.any():
         raise CamOnError(ALL_COVERED)
     judge, rng = CameraJudge(floor, goals, level.aspect), np.random.default_rng(goals.seed)
-    if not (placed := (yield from portion(Covering(judge, wanted, rng).run(), 0.03, 0.5))):
+    if not (placed := (yield from portion(Covering(judge, wanted, rng).run(), 0.03, 0.2))):
         raise CamOnError(NO_PLACE)
     setups, partition = [camera.setup for camera in placed], Partition(judge, wanted)
-    yield from portion(partition.divide([camera.cover for camera in placed]), 0.5, 0.52)
-    for index in range(MERGE_ROUNDS):
-        start = 0.52 + 0.3 * index / MERGE_ROUNDS
-        yield from portion(_merge_zones(judge, partition, setups, rng), start, start + 0.28 / MERGE_ROUNDS)
-        yield from portion(partition.divide([]), start + 0.28 / MERGE_ROUNDS, start + 0.3 / MERGE_ROUNDS)
-    for start in (0.82, 0.825):  # a zone that has gone may leave another to spare
-        yield from portion(partition.dissolve_zones(), start, start + 0.005)
-    partition.claim_the_rest()
-    setups = [
-        aimed_at_zone(judge, setup, np.flatnonzero(partition.owners == owner)) for owner, setup in enumerate(setups)
-    ]
-    prisms = yield from portion(find_prisms(floor, partition.owners), 0.83, 0.85)
-    proposal = propose(level, setups, prisms, floor.walker.height)
-    audit = yield from portion(audit_floor(proposal.added_to(level), floor, goals), 0.85, 0.98)
+    yield from portion(partition.divide([camera.cover for camera in placed]), 0.2, 0.21)
+    yield from portion(_simplify(judge, partition, setups, rng), 0.21, 0.35)
+    proposal, audit = yield from portion(_audited(level, judge, partition, setups), 0.35, 0.6)
+    repairs = Repairs(judge, partition, setups, rng)
+    for attempt in range(MOST_REPAIRS):
+        start, middle, end = (0.98 - 0.38 * 0.3 ** (attempt + share) for share in (0, 0.3, 1))  # one is usually enough
+        if not (yield from portion(repairs.after(audit), start, middle)):
+            break
+        proposal, audit = yield from portion(_audited(level, judge, partition, setups), middle, end)
     blends = yield from portion(choose_blends(judge, audit.tour, {camera.id for camera in proposal.cameras}), 0.98, 1)
     return CameraPlan(proposal, blends, audit)
+
+
+def _simplify(
+    judge: CameraJudge, partition: Partition, setups: list[CameraSetup], rng: np.random.Generator
+) -> Work[None]:
+    for index in range(MERGE_ROUNDS):
+        start, end = index / MERGE_ROUNDS, (index + 1) / MERGE_ROUNDS
+        yield from portion(_merge_zones(judge, partition, setups, rng), start, end)
+        yield from portion(partition.divide([]), end, end)
+    for _ in range(2):  # a zone that has gone may leave another to spare
+        yield from portion(partition.dissolve_zones(), 1, 1)
+
+
+def _audited(
+    level: Level, judge: CameraJudge, partition: Partition, setups: list[CameraSetup]
+) -> Work[tuple[Proposal, Audit]]:
+    """Turn the partition into records, and play them. Only that shows where a dolly comes too late."""
+    partition.claim_the_rest()
+    prisms = yield from portion(find_prisms(judge.floor, partition.owners), 0, 0.1)
+    proposal = propose(level, _aimed(judge, partition, setups), prisms, judge.floor.walker.height)
+    return proposal, (yield from portion(audit_floor(proposal.added_to(level), judge.floor, judge.goals), 0.1, 1))
+
+
+def _aimed(judge: CameraJudge, partition: Partition, setups: list[CameraSetup]) -> list[CameraSetup]:
+    """Return the cameras aimed at their zones. One goes on panning if, fixed, it would reverse the controls."""
+    aimed, pivots = [], partition.pivots
+    for owner, setup in enumerate(setups):
+        is_own = partition.owners == owner
+        best = aimed_at_zone(judge, setup, np.flatnonzero(is_own))
+        if best.is_fixed and not setup.is_fixed:
+            fixed = np.where(is_own[:, None], pivots_of(best.eye, best.aim, is_fixed=True), pivots)
+            if partition.reversals_with(fixed) > partition.reversals_with(pivots):
+                best, fixed = setup._replace(aim=best.aim), pivots
+            pivots = fixed
+        aimed.append(best)
+    return aimed
 
 
 def _merge_zones(

@@ -8,33 +8,22 @@ from scipy.spatial import KDTree
 
 from ...geometry.arrays import UP, Bools, Floats, Ints, length, unit
 from ...geometry.rotations import level_rotation, wrap
-from ...levels.director.dolly import TOO_NEAR
 from ..floor import Floor
 from ..model import FloorGoals
 from ..player_visibility import PlayerSight
 from .flow import Flow
+from .placed_rail import PlacedRail, eyes_on
 
 FOVS = np.radians(np.linspace(30.5, 69.5, 9))  # vertical; inside 30° to 70° even once rounded
 STEEPEST = math.radians(60)
 WIDEST_PAN = math.radians(80)  # either way: a camera that spins round is giddying
 SAFE_WIDTH, SAFE_HEIGHT = 0.15, 0.1
-# High enough that a dolly starts behind the player, where it is foreseen. Any higher, and it hangs back from nooks.
-ANGLE_WEIGHT = 3.0
 CLEARANCE = 0.15  # player heights between a camera and any surface
 # Margins, for the places between spots and for a camera that lags.
 PITCHES = (math.radians(-30), STEEPEST - math.radians(8))
-FILL, SIZE_MARGIN, VISIBILITY_MARGIN = 0.88, 1.15, 0.1
+FILL, SIZE_MARGIN, VISIBILITY_MARGIN, TURN_MARGIN = 0.88, 1.15, 0.1, 0.85
+FAR_BEHIND = 1e6  # metres
 LOOKING_BACK = 0.35  # of its worth, which a view loses if it looks against the flow
-DOLLY_LAG = 3  # points of a rail
-
-
-class PlacedRail(NamedTuple):
-    """The rail of a placed camera."""
-
-    controls: Floats
-    points: Floats  # closely spaced
-    distance: float  # that the dolly keeps behind the player
-    least_distance: float
 
 
 class CameraSetup(NamedTuple):
@@ -63,7 +52,9 @@ class Coverage(NamedTuple):
     visible: Floats
     errors: Floats  # (n, 2): of size and of pitch, from 0 to 1
     yaws: Floats
+    pivots: Floats  # (n, 2)
     is_steep: Bools
+    closing: Floats  # how far a rail camera must close in
 
 
 def aims_along(lines: Floats) -> Floats:
@@ -71,12 +62,17 @@ def aims_along(lines: Floats) -> Floats:
     return np.stack([np.arctan2(-x, y), np.arctan2(z, np.hypot(x, y))], axis=-1)
 
 
+def pivots_of(eyes: Floats, aims: Floats, is_fixed: bool) -> Floats:
+    """Return the points in the plan about which views pan. For a fixed camera that lies far behind it."""
+    return (eyes + FAR_BEHIND * is_fixed * level_rotation(aims)[..., 2])[..., :2]
+
+
 class CameraJudge:
     """Measures cameras against the goals, with safety margins."""
 
     def __init__(self, floor: Floor, goals: FloorGoals, aspect: float) -> None:
         self.floor, self.goals, self.aspect, self.sight = floor, goals, aspect, PlayerSight(floor)
-        self.greatest_turn = 0.93 * goals.greatest_turn
+        self.greatest_turn = TURN_MARGIN * goals.greatest_turn
         self.tree, self.flow = KDTree(floor.middles), Flow(floor)
         self.least_size = max(SIZE_MARGIN * goals.least_size, 0.02)
         self.least_visibility = max(goals.least_visibility, min(goals.least_visibility + VISIBILITY_MARGIN, 0.95))
@@ -127,6 +123,11 @@ class CameraJudge:
         """Return what it is worth to show these spots from those directions: less where the view looks back."""
         return 1 - LOOKING_BACK * self.flow.opposition(spots, yaws)
 
+    def reverses(self, spots: Ints, pivots: Floats, other_pivots: Floats) -> Bools:
+        """Tell whether a change between two views of a player on these spots (..., spots) reverses the controls."""
+        one, other = (unit(self.floor.middles[spots, :2] - each) for each in (pivots, other_pivots))
+        return np.einsum("...d,...d->...", one, other) < math.cos(self.greatest_turn)
+
     def cover(self, setup: CameraSetup, spots: Ints | None = None) -> Coverage:
         """Measure a camera on these spots, or else on all within its reach."""
         if spots is None:
@@ -134,16 +135,20 @@ class CameraJudge:
             reach = 2 * setup.rail.distance if setup.rail else self.reach(setup.fov) * (1.5 if setup.is_fixed else 1.05)
             spots = np.unique(np.concatenate([self.spots_near(eye, reach) for eye in eyes]))
         feet, middles, fov = self.floor.spots.feet[spots], self.floor.middles[spots], np.array(setup.fov)
-        places = _dolly_places(setup.rail, middles) if setup.rail else [np.broadcast_to(setup.eye, feet.shape)]
+        mounts = np.broadcast_to(setup.eye, feet.shape)
+        mounts, places = eyes_on(setup.rail, self.floor, spots) if setup.rail else (mounts, [mounts])
         framed = self.fixed(setup.eye, setup.aim, fov, feet) if setup.is_fixed else self.panning(places[0], fov, feet)
-        yaws = np.full(len(spots), setup.aim[0]) if setup.is_fixed else aims_along(middles - places[0])[:, 0]
-        visible = framed.fits.astype(float)
+        yaws = np.full(len(spots), setup.aim[0]) if setup.is_fixed else aims_along(middles - mounts)[:, 0]
+        # Pressed against its rail's end, a camera looks steeply down and widens its lens. That is poor, but no fault.
+        visible = (framed.size >= self.least_size if setup.rail else framed.fits).astype(float)
         for eyes in places:
             rows = np.flatnonzero(visible > 0)
             visible[rows] = np.minimum(visible[rows], self.sight.visible_share(eyes[rows], feet[rows]))
         is_ahead = (abs(wrap(yaws - setup.aim[0])) <= WIDEST_PAN) | bool(setup.rail)
-        is_good, is_steep = is_ahead & (visible >= self.least_visibility - 1e-6), framed.pitch > PITCHES[1]
-        return Coverage(spots, is_good, visible, self.errors(framed), yaws, is_steep & (not setup.is_fixed))
+        is_good = is_ahead & framed.fits & (visible >= self.least_visibility - 1e-6)
+        is_steep = (framed.pitch > PITCHES[1]) & (not setup.is_fixed)
+        pivots, closing = pivots_of(mounts, setup.aim, setup.is_fixed), length(places[0] - mounts)
+        return Coverage(spots, is_good, visible, self.errors(framed), yaws, pivots, is_steep, closing)
 
     def aim_at(self, eyes: Floats, spots: Ints) -> Floats:
         """Return for each eye the yaw and pitch that centre the spots."""
@@ -152,15 +157,3 @@ class CameraJudge:
         turns = wrap(aims_along(lines) - mean[:, None])
         aims = mean + np.percentile(turns, [2, 98], axis=1).mean(axis=0)
         return np.column_stack([aims[:, 0], aims[:, 1].clip(-STEEPEST + 0.01, -PITCHES[0])])
-
-
-def _dolly_places(rail: PlacedRail, middles: Floats) -> list[Floats]:
-    """Return the dolly's positions for each spot: where its cost is least, and trailing that to either side."""
-    headings, best = unit(np.gradient(rail.points, axis=0)), [np.empty(0, int)]
-    for first in range(0, len(middles), 500):
-        lines = middles[first : first + 500, None] - rail.points
-        away = length(lines)
-        angles = np.arccos((np.einsum("npd,pd->np", lines, headings) / np.maximum(away, 1e-9)).clip(-1, 1))
-        crowding = TOO_NEAR * (rail.least_distance - away).clip(min=0) ** 2
-        best.append(((away - rail.distance) ** 2 + ANGLE_WEIGHT * angles**2 + crowding).argmin(axis=1))
-    return [rail.points[(np.concatenate(best) + lag).clip(0, len(headings) - 1)] for lag in (0, -DOLLY_LAG, DOLLY_LAG)]

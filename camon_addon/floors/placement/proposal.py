@@ -13,7 +13,8 @@ from ...levels import model
 from ...levels.check.blend_paths import paths_of, turns_of
 from ...levels.director.dolly import LAG
 from ..audit.tour import Change, Tour, sample_changes
-from .placed_camera import ANGLE_WEIGHT, CLEARANCE, SAFE_HEIGHT, SAFE_WIDTH, CameraJudge, CameraSetup
+from .placed_camera import CLEARANCE, SAFE_HEIGHT, SAFE_WIDTH, CameraJudge, CameraSetup
+from .placed_rail import ANGLE_WEIGHT
 from .zone_outlines import Prism
 
 CUT = model.Blend(0.0)
@@ -37,6 +38,10 @@ class Proposal(NamedTuple):
         )
 
 
+def camera_id(owner: int) -> str:
+    return f" camera {owner}"
+
+
 def camera_of(setup: CameraSetup, key: str, height: float) -> model.Camera:
     yaw, pitch = np.degrees(setup.aim).tolist()
     pose = model.Pose(model.Vector(*setup.eye.tolist()), (yaw + 180) % 360 - 180, pitch, 0.0, math.degrees(setup.fov))
@@ -50,13 +55,13 @@ def propose(level: model.Level, setups: Sequence[CameraSetup], prisms: Sequence[
     proposal = Proposal([], [], [])
     lowest = min([0, *(region.priority for region in level.regions)]) - 1 - max(prism.depth for prism in prisms)
     for owner in sorted({prism.owner for prism in prisms}):
-        camera, placed = camera_of(setups[owner], f" camera {owner}", height), setups[owner].rail
+        camera, placed = camera_of(setups[owner], camera_id(owner), height), setups[owner].rail
         if placed:
             points = tuple(model.Vector(*point) for point in placed.points.tolist())
             rail = model.Rail(f" rail {owner}", points=points, distance=placed.distance, angle_weight=ANGLE_WEIGHT)
             rail = rail._replace(least_distance=placed.least_distance, speed_limit=RAIL_SPEED * height)
             proposal.rails.append((rail, placed.controls))
-            camera = camera._replace(dynamics=camera.dynamics._replace(rail=rail.id))
+            camera = camera._replace(dynamics=camera.dynamics._replace(rail=rail.id), walls=model.Walls(avoids=True))
         proposal.cameras.append(camera)
         for prism in (prism for prism in prisms if prism.owner == owner):
             zone = model.Zone(f" zone {len(proposal.zones)}", priority=lowest + prism.depth, camera=camera.id)

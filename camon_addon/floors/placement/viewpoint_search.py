@@ -6,7 +6,7 @@ import numpy as np
 
 from ...geometry.arrays import UP, Floats, Ints, length
 from ...geometry.rotations import direction_of, wrap
-from .placed_camera import CLEARANCE, FOVS, WIDEST_PAN, CameraJudge, CameraSetup, FrameFit, aims_along
+from .placed_camera import CLEARANCE, FOVS, WIDEST_PAN, CameraJudge, CameraSetup, FrameFit, aims_along, pivots_of
 
 CANDIDATES, NEIGHBOURS, KEPT = 120, 36, 3
 STRIDES = (0.6, 0.3, 0.15, 0.07)  # player heights
@@ -19,11 +19,11 @@ class Border(NamedTuple):
     """Spots at which another camera takes over."""
 
     spots: Ints
-    yaws: Floats
+    pivots: Floats  # of that camera
     weights: Floats
 
 
-NO_BORDER = Border(np.empty(0, int), np.empty(0), np.empty(0))
+NO_BORDER = Border(np.empty(0, int), np.empty((0, 2)), np.empty(0))
 
 
 def eyes_seeing(judge: CameraJudge, spots: Ints, count: int, rng: np.random.Generator) -> Floats:
@@ -82,8 +82,8 @@ def search_viewpoints(
             views = aims[:, :1] if is_fixed else aims_along(judge.floor.middles[spots] - eyes[:, None])[..., 0]
             each = judge.worth(spots, views)[:, None] + FRAMING_BONUS * (1 - judge.flaw(judge.errors(framed)))
             worth = (framed.fits * each) @ weights
-            yaws = aims[:, :1] if is_fixed else aims_along(judge.floor.middles[border.spots] - eyes[:, None])[..., 0]
-            worth -= ((abs(wrap(yaws - border.yaws)) > judge.greatest_turn) @ border.weights)[:, None]
+            reverses = judge.reverses(border.spots, pivots_of(eyes, aims, is_fixed)[:, None], border.pivots)
+            worth -= (reverses @ border.weights)[:, None]
             for row, lens in enumerate(worth.argmax(axis=1)):
                 found.append((worth[row, lens], CameraSetup(eyes[row], float(FOVS[lens]), is_fixed, aims[row])))
         found = sorted(found, key=lambda pair: -pair[0])[:KEPT]

@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 from ...core.progress import Progress, Work
 from ...geometry.arrays import Bools, Floats, Ints
 from ..floor import Floor
-from .partition import NOBODY
+from .offers import NOBODY
 
 SOLE = 0.1  # player heights below the floor
 CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])

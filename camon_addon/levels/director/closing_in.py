@@ -17,7 +17,7 @@ CLOSING = 0.13  # seconds; it passes twice
 
 def close_in(state: RigState) -> None:
     """Move the goal along the rail to where it sees the target: there quickly, and back slowly."""
-    if not (state.dolly and state.is_avoiding and state.settings.distance_mode == "free"):
+    if not (state.dolly and state.rides_dolly and state.is_avoiding):
         return
     tick, sees, found, eased, shown = state.closing
     if tick != state.tick:
@@ -43,7 +43,8 @@ def _best_stop(state: RigState, dolly: Dolly) -> tuple[float, bool]:
         eye, heading = dolly.ahead_by(stop * stride)
         away = math.dist(eye, centre)
         is_past = way * dot(heading, sub(eye, centre)) > PAST * away * math.hypot(*heading)
-        if stop and (is_past or away < dolly.rail.least_distance):
+        is_overhead = math.dist(eye[:2], centre[:2]) < state.target.radius
+        if stop and (is_past or is_overhead or away < dolly.rail.least_distance):
             break
         if (hidden := (bool(cast(centre, eye)), sum(bool(cast(point, eye)) for point in margins))) < fewest:
             best, fewest = stop * stride, hidden

@@ -67,6 +67,7 @@ class RigState:
         self.target, self.target_move = instant.sphere(camera.target), ZERO
         self.lead, self.lift = ZERO, 0.0  # how far the focus is ahead of the target, and below it
         self.dolly = Dolly(rail) if rail and len(rail.points) > 1 else None
+        self.rides_dolly = bool(self.dolly) and self.settings.distance_mode == "free"  # and on no boom from it
         self.mount: Vec = pose.position  # where the dolly is, or else where the camera was placed
 
         # The goal.

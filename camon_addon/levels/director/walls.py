@@ -74,9 +74,8 @@ def slide_along_walls(state: RigState) -> None:
     else:
         away = math.hypot(*memory.detour)
         eye = add(goal, memory.detour, max(approach(1.0, 0.0, RETURNING, state.seconds), 1 - stride / max(away, 1e-9)))
-    state.slope *= clamp(
-        min(comfort_of(state), math.dist(chest, state.eye)) / max(math.dist(chest, goal), 1e-6), 1.0, WIDEST
-    )
+    wanted = math.inf if state.rides_dolly else math.dist(chest, state.eye)  # a dolly is near only for want of rail
+    state.slope *= clamp(min(comfort_of(state), wanted) / max(math.dist(chest, goal), 1e-6), 1.0, WIDEST)
     near_plane = state.camera.near * math.sqrt(1 + state.slope**2 * (1 + state.instant.aspect**2))
     eye = memory.eye = _slid(state, memory.eye, eye, near_plane)
     (yaw, pitch), (wanted_yaw, wanted_pitch) = yaw_and_pitch(sub(chest, eye)), yaw_and_pitch(sub(chest, state.eye))

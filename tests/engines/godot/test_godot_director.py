@@ -66,9 +66,9 @@ def test_the_add_on_has_the_current_schemas(folder, name):
 
 def test_the_add_on_and_the_manual_have_the_same_stages_in_the_same_order():
     lists = re.findall(r"_stages.*(?:= |\()\[(.*)\]", (SOURCE / "dynamic_rig.gd").read_text())
-    first, dynamic, orbit, last = ([name.split(".")[-1] for name in each.split(", ")] for each in lists)
+    first, mounting, framing, orbit, last = ([name.split(".")[-1] for name in each.split(", ")] for each in lists)
     names = {kind: [stage.__name__ for stage in stages] for kind, stages in STAGES.items()}
-    assert names == {"dynamic": first + dynamic + last, "orbit": first + orbit + last}
+    assert names == {"dynamic": first + mounting + framing + last, "orbit": first + orbit + last}
     manual = (ROOT / "docs" / "director.md").read_text(encoding="utf-8")
     described = re.findall(r"^\d+\. `(\w+)`:", manual, re.MULTILINE)
     assert set(described) == {*names["dynamic"], *names["orbit"]}

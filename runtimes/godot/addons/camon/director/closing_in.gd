@@ -19,7 +19,7 @@ const CLOSING := 0.13  ## Seconds. It passes twice.
 
 ## Moves the goal along the rail to where it sees the target: there quickly, and back slowly.
 static func close_in(state: RigState) -> void:
-	if not (state.dolly and state.is_avoiding() and state.settings.distance_mode == "free"):
+	if not (state.rides_dolly() and state.is_avoiding()):
 		return
 	var memory := state.closing
 	if memory.tick != state.tick():
@@ -53,7 +53,8 @@ static func _find_best_stop(state: RigState, memory: WallMemory.Closing) -> void
 		var here := state.dolly.ahead_by(stop * stride)
 		var away := here[0].distance_to(centre)
 		var is_past := way * here[1].dot(here[0].minus(centre)) > PAST * away * here[1].length()
-		if stop > 0 and (is_past or away < state.dolly.rail.least_distance):
+		var is_overhead := here[0].minus(centre).level_length() < state.target.radius
+		if stop > 0 and (is_past or is_overhead or away < state.dolly.rail.least_distance):
 			break
 		var hidden := margins.size() + 1 if state.instant.cast(centre, here[0]) else 0  # It outweighs all margins.
 		for point in margins:

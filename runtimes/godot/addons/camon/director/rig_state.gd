@@ -87,6 +87,11 @@ func _init(own_camera: Dictionary, rail: Dictionary, first: Instant) -> void:
 		pitches = Span.new(least, maxf(least, deg_to_rad(camera.orbit.greatest_pitch)))
 
 
+## Whether the camera is on its dolly, and on no boom from it.
+func rides_dolly() -> bool:
+	return dolly != null and settings.distance_mode == "free"
+
+
 func is_avoiding() -> bool:
 	return avoids_walls and instant.situation.rays.is_valid()
 

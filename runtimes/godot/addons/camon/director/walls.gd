@@ -92,9 +92,8 @@ static func slide_along_walls(state: RigState) -> void:
 		var left := 1.0 - stride / maxf(memory.detour.length(), 1e-9)
 		eye = goal.plus(memory.detour, maxf(exp(-state.seconds / RETURNING), left))
 	var wanted := chest.minus(state.eye)
-	state.slope *= clampf(
-		minf(Feelers.comfort_of(state), wanted.length()) / maxf(chest.distance_to(goal), 1e-6), 1.0, WIDEST
-	)
+	var away := INF if state.rides_dolly() else wanted.length()  # A dolly is near only for want of rail.
+	state.slope *= clampf(minf(Feelers.comfort_of(state), away) / maxf(chest.distance_to(goal), 1e-6), 1.0, WIDEST)
 	var near_plane: float = state.camera.near * sqrt(1.0 + state.slope ** 2 * (1.0 + state.instant.aspect ** 2))
 	memory.eye = _slid(state, memory.eye, eye, near_plane)
 	memory.detour = memory.eye.minus(goal)
