@@ -140,13 +140,13 @@ class CameraJudge:
         framed = self.fixed(setup.eye, setup.aim, fov, feet) if setup.is_fixed else self.panning(places[0], fov, feet)
         yaws = np.full(len(spots), setup.aim[0]) if setup.is_fixed else aims_along(middles - mounts)[:, 0]
         # Pressed against its rail's end, a camera looks steeply down and widens its lens. That is poor, but no fault.
-        visible = (framed.size >= self.least_size if setup.rail else framed.fits).astype(float)
+        is_steep = (framed.pitch > PITCHES[1]) & (not setup.is_fixed)
+        visible = (is_steep | (framed.size >= self.least_size) if setup.rail else framed.fits).astype(float)
         for eyes in places:
             rows = np.flatnonzero(visible > 0)
             visible[rows] = np.minimum(visible[rows], self.sight.visible_share(eyes[rows], feet[rows]))
         is_ahead = (abs(wrap(yaws - setup.aim[0])) <= WIDEST_PAN) | bool(setup.rail)
         is_good = is_ahead & framed.fits & (visible >= self.least_visibility - 1e-6)
-        is_steep = (framed.pitch > PITCHES[1]) & (not setup.is_fixed)
         pivots, closing = pivots_of(mounts, setup.aim, setup.is_fixed), length(places[0] - mounts)
         return Coverage(spots, is_good, visible, self.errors(framed), yaws, pivots, is_steep, closing)
 

@@ -47,6 +47,8 @@ class Repairs:
         for turn in count():
             if self._tries >= MOST_TRIES or not self._troubles(turn):
                 break
+            if not turn:  # a zone that causes trouble may not be needed at all
+                yield from portion(partition.dissolve_zones(), 0, 0)
             tried = np.zeros(len(before), dtype=bool)
             while left := [trouble for trouble in self._troubles(turn) if not tried[trouble.spots].any()]:
                 yield Progress(min(self._tries / MOST_TRIES, 1), "Repairing borders and nooks")
