@@ -7,6 +7,7 @@ from bpy.types import Object, ViewLayer
 
 from ...core.errors import CamOnError
 from ...core.progress import Work, portion
+from ...floors.audit.report import percent
 from ...floors.placement.place_all import CameraPlan, place_cameras
 from ...floors.placement.place_one import camera_for
 from ...floors.placement.proposal import camera_of
@@ -38,7 +39,7 @@ class PlacementResult(NamedTuple):
 
     def summary(self) -> str:
         made = f"Cameras: {len(self.cameras)}, on rails: {len(self.rails)}, zones: {len(self.zones)}."
-        return " ".join([made, f"The player is well seen on {self.good_share:.1%} of the floor.", *self.notes])
+        return " ".join([made, f"The player is well seen on {percent(self.good_share)} of the floor.", *self.notes])
 
 
 def place_all(view_layer: ViewLayer, player: Object | None = None) -> Work[PlacementResult]:

@@ -1,5 +1,6 @@
 """An audit as plain data: its summary, its JSON, and its colours."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,11 @@ from ...levels.problem import Problem
 from ..model import BARELY_GOOD, COLOURS, Verdict
 
 FORMAT, VERSION = "camon-audit", 1
+
+
+def percent(share: float) -> str:
+    """Return a share of the floor as text. It is rounded down, so that 100% means all of it."""
+    return f"{math.floor(1000 * share + 1e-9) / 10}%"
 
 
 class AuditReport(NamedTuple):
@@ -23,7 +29,7 @@ class AuditReport(NamedTuple):
     notes: tuple[str, ...] = ()
 
     def summary(self) -> str:
-        reached = f"{self.good_share:.1%} of {self.reached_area:.0f} m² is well seen."
+        reached = f"{percent(self.good_share)} of {self.reached_area:.0f} m² is well seen."
         rest = f"Not reached: {self.unreached_area:.0f} m². Problems: {len(self.problems)}."
         return " ".join([reached, rest, *self.notes])
 
