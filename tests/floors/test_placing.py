@@ -84,6 +84,12 @@ def test_few_cameras_cover_two_rooms_and_pass_the_audit(settings, kind, kinds):
         bpy.ops.camon.level_place()
 
 
+def test_no_zone_is_spent_on_a_reversal_where_any_turn_is_allowed(settings):
+    room(-3, 3)
+    settings.greatest_turn = np.pi
+    assert len(api.place_cameras().zones) <= 2 and api.audit_level().problems == []
+
+
 def test_a_long_corridor_gets_a_rail_at_any_angle_and_scale(scene, settings):
     room(-2, 28, 1.2)
     pivot = scenes.add_object("Pivot", None)

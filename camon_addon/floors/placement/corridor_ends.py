@@ -22,9 +22,8 @@ def joined(lines: list[Floats], height: float) -> list[Floats]:
     for first, second in combinations(range(len(lines)), 2):
         for way, other_way in product((1, -1), repeat=2):
             if (line := _spliced(lines[first][::way], lines[second][::other_way], height)) is not None:
-                return joined(
-                    [line, *(each for index, each in enumerate(lines) if index not in (first, second))], height
-                )
+                others = [each for index, each in enumerate(lines) if index not in (first, second)]
+                return joined([line, *others], height)
     return lines
 
 
@@ -53,7 +52,7 @@ def parted_at_forks(lines: list[Floats], flow: Flow, height: float) -> list[Floa
     """Return the lines, cut where the player comes in from another and goes on both ways. Each branch can then lead."""
     parts = []
     for line in lines:
-        # The way that has been gone against the line is greatest where the flow turns to go with it.
+        # The sum falls while the flow is against the line, and rises once it goes with it.
         fork = int(np.cumsum(flow.along(line[:, :3], _headings(line))).argmin())
         others = [other[:, :3] for other in lines if other is not line]
         is_fork = SHORTEST_BRANCH <= fork <= len(line) - SHORTEST_BRANCH

@@ -70,6 +70,7 @@ def place_cameras(level: Level, floor: Floor, goals: FloorGoals) -> Work[CameraP
 def _simplify(
     judge: CameraJudge, partition: Partition, setups: list[CameraSetup], rng: np.random.Generator
 ) -> Work[None]:
+    """Do with fewer and plainer zones."""
     for index in range(MERGE_ROUNDS):
         start, end = index / MERGE_ROUNDS, (index + 1) / MERGE_ROUNDS
         yield from portion(_merge_zones(judge, partition, setups, rng), start, end)

@@ -52,7 +52,7 @@ class Coverage(NamedTuple):
     visible: Floats
     errors: Floats  # (n, 2): of size and of pitch, from 0 to 1
     yaws: Floats
-    pivots: Floats  # (n, 2)
+    pivots: Floats  # (n, 2), as `pivots_of` gives them
     is_steep: Bools
     closing: Floats  # how far a rail camera must close in
 
@@ -72,7 +72,8 @@ class CameraJudge:
 
     def __init__(self, floor: Floor, goals: FloorGoals, aspect: float) -> None:
         self.floor, self.goals, self.aspect, self.sight = floor, goals, aspect, PlayerSight(floor)
-        self.greatest_turn = TURN_MARGIN * goals.greatest_turn
+        allows_any_turn = goals.greatest_turn > math.pi - 1e-6
+        self.greatest_turn = math.pi if allows_any_turn else TURN_MARGIN * goals.greatest_turn
         self.tree, self.flow = KDTree(floor.middles), Flow(floor)
         self.least_size = max(SIZE_MARGIN * goals.least_size, 0.02)
         self.least_visibility = max(goals.least_visibility, min(goals.least_visibility + VISIBILITY_MARGIN, 0.95))
@@ -126,7 +127,7 @@ class CameraJudge:
     def reverses(self, spots: Ints, pivots: Floats, other_pivots: Floats) -> Bools:
         """Tell whether a change between two views of a player on these spots (..., spots) reverses the controls."""
         one, other = (unit(self.floor.middles[spots, :2] - each) for each in (pivots, other_pivots))
-        return np.einsum("...d,...d->...", one, other) < math.cos(self.greatest_turn)
+        return np.einsum("...d,...d->...", one, other) < math.cos(self.greatest_turn) - 1e-9
 
     def cover(self, setup: CameraSetup, spots: Ints | None = None) -> Coverage:
         """Measure a camera on these spots, or else on all within its reach."""

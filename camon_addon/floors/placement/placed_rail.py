@@ -50,27 +50,29 @@ def _cheapest_points(rail: PlacedRail, middles: Floats) -> Ints:
 
 def _closed_in(rail: PlacedRail, floor: Floor, middles: Floats, starts: Ints) -> Ints:
     """Return the points to which the director's `close_in` takes the camera, for players who stand still."""
-    scenery, headings, centres = floor.scenery, rail.headings, middles[:, None]
-    right = across(middles - rail.points[starts])[0][:, None]
-    sides = (
-        MARGIN * floor.walker.height / 2 * (np.sin([[ASIDE], [-ASIDE]]) * right + np.cos(ASIDE) * np.cross(right, UP))
-    )
-    free = scenery.first_hits(centres, centres + sides).fractions
-    points = centres + np.pad(
-        sides * np.where(free < 1, SHORT_OF_A_WALL * free, 1)[..., None], ((0, 0), (1, 0), (0, 0))
-    )
+    headings, radius = rail.headings, floor.walker.height / 2
+    watched = np.concatenate([middles[:, None], _margins(floor, middles, rail.points[starts])], axis=1)
     best, fewest, rows = starts.copy(), np.full(len(starts), np.inf), np.arange(len(starts))
     for way in range(0, len(rail.points), 2):
-        stops = (starts[rows] + way).clip(max=len(rail.points) - 1)
-        lines = middles[rows] - rail.points[stops]
-        is_behind = (np.einsum("nd,nd->n", lines, headings[stops]) >= -PAST * length(lines)) & (
-            length(lines[:, :2]) >= floor.walker.height / 2
-        )
-        goes_on = (is_behind & (stops == starts[rows] + way)) | (not way)
-        if not len(rows := rows[goes_on]):
+        if way:
+            rows = rows[starts[rows] + way < len(rail.points)]
+            lines = rail.points[starts[rows] + way] - middles[rows]
+            is_past = np.einsum("nd,nd->n", lines, headings[starts[rows] + way]) > PAST * length(lines)
+            rows = rows[~is_past & (length(lines[:, :2]) >= radius)]
+        if not len(rows):
             break
-        hidden = scenery.blocks(points[rows], rail.points[stops[goes_on], None]) @ [3, 1, 1]
-        is_better = hidden < fewest[rows]
-        best[rows[is_better]], fewest[rows[is_better]] = stops[goes_on][is_better], hidden[is_better]
+        # The middle outweighs both margins.
+        hidden = floor.scenery.blocks(watched[rows], rail.points[starts[rows] + way, None]) @ [3, 1, 1]
+        better = rows[is_better := hidden < fewest[rows]]
+        best[better], fewest[better] = starts[better] + way, hidden[is_better]
         rows = rows[hidden > 0]
     return best
+
+
+def _margins(floor: Floor, middles: Floats, eyes: Floats) -> Floats:
+    """Return two points (spots, 2, 3) beside each middle, which a wall hides before it hides the player."""
+    centres, right = middles[:, None], across(middles - eyes)[0][:, None]
+    ways = np.sin([[ASIDE], [-ASIDE]]) * right + np.cos(ASIDE) * np.cross(right, UP)
+    moves = MARGIN * floor.walker.height / 2 * ways
+    free = floor.scenery.first_hits(centres, centres + moves).fractions
+    return centres + moves * np.where(free < 1, SHORT_OF_A_WALL * free, 1)[..., None]
