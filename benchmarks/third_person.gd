@@ -1,7 +1,6 @@
 extends SceneTree
 ## Takes the player of an exported level along a walk, with a scripted stick, under CamOn's camera and a SpringArm3D.
 
-const STICK: Array[float] = [0.0, 2.2, 0.0, 0.0, -1.6, 0.0, -2.5, 0.0]  ## Radians a second, for a second each.
 const SECONDS := 1.0 / 60.0
 
 var _request: Dictionary
@@ -29,7 +28,7 @@ func _initialize() -> void:
 	director.cut.connect(func() -> void: cuts.append(true))
 	for frame: int in _request.walk.size():
 		var place := Vector3(_request.walk[frame][0], _request.walk[frame][2], -_request.walk[frame][1])
-		var stick := STICK[int(frame * SECONDS) % STICK.size()]
+		var stick: float = _request.stick[int(frame * SECONDS) % _request.stick.size()]
 		_swing(arm, place - player.position, stick)
 		player.position = place
 		arm.position = place + Vector3.UP * 0.65 * player.height

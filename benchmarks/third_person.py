@@ -10,7 +10,7 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -27,26 +27,45 @@ from camon_addon.geometry.arrays import Floats, length
 from camon_addon.levels.director.director import Director
 from camon_addon.levels.director.situation import Sighting
 
+Way = Callable[[Floats], Floats]  # from times to places
+Stick = tuple[float, ...]  # radians a second, for a second each
+
+STICK, NO_STICK = (0.0, 2.2, 0.0, 0.0, -1.6, 0.0, -2.5, 0.0), (0.0,)
 SCRIPT = Path(__file__).with_suffix(".gd")
+RATES = 24, 30, 60
 SECONDS, RUNNING = 59.5, 2.0  # in Godot the walk is played that much faster
+STARTS = 0.0137 * np.arange(16)  # seconds into the walk, so that corners fall differently between frames
 POP = 0.3  # metres nearer or farther, in one frame of 60 a second
 
 
-def played(reading: Reading, way: Callable[[Floats], Floats], fps: int) -> tuple[Floats, Floats]:
+def played(reading: Reading, way: Way, fps: int, start: float = 0, stick: Stick = NO_STICK) -> tuple[Floats, Floats]:
     """Return the eye six times a second, and each step's milliseconds."""
     director, first, eyes, times = Director(reading.level), reading.situation_at(reading.recording.rest), [], []
-    for place in way(np.arange(int(SECONDS * fps)) / fps).tolist():
+    for frame, place in enumerate(way(start + np.arange(int(SECONDS * fps)) / fps).tolist()):
+        look = stick[max(0, frame - 1) // fps % len(stick)], 0.0
         began = time.thread_time()
-        eyes.append(director.step(first._replace(targets={reading.level.player: Sighting(place)}), 1 / fps).position)
+        now = first._replace(targets={reading.level.player: Sighting(place)}, look=look)
+        eyes.append(director.step(now, 1 / fps).position)
         times.append(1000 * (time.thread_time() - began))
     return np.array(eyes[:: fps // 6]), np.array(times)
+
+
+def by_frame_rate(reading: Reading, way: Way, stick: Stick) -> Iterator[list[str]]:
+    """Yield a row for each frame rate, of how far it parts from 144 fps."""
+    fastest, *others = ([played(reading, way, fps, start, stick)[0] for start in STARTS] for fps in (144, *RATES))
+    for fps, eyes in zip(RATES, others, strict=True):
+        gaps = 100 * length(np.subtract(eyes, fastest))
+        widest = gaps.max(axis=1)
+        figures = (f"{each:.2f}" for each in (widest[0], np.median(widest), widest.max()))
+        yield [str(fps), *figures, f"{(widest > 5).sum()} of {len(STARTS)}", f"{(gaps > 5).mean():.2%}"]
 
 
 def in_godot(walk: Floats) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         api.export_godot(project := Path(folder))
         scene = next(project.glob("camon/*/level.tscn")).relative_to(project).as_posix()
-        (project / "request.json").write_text(json.dumps({"scene": f"res://{scene}", "walk": walk.tolist()}))
+        request = {"scene": f"res://{scene}", "walk": walk.tolist(), "stick": STICK}
+        (project / "request.json").write_text(json.dumps(request))
         shutil.copy(SCRIPT, project)
         for arguments in (["--import"], ["--fixed-fps", "60", "--script", f"res://{SCRIPT.name}"]):
             command = [*shlex.split(os.environ["GODOT"]), "--headless", "--path", folder, *arguments]
@@ -60,25 +79,27 @@ def in_godot(walk: Floats) -> list[str]:
 
 def main() -> None:
     folder = scene_folder(__doc__)
-    judge, in_blender, beside_arm = scoring_tool(folder, "judge").judge, [], []
+    judge, in_blender, by_rate, beside_arm = scoring_tool(folder, "judge").judge, [], [], []
     for name in ("building", "city", "dungeon"):
         open_blend(folder / f"{name}.blend")
         api.add_third_person("Hero")
         reading = drain(read_scene(typed_context().view_layer, whole_timeline=True))
         places = np.array([each.targets[reading.level.player].position for each in drain(reading.walk())])
         way = CubicSpline(np.arange(len(places)) / typed_context().scene.render.fps, places)
-        runs = {fps: played(reading, way, fps) for fps in (24, 30, 60, 144)}
-        apart = [100 * length(runs[fps][0] - runs[144][0]).max() for fps in (24, 30, 60)]
+        times = played(reading, way, 30)[1]
+        for label, stick in (("no", NO_STICK), ("yes", STICK)):
+            by_rate += [[name, label, *row] for row in by_frame_rate(reading, way, stick)]
         feet = walker_of(reading)[1] - places[0]
         beside_arm.append([name, *in_godot(way(np.arange(0, SECONDS, RUNNING / 60)) + feet * [0, 0, 1])])
         api.play_level()
         figures = judge("Hero")
         counts = (str(figures[key]) for key in ("wall_crossings", "jumps", "cuts"))
-        times = runs[30][1].mean(), np.percentile(runs[30][1], 99)
-        numbers = figures["rms_acceleration_m_s2"], *apart, *times
+        numbers = figures["rms_acceleration_m_s2"], times.mean(), np.percentile(times, 99)
         in_blender.append([name, f"{figures['visibility']:.3f}", *counts, *(f"{each:.2f}" for each in numbers)])
-    header = ["Scene", "Visibility", "Crossings", "Jumps", "Cuts", "m/s²", "24 fps, cm", "30", "60", "Step, ms", "99th"]
+    header = ["Scene", "Visibility", "Crossings", "Jumps", "Cuts", "m/s²", "Step, ms", "99th"]
     print_table("In Blender, without the stick", header, in_blender)
+    header = ["Scene", "Stick", "fps", "As it is", "Median start", "Worst start", "Starts over 5", "Time over 5"]
+    print_table("Centimetres from the run at 144 fps", header, by_rate)
     header = ["Scene", "Hidden frames", "The arm's", "Pops and cuts", "The arm's", "Step, ms", "99th"]
     print_table("In Godot, with the stick", header, beside_arm)
 

@@ -123,6 +123,14 @@ def test_any_frame_rate_gives_the_same_among_walls():
     assert max(np.abs(other - slow).max() for other in others) < 0.05
 
 
+def test_a_corner_that_is_passed_a_tick_sooner_does_not_send_the_camera_another_way():
+    def begun_at(start):
+        return eyes(play(third_person(), among(lambda time: THROUGH_THE_DOOR(start + time), *DOOR), 4, 30))
+
+    runs = [begun_at(start) for start in np.arange(0, 1 / 30, 0.002)]
+    assert np.abs(np.diff(runs, axis=0)).max() < 0.05  # whole ticks give 11 cm
+
+
 def test_a_curved_walk_is_not_cut_into_chords_at_a_low_frame_rate():
     def walk(time):
         return at(3 * math.sin(time) * time / 4, 3 * math.cos(time) * time / 4)

@@ -3,7 +3,7 @@
 import math
 
 from ..vectors import UP, ZERO, Vec, add, basis, between, clamp, dot, lerp, out_of, sub, wrap, yaw_and_pitch, yawed
-from .rig_state import Findings, RigState
+from .rig_state import Feeler, Findings, RigState
 
 ANGLES = (0.14, 0.32, 0.56, 0.9)  # radians to each side of the boom
 CHEST = 0.3  # radii above the target's middle, from where they start
@@ -16,6 +16,9 @@ TURNING = 0.6  # of the comfortable distance, down to which it pulls in ahead of
 HASTE = 0.35  # of the way to what a feeler allows, at a walk
 WALKING = 1.2  # radii a second
 COMFORT = 1.1  # times the distance from which the target just fits the frame
+EDGE = 0.05  # of a feeler; a greater change in one tick means that it has passed an edge
+HALVINGS = 6  # of the tick, to find when
+SHORT_OF_WALL = 0.7  # of the way to a wall ahead, where the target is foreseen to stop
 STEEPEST = math.radians(60)
 ROUND_THE_EYE: tuple[Vec, ...] = (
     *((1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)),
@@ -43,6 +46,7 @@ class Feelers:
 
     def __init__(self, state: RigState) -> None:
         self._state, self._chest = state, chest_of(state)
+        self.felt: dict[str, Feeler] = {}
         self._boom = sub(state.eye, self._chest)
         self._hurry = clamp(math.hypot(*state.walls.trail) / STEADYING / max(WALKING * state.target.radius, 1e-6), 1, 3)
         whole = max(math.hypot(*self._boom), 1e-6)
@@ -50,9 +54,9 @@ class Feelers:
 
     def findings(self) -> Findings:
         state, memory = self._state, self._state.walls
-        level = self.free_share(self._chest, self._boom, self._margin)
+        level = self._feel("level", self._chest, self._boom, self._margin)
         boom = climbed(self._boom, memory.shown.climb)
-        room = level if boom == self._boom else self.free_share(self._chest, boom, self._margin)
+        room = self._feel("boom", self._chest, boom, self._margin)
         warnings = [self._beside(boom, way * angle) for angle in ANGLES for way in (1, -1)]
         warnings += [self._foresee(boom, seconds) for seconds in FORESIGHTS]
         wary = max(self._comfort * (TURNING if state.look[0] else 1), min(share for share, _ in warnings))
@@ -73,9 +77,25 @@ class Feelers:
         share = sorted([met.share, *(side.share if side else 1.0 for side in sides)])[1] * (1 + margin)
         return max(share - margin, share / 2)
 
+    def _feel(self, name: str, start: Vec, line: Vec, margin: float = 0.0) -> float:
+        """Return a feeler's free share over the last tick. If it passed an edge, each side counts for its time.
+
+        Else a hair's difference in the target's place could move the edge by a whole tick, and the camera with it.
+        Under the stick, too many edges sweep by for that to be worth its rays.
+        """
+        share, last = self.free_share(start, line, margin), self._state.walls.feelers.get(name)
+        self.felt[name] = Feeler(start, line, share)
+        if not last or self._state.freedom < 1 or abs(share - last.share) < EDGE:
+            return share
+        moment = 0.5
+        for halving in range(HALVINGS):
+            then = self.free_share(between(last.start, start, moment), between(last.line, line, moment), margin)
+            moment += (0.25 if abs(then - last.share) < abs(then - share) else -0.25) / 2**halving
+        return lerp(share, last.share, moment)
+
     def _beside(self, boom: Vec, angle: float) -> tuple[float, float]:
         """Return the share of the boom that a feeler at that angle allows, and the swing away from what it meets."""
-        share = self.free_share(self._chest, yawed(boom, angle), self._margin)
+        share = self._feel(f"beside {angle}", self._chest, yawed(boom, angle), self._margin)
         swing = SWING * (1 - share) * math.exp(-abs(angle) / FALLOFF) * self._state.freedom
         return share + EASING_OFF * abs(angle), -math.copysign(swing, angle)
 
@@ -92,12 +112,12 @@ class Feelers:
         ahead = add(ZERO, state.walls.trail, seconds / STEADYING)
         if math.hypot(*ahead) < 0.01 and not turning:
             return 1.0, 0.0
-        met = state.instant.cast(self._chest, add(self._chest, ahead))
-        start = add(self._chest, ahead, 0.7 * met.share if met else 1.0)
-        share = self.free_share(start, yawed(boom, turning * seconds / 2), self._margin)
+        met = state.instant.cast(self._chest, add(self._chest, ahead, 1 / SHORT_OF_WALL))
+        start = add(self._chest, ahead, met.share if met else 1.0)
+        share = self._feel(f"boom in {seconds}", start, yawed(boom, turning * seconds / 2), self._margin)
         if turning or not state.walls.eye:
             return share, 0.0
-        unseen = 1 - self.free_share(start, sub(state.walls.eye, start))
+        unseen = 1 - self._feel(f"eye in {seconds}", start, sub(state.walls.eye, start))
         to_trail = wrap(yaw_and_pitch(ahead)[0] + math.pi - yaw_and_pitch(boom)[0])
         return share, self._hurry * CHASE * min(1.0, 3 * unseen) * clamp(2 * to_trail, -1.0, 1.0) * (1 - state.locked)
 

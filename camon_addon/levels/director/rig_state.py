@@ -2,7 +2,8 @@
 
 import copy
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..model import Camera, Freedom, Orbit, Rail
@@ -30,6 +31,14 @@ class Findings(NamedTuple):
 NO_WALLS = Findings()
 
 
+class Feeler(NamedTuple):
+    """A line that was felt along, and the share of it that was free."""
+
+    start: Vec
+    line: Vec
+    share: float
+
+
 class Closing(NamedTuple):
     """How far along its rail a camera closes in from its dolly, to keep the target in sight."""
 
@@ -46,6 +55,7 @@ class WallMemory:
 
     tick: int = -1  # of the last feeling
     trail: Vec = ZERO  # how far a damped point trails the target, which gives a steady velocity
+    feelers: Mapping[str, Feeler] = field(default_factory=dict)  # of that feeling, by name
     found: Findings = NO_WALLS
     eased: Findings = NO_WALLS  # trails what was found
     shown: Findings = NO_WALLS  # trails that, so that no motion starts with a jerk

@@ -47,6 +47,7 @@ def feel_walls(state: RigState) -> None:
     _escape_moving_wall(state)
     feelers, chest = Feelers(state), chest_of(state)
     memory.found = NO_WALLS if state.closing.sees else feelers.findings()  # a rail is left only in need
+    memory.feelers = feelers.felt
     is_hidden = memory.eye and feelers.free_share(chest, sub(memory.eye, chest)) < 1
     memory.hidden_for = memory.hidden_for + (tick - memory.tick) / TICKS_A_SECOND if is_hidden else 0.0
     if memory.eye is None or memory.hidden_for > LONGEST_HIDDEN + 1e-6:
@@ -70,6 +71,8 @@ def slide_along_walls(state: RigState) -> None:
         return
     chest, goal, stride = chest_of(state), _end_of_boom(state), TOP_SPEED * state.target.radius * state.seconds
     if back := memory.way_back:
+        if not memory.hidden_for and state.freedom == 1:  # nothing presses, so a small detour needs no leap
+            stride = min(stride, math.hypot(*memory.detour) * state.seconds / RETURNING)
         eye = between(memory.eye, back, min(0.5, stride / max(math.dist(memory.eye, back), 1e-9)))
     else:
         away = math.hypot(*memory.detour)

@@ -19,10 +19,15 @@ const TURNING := 0.6  ## Of the comfortable distance, down to which it pulls in 
 const HASTE := 0.35  ## Of the way to what a feeler allows, at a walk.
 const WALKING := 1.2  ## Radii a second.
 const COMFORT := 1.1  ## Times the distance from which the target just fits the frame.
+const EDGE := 0.05  ## Of a feeler. A greater change in one tick means that it has passed an edge.
+const HALVINGS := 6  ## Of the tick, to find when.
+const SHORT_OF_WALL := 0.7  ## Of the way to a wall ahead, where the target is foreseen to stop.
 const STEEPEST := deg_to_rad(60.0)
 const ROUND_THE_EYE := [
 	[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0.7, 0, 0.7], [-0.7, 0, 0.7], [0.7, 0, -0.7], [-0.7, 0, -0.7]
 ]
+
+var felt := {}
 
 var _state: RigState
 var _chest: Vec
@@ -61,9 +66,9 @@ static func climbed(boom: Vec, angle: float) -> Vec:
 
 func findings() -> WallMemory.Findings:
 	var memory := _state.walls
-	var level := free_share(_chest, _boom, _margin)
+	var level := _feel("level", _chest, _boom, _margin)
 	var boom := climbed(_boom, memory.shown.climb)
-	var room := level if boom == _boom else free_share(_chest, boom, _margin)
+	var room := _feel("boom", _chest, boom, _margin)
 	for angle in ANGLES:
 		_feel_beside(boom, angle)
 	for seconds in FORESIGHTS:
@@ -90,8 +95,24 @@ func free_share(start: Vec, line: Vec, margin := 0.0) -> float:
 	return maxf(share - margin, share / 2.0)
 
 
+## A feeler's free share over the last tick. If it passed an edge, each side counts for its time.
+## Else a hair's difference in the target's place could move the edge by a whole tick, and the camera with it.
+## Under the stick, too many edges sweep by for that to be worth its rays.
+func _feel(name: String, start: Vec, line: Vec, margin := 0.0) -> float:
+	var share := free_share(start, line, margin)
+	var last: WallMemory.Feeler = _state.walls.feelers.get(name)
+	felt[name] = WallMemory.Feeler.new(start, line, share)
+	if not last or _state.freedom() < 1.0 or absf(share - last.share) < EDGE:
+		return share
+	var moment := 0.5
+	for halving in HALVINGS:
+		var then := free_share(last.start.towards(start, moment), last.line.towards(line, moment), margin)
+		moment += (0.25 if absf(then - last.share) < absf(then - share) else -0.25) / 2 ** halving
+	return lerpf(share, last.share, moment)
+
+
 func _feel_beside(boom: Vec, angle: float) -> void:
-	var share := free_share(_chest, boom.yawed(angle), _margin)
+	var share := _feel("beside %s" % angle, _chest, boom.yawed(angle), _margin)
 	_wary = minf(_wary, share + EASING_OFF * absf(angle))
 	_swing -= signf(angle) * SWING * (1.0 - share) * exp(-absf(angle) / FALLOFF) * _state.freedom()
 
@@ -109,11 +130,11 @@ func _foresee(boom: Vec, seconds: float) -> void:
 	if ahead.length() < 0.01 and turning == 0.0:
 		_wary = minf(_wary, 1.0)
 		return
-	var met := _state.instant.cast(_chest, _chest.plus(ahead))
-	var start := _chest.plus(ahead, 0.7 * met.share if met else 1.0)
-	_wary = minf(_wary, free_share(start, boom.yawed(turning * seconds / 2.0), _margin))
+	var met := _state.instant.cast(_chest, _chest.plus(ahead, 1.0 / SHORT_OF_WALL))
+	var start := _chest.plus(ahead, met.share if met else 1.0)
+	_wary = minf(_wary, _feel("boom in %s" % seconds, start, boom.yawed(turning * seconds / 2.0), _margin))
 	if turning == 0.0 and _state.walls.eye:
-		var unseen := 1.0 - free_share(start, _state.walls.eye.minus(start))
+		var unseen := 1.0 - _feel("eye in %s" % seconds, start, _state.walls.eye.minus(start))
 		var to_trail := Vec.wrapped(ahead.yaw() + PI - boom.yaw())
 		_swing += _hurry * CHASE * minf(1.0, 3.0 * unseen) * clampf(2.0 * to_trail, -1.0, 1.0) * (1.0 - _state.locked)
 

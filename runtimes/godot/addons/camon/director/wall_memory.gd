@@ -6,6 +6,7 @@ const WallMemory = preload("wall_memory.gd")
 
 var tick := -1  ## Of the last feeling.
 var trail := Vec.new()  ## How far a damped point trails the target, which gives a steady velocity.
+var feelers := {}  ## Of that feeling, by name.
 var found := Findings.none()
 var eased := found  ## Trails what was found.
 var shown := found  ## Trails that, so that no motion starts with a jerk.
@@ -20,10 +21,22 @@ var has_cut := false
 func copy() -> WallMemory:
 	var twin := WallMemory.new()
 	for name: String in [
-		"tick", "trail", "found", "eased", "shown", "eye", "detour", "last_sight", "way_back", "hidden_for"
+		"tick", "trail", "feelers", "found", "eased", "shown", "eye", "detour", "last_sight", "way_back", "hidden_for"
 	]:
 		twin.set(name, get(name))
 	return twin
+
+
+## A line that was felt along, and the share of it that was free.
+class Feeler:
+	var start: Vec
+	var line: Vec
+	var share: float
+
+	func _init(own_start: Vec, own_line: Vec, own_share: float) -> void:
+		start = own_start
+		line = own_line
+		share = own_share
 
 
 ## What the feelers ask of the camera. It is never changed once made.

@@ -55,6 +55,7 @@ static func feel_walls(state: RigState) -> void:
 	var chest := Feelers.chest_of(state)
 	# A rail is left only in need.
 	memory.found = WallMemory.Findings.none() if state.closing.sees else feelers.findings()
+	memory.feelers = feelers.felt
 	var is_hidden := memory.eye != null and feelers.free_share(chest, memory.eye.minus(chest)) < 1.0
 	var waited := float(tick - memory.tick) / RigState.TICKS_A_SECOND
 	memory.hidden_for = memory.hidden_for + waited if is_hidden else 0.0
@@ -85,6 +86,8 @@ static func slide_along_walls(state: RigState) -> void:
 	var stride := TOP_SPEED * state.target.radius * state.seconds
 	var eye: Vec
 	if memory.way_back:
+		if memory.hidden_for == 0.0 and state.freedom() == 1.0:  # Nothing presses, so a small detour needs no leap.
+			stride = minf(stride, memory.detour.length() * state.seconds / RETURNING)
 		eye = memory.eye.towards(
 			memory.way_back, minf(0.5, stride / maxf(memory.eye.distance_to(memory.way_back), 1e-9))
 		)
