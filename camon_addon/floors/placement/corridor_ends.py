@@ -52,11 +52,12 @@ def parted_at_forks(lines: list[Floats], flow: Flow, height: float) -> list[Floa
     """Return the lines, cut where the player comes in from another and goes on both ways. Each branch can then lead."""
     parts = []
     for line in lines:
+        headings = _headings(line)
         # The sum falls while the flow is against the line, and rises once it goes with it.
-        fork = int(np.cumsum(flow.along(line[:, :3], _headings(line))).argmin())
+        fork = int(np.cumsum(flow.along(line[:, :3], headings)).argmin())
         others = [other[:, :3] for other in lines if other is not line]
         is_fork = SHORTEST_BRANCH <= fork <= len(line) - SHORTEST_BRANCH
-        is_fork = is_fork and any(_crosses(other, line[fork, :3], _headings(line)[fork], height) for other in others)
+        is_fork = is_fork and any(_crosses(other, line[fork, :3], headings[fork], height) for other in others)
         parts += [line[:fork], line[fork:]] if is_fork else [line]
     return parts
 

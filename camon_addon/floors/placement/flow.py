@@ -1,5 +1,7 @@
 """The way that the player is going on each spot: away from where it starts."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
@@ -28,9 +30,13 @@ class Flow:
         for _ in range(min(200, round(2 * (SMOOTHING * floor.walker.height / floor.spots.spacing) ** 2))):
             self._ways = (self._ways + floor.graph @ self._ways) / (1 + neighbours)
 
+    @cached_property
+    def _tree(self) -> KDTree:
+        return KDTree(self._feet)
+
     def along(self, places: Floats, headings: Floats) -> Floats:
         """Return how far the player goes with these level headings, at the spots nearest to the places: -1 to 1."""
-        return np.einsum("nd,nd->n", self._ways[KDTree(self._feet).query(places)[1]], headings)
+        return np.einsum("nd,nd->n", self._ways[self._tree.query(places)[1]], headings)
 
     def opposition(self, spots: Ints, yaws: Floats) -> Floats:
         """Return how squarely views with these yaws (..., spots) look back at where the player comes from, 0 to 1."""

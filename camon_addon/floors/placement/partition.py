@@ -198,7 +198,9 @@ class Partition:
     def _expand(self, owner: int, within: Ints | None = None) -> None:
         """One alpha expansion: each spot keeps its owner or goes to this one, as is cheapest over all."""
         offer = self._offers[owner]
-        if not len(offer := offer if within is None else offer[np.isin(offer["spot"], within)]):
+        if within is not None:
+            offer = offer[np.isin(offer["spot"], within)]
+        if not len(offer):
             return
         nodes, offered = np.full(len(self._wanted), -1), self._claims.copy()
         nodes[offer["spot"]], offered[offer["spot"]] = np.arange(len(offer)), offer
@@ -206,8 +208,8 @@ class Partition:
         first, second = self._links[rows].T
         starts, ends = ((self._claims[spots], offered[spots]) for spots in (first, second))
         neither, second_goes, first_goes, both = (self._link_costs(rows, *pair) for pair in product(starts, ends))
-        gains = self._costs(offer) - self._costs(self._claims[offer["spot"]])
-        going = np.append(gains, 0.0)  # the last entry takes what belongs to no node
+        extra_costs = self._costs(offer) - self._costs(self._claims[offer["spot"]])
+        going = np.append(extra_costs, 0.0)  # the last entry takes what belongs to no node
         np.add.at(going, nodes[first], first_goes - neither)
         np.add.at(going, nodes[second], both - first_goes)
         inner = (nodes[first] >= 0) & (nodes[second] >= 0)

@@ -23,7 +23,6 @@ from .zone_outlines import find_prisms
 
 MOST_SPOTS = 150_000
 MERGE_ROUNDS, MOST_REPAIRS = 2, 3
-
 ALL_COVERED = "All of the floor lies in a zone already. Delete the zones that are to be placed anew."
 NO_PLACE = (
     "No camera has room to see the player as the goals ask. Lower Least Size or Least Visible, "
@@ -96,10 +95,11 @@ def _aimed(judge: CameraJudge, partition: Partition, setups: list[CameraSetup]) 
         is_own = partition.owners == owner
         best = aimed_at_zone(judge, setup, np.flatnonzero(is_own))
         if best.is_fixed and not setup.is_fixed:
-            fixed = np.where(is_own[:, None], pivots_of(best.eye, best.aim, is_fixed=True), pivots)
-            if partition.reversals_with(fixed) > partition.reversals_with(pivots):
-                best, fixed = setup._replace(aim=best.aim), pivots
-            pivots = fixed
+            if_fixed = np.where(is_own[:, None], pivots_of(best.eye, best.aim, is_fixed=True), pivots)
+            if partition.reversals_with(if_fixed) > partition.reversals_with(pivots):
+                best = setup._replace(aim=best.aim)
+            else:
+                pivots = if_fixed
         aimed.append(best)
     return aimed
 

@@ -85,4 +85,5 @@ class Repairs:
         (sample, weights), border = sample_of(spots, urgency[spots], rng), partition.border_of(spots)
         border = border._replace(weights=BORDER_WEIGHT * border.weights)
         found = search_viewpoints(judge, sample, weights * urgency[sample], first, rng, border)
-        self._setups += [setup for setup in found[:1] if partition.try_camera_within(judge.cover(setup), spots, near)]
+        if found and partition.try_camera_within(judge.cover(found[0]), spots, near):
+            self._setups.append(found[0])

@@ -18,7 +18,7 @@ WALKING = 1.2  # radii a second
 COMFORT = 1.1  # times the distance from which the target just fits the frame
 EDGE = 0.05  # of a feeler; a greater change in one tick means that it has passed an edge
 HALVINGS = 6  # of the tick, to find when
-SHORT_OF_WALL = 0.7  # of the way to a wall ahead, where the target is foreseen to stop
+FORESEEN_STOP = 0.7  # of the way to a wall ahead, where the target is foreseen to stop
 STEEPEST = math.radians(60)
 ROUND_THE_EYE: tuple[Vec, ...] = (
     *((1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)),
@@ -112,7 +112,7 @@ class Feelers:
         ahead = add(ZERO, state.walls.trail, seconds / STEADYING)
         if math.hypot(*ahead) < 0.01 and not turning:
             return 1.0, 0.0
-        met = state.instant.cast(self._chest, add(self._chest, ahead, 1 / SHORT_OF_WALL))
+        met = state.instant.cast(self._chest, add(self._chest, ahead, 1 / FORESEEN_STOP))
         start = add(self._chest, ahead, met.share if met else 1.0)
         share = self._feel(f"boom in {seconds}", start, yawed(boom, turning * seconds / 2), self._margin)
         if turning or not state.walls.eye:

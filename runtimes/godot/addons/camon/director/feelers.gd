@@ -21,7 +21,7 @@ const WALKING := 1.2  ## Radii a second.
 const COMFORT := 1.1  ## Times the distance from which the target just fits the frame.
 const EDGE := 0.05  ## Of a feeler. A greater change in one tick means that it has passed an edge.
 const HALVINGS := 6  ## Of the tick, to find when.
-const SHORT_OF_WALL := 0.7  ## Of the way to a wall ahead, where the target is foreseen to stop.
+const FORESEEN_STOP := 0.7  ## Of the way to a wall ahead, where the target is foreseen to stop.
 const STEEPEST := deg_to_rad(60.0)
 const ROUND_THE_EYE := [
 	[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0.7, 0, 0.7], [-0.7, 0, 0.7], [0.7, 0, -0.7], [-0.7, 0, -0.7]
@@ -130,7 +130,7 @@ func _foresee(boom: Vec, seconds: float) -> void:
 	if ahead.length() < 0.01 and turning == 0.0:
 		_wary = minf(_wary, 1.0)
 		return
-	var met := _state.instant.cast(_chest, _chest.plus(ahead, 1.0 / SHORT_OF_WALL))
+	var met := _state.instant.cast(_chest, _chest.plus(ahead, 1.0 / FORESEEN_STOP))
 	var start := _chest.plus(ahead, met.share if met else 1.0)
 	_wary = minf(_wary, _feel("boom in %s" % seconds, start, boom.yawed(turning * seconds / 2.0), _margin))
 	if turning == 0.0 and _state.walls.eye:
