@@ -53,6 +53,24 @@ def test_the_export_plays(scene, tmp_path):
     assert math.dist(seen["own"]["forward"], seen["shaken"]["forward"]) > 0.01
 
 
+@pytest.mark.godot
+def test_any_frame_rate_shows_the_same_under_a_stick_or_a_mouse(scene, tmp_path):
+    def shown(fps, is_mouse):
+        request = {"walk": walk.tolist(), "turning": [0, 2.2, 0, -1.6, 0, 0], "is_mouse": is_mouse}
+        eyes = godot.run_script(tmp_path, "frame_rates.gd", request, options=("--fixed-fps", fps))
+        return np.array(eyes[fps // 6 - 1 :: fps // 6][:35])
+
+    scenes.floor(40), scenes.box("Wall", (20, 0.3, 9), (0, -2.5, 0))
+    api.add_third_person(scenes.hero())
+    api.export_godot(tmp_path)
+    godot.import_files(tmp_path)
+    walk = np.linspace((0, 0, 0), (9, -1, 0), 6 * 60)
+    wanted = shown(60, False)
+    assert np.ptp(wanted[:, 1]) > 3
+    for fps, is_mouse in ((144, False), (24, True), (144, True)):
+        assert shown(fps, is_mouse) == pytest.approx(wanted, abs=1e-3)
+
+
 def test_the_skinned_character_comes_back_in_its_poses(scene, tmp_path):
     def vertices(body, frame):
         bpy.context.scene.frame_set(frame)

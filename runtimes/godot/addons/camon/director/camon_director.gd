@@ -74,8 +74,11 @@ func _init() -> void:
 
 
 func _ready() -> void:
+	get_tree().process_frame.connect(_begin_frame)
 	if level_file:
-		_start.call_deferred()  # Once the whole scene is there, and before the first frame is drawn.
+		# Once the whole scene is there. The frame rate decides whether a tick or a drawn frame comes first.
+		_start.call_deferred()
+		get_tree().physics_frame.connect(_start, CONNECT_ONE_SHOT)
 
 
 func _process(delta: float) -> void:
@@ -124,8 +127,12 @@ func step(seconds: float) -> void:
 
 ## Turns an orbit camera by these radians, to the right and down, as a mouse reports its motion.
 func look(radians: Vector2) -> void:
-	if radians.is_finite():
-		_steering.turned += radians
+	if not radians.is_finite():
+		return
+	if update == Update.PHYSICS and not Engine.is_in_physics_frame():
+		_steering.turning.add_over_frame(radians)
+	else:
+		_steering.turning.add(radians)
 
 
 ## Makes orbit cameras swing behind the player and keep a ball in view too, [param lift] above a node. Null lets go.
@@ -254,6 +261,11 @@ func get_custom_properties(item: String) -> Dictionary:
 func _start() -> void:
 	if update != Update.MANUAL and not camera_id:
 		step(0.0)
+
+
+func _begin_frame() -> void:
+	var since_tick := Engine.get_physics_interpolation_fraction() * get_physics_process_delta_time()
+	_steering.turning.begin_frame(get_process_delta_time(), since_tick)
 
 
 func _situation(seconds: float) -> Situation:

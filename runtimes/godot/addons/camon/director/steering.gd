@@ -3,9 +3,10 @@ extends RefCounted
 
 const Axes = preload("axes.gd")
 const Situation = preload("situation.gd")
+const Turning = preload("turning.gd")
 const Vec = preload("vec.gd")
 
-var turned := Vector2.ZERO  ## Radians to the right and down.
+var turning := Turning.new()  ## Radians to the right and down.
 var impulses: Array[Situation.Impulse] = []
 var lock: Node3D
 var lock_offset := Vector3.ZERO
@@ -17,8 +18,8 @@ var own_blend := 0.0
 ## What has left the scene counts as let go.
 func add_to(situation: Situation, to_level: Transform3D, seconds: float) -> void:
 	if seconds > 0.0:
+		var turned := turning.take(seconds)
 		situation.look = Vec.new(-turned.x / seconds, -turned.y / seconds)
-		turned = Vector2.ZERO
 	situation.impulses = impulses
 	impulses = []
 	if is_instance_valid(lock) and lock.is_inside_tree() and lock.global_position.is_finite():
