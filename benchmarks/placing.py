@@ -15,7 +15,7 @@ from camon_addon import api
 from camon_addon.blender.data.blend_files import open_blend
 from camon_addon.blender.data.narrowing import typed_context
 from camon_addon.blender.floors.surveying import survey
-from camon_addon.blender.levels.reading.reader import read_scene
+from camon_addon.blender.levels.viewport.preview import Preview
 from camon_addon.blender.properties.access import level_settings
 from camon_addon.core.progress import drain
 from camon_addon.floors.floor import Floor
@@ -96,9 +96,8 @@ def measure(judge: SimpleNamespace, file: Path, seed: int) -> list[object]:
     lenses = [camera.pose.vertical_fov for camera in level.cameras]
     api.play_level()
     walk = judge.judge("Hero")
-    director, shots = Director(level), []
-    for situation in drain(drain(read_scene(typed_context().view_layer, whole_timeline=True)).walk()):
-        shots.append(director.step(situation, 1 / scene.render.fps).camera)
+    playback = drain(Preview.start(typed_context().view_layer)).playback
+    shots = [playback.still(index).view.camera for index in range(len(playback.walk))]
     seconds = len(shots) / scene.render.fps / len(list(groupby(shots)))
     return [
         *(

@@ -1,4 +1,4 @@
-"""The third-person camera on the shared walks: in Blender, at other frame rates, and in Godot beside SpringArm3D.
+"""The third-person camera on the shared walks: in Blender, and in Godot beside SpringArm3D.
 
 The variable GODOT names the program.
 """
@@ -10,8 +10,8 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from common import print_table, scene_folder, scoring_tool
@@ -21,43 +21,50 @@ from camon_addon import api
 from camon_addon.blender.data.blend_files import open_blend
 from camon_addon.blender.data.narrowing import typed_context
 from camon_addon.blender.floors.surveying import walker_of
-from camon_addon.blender.levels.reading.reader import Reading, read_scene
+from camon_addon.blender.levels.reading.reader import Reading
+from camon_addon.blender.levels.viewport.preview import Preview
 from camon_addon.core.progress import drain
-from camon_addon.geometry.arrays import Floats, length
+from camon_addon.geometry.arrays import Floats
 from camon_addon.levels.director.director import Director
 from camon_addon.levels.director.situation import Sighting
 
-Way = Callable[[Floats], Floats]  # from times to places
 Stick = tuple[float, ...]  # radians a second, for a second each
 
+SCENES = "building", "city", "dungeon"
 STICK, NO_STICK = (0.0, 2.2, 0.0, 0.0, -1.6, 0.0, -2.5, 0.0), (0.0,)
 SCRIPT = Path(__file__).with_suffix(".gd")
-RATES = 24, 30, 60
 SECONDS, RUNNING = 59.5, 2.0  # in Godot the walk is played that much faster
-STARTS = 0.0137 * np.arange(16)  # seconds into the walk, so that corners fall differently between frames
 POP = 0.3  # metres nearer or farther, in one frame of 60 a second
 
 
-def played(reading: Reading, way: Way, fps: int, start: float = 0, stick: Stick = NO_STICK) -> tuple[Floats, Floats]:
-    """Return the eye six times a second, and each step's milliseconds."""
-    director, first, eyes, times = Director(reading.level), reading.situation_at(reading.recording.rest), [], []
-    for frame, place in enumerate(way(start + np.arange(int(SECONDS * fps)) / fps).tolist()):
-        look = stick[max(0, frame - 1) // fps % len(stick)], 0.0
-        began = time.thread_time()
-        now = first._replace(targets={reading.level.player: Sighting(place)}, look=look)
-        eyes.append(director.step(now, 1 / fps).position)
-        times.append(1000 * (time.thread_time() - began))
-    return np.array(eyes[:: fps // 6]), np.array(times)
+class Walk(NamedTuple):
+    """The hero's way through a scene, under a third-person camera."""
 
+    reading: Reading
+    origin: CubicSpline  # from times to places
+    to_feet: Floats
 
-def by_frame_rate(reading: Reading, way: Way, stick: Stick) -> Iterator[list[str]]:
-    """Yield a row for each frame rate, of how far it parts from 144 fps."""
-    fastest, *others = ([played(reading, way, fps, start, stick)[0] for start in STARTS] for fps in (144, *RATES))
-    for fps, eyes in zip(RATES, others, strict=True):
-        gaps = 100 * length(np.subtract(eyes, fastest))
-        widest = gaps.max(axis=1)
-        figures = (f"{each:.2f}" for each in (widest[0], np.median(widest), widest.max()))
-        yield [str(fps), *figures, f"{(widest > 5).sum()} of {len(STARTS)}", f"{(gaps > 5).mean():.2%}"]
+    @classmethod
+    def opened(cls, file: Path) -> "Walk":
+        open_blend(file)
+        api.add_third_person("Hero")
+        preview = drain(Preview.start(typed_context().view_layer))
+        reading, playback = preview.reading, preview.playback
+        places = np.array([each.targets[reading.level.player].position for each in playback.walk])
+        origin = CubicSpline(np.arange(len(places)) * playback.seconds, places)
+        return cls(reading, origin, (walker_of(reading)[1] - places[0]) * [0, 0, 1])
+
+    def stepped(self, fps: int, start: float = 0, stick: Stick = NO_STICK) -> tuple[Floats, Floats]:
+        """Step the director once a frame. Return each step's eye and milliseconds."""
+        level, first, eyes, times = self.reading.level, self.reading.situation_at(self.reading.recording.rest), [], []
+        director = Director(level)
+        for frame, place in enumerate(self.origin(start + np.arange(int(SECONDS * fps)) / fps).tolist()):
+            look = stick[max(0, frame - 1) // fps % len(stick)], 0.0
+            began = time.thread_time()
+            now = first._replace(targets={level.player: Sighting(place)}, look=look)
+            eyes.append(director.step(now, 1 / fps).position)
+            times.append(1000 * (time.thread_time() - began))
+        return np.array(eyes), np.array(times)
 
 
 def in_godot(walk: Floats) -> list[str]:
@@ -79,18 +86,11 @@ def in_godot(walk: Floats) -> list[str]:
 
 def main() -> None:
     folder = scene_folder(__doc__)
-    judge, in_blender, by_rate, beside_arm = scoring_tool(folder, "judge").judge, [], [], []
-    for name in ("building", "city", "dungeon"):
-        open_blend(folder / f"{name}.blend")
-        api.add_third_person("Hero")
-        reading = drain(read_scene(typed_context().view_layer, whole_timeline=True))
-        places = np.array([each.targets[reading.level.player].position for each in drain(reading.walk())])
-        way = CubicSpline(np.arange(len(places)) / typed_context().scene.render.fps, places)
-        times = played(reading, way, 30)[1]
-        for label, stick in (("no", NO_STICK), ("yes", STICK)):
-            by_rate += [[name, label, *row] for row in by_frame_rate(reading, way, stick)]
-        feet = walker_of(reading)[1] - places[0]
-        beside_arm.append([name, *in_godot(way(np.arange(0, SECONDS, RUNNING / 60)) + feet * [0, 0, 1])])
+    judge, in_blender, beside_arm = scoring_tool(folder, "judge").judge, [], []
+    for name in SCENES:
+        walk = Walk.opened(folder / f"{name}.blend")
+        times = walk.stepped(30)[1]
+        beside_arm.append([name, *in_godot(walk.origin(np.arange(0, SECONDS, RUNNING / 60)) + walk.to_feet)])
         api.play_level()
         figures = judge("Hero")
         counts = (str(figures[key]) for key in ("wall_crossings", "jumps", "cuts"))
@@ -98,8 +98,6 @@ def main() -> None:
         in_blender.append([name, f"{figures['visibility']:.3f}", *counts, *(f"{each:.2f}" for each in numbers)])
     header = ["Scene", "Visibility", "Crossings", "Jumps", "Cuts", "m/s²", "Step, ms", "99th"]
     print_table("In Blender, without the stick", header, in_blender)
-    header = ["Scene", "Stick", "fps", "As it is", "Median start", "Worst start", "Starts over 5", "Time over 5"]
-    print_table("Centimetres from the run at 144 fps", header, by_rate)
     header = ["Scene", "Hidden frames", "The arm's", "Pops and cuts", "The arm's", "Step, ms", "99th"]
     print_table("In Godot, with the stick", header, beside_arm)
 

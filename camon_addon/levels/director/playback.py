@@ -1,7 +1,8 @@
 """Playing a recorded walk through the director, frame by frame."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..model import Level
@@ -42,8 +43,16 @@ class PreviewFrame(NamedTuple):
 class Playback:
     """The views along a walk, computed in order and cached, so that frames can be asked for in any order."""
 
-    def __init__(self, level: Level, walk: Sequence[Situation], fps: float, aspect: float, respawn_jump: float) -> None:
-        self.level, self.walk, self.aspect = level, walk, aspect
+    def __init__(
+        self, level: Level, walk: Mapping[float, Situation], fps: float, aspect: float, respawn_jump: float
+    ) -> None:
+        """`walk` is in order, by the frames since the first. It has every frame, and any subframes."""
+        self.level, self.aspect = level, aspect
+        self.walk = [situation for time, situation in walk.items() if not time % 1]
+        self._subframes = defaultdict[int, list[tuple[float, Situation]]](list)  # by the frame that they lead up to
+        for time, situation in walk.items():
+            if time % 1:
+                self._subframes[math.ceil(time)].append((time % 1, situation))
         self.seconds, self._respawn_jump = 1 / fps, respawn_jump
         self._director = Director(level, aspect)
         self._stills: list[PreviewFrame] = []
@@ -64,4 +73,10 @@ class Playback:
         before, now = (self.walk[at].targets.get(self.level.player) for at in (max(index - 1, 0), index))
         if before and now and math.dist(before.position, now.position) > self._respawn_jump:
             director.reset()
-        return director.step(self.walk[index], self.seconds)
+            return director.step(self.walk[index], self.seconds)
+        done, has_cut = 0.0, False
+        for share, situation in self._subframes.get(index, ()):
+            has_cut |= director.step(situation, (share - done) * self.seconds).is_cut
+            done = share
+        view = director.step(self.walk[index], (1 - done) * self.seconds)
+        return view._replace(is_cut=view.is_cut or has_cut)

@@ -54,16 +54,17 @@ class Reading:
         switches = {key: bool(moment.value(obj, ENABLED)) for key, obj in self._keyed_regions.items()}
         return Situation(targets, platforms, switches, frozenset(events), rays=self.walls and self.walls.at(moment))
 
-    def walk(self) -> Work[list[Situation]]:
-        """Return the situation on every frame."""
-        frames, situations = range(self.layout.scene.frame_start, self.layout.scene.frame_end + 1), []
+    def walk(self) -> Work[dict[float, Situation]]:
+        """Return the situation on every frame and subframe, in order, by the frames since the first."""
+        first, situations = self.recording.first, dict[float, Situation]()
+        frames = sorted([*range(first, self.layout.scene.frame_end + 1), *self.recording.subframes])
         for done, frame in enumerate(frames):
             yield Progress(done / len(frames), "Following the player")
-            situations.append(self.situation_at(self.recording.moments[frame]))
+            situations[frame - first] = self.situation_at(self.recording.moments[frame])
         # A platform that is left out is at rest, and would leap to where the next frame has it.
-        moved = {key for situation in situations for key in situation.platforms}
+        moved = {key for situation in situations.values() for key in situation.platforms}
         at_rest = {each.id: Placement(each.position) for each in self.level.platforms if each.id in moved}
-        return [situation._replace(platforms=at_rest | dict(situation.platforms)) for situation in situations]
+        return {time: now._replace(platforms=at_rest | dict(now.platforms)) for time, now in situations.items()}
 
     def scenery_bounds(self) -> Floats | None:
         if not (placed := self.recording.scenery):

@@ -1,5 +1,6 @@
 """One pass over the timeline, which records what moves and measures the characters."""
 
+import math
 from collections.abc import Iterable
 from contextlib import nullcontext
 from itertools import compress
@@ -13,6 +14,7 @@ from ....geometry.rays.obstacles import PlacedMesh
 from ...data.keys.animation import keyed_paths, moves_itself
 from ...data.matrices import to_array
 from ...data.narrowing import camera_data, present
+from ...data.units import frame_rate
 from ...properties.access import part_settings
 from ...properties.camera_clips import clip_frames
 from ...properties.part_roles import FOLLOW
@@ -27,6 +29,7 @@ from .ground import Ground
 from .layout import Layout
 from .moments import Moment
 from .parts import Part
+from .subframes import is_believable, subframes_in
 
 ENABLED, IS_ON, PRESENCE = "camon.part.region.enabled", "camon.part.camera.override.is_on", "camon.part.target.presence"
 LENS, ORTHO_SCALE = "data.lens", "data.ortho_scale"
@@ -47,7 +50,8 @@ class Recording:
     def __init__(self, layout: Layout, whole_timeline: bool, with_scenery: bool) -> None:
         scene, parts = layout.scene, [item.part for item in layout.items.values()]
         self._scene, self.first, self._with_scenery = scene, scene.frame_start, with_scenery
-        self.moments: dict[int, Moment] = {}
+        self.moments: dict[float, Moment] = {}
+        self.subframes: list[float] = []  # the moments between frames that are to be played too
         self.sizes: dict[Object, BodySize] = {}
         self.scenery: list[PlacedMesh] = []
         self.notes: list[str] = []  # on the scenery's materials
@@ -79,11 +83,14 @@ class Recording:
         }
         holds_height = any(part_settings(obj).camera.dynamics.holds_height for obj in cameras)
         self._watches_ground = whole_timeline and holds_height and bool(self._targets)
-        spans = [range(self.first, scene.frame_end + 1 if whole_timeline else self.first + 1)]
-        self._frames = _frames_in([*spans, *(clip_frames(camera, scene) for camera in cameras)], self.first)
+        span = range(self.first, scene.frame_end + 1 if whole_timeline else self.first + 1)
+        self._frames = _frames_in([span, *(clip_frames(camera, scene) for camera in cameras)], self.first)
         platforms = sum(self.moves(item.part) for item in layout.of_role("PLATFORM").values())
         followed = max(len(self.movers) + len(self._paths), len(self._targets) + platforms)
         limits.SAMPLES.check("The level", len(self._frames) * followed)
+        room = min(limits.FRAMES.most, limits.SAMPLES.most // max(followed, 1) - len(self._frames))
+        needs_subframes = self.has_walls and bool(self.movers or self._rigs)
+        self._wanted_subframes = subframes_in(span, frame_rate(scene), room) if needs_subframes else []
 
     @property
     def rest(self) -> Moment:
@@ -97,7 +104,7 @@ class Recording:
         """Whether it has recorded all that the other would."""
         return all(
             getattr(self, name) == getattr(other, name)
-            for name in ("movers", "_paths", "_targets", "_frames", "_watches_ground", "has_walls")
+            for name in ("movers", "_paths", "_targets", "_frames", "_wanted_subframes", "_watches_ground", "has_walls")
         )
 
     def record(self, view_layer: ViewLayer) -> Work[None]:
@@ -122,14 +129,15 @@ class Recording:
                     ground.note_changes(depsgraph)
 
             def take(depsgraph: Depsgraph) -> None:
-                moment = self._take(next(frames), depsgraph, stand_ins, gauges)
-                if ground:
+                moment = self._take(frame := next(frames), depsgraph, stand_ins, gauges)
+                if ground and not frame % 1:
                     ground.watch(depsgraph, {p.obj: moment.world(p)[:3, 3] + self.size_of(p)[0] for p in self._targets})
 
             is_whole = self._with_scenery or ground
             with nullcontext() if is_whole else graph.showing_only(followed.union(*self._bodies.values())):
                 yield from portion(graph.visit([self.first], take_first), 0, 0.1)
-            frames = iter(played := self._frames if ground else self._frames[1:])
+            # Subframes come last, since they would change a simulation that is not baked.
+            frames = iter(played := [*(self._frames if ground else self._frames[1:]), *self._wanted_subframes])
             if changes and played:
                 with graph.showing_only(followed | (ground.changing if ground else set())):
                     yield from portion(graph.visit(played, take), 0.1, 0.9)
@@ -139,6 +147,9 @@ class Recording:
         self._find_root_motion()
         if ground:
             self._find_jumps(ground.clearances())
+        self.subframes = [each for each in self._wanted_subframes if is_believable(each, self.moments)]
+        for subframe in self.subframes:
+            self.moments[subframe].airborne = self.moments[math.ceil(subframe)].airborne
 
     def size_of(self, part: Part) -> tuple[Floats, float]:
         """Return a target's offset and radius, in Blender's units."""
@@ -147,7 +158,7 @@ class Recording:
         height, radius = self.sizes.get(part.obj) or (0.0, part.settings.target.radius)
         return height * UP, radius
 
-    def _take(self, frame: int, depsgraph: Depsgraph, stand_ins: dict[Object, Object], gauges: Gauges) -> Moment:
+    def _take(self, frame: float, depsgraph: Depsgraph, stand_ins: dict[Object, Object], gauges: Gauges) -> Moment:
         moment = self.moments[frame] = Moment(
             {obj: to_array(stand_ins[obj].evaluated_get(depsgraph).matrix_world) for obj in self.movers},
             {key: gauge.evaluated_get(depsgraph).location.x for key, gauge in gauges.items()},
@@ -175,13 +186,12 @@ class Recording:
 
     def _find_root_motion(self) -> None:
         """Keep the strides of characters whose bones walk away from their origin, and zero the others."""
-        moments = list({id(moment): moment for moment in self.moments.values()}.values())
         for obj in self._rigs:
-            strides = np.array([moment.strides[obj] for moment in moments])
-            strides[:, 2] -= self.rest.strides[obj][2]
-            travels = np.abs(strides).max() > 2 * self.size_of(Part(obj))[1]
-            for moment, stride in zip(moments, strides * travels, strict=True):
-                moment.strides[obj] = stride
+            standing = self.rest.strides[obj] * UP
+            farthest = np.abs([self.moments[frame].strides[obj] - standing for frame in self._frames]).max()
+            travels = farthest > 2 * self.size_of(Part(obj))[1]
+            for moment in self.moments.values():
+                moment.strides[obj] = (moment.strides[obj] - standing) * travels
 
     def _find_jumps(self, clearances: dict[Object, Floats]) -> None:
         for part in self._targets:
