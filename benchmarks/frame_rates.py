@@ -31,8 +31,7 @@ def compared(run: Run, reference: Run | None = None) -> list[str]:
     """Return how far each rate parts from the fastest."""
 
     def looks(of: Run, fps: int) -> Floats:
-        count = int(SECONDS - 1) * LOOKS_A_SECOND
-        return np.array([of(fps, start)[:: fps // LOOKS_A_SECOND][:count] for start in STARTS])
+        return np.array([of(fps, start)[:: fps // LOOKS_A_SECOND] for start in STARTS])
 
     wanted = looks(reference or run, FASTEST)
     rates = (*RATES, FASTEST) if reference else RATES
