@@ -22,7 +22,7 @@ from camon_addon.geometry.arrays import Floats, length
 Run = Callable[[int, float], Floats]  # from a frame rate and a start to the eye on each frame from the first
 
 FASTEST, RATES = 144, (24, 30, 60)
-LOOKS_A_SECOND = 6  # then all four have a frame
+SAMPLES_A_SECOND = 6  # at these times, all four rates have a frame
 STARTS = 0.0137 * np.arange(16)  # seconds into the walk, so that corners fall differently between frames
 HEADER = "Scene", "Played by", "As it is, cm", "Worst start, cm", f"Starts over 5 cm, of {len(STARTS)}"
 
@@ -30,12 +30,12 @@ HEADER = "Scene", "Played by", "As it is, cm", "Worst start, cm", f"Starts over 
 def compared(run: Run, reference: Run | None = None) -> list[str]:
     """Return how far each rate parts from the fastest."""
 
-    def looks(of: Run, fps: int) -> Floats:
-        return np.array([of(fps, start)[:: fps // LOOKS_A_SECOND] for start in STARTS])
+    def samples(of: Run, fps: int) -> Floats:
+        return np.array([of(fps, start)[:: fps // SAMPLES_A_SECOND] for start in STARTS])
 
-    wanted = looks(reference or run, FASTEST)
+    wanted = samples(reference or run, FASTEST)
     rates = (*RATES, FASTEST) if reference else RATES
-    widest = 100 * np.array([length(looks(run, fps) - wanted).max(axis=1) for fps in rates])
+    widest = 100 * np.array([length(samples(run, fps) - wanted).max(axis=1) for fps in rates])
     figures = (np.char.mod("%.2f", each) for each in (widest[:, 0], widest.max(axis=1)))
     return ["; ".join(each) for each in (*figures, (widest > 5).sum(axis=1).astype(str))]
 
@@ -58,11 +58,11 @@ def baked(file: Path, fps: int, start: float) -> Floats:
 
 
 def shown(project: Path, walk: Walk, is_mouse: bool, fps: int, start: float) -> Floats:
-    """Play the exported level. Its first frame is drawn when a frame's time has passed, so a look is skipped."""
+    """Play the exported level. Its first frame is drawn when a frame's time has passed, so a sample is skipped."""
     places = walk.origin(start + np.arange(0, SECONDS, 1 / 60)) + walk.to_feet
     request = {"walk": places.tolist(), "turning": STICK, "is_mouse": is_mouse}
     eyes = godot.run_script(project, "frame_rates.gd", request, options=("--fixed-fps", fps))
-    return np.array(eyes[fps // LOOKS_A_SECOND - 1 :])
+    return np.array(eyes[fps // SAMPLES_A_SECOND - 1 :])
 
 
 def rows(folder: Path) -> Iterator[list[str]]:

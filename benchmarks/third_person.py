@@ -3,11 +3,6 @@
 The variable GODOT names the program.
 """
 
-import json
-import os
-import shlex
-import shutil
-import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -15,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from common import print_table, scene_folder, scoring_tool
+from godot_impostors import godot
 from scipy.interpolate import CubicSpline
 
 from camon_addon import api
@@ -32,7 +28,7 @@ Stick = tuple[float, ...]  # radians a second, for a second each
 
 SCENES = "building", "city", "dungeon"
 STICK, NO_STICK = (0.0, 2.2, 0.0, 0.0, -1.6, 0.0, -2.5, 0.0), (0.0,)
-SCRIPT = Path(__file__).with_suffix(".gd")
+SCRIPT = Path(__file__).resolve().with_suffix(".gd")
 SECONDS, RUNNING = 59.5, 2.0  # in Godot the walk is played that much faster
 POP = 0.3  # metres nearer or farther, in one frame of 60 a second
 
@@ -72,12 +68,8 @@ def in_godot(walk: Floats) -> list[str]:
         api.export_godot(project := Path(folder))
         scene = next(project.glob("camon/*/level.tscn")).relative_to(project).as_posix()
         request = {"scene": f"res://{scene}", "walk": walk.tolist(), "stick": STICK}
-        (project / "request.json").write_text(json.dumps(request))
-        shutil.copy(SCRIPT, project)
-        for arguments in (["--import"], ["--fixed-fps", "60", "--script", f"res://{SCRIPT.name}"]):
-            command = [*shlex.split(os.environ["GODOT"]), "--headless", "--path", folder, *arguments]
-            subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=600)
-        answer = json.loads((project / "answer.json").read_text())
+        godot.import_files(project)
+        answer = godot.run_script(project, SCRIPT, request, options=("--fixed-fps", 60))
     (seen, away), (arm_seen, arm_away) = (np.array(answer[key])[2:].T for key in ("camon", "arm"))
     pops = [(np.abs(np.diff(each)) > POP).sum() for each in (away, arm_away)]
     times = f"{np.mean(answer['times']):.2f}", f"{np.percentile(answer['times'], 99):.2f}"

@@ -46,7 +46,7 @@ class Feelers:
 
     def __init__(self, state: RigState) -> None:
         self._state, self._chest = state, chest_of(state)
-        self.felt: dict[str, Feeler] = {}
+        self.felt: dict[str, Feeler] = {}  # by name, for the next round to compare with
         self._boom = sub(state.eye, self._chest)
         self._hurry = clamp(math.hypot(*state.walls.trail) / STEADYING / max(WALKING * state.target.radius, 1e-6), 1, 3)
         whole = max(math.hypot(*self._boom), 1e-6)

@@ -27,7 +27,7 @@ const ROUND_THE_EYE := [
 	[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0.7, 0, 0.7], [-0.7, 0, 0.7], [0.7, 0, -0.7], [-0.7, 0, -0.7]
 ]
 
-var felt := {}
+var felt: Dictionary[String, WallMemory.Feeler] = {}  ## By name, for the next round to compare with.
 
 var _state: RigState
 var _chest: Vec

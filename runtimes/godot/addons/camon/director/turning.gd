@@ -4,8 +4,8 @@ extends RefCounted
 
 const FINEST_SHARE := 1e-6  ## A crumb that rounding leaves would count as a touch of the stick.
 
-var _due := Vector2.ZERO
-var _of_frame := Vector2.ZERO
+var _due := Vector2.ZERO  ## Radians for the next step.
+var _of_frame := Vector2.ZERO  ## Radians of the current frame which no tick has taken.
 var _frame_left := 0.0  ## Seconds of that frame which no tick has taken.
 var _before_frame := 0.0  ## Seconds of the next tick which passed before that frame.
 
@@ -15,6 +15,7 @@ func add(radians: Vector2) -> void:
 	_due += radians
 
 
+## The ticks of the current frame each take their share of this.
 func add_over_frame(radians: Vector2) -> void:
 	_of_frame += radians
 

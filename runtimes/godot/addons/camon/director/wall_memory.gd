@@ -6,7 +6,7 @@ const WallMemory = preload("wall_memory.gd")
 
 var tick := -1  ## Of the last feeling.
 var trail := Vec.new()  ## How far a damped point trails the target, which gives a steady velocity.
-var feelers := {}  ## Of that feeling, by name.
+var feelers: Dictionary[String, Feeler] = {}  ## Of that feeling, by name.
 var found := Findings.none()
 var eased := found  ## Trails what was found.
 var shown := found  ## Trails that, so that no motion starts with a jerk.
